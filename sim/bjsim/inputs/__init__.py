@@ -1,0 +1,1 @@
+"""Reading what people type and save: numbers, text files and grids of cells."""

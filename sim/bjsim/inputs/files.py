@@ -1,0 +1,104 @@
+"""Users' files: read whatever their encoding, written without loss."""
+
+import codecs
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+from bjsim.errors import InputError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+MOST_BYTES = 2**20
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_TYPOGRAPHY = str.maketrans(
+    dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
+    | dict.fromkeys("\u00a0\u2009\u202f", " ")
+    | dict.fromkeys("\u201c\u201d", '"')
+    | dict.fromkeys("\u2018\u2019", "'")
+    | dict.fromkeys("\ufeff\u200b\x1a", "")
+)
+
+
+def expand(path: PathLike) -> Path:
+    """The path, with a leading `~` expanded where it names a home folder."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on "~draft.csv")
+
+
+def is_file(path: PathLike) -> bool:
+    """Whether something readable may be there. False, not an error, for text that is no path."""
+    return os.path.exists(expand(path)) and not os.path.isdir(expand(path))  # noqa: PTH110, PTH112
+
+
+def read_bytes(path: PathLike) -> bytes:
+    """A strategy, rules, count or index file, within the size limit."""
+    try:
+        with expand(path).open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if len(content) > MOST_BYTES:
+        raise InputError(f"{path} is over the limit of 1 MB. Is it the right file?")
+    return content
+
+
+def decode(content: bytes, path: PathLike) -> str:
+    """Text with `\\n` line ends and plain quotes, dashes and spaces."""
+    encodings = [name for mark, name in _MARKS if content.startswith(mark)][:1]
+    if not encodings and content.count(0) > len(content) // 3:
+        encodings = ["utf-16-le" if content[0] else "utf-16-be"]
+    for encoding in encodings or ["utf-8", "cp1252", "latin-1"]:
+        try:
+            text = content.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return plain(text).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    raise InputError(f"{path} is not a text file. Save it as CSV or plain text.")
+
+
+def plain(text: str) -> str:
+    """Undo a word processor's typography."""
+    return text.translate(_TYPOGRAPHY)
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[None]:
+    """Report a failure to write as bad input."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write to {path}: {error.strerror}. Choose another place.") from None
+
+
+def check_new_file(path: PathLike) -> Path:
+    """Refuse, before any long work, a file that exists or cannot be made."""
+    target = expand(path)
+    with writing(path):
+        if target.exists():
+            raise InputError(f"{path} already exists and is never overwritten. Choose another name.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=target.parent).close()
+    return target
+
+
+def write_new_file(path: PathLike, content: bytes) -> Path:
+    """Write all of a new file, or none of it."""
+    target = check_new_file(path)
+    with writing(path):
+        file = target.open("xb")
+        try:
+            with file:
+                file.write(content)
+        except BaseException:
+            target.unlink()
+            raise
+    return target

@@ -1,0 +1,115 @@
+"""CSV, TSV, spaced text and workbooks, all read as rows of cells."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from bjsim.errors import InputError
+from bjsim.inputs.files import PathLike, decode, plain, read_bytes
+
+MOST_UNPACKED_BYTES = 10 * 2**20
+_MOST_ROWS, _MOST_COLUMNS = 20_000, 200
+
+
+class Row(NamedTuple):
+    """A row that is not blank. Its cells are trimmed, and the last is not empty."""
+
+    place: str  # for messages: "mine.csv, row 12"
+    cells: list[str]
+
+
+def read_grid(path: PathLike) -> list[Row]:
+    """Every row of a file, whatever its separator and encoding."""
+    content = read_bytes(path)
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{path} is an old or encrypted workbook. Save it as .xlsx or CSV.")
+    rows = _workbook(content, path) if content.startswith(b"PK\x03\x04") else _text(content, path)
+    if not rows:
+        raise InputError(f"{path} is empty. Is it the right file?")
+    return rows
+
+
+def numbered(source: str, lines: Iterable[Iterable[object]]) -> list[Row]:
+    """Rows from any table of values."""
+    rows = []
+    for number, line in enumerate(lines, 1):
+        cells = [_cell(value) for value in line]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows.append(Row(f"{source}, row {number}", cells))
+    return rows
+
+
+def _cell(value: object) -> str:
+    if value is None or value != value:  # a blank cell of a DataFrame is NaN
+        return ""
+    text = " ".join(plain(str(value)).split())
+    text = re.sub(r"""^=?"(.*)"$|^'([^']*)'?$""", r"\1\2", text).strip()  # a spreadsheet's marks for text
+    return re.sub(r"^([+-]?\d+)[.]0+$", r"\1", text)
+
+
+def _text(content: bytes, path: PathLike) -> list[Row]:
+    lines = decode(content, path).split("\n")
+    separator = _separator(lines)
+    if separator is None:
+        return numbered(str(path), (line.split() for line in lines))
+    try:
+        # One reader a line, so that a stray quote cannot swallow the rows below it.
+        cells = [next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in lines]
+    except csv.Error as error:
+        raise InputError(f"{path} cannot be read as a table: {error}. Is it the right file?") from None
+    return numbered(str(path), cells)
+
+
+def _separator(lines: list[str]) -> str | None:
+    """The mark that most often divides cells; None for spaces."""
+    bare = [re.sub(r'"[^"]*"', "x", line) for line in lines if not line.lstrip().startswith("#")]
+    counts = {mark: sum(line.count(mark) for line in bare) for mark in "\t;|,"}
+    # A comma may be part of a cell ("A,7", "0,5"); the other marks are not.
+    for mark in "\t;|":
+        if counts[mark] and 2 * counts[mark] >= counts[","]:
+            return mark
+    gaps = sum(len(re.findall(r"[^\s,] +(?=[^\s,])", line)) for line in bare)
+    return "," if 3 * counts[","] >= gaps else None
+
+
+def _workbook(content: bytes, path: PathLike) -> list[Row]:
+    try:
+        import openpyxl
+    except ImportError:
+        raise InputError(f"Reading {path} needs openpyxl: pip install openpyxl, or save it as CSV.") from None
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        if unpacked > MOST_UNPACKED_BYTES:
+            raise InputError(f"{path} unpacks to over the limit of 10 MB. Copy the table to a new workbook.")
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            rows = []
+            for sheet in book.worksheets:
+                if sheet.sheet_state == "visible":
+                    lines = sheet.iter_rows(1, _MOST_ROWS, 1, _MOST_COLUMNS, values_only=True)
+                    rows += numbered(f"{path}, sheet {sheet.title!r}", lines)
+    except InputError:
+        raise
+    except Exception:  # openpyxl lets through whatever its zip and XML readers raise
+        raise InputError(f"{path} is damaged or is not an .xlsx workbook. Save it as .xlsx or CSV.") from None
+    return rows
+
+
+def as_text_cell(value: object) -> object:
+    """Keep a spreadsheet from running a user's text as a formula."""
+    risky = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{value}" if risky else value
+
+
+def csv_text(lines: Iterable[Iterable[object]]) -> str:
+    """CSV in which users' text stays text."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([as_text_cell(cell) for cell in line] for line in lines)
+    return text.getvalue()

@@ -1,0 +1,66 @@
+"""Numbers as people type them, held exactly."""
+
+import re
+import secrets
+from decimal import Decimal
+from fractions import Fraction
+from typing import TypeAlias
+
+from bjsim.errors import InputError
+
+Number: TypeAlias = int | float | str | Decimal | Fraction
+
+_SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "%": Fraction(1, 100)}
+# A comma counts only between groups of three digits, so that "1,5" is never read as 15.
+_NUMBER = re.compile(
+    r"([+-]?)((?:[1-9]\d{0,2}(?:,\d{3})+|\d+(?:_\d+)*)(?:\.\d*)?|\.\d+)(e[+-]?\d{1,2})?\s*([kmb%]?)", re.ASCII
+)
+
+
+def exact(value: Number, what: str, example: str) -> Fraction:
+    """Read `1e7`, `10M`, `10_000`, `10,000`, `2.5` or `75%`."""
+    if isinstance(value, Fraction):
+        return value
+    text = str(value).strip().lower().replace("−", "-")
+    found = _NUMBER.fullmatch(text) if len(text) < 100 else None
+    if not found:
+        raise InputError(f"{what} must be a number such as {example}, not {str(value)!r}.")
+    sign, digits, exponent, suffix = found.groups()
+    return Fraction(sign + re.sub("[,_]", "", digits) + (exponent or "")) * _SUFFIXES[suffix]
+
+
+def whole(value: Number, what: str, least: int, most: int) -> int:
+    """A whole number within limits, which an error names."""
+    limits = f"from {least} to {_short(most)}"
+    number = exact(value, what, f"{max(least, min(most, 10))} ({limits})")
+    if number.denominator != 1 or not least <= number <= most:
+        raise InputError(f"{what} must be a whole number {limits}, not {value}.")
+    return int(number)
+
+
+def positive(value: Number, what: str, example: str) -> float:
+    """A number above zero."""
+    number = exact(value, what, example)
+    if number <= 0:
+        raise InputError(f"{what} must be more than 0, such as {example}, not {value}.")
+    return float(number)
+
+
+def money(value: Number, what: str) -> Decimal:
+    """Dollars and whole cents, with or without the sign."""
+    text = re.sub(r"^([+-]?)\$", r"\1", str(value).strip())
+    amount = exact(text.replace("%", "% of what"), what, "10 or 7.50")
+    if amount < 0:
+        raise InputError(f"{what} cannot be negative.")
+    if amount > 10**15 or (amount * 100).denominator != 1:
+        raise InputError(f"{what} must be in whole cents and at most 1e15, not {value}.")
+    return Decimal(amount.numerator) / amount.denominator
+
+
+def seed_or_random(seed: Number | None) -> int:
+    """The given seed, or a new one short enough to type again."""
+    return secrets.randbelow(10**9) if seed is None else whole(seed, "The seed", 0, 10**40)
+
+
+def _short(number: int) -> str:
+    return f"1e{len(str(number)) - 1}" if re.fullmatch("10{6,}", str(number)) else f"{number:,}"

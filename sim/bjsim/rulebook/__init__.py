@@ -1,0 +1,1 @@
+"""The games, each written once as pure transitions on a small state."""

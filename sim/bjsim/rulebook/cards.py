@@ -1,0 +1,131 @@
+"""Cards and hands. A card's value is 1 for an ace and 10 for a ten or a picture."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple, TypeAlias
+
+from bjsim.errors import InputError
+
+ACE, TEN = 1, 10
+VALUES = range(ACE, TEN + 1)
+UPCARDS = (2, 3, 4, 5, 6, 7, 8, 9, TEN, ACE)  # in a chart's order
+DECK = (4, 4, 4, 4, 4, 4, 4, 4, 4, 16)  # cards of each value, ace first
+FACES = "A23456789TJQK"
+SUITS = "SHDC"
+
+Cards: TypeAlias = str | Iterable[str | int]
+
+_WORDS = "ace two three four five six seven eight nine ten jack queen king".split()  # noqa: SIM905
+_FACE_OF = (
+    {face.lower(): face for face in FACES}
+    | dict(zip(_WORDS, FACES, strict=True))
+    | {word + "s": face for word, face in zip(_WORDS, FACES, strict=True)}
+    | {"10": "T", "1": "A", "11": "A", "sixes": "6"}
+)
+
+
+class Card(NamedTuple):
+    """One card. The numbers of `twentyone` and the cards of a stacked shoe may have no suit."""
+
+    value: int
+    face: str
+    suit: str = ""
+
+    def __str__(self) -> str:
+        return self.face
+
+
+def card_of(face: str, suit: str = "") -> Card:
+    """The card with one of `FACES`."""
+    return Card(min(FACES.index(face) + 1, TEN), face, suit)
+
+
+def name_of(value: int) -> str:
+    """`A`, `2` to `9`, or `T`."""
+    return FACES[value - 1]
+
+
+def value_of(word: str) -> int | None:
+    """The value that `A`, `11`, `10`, `K` or `queen` stands for in a file."""
+    face = _FACE_OF.get(word.lower())
+    return card_of(face).value if face else None
+
+
+def words_in(cards: Cards) -> list[str]:
+    """The items of a list typed with spaces or commas."""
+    return re.findall(r"[^\s,]+", cards) if isinstance(cards, str) else [str(card) for card in cards]
+
+
+def parse_cards(cards: Cards) -> list[Card]:
+    """Read `"A 10 k"` or `"T,6"`."""
+    parsed = []
+    for place, word in enumerate(words_in(cards), 1):
+        face = _FACE_OF.get(word.lower())
+        if face is None or word in ("1", "11"):
+            raise InputError(f"Card {place}, {word!r}, is not a card. Use {' '.join(FACES)} or 10.")
+        parsed.append(card_of(face))
+    return parsed
+
+
+class Hand(NamedTuple):
+    """As much of a hand as a rule or a chart can ask about."""
+
+    hard: int = 0  # the total with every ace as 1
+    soft: bool = False  # an ace counts 11
+    cards: int = 0
+    lowest: int = 0  # the lowest card of a hand of one or two; else 0
+
+    @property
+    def total(self) -> int:
+        return self.hard + 10 * self.soft
+
+    @property
+    def pair(self) -> int:
+        """The value of the paired cards, or 0."""
+        return self.lowest if self.cards == 2 and self.hard == 2 * self.lowest else 0
+
+    @property
+    def twenty_one_in_two(self) -> bool:
+        return self.cards == 2 and self.total == 21
+
+
+EMPTY = Hand()
+
+
+@cache
+def add(hand: Hand, card: int) -> Hand:
+    """The hand with one more card."""
+    hard = hand.hard + card
+    lowest = min(hand.lowest or card, card) if hand.cards < 2 else 0
+    return Hand(hard, (hand.soft or card == ACE) and hard <= 11, hand.cards + 1, lowest)
+
+
+def hand_of(values: Iterable[int]) -> Hand:
+    """The hand made of these cards."""
+    hand = EMPTY
+    for value in values:
+        hand = add(hand, value)
+    return hand
+
+
+@cache
+def about_to_draw(hand: Hand, most_cards: int) -> Hand:
+    """Forget what the next card makes irrelevant, so that equal futures are one state."""
+    return Hand(hand.hard, hand.soft, min(hand.cards, most_cards - 1))
+
+
+@cache
+def starting_name(hand: Hand) -> str:
+    """The row of a two-card hand in tables by starting hand."""
+    if hand.pair:
+        return f"pair {name_of(hand.pair)}"
+    return "natural" if hand.total == 21 else f"{'soft' if hand.soft else 'hard'} {hand.total}"
+
+
+STARTING_NAMES = (
+    *(f"hard {total}" for total in range(5, 20)),
+    *(f"soft {total}" for total in range(13, 21)),
+    "natural",
+    *(f"pair {name_of(value)}" for value in UPCARDS),
+)

@@ -1,0 +1,73 @@
+"""Rules from a TOML file."""
+
+import re
+import tomllib
+from typing import Any
+
+from bjsim.errors import InputError, unknown
+from bjsim.inputs.files import PathLike, decode, read_bytes
+from bjsim.rulebook.words import CHOICES, FIELD_OF, split_words
+
+_SETTINGS = ("game", "penetration", "format_version")
+_WORD_KEYS = ("rules", "preset", "variants")
+_ALIASES = {
+    "soft_17": "hit_soft_17",
+    "soft17": "hit_soft_17",
+    "blackjack_pays": "natural_pays",
+    "hole_card": "peek",
+    "split": "max_hands",
+    "shuffle": "fresh",
+}
+_FLAGS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+def read_rules_file(path: PathLike) -> tuple[list[str], dict[str, Any]]:
+    """The file's rules as words, and its game and penetration."""
+    text = decode(read_bytes(path), path)
+    text = re.sub(r"(?im)(=\s*)(true|false)\b", lambda found: found[0].lower(), text)
+    try:
+        document = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f'{path} is not valid TOML: {error}. Write lines like surrender = "late".') from None
+    if len(document) == 1 and isinstance(section := next(iter(document.values())), dict):
+        document = section
+    if not document:
+        raise InputError(f'{path} holds no rules. Write lines like rules = "h17,ls".')
+    words: list[str] = []
+    settings: dict[str, Any] = {}
+    for typed, value in document.items():
+        key = re.sub(r"[\s-]+", "_", typed.strip().lower())
+        try:
+            if key in settings:
+                raise InputError("It is given twice. Keep one.")
+            if key in _SETTINGS:
+                settings[key] = value
+            else:
+                words += _words_for(_ALIASES.get(key, key), value)
+        except InputError as error:
+            raise InputError(f"{path}, at {typed!r}: {error}") from None
+    if settings.pop("format_version", 1) != 1:
+        raise InputError(f"{path} has a format_version that this release does not know. Upgrade bjsim.")
+    return words, settings
+
+
+def _words_for(key: str, value: Any) -> list[str]:
+    if key in _WORD_KEYS:
+        return split_words(",".join(map(str, value)) if isinstance(value, list) else str(value))
+    text = str(value).strip().lower()
+    flag = _FLAGS.get(text)
+    if key in CHOICES:
+        words = CHOICES[key].words
+        for word, meaning in words.items():
+            spellings = {word, str(meaning).lower(), f"{meaning:g}" if isinstance(meaning, float) else word}
+            if text in spellings or meaning is flag or (flag is False and meaning in ("none", 0)):
+                return [word]
+        raise unknown("value", value, words)
+    if key not in FIELD_OF:
+        raise unknown("key", key, [*CHOICES, *_WORD_KEYS, *_SETTINGS])
+    choice = CHOICES[FIELD_OF[key]]
+    if flag:
+        return [key]
+    if flag is False and isinstance(choice.default, bool):
+        return [choice.word_for(not choice.words[key])]
+    raise InputError(f'Write {FIELD_OF[key]} = "{key}", or another of: {", ".join(choice.words)}.')

@@ -1,0 +1,79 @@
+"""The words of `--rules`, and the field of `Rules` that each one sets."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from bjsim.errors import InputError, unknown
+
+MOST_DECKS = 12
+
+
+class Choice(NamedTuple):
+    """One independent rule. Its first word is the default."""
+
+    title: str
+    words: dict[str, Any]
+
+    @property
+    def default(self) -> Any:
+        return next(iter(self.words.values()))
+
+    def word_for(self, value: Any) -> str:
+        return next(word for word, meaning in self.words.items() if meaning == value)
+
+
+CHOICES = {
+    "decks": Choice("decks", {"6d": 6, **{f"{n}d": n for n in range(1, MOST_DECKS + 1)}, "inf": math.inf}),
+    "hit_soft_17": Choice("soft 17", {"s17": False, "h17": True}),
+    "natural_pays": Choice(
+        "what a natural pays", {"3:2": 1.5, "6:5": 1.2, "7:5": 1.4, "1:1": 1.0, "2:1": 2.0}
+    ),
+    "peek": Choice("the hole card", {"peek": True, "enhc": False}),
+    "double": Choice("doubling", {"da2": "any", "d9": "9-11", "d10": "10-11", "nodouble": "none"}),
+    "double_after_split": Choice("doubling after a split", {"das": True, "ndas": False}),
+    "max_hands": Choice("splitting", {"sp4": 4, "sp3": 3, "sp2": 2, "nosplit": 1}),
+    "resplit_aces": Choice("resplitting aces", {"nrsa": False, "rsa": True}),
+    "hit_split_aces": Choice("hitting split aces", {"nhsa": False, "hsa": True}),
+    "surrender": Choice("surrender", {"ns": "none", "ls": "late", "es": "early", "es10": "early-ten"}),
+    "insurance": Choice("insurance", {"ins": True, "noins": False}),
+    "charlie": Choice("Charlie", {"nocharlie": 0, "charlie5": 5, "charlie6": 6, "charlie7": 7}),
+    "fresh": Choice("the shuffle", {"cut": False, "fresh": True, "csm": True}),
+}
+FIELD_OF = {word: field for field, choice in CHOICES.items() for word in choice.words}
+PRESETS = {
+    "vegas-strip": "6d,s17,das,ls,rsa",
+    "downtown": "2d,h17,das",
+    "atlantic-city": "8d,s17,das,ls",
+    "european": "6d,s17,enhc,d9,das,sp2",
+}
+
+
+def split_words(text: str) -> list[str]:
+    """The words of `"H17, ls"` or `"h17+ls"`."""
+    return re.findall(r"[^\s,+]+", text.lower())
+
+
+def read_words(words: Iterable[str], variants: Iterable[str] = ()) -> dict[str, Any]:
+    """The fields that some words set. A word overrides a preset; two words for one choice are an error."""
+    own = list(variants)
+    chosen: dict[str, str] = {}
+    chosen_variants = []
+    for word in words:
+        if word in own:
+            chosen_variants.append(word)
+            continue
+        field = "preset" if word in PRESETS else FIELD_OF.get(word)
+        if field is None and re.fullmatch(r"\d+d", word):
+            raise InputError(f"{word} is past the limit: use 1d to {MOST_DECKS}d, or inf.")
+        if field is None:
+            advice = "`bjsim run --help` lists the words."
+            raise unknown("rule", word, [*own, *FIELD_OF, *PRESETS], advice)
+        earlier = chosen.setdefault(field, word)
+        if earlier != word and {earlier, word} != {"fresh", "csm"}:
+            title = CHOICES[field].title if field in CHOICES else "the preset"
+            raise InputError(f"The rules {earlier} and {word} contradict each other on {title}. Keep one.")
+    fields = read_words(split_words(PRESETS[chosen.pop("preset")])) if "preset" in chosen else {}
+    fields |= {field: CHOICES[field].words[word] for field, word in chosen.items()}
+    return fields | {"variants": tuple(chosen_variants)} if chosen_variants else fields
