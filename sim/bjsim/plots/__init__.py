@@ -1,0 +1,1 @@
+"""Charts, drawn from plain tables of figures."""

@@ -1,0 +1,7 @@
+"""Colours that stay apart for colour-blind readers: the Okabe-Ito set, and light tints for cells."""
+
+BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
+INK, GREY, FAINT = "#1A1A1A", "#666666", "#E4E4E4"
+SERIES = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, INK)
+MARKERS = "osD^vPX"
+PLAY_COLOURS = {"H": "#F4F4F4", "S": "#F5E663", "D": "#7CC4EE", "P": "#3DBE9B", "R": "#F09A5E"}

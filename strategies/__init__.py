@@ -1,0 +1,1 @@
+"""Charts, counts and index plays, as data files."""
