@@ -1,0 +1,1 @@
+"""Exact expected values and best charts, by enumerating every hand."""

@@ -1,0 +1,92 @@
+"""Solves a game that is dealt from an endless supply, by walking its own transitions."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from bjsim.rulebook.game import UNIT, Action, Finished, Game, Need, Question, Step
+from bjsim.solver.charting import Mistake
+from bjsim.strategy.completing import Rows, total_labels
+from bjsim.strategy.labels import total_label
+
+_CODES = {Action.STAND: "S", Action.HIT: "H"}
+
+
+class Endless:
+    """For games with no hidden card, whose hands are decided when they finish."""
+
+    def __init__(self, game: Game[Any], choose: Callable[[Question], Action] | None = None) -> None:
+        """Without `choose`, every decision is the best one."""
+        self._game, self._choose = game, choose
+        self._values: dict[Any, float] = {}
+        self.ev = self.value(game.start())
+
+    def value(self, state: Any) -> float:
+        """The worth of the rest of the round."""
+        if state not in self._values:
+            self._values[state] = sum(chance * self._worth(step) for chance, step in self._steps(state))
+        return self._values[state]
+
+    def plays(self, state: Any) -> dict[Action, float]:
+        """The worth of each action that is due."""
+        return {
+            action: self._worth(self._game.act(state, action))
+            for action in self._game.question(state).actions
+        }
+
+    def decisions(self) -> dict[Any, float]:
+        """The states with a choice of play, and the chance of coming to each."""
+        reach: dict[Any, float] = defaultdict(float, {self._game.start(): 1.0})
+        for state in reversed(list(self._values)):  # a state was valued after all that follow it
+            for chance, (after, _) in self._steps(state):
+                reach[after] += reach[state] * chance
+        asked = [state for state in reach if state.need is Need.DECISION]
+        return {state: reach[state] for state in asked if Action.STAND in self._game.question(state).actions}
+
+    def chart(self) -> Rows:
+        """The best play of each total."""
+        upcards = self._game.upcards
+        cells = {label: ["S"] * len(upcards) for label in total_labels(upcards)}
+        for state in self.decisions():
+            hand, upcard, *_ = self._game.question(state)
+            cells[total_label(hand)][upcards.index(upcard)] = _CODES[self._best(state)]
+        return {label: tuple(codes) for label, codes in cells.items()}
+
+    def mistakes(self, choose: Callable[[Question], Action]) -> list[Mistake]:
+        """Where `choose` loses against the best play, most costly first."""
+        found = []
+        for state, chance in self.decisions().items():
+            question, plays = self._game.question(state), self.plays(state)
+            played, best = choose(question), self._best(state)
+            if (cost := chance * (plays[best] - plays[played])) > 1e-12:
+                found.append(
+                    Mistake(total_label(question.hand), question.upcard, _CODES[played], _CODES[best], cost)
+                )
+        return sorted(found, key=lambda mistake: -mistake.cost)
+
+    def _best(self, state: Any) -> Action:
+        plays = self.plays(state)
+        if Action.DECLINE in plays:
+            return Action.DECLINE
+        return max(plays, key=lambda action: (round(plays[action], 12), action is Action.STAND))
+
+    def _steps(self, state: Any) -> list[tuple[float, Step[Any]]]:
+        game = self._game
+        if state.need is Need.NOTHING:
+            return []
+        if state.need is Need.DECISION:
+            return [
+                (
+                    1.0,
+                    game.act(
+                        state, self._choose(game.question(state)) if self._choose else self._best(state)
+                    ),
+                )
+            ]
+        return [(cards / sum(game.deck), game.take(state, value)) for value, cards in enumerate(game.deck, 1)]
+
+    def _worth(self, step: Step[Any]) -> float:
+        after, events = step
+        return sum(event.payoffs[0] / UNIT for event in events if isinstance(event, Finished)) + self.value(
+            after
+        )
