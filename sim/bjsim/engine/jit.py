@@ -1,0 +1,60 @@
+"""Compiling with numba, through a disk cache that may be stale, damaged or unwritable."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Nothing jitted allocates. Without numba's runtime, passing an array costs no atomic reference count.
+_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
+
+
+def jit(function: Function) -> Function:
+    """A function for other jitted code to call."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+
+
+@cache
+def source_digest() -> str:
+    """Changes with the engine. numba checks only an entry point's own file, so each closes over this."""
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256("".join(path.read_text(encoding="utf-8") for path in sources).encode()).hexdigest()
+
+
+def entry_point(function: Function, *example: Any) -> Function:
+    """`function`, compiled for arguments like the example's, from the cache if that is sound."""
+    signature = tuple(numba.typeof(argument) for argument in example)
+    try:
+        compiled = numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+        folder, python = Path(compiled.stats.cache_path), "py{}{}".format(*sys.version_info)
+        pattern, seal = (
+            f"*.{function.__name__}-*.{python}*.nb[ic]",
+            folder / f"{function.__name__}.{python}.seal",
+        )
+        # Damaged machine code would crash the process, so it is checked before numba loads it.
+        sound = seal.exists() and seal.read_bytes() == _digest(folder, pattern)
+        for path in () if sound else folder.glob(pattern):
+            path.unlink(missing_ok=True)
+        compiled.compile(signature)
+        if compiled.stats.cache_misses:
+            draft = seal.with_suffix(f".{os.getpid()}")
+            with suppress(OSError):
+                draft.write_bytes(_digest(folder, pattern))
+                draft.replace(seal)
+    except (OSError, RuntimeError):  # there is no cache folder to write to, or another process is writing
+        compiled = numba.njit(**_OPTIONS)(function)
+        compiled.compile(signature)
+    compiled.disable_compile()
+    return cast(Function, compiled)
+
+
+def _digest(folder: Path, pattern: str) -> bytes:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob(pattern)))).digest()

@@ -1,0 +1,181 @@
+"""Portable vector code: Python operators that emit LLVM vector instructions.
+
+Plain numba widens 16-bit arithmetic to 64 bits. A `stage` keeps every lane as narrow as it is written.
+Only generic LLVM operations are used, so each CPU gets its own instructions and the same results.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from bjsim.engine.memory import LANES
+
+WIDTH = 16  # lanes in a vector; LLVM splits it into the CPU's registers
+_BYTE, _INDEX, _LONG = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+
+
+def _operator(whole: str, real: str = "") -> Callable[[Vector, Vector | int], Vector]:
+    def apply(left: Vector, right: Vector | int) -> Vector:
+        name = real if isinstance(left.value.type.element, ir.FloatType) else whole
+        return Vector(left.builder, getattr(left.builder, name)(left.value, left.alike(right)))
+
+    return apply
+
+
+def _comparison(symbol: str) -> Callable[[Vector, Vector | int], Vector]:
+    def compare(left: Vector, right: Vector | int) -> Vector:
+        return Vector(left.builder, left.builder.icmp_signed(symbol, left.value, left.alike(right)))
+
+    return compare
+
+
+class Vector:
+    """One value in each of WIDTH lanes. Comparisons are signed, and `>>` shifts in zeros."""
+
+    def __init__(self, builder: Any, value: Any) -> None:
+        self.builder, self.value = builder, value
+
+    __add__, __sub__, __mul__ = _operator("add", "fadd"), _operator("sub", "fsub"), _operator("mul", "fmul")
+    __and__, __or__, __xor__ = _operator("and_"), _operator("or_"), _operator("xor")
+    __lshift__, __rshift__, __truediv__ = _operator("shl"), _operator("lshr"), _operator("", "fdiv")
+    __lt__, __ge__, equals = _comparison("<"), _comparison(">="), _comparison("==")
+
+    def alike(self, other: Vector | int) -> Any:
+        return other.value if isinstance(other, Vector) else ir.Constant(self.value.type, [other] * WIDTH)
+
+    def to(self, bits: int, *, signed: bool = False) -> Vector:
+        """Narrow or widen. A true comparison becomes 1, or -1 if `signed`."""
+        wider = self.builder.sext if signed else self.builder.zext
+        cast = wider if bits > self.value.type.element.width else self.builder.trunc
+        return Vector(self.builder, cast(self.value, ir.VectorType(ir.IntType(bits), WIDTH)))
+
+    def real(self) -> Vector:
+        return Vector(self.builder, self.builder.sitofp(self.value, ir.VectorType(ir.FloatType(), WIDTH)))
+
+    def choose(self, if_true: Vector | int, if_false: Vector | int) -> Vector:
+        """Lane by lane, by a comparison."""
+        model = if_true if isinstance(if_true, Vector) else if_false
+        assert isinstance(model, Vector)
+        return Vector(
+            self.builder, self.builder.select(self.value, model.alike(if_true), model.alike(if_false))
+        )
+
+    def below(self, other: Vector | int) -> Vector:
+        """Unsigned `<`."""
+        return Vector(self.builder, self.builder.icmp_unsigned("<", self.value, self.alike(other)))
+
+
+def _splat(builder: Any, scalar: Any) -> Vector:
+    one = builder.insert_element(ir.Constant(ir.VectorType(scalar.type, WIDTH), None), scalar, _INDEX(0))
+    return Vector(builder, _shuffle(builder, one, one, [0] * WIDTH))
+
+
+def _shuffle(builder: Any, left: Any, right: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(left, right, ir.Constant(ir.VectorType(_INDEX, len(order)), order))
+
+
+class Memory:
+    """An array inside a stage. `memory[row]` is the current lanes of a row of LANES items."""
+
+    def __init__(self, builder: Any, data: Any, item: Any, first_lane: Any, count: Any) -> None:
+        self._builder, self._data, self._item, self._first_lane, self._count = (
+            builder,
+            data,
+            item,
+            first_lane,
+            count,
+        )
+
+    def __getitem__(self, row: int) -> Vector:
+        return Vector(
+            self._builder, self._load(self._builder.add(self._first_lane, _LONG(row * LANES)), WIDTH)
+        )
+
+    def __setitem__(self, row: int, vector: Vector) -> None:
+        place = self._builder.add(self._first_lane, _LONG(row * LANES))
+        self._builder.store(vector.value, self._pointer(place, vector.value.type), align=1)
+
+    def item(self, place: int) -> Vector:
+        """One item, in every lane."""
+        return _splat(self._builder, self._builder.load(self._pointer(_LONG(place), self._item)))
+
+    def nine_from(self, places: Vector) -> list[Vector]:
+        """The nine 16-bit items that start at each lane's place, as a vector for each."""
+        builder = self._builder
+        starts = [builder.zext(builder.extract_element(places.value, _INDEX(i)), _LONG) for i in range(WIDTH)]
+        eights = [self._load(start, 8) for start in starts]
+        rows = [_shuffle(builder, eights[i], eights[i + 8], list(range(16))) for i in range(8)]
+        for size in (1, 2, 4):  # an 8 x 8 transpose in each half, by interleaving ever larger pieces
+            low = [
+                h + p + side + i
+                for h in (0, 8)
+                for p in range(0, 4, size)
+                for side in (0, 16)
+                for i in range(size)
+            ]
+            pairs = [(rows[i], rows[i + size]) for i in range(8) if not i & size]
+            rows = [_shuffle(builder, a, b, [i + half for i in low]) for a, b in pairs for half in (0, 4)]
+        ninth = ir.Constant(rows[0].type, None)
+        for lane, start in enumerate(starts):
+            item = builder.load(self._pointer(builder.add(start, _LONG(8)), self._item))
+            ninth = builder.insert_element(ninth, item, _INDEX(lane))
+        return [Vector(builder, row) for row in (*rows, ninth)]
+
+    def append_lanes(self, chosen: Vector) -> None:
+        """Add the chosen lanes' numbers to this list of bytes, eight at a time and with no branch."""
+        builder = self._builder
+        lists = [
+            sum(bit << 8 * n for n, bit in enumerate(b for b in range(8) if mask >> b & 1))
+            for mask in range(256)
+        ]
+        table = cgutils.global_constant(builder, "set_bits", ir.Constant(ir.ArrayType(_LONG, 256), lists))
+        bits = builder.zext(builder.bitcast(chosen.value, ir.IntType(WIDTH)), _LONG)
+        for first in range(0, WIDTH, 8):
+            mask, count = (
+                builder.and_(builder.lshr(bits, _LONG(first)), _LONG(255)),
+                builder.load(self._count),
+            )
+            offset = builder.mul(builder.add(self._first_lane, _LONG(first)), _LONG(0x0101010101010101))
+            lanes = builder.add(builder.load(builder.gep(table, [_LONG(0), mask])), offset)
+            builder.store(lanes, self._pointer(count, _LONG), align=1)
+            builder.store(builder.add(count, builder.ctpop(mask)), self._count)
+
+    def _pointer(self, place: Any, kind: Any) -> Any:
+        return self._builder.bitcast(self._builder.gep(self._data, [place]), kind.as_pointer())
+
+    def _load(self, place: Any, items: int) -> Any:
+        return self._builder.load(self._pointer(place, ir.VectorType(self._item, items)), align=1)
+
+
+def stage(body: Callable[..., None]) -> Any:
+    """Compile `body` to run over all lanes. Jitted code calls it with one tuple of its arguments.
+
+    Arrays arrive as `Memory` and integers as 32-bit vectors. The call returns how many lanes it appended.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        count = cgutils.alloca_once(builder, _LONG)
+        builder.store(_LONG(0), count)
+        with cgutils.for_range_slice(builder, _LONG(0), _LONG(LANES), _LONG(WIDTH)) as (first_lane, _):
+            inputs: list[Memory | Vector] = []
+            for kind, value in zip(
+                signature.args[0], cgutils.unpack_tuple(builder, arguments[0]), strict=True
+            ):
+                if isinstance(kind, types.Array):
+                    data = context.make_array(kind)(context, builder, value).data
+                    inputs.append(Memory(builder, data, context.get_data_type(kind.dtype), first_lane, count))
+                else:
+                    inputs.append(_splat(builder, context.cast(builder, value, kind, types.int32)))
+            body(*inputs)
+        return builder.load(count)
+
+    def typed(typing_context: Any, arguments: Any) -> Any:
+        return types.int64(arguments), emit
+
+    return intrinsic(typed)

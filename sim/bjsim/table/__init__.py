@@ -1,0 +1,1 @@
+"""One round at a time, card by card: what `play` and `replay` drive."""
