@@ -7,158 +7,206 @@ import numpy as np
 
 from bjsim.engine.jit import jit
 from bjsim.engine.memory import (
+    Array,
     CARD,
     CELL,
     CELLS,
     COUNT_ROW,
-    COUNTED,
+    Counting,
+    DEALER_PLAYED,
     ENDING,
     ENTRY,
-    EVENT_CELL,
-    EVENT_OUTCOME,
     HANDS,
+    HOLE,
+    LANE,
     LUCK_SCALE,
+    Lanes,
     MOST_NET,
     NET,
-    OUTCOME_SCALE,
+    NOTED,
+    NOTES,
+    OTHER_MARKS,
+    OUTCOME,
     OUTCOMES,
+    OUTCOME_SCALE,
+    PAYOFFS,
     PLAYED,
-    ROUND_NET,
+    Program,
+    QUICK,
     ROUNDS,
     RUNNING,
     SHOE_BET,
     SHOE_FLAT,
     SHOE_NET,
-    SLOW,
+    SLOW_MARKS,
     SPOT,
     SQUARES,
     STATE,
     STATE_BITS,
-    Array,
-    Counting,
-    Lanes,
-    Program,
+    STATE_MASK,
     Scoring,
     Tally,
 )
+from bjsim.engine.vector import append_marked
 
 unsigned = np.uint64
 
 
-@jit
-def book_events(program: Program, lanes: Lanes, tally: Tally, flagged: int) -> None:
-    """A round with a single record is one increment. The rest go through the ledger."""
-    wide, money, quick = lanes.wide, lanes.money, lanes.quick
-    spare, slow = unsigned(len(quick) - 1), unsigned(0)
-    for place in range(flagged):
-        lane = lanes.flagged[unsigned(place)]
-        event = unsigned(wide[ENTRY, lane]) >> unsigned(STATE_BITS)
-        slot = unsigned(program.slots[event]) + unsigned(wide[CELL, lane])
-        net = program.nets[event]
-        quick[min(slot, spare)] += np.uint32(1)
-        money[ROUND_NET, lane] = net
-        money[SHOE_NET, lane] += net
-        lanes.slow[slow] = lane
-        slow += unsigned(slot >= unsigned(SLOW))
-    for place in range(slow):
-        _book_in_ledger(program, lanes, tally, lanes.slow[place])
+_BIAS = 0x7F7F7F7F7F7F7F7F  # makes every byte of a ledger positive, so that none borrows from the next
+_CELL_SHIFT = 8 * NOTED
+_DEALER_NOTES = 0xFFFF << 8 * (DEALER_PLAYED - HANDS)
 
 
 @jit
-def _book_in_ledger(program: Program, lanes: Lanes, tally: Tally, lane: int) -> None:
-    number = unsigned(lanes.wide[ENTRY, lane]) >> unsigned(STATE_BITS)
-    event, ledger, by_cell = program.events[number], lanes.ledger[lane], tally.by_cell
-    spot = unsigned(event[SPOT])
-    ledger[0, OUTCOMES] = lanes.wide[CELL, lane] % CELLS
-    if event[EVENT_CELL]:
-        ledger[spot, OUTCOMES] = event[EVENT_CELL]
-    lanes.wide[CELL, lane] = ledger[0, OUTCOMES] + SLOW
-    for column in range(SPOT - COUNTED - 2):
-        by_cell[unsigned(ledger[spot, OUTCOMES]), HANDS + column] += event[COUNTED + column]
-    for outcome in range(OUTCOMES):
-        ledger[spot, outcome] += event[outcome]
-    if number < ENDING:
-        return
-    total = 0
-    for each in range(program.spots):
-        net, sums = ledger[each, unsigned(event[EVENT_OUTCOME])], by_cell[unsigned(ledger[each, OUTCOMES])]
-        sums[ROUNDS] += 1
-        sums[NET] += net
-        sums[SQUARES] += net * net
-        for column in range(SPOT - COUNTED - 2, SPOT - COUNTED):  # the dealer's tallies go to every spot
-            sums[HANDS + column] += event[COUNTED + column]
-        total += net
-        for outcome in range(OUTCOMES):
-            ledger[each, outcome] = 0
-    tally.outcomes[unsigned(MOST_NET + total)] += 1
-    lanes.money[SHOE_NET, lane] += total - lanes.money[ROUND_NET, lane]
-    lanes.money[ROUND_NET, lane] = total
+def list_marked(lanes: Lanes, marks: int) -> int:
+    """Put the marked lanes' numbers in `lanes.marked`, and say how many there are."""
+    count: int = append_marked(lanes.marked, 0, lanes.narrow[LANE], lanes.marks[marks])
+    return count
+
+
+@jit
+def net_in(word: int) -> int:
+    """The signed number in a word's low STATE_BITS."""
+    return int(np.int64(word) << 64 - STATE_BITS >> 64 - STATE_BITS)
+
+
+@jit
+def _payoff(payoffs: int, outcome: int) -> int:
+    return ((payoffs + _BIAS) >> 8 * outcome & 255) - 127
+
+
+@jit
+def count_backlog(lanes: Lanes, length: int) -> None:
+    """A round with nothing in its ledger is one increment. Four at a time, their loads first."""
+    backlog, quick = lanes.backlog, lanes.quick
+    for place in range(length, length + 4):
+        backlog[place] = 0  # no round has cell 0
+    for place in range(0, length, 4):
+        at = unsigned(place)
+        for slot in (
+            backlog[at],
+            backlog[at + unsigned(1)],
+            backlog[at + unsigned(2)],
+            backlog[at + unsigned(3)],
+        ):
+            quick[slot] += np.uint32(1)
 
 
 @jit
 def empty_quick(program: Program, lanes: Lanes, tally: Tally) -> None:
-    """Move the rounds that had a single record into the tally."""
-    for slot in range(len(program.quick_events)):
-        event = program.events[program.quick_events[slot]]
-        net = np.int64(event[0])
-        for cell in range(CELLS):
-            rounds = np.int64(lanes.quick[slot * CELLS + cell])
+    """Move the counts of such rounds into the tally."""
+    for number in range(program.quick_events):
+        event = program.events[QUICK + number]
+        net = _payoff(event[PAYOFFS], 0)
+        for cell in range(1, CELLS):
+            rounds = np.int64(lanes.quick[number * CELLS + cell])
             if rounds:
-                lanes.quick[slot * CELLS + cell] = 0
+                lanes.quick[number * CELLS + cell] = 0
                 tally.outcomes[MOST_NET + net] += rounds
-                sums = tally.by_cell[cell]
-                sums[ROUNDS] += rounds
-                sums[NET] += rounds * net
-                sums[SQUARES] += rounds * net * net
-                for column in range(SPOT - COUNTED):
-                    sums[HANDS + column] += rounds * event[COUNTED + column]
+                _add_to_cell(tally, cell, rounds, net, event[NOTES])
 
 
 @jit
-def book_bets(
-    counting: Counting, lanes: Lanes, tally: Tally, flagged: int, totals: Array, first: int
-) -> None:
+def _add_to_cell(tally: Tally, cell: int, rounds: int, net: int, notes: int) -> None:
+    sums = tally.by_cell[unsigned(cell)]
+    sums[ROUNDS] += rounds
+    sums[NET] += rounds * net
+    sums[SQUARES] += rounds * net * net
+    for note in range(NOTED):
+        sums[HANDS + note] += rounds * (notes >> 8 * note & 255)
+
+
+@jit
+def book_in_ledgers(program: Program, lanes: Lanes, tally: Tally) -> None:
+    """Splits, insurance and several spots: note each event, and settle when the round ends."""
+    wide, narrow, ledger = lanes.wide, lanes.narrow, lanes.ledger
+    for place in range(list_marked(lanes, SLOW_MARKS)):
+        lane = lanes.marked[unsigned(place)]
+        entry = np.int64(wide[ENTRY, lane])
+        event = program.events[unsigned(entry >> STATE_BITS)]
+        spot = unsigned(event[SPOT])
+        ledger[lane, spot, PAYOFFS] += event[PAYOFFS]
+        ledger[lane, spot, NOTES] += event[NOTES]
+        first_cell = (
+            event[NOTES] >> _CELL_SHIFT if spot == 0 and event[NOTES] >> _CELL_SHIFT else narrow[CELL, lane]
+        )
+        narrow[CELL, lane] = first_cell | CELLS
+        if entry >> STATE_BITS < ENDING:
+            continue
+        total = 0
+        for each in range(program.spots):
+            net, notes = _payoff(ledger[lane, each, PAYOFFS], event[OUTCOME]), ledger[lane, each, NOTES]
+            cell = notes >> _CELL_SHIFT if each else first_cell & CELLS - 1
+            _add_to_cell(tally, cell, 1, net, notes | event[NOTES] & _DEALER_NOTES)
+            ledger[lane, each, PAYOFFS] = ledger[lane, each, NOTES] = 0
+            total += net
+        tally.outcomes[unsigned(MOST_NET + total)] += 1
+        wide[SHOE_NET, lane] += total - entry
+        wide[ENTRY, lane] = entry & ~STATE_MASK | total & STATE_MASK
+
+
+@jit
+def decide_by_count(program: Program, counting: Counting, lanes: Lanes) -> None:
+    """Put in the entries that depend on the count, read as a player would: without the hole card."""
+    wide, hidden = lanes.wide, np.int64(program.face_up > 0)
+    for place in range(list_marked(lanes, OTHER_MARKS)):
+        lane = lanes.marked[unsigned(place)]
+        running = lanes.narrow[RUNNING, lane] - hidden * counting.tags[wide[HOLE, lane]]
+        layer = counting.layers[unsigned((lanes.narrow[9, lane] + hidden) * counting.span + running)]
+        wide[ENTRY, lane] = program.by_count[unsigned(wide[ENTRY, lane] & STATE_MASK), layer]
+
+
+@jit
+def book_bets(counting: Counting, lanes: Lanes, tally: Tally, ended: int, totals: Array, first: int) -> None:
     """Book finished rounds under the count they started at, and read the count for the next bet."""
-    wide = lanes.wide
-    for place in range(flagged):
-        lane = lanes.flagged[unsigned(place)]
-        if wide[ENTRY, lane] >> STATE_BITS >= ENDING:
-            row, net, shoe = wide[COUNT_ROW, lane], lanes.money[ROUND_NET, lane], unsigned(first + lane)
-            score = net - np.float64(lanes.luck[0, lane]) * (1 / LUCK_SCALE)
-            lanes.luck[0, lane] = 0
-            tally.by_count[row, unsigned(MOST_NET + net)] += 1
-            tally.scores[row, 0] += score
-            tally.scores[row, 1] += score * score
-            totals[SHOE_FLAT, shoe] += score
-            totals[SHOE_BET, shoe] += score * counting.bets[row]
-            running = min(unsigned(wide[RUNNING, lane]), unsigned(counting.span - 1))
-            wide[COUNT_ROW, lane] = counting.rows[unsigned(lanes.narrow[9, lane] * counting.span) + running]
+    wide, narrow = lanes.wide, lanes.narrow
+    for place in range(ended):
+        lane = lanes.marked[unsigned(place)]
+        row, net, shoe = narrow[COUNT_ROW, lane], net_in(wide[ENTRY, lane]), unsigned(first + lane)
+        narrow[COUNT_ROW, lane] = counting.rows[
+            unsigned(narrow[9, lane] * counting.span + narrow[RUNNING, lane])
+        ]
+        totals[SHOE_BET, shoe] += net * counting.bets[row]
+        tally.by_count[row, unsigned(MOST_NET + net)] += 1
 
 
 @jit
-def log_rounds(lanes: Lanes, flagged: int, log: Array, first: int) -> None:
+def book_luck(counting: Counting, lanes: Lanes, tally: Tally, ended: int, totals: Array, first: int) -> None:
+    """Take each finished round's luck off its count and its bet."""
+    for place in range(ended):
+        lane = lanes.marked[unsigned(place)]
+        row, shoe = lanes.narrow[COUNT_ROW, lane], unsigned(first + lane)
+        luck = np.float64(lanes.luck[0, lane]) * (1 / LUCK_SCALE)
+        score = net_in(lanes.wide[ENTRY, lane]) - luck
+        lanes.luck[0, lane] = 0
+        totals[SHOE_FLAT, shoe] -= luck
+        totals[SHOE_BET, shoe] -= luck * counting.bets[row]
+        tally.scores[row, 0] += score
+        tally.scores[row, 1] += score * score
+
+
+@jit
+def log_rounds(lanes: Lanes, ended: int, log: Array, first: int) -> None:
     """Keep each finished round's net and count row, as [shoe, round, 2]."""
-    for place in range(flagged):
-        lane = lanes.flagged[place]
-        if lanes.wide[ENTRY, lane] >> STATE_BITS >= ENDING:
-            entry = log[first + lane, lanes.wide[PLAYED, lane] - 1]
-            entry[0], entry[1] = lanes.money[ROUND_NET, lane], lanes.wide[COUNT_ROW, lane]
+    for place in range(ended):
+        lane = lanes.marked[place]
+        entry = log[first + lane, lanes.narrow[PLAYED, lane] - 1]
+        entry[0], entry[1] = net_in(lanes.wide[ENTRY, lane]), lanes.narrow[COUNT_ROW, lane]
 
 
 @jit
-def score_ledgers(program: Program, scoring: Scoring, lanes: Lanes, flagged: int) -> None:
+def score_ledgers(program: Program, scoring: Scoring, lanes: Lanes) -> None:
     """Add the luck that a dealer's card brings to the hands in the ledger."""
-    for place in range(flagged):
-        lane = lanes.flagged[place]
+    narrow = lanes.narrow
+    for place in range(list_marked(lanes, OTHER_MARKS)):
+        lane = lanes.marked[place]
         chances = scoring.outcomes[lanes.wide[STATE, lane] - program.dealer]
-        left, total = np.int64(lanes.narrow[9, lane]), 0
+        left, total = np.int64(narrow[9, lane]), 0
         for outcome in range(OUTCOMES):
             payoff, luck = 0, 0
             for spot in range(program.spots):
-                payoff += lanes.ledger[lane, spot, outcome]
+                payoff += _payoff(lanes.ledger[lane, spot, PAYOFFS], outcome)
             for rank in range(9):
-                luck += chances[outcome, rank] * (
-                    left * (lanes.narrow[CARD, lane] <= rank) - lanes.narrow[rank, lane]
-                )
+                luck += chances[outcome, rank] * (left * (narrow[CARD, lane] <= rank) - narrow[rank, lane])
             total += payoff * luck
         lanes.luck[0, lane] += np.float32(total / (OUTCOME_SCALE * (left + 1)))

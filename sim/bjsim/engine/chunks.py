@@ -75,9 +75,9 @@ class Dealer:
     def deal(self, done: int, shoes: int, quotas: Array | None = None) -> None:
         """Play the next shoes after `done`; with `quotas`, only so many rounds of each."""
         limits = (
-            np.full(LANES, self._seating.most_rounds, np.uint32)
+            np.full(LANES, self._seating.most_rounds, np.uint16)
             if quotas is None
-            else quotas.astype(np.uint32)
+            else quotas.astype(np.uint16)
         )
         first = self._first_shoe + done
         deal_shoes(
@@ -100,7 +100,7 @@ def warm_up(job: Job) -> None:
         Dealer(seating, job.seed, 0, 0).deal(0, 0)
 
 
-def deal_chunk(job: Job, first_shoe: int, wanted: int | None, engine: str) -> Chunk:
+def deal_chunk(job: Job, first_shoe: int, wanted: int | None, engine: int) -> Chunk:
     """Deal the chunk that starts at `first_shoe`, stopping after `wanted` rounds of the first seating."""
     if engine != source_digest():
         raise InputError("A worker has another version of bjsim than this machine. Install the same on all.")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bjsim.engine.memory import NOTED
 from bjsim.rulebook.game import (
     DealerFinished,
     Event,
@@ -41,11 +42,7 @@ class Record(NamedTuple):
     """What some transitions mean for the tallies of one of the player's spots."""
 
     payoffs: Payoffs = whatever_the_dealer_has(0)
-    hands: int = 0
-    busts: int = 0
-    naturals: int = 0
-    dealer_played: int = 0
-    dealer_busts: int = 0
+    tallies: tuple[int, ...] = (0,) * NOTED  # hands, busts, naturals, dealer played, dealer busts
     spot: int = 0
     cell: int = 0  # 1 + the place of the starting hand and upcard; 0 for none
     outcome: int = -1  # set when the round ends
@@ -53,10 +50,10 @@ class Record(NamedTuple):
     def then(self, later: "Record") -> "Record":
         outcome = max(self.outcome, later.outcome)
         payoffs = tuple(a + b for a, b in zip(self.payoffs, later.payoffs, strict=True))
-        counts = [a + b for a, b in zip(self[1:6], later[1:6], strict=True)]  # type: ignore[operator]
+        tallies = tuple(a + b for a, b in zip(self.tallies, later.tallies, strict=True))
         if outcome >= 0:
             payoffs = whatever_the_dealer_has(payoffs[outcome])
-        return Record(payoffs, *counts, max(self.spot, later.spot), self.cell or later.cell, outcome)  # type: ignore[call-arg]
+        return Record(payoffs, tallies, max(self.spot, later.spot), self.cell or later.cell, outcome)
 
 
 class Records:
@@ -166,10 +163,8 @@ class _Walk:
         game, record = self._game, Record()
         for event in events:
             if isinstance(event, DealerFinished):
-                busts = event.outcome is Outcome.BUST
-                record = record.then(
-                    Record(dealer_played=event.played, dealer_busts=busts, outcome=event.outcome)
-                )
+                tallies = (0, 0, 0, event.played, event.outcome is Outcome.BUST)
+                record = record.then(Record(tallies=tallies, outcome=event.outcome))
             elif (spot := event.seat - len(self._others)) < 0:
                 continue
             elif isinstance(event, Opened):
@@ -178,7 +173,7 @@ class _Walk:
                 )
                 record = record.then(Record(spot=spot, cell=cell + 1))
             elif isinstance(event, Finished):
-                record = record.then(Record(event.payoffs, 1, event.bust, event.natural, spot=spot))
+                record = record.then(Record(event.payoffs, (1, event.bust, event.natural, 0, 0), spot))
             elif isinstance(event, Insured):
                 record = record.then(Record(event.payoffs, spot=spot))
         return self._book.number(record)

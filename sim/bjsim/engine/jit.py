@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -18,27 +19,40 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
 
 
 def jit(function: Function) -> Function:
-    """A function for other jitted code to call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    """A function for other jitted code to call. Inlined: a call would copy every field of its tuples."""
+    return cast(
+        Function,
+        numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)(function),
+    )
 
 
 @cache
-def source_digest() -> str:
+def source_digest() -> int:
     """Changes with the engine. numba checks only an entry point's own file, so each closes over this."""
-    sources = sorted(Path(__file__).parent.glob("*.py"))
-    return hashlib.sha256("".join(path.read_text(encoding="utf-8") for path in sources).encode()).hexdigest()
+    sources = "".join(path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.glob("*.py")))
+    return int.from_bytes(hashlib.sha256(sources.encode()).digest()[:7])
 
 
-def entry_point(function: Function, *example: Any) -> Function:
-    """`function`, compiled for arguments like the example's, from the cache if that is sound."""
-    signature = tuple(numba.typeof(argument) for argument in example)
+class EntryPoint:
+    """Decorates `make(digest)`, which returns a function of one tuple. That is compiled on its first call."""
+
+    def __init__(self, make: Callable[[int], Callable[[Any], Any]]) -> None:
+        self._make, self._lock = make, threading.Lock()
+        self._compiled: Callable[[Any], Any] | None = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        with self._lock:
+            if self._compiled is None:
+                self._compiled = _compile(self._make(source_digest()), (numba.typeof(arguments),))
+        return self._compiled(arguments)
+
+
+def _compile(function: Function, signature: tuple[Any]) -> Function:
     try:
         compiled = numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
         folder, python = Path(compiled.stats.cache_path), "py{}{}".format(*sys.version_info)
-        pattern, seal = (
-            f"*.{function.__name__}-*.{python}*.nb[ic]",
-            folder / f"{function.__name__}.{python}.seal",
-        )
+        pattern = f"*.{function.__name__}-*.{python}*.nb[ic]"
+        seal = folder / f"{function.__name__}.{python}.seal"
         # Damaged machine code would crash the process, so it is checked before numba loads it.
         sound = seal.exists() and seal.read_bytes() == _digest(folder, pattern)
         for path in () if sound else folder.glob(pattern):

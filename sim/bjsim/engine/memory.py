@@ -7,28 +7,35 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 
-LANES = 256  # shoes in lock step; a lane's number fits a byte
+LANES = 256  # shoes in lock step
 
 # A table entry is `event << STATE_BITS | next state`. Event 0 is none, and one below CELLS is just the
-# first spot's starting cell. From ENDING on, which is the entry's top bit, an event ends the round.
+# first spot's starting cell. From ENDING on, which is the entry's top bit, an event ends the round, and
+# the low bits are free. From QUICK on, they hold the round's net, should nothing be in its ledger.
 STATE_BITS, CELLS, ENDING, EVENTS = 18, 512, 1 << 13, 1 << 14
-SLOW = 1 << 20  # added to a lane's cell, or as an event's slot: the round needs its ledger
+QUICK = EVENTS - 128
+BY_COUNT = CELLS - 1  # no event: the low bits are a row of `Program.by_count`, which has the real entries
+STATE_MASK = (1 << STATE_BITS) - 1
 
-# Columns of `Program.events`, after the payoff for each of the dealer's outcomes.
-OUTCOMES = 8
-COUNTED, SPOT, EVENT_CELL, EVENT_OUTCOME = 8, 13, 14, 15  # COUNTED starts five tallies
-# Columns of `Tally.by_cell`; the last five are the ones from COUNTED.
+# Columns of `Program.events`. PAYOFFS has a signed byte for each of the dealer's outcomes, and NOTES a
+# byte for each of the five tallies from HANDS on, then the cell.
+PAYOFFS, NOTES, SPOT, OUTCOME = range(4)
+OUTCOMES, NOTED = 8, 5
+# Columns of `Tally.by_cell`.
 ROUNDS, NET, SQUARES, HANDS, BUSTS, NATURALS, DEALER_PLAYED, DEALER_BUSTS = range(8)
 MOST_NET = 300  # in tenths: three spots, each of four doubled hands and insurance
 
-# Rows of `Lanes.wide`.
-RANDOM_A, RANDOM_B, RANDOM_C, STATE, HOLE, ADDRESS, ENTRY, CELL, PLAYED, QUOTA = range(10)
-RUNNING, HIDDEN_TAG, HIDDEN, READING, COUNT_ROW = range(10, 15)
-# Rows of `Lanes.narrow`, after one for each rank: how many cards of that rank or below are left.
-MOST_RANKS = CARD = 11
-# Rows of `Lanes.money`, in tenths, and of the per-shoe totals that the kernel returns.
-ROUND_NET, SHOE_NET = range(2)
+# Rows of `Lanes.wide`. SHOE_NET is in its low STATE_BITS.
+RANDOM_A, RANDOM_B, RANDOM_C, STATE, HOLE, ADDRESS, ENTRY, SHOE_NET = range(8)
+# Rows of `Lanes.narrow`, after one for each of up to 11 ranks: the cards left of that rank or below.
+# CELL has CELLS added once the round has something in its ledger.
+CARD, CELL, SLOT, PLAYED, QUOTA, LANE, RUNNING, COUNT_ROW = range(11, 19)
+# Rows of `Lanes.marks`, which have a bit for each lane.
+QUICK_MARKS, SLOW_MARKS, OTHER_MARKS = range(3)
+# Rows of the per-shoe totals that the kernel returns; money is in tenths.
 SHOE_ROUNDS, SHOE_FLAT, SHOE_BET = range(3)
+SHORTEST_ROUND = 3  # cards
+BACKLOG = 8192  # quick rounds wait in a list, and are counted about so many at a time
 
 LUCK_SCALE = 200  # a value in `Scoring` is this many for each tenth of a bet
 OUTCOME_SCALE = 16  # and `Scoring.outcomes` is so many times finer
@@ -38,19 +45,17 @@ LUCK_ROW = 10
 class Program(NamedTuple):
     """A game and its players, compiled. States are face down, then face up, then dealer, then by hole."""
 
-    table: Array  # [layer, row, rank], flat. A by-hole state has a row for each hole card
+    table: Array  # [state, rank], flat. A by-hole state is a run of states, one for each hole card
+    by_count: Array  # [row, layer]; a layer is a range of counts between two indices
     events: Array  # [event, column]
-    slots: Array  # [event]: where `Lanes.quick` counts it, or SLOW
-    nets: Array  # [event]: its payoff, if it has a slot
-    quick_events: Array  # the event of each slot
-    full: Array  # the shoe, cumulative by rank
-    states: int
+    quick_events: int
+    full: Array  # the shoe, cumulative by rank, and padded to 11
+    ranks: int
     face_up: int
     dealer: int
     by_hole: int
     start: int
     idle: int
-    layer_size: int
     spots: int
     cut: int  # 0 if every round has a full shoe
     endless: bool
@@ -58,22 +63,23 @@ class Program(NamedTuple):
 
 
 class Counting(NamedTuple):
-    """`READING` is `unseen * span + running count`, the count being offset so as to start from 0."""
+    """A reading is `unseen cards * span + running count`, the count being offset so as to start from 0."""
 
     on: bool
     tags: Array
+    weights: Array  # the running count is these times the cumulative counts, plus the last, modulo 2**16
     layers: Array  # [reading]
     rows: Array  # [reading]: the row of `Tally.by_count`
     bets: Array  # [row]
     span: int
-    start: int
+    first_row: int
 
 
 class Scoring(NamedTuple):
     """The expected-value estimator. A row holds the differences between neighbouring ranks' values."""
 
     on: bool
-    values: Array  # [hole, state, rank], flat
+    values: Array  # [state, hole, rank], flat; a by-hole state's run stands for its holes
     outcomes: Array  # [dealer state, outcome, rank]: the same for one tenth that waits on that outcome
     foresight: Array  # [position in the shoe, rank]: the same for the rounds still to come
 
@@ -98,12 +104,12 @@ class Lanes(NamedTuple):
 
     wide: Array
     narrow: Array
-    money: Array
     luck: Array
-    flagged: Array  # the lanes that the last stage picked out
-    slow: Array
-    ledger: Array  # [lane, spot, outcome]: what the finished hands pay; last, the spot's cell
-    quick: Array  # [slot + cell]: rounds that had a single record; last, a cell that takes the rest
+    marks: Array
+    marked: Array  # the numbers of some marked lanes
+    backlog: Array  # slots
+    quick: Array  # [slot]: how many rounds; a slot is a quick event and a cell
+    ledger: Array  # [lane, spot, (PAYOFFS, NOTES)] of the round so far
     trail: Array  # [step, lane]: the addresses of the steps from `trail_from`
     trail_from: int
 
@@ -112,15 +118,17 @@ class Lanes(NamedTuple):
         """The trail covers the round in which a shoe runs dry; or, for checking, the first so many steps."""
         size = int(program.full[-1])
         steps = whole_trail or (min(size, program.longest) if program.cut else 0)
+        narrow = _aligned((COUNT_ROW + 1, LANES), np.uint16)
+        narrow[LANE] = np.arange(LANES)
         return cls(
-            _aligned((COUNT_ROW + 1, LANES), np.uint32),
-            _aligned((CARD + 1, LANES), np.uint16),
-            _aligned((2, LANES), np.int32),
+            _aligned((SHOE_NET + 1, LANES), np.uint32),
+            narrow,
             _aligned((1, LANES), np.float32),
-            np.zeros(LANES + 8, np.uint8),
-            np.zeros(LANES + 1, np.uint8),
-            np.zeros((LANES, program.spots, OUTCOMES + 1), np.int32),
-            np.zeros(len(program.quick_events) * CELLS + 1, np.uint32),
+            np.zeros((3, LANES // 16), np.uint16),
+            np.zeros(LANES + 8, np.uint16),
+            np.zeros(BACKLOG + LANES + 8, np.uint16),
+            np.zeros(program.quick_events * CELLS + 1, np.uint32),
+            np.zeros((LANES, program.spots, 2), np.int64),
             np.empty((steps, LANES), np.uint32),
             0 if whole_trail else size - steps,
         )

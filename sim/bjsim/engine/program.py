@@ -3,17 +3,15 @@
 import numpy as np
 
 from bjsim.engine.graph import IDLE, START, Graph, Kind, Numbers, Record, Records
-from bjsim.engine.memory import CELLS, ENDING, EVENTS, SLOW, STATE_BITS, Program
+from bjsim.engine.memory import BY_COUNT, CELLS, ENDING, EVENTS, QUICK, STATE_BITS, STATE_MASK, Program
 from bjsim.errors import InputError
 from bjsim.rulebook.rules import Rules, full_shoe, is_endless
 
-_MOST_QUICK = 128
-_MOST_ENTRIES = 1 << 27
 _TOO_BIG = "This table is past the limit of the engine's states. Use fewer seats, indices or card-count rows."
 
 
 def flatten(graph: Graph, rules: Rules, spots: int, layers: int) -> tuple[Program, Numbers]:
-    """The program, and the graph's node for each of its states."""
+    """The program, and the graph's node for each of its states or runs of states."""
     ranks = len(full_shoe(rules))
     reveals = graph.kinds == Kind.REVEAL
     for _ in range(3):  # a branch may lead to a branch: surrender, insurance, then the play
@@ -22,40 +20,38 @@ def flatten(graph: Graph, rules: Rules, spots: int, layers: int) -> tuple[Progra
     groups = np.where(by_hole, Kind.REVEAL, np.where(graph.kinds < Kind.REVEAL, graph.kinds, Kind.BRANCH))
     face_up, dealer, first_by_hole, states = np.bincount(groups, minlength=5).cumsum()[:4].tolist()
     nodes = np.argsort(groups, kind="stable")[:states]
-    state_of = np.zeros(len(groups), np.uint32)
-    state_of[nodes] = np.arange(states)
-    rows = np.concatenate([nodes, np.tile(nodes[first_by_hole:], ranks - 1)])
-    if states >= 1 << STATE_BITS or layers * len(rows) * ranks > _MOST_ENTRIES:
-        raise InputError(_TOO_BIG)
+    rows = np.concatenate([nodes[:first_by_hole], nodes[first_by_hole:].repeat(ranks)])
+    state_of = np.zeros(len(groups), np.int64)
+    state_of[nodes] = np.flatnonzero(np.diff(rows, prepend=-1))
     holes = np.zeros((len(rows), ranks), np.int64)
     holes[:face_up] = np.arange(ranks)  # the card being dealt is the hole card
-    holes[first_by_hole:] = np.arange(ranks).repeat(states - first_by_hole)[:, None]
+    holes[first_by_hole:] = np.tile(np.arange(ranks), states - first_by_hole)[:, None]
     edges = graph.targets[rows, :ranks].ravel(), graph.records[rows, :ranks].ravel(), holes.ravel()
     counted = np.flatnonzero(graph.kinds[edges[0]] == Kind.BRANCH)
     events = _Events(graph.book, spots)
 
     def entries(layer: int, places: Numbers | slice) -> Numbers:
         targets, records = _follow(graph, layer, *(array[places] for array in edges))
-        return events.numbers(records) << STATE_BITS | state_of[targets]
+        return events.entries(records) | state_of[targets] * (targets != START)
 
-    table = np.empty((layers, holes.size), np.uint32)
-    table[:] = entries(0, slice(None))
-    for layer in range(1, layers):
-        table[layer, counted] = entries(layer, counted)
+    table = entries(0, slice(None))
+    by_count = np.stack([entries(layer, counted) for layer in range(layers)], 1)
+    by_count, row = np.unique(by_count, axis=0, return_inverse=True)
+    table[counted] = BY_COUNT << STATE_BITS | row.ravel()
+    if max(len(rows), len(by_count)) > STATE_MASK:
+        raise InputError(_TOO_BIG)
     program = Program(
-        table.ravel(),
+        table.astype(np.uint32),
+        np.ascontiguousarray(by_count, np.uint32),
         events.columns,
-        events.slots,
-        events.nets,
-        np.array(events.quick, np.uint32),
-        np.cumsum(full_shoe(rules)).astype(np.uint16),
-        states,
+        events.quick,
+        np.cumsum([*full_shoe(rules), 0])[:11].astype(np.uint16),
+        ranks,
         face_up,
         dealer,
         first_by_hole,
         int(state_of[START]),
         int(state_of[IDLE]),
-        holes.size,
         spots,
         rules.cut or 0,
         is_endless(rules),
@@ -84,35 +80,46 @@ def _follow(
 
 
 class _Events:
-    """Gives each record that the table uses its event number."""
+    """Gives each record that the table uses its event."""
 
     def __init__(self, book: Records, spots: int) -> None:
-        self.columns = np.zeros((EVENTS, 16), np.int16)
-        self.slots = np.full(EVENTS, SLOW, np.uint32)
-        self.nets = np.zeros(EVENTS, np.int32)
-        self.quick: list[int] = []
+        self.columns = np.zeros((EVENTS, 4), np.int64)
         self._book, self._spots = book, spots
-        self._numbers = {0: 0}
-        self._next = [CELLS, ENDING]
+        self._entries = {0: 0}
+        self._next = {CELLS: CELLS, ENDING: ENDING, QUICK: QUICK}
 
-    def numbers(self, records: Numbers) -> Numbers:
-        numbers = np.zeros(len(self._book.all), np.int64)
+    @property
+    def quick(self) -> int:
+        return self._next[QUICK] - QUICK
+
+    def entries(self, records: Numbers) -> Numbers:
+        """Table entries without their next state."""
+        entries = np.zeros(len(self._book.all), np.int64)
         for record in np.flatnonzero(np.bincount(records)).tolist():
-            if record not in self._numbers:
-                self._numbers[record] = self._add(self._book.all[record])
-            numbers[record] = self._numbers[record]
-        return numbers[records]
+            if record not in self._entries:
+                self._entries[record] = self._add(self._book.all[record])
+            entries[record] = self._entries[record]
+        return entries[records]
 
     def _add(self, record: Record) -> int:
         if record == Record(cell=record.cell):
-            return record.cell
-        ends = record.outcome >= 0
-        event = self._next[ends]
-        if event == (ENDING, EVENTS)[ends]:
+            return record.cell << STATE_BITS
+        quick = record.outcome >= 0 and not record.cell and self._spots == 1 and self._next[QUICK] < EVENTS
+        kind, limit = (
+            (QUICK, EVENTS) if quick else (ENDING, QUICK) if record.outcome >= 0 else (CELLS, ENDING)
+        )
+        event = self._next[kind]
+        if event == limit:
             raise InputError(_TOO_BIG)
-        self._next[ends] += 1
-        self.columns[event] = (*record.payoffs, *record[1:])
-        if ends and not record.cell and self._spots == 1 and len(self.quick) < _MOST_QUICK:
-            self.slots[event], self.nets[event] = len(self.quick) * CELLS, record.payoffs[record.outcome]
-            self.quick.append(event)
-        return event
+        self._next[kind] += 1
+        self.columns[event] = (
+            _bytes(record.payoffs),
+            _bytes((*record.tallies, record.cell)),
+            record.spot,
+            record.outcome,
+        )
+        return event << STATE_BITS | record.payoffs[0] & STATE_MASK * quick
+
+
+def _bytes(values: tuple[int, ...]) -> int:
+    return sum(value << 8 * place for place, value in enumerate(values))

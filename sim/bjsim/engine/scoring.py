@@ -76,7 +76,7 @@ def scoring_for(values: Values, program: Program, nodes: Numbers, *, foresight: 
     )
     return Scoring(
         True,
-        _differences(values.by_card[nodes].transpose(1, 0, 2)).ravel(),
+        _differences(values.by_card[nodes]).ravel(),
         _differences(
             values.outcomes[nodes[program.dealer : program.by_hole]].transpose(0, 2, 1), OUTCOME_SCALE
         ),

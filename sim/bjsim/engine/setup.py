@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bjsim.engine.graph import walk
-from bjsim.engine.memory import Array, Counting, Program, Scoring
+from bjsim.engine.memory import SHORTEST_ROUND, Array, Counting, Program, Scoring
 from bjsim.engine.program import flatten
 from bjsim.engine.scoring import NO_SCORING, card_values, scoring_for
 from bjsim.errors import InputError
@@ -20,8 +20,6 @@ from bjsim.strategy.player import Player
 from bjsim.strategy.ramps import Ramp
 
 FRESH_ROUNDS = 64  # stand for a shoe where every round has a full one
-_SHORTEST_ROUND = 3
-_MOST_READINGS = 1 << 26
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,7 @@ class Seating:
     @property
     def most_rounds(self) -> int:
         """In one shoe."""
-        return -(-self.rules.cut // _SHORTEST_ROUND) if self.rules.cut else FRESH_ROUNDS
+        return -(-self.rules.cut // SHORTEST_ROUND) if self.rules.cut else FRESH_ROUNDS
 
 
 class Compiled(NamedTuple):
@@ -95,16 +93,17 @@ def _counting(seating: Seating, thresholds: list[int]) -> Counting:
     """Every reading is looked up, so the kernel never divides and the rounding is `Counter`'s own."""
     counter, shoe = seating.counter, np.array(full_shoe(seating.rules))
     if counter is None:
-        return Counting(
-            False, np.zeros(10, np.int16), np.zeros(0, np.uint8), np.zeros(0, np.uint16), np.zeros(0), 1, 0
-        )
-    sums = np.array(counter.tags) * shoe * (2 if seating.rules.decks <= 2 else 1)  # a new pack may be opened
-    lowest, highest = int(sums[sums < 0].sum()), int(sums[sums > 0].sum())
+        return Counting(False, *(np.zeros(0, kind) for kind in ("i2", "u2", "u1", "u2", "f8")), 0, 0)  # type: ignore[call-arg]
+    tags = np.array(counter.tags)
+    sums, margin = tags * shoe, int(abs(tags).max())  # the margin is for the hole card of a shoe that ran dry
+    lowest, highest = int(sums[sums < 0].sum()) - margin, int(sums[sums > 0].sum()) + margin
     span, counts = highest - lowest + 1, seating.counts
-    if span * shoe.sum() > _MOST_READINGS or len(thresholds) > 255:
+    if span >= 1 << 16 or len(thresholds) > 255:
         raise InputError(f"The count {counter.count.name} is past the limit at this shoe. Use rounder tags.")
     running = counter.start + np.arange(lowest, highest + 1, dtype=np.int32)
     readings = counter.reading(running, np.arange(shoe.sum() + 2, dtype=np.int32)[:, None]).ravel()
     layers = np.searchsorted(thresholds, readings, side="right").astype(np.uint8)
     rows = (readings.clip(counts[0], counts[-1]) - counts[0]).astype(np.uint16)
-    return Counting(True, np.array(counter.tags, np.int16), layers, rows, seating.bets, span, -lowest)
+    weights = np.array([*np.diff(tags, append=0), sums.sum() - lowest]).astype(np.uint16)
+    first_row = int(rows[shoe.sum() * span - lowest])
+    return Counting(True, tags.astype(np.int16), weights, layers, rows, seating.bets, span, first_row)

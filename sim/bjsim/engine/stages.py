@@ -4,24 +4,29 @@ from functools import partial
 
 from bjsim.engine.memory import (
     ADDRESS,
+    BY_COUNT,
     CARD,
     CELL,
     CELLS,
+    COUNT_ROW,
     ENTRY,
-    HIDDEN,
-    HIDDEN_TAG,
     HOLE,
     LUCK_ROW,
+    OTHER_MARKS,
     PLAYED,
+    QUICK,
+    QUICK_MARKS,
     QUOTA,
     RANDOM_A,
     RANDOM_B,
     RANDOM_C,
-    READING,
     RUNNING,
-    SLOW,
+    SHOE_NET,
+    SLOT,
+    SLOW_MARKS,
     STATE,
     STATE_BITS,
+    STATE_MASK,
 )
 from bjsim.engine.vector import Memory, Vector, stage
 
@@ -36,7 +41,7 @@ def _random_bits(wide: Memory, step: Vector) -> Vector:
 
 def _pick(bits: Vector, left: Vector) -> Vector:
     """`bits * left >> 32`, from 16-bit products: a position among the cards that are left."""
-    high, low = (bits >> 16).to(16), bits.to(16)
+    high, low = bits.halves()
     middle = high * left
     carry = (middle + _high_half(low, left)).below(middle)
     return _high_half(high, left) - carry.to(16, signed=True)
@@ -46,59 +51,67 @@ def _high_half(a: Vector, b: Vector) -> Vector:
     return (a.to(32) * b.to(32) >> 16).to(16)
 
 
-def _deal(
-    ranks: int,
+@stage
+def begin(
     wide: Memory,
     narrow: Memory,
-    step: Vector,
-    face_up: Vector,
-    by_hole: Vector,
-    states: Vector,
-    *refill: Memory | Vector,
+    luck: Memory,
+    full: Memory,
+    quotas: Memory,
+    start: Vector,
+    idle: Vector,
+    count_row: Vector,
 ) -> None:
-    """Draw by cumulative counts, with no shuffle, and address the table.
+    """Give every lane a full shoe."""
+    for rank in range(CARD):
+        narrow[rank] = full.item(rank)
+    zero = start * 0
+    narrow[QUOTA], narrow[PLAYED], narrow[COUNT_ROW] = quotas[0], zero.to(16), count_row.to(16)
+    wide[STATE] = quotas[0].equals(0).choose(idle, start)
+    wide[SHOE_NET], luck[0] = zero, zero.real()
+
+
+def _draw(ranks: int, wide: Memory, narrow: Memory, step: Vector, *refill: Memory | Vector) -> None:
+    """Draw by cumulative counts, with no shuffle.
 
     `refill` is the full shoe, the state that asks for it, and the number of cards below which any does.
     """
-    state = wide[STATE]
-    counts = [narrow[rank] for rank in range(ranks)]
+    left = narrow[ranks - 1]
     if refill:
         full, fresh_state, fewest = refill
         assert isinstance(full, Memory) and isinstance(fewest, Vector) and isinstance(fresh_state, Vector)
-        restock = state.equals(fresh_state) | (counts[-1] < fewest.to(16))
-        counts = [restock.choose(full.item(rank), count) for rank, count in enumerate(counts)]
-    pick = _pick(_random_bits(wide, step), counts[-1])
-    card = pick * 0 + (ranks - 1)
-    for rank, count in enumerate(counts[:-1]):
+        restock = wide[STATE].equals(fresh_state) | (left < fewest.to(16))
+        left = restock.choose(full.item(ranks - 1), left)
+    pick = _pick(_random_bits(wide, step), left)
+    narrow[ranks - 1] = left - 1
+    below = pick * 0
+    for rank in range(ranks - 1):
+        count = restock.choose(full.item(rank), narrow[rank]) if refill else narrow[rank]
         taken = (pick < count).to(16, signed=True)
-        narrow[rank], card = count + taken, card + taken
-    narrow[ranks - 1], narrow[CARD] = counts[-1] - 1, card
-    hole = (state < face_up).choose(card.to(32), wide[HOLE])
-    wide[HOLE] = hole
-    wide[ADDRESS] = (state + (state < by_hole).choose(0, hole * (states - by_hole))) * ranks + card.to(32)
+        narrow[rank], below = count + taken, below + taken
+    narrow[CARD] = below + (ranks - 1)
 
 
-deal_ten_ranks = stage(partial(_deal, 10))
-deal_eleven_ranks = stage(partial(_deal, 11))
+draw_from_ten = stage(partial(_draw, 10))
+draw_from_eleven = stage(partial(_draw, 11))
 
 
 @stage
-def count_card(
-    wide: Memory, narrow: Memory, tags: Memory, start: Vector, face_up: Vector, span: Vector
-) -> None:
-    """Keep the running count, and read it as a player would: without the hole card."""
-    state, card = wide[STATE], narrow[CARD]
-    tag = tags.item(9)
-    for rank in range(9):
-        tag = card.equals(rank).choose(tags.item(rank), tag)
-    tag = tag.to(32, signed=True)
-    running = wide[RUNNING] + tag
-    hidden_tag = (state < face_up).choose(tag, state.equals(start).choose(0, wide[HIDDEN_TAG]))
-    hidden = (state < face_up).choose(1, state.equals(start).choose(0, wide[HIDDEN]))
-    wide[RUNNING], wide[HIDDEN_TAG], wide[HIDDEN] = running, hidden_tag, hidden
-    seen = running - hidden_tag
-    seen = (seen < 0).choose(0, (seen < span).choose(seen, span - 1))
-    wide[READING] = (narrow[9].to(32) + hidden) * span + seen
+def address(wide: Memory, narrow: Memory, face_up: Vector, by_hole: Vector, ranks: Vector) -> None:
+    """Keep a face-down card, and find each lane's place in the table."""
+    state, card = wide[STATE], narrow[CARD].to(32)
+    hole = (state < face_up).choose(card, wide[HOLE])
+    wide[HOLE], wide[ADDRESS] = hole, (state + (state < by_hole).choose(0, hole)) * ranks + card
+
+
+@stage
+def count_cards(wide: Memory, narrow: Memory, marks: Memory, weights: Memory) -> None:
+    """Work out the running count from the cards that are left, and mark the lanes whose entry needs it."""
+    running = weights.item(10)
+    for rank in range(10):
+        running += weights.item(rank) * narrow[rank]
+    narrow[RUNNING] = running
+    marks.mark(OTHER_MARKS, (wide[ENTRY] >> STATE_BITS).equals(BY_COUNT))
 
 
 @stage
@@ -108,46 +121,57 @@ def score_card(
     luck: Memory,
     values: Memory,
     foresight: Memory,
-    flagged: Memory,
-    start: Vector,
+    marks: Memory,
     face_up: Vector,
     dealer: Vector,
     by_hole: Vector,
-    states: Vector,
 ) -> None:
     """Add the card's luck: its value less the mean value of the cards that could have come.
 
-    Summed by parts, so that it runs on the cumulative counts. Flags the lanes whose dealer draws
+    Summed by parts, so that it runs on the cumulative counts. Marks the lanes whose dealer draws
     against hands in the ledger.
     """
     state, card, left = wide[STATE], narrow[CARD], narrow[9]
     dealing = (state - dealer).below(by_hole - dealer)
-    hole = state.equals(start).choose(0, wide[HOLE])
-    wide[HOLE] = hole
-    row = state + (dealing | (state < face_up)).choose(0, hole * states)  # those ten rows are alike: use one
+    hole = (dealing | (state < face_up)).choose(0, wide[HOLE])  # those rows are alike for every hole: use one
+    row = (state < by_hole).choose(state * 10, state + by_hole * 9) + hole
     total = state * 0
     for rank, difference in enumerate(values.nine_from(row * LUCK_ROW)):
         weight = (card < rank + 1).choose(left, 0) - narrow[rank]
         total += (difference + foresight.item(rank)).to(32, signed=True) * weight.to(32, signed=True)
     luck[0] += total.real() / (left + 1).to(32).real()
-    flagged.append_lanes(dealing & (wide[CELL] >= SLOW))
+    marks.mark(OTHER_MARKS, dealing & (narrow[CELL] >= CELLS))
 
 
 @stage
-def advance(wide: Memory, flagged: Memory, idle: Vector, most_rounds: Vector) -> None:
-    """Take each lane's table entry, and flag the lanes with an event to book."""
+def advance(wide: Memory, narrow: Memory, marks: Memory, after_round: Vector) -> None:
+    """Take each lane's table entry, and mark the lanes with an event to book."""
     entry = wide[ENTRY]
-    event, ended = entry >> STATE_BITS, entry < 0
-    wide[CELL] = (event - 1).below(CELLS - 1).choose(event, wide[CELL])
-    played = wide[PLAYED] + (entry >> 31)
-    wide[PLAYED] = played
-    wide[STATE] = (ended & (played >= (wide[QUOTA] & most_rounds))).choose(
-        idle, entry & (1 << STATE_BITS) - 1
-    )
-    flagged.append_lanes(event >= CELLS)
+    wide[STATE] = (entry < 0).choose(after_round, entry & STATE_MASK)
+    wide[SHOE_NET] += (entry < 0).choose(entry, 0)
+    event = (entry >> STATE_BITS).to(16)
+    cell = (event - 1).below(CELLS - 1).choose(event, narrow[CELL])
+    narrow[CELL], narrow[SLOT] = cell, event * CELLS + cell  # 16 bits keep just the quick event's number
+    narrow[PLAYED] += event >> 13
+    quick = (event >= QUICK) & (cell < CELLS)
+    marks.mark(QUICK_MARKS, quick)
+    marks.mark(SLOW_MARKS, (event >= CELLS) ^ quick)
 
 
 @stage
-def still_playing(wide: Memory, flagged: Memory, idle: Vector) -> None:
-    """Flag the lanes whose shoe is not over."""
-    flagged.append_lanes(wide[STATE].equals(idle) ^ 1)
+def retire(wide: Memory, narrow: Memory, idle: Vector) -> None:
+    """Stop the lanes that have played their quota of rounds."""
+    stopped = (narrow[PLAYED] >= narrow[QUOTA]).to(32, signed=True)
+    wide[STATE] ^= (wide[STATE] ^ idle) & stopped
+
+
+@stage
+def mark_ended(wide: Memory, marks: Memory) -> None:
+    """Mark the lanes whose round has just ended."""
+    marks.mark(OTHER_MARKS, wide[ENTRY] < 0)
+
+
+@stage
+def mark_playing(wide: Memory, marks: Memory, idle: Vector) -> None:
+    """Mark the lanes whose shoe is not over."""
+    marks.mark(OTHER_MARKS, wide[STATE].equals(idle) ^ 1)

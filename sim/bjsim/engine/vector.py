@@ -55,6 +55,14 @@ class Vector:
         cast = wider if bits > self.value.type.element.width else self.builder.trunc
         return Vector(self.builder, cast(self.value, ir.VectorType(ir.IntType(bits), WIDTH)))
 
+    def halves(self) -> tuple[Vector, Vector]:
+        """The same bits as two 16-bit vectors, in memory order: this moves bits between lanes."""
+        pieces = self.builder.bitcast(self.value, ir.VectorType(ir.IntType(16), 2 * WIDTH))
+        first, second = (
+            _shuffle(self.builder, pieces, pieces, list(range(n, n + WIDTH))) for n in (0, WIDTH)
+        )
+        return Vector(self.builder, first), Vector(self.builder, second)
+
     def real(self) -> Vector:
         return Vector(self.builder, self.builder.sitofp(self.value, ir.VectorType(ir.FloatType(), WIDTH)))
 
@@ -80,17 +88,20 @@ def _shuffle(builder: Any, left: Any, right: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(left, right, ir.Constant(ir.VectorType(_INDEX, len(order)), order))
 
 
+def _permute(builder: Any, items: Any, order: Any) -> Any:
+    """Sixteen bytes in an order known only at run time. LLVM makes this one byte shuffle."""
+    permuted = ir.Constant(items.type, None)
+    for byte in map(_INDEX, range(16)):
+        item = builder.extract_element(items, builder.extract_element(order, byte))
+        permuted = builder.insert_element(permuted, item, byte)
+    return permuted
+
+
 class Memory:
     """An array inside a stage. `memory[row]` is the current lanes of a row of LANES items."""
 
-    def __init__(self, builder: Any, data: Any, item: Any, first_lane: Any, count: Any) -> None:
-        self._builder, self._data, self._item, self._first_lane, self._count = (
-            builder,
-            data,
-            item,
-            first_lane,
-            count,
-        )
+    def __init__(self, builder: Any, data: Any, item: Any, first_lane: Any) -> None:
+        self._builder, self._data, self._item, self._first_lane = builder, data, item, first_lane
 
     def __getitem__(self, row: int) -> Vector:
         return Vector(
@@ -127,24 +138,11 @@ class Memory:
             ninth = builder.insert_element(ninth, item, _INDEX(lane))
         return [Vector(builder, row) for row in (*rows, ninth)]
 
-    def append_lanes(self, chosen: Vector) -> None:
-        """Add the chosen lanes' numbers to this list of bytes, eight at a time and with no branch."""
+    def mark(self, row: int, chosen: Vector) -> None:
+        """Store a comparison in a row of bits."""
         builder = self._builder
-        lists = [
-            sum(bit << 8 * n for n, bit in enumerate(b for b in range(8) if mask >> b & 1))
-            for mask in range(256)
-        ]
-        table = cgutils.global_constant(builder, "set_bits", ir.Constant(ir.ArrayType(_LONG, 256), lists))
-        bits = builder.zext(builder.bitcast(chosen.value, ir.IntType(WIDTH)), _LONG)
-        for first in range(0, WIDTH, 8):
-            mask, count = (
-                builder.and_(builder.lshr(bits, _LONG(first)), _LONG(255)),
-                builder.load(self._count),
-            )
-            offset = builder.mul(builder.add(self._first_lane, _LONG(first)), _LONG(0x0101010101010101))
-            lanes = builder.add(builder.load(builder.gep(table, [_LONG(0), mask])), offset)
-            builder.store(lanes, self._pointer(count, _LONG), align=1)
-            builder.store(builder.add(count, builder.ctpop(mask)), self._count)
+        place = builder.add(builder.udiv(self._first_lane, _LONG(WIDTH)), _LONG(row * LANES // WIDTH))
+        builder.store(builder.bitcast(chosen.value, self._item), self._pointer(place, self._item))
 
     def _pointer(self, place: Any, kind: Any) -> Any:
         return self._builder.bitcast(self._builder.gep(self._data, [place]), kind.as_pointer())
@@ -156,12 +154,10 @@ class Memory:
 def stage(body: Callable[..., None]) -> Any:
     """Compile `body` to run over all lanes. Jitted code calls it with one tuple of its arguments.
 
-    Arrays arrive as `Memory` and integers as 32-bit vectors. The call returns how many lanes it appended.
+    Arrays arrive as `Memory` and integers as 32-bit vectors.
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        count = cgutils.alloca_once(builder, _LONG)
-        builder.store(_LONG(0), count)
         with cgutils.for_range_slice(builder, _LONG(0), _LONG(LANES), _LONG(WIDTH)) as (first_lane, _):
             inputs: list[Memory | Vector] = []
             for kind, value in zip(
@@ -169,13 +165,60 @@ def stage(body: Callable[..., None]) -> Any:
             ):
                 if isinstance(kind, types.Array):
                     data = context.make_array(kind)(context, builder, value).data
-                    inputs.append(Memory(builder, data, context.get_data_type(kind.dtype), first_lane, count))
+                    inputs.append(Memory(builder, data, context.get_data_type(kind.dtype), first_lane))
                 else:
                     inputs.append(_splat(builder, context.cast(builder, value, kind, types.int32)))
             body(*inputs)
-        return builder.load(count)
+        return context.get_dummy_value()
 
     def typed(typing_context: Any, arguments: Any) -> Any:
-        return types.int64(arguments), emit
+        return types.none(arguments), emit
 
     return intrinsic(typed)
+
+
+def _append_marked(typing_context: Any, target: Any, length: Any, values: Any, marks: Any) -> Any:
+    """Append a row's marked 16-bit values to a list, with no branch, and return the list's new length.
+
+    It writes up to eight items past that. The marks are read 64 at a time, so that no store's address
+    waits for a load: where a CPU may not guess such addresses, every later load would wait too.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        sixteen = ir.VectorType(_BYTE, 16)
+        orders = [
+            [2 * bit + byte for bit in range(8) if mask >> bit & 1 for byte in (0, 1)] for mask in range(256)
+        ]
+        rows = [ir.Constant(sixteen, order + [0] * (16 - len(order))) for order in orders]
+        table = cgutils.global_constant(
+            builder, "marked_first", ir.Constant(ir.ArrayType(sixteen, 256), rows)
+        )
+        out, source, bits = (
+            context.make_array(signature.args[n])(context, builder, arguments[n]).data for n in (0, 2, 3)
+        )
+        source, bits = (
+            builder.bitcast(source, sixteen.as_pointer()),
+            builder.bitcast(bits, _LONG.as_pointer()),
+        )
+        count = cgutils.alloca_once_value(builder, arguments[1])
+        with cgutils.for_range(builder, _LONG(LANES // 64)) as loop:
+            word, length = builder.load(builder.gep(bits, [loop.index]), align=1), builder.load(count)
+            for eighth in range(8):
+                mask = builder.and_(builder.lshr(word, _LONG(8 * eighth)), _LONG(255))
+                place = builder.add(builder.mul(loop.index, _LONG(8)), _LONG(eighth))
+                items, order = (
+                    builder.load(builder.gep(source, [place]), align=1),
+                    builder.load(builder.gep(table, [_LONG(0), mask])),
+                )
+                packed = _permute(builder, items, order)
+                builder.store(
+                    packed, builder.bitcast(builder.gep(out, [length]), sixteen.as_pointer()), align=1
+                )
+                length = builder.add(length, builder.ctpop(mask))
+            builder.store(length, count)
+        return builder.load(count)
+
+    return types.int64(target, types.int64, values, marks), emit
+
+
+append_marked = intrinsic(_append_marked)

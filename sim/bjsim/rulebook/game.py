@@ -73,6 +73,12 @@ class Split(NamedTuple):
     seat: int
 
 
+class Peeked(NamedTuple):
+    """The dealer looked at the hole card and has no natural."""
+
+    seat: int
+
+
 class Insured(NamedTuple):
     """A side bet was made."""
 
@@ -97,7 +103,7 @@ class DealerFinished(NamedTuple):
     played: bool  # a hand was played out against the player's
 
 
-Event: TypeAlias = Opened | Split | Insured | Finished | DealerFinished
+Event: TypeAlias = Opened | Peeked | Split | Insured | Finished | DealerFinished
 
 
 class Question(NamedTuple):

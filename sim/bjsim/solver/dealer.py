@@ -73,7 +73,7 @@ class Dealer:
         alike, held = self._alike[:, None] * (not shoe.endless), self._held[:, None] * (not shoe.endless)
         for start in range(0, len(removed), _BLOCK):
             block = slice(start, start + _BLOCK)
-            chances = (by_value[self._value, block] - alike).clip(0) / (in_all[block] - held).clip(1e-9)
+            chances = (by_value[self._value, block] - alike) / (in_all[block] - held).clip(1e-9)
             reach = np.empty((self._rows, chances.shape[1]))
             reach[0] = 1
             for rows, parents, draws, columns, weights in self._levels:

@@ -88,7 +88,7 @@ class Shoe(NamedTuple):
         """The chance of drawing each set in one given order."""
         depth = np.arange(int(drawn.sum(1).max())) * (not self.endless)
         size = sum(self.cards)
-        shares = (np.array([*self.cards, size])[:, None] - depth).clip(0) / size
+        shares = (np.array([*self.cards, size])[:, None] - depth) / size
         ways = np.hstack([np.ones((11, 1)), shares.cumprod(1)])
         orders = ways[10, drawn.sum(1)]
         chance: Floats = ways[np.arange(10), drawn].prod(1) / np.where(orders > 0, orders, np.inf)

@@ -51,7 +51,7 @@ def standing(rules: Rules, shoe: Shoe, layout: Layout) -> Standing:
 
 def _upcards(shoe: Shoe, removed: Integers) -> Floats:
     by_value, in_all = shoe.left(removed)
-    return (by_value.clip(0) / in_all.clip(1e-9)).T
+    return (by_value / in_all.clip(1e-9)).T
 
 
 def _casino(game: Casino, shoe: Shoe, layout: Layout) -> Standing:

@@ -20,6 +20,7 @@ from bjsim.rulebook.game import (
     Opened,
     Outcome,
     Payoffs,
+    Peeked,
     Question,
     Split,
     Step,
@@ -242,7 +243,8 @@ class Casino(Game[State]):
             return self._finish(board, Finished(board.seat, self.natural_payoffs(), natural=True), owed)
         if board.natural:
             return self._finish(board, Finished(board.seat, whatever_the_dealer_has(-UNIT)))
-        return self._play(hand, board)
+        after, events = self._play(hand, board)
+        return after, (Peeked(board.seat),) if self.rules.peek and board.upcard in (ACE, TEN) else events
 
     def _play(self, hand: Hand, board: Board) -> Step[State]:
         if hand.total >= 21 or self.is_charlie(hand):

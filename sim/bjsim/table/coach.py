@@ -1,0 +1,75 @@
+"""Judges a player's moves at a table, keeps the count, and explains the result."""
+
+from typing import NamedTuple
+
+from bjsim.rulebook.game import Action
+from bjsim.rulebook.rules import full_shoe
+from bjsim.strategy.counts import Counter
+from bjsim.strategy.indices import Indices
+from bjsim.strategy.player import Player
+from bjsim.table.table import Table, question_at
+
+
+class Lesson(NamedTuple):
+    """The right move, each move's EV in bets, and the index play behind it, if any."""
+
+    right: str
+    ev: dict[str, float]
+    reason: str = ""
+
+    def cost(self, move: str) -> float:
+        """In bets."""
+        return max(self.ev[self.right] - self.ev[move], 0)
+
+
+class Coach:
+    """Without a count the right move has the best exact EV. With one it is the chart's or the index's."""
+
+    def __init__(self, table: Table, counter: Counter | None = None, indices: Indices | None = None) -> None:
+        self._table, self.counter, self._indices = table, counter, indices
+        self.mistakes, self.lost = 0, 0.0
+
+    def counts(self) -> tuple[float, int]:
+        """The running count, and the count to act on."""
+        assert self.counter is not None
+        unseen = self._table.unseen
+        running = self.counter.running(
+            [full - left for full, left in zip(full_shoe(self._table.rules), unseen, strict=True)]
+        )
+        return running / self.counter.scale, self.counter.reading(running, sum(unseen))
+
+    def lesson(self) -> Lesson:
+        """On the decision that is due."""
+        from bjsim.solver.named import chart_for
+
+        table = self._table
+        advice = table.hint(counting=self.counter is not None)
+        if self.counter is None:
+            return Lesson(advice.best, advice.ev)
+        actions = tuple(map(Action, table.legal_actions))
+        question = question_at(table)._replace(actions=actions)
+        question = (
+            question if Action.DECLINE in actions else question._replace(may_split=Action.SPLIT in actions)
+        )
+        player, count = Player(table.rules, chart_for(table.rules, "basic"), self._indices), self.counts()[1]
+        right = player.choose(question, count)
+        plays = [index for index in player.indices_for(question).values() if index.play(count) is right]
+        reason = "".join(
+            f"{one.at_or_above} at {one.count:+d} or more; the count is {count:+d}" for one in plays[-1:]
+        )
+        return Lesson(str(right), advice.ev, reason)
+
+    def judge(self, lesson: Lesson, move: str, bet: float) -> float | None:
+        """What a wrong move cost in money; None for a right one."""
+        if move == lesson.right or (self.counter is None and lesson.cost(move) < 1e-12):
+            return None
+        self.mistakes += 1
+        self.lost += bet * lesson.cost(move)
+        return bet * lesson.cost(move)
+
+    def explain(self, result: float, wagered: float) -> dict[str, float]:
+        """A result as the sum of the game's edge on the bets made, the mistakes, and luck."""
+        from bjsim.solver.solution import solve
+
+        edge = wagered * solve(self._table.rules).ev if wagered else 0.0
+        return {"House edge": edge, "Mistakes": -self.lost, "Luck": result - edge + self.lost}

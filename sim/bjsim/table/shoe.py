@@ -1,0 +1,111 @@
+"""Where a table's cards come from."""
+
+import random
+from collections import Counter
+
+from bjsim.errors import OutOfCardsError
+from bjsim.rulebook.cards import DECK, FACES, SUITS, Card, card_of
+from bjsim.rulebook.games import game_named
+from bjsim.rulebook.rules import Rules, is_endless
+
+
+class Shoe:
+    """A shuffled shoe. `remaining` are the cards still in it, in no particular order."""
+
+    def __init__(self, rules: Rules, seed: int) -> None:
+        deck = game_named(rules.game).deck
+        self._pack = [card_of(face, suit) for face in FACES for suit in SUITS]
+        if deck != DECK:
+            self._pack = [
+                Card(value, str(value)) for value, cards in enumerate(deck, 1) for _ in range(cards)
+            ]
+        self._pack *= 1 if is_endless(rules) else int(rules.decks)
+        self._rules, self._random = rules, random.Random(seed)
+        self._discards: list[Card] = []
+        self._on_table: list[Card] = []
+        self._ran_dry = False
+        self.remaining = list(self._pack)
+
+    def restock(self) -> str:
+        """If the shoe is dry, fill it and say with what."""
+        if self.remaining:
+            return ""
+        news = "the discards are shuffled" if self._discards else "a new pack is opened"
+        self.remaining, self._discards, self._ran_dry = self._discards or list(self._pack), [], True
+        return news
+
+    def draw(self) -> Card:
+        place = self._pick()
+        if is_endless(self._rules):
+            return self.remaining[place]
+        self._on_table.append(self.remaining.pop(place))
+        return self._on_table[-1]
+
+    def end_round(self) -> bool:
+        """Clear the table, and shuffle if it is time. Returns whether it was."""
+        self._discards += self._on_table
+        self._on_table = []
+        if not self._discards or (len(self._discards) < (self._rules.cut or 0) and not self._ran_dry):
+            return False
+        self.remaining, self._discards, self._ran_dry = list(self._pack), [], False
+        return True
+
+    def put_back(self, cards: int) -> None:
+        """Undo the last draws, when a later one has failed. Only a stacked shoe fails."""
+
+    def _pick(self) -> int:
+        return self._random.randrange(len(self.remaining))
+
+
+class StackedShoe(Shoe):
+    """Given cards in a given order. They are not checked against the decks, and never shuffled."""
+
+    def __init__(self, rules: Rules, cards: list[Card]) -> None:
+        super().__init__(rules, 0)
+        self._stack, self._dealt, self._counted_from = cards, 0, 0
+
+    def restock(self) -> str:
+        return ""
+
+    def draw(self) -> Card:
+        if self._dealt == len(self._stack):
+            raise OutOfCardsError(
+                f"The round needs more than the {len(self._stack)} cards that were given. Add some."
+            )
+        self._dealt += 1
+        self._recount()
+        return self._stack[self._dealt - 1]
+
+    def end_round(self) -> bool:
+        self._counted_from = 0 if self._rules.cut else self._dealt
+        self._recount()
+        return False
+
+    def put_back(self, cards: int) -> None:
+        self._dealt -= cards
+        self._recount()
+
+    def _recount(self) -> None:
+        """A real shoe less the cards dealt, as far as it has them: what hints and counts go by."""
+        dealt = Counter(card.value for card in self._stack[self._counted_from : self._dealt])
+        self.remaining = []
+        for card in self._pack:
+            dealt[card.value] -= 1
+            if dealt[card.value] < 0:
+                self.remaining.append(card)
+
+
+class JavaShoe(Shoe):
+    """Picks as `java.util.Random(seed).nextInt(n)` does, for an n that is no power of two."""
+
+    def __init__(self, rules: Rules, seed: int) -> None:
+        super().__init__(rules, 0)
+        self._state = (seed ^ 0x5DEECE66D) % 2**48
+
+    def _pick(self) -> int:
+        bound = len(self.remaining)
+        while True:
+            self._state = (self._state * 0x5DEECE66D + 11) % 2**48
+            bits = self._state >> 17
+            if bits - bits % bound + bound - 1 < 2**31:
+                return bits % bound

@@ -1,0 +1,245 @@
+"""`Table`: any game, one round at a time, with decisions from the caller."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from decimal import Decimal
+from typing import TYPE_CHECKING
+
+from bjsim.errors import IllegalActionError, InputError, OutOfCardsError, unknown
+from bjsim.inputs.files import PathLike
+from bjsim.inputs.numbers import Number, money, seed_or_random, whole
+from bjsim.rulebook.cards import DECK, Cards
+from bjsim.rulebook.game import Action, Need, Question
+from bjsim.rulebook.rules import Rules, as_rules, build_game, check_seats
+from bjsim.strategy.labels import MOST_COUNTED_CARDS
+from bjsim.table.round import Round
+from bjsim.table.shoe import JavaShoe, Shoe, StackedShoe
+from bjsim.table.view import Happening, Holding, dollars
+
+if TYPE_CHECKING:
+    from bjsim.solver.advice import Advice
+
+LETTERS = {
+    "h": Action.HIT,
+    "s": Action.STAND,
+    "d": Action.DOUBLE,
+    "p": Action.SPLIT,
+    "r": Action.SURRENDER,
+    "i": Action.INSURE,
+    "n": Action.DECLINE,
+}
+
+
+class Table:
+    """Call `deal`, then `act` while `in_round`. Each returns what happened.
+
+    Without a `bankroll` money is unlimited and the bet is 1, so results are in bets. `cards` stacks
+    the shoe. Other players sit first and play `basic` by themselves. An error leaves the round as it was.
+    """
+
+    def __init__(
+        self,
+        rules: Rules | PathLike = "",
+        seed: int | None = None,
+        *,
+        cards: Cards | None = None,
+        bankroll: Number | None = None,
+        others: int = 0,
+        spots: int = 1,
+        java_seed: int | None = None,
+    ) -> None:
+        self.rules, self.seed = as_rules(rules), seed_or_random(seed)
+        self._others, self._spots = check_seats(self.rules, others, spots)
+        self._game = build_game(self.rules, self._others + self._spots, MOST_COUNTED_CARDS + 1)
+        self.bankroll = None if bankroll is None else money(bankroll, "The bankroll")
+        house = self._game.money.house
+        self.house_bankroll = None if bankroll is None or house is None else Decimal(house)
+        self._shoe = Shoe(self.rules, self.seed)
+        if java_seed is not None:
+            if self._game.deck == DECK or cards is not None:
+                raise InputError(
+                    "A Java seed draws the numbers of twentyone. Use it with that game, and no cards."
+                )
+            self._shoe = JavaShoe(self.rules, whole(java_seed, "The Java seed", -(2**63), 2**63 - 1))
+        if cards is not None:
+            self._shoe = StackedShoe(self.rules, self._game.read_cards(cards))
+        self._round: Round | None = None
+
+    @property
+    def in_round(self) -> bool:
+        """Whether a decision is due."""
+        return self._round is not None and self._round.net is None
+
+    @property
+    def hands(self) -> tuple[Holding, ...]:
+        """The hands of this round or the last, in the order of play."""
+        return tuple(self._round.hands) if self._round else ()
+
+    @property
+    def active(self) -> int | None:
+        """The place in `hands` of the one to act."""
+        return self._round.active if self._round and self.in_round else None
+
+    @property
+    def dealer(self) -> Holding:
+        """The dealer's hand, as far as it can be seen."""
+        return self._round.dealer if self._round else Holding()
+
+    @property
+    def stake(self) -> Decimal:
+        """The player's money on the table. It leaves `bankroll` only when it is lost."""
+        return self._round.staked if self._round and self.in_round else Decimal(0)
+
+    @property
+    def net(self) -> Decimal | None:
+        """What the round won, once it is over."""
+        return self._round.net if self._round else None
+
+    @property
+    def cards_used(self) -> int:
+        """In this round or the last."""
+        return self._round.cards_used if self._round else 0
+
+    @property
+    def unseen(self) -> tuple[int, ...]:
+        """How many cards of each value, ace first, are in the shoe or face down."""
+        hole = [self._round.hole] if self._round and self._round.hole else []
+        values = Counter(card.value for card in self._shoe.remaining + hole)
+        return tuple(values[value] for value in range(1, len(self._game.deck) + 1))
+
+    @property
+    def most_bet(self) -> Decimal | None:
+        """What the player and the house can both cover. At zero the game is over."""
+        if self.bankroll is None:
+            return None
+        own = self.bankroll if self._spots == 1 else (100 * self.bankroll // self._spots) / 100
+        return own if self.house_bankroll is None else min(own, self.house_bankroll)
+
+    @property
+    def legal_actions(self) -> tuple[str, ...]:
+        """The moves that are legal and affordable. An offer comes with `"decline"`."""
+        if self._round is None or not self.in_round:
+            return ()
+        playing = self._round
+        return tuple(
+            str(action) for action in question_at(self).actions if self._covers(playing, playing.cost(action))
+        )
+
+    def deal(self, bet: Number | None = None) -> list[Happening]:
+        """Start a round and deal up to the first decision. The default bet is the game's, or all there is."""
+        if self.in_round:
+            raise IllegalActionError("A round is in play. Finish it before the next deal.")
+        most, usual = self.most_bet, self._game.money
+        if most == 0:
+            raise IllegalActionError(f"The {'house' if self.bankroll else 'player'} has no money left.")
+        default = Decimal(1) if most is None else min(Decimal(usual.bet), most)
+        amount = default if bet is None else most if bet == most else self._amount(bet)
+        if not amount:
+            raise IllegalActionError("A bet must be more than zero.")
+        if most is not None and usual.fixed_bet and amount != default:
+            raise IllegalActionError(f"The bet in {self.rules.game} is always {dollars(usual.bet)}.")
+        if most is not None and amount > most:
+            whose = "the house's" if most == self.house_bankroll != self.bankroll else "your"
+            raise IllegalActionError(
+                f"{dollars(amount)} is more than {whose} bankroll. Bet {dollars(most)} at most."
+            )
+        return self._continue(Round(self._game, amount, self._others), lambda _: [])
+
+    def act(self, action: str, amount: Number = 0) -> list[Happening]:
+        """Make a move, named by its word or its letter. `amount` goes with `"bet"`."""
+        move = read_action(action)
+        if self._round is None or not self.in_round:
+            raise IllegalActionError(f"Cannot {move}: no round is in play. Deal first.")
+        if move not in question_at(self).actions:
+            raise IllegalActionError(f"Cannot {move}: {self._game.refusal(self._round.state, move)}.")
+        extra = self._amount(amount) if move is Action.BET else Decimal(0)
+        if not self._covers(self._round, cost := extra + self._round.cost(move)):
+            spare = dollars((self.bankroll or 0) - self.stake)
+            raise IllegalActionError(
+                f"Cannot {move}: that takes {dollars(cost)} more, and your bankroll has {spare} to spare."
+            )
+        return self._continue(self._round.copy(), lambda playing: playing.act(move, extra))
+
+    def hint(self, *, counting: bool = False) -> Advice:
+        """The exact EV of each legal move, in bets.
+
+        It allows for the cards on the table; with `counting`, for every card seen since the shuffle.
+        """
+        from bjsim.table.hints import hint_for
+
+        if self._round is None or not self.in_round:
+            raise IllegalActionError("There is no hint: no round is in play. Deal first.")
+        return hint_for(
+            self._round, tuple(map(Action, self.legal_actions)), self.unseen if counting else None
+        )
+
+    def __repr__(self) -> str:
+        hands = " | ".join(" ".join(map(str, hand.cards)) for hand in self.hands)
+        dealer = " ".join(str(card or "?") for card in self.dealer.cards)
+        return f"<Table {self.rules.game} {self.rules}{f': {hands} against {dealer}' if hands else ''}>"
+
+    def _amount(self, bet: Number) -> Decimal:
+        try:
+            return money(bet, "A bet")
+        except InputError as error:
+            raise IllegalActionError(str(error)) from None
+
+    def _covers(self, playing: Round, cost: Decimal) -> bool:
+        return not cost or self.bankroll is None or playing.staked + cost <= self.bankroll
+
+    def _continue(self, playing: Round, first: Callable[[Round], list[Happening]]) -> list[Happening]:
+        """Play on to the player's next real choice. The round becomes the table's only if all goes well."""
+        used = playing.cards_used
+        try:
+            told = first(playing)
+            while playing.state.need is not Need.NOTHING and (more := self._next(playing)):
+                told += more
+        except OutOfCardsError:
+            self._shoe.put_back(playing.cards_used - used)
+            raise
+        self._round = playing
+        if playing.net is not None:
+            if self.bankroll is not None:
+                self.bankroll += playing.net
+            if self.house_bankroll is not None:
+                self.house_bankroll -= playing.net
+            if self._shoe.end_round():
+                told.append(Happening("shuffle", detail="The cards are shuffled."))
+        return told
+
+    def _next(self, playing: Round) -> list[Happening]:
+        if playing.state.need is Need.REVEAL and playing.hole:
+            return playing.take(playing.hole)
+        if playing.state.need is not Need.DECISION:
+            news = self._shoe.restock()
+            told = [Happening("shuffle", detail=f"The shoe is dry: {news}.")] if news else []
+            return told + playing.take(self._shoe.draw())
+        question = self._game.question(playing.state)
+        if self._game.seat(playing.state) < self._others:
+            from bjsim.solver.named import chart_for
+            from bjsim.strategy.player import Player
+
+            return playing.act(Player(self.rules, chart_for(self.rules, "basic")).choose(question))
+        affordable = [action for action in question.actions if self._covers(playing, playing.cost(action))]
+        return playing.act(affordable[0]) if len(affordable) == 1 else []
+
+
+def question_at(table: Table) -> Question:
+    """The decision that is due, as a chart is asked it."""
+    assert table._round is not None
+    return table._game.question(table._round.state)
+
+
+def read_action(word: str) -> Action:
+    """A move by its word or its letter, in any case."""
+    spelt = str(word).strip().lower()
+    names = (
+        LETTERS
+        | {str(action): action for action in Action}
+        | {"stay": Action.STAND, "insurance": Action.INSURE}
+    )
+    if spelt not in names:
+        raise IllegalActionError(str(unknown("action", word, map(str, Action), "Use h, s, d, p, r or i.")))
+    return names[spelt]

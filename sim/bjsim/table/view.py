@@ -1,0 +1,64 @@
+"""What a player at the table can see, and the words for it."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from typing import NamedTuple
+
+from bjsim.rulebook.cards import Card
+
+
+class Holding(NamedTuple):
+    """A hand on the table. A face-down card is None, and is not in the total."""
+
+    cards: tuple[Card | None, ...] = ()
+    total: int = 0
+    soft: bool = False
+    seat: int = 0
+    stake: Decimal = Decimal(0)
+    verdict: str = ""
+    net: Decimal | None = None  # once the round is settled
+
+    @property
+    def count(self) -> str:
+        """`soft 18`, or `16`."""
+        return f"{'soft ' * (self.soft and self.total < 21)}{self.total}"
+
+
+class Happening(NamedTuple):
+    """One thing that happened at the table.
+
+    `kind` is deal, hole, draw, reveal, peek, action, verdict or shuffle.
+    """
+
+    kind: str
+    who: str = ""
+    card: Card | None = None
+    detail: str = ""  # the total after a card, the action, the verdict, or the news of a shuffle
+    amount: Decimal | None = None
+
+    def tell(
+        self, card_text: Callable[[Card], str] = str, money: Callable[[Decimal], str] = "{:+}".format
+    ) -> str:
+        """A sentence about it."""
+        card = card_text(self.card) if self.card else ""
+        amount = f" ({money(self.amount)})" if self.amount is not None else ""
+        return {
+            "deal": f"{self.who} gets {card}: {self.detail}.",
+            "hole": f"{self.who} gets a card face down.",
+            "draw": f"{self.who} draws {card}: {self.detail}.",
+            "reveal": f"{self.who} turns over {card}: {self.detail}.",
+            "peek": f"{self.who} peeks: no blackjack.",
+            "action": f"{self.who}: {self.detail}.",
+            "verdict": f"{self.who + ': ' if self.who else ''}{self.detail}{amount}",
+            "shuffle": self.detail,
+        }[self.kind]
+
+    def __str__(self) -> str:
+        return self.tell()
+
+
+def dollars(amount: Decimal | float, *, signed: bool = False) -> str:
+    """`$7.50`, with more digits only where an exact amount has them."""
+    exponent = amount.normalize().as_tuple().exponent if isinstance(amount, Decimal) else 0
+    sign = "-" if round(amount, 6) < 0 else "+" if signed and amount > 0 else ""
+    return f"{sign}${abs(amount):,.{max(2, -int(exponent))}f}"
