@@ -7,12 +7,10 @@ import numpy as np
 
 from bjsim.engine.jit import jit
 from bjsim.engine.memory import (
-    Array,
     CARD,
     CELL,
     CELLS,
     COUNT_ROW,
-    Counting,
     DEALER_PLAYED,
     ENDING,
     ENTRY,
@@ -20,18 +18,16 @@ from bjsim.engine.memory import (
     HOLE,
     LANE,
     LUCK_SCALE,
-    Lanes,
     MOST_NET,
     NET,
     NOTED,
     NOTES,
     OTHER_MARKS,
     OUTCOME,
-    OUTCOMES,
     OUTCOME_SCALE,
+    OUTCOMES,
     PAYOFFS,
     PLAYED,
-    Program,
     QUICK,
     ROUNDS,
     RUNNING,
@@ -44,6 +40,10 @@ from bjsim.engine.memory import (
     STATE,
     STATE_BITS,
     STATE_MASK,
+    Array,
+    Counting,
+    Lanes,
+    Program,
     Scoring,
     Tally,
 )
@@ -83,12 +83,7 @@ def count_backlog(lanes: Lanes, length: int) -> None:
         backlog[place] = 0  # no round has cell 0
     for place in range(0, length, 4):
         at = unsigned(place)
-        for slot in (
-            backlog[at],
-            backlog[at + unsigned(1)],
-            backlog[at + unsigned(2)],
-            backlog[at + unsigned(3)],
-        ):
+        for slot in (backlog[at], backlog[at + unsigned(1)], backlog[at + unsigned(2)], backlog[at + unsigned(3)]):
             quick[slot] += np.uint32(1)
 
 
@@ -127,9 +122,7 @@ def book_in_ledgers(program: Program, lanes: Lanes, tally: Tally) -> None:
         spot = unsigned(event[SPOT])
         ledger[lane, spot, PAYOFFS] += event[PAYOFFS]
         ledger[lane, spot, NOTES] += event[NOTES]
-        first_cell = (
-            event[NOTES] >> _CELL_SHIFT if spot == 0 and event[NOTES] >> _CELL_SHIFT else narrow[CELL, lane]
-        )
+        first_cell = event[NOTES] >> _CELL_SHIFT if spot == 0 and event[NOTES] >> _CELL_SHIFT else narrow[CELL, lane]
         narrow[CELL, lane] = first_cell | CELLS
         if entry >> STATE_BITS < ENDING:
             continue
@@ -163,9 +156,7 @@ def book_bets(counting: Counting, lanes: Lanes, tally: Tally, ended: int, totals
     for place in range(ended):
         lane = lanes.marked[unsigned(place)]
         row, net, shoe = narrow[COUNT_ROW, lane], net_in(wide[ENTRY, lane]), unsigned(first + lane)
-        narrow[COUNT_ROW, lane] = counting.rows[
-            unsigned(narrow[9, lane] * counting.span + narrow[RUNNING, lane])
-        ]
+        narrow[COUNT_ROW, lane] = counting.rows[unsigned(narrow[9, lane] * counting.span + narrow[RUNNING, lane])]
         totals[SHOE_BET, shoe] += net * counting.bets[row]
         tally.by_count[row, unsigned(MOST_NET + net)] += 1
 

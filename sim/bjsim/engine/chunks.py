@@ -62,9 +62,7 @@ def milestones() -> Array:
 class Dealer:
     """Deals one seating's shoes into one tally."""
 
-    def __init__(
-        self, seating: Seating, seed: int, first_shoe: int, shoes: int, *, logged: bool = False
-    ) -> None:
+    def __init__(self, seating: Seating, seed: int, first_shoe: int, shoes: int, *, logged: bool = False) -> None:
         self._tables = compile_seating(seating)[:3]
         self._seating, self._key, self._first_shoe = seating, key_for(seed), first_shoe
         self.lanes = Lanes.for_program(self._tables[0])
@@ -74,24 +72,9 @@ class Dealer:
 
     def deal(self, done: int, shoes: int, quotas: Array | None = None) -> None:
         """Play the next shoes after `done`; with `quotas`, only so many rounds of each."""
-        limits = (
-            np.full(LANES, self._seating.most_rounds, np.uint16)
-            if quotas is None
-            else quotas.astype(np.uint16)
-        )
+        limits = np.full(LANES, self._seating.most_rounds, np.uint16) if quotas is None else quotas.astype(np.uint16)
         first = self._first_shoe + done
-        deal_shoes(
-            *self._tables,
-            self.lanes,
-            self.tally,
-            self._key,
-            first,
-            limits,
-            self.totals,
-            done,
-            shoes,
-            self.log,
-        )
+        deal_shoes(*self._tables, self.lanes, self.tally, self._key, first, limits, self.totals, done, shoes, self.log)
 
 
 def warm_up(job: Job) -> None:
@@ -107,14 +90,8 @@ def deal_chunk(job: Job, first_shoe: int, wanted: int | None, engine: int) -> Ch
     size, most_rounds = job.chunk_size(first_shoe), job.seatings[0].most_rounds
     dealers = [Dealer(seating, job.seed, first_shoe, size) for seating in job.seatings]
     rounds, done = dealers[0].totals[SHOE_ROUNDS], 0
-    while (
-        done < size
-        and (left := size * most_rounds if wanted is None else wanted - int(rounds[:done].sum())) > 0
-    ):
-        shoes, quotas = (
-            min(size - done, size if wanted is None else left // most_rounds // LANES * LANES),
-            None,
-        )
+    while done < size and (left := size * most_rounds if wanted is None else wanted - int(rounds[:done].sum())) > 0:
+        shoes, quotas = (min(size - done, size if wanted is None else left // most_rounds // LANES * LANES), None)
         if not shoes:
             shoes, quotas = LANES, _quotas(job, first_shoe + done, left)
         for dealer in dealers:

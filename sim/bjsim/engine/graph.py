@@ -95,9 +95,7 @@ def walk(game: Game[Any], others: Sequence[Player], player: Player, layer_counts
 
 
 class _Walk:
-    def __init__(
-        self, game: Game[Any], others: Sequence[Player], player: Player, counts: Sequence[int]
-    ) -> None:
+    def __init__(self, game: Game[Any], others: Sequence[Player], player: Player, counts: Sequence[int]) -> None:
         self._game, self._others, self._player, self._counts = game, others, player, counts
         self._book = Records()
         self._nodes: list[tuple[Any, int]] = [(game.start(), 0), (None, 0)]
@@ -168,9 +166,7 @@ class _Walk:
             elif (spot := event.seat - len(self._others)) < 0:
                 continue
             elif isinstance(event, Opened):
-                cell = game.starting_names.index(event.hand) * len(game.upcards) + game.upcards.index(
-                    event.upcard
-                )
+                cell = game.starting_names.index(event.hand) * len(game.upcards) + game.upcards.index(event.upcard)
                 record = record.then(Record(spot=spot, cell=cell + 1))
             elif isinstance(event, Finished):
                 record = record.then(Record(event.payoffs, (1, event.bust, event.natural, 0, 0), spot))

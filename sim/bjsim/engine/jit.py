@@ -21,8 +21,7 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
 def jit(function: Function) -> Function:
     """A function for other jitted code to call. Inlined: a call would copy every field of its tuples."""
     return cast(
-        Function,
-        numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)(function),
+        Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)(function)
     )
 
 

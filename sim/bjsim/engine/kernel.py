@@ -10,16 +10,12 @@ from bjsim.engine.booking import unsigned
 from bjsim.engine.jit import EntryPoint, jit
 from bjsim.engine.memory import (
     ADDRESS,
-    Array,
     BACKLOG,
-    Counting,
     ENTRY,
     LANES,
     LUCK_SCALE,
-    Lanes,
     OTHER_MARKS,
     PLAYED,
-    Program,
     QUICK_MARKS,
     RANDOM_A,
     RANDOM_B,
@@ -30,6 +26,10 @@ from bjsim.engine.memory import (
     SHORTEST_ROUND,
     SLOT,
     STATE,
+    Array,
+    Counting,
+    Lanes,
+    Program,
     Scoring,
     Tally,
 )
@@ -46,9 +46,7 @@ def deal_shoes(digest: int) -> Callable[[Any], None]:
     """
 
     def kernel(arguments: Any) -> None:
-        program, counting, scoring, lanes, tally, key, first_shoe, quotas, totals, offset, shoes, log = (
-            arguments
-        )
+        program, counting, scoring, lanes, tally, key, first_shoe, quotas, totals, offset, shoes, log = arguments
         _ = digest  # part of the cache's key
         for done in range(0, shoes, LANES):
             quota_from = SHORTEST_ROUND * _shuffle(program, counting, lanes, key, first_shoe + done, quotas)
@@ -67,9 +65,7 @@ def _mix(bits: Any) -> Any:
 
 
 @jit
-def _shuffle(
-    program: Program, counting: Counting, lanes: Lanes, key: Array, first_shoe: int, quotas: Array
-) -> int:
+def _shuffle(program: Program, counting: Counting, lanes: Lanes, key: Array, first_shoe: int, quotas: Array) -> int:
     """Start full shoes, and return the smallest quota.
 
     Each lane's generator is keyed by its shoe. Two seeds share a stream only if both words of the key agree.
@@ -79,9 +75,7 @@ def _shuffle(
         first = _mix(key_a + unsigned(first_shoe + lane) * unsigned(0x9E3779B97F4A7C15))
         wide[RANDOM_A, lane], wide[RANDOM_B, lane] = np.uint32(first), np.uint32(first >> unsigned(32))
         wide[RANDOM_C, lane] = np.uint32(_mix(first ^ key_b))
-    stages.begin(
-        (wide, narrow, lanes.luck, program.full, quotas, program.start, program.idle, counting.first_row)
-    )
+    stages.begin((wide, narrow, lanes.luck, program.full, quotas, program.start, program.idle, counting.first_row))
     smallest = quotas[0]
     for lane in range(LANES):
         smallest = min(smallest, quotas[lane])
@@ -135,9 +129,7 @@ def _play(
             stages.mark_ended((wide, lanes.marks))
             ended = booking.list_marked(lanes, OTHER_MARKS)
             booking.log_rounds(lanes, ended if len(log) else 0, log, first)
-            booking.book_luck(
-                counting, lanes, tally, ended if counting.on and scoring.on else 0, totals, first
-            )
+            booking.book_luck(counting, lanes, tally, ended if counting.on and scoring.on else 0, totals, first)
             booking.book_bets(counting, lanes, tally, ended if counting.on else 0, totals, first)
         if step >= quota_from:
             stages.retire((wide, narrow, program.idle))

@@ -60,9 +60,7 @@ def flatten(graph: Graph, rules: Rules, spots: int, layers: int) -> tuple[Progra
     return program, nodes
 
 
-def _follow(
-    graph: Graph, layer: int, targets: Numbers, records: Numbers, holes: Numbers
-) -> tuple[Numbers, Numbers]:
+def _follow(graph: Graph, layer: int, targets: Numbers, records: Numbers, holes: Numbers) -> tuple[Numbers, Numbers]:
     """Go on through branches and reveals, to the next node that reads a card."""
     targets, records = targets.copy(), records.copy()
     while len(moving := np.flatnonzero(graph.kinds[targets] >= Kind.REVEAL)):
@@ -72,9 +70,7 @@ def _follow(
         joined = first + later  # right wherever one is empty
         both = np.flatnonzero((first > 0) & (later > 0))
         pairs, place = np.unique(first[both] << 32 | later[both], return_inverse=True)
-        joined[both] = np.array(
-            [graph.book.join(*divmod(pair, 1 << 32)) for pair in pairs.tolist()], np.int64
-        )[place]
+        joined[both] = np.array([graph.book.join(*divmod(pair, 1 << 32)) for pair in pairs.tolist()], np.int64)[place]
         targets[moving], records[moving] = graph.targets[nodes, edge], joined
     return targets, records
 
@@ -105,9 +101,7 @@ class _Events:
         if record == Record(cell=record.cell):
             return record.cell << STATE_BITS
         quick = record.outcome >= 0 and not record.cell and self._spots == 1 and self._next[QUICK] < EVENTS
-        kind, limit = (
-            (QUICK, EVENTS) if quick else (ENDING, QUICK) if record.outcome >= 0 else (CELLS, ENDING)
-        )
+        kind, limit = (QUICK, EVENTS) if quick else (ENDING, QUICK) if record.outcome >= 0 else (CELLS, ENDING)
         event = self._next[kind]
         if event == limit:
             raise InputError(_TOO_BIG)

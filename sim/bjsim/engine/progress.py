@@ -64,8 +64,7 @@ class Progress(NamedTuple):
             return Estimate(mean, 0.0)
         own, first = ((job.columns(one)[0], job.columns(one)[-1]) for one in (seating, 0))
         variance = sum(
-            _covariance(self.moments, a, a) - _covariance(self.moments, a, b)
-            for a, b in ((own, first), (first, own))
+            _covariance(self.moments, a, a) - _covariance(self.moments, a, b) for a, b in ((own, first), (first, own))
         )
         return Estimate(mean, _error(variance, self.shoes))
 
@@ -82,27 +81,19 @@ class Progress(NamedTuple):
     def from_json(cls, job: Job, saved: dict[str, Any]) -> "Progress":
         tallies = (
             Tally(
-                *(
-                    np.array(values, zeros.dtype).reshape(zeros.shape)
-                    for values, zeros in zip(one, empty, strict=True)
-                )
+                *(np.array(values, zeros.dtype).reshape(zeros.shape) for values, zeros in zip(one, empty, strict=True))
             )
             for one, empty in zip(saved["tallies"], cls.empty(job).tallies, strict=True)
         )
         return cls(
-            np.array(saved["moments"]),
-            tuple(tallies),
-            np.array(saved["trace"]).reshape(-1, 3, 3),
-            saved["seconds"],
+            np.array(saved["moments"]), tuple(tallies), np.array(saved["trace"]).reshape(-1, 3, 3), saved["seconds"]
         )
 
 
 def ratio(moments: Array, rounds: int, score: int) -> Estimate:
     """Total score over total rounds, with the delta method's error."""
     variance = _covariance(moments, (rounds, score), (rounds, score))
-    return Estimate(
-        float(moments[0, score] / moments[0, rounds]) / UNIT, _error(variance, int(moments[0, 0]))
-    )
+    return Estimate(float(moments[0, score] / moments[0, rounds]) / UNIT, _error(variance, int(moments[0, 0])))
 
 
 def _exact(job: Job, seating: int) -> float | None:

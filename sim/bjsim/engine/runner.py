@@ -25,9 +25,7 @@ class Goal(NamedTuple):
         if self.precision is None or progress.shoes < 2:
             return share
         seatings = range(len(job.seatings))
-        estimates = [
-            figure(job, one) for one in seatings for figure in (progress.estimate, progress.difference)
-        ]
+        estimates = [figure(job, one) for one in seatings for figure in (progress.estimate, progress.difference)]
         worst = max(estimate.error or 0 for estimate in estimates)
         return max(share, (self.precision / worst) ** 2 if worst else 1.0)
 

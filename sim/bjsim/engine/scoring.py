@@ -15,10 +15,7 @@ _ONE = 1 << 40
 _OVERSHOOT = 2  # cards that the last round takes past the cut card, about
 
 NO_SCORING = Scoring(
-    False,
-    np.zeros(0, np.int16),
-    np.zeros((0, OUTCOMES, LUCK_ROW), np.int16),
-    np.zeros((0, LUCK_ROW), np.int16),
+    False, np.zeros(0, np.int16), np.zeros((0, OUTCOMES, LUCK_ROW), np.int16), np.zeros((0, LUCK_ROW), np.int16)
 )
 
 
@@ -52,9 +49,7 @@ def card_values(graph: Graph, deck: tuple[int, ...], layer: int) -> Values:
         kinds = graph.kinds[level, None, None]
         edge = np.where(kinds == Kind.REVEAL, each[:, None], np.where(kinds == Kind.BRANCH, layer, each))
         records = graph.records[level[:, None, None], edge]
-        after = ahead[
-            graph.targets[level[:, None, None], edge], np.where(kinds == Kind.FACE_DOWN, each, each[:, None])
-        ]
+        after = ahead[graph.targets[level[:, None, None], edge], np.where(kinds == Kind.FACE_DOWN, each, each[:, None])]
         after[..., chances] += ending[records]
         after[..., 0] += np.einsum("nhro,nhro->nhr", payoffs[records], after[..., chances])
         mean = np.einsum("nhrk,r->nhk", after, weights) // weights.sum()
@@ -69,17 +64,11 @@ def scoring_for(values: Values, program: Program, nodes: Numbers, *, foresight: 
     size, steps = int(program.full[-1]), program.cut * foresight
     position = np.arange(steps)[:, None]
     per_card = values.slope // (values.cards >> 20) << 20
-    later = (
-        -per_card
-        * (program.cut - 1 - position + _OVERSHOOT)
-        // np.maximum(size - 1 - position, 2 * _OVERSHOOT)
-    )
+    later = -per_card * (program.cut - 1 - position + _OVERSHOOT) // np.maximum(size - 1 - position, 2 * _OVERSHOOT)
     return Scoring(
         True,
         _differences(values.by_card[nodes]).ravel(),
-        _differences(
-            values.outcomes[nodes[program.dealer : program.by_hole]].transpose(0, 2, 1), OUTCOME_SCALE
-        ),
+        _differences(values.outcomes[nodes[program.dealer : program.by_hole]].transpose(0, 2, 1), OUTCOME_SCALE),
         _differences(np.vstack([later, np.zeros_like(values.slope)])),
     )
 

@@ -70,9 +70,7 @@ def _play_shoe(terms: Terms, rounds: Array, record: Array, samples: Array) -> bo
         mark += 1
     for place in range(len(rounds)):
         net, wish = rounds[place, 0], terms.bets[rounds[place, 1]] * record[STEP]
-        bet = (
-            min(max(wish, terms.table_min), terms.table_max, record[BANKROLL] / terms.spots) if wish else 0.0
-        )
+        bet = min(max(wish, terms.table_min), terms.table_max, record[BANKROLL] / terms.spots) if wish else 0.0
         record[BANKROLL] += bet * net / UNIT
         record[PEAK] = max(record[PEAK], record[BANKROLL])
         record[DRAWDOWN] = max(record[DRAWDOWN], record[PEAK] - record[BANKROLL])

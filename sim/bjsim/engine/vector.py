@@ -58,9 +58,7 @@ class Vector:
     def halves(self) -> tuple[Vector, Vector]:
         """The same bits as two 16-bit vectors, in memory order: this moves bits between lanes."""
         pieces = self.builder.bitcast(self.value, ir.VectorType(ir.IntType(16), 2 * WIDTH))
-        first, second = (
-            _shuffle(self.builder, pieces, pieces, list(range(n, n + WIDTH))) for n in (0, WIDTH)
-        )
+        first, second = (_shuffle(self.builder, pieces, pieces, list(range(n, n + WIDTH))) for n in (0, WIDTH))
         return Vector(self.builder, first), Vector(self.builder, second)
 
     def real(self) -> Vector:
@@ -70,9 +68,7 @@ class Vector:
         """Lane by lane, by a comparison."""
         model = if_true if isinstance(if_true, Vector) else if_false
         assert isinstance(model, Vector)
-        return Vector(
-            self.builder, self.builder.select(self.value, model.alike(if_true), model.alike(if_false))
-        )
+        return Vector(self.builder, self.builder.select(self.value, model.alike(if_true), model.alike(if_false)))
 
     def below(self, other: Vector | int) -> Vector:
         """Unsigned `<`."""
@@ -104,9 +100,7 @@ class Memory:
         self._builder, self._data, self._item, self._first_lane = builder, data, item, first_lane
 
     def __getitem__(self, row: int) -> Vector:
-        return Vector(
-            self._builder, self._load(self._builder.add(self._first_lane, _LONG(row * LANES)), WIDTH)
-        )
+        return Vector(self._builder, self._load(self._builder.add(self._first_lane, _LONG(row * LANES)), WIDTH))
 
     def __setitem__(self, row: int, vector: Vector) -> None:
         place = self._builder.add(self._first_lane, _LONG(row * LANES))
@@ -123,13 +117,7 @@ class Memory:
         eights = [self._load(start, 8) for start in starts]
         rows = [_shuffle(builder, eights[i], eights[i + 8], list(range(16))) for i in range(8)]
         for size in (1, 2, 4):  # an 8 x 8 transpose in each half, by interleaving ever larger pieces
-            low = [
-                h + p + side + i
-                for h in (0, 8)
-                for p in range(0, 4, size)
-                for side in (0, 16)
-                for i in range(size)
-            ]
+            low = [h + p + side + i for h in (0, 8) for p in range(0, 4, size) for side in (0, 16) for i in range(size)]
             pairs = [(rows[i], rows[i + size]) for i in range(8) if not i & size]
             rows = [_shuffle(builder, a, b, [i + half for i in low]) for a, b in pairs for half in (0, 4)]
         ninth = ir.Constant(rows[0].type, None)
@@ -160,9 +148,7 @@ def stage(body: Callable[..., None]) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         with cgutils.for_range_slice(builder, _LONG(0), _LONG(LANES), _LONG(WIDTH)) as (first_lane, _):
             inputs: list[Memory | Vector] = []
-            for kind, value in zip(
-                signature.args[0], cgutils.unpack_tuple(builder, arguments[0]), strict=True
-            ):
+            for kind, value in zip(signature.args[0], cgutils.unpack_tuple(builder, arguments[0]), strict=True):
                 if isinstance(kind, types.Array):
                     data = context.make_array(kind)(context, builder, value).data
                     inputs.append(Memory(builder, data, context.get_data_type(kind.dtype), first_lane))
@@ -186,20 +172,13 @@ def _append_marked(typing_context: Any, target: Any, length: Any, values: Any, m
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         sixteen = ir.VectorType(_BYTE, 16)
-        orders = [
-            [2 * bit + byte for bit in range(8) if mask >> bit & 1 for byte in (0, 1)] for mask in range(256)
-        ]
+        orders = [[2 * bit + byte for bit in range(8) if mask >> bit & 1 for byte in (0, 1)] for mask in range(256)]
         rows = [ir.Constant(sixteen, order + [0] * (16 - len(order))) for order in orders]
-        table = cgutils.global_constant(
-            builder, "marked_first", ir.Constant(ir.ArrayType(sixteen, 256), rows)
-        )
+        table = cgutils.global_constant(builder, "marked_first", ir.Constant(ir.ArrayType(sixteen, 256), rows))
         out, source, bits = (
             context.make_array(signature.args[n])(context, builder, arguments[n]).data for n in (0, 2, 3)
         )
-        source, bits = (
-            builder.bitcast(source, sixteen.as_pointer()),
-            builder.bitcast(bits, _LONG.as_pointer()),
-        )
+        source, bits = (builder.bitcast(source, sixteen.as_pointer()), builder.bitcast(bits, _LONG.as_pointer()))
         count = cgutils.alloca_once_value(builder, arguments[1])
         with cgutils.for_range(builder, _LONG(LANES // 64)) as loop:
             word, length = builder.load(builder.gep(bits, [loop.index]), align=1), builder.load(count)
@@ -211,9 +190,7 @@ def _append_marked(typing_context: Any, target: Any, length: Any, values: Any, m
                     builder.load(builder.gep(table, [_LONG(0), mask])),
                 )
                 packed = _permute(builder, items, order)
-                builder.store(
-                    packed, builder.bitcast(builder.gep(out, [length]), sixteen.as_pointer()), align=1
-                )
+                builder.store(packed, builder.bitcast(builder.gep(out, [length]), sixteen.as_pointer()), align=1)
                 length = builder.add(length, builder.ctpop(mask))
             builder.store(length, count)
         return builder.load(count)

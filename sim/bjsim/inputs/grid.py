@@ -6,7 +6,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike, decode, plain, read_bytes
@@ -113,3 +113,14 @@ def csv_text(lines: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([as_text_cell(cell) for cell in line] for line in lines)
     return text.getvalue()
+
+
+def scalars(figures: dict[str, Any]) -> dict[str, Any]:
+    """The figures that fit in a cell."""
+    return {key: value for key, value in figures.items() if not isinstance(value, list | dict)}
+
+
+def records_as_csv(records: list[dict[str, Any]]) -> str:
+    """A header, then a line for each record."""
+    columns = list(dict.fromkeys(key for record in records for key in record))
+    return csv_text([columns, *([record.get(column) for column in columns] for record in records)])

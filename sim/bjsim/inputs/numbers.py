@@ -57,6 +57,11 @@ def money(value: Number, what: str) -> Decimal:
     return Decimal(amount.numerator) / amount.denominator
 
 
+def amount(value: Number, what: str) -> float:
+    """Money above zero, for estimates."""
+    return positive(money(value, what), what, "10")
+
+
 def seed_or_random(seed: Number | None) -> int:
     """The given seed, or a new one short enough to type again."""
     return secrets.randbelow(10**9) if seed is None else whole(seed, "The seed", 0, 10**40)

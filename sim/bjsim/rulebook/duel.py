@@ -73,11 +73,7 @@ class Duel(Game[State]):
             return State(Need.PLAYER_CARD, player, add(dealer, card)), ()
         if need is Need.DEALER_CARD:
             verdict = self.outright(player)
-            return (
-                self._over(verdict, player)
-                if verdict
-                else self._dealer(self.total(player), add(dealer, card))
-            )
+            return self._over(verdict, player) if verdict else self._dealer(self.total(player), add(dealer, card))
         player = add(player, card)
         if player.cards == 1:
             return State(Need.DEALER_CARD, player), ()

@@ -6,7 +6,7 @@ import html
 import math
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any
 
@@ -86,10 +86,7 @@ class Rules:
             choice.word_for(getattr(self, name))
             for name, choice in CHOICES.items()
             if name in kind.choices
-            and (
-                name in ("decks", "hit_soft_17")
-                or getattr(self, name) != kind.defaults.get(name, choice.default)
-            )
+            and (name in ("decks", "hit_soft_17") or getattr(self, name) != kind.defaults.get(name, choice.default))
         ]
         return ",".join([*words, *self.variants])
 
@@ -102,7 +99,12 @@ class Rules:
         return f"<p><b>{html.escape(describe(self))}</b><br><code>{html.escape(repr(self))}</code></p>"
 
 
-def read_rules(source: PathLike, overrides: dict[str, Any]) -> dict[str, Any]:
+def settings_of(rules: Rules) -> dict[str, Any]:
+    """The arguments that make these rules again."""
+    return {one.name: getattr(rules, one.name) for one in fields(rules) if one.init}
+
+
+def read_rules(source: PathLike, overrides: dict[str, Any], game: str = "casino") -> dict[str, Any]:
     """The arguments for `Rules` that words or a file stand for."""
     text = os.fspath(source)
     if text.lower().endswith(".toml") or (re.search(r"[./\\]", text) and is_file(text)):
@@ -111,7 +113,7 @@ def read_rules(source: PathLike, overrides: dict[str, Any]) -> dict[str, Any]:
     else:
         words, settings, place = split_words(text), {}, ""
     try:
-        variants = game_named((settings | overrides).get("game", "casino")).variants
+        variants = game_named((settings | overrides).get("game", game)).variants
         return settings | read_words(words, variants) | overrides
     except InputError as error:
         raise InputError(f"{place}{error}") from None
@@ -129,9 +131,7 @@ def build_game(rules: Rules, seats: int = 1, most_cards: int = 3) -> Game[Any]:
 
 def full_shoe(rules: Rules) -> tuple[int, ...]:
     """Cards of each value, ace first. An infinite deck is one deck whose cards are put back."""
-    return tuple(
-        count * (1 if is_endless(rules) else int(rules.decks)) for count in game_named(rules.game).deck
-    )
+    return tuple(count * (1 if is_endless(rules) else int(rules.decks)) for count in game_named(rules.game).deck)
 
 
 def is_endless(rules: Rules) -> bool:
@@ -159,17 +159,13 @@ def describe(rules: Rules, *, shuffle: bool = True) -> str:
         parts.append("infinite deck" if is_endless(rules) else f"{rules.decks} deck{'s' * (rules.decks > 1)}")
     for name, choice in CHOICES.items():
         value = getattr(rules, name)
-        always = name in ("hit_soft_17", "natural_pays") or (
-            name == "double_after_split" and rules.max_hands > 1
-        )
+        always = name in ("hit_soft_17", "natural_pays") or (name == "double_after_split" and rules.max_hands > 1)
         if name in kind.choices and name not in ("decks", "fresh") and (always or value != choice.default):
             word = choice.word_for(value)
             parts.append(re.sub("^no|(?<=charlie)", r"\g<0> ", word) if len(word) > 4 else word.upper())
     parts += [kind.variants[word] for word in rules.variants]
     if shuffle and not is_endless(rules):
-        parts.append(
-            f"cut at {rules.cut} of {sum(full_shoe(rules))}" if rules.cut else "fresh shoe each round"
-        )
+        parts.append(f"cut at {rules.cut} of {sum(full_shoe(rules))}" if rules.cut else "fresh shoe each round")
     return ", ".join(parts)
 
 

@@ -27,9 +27,7 @@ class Choice(NamedTuple):
 CHOICES = {
     "decks": Choice("decks", {"6d": 6, **{f"{n}d": n for n in range(1, MOST_DECKS + 1)}, "inf": math.inf}),
     "hit_soft_17": Choice("soft 17", {"s17": False, "h17": True}),
-    "natural_pays": Choice(
-        "what a natural pays", {"3:2": 1.5, "6:5": 1.2, "7:5": 1.4, "1:1": 1.0, "2:1": 2.0}
-    ),
+    "natural_pays": Choice("what a natural pays", {"3:2": 1.5, "6:5": 1.2, "7:5": 1.4, "1:1": 1.0, "2:1": 2.0}),
     "peek": Choice("the hole card", {"peek": True, "enhc": False}),
     "double": Choice("doubling", {"da2": "any", "d9": "9-11", "d10": "10-11", "nodouble": "none"}),
     "double_after_split": Choice("doubling after a split", {"das": True, "ndas": False}),

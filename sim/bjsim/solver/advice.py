@@ -56,9 +56,7 @@ def hand(
     game = build_game(rules)
     held = [card.value for card in game.read_cards(cards)]
     if not deals_cards(rules):
-        return _without_cards(
-            rules, held, whole(upcard, "The dealer's total", game.upcards[0], game.upcards[-1])
-        )
+        return _without_cards(rules, held, whole(upcard, "The dealer's total", game.upcards[0], game.upcards[-1]))
     shown = [card.value for card in game.read_cards(str(upcard))]
     gone = [card.value for card in game.read_cards(seen)]
     if len(held) < 2 or len(shown) != 1:
@@ -77,12 +75,7 @@ def hand(
 
 
 def advise(
-    rules: Rules,
-    shoe: Shoe,
-    held: list[int],
-    upcard: int,
-    among: tuple[Action, ...] | None = None,
-    hands: int = 1,
+    rules: Rules, shoe: Shoe, held: list[int], upcard: int, among: tuple[Action, ...] | None = None, hands: int = 1
 ) -> Advice:
     """`shoe` still holds the hand and the upcard. `hands` is how many the seat has split into so far."""
     pair = hand_of(held).pair
@@ -100,9 +93,7 @@ def advise(
         return advice_from(ev)
     early = returned[SURRENDER] > live / 2
     before_peek = {play: (value + 1) * live / (live + peeked) - 1 for play, value in ev.items()}
-    return advice_from(
-        ev | {Action.SURRENDER: -0.5}, before_peek | {Action.SURRENDER: -0.5} if early else None
-    )
+    return advice_from(ev | {Action.SURRENDER: -0.5}, before_peek | {Action.SURRENDER: -0.5} if early else None)
 
 
 def _without_cards(rules: Rules, held: list[int], dealer: int) -> Advice:

@@ -13,10 +13,10 @@ from bjsim.rulebook.game import Action
 from bjsim.solver.hands import Floats, Integers
 from bjsim.solver.layout import PLAYS
 from bjsim.solver.tree import Tree, Values
+from bjsim.strategy.chart import label_for
 from bjsim.strategy.codes import MEANINGS, PREFERENCES, resolve
 from bjsim.strategy.completing import Rows, hand_for, total_labels
 from bjsim.strategy.labels import EXACT, PAIR, Label, chart_order, exact_label, total_label
-from bjsim.strategy.chart import label_for
 
 _CODES = [*PREFERENCES, *(code for code in MEANINGS if code not in PREFERENCES)]
 _COLUMN = [UPCARDS.index(value) for value in VALUES]
@@ -119,10 +119,7 @@ class Charting:
         allowed = (
             np.array(
                 [
-                    [
-                        code in PREFERENCES and (label.kind == PAIR or code not in ("P", "Rp"))
-                        for code in _CODES
-                    ]
+                    [code in PREFERENCES and (label.kind == PAIR or code not in ("P", "Rp")) for code in _CODES]
                     for label in rows
                 ]
             )
@@ -132,9 +129,7 @@ class Charting:
         tie_break = _TIE_BREAK * np.array([not label.is_exception for label in rows])[cells, None, None]
         for sweep in range(1000):
             chosen = np.take_along_axis(self._plays, codes[cells, :, None], 2)[..., 0]
-            worth = self._worth(
-                self._tree.follow(chosen[self._tree.layout.situation]), 0 if frozen else _TIE_BREAK
-            )
+            worth = self._worth(self._tree.follow(chosen[self._tree.layout.situation]), 0 if frozen else _TIE_BREAK)
             by_code = np.take_along_axis(worth, self._plays, 2) + tie_break * np.take_along_axis(
                 worth, self._fallbacks, 2
             )

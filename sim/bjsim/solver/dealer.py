@@ -53,9 +53,7 @@ class Dealer:
             needed[parent[needed & (hands.hard == total)]] = True
         kept, row = np.flatnonzero(needed), needed.cumsum() - 1
         # A draw is a value, how many of them the dealer already holds, and how many cards in all.
-        draws = np.stack(
-            [highest[kept], hands.counts[kept, highest[kept]] - 1, hands.counts[kept].sum(1) - 1], 1
-        )
+        draws = np.stack([highest[kept], hands.counts[kept, highest[kept]] - 1, hands.counts[kept].sum(1) - 1], 1)
         distinct, draw = np.unique(draws.clip(0), axis=0, return_inverse=True)
         self._value, self._alike, self._held = distinct.T
         self._rows, self._columns = len(kept), weights.shape[1]

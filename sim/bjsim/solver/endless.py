@@ -29,10 +29,7 @@ class Endless:
 
     def plays(self, state: Any) -> dict[Action, float]:
         """The worth of each action that is due."""
-        return {
-            action: self._worth(self._game.act(state, action))
-            for action in self._game.question(state).actions
-        }
+        return {action: self._worth(self._game.act(state, action)) for action in self._game.question(state).actions}
 
     def decisions(self) -> dict[Any, float]:
         """The states with a choice of play, and the chance of coming to each."""
@@ -59,9 +56,7 @@ class Endless:
             question, plays = self._game.question(state), self.plays(state)
             played, best = choose(question), self._best(state)
             if (cost := chance * (plays[best] - plays[played])) > 1e-12:
-                found.append(
-                    Mistake(total_label(question.hand), question.upcard, _CODES[played], _CODES[best], cost)
-                )
+                found.append(Mistake(total_label(question.hand), question.upcard, _CODES[played], _CODES[best], cost))
         return sorted(found, key=lambda mistake: -mistake.cost)
 
     def _best(self, state: Any) -> Action:
@@ -75,18 +70,9 @@ class Endless:
         if state.need is Need.NOTHING:
             return []
         if state.need is Need.DECISION:
-            return [
-                (
-                    1.0,
-                    game.act(
-                        state, self._choose(game.question(state)) if self._choose else self._best(state)
-                    ),
-                )
-            ]
+            return [(1.0, game.act(state, self._choose(game.question(state)) if self._choose else self._best(state)))]
         return [(cards / sum(game.deck), game.take(state, value)) for value, cards in enumerate(game.deck, 1)]
 
     def _worth(self, step: Step[Any]) -> float:
         after, events = step
-        return sum(event.payoffs[0] / UNIT for event in events if isinstance(event, Finished)) + self.value(
-            after
-        )
+        return sum(event.payoffs[0] / UNIT for event in events if isinstance(event, Finished)) + self.value(after)

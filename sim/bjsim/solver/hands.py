@@ -38,9 +38,7 @@ def all_hands() -> Hands:
     """The 3,083 sets."""
     by_total = [np.zeros(1, np.int64)]
     for total in range(1, 22):
-        by_total.append(
-            np.unique(np.concatenate([by_total[total - v] + KEYS[v - 1] for v in VALUES if v <= total]))
-        )
+        by_total.append(np.unique(np.concatenate([by_total[total - v] + KEYS[v - 1] for v in VALUES if v <= total])))
     keys = np.concatenate(by_total)
     counts = counts_in(keys)
     hard, cards = counts @ np.array(VALUES), counts.sum(1)

@@ -82,9 +82,7 @@ def layout_for(rules: Rules, pairs: tuple[int, ...]) -> Layout:
         for again, terms in enumerate(split_terms(rules.max_hands if resplits else 2)):
             held = hands.counts[:, pair - 1]
             families.append(Family(pair, bool(again), terms))
-            members.append(
-                (cards >= 2) & (cards <= longest) & (held > again) & (again | (held < cards)).astype(bool)
-            )
+            members.append((cards >= 2) & (cards <= longest) & (held > again) & (again | (held < cards)).astype(bool))
     hand, family = np.nonzero(np.array(members).T)
     node_of = np.full((len(families), len(cards)), len(hand))  # one past the end stands for no node
     node_of[family, hand] = np.arange(len(hand))
@@ -96,13 +94,8 @@ def layout_for(rules: Rules, pairs: tuple[int, ...]) -> Layout:
     roots = [np.flatnonzero(two_cards & (family == number)) for number in range(len(families))]
     split_pair = np.array([one.pair for one in families])[family] * two_cards
     distinct, situation = np.unique(hands.shape[hand] * 11 + split_pair, return_inverse=True)
-    questions = [
-        [_question(game, hands.shapes[key // 11], up, key % 11) for up in VALUES] for key in distinct.tolist()
-    ]
-    masks = {
-        actions: [play in actions for play in PLAYS]
-        for actions in {q.actions for row in questions for q in row}
-    }
+    questions = [[_question(game, hands.shapes[key // 11], up, key % 11) for up in VALUES] for key in distinct.tolist()]
+    masks = {actions: [play in actions for play in PLAYS] for actions in {q.actions for row in questions for q in row}}
     legal = np.array([[masks[question.actions] for question in row] for row in questions])
     return Layout(families, family, hand, node_of, levels, roots, situation, questions, legal)
 
@@ -112,7 +105,7 @@ def _question(game: Game[Any], hand: Hand, upcard: int, split_pair: int) -> Ques
         draws = game.may_hit and game.total(hand) < 21 and not game.outright(hand)
         return Question(hand, upcard, (Action.HIT, Action.STAND) if draws else (Action.STAND,))
     assert isinstance(game, Casino)
-    plays = game.plays(hand, upcard, split_pair, game.rules.max_hands if split_pair else 1)
-    if hand.cards == 2 and hand.total < 21 and not split_pair and game.surrenders_early(upcard):
-        plays += (Action.SURRENDER,)
+    plays = (
+        game.plays(hand, upcard, split_pair, game.rules.max_hands) if split_pair else game.opening_plays(hand, upcard)
+    )
     return Question(hand, upcard, plays, Action.SPLIT in plays)

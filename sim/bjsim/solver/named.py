@@ -1,9 +1,9 @@
 """Turns whatever names a strategy into the chart for a game."""
 
 import os
-from dataclasses import fields
+from dataclasses import replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, TypeAlias, Union
+from typing import TYPE_CHECKING, TypeAlias, Union
 
 from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike
@@ -54,9 +54,7 @@ def chart_for(rules: Rules, source: StrategyLike) -> Strategy:
     elif hasattr(source, "itertuples"):
         chart = Strategy.from_frame(source)
     else:
-        raise InputError(
-            f"A strategy is a name, a path, a DataFrame, a function or a Strategy, not {source!r}."
-        )
+        raise InputError(f"A strategy is a name, a path, a DataFrame, a function or a Strategy, not {source!r}.")
     return fitted(chart, rules.game)
 
 
@@ -77,11 +75,7 @@ def shoe_of(rules: Rules) -> Shoe:
 
 def _as_solved(rules: Rules) -> Rules:
     """Games that differ only in where they shuffle share a chart."""
-    kept: dict[str, Any] = {
-        field.name: getattr(rules, field.name) for field in fields(rules) if field.compare
-    }
-    del kept["cut"]
-    return Rules(**kept)
+    return replace(rules, penetration=None, fresh=rules.fresh and rules.game != "casino")
 
 
 @lru_cache(maxsize=256)

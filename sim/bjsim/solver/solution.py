@@ -71,17 +71,8 @@ class Solution:
 
     def to_dict(self, *, dealer: bool = False, removal: bool = False) -> dict[str, Any]:
         """What `bjsim solve --format json` prints."""
-        figures: dict[str, Any] = {
-            "game": self.rules.game,
-            "rules": str(self.rules),
-            "strategy": self.strategy.name,
-        }
-        figures |= {
-            "ev": self.ev,
-            "chart_ev": self.chart_ev,
-            "basic_ev": self.basic_ev,
-            "seconds": self.seconds,
-        }
+        figures: dict[str, Any] = {"game": self.rules.game, "rules": str(self.rules), "strategy": self.strategy.name}
+        figures |= {"ev": self.ev, "chart_ev": self.chart_ev, "basic_ev": self.basic_ev, "seconds": self.seconds}
         figures["shoe"] = None if self._shoe.endless else list(self._shoe.cards)
         figures["mistakes"] = self._mistake_records()
         if dealer:
@@ -97,25 +88,16 @@ class Solution:
     def _mistake_records(self) -> list[dict[str, Any]]:
         heading = game_named(self.rules.game).upcard_name
         return [
-            {
-                "hand": str(hand),
-                "upcard": heading(upcard),
-                "played": played,
-                "best": best,
-                "cost_per_100": 100 * cost,
-            }
+            {"hand": str(hand), "upcard": heading(upcard), "played": played, "best": best, "cost_per_100": 100 * cost}
             for hand, upcard, played, best, cost in self._mistakes
         ]
 
     def _dealer_records(self) -> list[dict[str, Any]]:
         if not issubclass(game_named(self.rules.game), Casino):
-            raise InputError(
-                f"In {self.rules.game} the dealer has no fixed outcomes. Ask this of a casino game."
-            )
+            raise InputError(f"In {self.rules.game} the dealer has no fixed outcomes. Ask this of a casino game.")
         outcomes = dealer_outcomes(self.rules, self._shoe, np.zeros((1, 10), int))[0]
         return [
-            {"upcard": name_of(upcard)}
-            | dict(zip(_DEALER_COLUMNS, (column / column.sum()).tolist(), strict=True))
+            {"upcard": name_of(upcard)} | dict(zip(_DEALER_COLUMNS, (column / column.sum()).tolist(), strict=True))
             for upcard in UPCARDS
             if (column := outcomes[:, upcard - 1]).sum() > 0
         ]
@@ -170,17 +152,11 @@ def read_shoe(rules: Rules, shoe: str | Iterable[int]) -> Shoe:
     if not deals_cards(rules):
         raise InputError(f"The game {rules.game} has no shoe. Leave it out.")
     if len(words) != 10:
-        raise InputError(
-            f"A shoe is ten counts, ace first, like 4,4,4,4,4,4,4,4,4,16. This one has {len(words)}."
-        )
+        raise InputError(f"A shoe is ten counts, ace first, like 4,4,4,4,4,4,4,4,4,16. This one has {len(words)}.")
     most = 52 * MOST_DECKS
-    cards = Shoe(
-        tuple(whole(word, f"The count of {name_of(v)}s", 0, most) for v, word in enumerate(words, 1))
-    )
+    cards = Shoe(tuple(whole(word, f"The count of {name_of(v)}s", 0, most) for v, word in enumerate(words, 1)))
     if sum(cards.cards) > most:
         raise InputError(f"That shoe is past the limit of {MOST_DECKS} decks ({most} cards).")
     if not cards.lasts_a_round():
-        raise InputError(
-            "That shoe has too few cards to finish a round. Give cards that add up to 90 or more."
-        )
+        raise InputError("That shoe has too few cards to finish a round. Give cards that add up to 90 or more.")
     return cards

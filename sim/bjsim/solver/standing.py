@@ -36,9 +36,7 @@ def _casino_dealer(hit_soft_17: bool) -> Dealer:
 def dealer_outcomes(rules: Rules, shoe: Shoe, removed: Integers) -> Floats:
     """[set, Outcome, upcard - 1]: the chance of the upcard and that outcome, with each set removed."""
     outcomes = np.zeros((len(removed), Outcome.NATURAL + 1, 10))
-    outcomes[:, _OUTCOMES] = (
-        _casino_dealer(rules.hit_soft_17).sums(shoe, removed).reshape(len(removed), -1, 10)
-    )
+    outcomes[:, _OUTCOMES] = _casino_dealer(rules.hit_soft_17).sums(shoe, removed).reshape(len(removed), -1, 10)
     outcomes[:, Outcome.BUST] = _upcards(shoe, removed) - outcomes.sum(1)
     return outcomes
 
@@ -72,9 +70,7 @@ def _casino(game: Casino, shoe: Shoe, layout: Layout) -> Standing:
         outcomes[nodes] = np.tensordot([*family.terms.values()], by_set[np.searchsorted(keys, sets)], 1)
     peeked = outcomes[:, Outcome.NATURAL] * rules.peek
     outcomes[:, Outcome.NATURAL] -= peeked
-    by_shape = [
-        (UNIT,) * len(Outcome) if game.is_charlie(s) else standing_payoffs(s.total) for s in hands.shapes
-    ]
+    by_shape = [(UNIT,) * len(Outcome) if game.is_charlie(s) else standing_payoffs(s.total) for s in hands.shapes]
     payoffs = np.array(by_shape)[hands.shape[layout.hand], : Outcome.OTHER] / UNIT
     natural = layout.node_of[0, hands.children[hands.children[0, 0], 9]]
     payoffs[natural] = np.array(game.natural_payoffs())[: Outcome.OTHER] / UNIT
@@ -90,12 +86,8 @@ def _duel_dealer(rules: Rules) -> Dealer:
     totals = [min(game.total(shape), 22) for shape in hands.shapes]
     weights = np.zeros((len(hands.keys), 22, 10))
     for player in range(4, 22):
-        gains = np.array(
-            [game.compare(player, total).payoff - game.compare(player, 22).payoff for total in totals]
-        )
-        weights[:, player] = (
-            endings(partial(game.dealer_draws, player_total=player)) * gains[hands.shape, None]
-        )
+        gains = np.array([game.compare(player, total).payoff - game.compare(player, 22).payoff for total in totals])
+        weights[:, player] = endings(partial(game.dealer_draws, player_total=player)) * gains[hands.shape, None]
     return Dealer(weights.reshape(len(hands.keys), -1))
 
 
@@ -105,16 +97,9 @@ def _duel(game: Duel, shoe: Shoe, layout: Layout) -> Standing:
     verdicts = [game.outright(one) for one in hands.shapes]
     totals = np.array([min(game.total(one), 21) for one in hands.shapes])
     settled = np.array(
-        [
-            (verdict or game.compare(total, 22)).payoff
-            for verdict, total in zip(verdicts, totals.tolist(), strict=True)
-        ]
+        [(verdict or game.compare(total, 22)).payoff for verdict, total in zip(verdicts, totals.tolist(), strict=True)]
     )
-    gains = (
-        _duel_dealer(game.rules)
-        .sums(shoe, held)
-        .reshape(len(held), 22, 10)[np.arange(len(held)), totals[shape]]
-    )
+    gains = _duel_dealer(game.rules).sums(shoe, held).reshape(len(held), 22, 10)[np.arange(len(held)), totals[shape]]
     gains *= np.array([verdict is None for verdict in verdicts])[shape, None]
     chance = shoe.chance(held)[:, None]
     live = chance * _upcards(shoe, held)

@@ -40,9 +40,7 @@ class Tree:
         early = np.array([Casino(rules).surrenders_early(upcard) for upcard in VALUES])
         self._fixed[SURRENDER, roots] = (self.live[roots] + early * self.peeked[roots]) / 2
         self._pairs = [self.node([family.pair] * 2) for family in layout.families[1:]]
-        self._first_orders = 2.0 - (
-            all_hands().counts[layout.hand[layout.roots[0]]].max(1, keepdims=True) == 2
-        )
+        self._first_orders = 2.0 - (all_hands().counts[layout.hand[layout.roots[0]]].max(1, keepdims=True) == 2)
 
     def node(self, cards: list[int]) -> int:
         """The unsplit hand with these cards."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import html
 from collections.abc import Iterable
 from pathlib import Path
@@ -120,6 +121,11 @@ def from_lines(lines: Iterable[Iterable[Any]], name: str) -> Strategy:
     return _from_grid(grid, name, name)
 
 
+def from_csv(lines: list[str], name: str) -> Strategy:
+    """A chart as a result stores it."""
+    return from_lines(csv.reader(lines), name)
+
+
 def lines_of(chart: Strategy) -> list[list[str]]:
     """The canonical layout, header first."""
     heading = name_of if chart._upcards == UPCARDS else str
@@ -177,7 +183,5 @@ def fitted(chart: Strategy, game: str) -> Strategy:
             f"The columns of {chart.name} are not those of the game {game}. "
             f"`bjsim solve --game {game} --out FILE` writes a chart to start from."
         )
-    codes = {
-        label: chart._rows[Label(HARD, min(max(label.value, 4), 21))][0] for label in total_labels(upcards)
-    }
+    codes = {label: chart._rows[Label(HARD, min(max(label.value, 4), 21))][0] for label in total_labels(upcards)}
     return Strategy({label: (code,) * len(upcards) for label, code in codes.items()}, upcards, chart.name)

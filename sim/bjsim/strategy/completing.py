@@ -75,9 +75,7 @@ def _by_label(lines: list[Line]) -> dict[Label, Line]:
 
 def _cells(label: Label, line: Line, assumed: dict[str, None]) -> tuple[str, ...]:
     hand = hand_for(label)
-    if label.kind != PAIR and (
-        code := next((c for c in line.codes if c in (*SPLITS, "Y", "N", "Y/N")), None)
-    ):
+    if label.kind != PAIR and (code := next((c for c in line.codes if c in (*SPLITS, "Y", "N", "Y/N")), None)):
         raise InputError(
             f"{line.place}: {label} has {code}, but only a pair is split. Use H, S, Dh, Ds, Rh or Rs, "
             "and put splits in rows like 'pair 7'."
@@ -104,9 +102,7 @@ def _fill_totals(rows: Rows, upcards: tuple[int, ...], source: str, assumed: dic
 def _fill_pair(rows: Rows, value: int, written: dict[Label, Line], assumed: dict[str, None]) -> None:
     label = Label(PAIR, value)
     total = total_label(hand_for(label))
-    as_total = (
-        rows.get(total._replace(cards=2)) or rows.get(total._replace(cards=2, or_more=True)) or rows[total]
-    )
+    as_total = rows.get(total._replace(cards=2)) or rows.get(total._replace(cards=2, or_more=True)) or rows[total]
     if label not in rows:
         assumed["a pair without a row plays its total"] = None
     cells = []

@@ -39,11 +39,7 @@ class Count:
         """A shipped count such as `"hi-lo"`, the user's file, or tags as text or numbers."""
         if isinstance(source, Count):
             return source
-        if (
-            isinstance(source, str)
-            and re.match(r"\s*[-+−]?\.?\d[\d./]*[ ,;]", source)
-            and not is_file(source)
-        ):
+        if isinstance(source, str) and re.match(r"\s*[-+−]?\.?\d[\d./]*[ ,;]", source) and not is_file(source):
             return _from_list(re.findall(r"[^\s,;]+", plain(source)), "The tag list", "custom")
         if isinstance(source, Iterable) and not isinstance(source, str):
             return _from_list([str(tag) for tag in source], "The tag list", "custom")
@@ -81,16 +77,10 @@ class Counter:
     start: int
 
     @classmethod
-    def at(
-        cls, rules: Rules, source: CountLike, rounding: str = "floor", deck_estimate: str = "exact"
-    ) -> Counter:
+    def at(cls, rules: Rules, source: CountLike, rounding: str = "floor", deck_estimate: str = "exact") -> Counter:
         count = Count.load(source)
         if rules.cut is None:
-            shoe = (
-                "an infinite deck never changes"
-                if is_endless(rules)
-                else "a fresh shoe is full for every round"
-            )
+            shoe = "an infinite deck never changes" if is_endless(rules) else "a fresh shoe is full for every round"
             raise InputError(
                 f"Counting cannot help here: {shoe}, so earlier cards say nothing about the next. "
                 "Use a casino game with 1 to 12 decks and a cut card."
@@ -169,17 +159,13 @@ def _from_list(words: list[str], place: str, name: str) -> Count:
         raise InputError(f"{place} has {len(words)} tags. {_FIX}")
     tags = tuple(_tag(word, f"{place}: the tag of {name_of(value)}") for value, word in enumerate(words, 1))
     if tags[0] > 0 > tags[8] and tags[9] <= 0 and tags[8] <= tags[9] and tags[7] >= tags[8]:
-        raise InputError(
-            f"{place} seems to start at the 2. {_FIX} A file with card labels may have any order."
-        )
+        raise InputError(f"{place} seems to start at the 2. {_FIX} A file with card labels may have any order.")
     return _checked(Count(name, tags), place)
 
 
 def _from_grid(rows: list[Row], source: str) -> Count:
     """Cards in a row with their tags below, or in a column with their tags beside; `start` may follow."""
-    rows = [
-        Row(place, [cell for cell in cells if cell]) for place, cells in rows if not cells[0].startswith("#")
-    ]
+    rows = [Row(place, [cell for cell in cells if cell]) for place, cells in rows if not cells[0].startswith("#")]
     starts = [row for row in rows if row.cells[0].lower() == "start"]
     rows = [row for row in rows if row not in starts]
     wide = [row for row in rows if len(row.cells) >= 10]
@@ -191,9 +177,7 @@ def _from_grid(rows: list[Row], source: str) -> Count:
         cards = [cell for cell in wide[0].cells if value_of(cell)]
         tags = wide[1].cells[not re.match(r"[-+]?\.?\d", wide[1].cells[0]) :]
         if len(tags) != len(cards):
-            raise InputError(
-                f"{wide[1].place}: there are {len(tags)} tags for {len(cards)} cards. Give one each."
-            )
+            raise InputError(f"{wide[1].place}: there are {len(tags)} tags for {len(cards)} cards. Give one each.")
         entries = [(wide[1].place, card, tag) for card, tag in zip(cards, tags, strict=True)]
     else:
         entries = [(place, cells[0], " ".join(cells[1:])) for place, cells in rows if value_of(cells[0])]
@@ -201,19 +185,13 @@ def _from_grid(rows: list[Row], source: str) -> Count:
     for place, card, text in entries:
         tag = _tag(text, f"{place}: the tag of {card}")
         if found.setdefault(value_of(card), tag) != tag:
-            raise InputError(
-                f"{place}: {card} has another tag than a card of the same value. Make them the same."
-            )
+            raise InputError(f"{place}: {card} has another tag than a card of the same value. Make them the same.")
     if missing := [name_of(value) for value in VALUES if value not in found]:
-        raise InputError(
-            f"{source} has no tag for {', '.join(missing)}. Write rows 'card,A,2,...,T' and 'tag,...'."
-        )
+        raise InputError(f"{source} has no tag for {', '.join(missing)}. Write rows 'card,A,2,...,T' and 'tag,...'.")
     count = _checked(Count(Path(source).stem, tuple(found[value] for value in VALUES)), source)
     for place, cells in starts:
         start = exact(" ".join(cells[1:]), f"{place}: the start", "-20")
         if count.balanced or start.denominator != 1 or abs(start) > 1000 or len(starts) > 1:
-            raise InputError(
-                f"{place}: only an unbalanced count takes a start: one whole number within ±1000."
-            )
+            raise InputError(f"{place}: only an unbalanced count takes a start: one whole number within ±1000.")
         count = Count(count.name, count.tags, int(start))
     return count

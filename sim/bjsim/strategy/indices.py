@@ -101,9 +101,7 @@ def index_lines(indices: Indices) -> list[list[Any]]:
     ranked = any(play.worth is not None for play in indices._plays)
     lines: list[list[Any]] = [[*COLUMNS, *["worth"] * ranked]]
     for hand, upcard, count, above, below, worth in indices._plays:
-        lines.append(
-            [str(hand or "insurance"), name_of(upcard), count, str(above), str(below), *[worth] * ranked]
-        )
+        lines.append([str(hand or "insurance"), name_of(upcard), count, str(above), str(below), *[worth] * ranked])
     return lines
 
 
@@ -156,16 +154,12 @@ def _play(hand: str, upcard: str, index: str, above: str, below: str) -> Index:
     if label and label.kind == EXACT and label.value == ACE:
         label = total_label(hand_for(label))
     if label is None or label.is_exception or label.kind == "surrender":
-        raise InputError(
-            f"{hand!r} is not one total or pair. Write it like 'hard 16', 'soft 18' or 'pair T'."
-        )
+        raise InputError(f"{hand!r} is not one total or pair. Write it like 'hard 16', 'soft 18' or 'pair T'.")
     if (value := value_of(upcard)) is None:
         raise InputError(f"{upcard!r} is not an upcard. Use 2 to 9, T or A.")
     moves = [_move(word) for word in (above, below)]
     if moves[0] == moves[1]:
-        raise InputError(
-            f"Both plays are {moves[0]}. Give one for counts at or above the index, another for below."
-        )
+        raise InputError(f"Both plays are {moves[0]}. Give one for counts at or above the index, another for below.")
     if Action.SPLIT in moves and label.kind != PAIR:
         raise InputError(f"{label} cannot be split. Write a pair like 'pair T'.")
     return Index(label, value, count, moves[0], moves[1])

@@ -12,9 +12,7 @@ MOST_COUNTED_CARDS = 9
 _KINDS = {
     **dict.fromkeys(("h", "hard"), HARD),
     "soft": SOFT,
-    **dict.fromkeys(
-        ("p", "pair", "pairs", "pair of", "split", "splits", "splitting", "pair splitting"), PAIR
-    ),
+    **dict.fromkeys(("p", "pair", "pairs", "pair of", "split", "splits", "splitting", "pair splitting"), PAIR),
     **dict.fromkeys(("surrender", "surrenders", "late surrender", "early surrender", "sur"), SURRENDER),
 }
 _KIND = "|".join(sorted([*_KINDS, "s"], key=len, reverse=True))
@@ -97,9 +95,7 @@ def read_label(text: str, section: str = HARD, letter_s: str | None = None) -> l
     if re.match(r"1[2-9]|2[01]", named[2]):
         return _rows(named[2], SOFT, named=True)
     if value_of(named[2]) and PAIR not in (section, letter_s):
-        raise InputError(
-            f"{text!r} could be a soft hand or a pair to split. Write it like 'soft 18' or 'pair 9'"
-        )
+        raise InputError(f"{text!r} could be a soft hand or a pair to split. Write it like 'soft 18' or 'pair 9'")
     return _rows(named[2], PAIR, named=True)
 
 

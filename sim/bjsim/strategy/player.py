@@ -51,11 +51,7 @@ class Player:
         move = resolve(code, without_surrender, self._double_after_split)
         surrenders = charted is Action.SURRENDER
         index = indices.get(Action.SURRENDER)
-        if (
-            index
-            and Action.SURRENDER in actions
-            and (move is not Action.SPLIT or index.hand != total_label(hand))
-        ):
+        if index and Action.SURRENDER in actions and (move is not Action.SPLIT or index.hand != total_label(hand)):
             surrenders, move = index.play(count) is Action.SURRENDER, index.play(count)
         if surrenders:
             return Action.SURRENDER

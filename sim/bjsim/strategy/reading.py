@@ -47,20 +47,12 @@ def read_lines(rows: list[Row], source: str) -> tuple[list[Line], tuple[int, ...
     lines = []
     for row, text, section, header, cells in found:
         try:
-            labels = (
-                [Label(HARD, 22)]
-                if text == "22" and upcards != UPCARDS
-                else read_label(text, section, letter_s)
-            )
+            labels = [Label(HARD, 22)] if text == "22" and upcards != UPCARDS else read_label(text, section, letter_s)
             if not labels:
                 raise InputError(_why_no_hand(text))
             if header.upcards != upcards:
-                raise InputError(
-                    "its columns are for another game than the rows above. Keep one chart in a file"
-                )
-            lines.append(
-                Line(row.place, text, labels, _codes(text, cells, header, labels[0].kind == SURRENDER))
-            )
+                raise InputError("its columns are for another game than the rows above. Keep one chart in a file")
+            lines.append(Line(row.place, text, labels, _codes(text, cells, header, labels[0].kind == SURRENDER)))
         except InputError as error:
             raise InputError(f"{row.place}: {error}.") from None
     return lines, upcards
@@ -114,9 +106,7 @@ def _labelled_rows(rows: list[Row]) -> Iterator[tuple[Row, str, str, Header, lis
         has_plays = sum(read_code(cell) is not None for cell in cells) >= 6
         if header is None:
             if has_plays and _is_hand(filled[0]):
-                raise InputError(
-                    f"{row.place}: these plays come before the row of upcards. Put that row first."
-                )
+                raise InputError(f"{row.place}: these plays come before the row of upcards. Put that row first.")
             continue
         width = len(header.columns)
         start = header.start if header.has_notes else max(header.start, len(cells) - width, 1)
@@ -158,14 +148,10 @@ def _codes(text: str, cells: list[str], header: Header, blank_is_no: bool) -> tu
         if not cell and not code:
             raise InputError(f"{place} is empty, or the row is a cell short. Give a play for every upcard")
         if code is None:
-            why = (
-                "digits mean different plays in different charts" if cell.isdigit() else "that is not a play"
-            )
+            why = "digits mean different plays in different charts" if cell.isdigit() else "that is not a play"
             raise InputError(f"{place} is {cell!r}, and {why}. Use {', '.join(MEANINGS)}")
         if codes.setdefault(upcard, code) != code:
-            raise InputError(
-                f"{place} has two answers, in columns for cards of one value. Make them the same"
-            )
+            raise InputError(f"{place} has two answers, in columns for cards of one value. Make them the same")
     return tuple(codes[upcard] for upcard in header.upcards)
 
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from bjsim.rulebook.game import Action
 from bjsim.rulebook.rules import full_shoe
-from bjsim.strategy.counts import Counter
-from bjsim.strategy.indices import Indices
+from bjsim.strategy.counts import Count, Counter, CountLike
+from bjsim.strategy.indices import Indices, IndicesLike
 from bjsim.strategy.player import Player
 from bjsim.table.table import Table, question_at
 
@@ -48,15 +48,11 @@ class Coach:
             return Lesson(advice.best, advice.ev)
         actions = tuple(map(Action, table.legal_actions))
         question = question_at(table)._replace(actions=actions)
-        question = (
-            question if Action.DECLINE in actions else question._replace(may_split=Action.SPLIT in actions)
-        )
+        question = question if Action.DECLINE in actions else question._replace(may_split=Action.SPLIT in actions)
         player, count = Player(table.rules, chart_for(table.rules, "basic"), self._indices), self.counts()[1]
         right = player.choose(question, count)
         plays = [index for index in player.indices_for(question).values() if index.play(count) is right]
-        reason = "".join(
-            f"{one.at_or_above} at {one.count:+d} or more; the count is {count:+d}" for one in plays[-1:]
-        )
+        reason = "".join(f"{one.at_or_above} at {one.count:+d} or more; the count is {count:+d}" for one in plays[-1:])
         return Lesson(str(right), advice.ev, reason)
 
     def judge(self, lesson: Lesson, move: str, bet: float) -> float | None:
@@ -73,3 +69,19 @@ class Coach:
 
         edge = wagered * solve(self._table.rules).ev if wagered else 0.0
         return {"House edge": edge, "Mistakes": -self.lost, "Luck": result - edge + self.lost}
+
+
+def coach_for(
+    table: Table,
+    count: CountLike | None = None,
+    indices: IndicesLike | None = None,
+    true_count: str = "floor",
+    deck_estimate: str = "exact",
+) -> Coach:
+    """With Hi-Lo the coach knows its published index plays, unless it is given others or `"none"`."""
+    if count is None:
+        return Coach(table)
+    counter = Counter.at(table.rules, count, true_count, deck_estimate)
+    if indices is None and counter.count == Count.load("hi-lo"):
+        indices = "illustrious-18+fab-4"
+    return Coach(table, counter, None if indices is None or indices == "none" else Indices.load(indices))

@@ -14,9 +14,7 @@ def hint_for(playing: Round, legal: tuple[Action, ...], unseen: tuple[int, ...] 
     rules = playing.game.rules
     if not deals_cards(rules):
         plays = Endless(playing.game).plays(playing.state)
-        return advice_from(
-            {Action.DECLINE: 0.0, Action.BET: plays[Action.BET]} if Action.BET in legal else plays
-        )
+        return advice_from({Action.DECLINE: 0.0, Action.BET: plays[Action.BET]} if Action.BET in legal else plays)
     hand = playing.hands[playing.active]
     held = [card.value for card in hand.cards if card]
     upcard = next(card.value for card in playing.dealer.cards if card)
@@ -33,7 +31,5 @@ def hint_for(playing: Round, legal: tuple[Action, ...], unseen: tuple[int, ...] 
     if Action.DECLINE not in legal:
         return advise(rules, shoe, held, upcard, legal, hands)
     advice = advise(rules, shoe, held, upcard)
-    playing_on = max(
-        ev for action, ev in (advice.before_peek or advice.ev).items() if action != Action.SURRENDER
-    )
+    playing_on = max(ev for action, ev in (advice.before_peek or advice.ev).items() if action != Action.SURRENDER)
     return advice_from({Action.DECLINE: playing_on, Action.SURRENDER: -0.5})

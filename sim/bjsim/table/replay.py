@@ -29,12 +29,7 @@ class Replay:
 
     def to_dict(self) -> dict[str, Any]:
         """What `bjsim replay --format json` prints."""
-        return {
-            "net": self.net,
-            "cards_used": self.cards_used,
-            "actions": [*self.actions],
-            "story": [*self.story],
-        }
+        return {"net": self.net, "cards_used": self.cards_used, "actions": [*self.actions], "story": [*self.story]}
 
 
 def replay(

@@ -37,11 +37,7 @@ class Round:
 
     def copy(self) -> "Round":
         twin = copy(self)
-        twin.hands, twin._finished, twin._insured = (
-            list(self.hands),
-            list(self._finished),
-            list(self._insured),
-        )
+        twin.hands, twin._finished, twin._insured = (list(self.hands), list(self._finished), list(self._insured))
         return twin
 
     @property
@@ -66,9 +62,7 @@ class Round:
         need, dealer = self.state.need, self.game.dealer_name
         self.cards_used += need is not Need.REVEAL
         if need is Need.PLAYER_CARD:
-            hand = self.hands[self.active] = self._with(
-                self.hands[self.active], (*self.hands[self.active].cards, card)
-            )
+            hand = self.hands[self.active] = self._with(self.hands[self.active], (*self.hands[self.active].cards, card))
             told = Happening("deal", self._name(self.active), card, hand.count)
         elif need is Need.HOLE_CARD:
             self.hole, self.dealer = card, self._with(self.dealer, (*self.dealer.cards, None))
@@ -85,13 +79,9 @@ class Round:
         hand = self.hands[self.active]
         offer = self.game.question(self.state).actions[0]
         words = {Action.INSURE: "no insurance", Action.SURRENDER: "no surrender"}.get(offer, "no bet")
-        told = Happening(
-            "action", self._name(self.active), detail=words if action is Action.DECLINE else str(action)
-        )
+        told = Happening("action", self._name(self.active), detail=words if action is Action.DECLINE else str(action))
         self.bet += amount
-        self.hands[self.active] = hand._replace(
-            stake=hand.stake + amount + self.bet * (action is Action.DOUBLE)
-        )
+        self.hands[self.active] = hand._replace(stake=hand.stake + amount + self.bet * (action is Action.DOUBLE))
         return [told, *self._follow(self.game.act(self.state, action))]
 
     def _follow(self, step: Step[Any]) -> list[Happening]:
@@ -116,19 +106,13 @@ class Round:
         told = []
         for place, finished in enumerate(self._finished):
             net = self._money(finished.payoffs[outcome])
-            hand = self.hands[place]._replace(
-                verdict=finished.verdict or _verdict(finished, outcome), net=net
-            )
+            hand = self.hands[place]._replace(verdict=finished.verdict or _verdict(finished, outcome), net=net)
             self.hands[place] = hand
             if hand.seat >= self._others:
-                told.append(
-                    Happening("verdict", self._name(place) * (len(self.hands) > 1), None, hand.verdict, net)
-                )
+                told.append(Happening("verdict", self._name(place) * (len(self.hands) > 1), None, hand.verdict, net))
         for insured in self._insured:
             net = self._money(insured.payoffs[outcome])
-            told.append(
-                Happening("verdict", detail=f"Insurance {'pays' if net > 0 else 'loses'}", amount=net)
-            )
+            told.append(Happening("verdict", detail=f"Insurance {'pays' if net > 0 else 'loses'}", amount=net))
         self.net = sum((one.amount or Decimal(0) for one in told), Decimal(0))
         return told
 
@@ -138,16 +122,12 @@ class Round:
     def _with(self, holding: Holding, cards: tuple[Card | None, ...]) -> Holding:
         hand = hand_of(card.value for card in cards if card)
         total = self.game.total(hand)
-        return holding._replace(
-            cards=cards, total=total, soft=hand.soft and total <= 21 and self.game.deck == DECK
-        )
+        return holding._replace(cards=cards, total=total, soft=hand.soft and total <= 21 and self.game.deck == DECK)
 
     def _name(self, place: int) -> str:
         seat = self.hands[place].seat
         alike = [number for number, hand in enumerate(self.hands) if hand.seat == seat]
-        names = [f"Seat {seat + 1}"] * (self.game.seats > 1) + [f"hand {alike.index(place) + 1}"] * (
-            len(alike) > 1
-        )
+        names = [f"Seat {seat + 1}"] * (self.game.seats > 1) + [f"hand {alike.index(place) + 1}"] * (len(alike) > 1)
         return ", ".join(names).capitalize() or "Player"
 
 

@@ -16,9 +16,7 @@ class Shoe:
         deck = game_named(rules.game).deck
         self._pack = [card_of(face, suit) for face in FACES for suit in SUITS]
         if deck != DECK:
-            self._pack = [
-                Card(value, str(value)) for value, cards in enumerate(deck, 1) for _ in range(cards)
-            ]
+            self._pack = [Card(value, str(value)) for value, cards in enumerate(deck, 1) for _ in range(cards)]
         self._pack *= 1 if is_endless(rules) else int(rules.decks)
         self._rules, self._random = rules, random.Random(seed)
         self._discards: list[Card] = []
@@ -69,9 +67,7 @@ class StackedShoe(Shoe):
 
     def draw(self) -> Card:
         if self._dealt == len(self._stack):
-            raise OutOfCardsError(
-                f"The round needs more than the {len(self._stack)} cards that were given. Add some."
-            )
+            raise OutOfCardsError(f"The round needs more than the {len(self._stack)} cards that were given. Add some.")
         self._dealt += 1
         self._recount()
         return self._stack[self._dealt - 1]

@@ -59,9 +59,7 @@ class Table:
         self._shoe = Shoe(self.rules, self.seed)
         if java_seed is not None:
             if self._game.deck == DECK or cards is not None:
-                raise InputError(
-                    "A Java seed draws the numbers of twentyone. Use it with that game, and no cards."
-                )
+                raise InputError("A Java seed draws the numbers of twentyone. Use it with that game, and no cards.")
             self._shoe = JavaShoe(self.rules, whole(java_seed, "The Java seed", -(2**63), 2**63 - 1))
         if cards is not None:
             self._shoe = StackedShoe(self.rules, self._game.read_cards(cards))
@@ -123,14 +121,19 @@ class Table:
         if self._round is None or not self.in_round:
             return ()
         playing = self._round
-        return tuple(
-            str(action) for action in question_at(self).actions if self._covers(playing, playing.cost(action))
+        return tuple(str(action) for action in question_at(self).actions if self._covers(playing, playing.cost(action)))
+
+    @property
+    def offers_even_money(self) -> bool:
+        """Whether the insurance on offer makes a natural win exactly one bet."""
+        return (
+            "insure" in self.legal_actions
+            and self.hands[self.active or 0].total == 21
+            and self.rules.natural_pays == 1.5
         )
 
-    def deal(self, bet: Number | None = None) -> list[Happening]:
-        """Start a round and deal up to the first decision. The default bet is the game's, or all there is."""
-        if self.in_round:
-            raise IllegalActionError("A round is in play. Finish it before the next deal.")
+    def check_bet(self, bet: Number | None = None) -> Decimal:
+        """The amount that `deal` would stake, or the error that it would raise."""
         most, usual = self.most_bet, self._game.money
         if most == 0:
             raise IllegalActionError(f"The {'house' if self.bankroll else 'player'} has no money left.")
@@ -142,10 +145,14 @@ class Table:
             raise IllegalActionError(f"The bet in {self.rules.game} is always {dollars(usual.bet)}.")
         if most is not None and amount > most:
             whose = "the house's" if most == self.house_bankroll != self.bankroll else "your"
-            raise IllegalActionError(
-                f"{dollars(amount)} is more than {whose} bankroll. Bet {dollars(most)} at most."
-            )
-        return self._continue(Round(self._game, amount, self._others), lambda _: [])
+            raise IllegalActionError(f"{dollars(amount)} is more than {whose} bankroll. Bet {dollars(most)} at most.")
+        return amount
+
+    def deal(self, bet: Number | None = None) -> list[Happening]:
+        """Start a round and deal up to the first decision. The default bet is the game's, or all there is."""
+        if self.in_round:
+            raise IllegalActionError("A round is in play. Finish it before the next deal.")
+        return self._continue(Round(self._game, self.check_bet(bet), self._others), lambda _: [])
 
     def act(self, action: str, amount: Number = 0) -> list[Happening]:
         """Make a move, named by its word or its letter. `amount` goes with `"bet"`."""
@@ -171,9 +178,7 @@ class Table:
 
         if self._round is None or not self.in_round:
             raise IllegalActionError("There is no hint: no round is in play. Deal first.")
-        return hint_for(
-            self._round, tuple(map(Action, self.legal_actions)), self.unseen if counting else None
-        )
+        return hint_for(self._round, tuple(map(Action, self.legal_actions)), self.unseen if counting else None)
 
     def __repr__(self) -> str:
         hands = " | ".join(" ".join(map(str, hand.cards)) for hand in self.hands)
@@ -235,11 +240,7 @@ def question_at(table: Table) -> Question:
 def read_action(word: str) -> Action:
     """A move by its word or its letter, in any case."""
     spelt = str(word).strip().lower()
-    names = (
-        LETTERS
-        | {str(action): action for action in Action}
-        | {"stay": Action.STAND, "insurance": Action.INSURE}
-    )
+    names = LETTERS | {str(action): action for action in Action} | {"stay": Action.STAND, "insurance": Action.INSURE}
     if spelt not in names:
         raise IllegalActionError(str(unknown("action", word, map(str, Action), "Use h, s, d, p, r or i.")))
     return names[spelt]

@@ -12,7 +12,7 @@ class Holding(NamedTuple):
 
     cards: tuple[Card | None, ...] = ()
     total: int = 0
-    soft: bool = False
+    soft: bool = False  # an ace counts 11
     seat: int = 0
     stake: Decimal = Decimal(0)
     verdict: str = ""
@@ -36,9 +36,7 @@ class Happening(NamedTuple):
     detail: str = ""  # the total after a card, the action, the verdict, or the news of a shuffle
     amount: Decimal | None = None
 
-    def tell(
-        self, card_text: Callable[[Card], str] = str, money: Callable[[Decimal], str] = "{:+}".format
-    ) -> str:
+    def tell(self, card_text: Callable[[Card], str] = str, money: Callable[[Decimal], str] = "{:+}".format) -> str:
         """A sentence about it."""
         card = card_text(self.card) if self.card else ""
         amount = f" ({money(self.amount)})" if self.amount is not None else ""

@@ -100,9 +100,7 @@ class Casino(Game[State]):
     @classmethod
     def conflict(cls, rules: Rules) -> str:
         if rules.surrender == "late" and not rules.peek:
-            return (
-                "Late surrender (ls) comes after the peek, and with enhc there is none. Use es, es10 or ns."
-            )
+            return "Late surrender (ls) comes after the peek, and with enhc there is none. Use es, es10 or ns."
         return ""
 
     def start(self) -> State:
@@ -139,9 +137,7 @@ class Casino(Game[State]):
         if action is Action.STAND:
             return self._stand(hand, board)
         if action is Action.SURRENDER:
-            return self._finish(
-                board, Finished(board.seat, whatever_the_dealer_has(-UNIT // 2), "Surrendered")
-            )
+            return self._finish(board, Finished(board.seat, whatever_the_dealer_has(-UNIT // 2), "Surrendered"))
         if action is Action.SPLIT:
             board = board._replace(pair=hand.pair, hands=board.hands + 1, waiting=board.waiting + 1)
             return State(Need.PLAYER_CARD, phase, add(EMPTY, board.pair), board), (Split(board.seat),)
@@ -169,6 +165,11 @@ class Casino(Game[State]):
         if hand.cards > 2:
             return _PLAYS[:2]
         return tuple(play for play in _PLAYS if not self._objection(play, hand, upcard, split_pair, hands))
+
+    def opening_plays(self, hand: Hand, upcard: int) -> tuple[Action, ...]:
+        """What an unsplit hand may do, early surrender included."""
+        early = hand.cards == 2 and hand.total < 21 and self.surrenders_early(upcard)
+        return self.plays(hand, upcard) + (Action.SURRENDER,) * early
 
     def surrenders_early(self, upcard: int) -> bool:
         """Whether surrender is offered before the peek."""
@@ -255,9 +256,7 @@ class Casino(Game[State]):
 
     def _stand(self, hand: Hand, board: Board, stake: int = 1) -> Step[State]:
         if hand.total > 21:
-            return self._finish(
-                board, Finished(board.seat, whatever_the_dealer_has(-UNIT * stake), "Bust", True)
-            )
+            return self._finish(board, Finished(board.seat, whatever_the_dealer_has(-UNIT * stake), "Bust", True))
         if self.is_charlie(hand):
             return self._finish(board, Finished(board.seat, whatever_the_dealer_has(UNIT), "Charlie"))
         return self._finish(board, Finished(board.seat, standing_payoffs(hand.total, stake)), Owed.WHOLE_HAND)

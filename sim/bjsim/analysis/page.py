@@ -1,0 +1,82 @@
+"""How a result reads to a person: one description, shown by the terminal and by notebooks."""
+
+import html
+import math
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+Z95 = 1.959964
+
+
+class Grid(NamedTuple):
+    """A small table of text. The first `labels` columns are words, and the rest figures."""
+
+    header: list[str]
+    rows: list[list[str]]
+    labels: int = 1
+    is_chart: bool = False  # its cells are plays
+
+
+class Page(NamedTuple):
+    """A heading, labelled facts, tables and closing notes."""
+
+    title: str
+    subtitle: str
+    facts: list[tuple[str, str]]
+    grids: list[Grid]
+    notes: list[str]
+
+
+class Presented(ABC):
+    """A result that prints as its page."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """What `--format json` prints."""
+
+    @abstractmethod
+    def _page(self) -> Page: ...
+
+    def __repr__(self) -> str:
+        page = self._page()
+        lines = [page.title, page.subtitle, *(f"{label}: {text}" for label, text in page.facts)]
+        lines += ["  ".join(row) for grid in page.grids for row in (grid.header, *grid.rows)]
+        return "\n".join([*lines, *page.notes])
+
+    def _repr_html_(self) -> str:
+        page = self._page()
+        parts = [f"<p><b>{html.escape(page.title)}</b><br>{html.escape(page.subtitle)}</p>"]
+        for grid in (Grid([], [list(fact) for fact in page.facts], 2), *page.grids):
+            rows = [_row(grid.header, "th", grid.labels), *(_row(row, "td", grid.labels) for row in grid.rows)]
+            parts.append(f"<table>{''.join(rows)}</table>" if grid.rows else "")
+        parts += [f"<p>{html.escape(note)}</p>" for note in page.notes]
+        return f"<div class='tex2jax_ignore mathjax_ignore'>{''.join(parts)}</div>"
+
+
+def page_of(result: Presented) -> Page:
+    """For the command line."""
+    return result._page()
+
+
+def _row(cells: list[str], tag: str, labels: int) -> str:
+    sides = ["left" if place < labels else "right" for place in range(len(cells))]
+    inner = "".join(
+        f"<{tag} style='text-align:{side}'>{html.escape(cell)}</{tag}>" for cell, side in zip(cells, sides, strict=True)
+    )
+    return f"<tr>{inner}</tr>" if cells else ""
+
+
+def decimals(error: float | None) -> int:
+    """Of a percentage: enough for two digits of its standard error."""
+    return 4 if not error else min(max(1 - math.floor(math.log10(100 * error)), 2), 7)
+
+
+def percent(value: float | None, places: int = 2, *, signed: bool = False) -> str:
+    """A fraction as a percentage; a dash for none."""
+    return "-" if value is None else f"{100 * value:{'+' * signed}z.{places}f}%"
+
+
+def with_error(value: float, error: float | None, *, signed: bool = True) -> str:
+    """`-0.641% ± 0.037%`: a figure and its standard error."""
+    text = percent(value, decimals(error), signed=signed)
+    return f"{text} ± {percent(error, decimals(error))}" if error else text

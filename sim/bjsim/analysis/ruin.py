@@ -1,0 +1,25 @@
+"""The risk of ruin of a bankroll that drifts and diffuses; `ev` and `sd` are per round, in its money."""
+
+import math
+
+
+def lifetime_ruin(bankroll: float, ev: float, sd: float) -> float:
+    """The chance of ever losing it all."""
+    return 1.0 if ev <= 0 else math.exp(-2 * ev * bankroll / sd**2) if sd else 0.0
+
+
+def ruin_within(rounds: int, bankroll: float, ev: float, sd: float) -> float:
+    """The chance of losing it all within so many rounds."""
+    if not sd:
+        return float(bankroll + ev * rounds <= 0)
+    spread = sd * math.sqrt(rounds)
+    direct = _log_normal_below((-bankroll - ev * rounds) / spread)
+    reflected = _log_normal_below((-bankroll + ev * rounds) / spread) - 2 * ev * bankroll / sd**2
+    return min(math.exp(direct) + math.exp(min(reflected, 0)), 1.0)
+
+
+def _log_normal_below(z: float) -> float:
+    """In logs, because a losing game multiplies a tiny tail by a huge factor."""
+    if z > -30:
+        return math.log(math.erfc(-z / math.sqrt(2)) / 2)
+    return -z * z / 2 - math.log(-z * math.sqrt(2 * math.pi))

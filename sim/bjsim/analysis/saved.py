@@ -1,0 +1,106 @@
+"""Results that can be saved. Each is a view of one JSON document, so a loaded one is the same as a new one."""
+
+from __future__ import annotations
+
+import copy
+import json
+from abc import abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from bjsim.analysis.folder import RESULT, Checkpoint, check_unused, write_files
+from bjsim.analysis.page import Presented
+from bjsim.inputs.files import PathLike, expand
+from bjsim.inputs.grid import records_as_csv
+from bjsim.rulebook.rules import Rules
+from bjsim.version import VERSION
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+FORMAT_VERSION = 1
+Records = list[dict[str, Any]]
+
+
+class Saved(Presented):
+    """Each annotated attribute of a subclass is the document's figure of that name."""
+
+    _kind: ClassVar[str]
+    seed: int
+    seconds: float  # the computing alone
+    partial: bool  # stopped by Ctrl-C
+
+    def __init__(self, document: dict[str, Any], checkpoint: Checkpoint | None = None) -> None:
+        self._document = {"format_version": FORMAT_VERSION, "kind": self._kind, "version": VERSION} | document
+        self._checkpoint = checkpoint
+        for kind in (Saved, type(self)):
+            for name in kind.__annotations__:
+                if not name.startswith("_"):
+                    setattr(self, name, self._document[name])
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--format json` prints."""
+        return copy.deepcopy({key: value for key, value in self._document.items() if key not in ("inputs", "tables")})
+
+    def save(self, folder: PathLike) -> Path:
+        """Write `result.json`, the CSV tables and the charts. An earlier result is never overwritten."""
+        claim = self._checkpoint
+        claim = claim if claim and claim.folder.resolve() == expand(folder).resolve() else None
+        path = claim.folder if claim else check_unused(folder)
+        write_files(path, {name: make() for name, make in files_of(self).items()}, claimed=claim is not None)
+        if claim and not self.partial:
+            claim.release()
+            self._checkpoint = None
+        return path
+
+    @abstractmethod
+    def _csv_tables(self) -> dict[str, Records]:
+        """By file name, `summary.csv` first."""
+
+    @abstractmethod
+    def _figures(self) -> dict[str, Callable[[], Figure]]:
+        """By file name."""
+
+
+def files_of(result: Saved) -> dict[str, Callable[[], bytes]]:
+    """How to make each of a result's files."""
+
+    def table(records: Records) -> Callable[[], bytes]:
+        return lambda: records_as_csv(records).encode(errors="backslashreplace")
+
+    def chart(draw: Callable[[], Figure]) -> Callable[[], bytes]:
+        from bjsim.plots.style import picture
+
+        return lambda: picture(draw())
+
+    files = {RESULT: lambda: (json.dumps(result._document, indent=1, allow_nan=False) + "\n").encode()}
+    files |= {name: table(records) for name, records in result._csv_tables().items()}
+    return files | {name: chart(draw) for name, draw in result._figures().items()}
+
+
+def summary_records(result: Saved) -> Records:
+    """What `--format csv` prints."""
+    return result._csv_tables()["summary.csv"]
+
+
+def frame(records: Records, index: str | list[str] | None = None) -> pd.DataFrame:
+    """A DataFrame in which a missing figure is NaN."""
+    import pandas as pd
+
+    table = pd.DataFrame([{key: float("nan") if v is None else v for key, v in one.items()} for one in records])
+    return table.set_index(index) if index and records else table
+
+
+def rules_figures(rules: Rules) -> dict[str, Any]:
+    """The keys that name a game."""
+    decks = rules.decks if isinstance(rules.decks, int) else "inf"
+    return {"game": rules.game, "rules": str(rules), "decks": decks, "penetration": rules.cut}
+
+
+def rules_from(figures: dict[str, Any]) -> Rules:
+    """The inverse of `rules_figures`."""
+    if not isinstance(figures["rules"], str) or "." in figures["rules"]:  # words, never a path to read
+        raise ValueError("the rules are not words")
+    return Rules.parse(figures["rules"], game=figures["game"], penetration=figures["penetration"])

@@ -1,0 +1,82 @@
+"""Draws the table and reads the player's answers. It holds no rule."""
+
+import sys
+from decimal import Decimal
+from functools import partial
+
+from rich.text import Text
+
+from bjsim.cli.output import console
+from bjsim.rulebook.cards import Card
+from bjsim.table.table import Table
+from bjsim.table.view import Happening, Holding, dollars
+
+_SYMBOLS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣", "": ""}
+_RED, _BLACK, _BACK = "bold #C00000 on bright_white", "bold black on bright_white", "white on blue"
+_PLACE = "\0"  # stands for a card in a sentence, until it is styled
+
+
+class Screen:
+    """Cards have suit symbols and colour where the terminal and its encoding allow."""
+
+    def __init__(self, dealer: str, has_aces: bool) -> None:
+        self._has_aces = has_aces
+        self.player, self._dealer, self._console = "Player", dealer, console()
+        self._coloured = self._console.color_system is not None
+        self._symbols = "♠".encode(self._console.encoding, "ignore") != b""
+
+    def say(self, text: str | Text = "", style: str = "") -> None:
+        self._console.print(
+            Text(text, style) if isinstance(text, str) else text, soft_wrap=not self._console.is_terminal
+        )
+
+    def ask(self, prompt: str) -> str:
+        """A line from the player. Through a pipe it is echoed, so that a transcript reads as a game."""
+        self._console.print(Text(prompt + " ", "bold"), end="", soft_wrap=True)
+        line = sys.stdin.readline() if sys.stdin else ""
+        answer = "".join(filter(str.isprintable, line)).strip()
+        if not line or not sys.stdin.isatty():
+            self.say(answer)
+        if not line:
+            raise EOFError
+        return answer
+
+    def narrate(self, happenings: list[Happening]) -> None:
+        for happening in happenings:
+            who = self.player if happening.who == "Player" else happening.who
+            words = happening._replace(who=who).tell(lambda _: _PLACE, partial(dollars, signed=True))
+            before, _, after = words.partition(_PLACE)
+            won = happening.amount or Decimal(0)
+            style = {"verdict": "bold green" if won > 0 else "bold red" if won < 0 else "bold", "shuffle": "dim"}
+            card = self._card(happening.card) if happening.card else ""
+            self.say(Text.assemble(before, card, after, style=style.get(happening.kind, "")))
+
+    def show(self, table: Table) -> None:
+        """The dealer's hand and each of the player's, the active one marked."""
+        several = len(table.hands) > 1
+        names = [f"Hand {place}" for place in range(1, len(table.hands) + 1)] if several else [self.player[:20]]
+        lines = [(self._dealer, table.dealer), *zip(names, table.hands, strict=True)]
+        cards = [Text(" ").join(map(self._card, holding.cards)) for _, holding in lines]
+        name_width, cards_width = max(len(name) for name, _ in lines), max(map(len, cards))
+        self.say()
+        for place, ((name, holding), shown) in enumerate(zip(lines, cards, strict=True)):
+            mark = ">" if several and place - 1 == table.active else " "
+            details = f"{self._total(holding):<10}" + (f"stake {dollars(holding.stake)}" if place else "")
+            details += f"  {holding.verdict}" * (table.in_round and bool(holding.verdict))
+            gap = " " * (cards_width - len(shown) + 2)
+            self.say(Text.assemble(f"{mark} {name:<{name_width}}  ", shown, gap + details.rstrip()))
+        if table.in_round:
+            self.say(f"  Bankroll {dollars(table.bankroll or 0)}, with {dollars(table.stake)} at stake", "dim")
+        self.say()
+
+    def _total(self, holding: Holding) -> str:
+        if None in holding.cards:
+            return f"shows {holding.total}"
+        return f"hard {holding.total}" if self._has_aces and not holding.soft and holding.total < 21 else holding.count
+
+    def _card(self, card: Card | None) -> Text:
+        if card is None:
+            return Text(" ?? ", _BACK) if self._coloured else Text("[??]")
+        suit = _SYMBOLS[card.suit] if self._symbols else card.suit.lower()
+        face = ("10" if card.face == "T" else card.face) + suit
+        return Text(f" {face} ", _RED if card.suit in ("H", "D") else _BLACK) if self._coloured else Text(f"[{face}]")

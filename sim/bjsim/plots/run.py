@@ -1,0 +1,127 @@
+"""The charts of one simulation."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator
+
+from bjsim.plots.palette import BLUE, FAINT, GREY, INK, ORANGE
+from bjsim.plots.style import Z95, Records, axes_or_new, column, stamp, styled, titled
+
+
+@styled
+def convergence(ax: Axes | None, points: Records, caption: str) -> Axes:
+    """The estimate so far against the rounds dealt, over the last three decades."""
+    ax = axes_or_new(ax)
+    points = [point for point in points if point["rounds"] * 1000 >= points[-1]["rounds"]]
+    rounds, ev, margin = column(points, "rounds", 1), column(points, "ev"), Z95 * column(points, "ev_se")
+    ax.fill_between(rounds, ev - margin, ev + margin, color=BLUE, alpha=0.18, linewidth=0, label="95% confidence band")
+    ax.plot(rounds, ev, color=BLUE, marker="o", markevery=[-1], label="Estimate so far")
+    places = 4 if not margin[-1] > 0 else int(np.clip(1 - np.floor(np.log10(margin[-1])), 2, 6))
+    final = f"Final: {ev[-1]:+.{places}f}%" + (f" ± {margin[-1]:.{places}f}% (95%)" if margin[-1] > 0 else "")
+    ax.axhline(ev[-1], color=INK, linewidth=0.8, linestyle="--", label=final)
+    ax.set(xscale="log", xlabel="Rounds dealt", ylabel="EV per round (% of a unit bet)")
+    ax.xaxis.set(major_formatter=EngFormatter(sep=""), minor_locator=NullLocator())
+    ax.grid()
+    ax.legend(loc="upper right")
+    return titled(ax, "EV as the rounds add up", caption)
+
+
+@styled
+def heat_map(ax: Axes | None, cells: Records, columns: str, caption: str) -> Axes:
+    """Orange loses and purple wins; each cell also has its figure."""
+    ax = axes_or_new(ax, 6.5, 8.5)
+    hands, upcards = (list(dict.fromkeys(cell[key] for cell in cells)) for key in ("hand", "upcard"))
+    ev = column(cells, "ev").reshape(len(hands), len(upcards))
+    edges = np.arange(len(upcards) + 1) - 0.5, np.arange(len(hands) + 1) - 0.5
+    mesh = ax.pcolormesh(*edges, ev, cmap="PuOr", vmin=-100, vmax=100, edgecolors="white", linewidth=0.4)
+    figures = [
+        (x, y, f"{value:z.0f}", "white" if abs(value) > 55 else INK)
+        for (y, x), value in np.ndenumerate(ev)
+        if value == value
+    ]
+    stamp(ax, figures, 7.5 if len(upcards) <= 10 else 6)
+    ax.set_xticks(range(len(upcards)), upcards, fontsize=9)
+    ax.set_yticks(range(len(hands)), hands, fontsize=8.5)
+    ax.set(xlabel=columns, ylim=(len(hands) - 0.5, -0.5), frame_on=False)
+    ax.tick_params(length=0)
+    ax.figure.colorbar(
+        mesh,
+        cax=ax.inset_axes((1.03, 0.2, 0.03, 0.6)),
+        extend="both",
+        ticks=[-100, -50, 0, 50, 100],
+        label="EV (% of the initial bet)",
+    )
+    return titled(ax, "EV by starting hand", caption)
+
+
+@styled
+def ev_figure(points: Records, cells: Records, columns: str, caption: str) -> Figure:
+    """Both of the above. Laid out by hand, which takes half the time."""
+    figure = Figure((13, 7.6))
+    convergence(figure.add_axes((0.07, 0.08, 0.42, 0.78)), points, "")
+    heat_map(figure.add_axes((0.57, 0.08, 0.35, 0.78)), cells, columns, "")
+    rules, _, play = caption.partition("\n")
+    figure.text(0.07, 0.955, rules, fontsize=14 if len(rules) < 95 else 10, fontweight="bold")
+    figure.text(0.07, 0.925, play, color=GREY)
+    return figure
+
+
+@styled
+def bust_rates(ax: Axes | None, upcards: Records, columns: str, caption: str) -> Axes:
+    """Paired bars; the player's are hatched, so that colour is not needed."""
+    ax, places = axes_or_new(ax), np.arange(len(upcards))
+    series = (
+        ("dealer_bust_rate", "Dealer, per hand played out", BLUE, "", -0.2),
+        ("player_bust_rate", "Player, per hand", ORANGE, "//", 0.2),
+    )
+    for key, label, colour, hatch, side in series:
+        rates = column(upcards, key)
+        ax.bar(
+            places + side,
+            np.nan_to_num(rates),
+            0.4,
+            color=colour,
+            hatch=hatch,
+            edgecolor="white",
+            linewidth=0,
+            label=label,
+        )
+        for place, rate in enumerate(rates):
+            if rate == rate and (len(upcards) <= 10 or rate):
+                text = f"{rate:.1f}" if len(upcards) <= 10 else f"{rate:.0f}"
+                ax.annotate(
+                    text,
+                    (place + side, rate),
+                    (0, 2),
+                    textcoords="offset points",
+                    ha="center",
+                    fontsize=8,
+                    in_layout=False,
+                )
+    ax.set_xticks(places, [record["upcard"] for record in upcards])
+    ax.set(xlabel=columns, ylabel="Bust rate (%)", ylim=(0, max(1.18 * ax.dataLim.y1, 1)))
+    ax.grid(axis="y")
+    ax.legend(loc="upper right", ncols=2)
+    return titled(ax, "Who busts", caption)
+
+
+@styled
+def by_count(ax: Axes | None, counts: Records, name: str, caption: str) -> Axes:
+    """The EV as a line, over the frequencies as bars."""
+    ax = axes_or_new(ax)
+    counts = [one for one in counts if one["frequency"] >= 0.0005]
+    places = column(counts, "true_count", 1)
+    behind = ax.twinx()
+    behind.bar(places, column(counts, "frequency"), color=FAINT, edgecolor=GREY, linewidth=0.3)
+    behind.set_ylabel("Bars: share of rounds (%)", color=GREY)
+    behind.spines["right"].set_visible(True)
+    ax.set_zorder(behind.get_zorder() + 1)
+    ax.patch.set_visible(False)
+    ax.axhline(0, color=INK, linewidth=0.8)
+    ax.errorbar(
+        places, column(counts, "ev"), Z95 * column(counts, "ev_se"), color=BLUE, marker="o", markersize=4, capsize=2
+    )
+    ax.set(xlabel=f"{name} before the deal", ylabel="Line: flat-bet EV (% of a unit), 95% intervals")
+    ax.xaxis.set_major_locator(MaxNLocator(14, integer=True, steps=[1, 2, 5, 10]))
+    return titled(ax, "What each count is worth", caption)

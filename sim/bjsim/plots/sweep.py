@@ -1,0 +1,48 @@
+"""The chart of a sweep."""
+
+from itertools import cycle
+
+from matplotlib.axes import Axes
+
+from bjsim.plots.palette import MARKERS, SERIES
+from bjsim.plots.style import Z95, Records, axes_or_new, column, short, styled, titled
+
+_MOST_IN_LEGEND, _MOST_TICKS = 16, 24
+
+
+@styled
+def grid(ax: Axes | None, rows: Records, axes: list[str], caption: str) -> Axes:
+    """The first axis across, and a series for each combination of the others."""
+    ax, across = axes_or_new(ax), f"vary_{axes[0]}"
+    values = list(dict.fromkeys(row[across] for row in rows))
+    series: dict[str, Records] = {}
+    for row in rows:
+        series.setdefault(", ".join(f"{axis.split('_')[0]} {row[f'vary_{axis}']}" for axis in axes[1:]), []).append(row)
+    line = "-" if axes[0] in ("decks", "penetration", "others", "spots") else ""  # only ordered values are joined
+    for (name, members), colour, marker in zip(series.items(), cycle(SERIES), cycle(MARKERS + "*")):
+        places = [values.index(row[across]) for row in members]
+        ax.errorbar(
+            places,
+            column(members, "ev"),
+            Z95 * column(members, "ev_se"),
+            color=colour,
+            marker=marker,
+            linestyle=line,
+            capsize=3,
+            label=short(name, 36),
+        )
+    step = -(-len(values) // _MOST_TICKS)
+    crowded = sum(map(len, values)) > 60
+    ax.set_xticks(
+        range(len(values))[::step],
+        [short(value) for value in values[::step]],
+        rotation=40 * crowded,
+        ha="right" if crowded else "center",
+    )
+    ax.set(
+        xlabel=axes[0].capitalize(), ylabel="EV per round (% of a unit), 95% intervals", xlim=(-0.4, len(values) - 0.6)
+    )
+    ax.grid()
+    if 1 < len(series) <= _MOST_IN_LEGEND:
+        ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    return titled(ax, "EV across the grid", caption)
