@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from bjsim.analysis.figures import run_figures, upcard_records
-from bjsim.analysis.page import Z95, Grid, Page, percent, with_error
+from bjsim.analysis.page import Grid, Page, percent, with_error
 from bjsim.analysis.result import PARTIAL, column_name
 from bjsim.analysis.running import Work, read_goal, uses_expected
 from bjsim.analysis.saved import Records, Saved, frame, rules_figures, rules_from
 from bjsim.analysis.seating import Play, checked, play_figures, play_from, play_inputs, seated
+from bjsim.confidence import Z95
 from bjsim.engine.chunks import Job
 from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike
@@ -119,7 +120,7 @@ class Comparison(Saved):
             for row in rows
             if row["rounds_to_tell"]
         ]
-        subtitle = f"{self.rounds:,} rounds on the same shoes, {self.estimator} estimator, seed {self.seed}, {self.seconds:.2f} s"
+        subtitle = f"{self.rounds:,} rounds on the same shoes, {self.estimator} estimator, {self._provenance()}"
         grids = [
             Grid(["Strategy", "Verdict", "EV ± error", "Difference ± error"], main, 2),
             Grid(["Strategy", "Player busts", "Dealer busts", "Deviation", *["Mean bet", "SCORE"] * counts], rates),
@@ -153,7 +154,7 @@ def compare(
     entries = [dict(entry) if isinstance(entry, Mapping) else {"strategy": entry} for entry in listed]
     if not entries:
         raise InputError("There is nothing to compare. Name the strategies, such as basic and never-bust.")
-    given_names = [entry.pop("name", None) for entry in entries]
+    given_names: list[Any] = [entry.pop("name", None) for entry in entries]
     plays: list[Play] = [play_from(play | entry) for entry in entries]
     seatings = [checked(rules, one, expected=expected) for one in plays]
     work = Work(goal, seed, jobs, executor, checkpoint, resume, progress)

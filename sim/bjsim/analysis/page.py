@@ -1,11 +1,10 @@
 """How a result reads to a person: one description, shown by the terminal and by notebooks."""
 
 import html
-import math
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
-Z95 = 1.959964
+from bjsim.confidence import decimals
 
 
 class Grid(NamedTuple):
@@ -64,11 +63,6 @@ def _row(cells: list[str], tag: str, labels: int) -> str:
         f"<{tag} style='text-align:{side}'>{html.escape(cell)}</{tag}>" for cell, side in zip(cells, sides, strict=True)
     )
     return f"<tr>{inner}</tr>" if cells else ""
-
-
-def decimals(error: float | None) -> int:
-    """Of a percentage: enough for two digits of its standard error."""
-    return 4 if not error else min(max(1 - math.floor(math.log10(100 * error)), 2), 7)
 
 
 def percent(value: float | None, places: int = 2, *, signed: bool = False) -> str:

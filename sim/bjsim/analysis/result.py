@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from bjsim.analysis.page import Z95, Grid, Page, decimals, percent, with_error
+from bjsim.analysis.page import Grid, Page, percent, with_error
 from bjsim.analysis.saved import Records, Saved, frame, rules_from
+from bjsim.confidence import Z95, decimals
 from bjsim.errors import InputError
 from bjsim.inputs.grid import scalars
 from bjsim.rulebook.games import game_named
@@ -108,7 +109,8 @@ class Result(Saved):
         return column_name(self.rules)
 
     def _caption(self) -> str:
-        return f"{describe(self.rules)}\n{describe_play(self._document)}, {self.rounds:,} rounds{' (partial)' * self.partial}"
+        rounds = f"{self.rounds:,} rounds{' (partial)' * self.partial}"
+        return f"{describe(self.rules)}\n{describe_play(self._document)}, {rounds}"
 
     def _csv_tables(self) -> dict[str, Records]:
         tables = {f"{name}.csv": self._table(name) for name in ("by_upcard", "by_hand", "outcomes")}
@@ -148,7 +150,7 @@ class Result(Saved):
         if "by_count" in figures:
             facts += _counting_facts(figures)
             grids.append(count_grid(figures["by_count"], count_name(figures)))
-        subtitle = f"{describe_play(figures)}, {self.rounds:,} rounds, seed {self.seed}, {self.seconds:.2f} s"
+        subtitle = f"{describe_play(figures)}, {self.rounds:,} rounds, {self._provenance()}"
         return Page(describe(self.rules), subtitle, facts, grids, [PARTIAL] * self.partial)
 
     def _edge(self, edge: float) -> str:

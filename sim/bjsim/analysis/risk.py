@@ -205,7 +205,7 @@ def _terms(seating: Seating, money: dict[str, float | None], rounds: int, progre
         raise InputError(f"The table's minimum of {dollars(lowest)} is over its maximum of {dollars(highest)}.")
     if bankroll < lowest * seating.spots:
         raise InputError(
-            f"A bankroll of {dollars(bankroll)} does not cover a bet of {dollars(lowest * seating.spots)}. Lower the unit."
+            f"{dollars(bankroll)} does not cover a bet of {dollars(lowest * seating.spots)}. Lower the unit."
         )
     floor, ceiling = bankroll - (money["stop_loss"] or math.inf), bankroll + (money["goal"] or math.inf)
     marks = np.unique(np.arange(_MARKS + 1) * rounds // _MARKS)
@@ -226,7 +226,9 @@ def _terms(seating: Seating, money: dict[str, float | None], rounds: int, progre
 def _formulas(seating: Seating, terms: walking.Terms, play: dict[str, Any], seed: int, jobs: int) -> dict[str, Any]:
     """The formulas hang on the EV, so it comes from a run of its own with the expected-value estimator."""
     bets = np.where(terms.bets > 0, terms.bets.clip(terms.table_min, terms.table_max), 0)
-    ramp = {"ramp": dict(zip(seating.counts, (bets / bets.max()).tolist(), strict=True))} if seating.counter else {}
+    ramp: dict[str, Any] = (
+        {"ramp": dict(zip(seating.counts, (bets / bets.max()).tolist(), strict=True))} if seating.counter else {}
+    )
     result = simulate(seating.rules, seating.chart, seed=seed, estimator="expected", jobs=jobs, **play | ramp)
     ev, sd = result.ev * bets.max(), (result.sd or 0) * bets.max()
     if terms.progression:

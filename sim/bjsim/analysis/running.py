@@ -102,7 +102,7 @@ class Work:
                 self.rows, self._under_way = state.get("rows", []), state.get("progress")
                 self._fresh = not state
             tell = stack.enter_context(progress_bar(self._show))
-            self._tell = lambda share: tell((len(self.rows) + share) / jobs_in_all)
+            self._tell: Callable[[float], None] = lambda share: tell((len(self.rows) + share) / jobs_in_all)
             try:
                 yield
             except KeyboardInterrupt:

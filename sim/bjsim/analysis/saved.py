@@ -33,7 +33,11 @@ class Saved(Presented):
     partial: bool  # stopped by Ctrl-C
 
     def __init__(self, document: dict[str, Any], checkpoint: Checkpoint | None = None) -> None:
-        self._document = {"format_version": FORMAT_VERSION, "kind": self._kind, "version": VERSION} | document
+        self._document: dict[str, Any] = {
+            "format_version": FORMAT_VERSION,
+            "kind": self._kind,
+            "version": VERSION,
+        } | document
         self._checkpoint = checkpoint
         for kind in (Saved, type(self)):
             for name in kind.__annotations__:
@@ -54,6 +58,9 @@ class Saved(Presented):
             claim.release()
             self._checkpoint = None
         return path
+
+    def _provenance(self) -> str:
+        return f"seed {self.seed}, {self.seconds:.2f} s"
 
     @abstractmethod
     def _csv_tables(self) -> dict[str, Records]:

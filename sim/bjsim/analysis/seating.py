@@ -1,7 +1,7 @@
 """Checks what a user asked to play, and says it again as JSON."""
 
-from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import dataclass, fields, replace
+from typing import Any, TypeVar
 
 from bjsim.engine.setup import Seating
 from bjsim.errors import InputError, unknown
@@ -17,7 +17,8 @@ from bjsim.strategy.ramps import Ramp, RampLike
 Given = TypeVar("Given")
 
 
-class Play(NamedTuple):
+@dataclass(frozen=True)
+class Play:
     """How the player plays and bets, and who else is at the table, as the user gave it."""
 
     strategy: StrategyLike = "basic"
@@ -30,10 +31,13 @@ class Play(NamedTuple):
     spots: Number = 1
 
 
+PLAY_OPTIONS = tuple(option.name for option in fields(Play))
+
+
 def play_from(options: dict[str, Any]) -> Play:
     """From keyword arguments, of which a misspelt one is named."""
-    for key in options.keys() - set(Play._fields):
-        raise unknown("option", key, Play._fields)
+    for key in options.keys() - set(PLAY_OPTIONS):
+        raise unknown("option", key, PLAY_OPTIONS)
     return Play(**options)
 
 

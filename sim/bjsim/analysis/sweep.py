@@ -14,7 +14,7 @@ from bjsim.analysis.page import Grid, Page, percent, with_error
 from bjsim.analysis.result import PARTIAL
 from bjsim.analysis.running import Work, read_goal, uses_expected
 from bjsim.analysis.saved import Records, Saved, frame, rules_figures
-from bjsim.analysis.seating import Play, checked, play_figures, play_from, play_inputs, seated
+from bjsim.analysis.seating import PLAY_OPTIONS, Play, checked, play_figures, play_from, play_inputs, seated
 from bjsim.engine.chunks import Job
 from bjsim.errors import InputError, one_of
 from bjsim.inputs.files import PathLike
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_GAMES = 10_000
-_AXES = ("rules", "decks", "penetration", *Play._fields)
+_AXES = ("rules", "decks", "penetration", *PLAY_OPTIONS)
 
 
 class Sweep(Saved):
@@ -72,7 +72,7 @@ class Sweep(Saved):
         ]
         header = [*(axis.replace("_", " ").capitalize() for axis in axes), "EV ± error", "House edge", "Deviation"]
         rounds = sum(row["rounds"] for row in rows)
-        subtitle = f"{len(rows)} games, {rounds:,} rounds, {rows[0]['estimator']} estimator, seed {self.seed}, {self.seconds:.2f} s"
+        subtitle = f"{len(rows)} games, {rounds:,} rounds, {rows[0]['estimator']} estimator, {self._provenance()}"
         return Page(
             self._document["title"],
             subtitle,
@@ -161,8 +161,9 @@ def _game(base: Rules, play: dict[str, Any], choices: Iterable[tuple[str, Any]])
         if axis.startswith("rules"):
             settings |= settings_of(value) if isinstance(value, Rules) else read_rules(value, {}, base.game)
         else:
-            (play if axis in Play._fields else settings)[axis] = value
-    uncut = Rules(**settings | {"penetration": None})  # a fresh or infinite shoe in the grid has no cut card
+            (play if axis in PLAY_OPTIONS else settings)[axis] = value
+    uncut = Rules(**{key: value for key, value in settings.items() if key != "penetration"})
+    # A fresh or infinite shoe in the grid has no cut card.
     return Rules(**settings) if uncut.cut else uncut, play_from(play)
 
 

@@ -51,7 +51,7 @@ def ramp(folder: str | None, style: str, **typed: Any) -> None:
     check_request(**sizing | pricing | shared)
     if folder is None:
         rules = options.take_rules(typed)
-        usual = {"count": "hi-lo", "estimator": "expected", "ramp": pricing.get("ramp")}
+        usual: dict[str, Any] = {"count": "hi-lo", "estimator": "expected", "ramp": pricing.get("ramp")}
         result = bjsim.simulate(rules, progress=True, **usual | options.given(typed))
     elif extra := options.given(typed):
         name = next(iter(extra)).replace("executor", "scheduler").replace("_", "-")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 import json
+import os
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -38,20 +39,17 @@ def prepare_streams() -> None:
 
 def console() -> Console:
     """Users' text is never markup, and only a terminal has colour or a width."""
-    import os
-
     from rich.console import Console
 
     terminal = sys.stdout.isatty()
-    colours = "auto" if terminal and not os.environ.get("NO_COLOR") else None
     return Console(
         markup=False,
         highlight=False,
         emoji=False,
         force_terminal=terminal,
-        color_system=colours,
+        color_system="auto" if terminal and not os.environ.get("NO_COLOR") else None,
         width=None if terminal else 200,
-    )  # type: ignore[arg-type]
+    )
 
 
 def note(message: str) -> None:

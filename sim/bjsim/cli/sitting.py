@@ -18,7 +18,7 @@ from bjsim.table.view import Happening, dollars
 
 _MOVES = {"hit": "(h)it", "stand": "(s)tand", "double": "(d)ouble", "split": "s(p)lit", "surrender": "su(r)render"}
 _HELP = "At any prompt: b for the bankroll, ? for a hint, q to leave."
-_SETUP = (
+_SETUP: tuple[tuple[str, str, dict[str, str]], ...] = (
     ("surrender", "Surrender: (n)one, (e)arly or (l)ate?", {"n": "none", "e": "early", "l": "late"}),
     (
         "hit_soft_17",

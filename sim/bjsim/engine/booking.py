@@ -94,7 +94,7 @@ def empty_quick(program: Program, lanes: Lanes, tally: Tally) -> None:
         event = program.events[QUICK + number]
         net = _payoff(event[PAYOFFS], 0)
         for cell in range(1, CELLS):
-            rounds = np.int64(lanes.quick[number * CELLS + cell])
+            rounds = int(np.int64(lanes.quick[number * CELLS + cell]))
             if rounds:
                 lanes.quick[number * CELLS + cell] = 0
                 tally.outcomes[MOST_NET + net] += rounds

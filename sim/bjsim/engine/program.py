@@ -32,7 +32,7 @@ def flatten(graph: Graph, rules: Rules, spots: int, layers: int) -> tuple[Progra
 
     def entries(layer: int, places: Numbers | slice) -> Numbers:
         targets, records = _follow(graph, layer, *(array[places] for array in edges))
-        return events.entries(records) | state_of[targets] * (targets != START)
+        return np.bitwise_or(events.entries(records), np.where(targets == START, 0, state_of[targets]))
 
     table = entries(0, slice(None))
     by_count = np.stack([entries(layer, counted) for layer in range(layers)], 1)

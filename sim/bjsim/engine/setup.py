@@ -19,6 +19,16 @@ from bjsim.strategy.indices import Indices, plays_of
 from bjsim.strategy.player import Player
 from bjsim.strategy.ramps import Ramp
 
+_NO_COUNTING = Counting(
+    False,
+    np.zeros(0, np.int16),
+    np.zeros(0, np.uint16),
+    np.zeros(0, np.uint8),
+    np.zeros(0, np.uint16),
+    np.zeros(0),
+    0,
+    0,
+)
 FRESH_ROUNDS = 64  # stand for a shoe where every round has a full one
 
 
@@ -69,7 +79,7 @@ class Compiled(NamedTuple):
 def compile_seating(seating: Seating) -> Compiled:
     """The kernel's tables."""
     rules, others_chart = seating.rules, seating.others_chart or seating.chart
-    thresholds = sorted({play.count for play in plays_of(seating.indices)})
+    thresholds = sorted({play.threshold for play in plays_of(seating.indices)})
     layer_counts = [thresholds[0] - 1, *thresholds] if thresholds else [0]
     game = build_game(rules, seating.others + seating.spots, cards_counted(seating.chart))
     others = [Player(rules, others_chart)] * seating.others
@@ -93,7 +103,7 @@ def _counting(seating: Seating, thresholds: list[int]) -> Counting:
     """Every reading is looked up, so the kernel never divides and the rounding is `Counter`'s own."""
     counter, shoe = seating.counter, np.array(full_shoe(seating.rules))
     if counter is None:
-        return Counting(False, *(np.zeros(0, kind) for kind in ("i2", "u2", "u1", "u2", "f8")), 0, 0)  # type: ignore[call-arg]
+        return _NO_COUNTING
     tags = np.array(counter.tags)
     sums, margin = tags * shoe, int(abs(tags).max())  # the margin is for the hole card of a shoe that ran dry
     lowest, highest = int(sums[sums < 0].sum()) - margin, int(sums[sums > 0].sum()) + margin

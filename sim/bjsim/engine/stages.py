@@ -71,22 +71,20 @@ def begin(
     wide[SHOE_NET], luck[0] = zero, zero.real()
 
 
-def _draw(ranks: int, wide: Memory, narrow: Memory, step: Vector, *refill: Memory | Vector) -> None:
+def _draw(ranks: int, wide: Memory, narrow: Memory, step: Vector, full: Memory | None = None, *refill: Vector) -> None:
     """Draw by cumulative counts, with no shuffle.
 
-    `refill` is the full shoe, the state that asks for it, and the number of cards below which any does.
+    With the `full` shoe, `refill` is the state that asks for it, and the number of cards below which any does.
     """
     left = narrow[ranks - 1]
-    if refill:
-        full, fresh_state, fewest = refill
-        assert isinstance(full, Memory) and isinstance(fewest, Vector) and isinstance(fresh_state, Vector)
-        restock = wide[STATE].equals(fresh_state) | (left < fewest.to(16))
+    if full:
+        restock = wide[STATE].equals(refill[0]) | (left < refill[1].to(16))
         left = restock.choose(full.item(ranks - 1), left)
     pick = _pick(_random_bits(wide, step), left)
     narrow[ranks - 1] = left - 1
     below = pick * 0
     for rank in range(ranks - 1):
-        count = restock.choose(full.item(rank), narrow[rank]) if refill else narrow[rank]
+        count = restock.choose(full.item(rank), narrow[rank]) if full else narrow[rank]
         taken = (pick < count).to(16, signed=True)
         narrow[rank], below = count + taken, below + taken
     narrow[CARD] = below + (ranks - 1)

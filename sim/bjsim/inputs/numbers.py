@@ -10,7 +10,7 @@ from bjsim.errors import InputError
 
 Number: TypeAlias = int | float | str | Decimal | Fraction
 
-_SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "%": Fraction(1, 100)}
+_SUFFIXES: dict[str, int | Fraction] = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "%": Fraction(1, 100)}
 # A comma counts only between groups of three digits, so that "1,5" is never read as 15.
 _NUMBER = re.compile(
     r"([+-]?)((?:[1-9]\d{0,2}(?:,\d{3})+|\d+(?:_\d+)*)(?:\.\d*)?|\.\d+)(e[+-]?\d{1,2})?\s*([kmb%]?)", re.ASCII

@@ -5,8 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from bjsim.confidence import Z95
 from bjsim.plots.palette import BLUE, GREY, INK, ORANGE, PLAY_COLOURS
-from bjsim.plots.style import Z95, Records, axes_or_new, column, short, styled, titled
+from bjsim.plots.style import Records, axes_or_new, column, short, styled, titled
 
 
 @styled
@@ -16,7 +17,15 @@ def intervals(ax: Axes | None, names: list[str], rows: Records, caption: str, ke
     values, margins = column(rows, key), Z95 * column(rows, f"{key}_se")
     ax.errorbar(values, places, xerr=margins, fmt="o", color=BLUE, capsize=4)
     for place, value in enumerate(values):
-        ax.annotate(f"{value:+z.3f}%", (value, place), (0, 7), textcoords="offset points", ha="center", fontsize=9)
+        ax.annotate(
+            f"{value:+z.3f}%",
+            (value, place),
+            (0, 10),
+            textcoords="offset points",
+            ha="center",
+            fontsize=9,
+            backgroundcolor="white",
+        )
     ax.set_yticks(places, [short(name) for name in names])
     ax.set(ylim=(len(rows) - 0.5, -0.7), xlabel="% of a unit bet per round, with 95% intervals")
     ax.margins(x=0.15)
@@ -84,7 +93,8 @@ def cells(ax: Axes | None, differing: Records, upcards: list[str], columns: str,
     ax.set_xticks(range(len(upcards)), upcards)
     ax.set_yticks(range(len(hands)), hands, fontsize=9)
     ax.set(xlim=(-0.5, len(upcards) - 0.5), ylim=(max(len(hands), 1) - 0.5, -0.5), xlabel=columns, frame_on=False)
-    ax.set_box_aspect(min(0.07 * max(len(hands), 2), 1.3))
+    ax.set_box_aspect(min(0.06 * max(len(hands), 2), 1.15))
+    ax.grid(linewidth=0.5)
     ax.set_anchor("N")
     ax.tick_params(length=0)
     return titled(ax, "Where the charts differ", f"{short(names[0], 40)} → {short(names[1], 40)}")

@@ -21,5 +21,5 @@ def fan(ax: Axes | None, percentiles: Records, paths: list[list[float]], caption
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     ax.grid()
-    ax.legend(loc="upper left")
+    ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.13), ncols=4)
     return titled(ax, "Where the bankroll goes", caption)

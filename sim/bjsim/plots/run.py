@@ -5,8 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator
 
+from bjsim.confidence import Z95, decimals
 from bjsim.plots.palette import BLUE, FAINT, GREY, INK, ORANGE
-from bjsim.plots.style import Z95, Records, axes_or_new, column, stamp, styled, titled
+from bjsim.plots.style import Records, axes_or_new, column, stamp, styled, titled
 
 
 @styled
@@ -17,7 +18,7 @@ def convergence(ax: Axes | None, points: Records, caption: str) -> Axes:
     rounds, ev, margin = column(points, "rounds", 1), column(points, "ev"), Z95 * column(points, "ev_se")
     ax.fill_between(rounds, ev - margin, ev + margin, color=BLUE, alpha=0.18, linewidth=0, label="95% confidence band")
     ax.plot(rounds, ev, color=BLUE, marker="o", markevery=[-1], label="Estimate so far")
-    places = 4 if not margin[-1] > 0 else int(np.clip(1 - np.floor(np.log10(margin[-1])), 2, 6))
+    places = decimals(points[-1]["ev_se"])
     final = f"Final: {ev[-1]:+.{places}f}%" + (f" ± {margin[-1]:.{places}f}% (95%)" if margin[-1] > 0 else "")
     ax.axhline(ev[-1], color=INK, linewidth=0.8, linestyle="--", label=final)
     ax.set(xscale="log", xlabel="Rounds dealt", ylabel="EV per round (% of a unit bet)")

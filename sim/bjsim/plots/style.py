@@ -23,7 +23,6 @@ Records: TypeAlias = list[dict[str, Any]]
 Arguments = ParamSpec("Arguments")
 Drawn = TypeVar("Drawn")
 
-Z95 = 1.959964
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "text.usetex": False,
@@ -72,7 +71,7 @@ def titled(ax: Axes, title: str, caption: str = "") -> Axes:
 
 def column(records: Records, key: str, scale: float = 100) -> NDArray[np.float64]:
     """One figure of each record, in percent; NaN where there is none."""
-    return scale * np.array([record[key] for record in records], float)
+    return np.array([np.nan if record[key] is None else scale * record[key] for record in records], float)
 
 
 def short(name: str, width: int = 28) -> str:
@@ -89,7 +88,7 @@ def stamp(ax: Axes, cells: Sequence[tuple[float, float, str, str]], size: float)
     for text in {cell[2] for cell in cells}:
         parts, edge = [], 0.0
         for letter in text:
-            inked = glyphs[letter].vertices[np.asarray(glyphs[letter].codes) != Path.CLOSEPOLY][:, 0]  # type: ignore[index,call-overload]
+            inked = np.asarray(glyphs[letter].vertices)[np.asarray(glyphs[letter].codes) != Path.CLOSEPOLY][:, 0]
             parts.append(glyphs[letter].transformed(Affine2D().translate(edge - inked.min(), 0)))
             edge += np.ptp(inked) + 0.13 * size
         outlines[text] = Path.make_compound_path(*parts).transformed(Affine2D().translate(-edge / 2, -0.36 * size))

@@ -4,8 +4,9 @@ from itertools import cycle
 
 from matplotlib.axes import Axes
 
+from bjsim.confidence import Z95
 from bjsim.plots.palette import MARKERS, SERIES
-from bjsim.plots.style import Z95, Records, axes_or_new, column, short, styled, titled
+from bjsim.plots.style import Records, axes_or_new, column, short, styled, titled
 
 _MOST_IN_LEGEND, _MOST_TICKS = 16, 24
 

@@ -53,7 +53,7 @@ class Charting:
     def basic(self) -> Rows:
         """The total-dependent chart that no change of one cell improves."""
         labels = [*total_labels(UPCARDS), *(Label(PAIR, value) for value in UPCARDS)]
-        start = {label: ("H" if hand_for(label).total < 17 else "S",) * 10 for label in labels}
+        start: Rows = {label: ("H" if hand_for(label).total < 17 else "S",) * 10 for label in labels}
         rows = self._improved(start, frozen=set())
         if not self._tree.layout.families[1:]:  # no pair is split, so each plays its total
             rows |= {label: rows[total_label(hand_for(label))] for label in labels if label.kind == PAIR}

@@ -12,7 +12,7 @@ import numpy as np
 from bjsim.rulebook.cards import Hand
 from bjsim.solver.hands import Floats, Integers, Shoe, all_hands
 
-_BLOCK = 192  # sets at a time, so that the working rows stay in the cache
+_BLOCK_BYTES = 768  # of each row at a time, so that the working rows stay in the cache
 
 
 def endings(draws: Callable[[Hand], bool]) -> Floats:
@@ -25,7 +25,8 @@ def endings(draws: Callable[[Hand], bool]) -> Floats:
         level = np.flatnonzero((hands.hard == total) & drawing)
         for value in range(min(10, 21 - total)):
             orders[hands.children[level, value]] += orders[level]
-    return orders * ~drawing[:, None]
+    orders[drawing] = 0
+    return orders
 
 
 class _Level(NamedTuple):
@@ -48,7 +49,7 @@ class Dealer:
         source, value = np.nonzero(hands.children >= 0)
         is_highest = highest[hands.children[source, value]] == value
         parent[hands.children[source, value][is_highest]] = source[is_highest]
-        needed = weights.any(1)
+        needed = np.count_nonzero(weights, axis=1) > 0
         for total in range(21, 0, -1):
             needed[parent[needed & (hands.hard == total)]] = True
         kept, row = np.flatnonzero(needed), needed.cumsum() - 1
@@ -64,18 +65,23 @@ class Dealer:
             block = np.ascontiguousarray(weights[kept[rows]][:, columns].T)
             self._levels.append(_Level(rows, row[parent[kept[rows]]], draw.ravel()[rows], columns, block))
 
-    def sums(self, shoe: Shoe, removed: Integers) -> Floats:
+    def sums(self, shoe: Shoe, removed: Integers, precision: type = np.float64) -> Floats:
         """[set, column], given that each set of cards is out of the shoe."""
-        sums = np.zeros((self._columns, len(removed)))
-        by_value, in_all = shoe.left(removed)
-        alike, held = self._alike[:, None] * (not shoe.endless), self._held[:, None] * (not shoe.endless)
-        for start in range(0, len(removed), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            chances = (by_value[self._value, block] - alike) / (in_all[block] - held).clip(1e-9)
-            reach = np.empty((self._rows, chances.shape[1]))
+        left: list[Floats] = [cards.astype(precision) for cards in shoe.left(removed)]
+        by_value, in_all = left
+        alike, held = (cards[:, None].astype(precision) * (not shoe.endless) for cards in (self._alike, self._held))
+        levels = [level._replace(weights=level.weights.astype(precision)) for level in self._levels]
+        sums, size = np.empty((len(removed), self._columns)), _BLOCK_BYTES // by_value.itemsize
+        for start in range(0, len(removed), size):
+            block = slice(start, start + size)
+            chances = (by_value[self._value, block] - alike) / np.maximum(in_all[block] - held, 1e-9)
+            reach = np.empty((self._rows, chances.shape[1]), precision)
+            ends = np.zeros((self._columns, chances.shape[1]), precision)
             reach[0] = 1
-            for rows, parents, draws, columns, weights in self._levels:
-                np.multiply(reach.take(parents, 0), chances.take(draws, 0), out=reach[rows])
+            for rows, parents, draws, columns, weights in levels:
+                reach[: rows.start].take(parents, 0, reach[rows], "clip")
+                reach[rows] *= chances.take(draws, 0)
                 if len(columns):
-                    sums[columns, block] += weights @ reach[rows]
-        return sums.T
+                    ends[columns] += weights @ reach[rows]
+            sums[block] = ends.T
+        return sums

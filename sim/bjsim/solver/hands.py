@@ -30,7 +30,7 @@ class Hands(NamedTuple):
 
 def counts_in(keys: Integers) -> Integers:
     """Unpack keys into [set, value - 1]."""
-    return keys[:, None] // KEYS % 32
+    return keys[:, None] >> 5 * np.arange(10) & 31
 
 
 @cache
@@ -84,10 +84,11 @@ class Shoe(NamedTuple):
 
     def chance(self, drawn: Integers) -> Floats:
         """The chance of drawing each set in one given order."""
-        depth = np.arange(int(drawn.sum(1).max())) * (not self.endless)
+        cards = drawn.sum(1)
+        depth = np.arange(int(cards.max())) * (not self.endless)
         size = sum(self.cards)
-        shares = (np.array([*self.cards, size])[:, None] - depth) / size
-        ways = np.hstack([np.ones((11, 1)), shares.cumprod(1)])
-        orders = ways[10, drawn.sum(1)]
-        chance: Floats = ways[np.arange(10), drawn].prod(1) / np.where(orders > 0, orders, np.inf)
+        ways = np.hstack([np.ones((11, 1)), ((np.array([*self.cards, size])[:, None] - depth) / size).cumprod(1)])
+        chance: Floats = 1 / np.where(ways[10] > 0, ways[10], np.inf)[cards]
+        for value in range(10):
+            chance *= ways[value].take(drawn[:, value])
         return chance

@@ -10,13 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bjsim.rulebook.cards import ACE, TEN, UPCARDS, VALUES
-from bjsim.rulebook.game import Action
+from bjsim.rulebook.game import Action, Question
 from bjsim.rulebook.rules import Rules, full_shoe
 from bjsim.solver.charting import Charting
 from bjsim.solver.hands import Floats, Integers, Shoe, all_hands
 from bjsim.solver.layout import DOUBLE, HIT, PLAYS, SPLIT, STAND, SURRENDER, Layout, layout_for
 from bjsim.solver.tree import Tree
-from bjsim.strategy.chart import label_for
 from bjsim.strategy.codes import resolve
 from bjsim.strategy.completing import Rows
 from bjsim.strategy.counts import Counter
@@ -26,6 +25,8 @@ from bjsim.strategy.ramps import Ramp
 
 _DEPTHS, _SOLVES_A_DEPTH, _FEWEST_CARDS = 4, 5, 18
 _SIGMAS, _MOST_COUNTS = 4.0, 161
+_INSURE, _DECLINE = len(PLAYS), len(PLAYS) + 1
+_ACTIONS = (*PLAYS, Action.INSURE, Action.DECLINE)
 
 
 class _Choice(NamedTuple):
@@ -67,39 +68,23 @@ def find_indices(rules: Rules, counter: Counter, chart: Rows, ramp: Ramp) -> lis
     return sorted((index for index in found if index.worth), key=lambda index: -(index.worth or 0))
 
 
-_INSURE, _DECLINE = len(PLAYS), len(PLAYS) + 1
-_ACTIONS = (*PLAYS, Action.INSURE, Action.DECLINE)
-
-
 def _choices(rules: Rules, layout: Layout, chart: Rows) -> dict[_Choice, list[int]]:
     """Each possible index, with the situations that it would decide."""
     choices: dict[_Choice, list[int]] = {}
     for situation, questions in enumerate(layout.questions):
         for question in questions:
-            hand, upcard, actions, may_split = question
-            code = chart[label_for(chart, hand, may_split)][UPCARDS.index(upcard)]
-            total_code = chart[total_label(hand)][UPCARDS.index(upcard)]
-            for choice in _options(
-                hand_labels=(total_label(hand), exact_label(hand) if may_split else None),
-                upcard=upcard,
-                actions=actions,
-                codes=(code, total_code),
-                rules=rules,
-            ):
+            for choice in _options(rules, chart, question):
                 choices.setdefault(choice, []).append(situation)
     if rules.insurance:
         choices[_Choice(None, ACE, _INSURE, _DECLINE, False)] = layout.situation[layout.roots[0]].tolist()
     return choices
 
 
-def _options(
-    hand_labels: tuple[Label, Label | None],
-    upcard: int,
-    actions: tuple[Action, ...],
-    codes: tuple[str, str],
-    rules: Rules,
-) -> Iterator[_Choice]:
-    (total, pair), (code, total_code) = hand_labels, codes
+def _options(rules: Rules, chart: Rows, question: Question) -> Iterator[_Choice]:
+    """The indices that could decide a question, in the way that `Player` applies them."""
+    hand, upcard, actions, may_split = question
+    total, pair = total_label(hand), exact_label(hand) if may_split else None
+    code, total_code = (chart[label][UPCARDS.index(upcard)] for label in (pair or total, total))
 
     def played(code: str, *barred: int) -> int:
         legal = tuple(action for action in actions if PLAYS.index(action) not in barred)
@@ -107,9 +92,9 @@ def _options(
 
     charted, playing_on = played(code), played(code, SURRENDER)
     if Action.SURRENDER in actions:
-        hand, other = (pair, SPLIT) if playing_on == SPLIT else (total, played(total_code, SURRENDER))
-        if other == playing_on and (hand is pair or (charted == SURRENDER) == (played(total_code) == SURRENDER)):
-            yield _Choice(hand, upcard, SURRENDER, other, charted == SURRENDER)
+        label, other = (pair, SPLIT) if playing_on == SPLIT else (total, played(total_code, SURRENDER))
+        if other == playing_on and (label is pair or (charted == SURRENDER) == (played(total_code) == SURRENDER)):
+            yield _Choice(label, upcard, SURRENDER, other, charted == SURRENDER)
     if pair and charted != SURRENDER:
         yield _Choice(
             pair, upcard, SPLIT, played(total_code if charted == SPLIT else code, SURRENDER), charted == SPLIT

@@ -17,7 +17,7 @@ from bjsim.rulebook.duel import Duel
 from bjsim.rulebook.game import Action, Game, Question
 from bjsim.rulebook.games.casino import Casino
 from bjsim.rulebook.rules import Rules, build_game
-from bjsim.solver.hands import Integers, all_hands
+from bjsim.solver.hands import KEYS, Integers, all_hands, counts_in
 
 PLAYS = (Action.STAND, Action.HIT, Action.DOUBLE, Action.SPLIT, Action.SURRENDER)
 STAND, HIT, DOUBLE, SPLIT, SURRENDER = range(len(PLAYS))
@@ -43,6 +43,8 @@ class Layout(NamedTuple):
     situation: Integers  # nodes that the rules and charts cannot tell apart share one
     questions: list[list[Question]]  # [situation][upcard - 1]; early surrender is among the actions
     legal: NDArray[np.bool_]  # [situation, upcard - 1, play]
+    sets: Integers  # [set, value - 1]: the cards that some term of some hand takes from the shoe
+    members: list[tuple[Integers, Integers]]  # each family's nodes, and their sets as [term, node]
 
 
 def split_terms(most_hands: int) -> tuple[dict[int, int], dict[int, int]]:
@@ -91,13 +93,28 @@ def layout_for(rules: Rules, pairs: tuple[int, ...]) -> Layout:
         nodes = slice(*np.searchsorted(hands.hard[hand], [total, total + 1]))
         levels.append((nodes, node_of[family[nodes, None], hands.children[hand[nodes], : 21 - total]]))
     two_cards = cards[hand] == 2
-    roots = [np.flatnonzero(two_cards & (family == number)) for number in range(len(families))]
+    roots: list[Integers] = [np.flatnonzero(two_cards & (family == number)) for number in range(len(families))]
     split_pair = np.array([one.pair for one in families])[family] * two_cards
     distinct, situation = np.unique(hands.shape[hand] * 11 + split_pair, return_inverse=True)
     questions = [[_question(game, hands.shapes[key // 11], up, key % 11) for up in VALUES] for key in distinct.tolist()]
     masks = {actions: [play in actions for play in PLAYS] for actions in {q.actions for row in questions for q in row}}
     legal = np.array([[masks[question.actions] for question in row] for row in questions])
-    return Layout(families, family, hand, node_of, levels, roots, situation, questions, legal)
+    return Layout(
+        families, family, hand, node_of, levels, roots, situation, questions, legal, *_sets(families, family, hand)
+    )
+
+
+def _sets(families: list[Family], family: Integers, hand: Integers) -> tuple[Integers, list[tuple[Integers, Integers]]]:
+    nodes = [np.flatnonzero(family == number) for number in range(len(families))]
+    keys = [
+        all_hands().keys[hand[members]] + np.array([*one.terms])[:, None] * KEYS[one.pair - 1]
+        for members, one in zip(nodes, families, strict=True)
+    ]
+    distinct = np.sort(np.concatenate([some.ravel() for some in keys]))
+    distinct = distinct[np.diff(distinct, prepend=-1) > 0]
+    return counts_in(distinct), [
+        (members, np.searchsorted(distinct, some)) for members, some in zip(nodes, keys, strict=True)
+    ]
 
 
 def _question(game: Game[Any], hand: Hand, upcard: int, split_pair: int) -> Question:

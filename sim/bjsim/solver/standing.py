@@ -10,9 +10,10 @@ from bjsim.rulebook.game import UNIT, Outcome
 from bjsim.rulebook.games.casino import Casino, standing_payoffs
 from bjsim.rulebook.rules import Rules, build_game
 from bjsim.solver.dealer import Dealer, endings
-from bjsim.solver.hands import KEYS, Floats, Integers, Shoe, all_hands, counts_in
+from bjsim.solver.hands import Floats, Integers, Shoe, all_hands
 from bjsim.solver.layout import Layout
 
+_RARE = 1e-7
 _OUTCOMES = [outcome for outcome in Outcome if outcome not in (Outcome.BUST, Outcome.OTHER)]
 
 
@@ -33,10 +34,12 @@ def _casino_dealer(hit_soft_17: bool) -> Dealer:
     return Dealer((ends_on[:, :, None] * orders[:, None, :]).reshape(len(orders), -1))
 
 
-def dealer_outcomes(rules: Rules, shoe: Shoe, removed: Integers) -> Floats:
+def dealer_outcomes(rules: Rules, shoe: Shoe, removed: Integers, precision: type = np.float64) -> Floats:
     """[set, Outcome, upcard - 1]: the chance of the upcard and that outcome, with each set removed."""
     outcomes = np.zeros((len(removed), Outcome.NATURAL + 1, 10))
-    outcomes[:, _OUTCOMES] = _casino_dealer(rules.hit_soft_17).sums(shoe, removed).reshape(len(removed), -1, 10)
+    outcomes[:, _OUTCOMES] = (
+        _casino_dealer(rules.hit_soft_17).sums(shoe, removed, precision).reshape(len(removed), -1, 10)
+    )
     outcomes[:, Outcome.BUST] = _upcards(shoe, removed) - outcomes.sum(1)
     return outcomes
 
@@ -49,25 +52,24 @@ def standing(rules: Rules, shoe: Shoe, layout: Layout) -> Standing:
 
 def _upcards(shoe: Shoe, removed: Integers) -> Floats:
     by_value, in_all = shoe.left(removed)
-    return (by_value / in_all.clip(1e-9)).T
+    chances: Floats = (by_value / in_all.clip(1e-9)).T
+    return chances
 
 
 def _casino(game: Casino, shoe: Shoe, layout: Layout) -> Standing:
     hands, rules = all_hands(), game.rules
-    members = [np.flatnonzero(layout.family == number) for number in range(len(layout.families))]
-    term_keys = [
-        hands.keys[layout.hand[nodes]] + np.array([*family.terms])[:, None] * KEYS[family.pair - 1]
-        for nodes, family in zip(members, layout.families, strict=True)
-    ]
-    keys = np.unique(np.concatenate([sets.ravel() for sets in term_keys]))
-    chance = shoe.chance(counts_in(keys))
-    possible = np.flatnonzero(chance)
-    removed = counts_in(keys[possible[:1] if shoe.endless else possible])
-    by_set = np.zeros((len(keys), Outcome.NATURAL + 1, 10))
-    by_set[possible] = dealer_outcomes(rules, shoe, removed) * chance[possible, None, None]
-    outcomes = np.zeros((len(layout.hand), *by_set.shape[1:]))
-    for nodes, family, sets in zip(members, layout.families, term_keys, strict=True):
-        outcomes[nodes] = np.tensordot([*family.terms.values()], by_set[np.searchsorted(keys, sets)], 1)
+    chance = shoe.chance(layout.sets)
+    by_set = np.zeros((len(chance), Outcome.NATURAL + 1, 10))
+    # Most sets are rare hands after a split. Single precision halves their time, and moves an EV by under 1e-11.
+    precise = abs(chance) > _RARE
+    precise[layout.members[0][1]] = True
+    for chosen, precision in ((precise, np.float64), (~precise, np.float32)):
+        if len(places := np.flatnonzero(chosen & (chance != 0))):
+            removed = layout.sets[places[:1] if shoe.endless else places]
+            by_set[places] = dealer_outcomes(rules, shoe, removed, precision) * chance[places, None, None]
+    outcomes = np.empty((len(layout.hand), *by_set.shape[1:]))
+    for family, (nodes, sets) in zip(layout.families, layout.members, strict=True):
+        outcomes[nodes] = np.tensordot([*family.terms.values()], by_set[sets], 1)
     peeked = outcomes[:, Outcome.NATURAL] * rules.peek
     outcomes[:, Outcome.NATURAL] -= peeked
     by_shape = [(UNIT,) * len(Outcome) if game.is_charlie(s) else standing_payoffs(s.total) for s in hands.shapes]

@@ -34,7 +34,7 @@ class Index(NamedTuple):
 
     hand: Label | None
     upcard: int
-    count: int
+    threshold: int
     at_or_above: Action
     below: Action
     worth: float | None = None  # in units a round, if it was generated
@@ -46,7 +46,7 @@ class Index(NamedTuple):
         return next(action for action in order if action in (self.at_or_above, self.below))
 
     def play(self, count: int) -> Action:
-        return self.at_or_above if count >= self.count else self.below
+        return self.at_or_above if count >= self.threshold else self.below
 
 
 @dataclass(frozen=True, repr=False)

@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Iterable
+from importlib import resources
 from pathlib import Path
 
-from bjsim import strategies
 from bjsim.errors import unknown
 from bjsim.inputs.files import PathLike, is_file
 
-CHARTS = Path(strategies.__file__).parent
+CHARTS = Path(str(resources.files("bjsim.strategies")))
 COUNTS = CHARTS / "counts"
 INDICES = CHARTS / "indices"
 

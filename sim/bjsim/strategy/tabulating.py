@@ -10,7 +10,7 @@ from bjsim.strategy.completing import Rows, hand_for, total_labels
 from bjsim.strategy.labels import MOST_COUNTED_CARDS, PAIR, SOFT, Label, chart_order
 
 
-class Holding(NamedTuple):
+class HandInPlay(NamedTuple):
     """The hand that a strategy function is asked about."""
 
     total: int
@@ -19,7 +19,7 @@ class Holding(NamedTuple):
     cards: int  # how many; 9 stands for more too
 
 
-Function: TypeAlias = Callable[[Holding, int], str]
+Function: TypeAlias = Callable[[HandInPlay, int], str]
 
 
 def tabulate(function: Function, upcards: tuple[int, ...], name: str) -> Rows:
@@ -27,7 +27,7 @@ def tabulate(function: Function, upcards: tuple[int, ...], name: str) -> Rows:
 
     def row(label: Label) -> tuple[str, ...]:
         hand = hand_for(label)
-        holding = Holding(hand.total, hand.soft, _ace_high(hand.pair), hand.cards)
+        holding = HandInPlay(hand.total, hand.soft, _ace_high(hand.pair), hand.cards)
         return tuple(_ask(function, holding, _ace_high(upcard), name) for upcard in upcards)
 
     rows = {label: row(label) for label in total_labels(upcards)}
@@ -48,7 +48,7 @@ def _ace_high(value: int) -> int:
     return 11 if value == ACE else value
 
 
-def _ask(function: Function, holding: Holding, upcard: int, name: str) -> str:
+def _ask(function: Function, holding: HandInPlay, upcard: int, name: str) -> str:
     answer = function(holding, upcard)
     code = with_fallback(read_code(str(answer)) or "", holding.total, holding.soft, holding.pair)
     if code not in MEANINGS or (code in SPLITS and not holding.pair):

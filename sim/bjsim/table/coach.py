@@ -52,7 +52,9 @@ class Coach:
         player, count = Player(table.rules, chart_for(table.rules, "basic"), self._indices), self.counts()[1]
         right = player.choose(question, count)
         plays = [index for index in player.indices_for(question).values() if index.play(count) is right]
-        reason = "".join(f"{one.at_or_above} at {one.count:+d} or more; the count is {count:+d}" for one in plays[-1:])
+        reason = "".join(
+            f"{one.at_or_above} at {one.threshold:+d} or more; the count is {count:+d}" for one in plays[-1:]
+        )
         return Lesson(str(right), advice.ev, reason)
 
     def judge(self, lesson: Lesson, move: str, bet: float) -> float | None:

@@ -58,7 +58,7 @@ def replay(
         elif coming:
             move, used = coming, used + 1
         else:
-            holding = table.hands[table.active or 0].count
+            holding = table.hands[table.active or 0].label
             raise IllegalActionError(
                 f"An action is missing for the hand of {holding}: {' or '.join(question.actions)}."
             )

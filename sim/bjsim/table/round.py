@@ -63,7 +63,7 @@ class Round:
         self.cards_used += need is not Need.REVEAL
         if need is Need.PLAYER_CARD:
             hand = self.hands[self.active] = self._with(self.hands[self.active], (*self.hands[self.active].cards, card))
-            told = Happening("deal", self._name(self.active), card, hand.count)
+            told = Happening("deal", self._name(self.active), card, hand.label)
         elif need is Need.HOLE_CARD:
             self.hole, self.dealer = card, self._with(self.dealer, (*self.dealer.cards, None))
             told = Happening("hole", dealer)
@@ -71,7 +71,7 @@ class Round:
             cards = (*filter(None, self.dealer.cards), card)
             self.hole, self.dealer = None, self._with(self.dealer, cards)
             kind = "reveal" if need is Need.REVEAL else "draw" if self._finished or len(cards) > 2 else "deal"
-            told = Happening(kind, dealer, card, self.dealer.count)
+            told = Happening(kind, dealer, card, self.dealer.label)
         return [told, *self._follow(self.game.take(self.state, card.value))]
 
     def act(self, action: Action, amount: Decimal = Decimal(0)) -> list[Happening]:

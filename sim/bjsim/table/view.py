@@ -19,7 +19,7 @@ class Holding(NamedTuple):
     net: Decimal | None = None  # once the round is settled
 
     @property
-    def count(self) -> str:
+    def label(self) -> str:
         """`soft 18`, or `16`."""
         return f"{'soft ' * (self.soft and self.total < 21)}{self.total}"
 
@@ -58,5 +58,5 @@ class Happening(NamedTuple):
 def dollars(amount: Decimal | float, *, signed: bool = False) -> str:
     """`$7.50`, with more digits only where an exact amount has them."""
     exponent = amount.normalize().as_tuple().exponent if isinstance(amount, Decimal) else 0
-    sign = "-" if round(amount, 6) < 0 else "+" if signed and amount > 0 else ""
-    return f"{sign}${abs(amount):,.{max(2, -int(exponent))}f}"
+    sign = "-" if amount < -1e-9 else "+" if signed and amount > 0 else ""
+    return f"{sign}$" + f"{amount:,.{max(2, -int(exponent))}f}".removeprefix("-")

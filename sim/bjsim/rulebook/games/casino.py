@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import IntEnum
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from bjsim.rulebook.cards import ACE, EMPTY, TEN, Hand, about_to_draw, add, starting_name
@@ -162,9 +163,11 @@ class Casino(Game[State]):
         """The legal moves of a hand, which is one of `hands` made by splitting `split_pair`."""
         if hand.total >= 21 or self.is_charlie(hand):
             return (Action.STAND,)
-        if hand.cards > 2:
-            return _PLAYS[:2]
-        return tuple(play for play in _PLAYS if not self._objection(play, hand, upcard, split_pair, hands))
+        return _PLAYS[:2] if hand.cards > 2 else self._two_card_plays(hand, upcard, split_pair, hands)
+
+    @cached_property
+    def _two_card_plays(self) -> Callable[[Hand, int, int, int], tuple[Action, ...]]:
+        return cache(lambda *position: tuple(play for play in _PLAYS if not self._objection(play, *position)))
 
     def opening_plays(self, hand: Hand, upcard: int) -> tuple[Action, ...]:
         """What an unsplit hand may do, early surrender included."""
