@@ -80,10 +80,12 @@ class Odds(NamedTuple):
 
     @classmethod
     def of(cls, records: Records) -> Odds:
-        frequency, ev, sd, error = (
-            np.array([one[key] or 0 for one in records], float) for key in ("frequency", "ev", "sd", "ev_se")
+        rounds, frequency, ev, sd, error = (
+            np.array([one[key] or 0 for one in records], float) for key in ("rounds", "frequency", "ev", "sd", "ev_se")
         )
-        return cls([one["true_count"] for one in records], frequency, ev, sd**2 + ev**2, error)
+        return cls(
+            [one["true_count"] for one in records], frequency, ev, sd**2 * (1 - 1 / rounds.clip(1)) + ev**2, error
+        )
 
     def earnings(self, bets: Array) -> tuple[float, float]:
         """The EV and the deviation of a round."""

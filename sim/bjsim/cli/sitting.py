@@ -13,7 +13,7 @@ from bjsim.rulebook.cards import DECK
 from bjsim.rulebook.games import game_named
 from bjsim.rulebook.rules import Rules, describe
 from bjsim.table.coach import Coach, coach_for
-from bjsim.table.table import Table, read_action
+from bjsim.table.table import ACTION_WORDS, Table
 from bjsim.table.view import Happening, dollars
 
 _MOVES = {"hit": "(h)it", "stand": "(s)tand", "double": "(d)ouble", "split": "s(p)lit", "surrender": "su(r)render"}
@@ -61,7 +61,7 @@ class _Sitting:
         self._bet = None if typed["bet"] is None else self.table.check_bet(typed["bet"])
         self.screen = Screen(self._game.dealer_name, self._game.deck == DECK)
         self.results: list[Decimal] = []
-        self._start, self._wagered, self._quizzed = self.table.bankroll, Decimal(0), [0, 0]
+        self._start, self._quizzed = self.table.bankroll, [0, 0]
 
     def _open_table(self, rules: Rules) -> None:
         typed = self._typed
@@ -104,7 +104,7 @@ class _Sitting:
             lines["House"] = dollars(self.table.house_bankroll)
         lines["Result"] = dollars(net, signed=True)
         if self._typed["coach"]:
-            parts = self._coach.explain(float(net), float(self._wagered))
+            parts = self._coach.explain(net)
             lines |= {f"  {name}": dollars(amount, signed=True) for name, amount in parts.items()}
             lines["Wrong moves"] = str(self._coach.mistakes)
         if self._quizzed[1]:
@@ -158,19 +158,14 @@ class _Sitting:
 
     def _play_round(self, happenings: list[Happening]) -> None:
         table, screen = self.table, self.screen
-        bet = table.check_bet(self._next_bet()) if table.in_round else table.hands[0].stake
-        told = [one for one in happenings if one.kind not in ("deal", "hole")]
-        lost_before = self._coach.lost, self._coach.mistakes
-        try:
-            while table.in_round:
-                screen.narrate(told)
-                screen.show(table)
-                told = [one for one in self._move(bet) if one.kind != "action"]
-        finally:
-            if table.in_round:  # an unfinished round does not count, nor do its mistakes
-                self._coach.lost, self._coach.mistakes = lost_before
+        bet = table.bet
+        told = [one for one in happenings if one.kind not in ("deal", "hole")]  # the table shows the first cards
+        while table.in_round:
+            screen.narrate(told)
+            screen.show(table)
+            told = [one for one in self._move() if one.kind != "action"]
         self.results.append(table.net or Decimal(0))
-        self._wagered += bet
+        self._coach.close_round(bet)
         ending = next(place for place, one in enumerate(told) if one.kind == "verdict")
         screen.narrate(told[:ending])
         screen.show(table)
@@ -178,7 +173,7 @@ class _Sitting:
         self._say_bankroll()
         screen.say()
 
-    def _move(self, bet: Decimal) -> list[Happening]:
+    def _move(self) -> list[Happening]:
         table, legal = self.table, self.table.legal_actions
         if "bet" in legal:
             return self._raise_bet()
@@ -187,16 +182,17 @@ class _Sitting:
             if "decline" in legal:
                 offers = {"y": legal[0], "yes": legal[0], "e": "insure", "even money": "insure", "no": "decline"}
                 answer = offers.get(answer, answer)
+            if answer not in ACTION_WORDS:
+                self.screen.say(f"Please choose one of those. {_HELP}")
+                continue
+            move = str(ACTION_WORDS[answer])
+            lesson = self._coach.lesson() if self._typed["coach"] and move in legal else None
             try:
-                move = str(read_action(answer))
-                lesson = self._coach.lesson() if self._typed["coach"] and move in legal else None
                 happenings = table.act(move)
             except IllegalActionError as error:
-                self.screen.say(
-                    str(error) if str(error).startswith("Cannot") else f"Please choose one of those. {_HELP}"
-                )
+                self.screen.say(str(error))
                 continue
-            if lesson and (cost := self._coach.judge(lesson, move, float(bet))) is not None:
+            if lesson and (cost := self._coach.judge(lesson, move, table.bet)) is not None:
                 why = f" ({lesson.reason})" if lesson.reason else ""
                 price = (
                     f"That mistake cost {dollars(cost)} on average."

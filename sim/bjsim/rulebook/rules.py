@@ -6,6 +6,8 @@ import html
 import math
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any
@@ -77,7 +79,9 @@ class Rules:
     ) -> Rules:
         """Read words (`"h17,ls"`), a preset with words after it, or the path of a TOML file."""
         given = {"game": game, "decks": decks, "penetration": penetration}
-        return cls(**read_rules(rules, {name: value for name, value in given.items() if value is not None}))
+        settings = read_rules(rules, {name: value for name, value in given.items() if value is not None})
+        with _naming_file(rules):
+            return cls(**settings)
 
     def __str__(self) -> str:
         """Words that `parse` reads back: decks, soft 17, and whatever is not the game's default."""
@@ -106,17 +110,27 @@ def settings_of(rules: Rules) -> dict[str, Any]:
 
 def read_rules(source: PathLike, overrides: dict[str, Any], game: str = "casino") -> dict[str, Any]:
     """The arguments for `Rules` that words or a file stand for."""
-    text = os.fspath(source)
-    if text.lower().endswith(".toml") or (re.search(r"[./\\]", text) and is_file(text)):
-        words, settings = read_rules_file(source)
-        place = f"{text}: "
-    else:
-        words, settings, place = split_words(text), {}, ""
-    try:
+    words, settings = read_rules_file(source) if _is_rules_file(source) else (split_words(os.fspath(source)), {})
+    with _naming_file(source):
         variants = game_named((settings | overrides).get("game", game)).variants
         return settings | read_words(words, variants) | overrides
+
+
+def _is_rules_file(source: PathLike) -> bool:
+    """No word has a dot or a slash."""
+    return (
+        not isinstance(source, str)
+        or source.lower().endswith(".toml")
+        or bool(re.search(r"[./\\]", source) and is_file(source))
+    )
+
+
+@contextmanager
+def _naming_file(source: PathLike) -> Iterator[None]:
+    try:
+        yield
     except InputError as error:
-        raise InputError(f"{place}{error}") from None
+        raise InputError(f"{source}: {error}" if _is_rules_file(source) else str(error)) from None
 
 
 def as_rules(rules: Rules | PathLike) -> Rules:

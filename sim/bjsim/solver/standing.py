@@ -1,9 +1,10 @@
 """What standing on each hand is worth, under the rulebook's own payoffs."""
 
-from functools import lru_cache, partial
-from typing import NamedTuple
+from functools import cache, lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from bjsim.rulebook.duel import Duel
 from bjsim.rulebook.game import UNIT, Outcome
@@ -47,7 +48,13 @@ def dealer_outcomes(rules: Rules, shoe: Shoe, removed: Integers, precision: type
 def standing(rules: Rules, shoe: Shoe, layout: Layout) -> Standing:
     """The worth of every node of the layout."""
     game = build_game(rules)
-    return _duel(game, shoe, layout) if isinstance(game, Duel) else _casino(Casino(rules), shoe, layout)
+    with _blas().limit(limits=1):  # the products are small: threads gain nothing, and stall on a busy machine
+        return _duel(game, shoe, layout) if isinstance(game, Duel) else _casino(Casino(rules), shoe, layout)
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _upcards(shoe: Shoe, removed: Integers) -> Floats:

@@ -1,5 +1,6 @@
 """Judges a player's moves at a table, keeps the count, and explains the result."""
 
+from decimal import Decimal
 from typing import NamedTuple
 
 from bjsim.rulebook.game import Action
@@ -27,7 +28,8 @@ class Coach:
 
     def __init__(self, table: Table, counter: Counter | None = None, indices: Indices | None = None) -> None:
         self._table, self.counter, self._indices = table, counter, indices
-        self.mistakes, self.lost = 0, 0.0
+        self.mistakes, self._lost, self._wagered = 0, 0.0, 0.0
+        self._this_round: list[float] = []
 
     def counts(self) -> tuple[float, int]:
         """The running count, and the count to act on."""
@@ -57,20 +59,27 @@ class Coach:
         )
         return Lesson(str(right), advice.ev, reason)
 
-    def judge(self, lesson: Lesson, move: str, bet: float) -> float | None:
+    def judge(self, lesson: Lesson, move: str, bet: Decimal) -> float | None:
         """What a wrong move cost in money; None for a right one."""
         if move == lesson.right or (self.counter is None and lesson.cost(move) < 1e-12):
             return None
-        self.mistakes += 1
-        self.lost += bet * lesson.cost(move)
-        return bet * lesson.cost(move)
+        self._this_round.append(float(bet) * lesson.cost(move))
+        return self._this_round[-1]
 
-    def explain(self, result: float, wagered: float) -> dict[str, float]:
+    def close_round(self, bet: Decimal) -> None:
+        """Only a finished round counts."""
+        self.mistakes += len(self._this_round)
+        self._lost += sum(self._this_round)
+        self._wagered += float(bet)
+        self._this_round = []
+
+    def explain(self, result: Decimal) -> dict[str, Decimal]:
         """A result as the sum of the game's edge on the bets made, the mistakes, and luck."""
         from bjsim.solver.solution import solve
 
-        edge = wagered * solve(self._table.rules).ev if wagered else 0.0
-        return {"House edge": edge, "Mistakes": -self.lost, "Luck": result - edge + self.lost}
+        edge = self._wagered * solve(self._table.rules).ev if self._wagered else 0
+        parts = {"House edge": round(Decimal(edge), 2), "Mistakes": -round(Decimal(self._lost), 2)}
+        return parts | {"Luck": result - sum(parts.values())}
 
 
 def coach_for(

@@ -21,7 +21,7 @@ from bjsim.table.view import Happening, Holding, dollars
 if TYPE_CHECKING:
     from bjsim.solver.advice import Advice
 
-LETTERS = {
+ACTION_WORDS = {str(action): action for action in Action} | {
     "h": Action.HIT,
     "s": Action.STAND,
     "d": Action.DOUBLE,
@@ -29,6 +29,8 @@ LETTERS = {
     "r": Action.SURRENDER,
     "i": Action.INSURE,
     "n": Action.DECLINE,
+    "stay": Action.STAND,
+    "insurance": Action.INSURE,
 }
 
 
@@ -84,6 +86,11 @@ class Table:
     def dealer(self) -> Holding:
         """The dealer's hand, as far as it can be seen."""
         return self._round.dealer if self._round else Holding()
+
+    @property
+    def bet(self) -> Decimal:
+        """The bet of this round or the last, before doubles and splits."""
+        return self._round.bet if self._round else Decimal(0)
 
     @property
     def stake(self) -> Decimal:
@@ -240,7 +247,6 @@ def question_at(table: Table) -> Question:
 def read_action(word: str) -> Action:
     """A move by its word or its letter, in any case."""
     spelt = str(word).strip().lower()
-    names = LETTERS | {str(action): action for action in Action} | {"stay": Action.STAND, "insurance": Action.INSURE}
-    if spelt not in names:
+    if spelt not in ACTION_WORDS:
         raise IllegalActionError(str(unknown("action", word, map(str, Action), "Use h, s, d, p, r or i.")))
-    return names[spelt]
+    return ACTION_WORDS[spelt]

@@ -1,0 +1,159 @@
+"""Every reference figure beside ours, as the Markdown of docs/accuracy.md. Exits 1 if one is missed."""
+
+import math
+from collections.abc import Iterator
+
+import bjsim
+from benchmarks.measuring import table
+from tests import reference
+from tests.reference import published
+
+Pairs = Iterator[tuple[float, float]]
+missed: list[str] = []
+
+
+def verdict(name: str, difference: float, tolerance: float) -> str:
+    if abs(difference) <= tolerance:
+        return "yes"
+    missed.append(name)
+    return "**no**"
+
+
+def _solved(name: str) -> Pairs:
+    for row in reference.rows(name):
+        yield bjsim.solve(row["rules"], shoe=row.get("shoe")).ev, float(row["ev"])
+
+
+def _removal() -> Pairs:
+    rows = reference.rows("removal")
+    effects = {words: bjsim.solve(words).removal for words in {row["rules"] for row in rows}}
+    return ((effects[row["rules"]][row["removed"]], float(row["effect"])) for row in rows)
+
+
+def _dealer() -> Pairs:
+    rows = reference.rows("dealer")
+    tables = {words: bjsim.solve(words).dealer for words in {row["rules"] for row in rows}}
+    return ((ours, float(row[key])) for row in rows for key, ours in tables[row["rules"]].loc[row["upcard"]].items())
+
+
+def _hands(columns: dict[str, tuple[str, str]]) -> Pairs:
+    for row in reference.rows("hands"):
+        for words in {words for key, (_, words) in columns.items() if row[key]}:
+            ev = bjsim.hand(f"{row['rules']},{words}", row["hand"], row["upcard"]).ev
+            yield from (
+                (ev[action], float(row[key])) for key, (action, own) in columns.items() if row[key] and own == words
+            )
+
+
+def exact_figures() -> None:
+    splits = {"split_sp2": ("split", "sp2"), "split_sp4": ("split", "sp4"), "split_sp4_rsa": ("split", "rsa")}
+    groups = [
+        ("EV off the top", _solved("exact_ev"), 1e-6),
+        ("EV of part-dealt shoes", _solved("depleted"), 1e-6),
+        ("Effects of removal", _removal(), 1e-6),
+        ("Stand, hit and double", _hands({action: (action, "nosplit") for action in ("stand", "hit", "double")}), 1e-9),
+        ("Splits", _hands(splits), 1e-6),
+        ("Dealer's outcomes", _dealer(), 1e-9),
+    ]
+    rows = []
+    for name, pairs, tolerance in groups:
+        differences = [abs(ours - theirs) for ours, theirs in pairs]
+        rows.append(
+            [
+                name,
+                len(differences),
+                f"{max(differences):.0e}",
+                f"{tolerance:.0e}",
+                verdict(name, max(differences), tolerance),
+            ]
+        )
+    table(
+        "The solver beside Farmer's analyzer", ["Figures", "How many", "Largest difference", "Tolerance", "Met"], rows
+    )
+
+
+def house_edges() -> None:
+    rows = []
+    for row in reference.rows("house_edge"):
+        rules, theirs = reference.edge_rules(row), float(row["house_edge"])
+        result = bjsim.simulate(rules, precision=1e-5, seed=1)
+        met = verdict(row["rules"], result.house_edge - theirs, reference.edge_tolerance(rules, result.ev_se))
+        rows.append(
+            [
+                f"`{row['rules']}`",
+                row["penetration"],
+                f"{theirs:.3%}",
+                f"{result.house_edge:.4%} ± {result.ev_se:.4%}",
+                met,
+            ]
+        )
+    table("House edges beside Hoppe's", ["Rules", "Cut", "Published", "bjsim", "Met"], rows)
+
+
+def other_games() -> None:
+    rows = []
+    for row in reference.rows("other_games"):
+        rules, theirs = bjsim.Rules.parse(row["rules"], game=row["game"]), float(row["ev"])
+        name = f"`{row['game']}` {row['rules']}".strip()
+        if row["strategy"] == "composition-dependent":
+            exact = bjsim.solve(rules).ev
+            rows.append(
+                [name, "perfect play", f"{theirs:+.5%}", f"{exact:+.5%}", "", verdict(name, exact - theirs, 1e-9)]
+            )
+            continue
+        exact, result = bjsim.solve(rules, row["strategy"]).chart_ev, bjsim.simulate(rules, row["strategy"], 2e8, 1)
+        met = verdict(name, max(abs(result.ev - theirs) / (4 * result.ev_se), abs(exact - theirs) / 1e-9), 1)
+        rows.append(
+            [name, row["strategy"], f"{theirs:+.5%}", f"{exact:+.5%}", f"{result.ev:+.3%} ± {result.ev_se:.3%}", met]
+        )
+    table("The other games", ["Game", "Strategy", "Reference EV", "Solved", "Simulated", "Met"], rows)
+
+
+def counting() -> None:
+    game = bjsim.Rules.parse(published.HI_LO_GAME["rules"], penetration=published.HI_LO_GAME["penetration"])
+    result, theirs = (
+        bjsim.simulate(game, hands=2e9, seed=1, estimator="expected", **published.HI_LO_PLAY),
+        published.HI_LO,
+    )
+    worst = max(
+        abs(ours["ev"] - float(row["ev"])) / math.hypot(ours["ev_se"], float(row["sd"]) / math.sqrt(int(row["rounds"])))
+        for row, (_, ours) in zip(reference.rows("hi_lo"), result.by_count.iterrows(), strict=True)
+    )
+    error = math.hypot(result.ev_se, theirs["ev_se"])
+    figures = [
+        ("Hi-Lo ramp: EV", theirs["ev"], result.ev, 4 * error, ".5f"),
+        ("Hi-Lo ramp: deviation", theirs["sd"], result.sd, 0.003, ".3f"),
+        ("Hi-Lo ramp: mean bet", theirs["mean_bet"], result.mean_bet, 0.002, ".3f"),
+        ("Hi-Lo ramp: SCORE", theirs["score"], result.score, 8 * error / result.ev * result.score, ".1f"),
+        ("Hi-Lo: worst of 21 true counts, in standard errors", 0, worst, 4, ".1f"),
+    ]
+    for words, (variance, covariance) in published.VARIANCES.items():
+        two = bjsim.simulate(words, f"basic-{words[:3]}", 2e8, 1, spots=2).to_dict()
+        figures.append((f"`{words}`: variance", variance, two["spot_variance"], 0.0015, ".3f"))
+        figures.append((f"`{words}`: covariance of two spots", covariance, two["spot_covariance"], 0.0015, ".3f"))
+    none, ten, both = (bjsim.solve(words).chart_ev for words in ("ns", "es10", "es"))
+    for upcard, worth in (("A", both - ten), ("T", ten - none)):
+        figures.append((f"Early surrender against {upcard}", published.EARLY_SURRENDER[upcard], worth, 3e-4, ".4f"))
+    rows = [
+        [name, format(a, form), format(b, form), verdict(name, b - a, tolerance)]
+        for name, a, b, tolerance, form in figures
+    ]
+    for name, (betting, insurance) in published.CORRELATIONS.items():
+        count = bjsim.Count.load(name)
+        ours = count.betting_correlation, count.insurance_correlation
+        met = verdict(name, max(abs(ours[0] - betting), abs(ours[1] - insurance)), 0.01)
+        rows.append(
+            [
+                f"`{name}`: betting and insurance correlation",
+                f"{betting}, {insurance}",
+                "{:.3f}, {:.3f}".format(*ours),
+                met,
+            ]
+        )
+    table("Counting and other figures", ["Figure", "Reference", "bjsim", "Met"], rows)
+
+
+if __name__ == "__main__":
+    for part in (exact_figures, house_edges, other_games, counting):
+        part()
+    raise SystemExit(f"Missed: {', '.join(missed)}" if missed else 0)

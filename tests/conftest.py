@@ -1,0 +1,27 @@
+import shlex
+
+import matplotlib
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from bjsim.cli.main import main
+
+matplotlib.use("Agg")
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Run a command line in an empty folder, and check its exit status."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, typed="", status=0):
+        result = CliRunner().invoke(main, shlex.split(line), input=typed, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run

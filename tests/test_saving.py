@@ -1,0 +1,182 @@
+import csv
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import bjsim
+from bjsim import InputError, Strategy
+from bjsim.engine.progress import Progress
+from tests.examples import COMMAND, figures
+
+FORMATS = Path(__file__).parent / "formats"
+RUN_FILES = {"result.json", "summary.csv", "by_upcard.csv", "by_hand.csv", "outcomes.csv", "ev.png", "bust_rate.png"}
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.fixture
+def interrupt(monkeypatch):
+    """Ctrl-C, after so many more chunks."""
+
+    def arm(chunks):
+        countdown, after = iter(range(chunks, -(10**9), -1)), Progress.after
+
+        def counted(*arguments):
+            if next(countdown) == 0:
+                raise KeyboardInterrupt
+            return after(*arguments)
+
+        monkeypatch.setattr(Progress, "after", counted)
+
+    return arm
+
+
+def test_a_result_opens_as_it_was_saved_and_can_be_repeated(tmp_path):
+    result = bjsim.simulate("2d,h17", "composition", 1e5)
+    loaded = bjsim.load(result.save(tmp_path / "deep" / "first"))
+    assert set(contents(tmp_path / "deep" / "first")) == RUN_FILES
+    assert figures(loaded) == figures(result)
+    assert loaded.by_hand.equals(result.by_hand)
+    assert bjsim.simulate(loaded.rules, loaded.strategy, loaded.rounds, loaded.seed).ev == result.ev
+
+
+@pytest.mark.parametrize("saved", sorted(FORMATS.glob("*/*/result.json")), ids=lambda path: "/".join(path.parts[-3:-1]))
+def test_every_released_format_opens_whole(saved, tmp_path):
+    document, result = json.loads(saved.read_text()), bjsim.load(saved.parent)
+    assert (
+        result.to_dict().items()
+        >= {key: value for key, value in document.items() if key not in ("inputs", "tables")}.items()
+    )
+    assert len(result.summary) > 1
+    assert any(name.endswith(".png") for name in contents(result.save(tmp_path / "again")))
+
+
+def test_a_seed_keeps_its_figures_between_machines_and_releases():
+    saved = bjsim.load(FORMATS / "1" / "run")
+    options = {key: saved.to_dict()[key] for key in ("count", "indices", "ramp", "estimator")}
+    again = bjsim.simulate(saved.rules, saved.strategy, saved.rounds, saved.seed, **options)
+    assert (again.ev, again.ev_se, again.sd) == (saved.ev, saved.ev_se, saved.sd)
+
+
+def test_an_earlier_result_is_never_overwritten(tmp_path):
+    bjsim.simulate(hands=100).save(tmp_path)
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match="never overwritten"):
+        bjsim.simulate(hands=200).save(tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_a_failed_save_leaves_nothing(tmp_path, monkeypatch):
+    result, replace = bjsim.simulate(hands=100), Path.replace
+
+    def full_disk(source, target):
+        if target.name == "ev.png":
+            raise OSError(28, "No space left on device")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", full_disk)
+    with pytest.raises(InputError, match="No space left"):
+        result.save(tmp_path / "first")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda text: text[:500], "damaged"),
+        (lambda text: "[]", "damaged"),
+        (lambda text: text.replace('"ev_se"', '"x"'), "damaged"),
+        (lambda text: text.replace('"format_version": 1', '"format_version": 2'), "Upgrade"),
+    ],
+)
+def test_a_damaged_result_is_refused(tmp_path, change, message):
+    (tmp_path / "result.json").write_text(change((FORMATS / "1" / "run" / "result.json").read_text()))
+    with pytest.raises(InputError, match=message):
+        bjsim.load(tmp_path)
+
+
+def test_users_text_stays_text(tmp_path):
+    name = r"=1+1 <b>$\oops{$ [red] 表"
+    chart = Strategy.from_function(lambda hand, upcard: "stand", name)
+    for kind, result in enumerate((bjsim.simulate("", chart, 100), bjsim.compare("", [chart, "basic"], 100))):
+        with (result.save(tmp_path / str(kind)) / "summary.csv").open(encoding="utf-8") as file:
+            assert next(csv.DictReader(file))["strategy"] == "'" + name
+        assert "<b>$" not in result._repr_html_() + chart._repr_html_()
+    assert chart.save(tmp_path / "card.svg").stat().st_size
+
+
+LONG_WORK = {
+    "run": lambda **options: bjsim.simulate(hands=3e6, count="hi-lo", estimator="expected", **options),
+    "precision": lambda **options: bjsim.simulate(precision=4e-5, **options),
+    "compare": lambda **options: bjsim.compare("", ["basic", "never-bust"], 3e6, **options),
+    "sweep": lambda **options: bjsim.sweep("", {"penetration": ["50%", "75%", "80%"]}, 3e5, **options),
+}
+
+
+@pytest.mark.parametrize("kind", LONG_WORK)
+def test_resuming_ends_with_the_figures_of_an_unbroken_run(tmp_path, interrupt, kind):
+    work = LONG_WORK[kind]
+    unbroken = work(seed=1)
+    for chunks, options in ((3, {"seed": 1}), (9, {"resume": True})):
+        interrupt(chunks)
+        with pytest.raises(bjsim.Interrupted) as stop:
+            work(checkpoint=tmp_path, **options)
+    assert bjsim.load(stop.value.result.save(tmp_path)).partial
+    work(checkpoint=tmp_path, resume=True).save(tmp_path)
+    assert figures(bjsim.load(tmp_path)) == figures(unbroken)
+    assert "checkpoint.json" not in contents(tmp_path)
+
+
+def test_other_options_or_a_damaged_checkpoint_are_refused_and_lose_nothing(tmp_path, interrupt):
+    interrupt(3)
+    with pytest.raises(bjsim.Interrupted):
+        bjsim.simulate(hands=1e7, seed=1, checkpoint=tmp_path)
+    before = contents(tmp_path)
+    for options, message in (
+        ({"seed": 2}, "seed was 1"),
+        ({"rules": "h17"}, "rules was 6d,s17"),
+        ({"strategy": "never-bust"}, "chart differs"),
+        ({"resume": False}, "--resume"),
+    ):
+        with pytest.raises(InputError, match=message):
+            bjsim.simulate(**{"hands": 1e7, "checkpoint": tmp_path, "resume": True} | options)
+        assert contents(tmp_path) == before
+    whole = before["checkpoint.json"]
+    for damaged in (whole[:-100], whole.replace(b"3072.0", b"3073.0", 1), b""):
+        (tmp_path / "checkpoint.json").write_bytes(damaged)
+        with pytest.raises(InputError, match="damaged"):
+            bjsim.simulate(hands=1e7, checkpoint=tmp_path, resume=True)
+        assert contents(tmp_path) == {"checkpoint.json": damaged}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+def test_a_real_process_is_stopped_and_resumed(tmp_path, stop):
+    line = [*COMMAND, *["run", "--hands", "4e8", "--seed", "1", "--jobs", "1", "--format", "json", "--out"], tmp_path]
+    checkpoint = tmp_path / "checkpoint.json"
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        while not (checkpoint.exists() and "moments" in checkpoint.read_text()):
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.send_signal(getattr(signal, stop))
+        printed, messages = process.communicate()
+    if stop == "SIGINT":
+        assert (process.returncode, json.loads(printed)["partial"]) == (130, True)
+        assert "Traceback" not in messages
+    resumed = bjsim.simulate(hands=4e8, checkpoint=tmp_path, resume=True)
+    assert figures(resumed) == figures(bjsim.simulate(hands=4e8, seed=1))
+
+
+def test_report_redraws_what_is_missing(cli, tmp_path):
+    shutil.copytree(FORMATS / "1" / "run", tmp_path / "old")
+    assert "House edge" in cli("report old").stdout
+    assert set(contents(tmp_path / "old")) >= RUN_FILES
+    assert json.loads(cli("report old --format json").stdout)["ev"] == bjsim.load(tmp_path / "old").ev

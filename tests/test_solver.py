@@ -1,0 +1,172 @@
+import random
+from functools import cache
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+import bjsim
+from bjsim import InputError, Rules
+from bjsim.rulebook.game import DealerFinished, Finished, Need
+from bjsim.rulebook.rules import build_game
+from bjsim.solver.charting import Charting
+from bjsim.solver.named import shoe_of
+from bjsim.solver.tree import Tree
+from bjsim.strategy.chart import rows_of
+from bjsim.strategy.labels import PAIR
+from bjsim.strategy.player import Player
+from tests import reference
+from tests.examples import casino_rules, charts
+from tests.reference import published
+
+
+def enumerate_every_deal(rules, chart, shoe):
+    """An oracle that shares no mathematics with the solver: the rulebook, card by card."""
+    game, player = build_game(rules, most_cards=9), Player(rules, chart)
+
+    def after(step, left, hole):
+        state, events = step
+        ends = [event.outcome for event in events if isinstance(event, DealerFinished)]
+        ev, outcomes = (0, np.eye(8)[ends[0]]) if ends else worth(state, left, hole)
+        return ev + sum(event.payoffs @ outcomes / 10 for event in events if isinstance(event, Finished)), outcomes
+
+    @cache
+    def worth(state, left, hole):
+        if state.need is Need.DECISION:
+            return after(game.act(state, player.choose(game.question(state))), left, hole)
+        if state.need is Need.REVEAL:
+            return after(game.take(state, hole), left, 0)
+        ev, outcomes = 0, 0
+        for value, cards in enumerate(left, 1):
+            if cards:
+                rest = (*left[: value - 1], cards - 1, *left[value:])
+                more = after(game.take(state, value), rest, value if state.need is Need.HOLE_CARD else hole)
+                ev, outcomes = ev + more[0] * cards / sum(left), outcomes + more[1] * cards / sum(left)
+        return ev, outcomes
+
+    return worth(game.start(), shoe, 0)[0]
+
+
+@pytest.mark.parametrize(
+    "row", reference.rows("exact_ev")[::5] + reference.rows("depleted"), ids=lambda row: row["rules"]
+)
+def test_exact_evs(row):
+    assert bjsim.solve(row["rules"], shoe=row.get("shoe")).ev == pytest.approx(float(row["ev"]), abs=1e-9)
+
+
+def test_effects_of_removal_and_the_shipped_copy_of_them():
+    from bjsim.strategy.counts import _removal_effects
+
+    expected = [float(row["effect"]) for row in reference.rows("removal")[:10]]
+    assert bjsim.solve("1d,s17,ndas").removal.tolist() == pytest.approx(expected, abs=1e-9)
+    assert _removal_effects() == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("words", ["1d,h17", "1d,s17"])
+def test_dealer_outcomes(words):
+    table = bjsim.solve(words).dealer
+    for row in (row for row in reference.rows("dealer") if row["rules"] == words):
+        assert table.loc[row["upcard"]].to_dict() == pytest.approx({key: float(row[key]) for key in table}, abs=1e-9)
+
+
+@pytest.mark.parametrize("row", reference.rows("hands")[::43], ids=lambda row: f"{row['hand']} v {row['upcard']}")
+def test_hands(row):
+    ev = bjsim.hand(row["rules"], row["hand"], row["upcard"]).ev
+    columns = {"stand": "stand", "hit": "hit", "double": "double", "split": "split_sp4"}
+    assert ev == pytest.approx({action: float(row[key]) for action, key in columns.items() if row[key]}, abs=1e-9)
+
+
+def test_the_value_of_early_surrender():
+    none, ten, both = (bjsim.solve(words).chart_ev for words in ("ns", "es10", "es"))
+    assert (both - ten, ten - none) == pytest.approx(
+        (published.EARLY_SURRENDER["A"], published.EARLY_SURRENDER["T"]), abs=3e-4
+    )
+
+
+def test_early_surrender_is_judged_before_the_peek():
+    advice = bjsim.hand("es", "5,2", "A")
+    assert (advice.best, advice.ev["hit"] > -0.5 > advice.before_peek["hit"]) == ("surrender", True)
+
+
+def test_seen_cards_change_the_best_move():
+    assert (bjsim.hand("", "T,6", "T").best, bjsim.hand("", "T,6", "T", seen="5,5,4").best) == ("hit", "stand")
+
+
+def test_chase_is_bounded_by_perfect_play():
+    solution = bjsim.solve(Rules(game="chase"))
+    assert solution.ev == pytest.approx(float(reference.rows("other_games")[-1]["ev"]), abs=1e-9)
+    assert -0.2414 < solution.chart_ev <= solution.ev
+
+
+@settings(max_examples=10)
+@given(casino_rules(decks=1), charts)
+def test_the_solver_agrees_with_every_deal_of_a_small_shoe(rules, chart):
+    shoe = (5, 0, 3, 0, 0, 0, 0, 7, 0, 14)
+    assert bjsim.solve(rules, chart, shoe=shoe).chart_ev == pytest.approx(
+        enumerate_every_deal(rules, chart, shoe), abs=1e-10
+    )
+
+
+@settings(max_examples=10)
+@given(casino_rules(fresh=True), charts)
+def test_a_charts_exact_ev_agrees_with_its_simulation(rules, chart):
+    result = bjsim.simulate(rules, chart, 3e6, seed=1, estimator="expected")
+    assert abs(result.ev - bjsim.solve(rules, chart).chart_ev) < 4 * result.ev_se + 1e-9
+
+
+@settings(max_examples=8)
+@given(casino_rules())
+def test_no_change_of_one_cell_improves_basic(rules):
+    solution, tree, pick = bjsim.solve(rules, "composition"), Tree(rules, shoe_of(rules)), random.Random(1).choice
+    charting, basic = Charting(tree), rows_of(bjsim.solve(rules).strategy)
+    close_calls = [
+        (label, column)
+        for label, codes in basic.items()
+        for column in range(10)
+        if len({*codes[max(column - 1, 0) : column + 2]}) > 1
+    ]
+    for label, column in (pick(close_calls) for _ in range(15)):
+        for code in ("H", "S", "Dh", "Ds", "Rh", "Rs", *["P"] * (label.kind == PAIR)):
+            changed = basic | {label: (*basic[label][:column], code, *basic[label][column + 1 :])}
+            assert tree.ev(charting.follow(changed)) <= solution.basic_ev + 1e-11
+    assert solution.basic_ev - 1e-11 <= solution.chart_ev <= solution.ev + 1e-5  # perfect play is CDZ- after splits
+
+
+def test_basic_is_the_familiar_chart():
+    assert bjsim.solve("h17", "basic-h17").mistakes.empty
+    assert bjsim.solve("s17,ndas", "basic-s17").mistakes.empty
+
+
+def test_composition_has_the_known_exceptions():
+    frame = bjsim.solve("1d,s17", "composition").strategy.to_frame()
+    assert (frame.loc["T,2", "4"], frame.loc["hard 12", "4"]) == ("H", "S")
+    assert frame.loc["hard 16 (3+ cards)", "T"] == "S"
+
+
+def test_an_audit_prices_each_wrong_cell():
+    frame = bjsim.solve("h17").strategy.to_frame()
+    frame.loc["hard 12", "2"] = "S"
+    one = bjsim.solve("h17", frame)
+    assert one.mistakes["cost_per_100"].tolist() == pytest.approx([100 * (one.basic_ev - one.chart_ev)])
+    frame.loc["pair T", "6"] = "P"
+    assert bjsim.solve("h17", frame).mistakes[["hand", "upcard", "played", "best"]].values.tolist() == [
+        ["pair T", "6", "P", "S"],
+        ["hard 12", "2", "S", "H"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: bjsim.solve(shoe="1,2,3"), "ten counts"),
+        (lambda: bjsim.solve(shoe="1,1,1,1,1,1,1,1,1,-1"), "count of Ts"),
+        (lambda: bjsim.solve(shoe=[1] * 10), "too few cards"),
+        (lambda: bjsim.hand("1d", "A,A,A", "A", seen="A"), "only 4 of A"),
+        (lambda: bjsim.hand("", "T,T,5", "2"), "over already"),
+        (lambda: bjsim.hand("", "T", "2"), "two cards or more"),
+        (lambda: bjsim.hand("", "T,T", "A", shoe="1,0,0,0,0,0,0,0,0,20"), "must have a natural"),
+    ],
+)
+def test_impossible_positions_are_refused(call, message):
+    with pytest.raises(InputError, match=message):
+        call()
