@@ -13,7 +13,6 @@ from bjsim.analysis.running import Work, read_goal, uses_expected
 from bjsim.analysis.saved import Records, Saved, frame, rules_figures, rules_from
 from bjsim.analysis.seating import Play, checked, play_figures, play_from, play_inputs, seated
 from bjsim.confidence import Z95
-from bjsim.engine.chunks import Job
 from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.grid import scalars
@@ -158,7 +157,7 @@ def compare(
     plays: list[Play] = [play_from(play | entry) for entry in entries]
     seatings = [checked(rules, one, expected=expected) for one in plays]
     work = Work(goal, seed, jobs, executor, checkpoint, resume, progress)
-    job = Job(tuple(map(seated, seatings, plays)), work.seed, whole_shoes=True)
+    job = work.job(*map(seated, seatings, plays), whole_shoes=True)
     ways = [play_figures(seating) for seating in job.seatings]
     inputs = [play_inputs(seating) for seating in job.seatings]
     with work.started(rules_figures(rules) | {"strategies": ways, "charts": inputs, "expected": expected}):

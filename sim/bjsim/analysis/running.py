@@ -12,6 +12,7 @@ from bjsim.analysis.saved import Records, Saved
 from bjsim.engine.chunks import Job, warm_up
 from bjsim.engine.progress import Progress
 from bjsim.engine.runner import Goal, run
+from bjsim.engine.setup import Seating
 from bjsim.engine.workers import count_jobs, workers_for
 from bjsim.errors import InputError, one_of
 from bjsim.inputs.files import PathLike
@@ -114,6 +115,10 @@ class Work:
                 if self.checkpoint and self._fresh:
                     self.checkpoint.release()
                 raise
+
+    def job(self, *seatings: Seating, whole_shoes: bool = False) -> Job:
+        """These seatings, with the work's seed."""
+        return Job(seatings, self.seed, 0 if self.goal.precision else self.goal.hands, whole_shoes)
 
     def deal(self, job: Job) -> Progress:
         """Run a job to the goal, or until Ctrl-C."""

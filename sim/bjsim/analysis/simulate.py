@@ -7,7 +7,6 @@ from bjsim.analysis.result import Result
 from bjsim.analysis.running import Work, read_goal, uses_expected
 from bjsim.analysis.saved import rules_figures
 from bjsim.analysis.seating import Play, checked, play_figures, play_inputs, seated
-from bjsim.engine.chunks import Job
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number, amount, positive
 from bjsim.rulebook.rules import Rules, as_rules
@@ -53,7 +52,7 @@ def simulate(
     pace = amount(unit, "The unit"), positive(rounds_per_hour, "Rounds per hour", "100")
     work = Work(goal, seed, jobs, executor, checkpoint, resume, progress)
     seating = seated(seating, play)
-    job, inputs = Job((seating,), work.seed), play_inputs(seating)
+    job, inputs = work.job(seating), play_inputs(seating)
     with work.started(rules_figures(rules) | play_figures(seating) | inputs | {"expected": seating.expected}):
         dealt = work.deal(job)
     figures = run_figures(job, dealt) | work.figures | {"seconds": dealt.seconds}

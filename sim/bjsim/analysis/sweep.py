@@ -15,7 +15,6 @@ from bjsim.analysis.result import PARTIAL
 from bjsim.analysis.running import Work, read_goal, uses_expected
 from bjsim.analysis.saved import Records, Saved, frame, rules_figures
 from bjsim.analysis.seating import PLAY_OPTIONS, Play, checked, play_figures, play_from, play_inputs, seated
-from bjsim.engine.chunks import Job
 from bjsim.errors import InputError, one_of
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.grid import scalars
@@ -123,7 +122,7 @@ def sweep(
     digest = hashlib.sha256(json.dumps(list(described)).encode()).hexdigest()
     with work.started({"the grid": digest, "expected": expected}, len(games)):
         for labels, seating, way in games[len(work.rows) :]:
-            job = Job((seated(seating, way),), work.seed)
+            job = work.job(seated(seating, way))
             dealt = work.deal(job)
             row = {f"vary_{axis}": label for axis, label in labels.items()} | run_figures(job, dealt) | work.figures
             work.rows.append(row | {"seconds": dealt.seconds, "version": VERSION})

@@ -8,12 +8,13 @@ import numpy as np
 
 from bjsim.engine.jit import source_digest
 from bjsim.engine.kernel import deal_shoes
-from bjsim.engine.memory import LANES, SHOE_ROUNDS, Array, Lanes, Tally
+from bjsim.engine.memory import LANES, SHOE_ROUNDS, SHORTEST_ROUND, Array, Lanes, Tally
 from bjsim.engine.setup import FRESH_ROUNDS, Seating, compile_seating, key_for
 from bjsim.errors import InputError
 
 _FEWEST_SHOES, _MOST_SHOES = 1024, 1 << 17  # multiples of LANES
 _MOST_CARDS = 1 << 25  # about a tenth of a second, so that Ctrl-C is prompt
+_FEWEST_CHUNKS = 20
 _NO_LOG = np.zeros((0, 0, 2), np.int16)
 
 
@@ -23,13 +24,16 @@ class Job:
 
     seatings: tuple[Seating, ...]
     seed: int
+    hands: int = 0  # about how many will be dealt, if that is known: it sets the size of the chunks
     whole_shoes: bool = False
 
     def chunk_size(self, first_shoe: int) -> int:
-        """Chunks grow by a sixth, so that a short run wastes little and a long one has few."""
+        """A run of unknown length has chunks that grow by a sixth, so that it overshoots little."""
         seating = self.seatings[0]
-        cards = seating.rules.cut or FRESH_ROUNDS * 3 * (1 + seating.others + seating.spots)
-        shoes = min(first_shoe // 6, _MOST_SHOES, _MOST_CARDS // cards // len(self.seatings))
+        cards_a_round = SHORTEST_ROUND * (1 + seating.others + seating.spots)  # about
+        cards = seating.rules.cut or FRESH_ROUNDS * cards_a_round
+        wanted = self.hands * cards_a_round // cards // _FEWEST_CHUNKS if self.hands else first_shoe // 6
+        shoes = min(wanted, _MOST_SHOES, _MOST_CARDS // cards // len(self.seatings))
         return max(shoes // _FEWEST_SHOES, 1) * _FEWEST_SHOES
 
     def columns(self, seating: int) -> range:
