@@ -11,7 +11,6 @@ from bjsim.engine.jit import EntryPoint, jit
 from bjsim.engine.memory import (
     ADDRESS,
     BACKLOG,
-    ENTRY,
     LANES,
     LUCK_SCALE,
     OTHER_MARKS,
@@ -116,8 +115,7 @@ def _play(
             arrays = (wide, narrow, lanes.luck, scoring.values, foresight, lanes.marks)
             stages.score_card((*arrays, program.face_up, program.dealer, program.by_hole))
             booking.score_ledgers(program, scoring, lanes)
-        for lane in range(LANES):  # plain loads: faster than a gather on most CPUs
-            wide[ENTRY, lane] = table[wide[ADDRESS, lane]]
+        stages.look_up((wide, table))
         if counting.on:
             stages.count_cards((wide, narrow, lanes.marks, counting.weights))
             booking.decide_by_count(program, counting, lanes)

@@ -103,6 +103,12 @@ def address(wide: Memory, narrow: Memory, face_up: Vector, by_hole: Vector, rank
 
 
 @stage
+def look_up(wide: Memory, table: Memory) -> None:
+    """Fetch each lane's entry."""
+    wide.look_up(ENTRY, table, ADDRESS)
+
+
+@stage
 def count_cards(wide: Memory, narrow: Memory, marks: Memory, weights: Memory) -> None:
     """Work out the running count from the cards that are left, and mark the lanes whose entry needs it."""
     running = weights.item(10)

@@ -100,10 +100,10 @@ class Memory:
         self._builder, self._data, self._item, self._first_lane = builder, data, item, first_lane
 
     def __getitem__(self, row: int) -> Vector:
-        return Vector(self._builder, self._load(self._builder.add(self._first_lane, _LONG(row * LANES)), WIDTH))
+        return Vector(self._builder, self._load(self._place(row * LANES), WIDTH))
 
     def __setitem__(self, row: int, vector: Vector) -> None:
-        place = self._builder.add(self._first_lane, _LONG(row * LANES))
+        place = self._place(row * LANES)
         self._builder.store(vector.value, self._pointer(place, vector.value.type), align=1)
 
     def item(self, place: int) -> Vector:
@@ -126,11 +126,24 @@ class Memory:
             ninth = builder.insert_element(ninth, item, _INDEX(lane))
         return [Vector(builder, row) for row in (*rows, ninth)]
 
+    def look_up(self, row: int, table: Memory, places_row: int) -> None:
+        """`self[row] = table[self[places_row]]`, two 32-bit lanes a word: measured faster than a gather."""
+        builder = self._builder
+        for lane in range(0, WIDTH, 2):
+            source, target = (self._pointer(self._place(one * LANES + lane), _LONG) for one in (places_row, row))
+            both = builder.load(source)
+            places = builder.and_(both, _LONG(2**32 - 1)), builder.lshr(both, _LONG(32))
+            low, high = (builder.zext(builder.load(table._pointer(place, _INDEX)), _LONG) for place in places)
+            builder.store(builder.or_(low, builder.shl(high, _LONG(32))), target)
+
     def mark(self, row: int, chosen: Vector) -> None:
         """Store a comparison in a row of bits."""
         builder = self._builder
         place = builder.add(builder.udiv(self._first_lane, _LONG(WIDTH)), _LONG(row * LANES // WIDTH))
         builder.store(builder.bitcast(chosen.value, self._item), self._pointer(place, self._item))
+
+    def _place(self, offset: int) -> Any:
+        return self._builder.add(self._first_lane, _LONG(offset))
 
     def _pointer(self, place: Any, kind: Any) -> Any:
         return self._builder.bitcast(self._builder.gep(self._data, [place]), kind.as_pointer())
