@@ -119,7 +119,7 @@ class _Walk:
             kinds.append(kind)
             edges += row + row[-1:] * (width - len(row))
         targets, records = np.array(edges, np.int64).reshape(len(kinds), width, 2).transpose(2, 0, 1)
-        return Graph(np.array(kinds, np.int64), targets, records, _heights(targets), self._book)
+        return _merged(Graph(np.array(kinds, np.int64), targets, records, _heights(targets), self._book))
 
     def _edge(self, step: Step[Any], held: int) -> tuple[int, int]:
         """Where a step leads, past the decisions that no count affects, and what it records."""
@@ -173,6 +173,18 @@ class _Walk:
             elif isinstance(event, Insured):
                 record = record.then(Record(event.payoffs, spot=spot))
         return self._book.number(record)
+
+
+def _merged(graph: Graph) -> Graph:
+    """Make nodes with the same future one, such as T,6 and 9,7: more of the table then stays in the cache."""
+    same = np.arange(len(graph.kinds))
+    for height in range(1, int(graph.heights[START])):
+        level = np.flatnonzero(graph.heights == height)
+        rows = np.hstack([graph.kinds[level, None], same[graph.targets[level]], graph.records[level]])
+        first: dict[bytes, int] = {}
+        same[level] = [first.setdefault(row.tobytes(), node) for row, node in zip(rows, level.tolist(), strict=True)]
+    kept, number = np.unique(same, return_inverse=True)
+    return Graph(graph.kinds[kept], number[graph.targets[kept]], graph.records[kept], graph.heights[kept], graph.book)
 
 
 def _heights(targets: Numbers) -> Numbers:

@@ -35,7 +35,7 @@ QUICK_MARKS, SLOW_MARKS, OTHER_MARKS = range(3)
 # Rows of the per-shoe totals that the kernel returns; money is in tenths.
 SHOE_ROUNDS, SHOE_FLAT, SHOE_BET = range(3)
 SHORTEST_ROUND = 3  # cards
-BACKLOG = 8192  # quick rounds wait in a list, and are counted about so many at a time
+BACKLOG = 16384  # quick rounds wait in a list, and are counted about so many at a time
 
 LUCK_SCALE = 200  # a value in `Scoring` is this many for each tenth of a bet
 OUTCOME_SCALE = 16  # and `Scoring.outcomes` is so many times finer
