@@ -119,6 +119,8 @@ def _play(
         if counting.on:
             stages.count_cards((wide, narrow, lanes.marks, counting.weights))
             booking.decide_by_count(program, counting, lanes)
+        if program.late_cells:
+            stages.take_late_cells((wide, narrow))
         step += 1
         stages.advance((wide, narrow, lanes.marks, program.idle if 0 < cut <= step else start))
         waiting = append_marked(lanes.backlog, backlog, narrow[SLOT], lanes.marks[QUICK_MARKS])

@@ -49,6 +49,7 @@ class Program(NamedTuple):
     by_count: Array  # [row, layer]; a layer is a range of counts between two indices
     events: Array  # [event, column]
     quick_events: int
+    late_cells: bool  # some rounds end as they open, so a quick entry holds `cell * CELLS + net % CELLS`
     full: Array  # the shoe, cumulative by rank, and padded to 11
     ranks: int
     face_up: int

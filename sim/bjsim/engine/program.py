@@ -45,6 +45,7 @@ def flatten(graph: Graph, rules: Rules, spots: int, layers: int) -> tuple[Progra
         np.ascontiguousarray(by_count, np.uint32),
         events.columns,
         events.quick,
+        events.late_cells,
         np.cumsum([*full_shoe(rules), 0])[:11].astype(np.uint16),
         ranks,
         face_up,
@@ -81,7 +82,9 @@ class _Events:
     def __init__(self, book: Records, spots: int) -> None:
         self.columns = np.zeros((EVENTS, 4), np.int64)
         self._book, self._spots = book, spots
+        self.late_cells = spots == 1 and any(record.cell and record.outcome >= 0 for record in book.all)
         self._entries = {0: 0}
+        self._events: dict[Record, int] = {}
         self._next = {CELLS: CELLS, ENDING: ENDING, QUICK: QUICK}
 
     @property
@@ -100,19 +103,29 @@ class _Events:
     def _add(self, record: Record) -> int:
         if record == Record(cell=record.cell):
             return record.cell << STATE_BITS
-        quick = record.outcome >= 0 and not record.cell and self._spots == 1 and self._next[QUICK] < EVENTS
-        kind, limit = (QUICK, EVENTS) if quick else (ENDING, QUICK) if record.outcome >= 0 else (CELLS, ENDING)
-        event = self._next[kind]
-        if event == limit:
-            raise InputError(_TOO_BIG)
-        self._next[kind] += 1
-        self.columns[event] = (
-            _bytes(record.payoffs),
-            _bytes((*record.tallies, record.cell)),
-            record.spot,
-            record.outcome,
+        if record.outcome < 0:
+            return self._event(record, CELLS, ENDING)
+        bare = record._replace(cell=0)
+        if self._spots > 1 or (bare not in self._events and self._next[QUICK] == EVENTS):
+            return self._event(record, ENDING, QUICK)
+        net = record.payoffs[0]
+        return self._event(bare, QUICK, EVENTS) | (
+            record.cell * CELLS + net % CELLS if self.late_cells else net & STATE_MASK
         )
-        return event << STATE_BITS | record.payoffs[0] & STATE_MASK * quick
+
+    def _event(self, record: Record, first: int, limit: int) -> int:
+        if record not in self._events:
+            event = self._events[record] = self._next[first]
+            if event == limit:
+                raise InputError(_TOO_BIG)
+            self._next[first] += 1
+            self.columns[event] = (
+                _bytes(record.payoffs),
+                _bytes((*record.tallies, record.cell)),
+                record.spot,
+                record.outcome,
+            )
+        return self._events[record] << STATE_BITS
 
 
 def _bytes(values: tuple[int, ...]) -> int:

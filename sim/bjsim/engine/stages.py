@@ -148,6 +148,16 @@ def score_card(
 
 
 @stage
+def take_late_cells(wide: Memory, narrow: Memory) -> None:
+    """Move the cell out of each quick entry that has one, and leave just the net."""
+    entry = wide[ENTRY]
+    quick = (entry >> STATE_BITS) >= QUICK
+    cell, net = quick.choose(entry >> 9 & CELLS - 1, 0).to(16), (entry & CELLS - 1 ^ CELLS // 2) - CELLS // 2
+    narrow[CELL] = cell.equals(0).choose(narrow[CELL], cell)
+    wide[ENTRY] = entry ^ quick.choose((entry ^ net) & STATE_MASK, 0)
+
+
+@stage
 def advance(wide: Memory, narrow: Memory, marks: Memory, after_round: Vector) -> None:
     """Take each lane's table entry, and mark the lanes with an event to book."""
     entry = wide[ENTRY]
