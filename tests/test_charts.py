@@ -175,6 +175,7 @@ def edited(old, new):
         (edited("hard 14,S", "hard 14,P"), "row 12.*only a pair is split"),
         (edited("hard 13", "hard 12"), "row 11: hard 12 has two answers, here and in row 10"),
         (edited("hard 13", "hrad 13"), "row 11: 'hrad 13' is not a hand"),
+        (edited("pair A" + ",P" * 10, "Asse" + ",teilen" * 10), "row 39: 'Asse' is not a hand"),
         (edited("pair 9", "s9"), "row 37: 's9' could be a soft hand or a pair"),
         (edited("soft 18", "soft 7"), "Count the ace as 11"),
         (edited("pair 2", "02-Feb"), "turned into a date"),

@@ -196,6 +196,7 @@ def test_counts_as_people_write_them(tmp_path, text):
         (Indices, INDEX_HEADER + "hard 16,T,0,split,hit", "row 2.*cannot be split"),
         (Indices, INDEX_HEADER + "hard 16,T,0,stand", "row 2: Unknown play ''"),
         (Indices, INDEX_HEADER + "hard 16,T,0,stand,hit\n16,10,1,S,H", "row 3.*another index"),
+        (Indices, INDEX_HEADER + "hard 16,T,0,stand,hit\ninsurence,A,3,insure,decline", "row 3.*not one total"),
         (Indices, "hard 16,T,0,stand,hit", "row 1.*no header"),
     ],
 )

@@ -28,14 +28,13 @@ def flatten(graph: Graph, rules: Rules, spots: int, layers: int) -> tuple[Progra
     holes[first_by_hole:] = np.tile(np.arange(ranks), states - first_by_hole)[:, None]
     edges = graph.targets[rows, :ranks].ravel(), graph.records[rows, :ranks].ravel(), holes.ravel()
     counted = np.flatnonzero(graph.kinds[edges[0]] == Kind.BRANCH)
-    events = _Events(graph.book, spots)
-
-    def entries(layer: int, places: Numbers | slice) -> Numbers:
-        targets, records = _follow(graph, layer, *(array[places] for array in edges))
-        return np.bitwise_or(events.entries(records), np.where(targets == START, 0, state_of[targets]))
-
-    table = entries(0, slice(None))
-    by_count = np.stack([entries(layer, counted) for layer in range(layers)], 1)
+    followed = [_follow(graph, 0, *edges)]
+    followed += [_follow(graph, layer, *(array[counted] for array in edges)) for layer in range(layers)]
+    events = _Events(graph.book, spots)  # only now does the book have every record
+    table, *by_layer = (
+        events.entries(records) | state_of[targets] * (targets != START) for targets, records in followed
+    )
+    by_count = np.stack(by_layer, 1)
     by_count, row = np.unique(by_count, axis=0, return_inverse=True)
     table[counted] = BY_COUNT << STATE_BITS | row.ravel()
     if max(len(rows), len(by_count)) > STATE_MASK:

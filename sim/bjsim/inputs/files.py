@@ -3,6 +3,7 @@
 import codecs
 import os
 import tempfile
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +22,6 @@ _MARKS = (
 )
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
-    | dict.fromkeys("\u00a0\u2009\u202f", " ")
     | dict.fromkeys("\u201c\u201d", '"')
     | dict.fromkeys("\u2018\u2019", "'")
     | dict.fromkeys("\ufeff\u200b\x1a", "")
@@ -66,8 +66,8 @@ def decode(content: bytes, path: PathLike) -> str:
 
 
 def plain(text: str) -> str:
-    """Undo a word processor's typography."""
-    return text.translate(_TYPOGRAPHY)
+    """Undo a word processor's typography, and full-width letters."""
+    return unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
 
 
 @contextmanager

@@ -119,7 +119,7 @@ def _read(rows: list[Row]) -> list[tuple[str, Index]]:
             if any(names.count(column) > 1 for column in COLUMNS):
                 raise InputError(f"{row.place}: a column is named twice. {_FIX}")
             places = [names.index(column) for column in COLUMNS]
-        elif not row.cells[0].startswith("#") and _holds_a_play(row.cells):
+        elif not row.cells[0].startswith("#") and _holds_a_play(row.cells, bool(places)):
             try:
                 if not places:
                     raise InputError(f"There is no header above this play. {_FIX}")
@@ -132,11 +132,11 @@ def _read(rows: list[Row]) -> list[tuple[str, Index]]:
     return plays
 
 
-def _holds_a_play(cells: list[str]) -> bool:
+def _holds_a_play(cells: list[str], under_header: bool) -> bool:
     """As opposed to a title or a note."""
-    first = next(cell for cell in cells if cell).lower()
-    starts_with_hand = re.match(r"(hard|soft|pair) ?\w\w?\b|insurance\b|\d\d?$", first)
-    return bool(starts_with_hand) or (sum(map(bool, cells)) > 2 and any(read_code(cell) for cell in cells))
+    filled = [cell for cell in cells if cell]
+    starts_with_hand = re.match(r"(hard|soft|pair) ?\w\w?\b|insurance\b|\d\d?$", filled[0].lower())
+    return bool(starts_with_hand) or (len(filled) > 2 and (under_header or any(map(read_code, filled))))
 
 
 def _play(hand: str, upcard: str, index: str, above: str, below: str) -> Index:

@@ -114,7 +114,8 @@ def _labelled_rows(rows: list[Row]) -> Iterator[tuple[Row, str, str, Header, lis
         if header.start > 1 and names and (kind := section_of(names[0])):  # a merged cell names its rows once
             section = kind
         text = " ".join(names)
-        if has_plays or _is_hand(text) or (len(filled) > width // 2 and _is_hand(filled[0])):
+        repetitive = len(filled) >= width and 1 < len(set(filled)) < width - 2  # plays, if in unknown words
+        if has_plays or repetitive or _is_hand(text) or (len(filled) > width // 2 and _is_hand(filled[0])):
             yield row, text, section, header, cells[max(start, 1) :][:width]
 
 
