@@ -43,8 +43,13 @@ def styled(draw: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:
 
     @wraps(draw)
     def in_style(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Drawn:
-        with matplotlib.rc_context(_STYLE):
+        # Not rc_context: it would also undo what a notebook's backend sets up for its first figure.
+        theirs = {key: matplotlib.rcParams[key] for key in _STYLE}
+        matplotlib.rcParams.update(_STYLE)
+        try:
             return draw(*arguments, **keywords)
+        finally:
+            matplotlib.rcParams.update(theirs)
 
     return in_style
 

@@ -1,0 +1,90 @@
+"""The manual's commands, the notebooks, and the wheel, run as a reader would run them."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import nbclient
+import nbformat
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    """(language, file name, text). A block marked `file=NAME` is a file that the reader saves."""
+    return re.findall(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_commands_and_links_work(page, cli, tmp_path):
+    names = {}
+    for language, file_name, text in blocks(page):
+        if file_name:
+            (tmp_path / file_name).write_text(text, encoding="utf-8")
+        elif language == "python":
+            exec(text, names)
+        elif language == "sh":
+            for line in re.findall(r"^bjsim (.*?)(?:  +#.*)?$", text.replace("\\\n", ""), re.M):
+                assert cli(line).stdout
+    for link in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / link).exists()
+
+
+def test_the_manuals_new_game_is_one_file(tmp_path):
+    (name, text), *_ = ((name, text) for _, name, text in blocks(ROOT / "docs" / "architecture.md") if name)
+    (tmp_path / name).write_text(text)
+    script = f"""
+import bjsim, bjsim.rulebook.games as games
+games.__path__.append({str(tmp_path)!r})
+rules = bjsim.Rules(game="sixteen")
+result = bjsim.simulate(rules, hands=1e6, seed=1, estimator="expected")
+print(abs(result.ev - bjsim.solve(rules).chart_ev) < 4 * result.ev_se, bjsim.replay(rules, "T T 7 6", "s").net)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["True", "1.0"]
+
+
+def pictures(notebook):
+    return sum("image/png" in output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", []))
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.name)
+def test_a_notebook_runs_on_the_public_api(path, tmp_path):
+    notebook = nbformat.read(path, 4)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    stored = pictures(notebook)
+    assert not any(re.search(r"from bjsim|import bjsim\.|\._\w", cell.source) for cell in code)
+    nbclient.NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    assert pictures(notebook) == stored >= sum(".plot_" in cell.source for cell in code)
+
+
+def test_the_wheel_is_whole_and_works_outside_the_checkout(tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    for folder in ("sim", "strategies"):
+        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__", "*.egg-info"))
+    wanted = {path.relative_to(source / "sim") for path in (source / "sim").rglob("*.*")}
+    wanted |= {"bjsim" / path.relative_to(source) for path in (source / "strategies").rglob("*.*")}
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    subprocess.run(
+        [sys.executable, "-m", "build", "--wheel", "--no-isolation", source], check=True, capture_output=True
+    )
+    with zipfile.ZipFile(next((source / "dist").glob("*.whl"))) as wheel:
+        assert {Path(name) for name in wheel.namelist()} >= wanted
+        wheel.extractall(site)
+    environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"} | {"PYTHONPATH": str(site)}
+
+    def python(*words):
+        return subprocess.check_output(
+            [sys.executable, *words], cwd=tmp_path, env=environment, input="d\n", text=True, encoding="utf-8"
+        )
+
+    assert str(site) in python("-c", "import bjsim.strategies as data; print(data.__file__)")
+    assert "House edge" in python("-m", "bjsim", *["run", "--rules", "h17", "--decks", "6", "--hands", "1e7"])
+    assert "-0.6154%" in python("-m", "bjsim", "solve", "--rules", "h17")
+    assert "Summary" in python("-m", "bjsim", "play")
