@@ -167,6 +167,13 @@ def test_generated_indices_are_within_one_of_the_published(tmp_path):
     assert abs(gain["difference"] - worth.sum()) < 4 * gain["difference_se"] + 0.05 * worth.sum()
 
 
+def test_indices_for_one_deck_and_an_unbalanced_count_gain_what_they_say():
+    generated = bjsim.generate_indices("1d,h17,ls,sp2", "ko")
+    gain = bjsim.compare("1d,h17,ls,sp2", [{}, {"indices": generated}], 1e7, seed=1, count="ko").summary.iloc[1]
+    worth = generated.to_frame()["worth"].sum()
+    assert abs(gain["difference"] - worth) < 4 * gain["difference_se"] + 0.2 * worth
+
+
 @pytest.mark.parametrize(
     "text",
     [

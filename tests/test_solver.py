@@ -132,6 +132,12 @@ def test_no_change_of_one_cell_improves_basic(rules):
     assert solution.basic_ev - 1e-11 <= solution.chart_ev <= solution.ev + 1e-5  # perfect play is CDZ- after splits
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("game", ["casino", "chase", "showdown"])
+def test_a_shoe_of_a_few_tens_gives_plain_answers(game):
+    assert bjsim.solve(Rules(game=game), shoe=[0] * 9 + [9]).ev == pytest.approx(-1 if game == "chase" else 0)
+
+
 def test_basic_is_the_familiar_chart():
     assert bjsim.solve("h17", "basic-h17").mistakes.empty
     assert bjsim.solve("s17,ndas", "basic-s17").mistakes.empty

@@ -114,12 +114,13 @@ def _outcomes(seating: Seating, tally: Tally) -> dict[float, int]:
 
 
 def _by_count(seating: Seating, tally: Tally) -> Records:
-    records, total = [], int(tally.by_count.sum())
-    for count, counts, (score, squares) in zip(seating.counts, tally.by_count, tally.scores.tolist(), strict=True):
-        real = _spread(counts)
-        estimate = _mean_and_deviation(real["rounds"], score, squares) if seating.expected else real
-        records.append({"true_count": count, **real, "ev": estimate["ev"], "ev_se": estimate["ev_se"]})
-        records[-1] |= {"frequency": real["rounds"] / total, "bet": (seating.bets[len(records) - 1]).item()}
+    """For the counts that came up."""
+    records, total, bets = [], int(tally.by_count.sum()), seating.bets.tolist()
+    for row in np.flatnonzero(tally.by_count.sum(1)).tolist():
+        real = _spread(tally.by_count[row])
+        estimate = _mean_and_deviation(real["rounds"], *tally.scores[row].tolist()) if seating.expected else real
+        record = {"true_count": seating.counts[row], **real, "ev": estimate["ev"], "ev_se": estimate["ev_se"]}
+        records.append(record | {"frequency": real["rounds"] / total, "bet": bets[row]})
     return records
 
 

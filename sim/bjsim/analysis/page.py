@@ -74,3 +74,8 @@ def with_error(value: float, error: float | None, *, signed: bool = True) -> str
     """`-0.641% ± 0.037%`: a figure and its standard error."""
     text = percent(value, decimals(error), signed=signed)
     return f"{text} ± {percent(error, decimals(error))}" if error else text
+
+
+def chance(value: float, error: float | None) -> str:
+    """`3.56% ± 0.19%`, to no more digits than anyone acts on."""
+    return f"{percent(value)} ± {percent(error)}" if error and error >= 5e-5 else percent(value)

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from bjsim.analysis.figures import money_figures, quality
-from bjsim.analysis.page import Page, Presented, percent, with_error
-from bjsim.analysis.result import Result, count_grid, count_name, count_records, describe_play, money_facts
-from bjsim.analysis.ruin import lifetime_ruin
+from bjsim.analysis.page import Page, Presented, chance, with_error
+from bjsim.analysis.result import Result, count_grid, count_name, count_range, count_records, describe_play, money_facts
+from bjsim.analysis.ruin import lifetime_ruin, lifetime_ruin_error
 from bjsim.analysis.saved import Records, frame, rules_figures, rules_from
 from bjsim.engine.memory import Array
 from bjsim.errors import InputError
@@ -61,7 +61,12 @@ class Betting(Presented):
         ]
         if self.ruin is not None:
             kelly = f", at {figures['kelly']:.2f} of the Kelly bet" if figures["kelly"] else ""
-            facts.append(("Lifetime ruin", f"{percent(self.ruin)} of losing {dollars(figures['bankroll'])}{kelly}"))
+            facts.append(
+                (
+                    "Lifetime ruin",
+                    f"{chance(self.ruin, figures['ruin_se'])} of losing {dollars(figures['bankroll'])}{kelly}",
+                )
+            )
         grid = count_grid(figures["by_count"], count_name(figures), lambda bet: dollars(bet * self.unit))
         subtitle = f"{describe_play(figures)}, from {figures['rounds']:,} rounds, seed {figures['seed']}"
         return Page(
@@ -152,10 +157,11 @@ def price_ramp(
 ) -> Betting:
     """What a ramp earns in a counted result's game, with no more dealing."""
     odds, steps = Odds.of(count_records(result)), Ramp.parse(ramp)
+    low, high = count_range(result)
     for count, _ in steps.steps[1:]:
-        if not odds.counts[0] < count <= odds.counts[-1]:
+        if not low < count <= high:
             raise InputError(
-                f"This result pools the counts beyond {odds.counts[0]} and {odds.counts[-1]}, so it cannot price "
+                f"This result pools the counts beyond {low} and {high}, so it cannot price "
                 f"a step at {count}. Run the game with that ramp instead."
             )
     money = None if bankroll is None else amount(bankroll, "The bankroll")
@@ -197,7 +203,7 @@ def best_ramp(
             least = min(least - 1, max(int(least * room(bets)), 1) + 1)
         note = "Even one chip is more than this bankroll allows. Use smaller chips or more money." * (room(bets) < 1)
     rises = [place for place in range(1, len(bets)) if bets[place] != bets[place - 1]]
-    first = odds.counts[rises[0] - 1] if rises else 0
+    first = odds.counts[rises[0]] - 1 if rises else 0
     steps = ((first, float(bets[0])), *((odds.counts[place], float(bets[place])) for place in rises))
     return _priced(result, odds, Ramp(steps), sizing.chip, sizing.bankroll, rounds_per_hour, note)
 
@@ -242,13 +248,14 @@ def _priced(
     figures["mean_bet"] = math.fsum(odds.frequency * bets) * source["spots"]
     figures |= money_figures(ev, sd, unit, positive(pace, "Rounds per hour", "100"))
     figures |= {"bankroll": bankroll, "ruin": bankroll and lifetime_ruin(bankroll, ev * unit, sd * unit)}
+    figures["ruin_se"] = bankroll and lifetime_ruin_error(bankroll / unit, ev, sd, error)
     figures |= {"kelly": unit * sd**2 / (ev * bankroll) if bankroll and ev > 0 else None, "note": note}
     by_count = [record | {"bet": bet} for record, bet in zip(source["by_count"], bets.tolist(), strict=True)]
     return Betting(figures | {"by_count": by_count})
 
 
 def _drift(odds: Odds, bets: Array, source: dict[str, Any]) -> float:
-    """Takes half a shoe's rounds to be at one count, which errs a little on the high side."""
+    """An approximation: it takes each half of a shoe to be at one count."""
     worth = bets * odds.ev
     variance = math.fsum(odds.frequency * worth**2) - math.fsum(odds.frequency * worth) ** 2
     return math.sqrt(max(variance, 0) / (2 * source["shoes"]))

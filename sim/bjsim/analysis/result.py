@@ -172,6 +172,12 @@ def count_records(result: Result) -> Records:
     return records
 
 
+def count_range(result: Result) -> tuple[int, int]:
+    """The counts that hold the tails, whether or not they came up."""
+    low, high = result._document["inputs"]["count_range"]
+    return low, high
+
+
 def count_name(figures: dict[str, Any]) -> str:
     return "True count" if figures["balanced"] else "Running count"
 

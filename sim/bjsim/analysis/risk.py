@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bjsim.analysis.page import Page, percent, with_error
+from bjsim.analysis.page import Page, chance, percent, with_error
 from bjsim.analysis.result import describe_play
-from bjsim.analysis.ruin import lifetime_ruin, ruin_within
+from bjsim.analysis.ruin import lifetime_ruin, lifetime_ruin_error, ruin_within
 from bjsim.analysis.running import Interrupted, progress_bar
 from bjsim.analysis.saved import Records, Saved, frame, rules_figures, rules_from
 from bjsim.analysis.seating import checked, play_figures, play_from, play_inputs, seated
@@ -87,14 +87,12 @@ class Risk(Saved):
     def _page(self) -> Page:
         figures = self._document
         formula = "" if self.ruin_formula is None else f"; the formula says {percent(self.ruin_formula)}"
-        lifetime = (
-            "no formula for a progression"
-            if self.lifetime_ruin is None
-            else f"{percent(self.lifetime_ruin)} by the formula"
-        )
+        lifetime = "no formula for a progression"
+        if self.lifetime_ruin is not None:
+            lifetime = f"{chance(self.lifetime_ruin, figures['lifetime_ruin_se'])} by the formula"
         facts = [
             ("Bankroll", self._terms()),
-            ("Ruin within the trip", with_error(self.ruin, self.ruin_se, signed=False) + formula),
+            ("Ruin within the trip", chance(self.ruin, self.ruin_se) + formula),
         ]
         facts.append(("Lifetime ruin", lifetime))
         for label, key in (("Goal", "goal"), ("Stop-loss", "stop_loss")):
@@ -230,11 +228,14 @@ def _formulas(seating: Seating, terms: walking.Terms, play: dict[str, Any], seed
         {"ramp": dict(zip(seating.counts, (bets / bets.max()).tolist(), strict=True))} if seating.counter else {}
     )
     result = simulate(seating.rules, seating.chart, seed=seed, estimator="expected", jobs=jobs, **play | ramp)
-    ev, sd = result.ev * bets.max(), (result.sd or 0) * bets.max()
+    ev, error, sd = (float((figure or 0) * bets.max()) for figure in (result.ev, result.ev_se, result.sd))
     if terms.progression:
-        return {"ruin_formula": None, "lifetime_ruin": 1.0 if ev <= 0 else None, "round_ev": None, "round_sd": None}
-    within, ever = ruin_within(terms.rounds, terms.bankroll, ev, sd), lifetime_ruin(terms.bankroll, ev, sd)
-    return {"ruin_formula": within, "lifetime_ruin": ever, "round_ev": float(ev), "round_sd": float(sd)}
+        return {"ruin_formula": None, "lifetime_ruin": 1.0 if ev <= 0 else None, "lifetime_ruin_se": None}
+    return {
+        "ruin_formula": ruin_within(terms.rounds, terms.bankroll, ev, sd),
+        "lifetime_ruin": lifetime_ruin(terms.bankroll, ev, sd),
+        "lifetime_ruin_se": lifetime_ruin_error(terms.bankroll, ev, sd, error),
+    }
 
 
 def _figures(records: Array, terms: walking.Terms) -> dict[str, Any]:

@@ -8,6 +8,11 @@ def lifetime_ruin(bankroll: float, ev: float, sd: float) -> float:
     return 1.0 if ev <= 0 else math.exp(-2 * ev * bankroll / sd**2) if sd else 0.0
 
 
+def lifetime_ruin_error(bankroll: float, ev: float, sd: float, ev_error: float) -> float:
+    """Its standard error, which comes from that of the EV."""
+    return lifetime_ruin(bankroll, ev, sd) * 2 * bankroll * ev_error / sd**2 if ev > 0 and sd else 0.0
+
+
 def ruin_within(rounds: int, bankroll: float, ev: float, sd: float) -> float:
     """The chance of losing it all within so many rounds."""
     if not sd:

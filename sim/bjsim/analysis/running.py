@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -59,7 +60,7 @@ def progress_bar(wanted: bool) -> Iterator[Callable[[float], None]]:
 
     console = Console(stderr=True)
     columns = ("Dealing", progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn(), "left")
-    with progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with progress.Progress(*columns, console=console, transient=True, disable=not sys.stderr.isatty()) as bar:
         task = bar.add_task("", total=1)
         yield lambda share: bar.update(task, completed=share)
 

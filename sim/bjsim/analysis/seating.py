@@ -85,4 +85,5 @@ def play_inputs(seating: Seating) -> dict[str, Any]:
     inputs: dict[str, Any] = {"chart": csv_text(lines_of(seating.chart)).splitlines()}
     if counter := seating.counter:
         inputs |= {"tags": [float(tag) for tag in counter.count.tags], "start": counter.start / counter.scale}
+        inputs["count_range"] = [seating.counts[0], seating.counts[-1]]
     return inputs | {"index_plays": index_lines(seating.indices)} if seating.indices else inputs

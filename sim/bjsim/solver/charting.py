@@ -11,7 +11,7 @@ import numpy as np
 from bjsim.rulebook.cards import UPCARDS, VALUES
 from bjsim.rulebook.game import Action
 from bjsim.solver.hands import Floats, Integers
-from bjsim.solver.layout import PLAYS
+from bjsim.solver.layout import HIT, PLAYS
 from bjsim.solver.tree import Tree, Values
 from bjsim.strategy.chart import label_for
 from bjsim.strategy.codes import MEANINGS, PREFERENCES, resolve
@@ -53,7 +53,8 @@ class Charting:
     def basic(self) -> Rows:
         """The total-dependent chart that no change of one cell improves."""
         labels = [*total_labels(UPCARDS), *(Label(PAIR, value) for value in UPCARDS)]
-        start: Rows = {label: ("H" if hand_for(label).total < 17 else "S",) * 10 for label in labels}
+        stands_on = 17 if self._tree.layout.legal[..., HIT].any() else 0
+        start: Rows = {label: ("H" if hand_for(label).total < stands_on else "S",) * 10 for label in labels}
         rows = self._improved(start, frozen=set())
         if not self._tree.layout.families[1:]:  # no pair is split, so each plays its total
             rows |= {label: rows[total_label(hand_for(label))] for label in labels if label.kind == PAIR}

@@ -74,7 +74,8 @@ class Dealer:
         sums, size = np.empty((len(removed), self._columns)), _BLOCK_BYTES // by_value.itemsize
         for start in range(0, len(removed), size):
             block = slice(start, start + size)
-            chances = (by_value[self._value, block] - alike) / np.maximum(in_all[block] - held, 1e-9)
+            cards = in_all[block] - held
+            chances = (by_value[self._value, block] - alike) / np.where(cards > 0, cards, np.inf)
             reach = np.empty((self._rows, chances.shape[1]), precision)
             ends = np.zeros((self._columns, chances.shape[1]), precision)
             reach[0] = 1

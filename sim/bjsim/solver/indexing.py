@@ -1,7 +1,8 @@
 """Finds index plays by solving the average shoe at each count, at several depths.
 
-The shoe with a given running count is taken to be its mean composition. Play values are smooth in that
-count, so a few solves a depth are interpolated over every count, each weighted by how often it comes.
+Averaged over all the shoes with a given count, cards come much as they do from a full shoe whose ranks are
+tilted to the same density. Play values are smooth in that tilt, so a few solves a depth are interpolated
+over every count, each weighted by how often it comes.
 """
 
 from collections.abc import Iterator
@@ -23,7 +24,7 @@ from bjsim.strategy.indices import MOST_INDEX, Index
 from bjsim.strategy.labels import Label, exact_label, total_label
 from bjsim.strategy.ramps import Ramp
 
-_DEPTHS, _SOLVES_A_DEPTH, _FEWEST_CARDS = 4, 5, 18
+_DEPTHS, _SOLVES_A_DEPTH, _FEWEST_CARDS = 4, 5, 12
 _SIGMAS, _MOST_COUNTS = 4.0, 161
 _INSURE, _DECLINE = len(PLAYS), len(PLAYS) + 1
 _ACTIONS = (*PLAYS, Action.INSURE, Action.DECLINE)
@@ -54,15 +55,15 @@ def find_indices(rules: Rules, counter: Counter, chart: Rows, ramp: Ramp) -> lis
     for depth in range(_DEPTHS):
         unseen = max(round(full.sum() - (rules.cut or 0) * (depth + 0.5) / _DEPTHS), _FEWEST_CARDS)
         shoes, running, weights = _shoes_at(full, tags, unseen)
-        running += counter.start
-        weights *= np.array([ramp.bet(count) for count in counter.reading(running, unseen).tolist()])[:, None] / _DEPTHS
+        bets = [ramp.bet(count) for count in counter.reading(counter.start + running, unseen).tolist()]
+        weights *= np.array(bets)[:, None] / _DEPTHS
         worth = np.stack([_worth(rules, shoe, chart, group.ravel(), len(groups)) for shoe in shoes])
         for choice, rows in members.items():
             column = choice.upcard - 1
             gain = weights @ (worth[:, choice.play, rows, column] - worth[:, choice.other, rows, column])
-            readings = counter.reading(
-                running[:, None] + groups[rows, 1] + tags[column], np.maximum(unseen - groups[rows, 2] - 1, 1)
-            )
+            dealt = groups[rows, 2] + 1
+            after = _running_after(full, tags, unseen, running, groups[rows, 1] + tags[column], dealt)
+            readings = counter.reading(counter.start + after, np.maximum(unseen - dealt, 1))
             gains[choice] += np.bincount(readings.clip(low, high).ravel() - low, gain.ravel(), high - low + 1)
     found = [_best_index(choice, gain, low) for choice, gain in gains.items()]
     return sorted((index for index in found if index.worth), key=lambda index: -(index.worth or 0))
@@ -122,7 +123,17 @@ def _shoes_at(full: Integers, tags: Integers, unseen: int) -> tuple[list[Shoe], 
     chance = np.exp(-(((running - middle) / deviation) ** 2) / 2)
     powers = [np.vander((counts - middle) / reach, _SOLVES_A_DEPTH) for counts in (running, solved)]
     weights = (chance / chance.sum())[:, None] * (powers[0] @ np.linalg.inv(powers[1]))
-    return [Shoe(tuple(row)) for row in cards.tolist()], running, weights
+    return [Shoe(tuple(row)) for row in (cards * full.sum() / unseen).tolist()], running, weights
+
+
+def _running_after(
+    full: Integers, tags: Integers, unseen: int, running: Integers, moved: Integers, dealt: Integers
+) -> Integers:
+    """[count, hand]: the running count at which the real shoe is as rich as the tilted one is after a hand."""
+    size, mean = full.sum(), full @ tags / full.sum()
+    surplus = (running[:, None] - mean * (size - unseen)) * size / unseen + moved - mean * dealt
+    after: Integers = np.rint(mean * (size - unseen + dealt) + surplus * (unseen - dealt) / (size - dealt)).astype(int)
+    return after
 
 
 def _worth(rules: Rules, shoe: Shoe, chart: Rows, group: Integers, groups: int) -> Floats:

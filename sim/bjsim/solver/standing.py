@@ -59,7 +59,7 @@ def _blas() -> Any:
 
 def _upcards(shoe: Shoe, removed: Integers) -> Floats:
     by_value, in_all = shoe.left(removed)
-    chances: Floats = (by_value / in_all.clip(1e-9)).T
+    chances: Floats = (by_value / np.where(in_all > 0, in_all, np.inf)).T
     return chances
 
 
