@@ -17,6 +17,7 @@ from bjsim.engine.memory import (
     HANDS,
     HOLE,
     LANE,
+    LANES,
     LUCK_SCALE,
     MOST_NET,
     NET,
@@ -47,7 +48,7 @@ from bjsim.engine.memory import (
     Scoring,
     Tally,
 )
-from bjsim.engine.vector import append_marked
+from bjsim.engine.vector import append_marked, lowest_bit
 
 unsigned = np.uint64
 
@@ -62,6 +63,20 @@ def list_marked(lanes: Lanes, marks: int) -> int:
     """Put the marked lanes' numbers in `lanes.marked`, and say how many there are."""
     count: int = append_marked(lanes.marked, 0, lanes.narrow[LANE], lanes.marks[marks])
     return count
+
+
+@jit
+def _list_few_marked(lanes: Lanes, marks: int) -> int:
+    """The same, sooner, where a word of marks seldom has more than three: those take no branch."""
+    count = unsigned(0)
+    for place in range(LANES // 64):
+        word, taken = lanes.marks[marks, place], 0
+        while taken < 3 or word:
+            lanes.marked[count] = unsigned(64 * place) + lowest_bit(word)
+            count += unsigned(word != 0)
+            word &= word - unsigned(1)
+            taken += 1
+    return int(np.int64(count))
 
 
 @jit
@@ -115,7 +130,7 @@ def _add_to_cell(tally: Tally, cell: int, rounds: int, net: int, notes: int) -> 
 def book_in_ledgers(program: Program, lanes: Lanes, tally: Tally) -> None:
     """Splits, insurance and several spots: note each event, and settle when the round ends."""
     wide, narrow, ledger = lanes.wide, lanes.narrow, lanes.ledger
-    for place in range(list_marked(lanes, SLOW_MARKS)):
+    for place in range(_list_few_marked(lanes, SLOW_MARKS)):
         lane = lanes.marked[unsigned(place)]
         entry = np.int64(wide[ENTRY, lane])
         event = program.events[unsigned(entry >> STATE_BITS)]

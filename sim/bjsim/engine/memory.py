@@ -125,7 +125,7 @@ class Lanes(NamedTuple):
             _aligned((SHOE_NET + 1, LANES), np.uint32),
             narrow,
             _aligned((1, LANES), np.float32),
-            np.zeros((3, LANES // 16), np.uint16),
+            np.zeros((3, LANES // 64), np.uint64),
             np.zeros(LANES + 8, np.uint16),
             np.zeros(BACKLOG + LANES + 8, np.uint16),
             np.zeros(program.quick_events * CELLS + 1, np.uint32),

@@ -139,8 +139,9 @@ class Memory:
     def mark(self, row: int, chosen: Vector) -> None:
         """Store a comparison in a row of bits."""
         builder = self._builder
-        place = builder.add(builder.udiv(self._first_lane, _LONG(WIDTH)), _LONG(row * LANES // WIDTH))
-        builder.store(builder.bitcast(chosen.value, self._item), self._pointer(place, self._item))
+        place = builder.udiv(self._place(row * LANES), _LONG(WIDTH))
+        pieces = builder.bitcast(self._data, ir.IntType(WIDTH).as_pointer())
+        builder.store(builder.bitcast(chosen.value, ir.IntType(WIDTH)), builder.gep(pieces, [place]))
 
     def _place(self, offset: int) -> Any:
         return self._builder.add(self._first_lane, _LONG(offset))
@@ -191,7 +192,7 @@ def _append_marked(typing_context: Any, target: Any, length: Any, values: Any, m
         out, source, bits = (
             context.make_array(signature.args[n])(context, builder, arguments[n]).data for n in (0, 2, 3)
         )
-        source, bits = (builder.bitcast(source, sixteen.as_pointer()), builder.bitcast(bits, _LONG.as_pointer()))
+        source = builder.bitcast(source, sixteen.as_pointer())
         count = cgutils.alloca_once_value(builder, arguments[1])
         with cgutils.for_range(builder, _LONG(LANES // 64)) as loop:
             word, length = builder.load(builder.gep(bits, [loop.index]), align=1), builder.load(count)
@@ -211,4 +212,9 @@ def _append_marked(typing_context: Any, target: Any, length: Any, values: Any, m
     return types.int64(target, types.int64, values, marks), emit
 
 
-append_marked = intrinsic(_append_marked)
+def _lowest_bit(typing_context: Any, word: Any) -> Any:
+    """The place of a word's lowest set bit; 64 if there is none."""
+    return types.uint64(types.uint64), lambda _, builder, __, arguments: builder.cttz(arguments[0], ir.IntType(1)(0))
+
+
+append_marked, lowest_bit = intrinsic(_append_marked), intrinsic(_lowest_bit)
