@@ -1,5 +1,6 @@
 """The `bjsim` command. Nothing heavy is imported until a command needs it."""
 
+import gc
 import os
 import sys
 from typing import Any
@@ -20,6 +21,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         prepare_streams()
+        gc.set_threshold(100_000)  # imports and compiling make many objects and little garbage
         try:
             return super().invoke(ctx)
         except InputError as error:
