@@ -10,11 +10,11 @@ from functools import partial
 from benchmarks.measuring import interleave, ratios, spread, table
 
 MAIN_JOB = ["run", "--rules", "h17", "--decks", "6", "--hands"]
+# A child starts with its parent's peak, so the parent is this small script.
 _PEAK_MEMORY = """
-import resource, sys
-from bjsim.cli.main import main
-main(standalone_mode=False)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+import resource, subprocess, sys
+subprocess.run([sys.executable, "-m", "bjsim", *sys.argv[1:]], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 """
 
 
