@@ -150,7 +150,7 @@ def test_other_options_or_a_damaged_checkpoint_are_refused_and_lose_nothing(tmp_
             bjsim.simulate(**{"hands": 1e7, "checkpoint": tmp_path, "resume": True} | options)
         assert contents(tmp_path) == before
     whole = before["checkpoint.json"]
-    for damaged in (whole[:-100], whole.replace(b"3072.0", b"3073.0", 1), b""):
+    for damaged in (whole[:-100], whole.replace(b'"moments": [[', b'"moments": [[1'), b""):
         (tmp_path / "checkpoint.json").write_bytes(damaged)
         with pytest.raises(InputError, match="damaged"):
             bjsim.simulate(hands=1e7, checkpoint=tmp_path, resume=True)
