@@ -52,7 +52,8 @@ def _compile(function: Function, signature: tuple[Any]) -> Function:
         folder, python = Path(compiled.stats.cache_path), "py{}{}".format(*sys.version_info)
         pattern = f"*.{function.__name__}-*.{python}*.nb[ic]"
         seal = folder / f"{function.__name__}.{python}.seal"
-        # Damaged machine code would crash the process, so it is checked before numba loads it.
+        # Damaged machine code would crash the process, and another release's index may name classes that
+        # are gone, so both are checked before numba loads them.
         sound = seal.exists() and seal.read_bytes() == _digest(folder, pattern)
         for path in () if sound else folder.glob(pattern):
             path.unlink(missing_ok=True)
@@ -70,4 +71,5 @@ def _compile(function: Function, signature: tuple[Any]) -> Function:
 
 
 def _digest(folder: Path, pattern: str) -> bytes:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob(pattern)))).digest()
+    cached = b"".join(path.read_bytes() for path in sorted(folder.glob(pattern)))
+    return hashlib.sha256(cached + source_digest().to_bytes(8)).digest()
