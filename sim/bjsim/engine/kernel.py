@@ -10,7 +10,9 @@ from bjsim.engine.booking import unsigned
 from bjsim.engine.jit import EntryPoint, jit
 from bjsim.engine.memory import (
     ADDRESS,
+    AHEAD,
     BACKLOG,
+    CARD,
     LANES,
     LUCK_SCALE,
     OTHER_MARKS,
@@ -97,16 +99,23 @@ def _play(
     size, cut = np.int64(program.full[program.ranks - 1]), program.cut
     refill = (program.full, -1 if cut else start, size if program.endless else 1)
     step = backlog = 0
+    # Up to this step the cards depend on nothing in the game, and nothing reads the shoe between them.
+    ahead = size // AHEAD * AHEAD if cut and not (counting.on or scoring.on) else 0
     while True:
         if cut and step == size:
             _reshuffle_discards(program, lanes)
-        if cut and step < size:
+        if step < ahead:
+            if step % AHEAD == 0:
+                stages.pick_ahead((wide, narrow, step))
+                stages.draw_ahead((narrow,))
+        elif cut and step < size:
             stages.draw_from_ten((wide, narrow, step))
         elif program.ranks == 10:
             stages.draw_from_ten((wide, narrow, step, *refill))
         else:
             stages.draw_from_eleven((wide, narrow, step, *refill))
-        stages.address((wide, narrow, program.face_up, program.by_hole, program.ranks))
+        cards = narrow[CARD + (step % AHEAD if step < ahead else 0)]
+        stages.address((wide, cards, program.face_up, program.by_hole, program.ranks))
         if 0 <= step - lanes.trail_from < len(lanes.trail):
             for lane in range(LANES):
                 lanes.trail[unsigned(step - lanes.trail_from), lane] = wide[ADDRESS, lane]

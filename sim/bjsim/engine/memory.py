@@ -29,7 +29,8 @@ MOST_NET = 300  # in tenths: three spots, each of four doubled hands and insuran
 RANDOM_A, RANDOM_B, RANDOM_C, STATE, HOLE, ADDRESS, ENTRY, SHOE_NET = range(8)
 # Rows of `Lanes.narrow`, after one for each of up to 11 ranks: the cards left of that rank or below.
 # CELL has CELLS added once the round has something in its ledger.
-CARD, CELL, SLOT, PLAYED, QUOTA, LANE, RUNNING, COUNT_ROW = range(11, 19)
+CELL, SLOT, PLAYED, QUOTA, LANE, RUNNING, COUNT_ROW, CARD = range(11, 19)
+AHEAD = 8  # cards drawn at once where nothing looks at the shoe; they fill the rows from CARD on
 # Rows of `Lanes.marks`, which have a bit for each lane.
 QUICK_MARKS, SLOW_MARKS, OTHER_MARKS = range(3)
 # Rows of the per-shoe totals that the kernel returns; money is in tenths.
@@ -119,7 +120,7 @@ class Lanes(NamedTuple):
         """The trail covers the round in which a shoe runs dry; or, for checking, the first so many steps."""
         size = int(program.full[-1])
         steps = whole_trail or (min(size, program.longest) if program.cut else 0)
-        narrow = _aligned((COUNT_ROW + 1, LANES), np.uint16)
+        narrow = _aligned((CARD + AHEAD, LANES), np.uint16)
         narrow[LANE] = np.arange(LANES)
         return cls(
             _aligned((SHOE_NET + 1, LANES), np.uint32),

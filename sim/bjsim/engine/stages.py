@@ -1,9 +1,11 @@
 """One card's work for every lane, in vector code. No stage branches on a card."""
 
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from bjsim.engine.memory import (
     ADDRESS,
+    AHEAD,
     BY_COUNT,
     CARD,
     CELL,
@@ -31,12 +33,14 @@ from bjsim.engine.memory import (
 from bjsim.engine.vector import Memory, Vector, stage
 
 
-def _random_bits(wide: Memory, step: Vector) -> Vector:
+def _random_bits(wide: Memory, step: Vector, steps: int) -> Iterator[Vector]:
     """Chris Doty-Humphrey's sfc32, with the step as its counter."""
     a, b, c = wide[RANDOM_A], wide[RANDOM_B], wide[RANDOM_C]
-    bits = a + b + step
-    wide[RANDOM_A], wide[RANDOM_B], wide[RANDOM_C] = b ^ (b >> 9), c + (c << 3), (c << 21 | c >> 11) + bits
-    return bits
+    for later in range(steps):
+        bits = a + b + (step + later)
+        a, b, c = b ^ (b >> 9), c + (c << 3), (c << 21 | c >> 11) + bits
+        yield bits
+    wide[RANDOM_A], wide[RANDOM_B], wide[RANDOM_C] = a, b, c
 
 
 def _pick(bits: Vector, left: Vector) -> Vector:
@@ -63,7 +67,7 @@ def begin(
     count_row: Vector,
 ) -> None:
     """Give every lane a full shoe."""
-    for rank in range(CARD):
+    for rank in range(CELL):
         narrow[rank] = full.item(rank)
     zero = start * 0
     narrow[QUOTA], narrow[PLAYED], narrow[COUNT_ROW] = quotas[0], zero.to(16), count_row.to(16)
@@ -80,14 +84,20 @@ def _draw(ranks: int, wide: Memory, narrow: Memory, step: Vector, full: Memory |
     if full:
         restock = wide[STATE].equals(refill[0]) | (left < refill[1].to(16))
         left = restock.choose(full.item(ranks - 1), left)
-    pick = _pick(_random_bits(wide, step), left)
+    (bits,) = _random_bits(wide, step, 1)
     narrow[ranks - 1] = left - 1
-    below = pick * 0
-    for rank in range(ranks - 1):
-        count = restock.choose(full.item(rank), narrow[rank]) if full else narrow[rank]
-        taken = (pick < count).to(16, signed=True)
-        narrow[rank], below = count + taken, below + taken
-    narrow[CARD] = below + (ranks - 1)
+    counts = [restock.choose(full.item(rank), narrow[rank]) if full else narrow[rank] for rank in range(ranks - 1)]
+    _take(narrow, counts, [_pick(bits, left)])
+
+
+def _take(narrow: Memory, counts: list[Vector], picks: Iterable[Vector]) -> None:
+    """Turn positions into cards. `counts` are those of every rank but the last."""
+    for row, pick in enumerate(picks, CARD):
+        taken = [(pick < count).to(16, signed=True) for count in counts]
+        counts = [count + one for count, one in zip(counts, taken, strict=True)]
+        narrow[row] = sum(taken[1:], taken[0]) + len(counts)
+    for rank, count in enumerate(counts):
+        narrow[rank] = count
 
 
 draw_from_ten = stage(partial(_draw, 10))
@@ -95,9 +105,24 @@ draw_from_eleven = stage(partial(_draw, 11))
 
 
 @stage
-def address(wide: Memory, narrow: Memory, face_up: Vector, by_hole: Vector, ranks: Vector) -> None:
+def pick_ahead(wide: Memory, narrow: Memory, step: Vector) -> None:
+    """The positions of the next AHEAD cards, in a shoe that has so many."""
+    left = narrow[9]
+    for later, bits in enumerate(_random_bits(wide, step, AHEAD)):
+        narrow[CARD + later] = _pick(bits, left - later)
+    narrow[9] = left - AHEAD
+
+
+@stage
+def draw_ahead(narrow: Memory) -> None:
+    """Those cards. Apart from `pick_ahead`, so that the counts stay in AVX2's sixteen registers."""
+    _take(narrow, [narrow[rank] for rank in range(9)], (narrow[CARD + later] for later in range(AHEAD)))
+
+
+@stage
+def address(wide: Memory, cards: Memory, face_up: Vector, by_hole: Vector, ranks: Vector) -> None:
     """Keep a face-down card, and find each lane's place in the table."""
-    state, card = wide[STATE], narrow[CARD].to(32)
+    state, card = wide[STATE], cards[0].to(32)
     hole = (state < face_up).choose(card, wide[HOLE])
     wide[HOLE], wide[ADDRESS] = hole, (state + (state < by_hole).choose(0, hole)) * ranks + card
 
@@ -157,7 +182,7 @@ def take_late_cells(wide: Memory, narrow: Memory) -> None:
     wide[ENTRY] = entry ^ quick.choose((entry ^ net) & STATE_MASK, 0)
 
 
-@stage
+@partial(stage, width=32)
 def advance(wide: Memory, narrow: Memory, marks: Memory, after_round: Vector) -> None:
     """Take each lane's table entry, and mark the lanes with an event to book."""
     entry = wide[ENTRY]

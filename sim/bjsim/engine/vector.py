@@ -16,7 +16,6 @@ from numba.extending import intrinsic
 
 from bjsim.engine.memory import LANES
 
-WIDTH = 16  # lanes in a vector; LLVM splits it into the CPU's registers
 _BYTE, _INDEX, _LONG = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
 
@@ -36,10 +35,10 @@ def _comparison(symbol: str) -> Callable[[Vector, Vector | int], Vector]:
 
 
 class Vector:
-    """One value in each of WIDTH lanes. Comparisons are signed, and `>>` shifts in zeros."""
+    """One value in each of some lanes. Comparisons are signed, and `>>` shifts in zeros."""
 
     def __init__(self, builder: Any, value: Any) -> None:
-        self.builder, self.value = builder, value
+        self.builder, self.value, self.width = builder, value, value.type.count
 
     __add__, __sub__, __mul__ = _operator("add", "fadd"), _operator("sub", "fsub"), _operator("mul", "fmul")
     __and__, __or__, __xor__ = _operator("and_"), _operator("or_"), _operator("xor")
@@ -47,22 +46,23 @@ class Vector:
     __lt__, __ge__, equals = _comparison("<"), _comparison(">="), _comparison("==")
 
     def alike(self, other: Vector | int) -> Any:
-        return other.value if isinstance(other, Vector) else ir.Constant(self.value.type, [other] * WIDTH)
+        return other.value if isinstance(other, Vector) else ir.Constant(self.value.type, [other] * self.width)
 
     def to(self, bits: int, *, signed: bool = False) -> Vector:
         """Narrow or widen. A true comparison becomes 1, or -1 if `signed`."""
         wider = self.builder.sext if signed else self.builder.zext
         cast = wider if bits > self.value.type.element.width else self.builder.trunc
-        return Vector(self.builder, cast(self.value, ir.VectorType(ir.IntType(bits), WIDTH)))
+        return Vector(self.builder, cast(self.value, ir.VectorType(ir.IntType(bits), self.width)))
 
     def halves(self) -> tuple[Vector, Vector]:
-        """The same bits as two 16-bit vectors, in memory order: this moves bits between lanes."""
-        pieces = self.builder.bitcast(self.value, ir.VectorType(ir.IntType(16), 2 * WIDTH))
-        first, second = (_shuffle(self.builder, pieces, pieces, list(range(n, n + WIDTH))) for n in (0, WIDTH))
+        """The same bits as two 16-bit vectors, in memory order: bits move within each 16 lanes."""
+        pieces = self.builder.bitcast(self.value, ir.VectorType(ir.IntType(16), 2 * self.width))
+        places = [lane // 16 * 32 + lane % 16 for lane in range(self.width)]
+        first, second = (_shuffle(self.builder, pieces, pieces, [n + place for place in places]) for n in (0, 16))
         return Vector(self.builder, first), Vector(self.builder, second)
 
     def real(self) -> Vector:
-        return Vector(self.builder, self.builder.sitofp(self.value, ir.VectorType(ir.FloatType(), WIDTH)))
+        return Vector(self.builder, self.builder.sitofp(self.value, ir.VectorType(ir.FloatType(), self.width)))
 
     def choose(self, if_true: Vector | int, if_false: Vector | int) -> Vector:
         """Lane by lane, by a comparison."""
@@ -75,9 +75,9 @@ class Vector:
         return Vector(self.builder, self.builder.icmp_unsigned("<", self.value, self.alike(other)))
 
 
-def _splat(builder: Any, scalar: Any) -> Vector:
-    one = builder.insert_element(ir.Constant(ir.VectorType(scalar.type, WIDTH), None), scalar, _INDEX(0))
-    return Vector(builder, _shuffle(builder, one, one, [0] * WIDTH))
+def _splat(builder: Any, scalar: Any, width: int) -> Vector:
+    one = builder.insert_element(ir.Constant(ir.VectorType(scalar.type, width), None), scalar, _INDEX(0))
+    return Vector(builder, _shuffle(builder, one, one, [0] * width))
 
 
 def _shuffle(builder: Any, left: Any, right: Any, order: list[int]) -> Any:
@@ -96,11 +96,11 @@ def _permute(builder: Any, items: Any, order: Any) -> Any:
 class Memory:
     """An array inside a stage. `memory[row]` is the current lanes of a row of LANES items."""
 
-    def __init__(self, builder: Any, data: Any, item: Any, first_lane: Any) -> None:
-        self._builder, self._data, self._item, self._first_lane = builder, data, item, first_lane
+    def __init__(self, builder: Any, data: Any, item: Any, first_lane: Any, width: int) -> None:
+        self._builder, self._data, self._item, self._first_lane, self._width = builder, data, item, first_lane, width
 
     def __getitem__(self, row: int) -> Vector:
-        return Vector(self._builder, self._load(self._place(row * LANES), WIDTH))
+        return Vector(self._builder, self._load(self._place(row * LANES), self._width))
 
     def __setitem__(self, row: int, vector: Vector) -> None:
         place = self._place(row * LANES)
@@ -108,12 +108,12 @@ class Memory:
 
     def item(self, place: int) -> Vector:
         """One item, in every lane."""
-        return _splat(self._builder, self._builder.load(self._pointer(_LONG(place), self._item)))
+        return _splat(self._builder, self._builder.load(self._pointer(_LONG(place), self._item)), self._width)
 
     def nine_from(self, places: Vector) -> list[Vector]:
-        """The nine 16-bit items that start at each lane's place, as a vector for each."""
+        """The nine 16-bit items that start at each lane's place, as a vector for each. For 16 lanes."""
         builder = self._builder
-        starts = [builder.zext(builder.extract_element(places.value, _INDEX(i)), _LONG) for i in range(WIDTH)]
+        starts = [builder.zext(builder.extract_element(places.value, _INDEX(i)), _LONG) for i in range(16)]
         eights = [self._load(start, 8) for start in starts]
         rows = [_shuffle(builder, eights[i], eights[i + 8], list(range(16))) for i in range(8)]
         for size in (1, 2, 4):  # an 8 x 8 transpose in each half, by interleaving ever larger pieces
@@ -127,21 +127,24 @@ class Memory:
         return [Vector(builder, row) for row in (*rows, ninth)]
 
     def look_up(self, row: int, table: Memory, places_row: int) -> None:
-        """`self[row] = table[self[places_row]]`, two 32-bit lanes a word: measured faster than a gather."""
+        """`self[row] = table[self[places_row]]`, in 32 bits and stored in pairs: measured faster than a gather."""
         builder = self._builder
-        for lane in range(0, WIDTH, 2):
-            source, target = (self._pointer(self._place(one * LANES + lane), _LONG) for one in (places_row, row))
-            both = builder.load(source)
-            places = builder.and_(both, _LONG(2**32 - 1)), builder.lshr(both, _LONG(32))
-            low, high = (builder.zext(builder.load(table._pointer(place, _INDEX)), _LONG) for place in places)
-            builder.store(builder.or_(low, builder.shl(high, _LONG(32))), target)
+
+        def item(memory: Memory, place: Any) -> Any:
+            return builder.zext(builder.load(memory._pointer(place, _INDEX)), _LONG)
+
+        for lane in range(0, self._width, 2):
+            places = [item(self, self._place(places_row * LANES + one)) for one in (lane, lane + 1)]
+            low, high = (item(table, place) for place in places)
+            pair = builder.or_(low, builder.shl(high, _LONG(32)))
+            builder.store(pair, self._pointer(self._place(row * LANES + lane), _LONG))
 
     def mark(self, row: int, chosen: Vector) -> None:
         """Store a comparison in a row of bits."""
-        builder = self._builder
-        place = builder.udiv(self._place(row * LANES), _LONG(WIDTH))
-        pieces = builder.bitcast(self._data, ir.IntType(WIDTH).as_pointer())
-        builder.store(builder.bitcast(chosen.value, ir.IntType(WIDTH)), builder.gep(pieces, [place]))
+        builder, piece = self._builder, ir.IntType(self._width)
+        place = builder.udiv(self._place(row * LANES), _LONG(self._width))
+        pieces = builder.bitcast(self._data, piece.as_pointer())
+        builder.store(builder.bitcast(chosen.value, piece), builder.gep(pieces, [place]))
 
     def _place(self, offset: int) -> Any:
         return self._builder.add(self._first_lane, _LONG(offset))
@@ -153,21 +156,22 @@ class Memory:
         return self._builder.load(self._pointer(place, ir.VectorType(self._item, items)), align=1)
 
 
-def stage(body: Callable[..., None]) -> Any:
+def stage(body: Callable[..., None], width: int = 16) -> Any:
     """Compile `body` to run over all lanes. Jitted code calls it with one tuple of its arguments.
 
-    Arrays arrive as `Memory` and integers as 32-bit vectors.
+    Arrays arrive as `Memory` and integers as 32-bit vectors. `width` lanes go at once, in as many of the
+    CPU's registers as that takes; it affects only the speed.
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        with cgutils.for_range_slice(builder, _LONG(0), _LONG(LANES), _LONG(WIDTH)) as (first_lane, _):
+        with cgutils.for_range_slice(builder, _LONG(0), _LONG(LANES), _LONG(width)) as (first_lane, _):
             inputs: list[Memory | Vector] = []
             for kind, value in zip(signature.args[0], cgutils.unpack_tuple(builder, arguments[0]), strict=True):
                 if isinstance(kind, types.Array):
                     data = context.make_array(kind)(context, builder, value).data
-                    inputs.append(Memory(builder, data, context.get_data_type(kind.dtype), first_lane))
+                    inputs.append(Memory(builder, data, context.get_data_type(kind.dtype), first_lane, width))
                 else:
-                    inputs.append(_splat(builder, context.cast(builder, value, kind, types.int32)))
+                    inputs.append(_splat(builder, context.cast(builder, value, kind, types.int32), width))
             body(*inputs)
         return context.get_dummy_value()
 
