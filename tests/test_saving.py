@@ -125,7 +125,7 @@ LONG_WORK = {
 def test_resuming_ends_with_the_figures_of_an_unbroken_run(tmp_path, interrupt, kind):
     work = LONG_WORK[kind]
     unbroken = work(seed=1)
-    for chunks, options in ((3, {"seed": 1}), (9, {"resume": True})):
+    for chunks, options in ((3, {"seed": 1}), (4, {"resume": True})):
         interrupt(chunks)
         with pytest.raises(bjsim.Interrupted) as stop:
             work(checkpoint=tmp_path, **options)

@@ -124,8 +124,7 @@ class Work:
     def deal(self, job: Job) -> Progress:
         """Run a job to the goal, or until Ctrl-C."""
         progress = Progress.from_json(job, self._under_way) if self._under_way else Progress.empty(job)
-        if self._workers.local:
-            warm_up(job)
+        warm_up(job)
         try:
             for progress in run(job, self.goal, progress, self._workers.executor, self._workers.window):  # noqa: B020
                 if self._show:

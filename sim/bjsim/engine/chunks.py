@@ -1,20 +1,20 @@
 """A chunk is a range of shoes. Its figures depend on the job alone, never on who deals it or when."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from bjsim.engine.jit import source_digest
 from bjsim.engine.kernel import deal_shoes
-from bjsim.engine.memory import LANES, SHOE_ROUNDS, SHORTEST_ROUND, Array, Lanes, Tally
+from bjsim.engine.memory import LANES, SHOE_ROUNDS, SHORTEST_ROUND, Array, Tally
 from bjsim.engine.setup import FRESH_ROUNDS, Seating, compile_seating, key_for
 from bjsim.errors import InputError
 
 _FEWEST_SHOES, _MOST_SHOES = 1024, 1 << 17  # multiples of LANES
 _MOST_CARDS = 1 << 25  # about a tenth of a second, so that Ctrl-C is prompt
-_FEWEST_CHUNKS = 20
+_SHARES = 8  # a chunk costs about a millisecond of Python, so a short run has only this many
 _NO_LOG = np.zeros((0, 0, 2), np.int16)
 
 
@@ -29,12 +29,19 @@ class Job:
 
     def chunk_size(self, first_shoe: int) -> int:
         """A run of unknown length has chunks that grow by a sixth, so that it overshoots little."""
+        return max(min(self._even_size or first_shoe // 6, self._most_shoes) // LANES * LANES, _FEWEST_SHOES)
+
+    @cached_property
+    def _most_shoes(self) -> int:
         seating = self.seatings[0]
-        cards_a_round = SHORTEST_ROUND * (1 + seating.others + seating.spots)  # about
-        cards = seating.rules.cut or FRESH_ROUNDS * cards_a_round
-        wanted = self.hands * cards_a_round // cards // _FEWEST_CHUNKS if self.hands else first_shoe // 6
-        shoes = min(wanted, _MOST_SHOES, _MOST_CARDS // cards // len(self.seatings))
-        return max(shoes // _FEWEST_SHOES, 1) * _FEWEST_SHOES
+        cards = seating.rules.cut or FRESH_ROUNDS * SHORTEST_ROUND * (1 + seating.others + seating.spots)  # about
+        return min(_MOST_SHOES, _MOST_CARDS // cards // len(self.seatings))
+
+    @cached_property
+    def _even_size(self) -> int:
+        """Equal chunks that stop just short of the end: the last must wait for all the others."""
+        shoes = int(0.995 * self.hands / rounds_a_shoe(self.seatings[0]))
+        return shoes // (_SHARES * (shoes // (_SHARES * self._most_shoes) + 1)) + (self.hands > 0)
 
     def columns(self, seating: int) -> range:
         """A seating's rows in the moments: rounds, flat score and, if it counts, score at its bets."""
@@ -67,9 +74,9 @@ class Dealer:
     """Deals one seating's shoes into one tally."""
 
     def __init__(self, seating: Seating, seed: int, first_shoe: int, shoes: int, *, logged: bool = False) -> None:
-        self._tables = compile_seating(seating)[:3]
+        compiled = compile_seating(seating)
+        self._tables, self.lanes = compiled[:3], compiled.lanes
         self._seating, self._key, self._first_shoe = seating, key_for(seed), first_shoe
-        self.lanes = Lanes.for_program(self._tables[0])
         self.tally = Tally.empty(len(seating.counts))
         self.totals = np.zeros((3 if seating.counter else 2, shoes))
         self.log = np.zeros((shoes, seating.most_rounds, 2), np.int16) if logged else _NO_LOG
@@ -81,10 +88,17 @@ class Dealer:
         deal_shoes(*self._tables, self.lanes, self.tally, self._key, first, limits, self.totals, done, shoes, self.log)
 
 
+@lru_cache(maxsize=32)
+def rounds_a_shoe(seating: Seating) -> float:
+    """About how many, by a pilot that is the same for every seed."""
+    return float(_rehearse(seating, 0, 0).mean())
+
+
 def warm_up(job: Job) -> None:
     """Compile the tables and the kernel, so that neither is timed or done twice by threads."""
     for seating in job.seatings:
-        Dealer(seating, job.seed, 0, 0).deal(0, 0)
+        compile_seating(seating)
+    rounds_a_shoe(job.seatings[0])
 
 
 def deal_chunk(job: Job, first_shoe: int, wanted: int | None, engine: int) -> Chunk:
@@ -109,12 +123,18 @@ def deal_chunk(job: Job, first_shoe: int, wanted: int | None, engine: int) -> Ch
     return Chunk([dealer.tally for dealer in dealers], ends, _moments(totals, starts))
 
 
+def _rehearse(seating: Seating, seed: int, first_shoe: int) -> Array:
+    """How many rounds each of the next LANES shoes has."""
+    dealer = Dealer(seating, seed, first_shoe, LANES)
+    dealer.deal(0, LANES)
+    rounds: Array = dealer.totals[SHOE_ROUNDS]
+    return rounds
+
+
 def _quotas(job: Job, first_shoe: int, wanted: int) -> Array:
-    """Rehearse some shoes, to learn how many rounds of each are among the next `wanted`."""
+    """How many rounds of each of the next shoes are among the next `wanted`."""
     seating = job.seatings[0]
-    rehearsal = Dealer(seating, job.seed, first_shoe, LANES)
-    rehearsal.deal(0, LANES)
-    rounds = rehearsal.totals[SHOE_ROUNDS]
+    rounds = _rehearse(seating, job.seed, first_shoe)
     quotas: Array = (wanted - (rounds.cumsum() - rounds)).clip(0, seating.most_rounds)
     return seating.most_rounds * (quotas > 0) if job.whole_shoes else quotas
 

@@ -140,7 +140,7 @@ def _play(
             booking.log_rounds(lanes, ended if len(log) else 0, log, first)
             booking.book_luck(counting, lanes, tally, ended if counting.on and scoring.on else 0, totals, first)
             booking.book_bets(counting, lanes, tally, ended if counting.on else 0, totals, first)
-        if step >= quota_from:
+        if step >= quota_from and not 0 < cut <= quota_from:  # else the cut card stops every lane first
             stages.retire((wide, narrow, program.idle))
         over = False
         if waiting - backlog < _FEW and (step >= quota_from or step >= cut > 0):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, Future, wait
 from typing import NamedTuple, TypeVar
 
-from bjsim.engine.chunks import Chunk, Job, deal_chunk
+from bjsim.engine.chunks import Chunk, Job, deal_chunk, rounds_a_shoe
 from bjsim.engine.jit import source_digest
 from bjsim.engine.progress import Progress
 
@@ -47,9 +47,10 @@ def run(job: Job, goal: Goal, progress: Progress, executor: Executor, window: in
             if not pending:
                 pending.append((send(ahead, wanted), wanted))
                 ahead += job.chunk_size(ahead)
-            while len(pending) < window and progress.shoes:
+            shoes, rounds = (progress.shoes, progress.rounds) if progress.shoes else (1, rounds_a_shoe(job.seatings[0]))
+            while len(pending) < window:
                 after = ahead + job.chunk_size(ahead)
-                if ahead * share >= progress.shoes or after * progress.rounds >= goal.hands * progress.shoes:
+                if ahead * share >= shoes or after * rounds >= goal.hands * shoes:
                     break
                 pending.append((send(ahead, None), 0))
                 ahead = after

@@ -1,6 +1,7 @@
 """From a description of the table to everything that the kernel needs for it."""
 
 import hashlib
+import threading
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bjsim.engine.graph import walk
-from bjsim.engine.memory import SHORTEST_ROUND, Array, Counting, Program, Scoring
+from bjsim.engine.memory import SHORTEST_ROUND, Array, Counting, Lanes, Program, Scoring
 from bjsim.engine.program import flatten
 from bjsim.engine.scoring import NO_SCORING, card_values, scoring_for
 from bjsim.errors import InputError
@@ -73,6 +74,15 @@ class Compiled(NamedTuple):
     counting: Counting
     scoring: Scoring
     exact: float | None
+    per_thread: threading.local
+
+    @property
+    def lanes(self) -> Lanes:
+        """This thread's working memory. The kernel leaves it ready for the next call."""
+        if not hasattr(self.per_thread, "lanes"):
+            self.per_thread.lanes = Lanes.for_program(self.program)
+        lanes: Lanes = self.per_thread.lanes
+        return lanes
 
 
 @lru_cache(maxsize=32)
@@ -85,15 +95,17 @@ def compile_seating(seating: Seating) -> Compiled:
     others = [Player(rules, others_chart)] * seating.others
     graph = walk(game, others, Player(rules, seating.chart, seating.indices), layer_counts)
     program, nodes = flatten(graph, rules, seating.spots, len(layer_counts))
-    counting = _counting(seating, thresholds)
-    if not seating.expected:
-        return Compiled(program, counting, NO_SCORING, None)
-    values = card_values(graph, game.deck, sum(threshold <= 0 for threshold in thresholds))
-    if is_endless(rules):
-        return Compiled(program, counting, NO_SCORING, values.exact_tenths)
-    return Compiled(program, counting, scoring_for(values, program, nodes, foresight=not counting.on), None)
+    counting, scoring, exact = _counting(seating, thresholds), NO_SCORING, None
+    if seating.expected:
+        values = card_values(graph, game.deck, sum(threshold <= 0 for threshold in thresholds))
+        if is_endless(rules):
+            exact = values.exact_tenths
+        else:
+            scoring = scoring_for(values, program, nodes, foresight=not counting.on)
+    return Compiled(program, counting, scoring, exact, threading.local())
 
 
+@lru_cache(maxsize=1)
 def key_for(seed: int) -> Array:
     """Hashed, so that neighbouring seeds have nothing in common."""
     return np.frombuffer(hashlib.sha256(str(seed).encode()).digest(), "<u8")[:2].astype(np.uint64)

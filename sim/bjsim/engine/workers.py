@@ -19,7 +19,6 @@ class Workers(NamedTuple):
 
     executor: Executor
     window: int
-    local: bool
 
 
 def count_jobs(jobs: Number | None) -> int:
@@ -35,7 +34,7 @@ def workers_for(jobs: int, executor: Any = None) -> Iterator[Workers]:
     if executor is None:
         pool = ThreadPoolExecutor(jobs, "bjsim")
         try:
-            yield Workers(pool, 2 * jobs, True)
+            yield Workers(pool, 2 * jobs)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
     elif isinstance(executor, str):
@@ -44,7 +43,7 @@ def workers_for(jobs: int, executor: Any = None) -> Iterator[Workers]:
     elif hasattr(executor, "get_executor"):
         yield _on_cluster(executor)
     elif hasattr(executor, "submit"):
-        yield Workers(executor, 2 * jobs, False)
+        yield Workers(executor, 2 * jobs)
     else:
         raise InputError(
             f"An executor is a concurrent.futures executor, a dask client or an address, not {executor!r}."
@@ -57,7 +56,7 @@ def _on_cluster(client: Any) -> Workers:
     except TimeoutError:
         address = client.scheduler.address
         raise InputError(f"The scheduler has no workers. Start some with: dask worker {address}") from None
-    return Workers(client.get_executor(pure=False), 3 * sum(client.nthreads().values()), False)
+    return Workers(client.get_executor(pure=False), 3 * sum(client.nthreads().values()))
 
 
 def _connect(address: str) -> Any:
