@@ -141,7 +141,7 @@ def counting() -> None:
     for name, (betting, insurance) in published.CORRELATIONS.items():
         count = bjsim.Count.load(name)
         ours = count.betting_correlation, count.insurance_correlation
-        met = verdict(name, max(abs(ours[0] - betting), abs(ours[1] - insurance)), 0.01)
+        met = verdict(name, max(abs(ours[0] - betting), abs(ours[1] - insurance)), 0.006)
         rows.append(
             [
                 f"`{name}`: betting and insurance correlation",

@@ -48,7 +48,7 @@ def test_the_ramps_published_result(counted):
 @pytest.mark.parametrize(("name", "expected"), published.CORRELATIONS.items())
 def test_correlations(name, expected):
     count = Count.load(name)
-    assert (count.betting_correlation, count.insurance_correlation) == pytest.approx(expected, abs=0.01)
+    assert (count.betting_correlation, count.insurance_correlation) == pytest.approx(expected, abs=0.006)
 
 
 def test_a_bet_never_sees_its_own_rounds_cards():

@@ -54,12 +54,18 @@ def test_exact_evs(row):
     assert bjsim.solve(row["rules"], shoe=row.get("shoe")).ev == pytest.approx(float(row["ev"]), abs=1e-9)
 
 
-def test_effects_of_removal_and_the_shipped_copy_of_them():
-    from bjsim.strategy.counts import _removal_effects
-
+def test_effects_of_removal():
     expected = [float(row["effect"]) for row in reference.rows("removal")[:10]]
     assert bjsim.solve("1d,s17,ndas").removal.tolist() == pytest.approx(expected, abs=1e-9)
-    assert _removal_effects() == pytest.approx(expected, abs=1e-9)
+
+
+def test_the_shipped_effects_of_removal_hold_the_chart_fixed():
+    from bjsim.strategy.counts import _removal_effects
+
+    full = bjsim.solve("1d,s17,ndas")
+    shoes = [[cards - (rank == removed) for rank, cards in enumerate([4] * 9 + [16])] for removed in range(10)]
+    effects = [bjsim.solve("1d,s17,ndas", full.strategy, shoe=shoe).chart_ev - full.chart_ev for shoe in shoes]
+    assert _removal_effects() == pytest.approx(effects, abs=1e-9)
 
 
 @pytest.mark.parametrize("words", ["1d,h17", "1d,s17"])

@@ -53,7 +53,7 @@ class Count:
 
     @property
     def betting_correlation(self) -> float:
-        """Against the effects of removal of one deck, S17, no DAS, as published figures are."""
+        """Against the effects of removal for basic strategy at one deck, S17 and no DAS."""
         return _correlation(self.tags, _removal_effects())
 
     @property
