@@ -125,7 +125,7 @@ LONG_WORK = {
 def test_resuming_ends_with_the_figures_of_an_unbroken_run(tmp_path, interrupt, kind):
     work = LONG_WORK[kind]
     unbroken = work(seed=1)
-    for chunks, options in ((3, {"seed": 1}), (4, {"resume": True})):
+    for chunks, options in ((1, {"seed": 1}), (2, {"resume": True})):
         interrupt(chunks)
         with pytest.raises(bjsim.Interrupted) as stop:
             work(checkpoint=tmp_path, **options)
@@ -133,6 +133,15 @@ def test_resuming_ends_with_the_figures_of_an_unbroken_run(tmp_path, interrupt, 
     work(checkpoint=tmp_path, resume=True).save(tmp_path)
     assert figures(bjsim.load(tmp_path)) == figures(unbroken)
     assert "checkpoint.json" not in contents(tmp_path)
+
+
+def test_ctrl_c_during_a_commands_own_run(cli, interrupt):
+    interrupt(1)
+    ramp = json.loads(cli("ramp --format json", status=130).stdout)
+    assert (ramp["partial"], 0 < ramp["rounds"] < 1e7) == (True, True)
+    interrupt(1)
+    assert not cli("risk --out trips", status=130).stdout  # the run behind the formulas is not shown as the risk
+    assert not Path("trips").exists()
 
 
 def test_other_options_or_a_damaged_checkpoint_are_refused_and_lose_nothing(tmp_path, interrupt):

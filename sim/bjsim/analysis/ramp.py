@@ -10,7 +10,16 @@ import numpy as np
 
 from bjsim.analysis.figures import money_figures, quality
 from bjsim.analysis.page import Page, Presented, chance, with_error
-from bjsim.analysis.result import Result, count_grid, count_name, count_range, count_records, describe_play, money_facts
+from bjsim.analysis.result import (
+    PARTIAL,
+    Result,
+    count_grid,
+    count_name,
+    count_range,
+    count_records,
+    describe_play,
+    money_facts,
+)
 from bjsim.analysis.ruin import lifetime_ruin, lifetime_ruin_error
 from bjsim.analysis.saved import Records, frame, rules_figures, rules_from
 from bjsim.engine.memory import Array
@@ -25,7 +34,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_SPREAD = 1000
-_NAMING = ("strategy", "count", "indices", "balanced", "others", "spots", "seed", "rounds", "estimator")
+_NAMING = ("strategy", "count", "indices", "balanced", "others", "spots", "seed", "rounds", "estimator", "partial")
 
 
 class Betting(Presented):
@@ -69,9 +78,8 @@ class Betting(Presented):
             )
         grid = count_grid(figures["by_count"], count_name(figures), lambda bet: dollars(bet * self.unit))
         subtitle = f"{describe_play(figures)}, from {figures['rounds']:,} rounds, seed {figures['seed']}"
-        return Page(
-            describe(rules_from(figures)), subtitle, facts, [grid], [figures["note"]] if figures["note"] else []
-        )
+        notes = [figures["note"]] * bool(figures["note"]) + [PARTIAL] * figures["partial"]
+        return Page(describe(rules_from(figures)), subtitle, facts, [grid], notes)
 
 
 class Odds(NamedTuple):

@@ -227,7 +227,10 @@ def _formulas(seating: Seating, terms: walking.Terms, play: dict[str, Any], seed
     ramp: dict[str, Any] = (
         {"ramp": dict(zip(seating.counts, (bets / bets.max()).tolist(), strict=True))} if seating.counter else {}
     )
-    result = simulate(seating.rules, seating.chart, seed=seed, estimator="expected", jobs=jobs, **play | ramp)
+    try:
+        result = simulate(seating.rules, seating.chart, seed=seed, estimator="expected", jobs=jobs, **play | ramp)
+    except Interrupted:  # no trip is finished yet, and this run is not the caller's result
+        raise KeyboardInterrupt from None
     ev, error, sd = (float((figure or 0) * bets.max()) for figure in (result.ev, result.ev_se, result.sd))
     if terms.progression:
         return {"ruin_formula": None, "lifetime_ruin": 1.0 if ev <= 0 else None, "lifetime_ruin_se": None}

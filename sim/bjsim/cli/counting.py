@@ -52,7 +52,7 @@ def ramp(folder: str | None, style: str, **typed: Any) -> None:
     if folder is None:
         rules = options.take_rules(typed)
         usual: dict[str, Any] = {"count": "hi-lo", "estimator": "expected", "ramp": pricing.get("ramp")}
-        result = bjsim.simulate(rules, progress=True, **usual | options.given(typed))
+        result = finished_or_partial(lambda: bjsim.simulate(rules, progress=True, **usual | options.given(typed)))
     elif extra := options.given(typed):
         name = next(iter(extra)).replace("executor", "scheduler").replace("_", "-")
         raise InputError(f"The saved result settles the game, so --{name} does not apply. Leave out one or the other.")
@@ -60,6 +60,8 @@ def ramp(folder: str | None, style: str, **typed: Any) -> None:
         raise InputError(f"{folder} is not a single run. Save one with: bjsim run --count hi-lo --out DIR")
     betting = bjsim.price_ramp(result, **pricing | shared) if pricing else bjsim.best_ramp(result, **sizing | shared)
     show(style, page_of(betting), betting.to_dict(), [scalars(betting.to_dict())])
+    if folder is None and result.partial:
+        raise SystemExit(130)
 
 
 @click.command(epilog=options.RULE_WORDS)

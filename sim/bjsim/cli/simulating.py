@@ -14,6 +14,7 @@ from bjsim.cli.output import note, show
 from bjsim.errors import InputError
 
 if TYPE_CHECKING:
+    from bjsim.analysis.running import Finished
     from bjsim.analysis.saved import Saved
 
 _RESULTS = Path("results")
@@ -112,14 +113,14 @@ def show_saved(style: str, result: Saved) -> None:
     show(style, page_of(result), result.to_dict(), summary_records(result))
 
 
-def finished_or_partial(compute: Callable[[], Saved]) -> Saved:
+def finished_or_partial(compute: Callable[[], Finished]) -> Finished:
     """The result, which after Ctrl-C is marked partial."""
     try:
         return compute()
     except KeyboardInterrupt as stop:
         if not hasattr(stop, "result"):
             raise
-        partial: Saved = stop.result
+        partial: Finished = stop.result
         return partial
 
 
