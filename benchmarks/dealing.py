@@ -54,6 +54,8 @@ def throughput(spike: Path | None, hands: float, repeats: int, title: str = "Thr
         "Hi-Lo, Illustrious 18 and a ramp": ours(MAIN, hands, **COUNTING),
         "One deck": ours(bjsim.Rules.parse("h17,1d"), hands),
         "`fresh`": ours(bjsim.Rules.parse("h17,fresh"), hands),
+        "Two spots": ours(MAIN, hands / 4, spots=2),
+        "Six other players": ours(MAIN, hands / 4, others=6),
         "Six decks, expected-value estimator": ours(MAIN, hands, estimator="expected"),
     }
     rates = interleave(cases, repeats)
@@ -64,7 +66,7 @@ def throughput(spike: Path | None, hands: float, repeats: int, title: str = "Thr
     ]
     table(
         f"{title}, one thread, {hands:.0e} rounds",
-        ["Work", "M rounds/s", *(f"× {name.lower()}" for name in against)],
+        ["Work", "M rounds/s", *(f"× {name[0].lower()}{name[1:]}" for name in against)],
         rows,
     )
 

@@ -14,7 +14,7 @@ from bjsim.errors import InputError
 
 _FEWEST_SHOES, _MOST_SHOES = 1024, 1 << 17  # multiples of LANES
 _MOST_CARDS = 1 << 25  # about a tenth of a second, so that Ctrl-C is prompt
-_SHARES = 8  # a chunk costs about a millisecond of Python, so a short run has only this many
+_SHARES = 4  # a chunk costs about a millisecond of Python, so a short run has only this many
 _NO_LOG = np.zeros((0, 0, 2), np.int16)
 
 
