@@ -25,8 +25,9 @@ OUTCOMES, NOTED = 8, 5
 ROUNDS, NET, SQUARES, HANDS, BUSTS, NATURALS, DEALER_PLAYED, DEALER_BUSTS = range(8)
 MOST_NET = 300  # in tenths: three spots, each of four doubled hands and insurance
 
-# Rows of `Lanes.wide`. SHOE_NET is in its low STATE_BITS.
-RANDOM_A, RANDOM_B, RANDOM_C, STATE, HOLE, ADDRESS, ENTRY, SHOE_NET = range(8)
+# Rows of `Lanes.wide`. SHOE_NET is in its low STATE_BITS. Rows four apart are 4 KB apart, which can stall
+# a load behind a store, so no stage uses both.
+ADDRESS, STATE, HOLE, ENTRY, SHOE_NET, RANDOM_A, RANDOM_B, RANDOM_C = range(8)
 # Rows of `Lanes.narrow`, after one for each of up to 11 ranks: the cards left of that rank or below.
 # CELL has CELLS added once the round has something in its ledger.
 CELL, SLOT, PLAYED, QUOTA, LANE, RUNNING, COUNT_ROW, CARD = range(11, 19)
@@ -123,7 +124,7 @@ class Lanes(NamedTuple):
         narrow = _aligned((CARD + AHEAD, LANES), np.uint16)
         narrow[LANE] = np.arange(LANES)
         return cls(
-            _aligned((SHOE_NET + 1, LANES), np.uint32),
+            _aligned((RANDOM_C + 1, LANES), np.uint32),
             narrow,
             _aligned((1, LANES), np.float32),
             np.zeros((3, LANES // 64), np.uint64),
