@@ -130,7 +130,7 @@ def _spread(counts: Array) -> dict[str, Any]:
 
 def _mean_and_deviation(rounds: int, tenths: float, squares: float) -> dict[str, Any]:
     sd = _deviation(rounds, tenths / UNIT, squares / UNIT**2)
-    return {"rounds": rounds, "ev": _share(tenths / UNIT, rounds), "ev_se": sd and sd / math.sqrt(rounds), "sd": sd}
+    return {"rounds": rounds, "ev": _share(tenths, UNIT * rounds), "ev_se": sd and sd / math.sqrt(rounds), "sd": sd}
 
 
 def _deviation(rounds: int, total: float, squares: float) -> float | None:

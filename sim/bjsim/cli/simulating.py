@@ -141,7 +141,5 @@ def _work(kind: str, typed: dict[str, Any], compute: Callable[..., Saved]) -> No
         if saves_anyway or out is not None:
             note(f"\nSaved in {result.save(new_folder(_RESULTS, kind) if out is None else out)}")
     if result.partial:
-        note(
-            "Stopped early; the result is partial." + " Add --resume to the same command to finish." * (out is not None)
-        )
+        note("Stopped early." + " Add --resume to the same command to finish." * (out is not None))
         raise SystemExit(130)

@@ -93,7 +93,7 @@ class Progress(NamedTuple):
 def ratio(moments: Array, rounds: int, score: int) -> Estimate:
     """Total score over total rounds, with the delta method's error."""
     variance = _covariance(moments, (rounds, score), (rounds, score))
-    return Estimate(float(moments[0, score] / moments[0, rounds]) / UNIT, _error(variance, int(moments[0, 0])))
+    return Estimate(float(moments[0, score] / (UNIT * moments[0, rounds])), _error(variance, int(moments[0, 0])))
 
 
 def _exact(job: Job, seating: int) -> float | None:
