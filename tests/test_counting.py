@@ -194,6 +194,8 @@ def test_counts_as_people_write_them(tmp_path, text):
     [
         (Count, "card,A,2,3,4,5,6,7,8,9,T\ntag,-1,1,1,x,1,1,0,0,0,-1", "row 2: the tag of 4"),
         (Count, "card,A,2,3,4,5,6,7,8,9,T\ntag,-1,1,1,1,1,1,0,0,-1", "row 2.*9 tags for 10 cards"),
+        (Count, "1,2,3,4,5,6,7,8,9,10\n-1,1,1,1,1,1,,,,-1", "row 2.*7 tags for 10 cards"),
+        (Count, "-1,1,1,1,1,1,0,0,0,-1\nstart,-4", "row 2: only an unbalanced count"),
         (Count, "A,-1\n2,1", "no tag for 3"),
         (Count, "1,1,1,1,1,0,0,0,-1,-1", "seems to start at the 2"),
         (Count, "0,0,0,0,0,0,0,0,0,0", "same tag"),

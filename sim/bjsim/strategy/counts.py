@@ -167,17 +167,28 @@ def _from_grid(rows: list[Row], source: str) -> Count:
     """Cards in a row with their tags below, or in a column with their tags beside; `start` may follow."""
     rows = [Row(place, [cell for cell in cells if cell]) for place, cells in rows if not cells[0].startswith("#")]
     starts = [row for row in rows if row.cells[0].lower() == "start"]
-    rows = [row for row in rows if row not in starts]
-    wide = [row for row in rows if len(row.cells) >= 10]
+    count = _tags_in([row for row in rows if row not in starts], source)
+    for place, cells in starts:
+        start = exact(" ".join(cells[1:]), f"{place}: the start", "-20")
+        if count.balanced or start.denominator != 1 or abs(start) > 1000 or len(starts) > 1:
+            raise InputError(f"{place}: only an unbalanced count takes a start: one whole number within ±1000.")
+        count = Count(count.name, count.tags, int(start))
+    return count
+
+
+def _tags_in(rows: list[Row], source: str) -> Count:
+    wide = [row for row in rows if len(row.cells) >= 10 or sum(map(_is_number, row.cells)) >= 3]
     if len(wide) == 1:
         return _from_list(wide[0].cells, wide[0].place, Path(source).stem)
     if len(wide) > 2 and any(row.cells not in (wide[0].cells, wide[1].cells) for row in wide):
         raise InputError(f"{wide[2].place}: a count has one row of tags. Keep one.")
     if wide:
         cards = [cell for cell in wide[0].cells if value_of(cell)]
-        tags = wide[1].cells[not re.match(r"[-+]?\.?\d", wide[1].cells[0]) :]
+        tags = wide[1].cells[not _is_number(wide[1].cells[0]) :]
         if len(tags) != len(cards):
-            raise InputError(f"{wide[1].place}: there are {len(tags)} tags for {len(cards)} cards. Give one each.")
+            raise InputError(
+                f"{wide[1].place}: there are {len(tags)} tags for {len(cards)} cards. Give one each, 0 too."
+            )
         entries = [(wide[1].place, card, tag) for card, tag in zip(cards, tags, strict=True)]
     else:
         entries = [(place, cells[0], " ".join(cells[1:])) for place, cells in rows if value_of(cells[0])]
@@ -188,10 +199,8 @@ def _from_grid(rows: list[Row], source: str) -> Count:
             raise InputError(f"{place}: {card} has another tag than a card of the same value. Make them the same.")
     if missing := [name_of(value) for value in VALUES if value not in found]:
         raise InputError(f"{source} has no tag for {', '.join(missing)}. Write rows 'card,A,2,...,T' and 'tag,...'.")
-    count = _checked(Count(Path(source).stem, tuple(found[value] for value in VALUES)), source)
-    for place, cells in starts:
-        start = exact(" ".join(cells[1:]), f"{place}: the start", "-20")
-        if count.balanced or start.denominator != 1 or abs(start) > 1000 or len(starts) > 1:
-            raise InputError(f"{place}: only an unbalanced count takes a start: one whole number within ±1000.")
-        count = Count(count.name, count.tags, int(start))
-    return count
+    return _checked(Count(Path(source).stem, tuple(found[value] for value in VALUES)), source)
+
+
+def _is_number(cell: str) -> bool:
+    return re.match(r"[-+]?\.?\d", cell) is not None
