@@ -18,8 +18,9 @@ lint: .venv/.dev
 bench: .venv/.run
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
+# In a container the only user is often root.
 notebooks: .venv/.notebooks
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab --allow-root notebooks
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
