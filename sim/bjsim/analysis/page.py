@@ -70,6 +70,11 @@ def percent(value: float | None, places: int = 2, *, signed: bool = False) -> st
     return "-" if value is None else f"{100 * value:{'+' * signed}z.{places}f}%"
 
 
+def counted(number: int, noun: str) -> str:
+    """`1 round`, `10,000 rounds`."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def with_error(value: float, error: float | None, *, signed: bool = True) -> str:
     """`-0.641% ± 0.037%`: a figure and its standard error."""
     text = percent(value, decimals(error), signed=signed)

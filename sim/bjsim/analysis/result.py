@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from bjsim.analysis.page import Grid, Page, percent, with_error
+from bjsim.analysis.page import Grid, Page, counted, percent, with_error
 from bjsim.analysis.saved import Records, Saved, frame, rules_from
 from bjsim.confidence import Z95, decimals
 from bjsim.errors import InputError
@@ -109,7 +109,7 @@ class Result(Saved):
         return column_name(self.rules)
 
     def _caption(self) -> str:
-        rounds = f"{self.rounds:,} rounds{' (partial)' * self.partial}"
+        rounds = counted(self.rounds, "round") + " (partial)" * self.partial
         return f"{describe(self.rules)}\n{describe_play(self._document)}, {rounds}"
 
     def _csv_tables(self) -> dict[str, Records]:
@@ -150,7 +150,7 @@ class Result(Saved):
         if "by_count" in figures:
             facts += _counting_facts(figures)
             grids.append(count_grid(figures["by_count"], count_name(figures)))
-        subtitle = f"{describe_play(figures)}, {self.rounds:,} rounds, {self._provenance()}"
+        subtitle = f"{describe_play(figures)}, {counted(self.rounds, 'round')}, {self._provenance()}"
         return Page(describe(self.rules), subtitle, facts, grids, [PARTIAL] * self.partial)
 
     def _edge(self, edge: float) -> str:
@@ -192,7 +192,7 @@ def describe_play(figures: dict[str, Any]) -> str:
     """The way of playing in a few words."""
     parts = [f"Strategy {figures['strategy']}", figures.get("count"), figures.get("indices")]
     parts += [f"{figures['spots']} spots"] * (figures["spots"] > 1)
-    parts += [f"{figures['others']} other player{'s' * (figures['others'] > 1)}"] * (figures["others"] > 0)
+    parts += [counted(figures["others"], "other player")] * (figures["others"] > 0)
     return ", ".join(filter(None, parts))
 
 

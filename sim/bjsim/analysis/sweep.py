@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from bjsim.analysis.figures import run_figures
-from bjsim.analysis.page import Grid, Page, percent, with_error
+from bjsim.analysis.page import Grid, Page, counted, percent, with_error
 from bjsim.analysis.result import PARTIAL
 from bjsim.analysis.running import Work, read_goal, uses_expected
 from bjsim.analysis.saved import Records, Saved, frame, rules_figures
 from bjsim.analysis.seating import PLAY_OPTIONS, Play, checked, play_figures, play_from, play_inputs, seated
+from bjsim.confidence import decimals
 from bjsim.errors import InputError, one_of
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.grid import scalars
@@ -63,15 +64,15 @@ class Sweep(Saved):
             [
                 *(row[f"vary_{axis}"] for axis in axes),
                 with_error(row["ev"], row["ev_se"]),
-                percent(row["house_edge"], 3),
+                percent(row["house_edge"], decimals(row["ev_se"])),
                 f"{row['sd'] or 0:.3f}",
             ]
             + [f"{row['score']:.1f}" if row["score"] else "-"] * counts
             for row in rows
         ]
         header = [*(axis.replace("_", " ").capitalize() for axis in axes), "EV ± error", "House edge", "Deviation"]
-        rounds = sum(row["rounds"] for row in rows)
-        subtitle = f"{len(rows)} games, {rounds:,} rounds, {rows[0]['estimator']} estimator, {self._provenance()}"
+        dealt = f"{counted(len(rows), 'game')}, {counted(sum(row['rounds'] for row in rows), 'round')}"
+        subtitle = f"{dealt}, {rows[0]['estimator']} estimator, {self._provenance()}"
         return Page(
             self._document["title"],
             subtitle,
