@@ -121,8 +121,8 @@ def _play(
                 lanes.trail[unsigned(step - lanes.trail_from), lane] = wide[ADDRESS, lane]
         if scoring.on:
             foresight = scoring.foresight[min(step, len(scoring.foresight) - 1)]
-            arrays = (wide, narrow, lanes.luck, scoring.values, foresight, lanes.marks)
-            stages.score_card((*arrays, program.face_up, program.dealer, program.by_hole))
+            stages.address_luck((wide, narrow, lanes.marks, program.face_up, program.dealer, program.by_hole))
+            stages.score_card((wide, narrow, lanes.luck, scoring.values, foresight))
             booking.score_ledgers(program, scoring, lanes)
         stages.look_up((wide, table))
         if counting.on:

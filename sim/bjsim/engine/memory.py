@@ -26,8 +26,8 @@ ROUNDS, NET, SQUARES, HANDS, BUSTS, NATURALS, DEALER_PLAYED, DEALER_BUSTS = rang
 MOST_NET = 300  # in tenths: three spots, each of four doubled hands and insurance
 
 # Rows of `Lanes.wide`. SHOE_NET is in its low STATE_BITS. Rows four apart are 4 KB apart, which can stall
-# a load behind a store, so no stage uses both.
-ADDRESS, STATE, HOLE, ENTRY, SHOE_NET, RANDOM_A, RANDOM_B, RANDOM_C = range(8)
+# a load behind a store, so no stage reads one after writing the other.
+ADDRESS, STATE, HOLE, ENTRY, SHOE_NET, RANDOM_A, RANDOM_B, RANDOM_C, LUCK_ADDRESS = range(9)
 # Rows of `Lanes.narrow`, after one for each of up to 11 ranks: the cards left of that rank or below.
 # CELL has CELLS added once the round has something in its ledger.
 CELL, SLOT, PLAYED, QUOTA, LANE, RUNNING, COUNT_ROW, CARD = range(11, 19)
@@ -124,7 +124,7 @@ class Lanes(NamedTuple):
         narrow = _aligned((CARD + AHEAD, LANES), np.uint16)
         narrow[LANE] = np.arange(LANES)
         return cls(
-            _aligned((RANDOM_C + 1, LANES), np.uint32),
+            _aligned((LUCK_ADDRESS + 1, LANES), np.uint32),
             narrow,
             _aligned((1, LANES), np.float32),
             np.zeros((3, LANES // 64), np.uint64),

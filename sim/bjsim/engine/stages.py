@@ -13,6 +13,7 @@ from bjsim.engine.memory import (
     COUNT_ROW,
     ENTRY,
     HOLE,
+    LUCK_ADDRESS,
     LUCK_ROW,
     OTHER_MARKS,
     PLAYED,
@@ -144,32 +145,28 @@ def count_cards(wide: Memory, narrow: Memory, marks: Memory, weights: Memory) ->
 
 
 @stage
-def score_card(
-    wide: Memory,
-    narrow: Memory,
-    luck: Memory,
-    values: Memory,
-    foresight: Memory,
-    marks: Memory,
-    face_up: Vector,
-    dealer: Vector,
-    by_hole: Vector,
-) -> None:
-    """Add the card's luck: its value less the mean value of the cards that could have come.
+def address_luck(wide: Memory, narrow: Memory, marks: Memory, face_up: Vector, dealer: Vector, by_hole: Vector) -> None:
+    """Find each lane's row of values, and mark the lanes whose dealer draws against hands in the ledger.
 
-    Summed by parts, so that it runs on the cumulative counts. Marks the lanes whose dealer draws
-    against hands in the ledger.
+    Apart from `score_card`, which is much slower when its loads wait for this arithmetic.
     """
-    state, card, left = wide[STATE], narrow[CARD], narrow[9]
+    state = wide[STATE]
     dealing = (state - dealer).below(by_hole - dealer)
     hole = (dealing | (state < face_up)).choose(0, wide[HOLE])  # those rows are alike for every hole: use one
-    row = (state < by_hole).choose(state * 10, state + by_hole * 9) + hole
-    total = state * 0
-    for rank, difference in enumerate(values.nine_from(row * LUCK_ROW)):
-        weight = (card < rank + 1).choose(left, 0) - narrow[rank]
-        total += (difference + foresight.item(rank)).to(32, signed=True) * weight.to(32, signed=True)
-    luck[0] += total.real() / (left + 1).to(32).real()
+    wide[LUCK_ADDRESS] = ((state < by_hole).choose(state * 10, state + by_hole * 9) + hole) * LUCK_ROW
     marks.mark(OTHER_MARKS, dealing & (narrow[CELL] >= CELLS))
+
+
+@stage
+def score_card(wide: Memory, narrow: Memory, luck: Memory, values: Memory, foresight: Memory) -> None:
+    """Add the card's luck: its value less the mean value of the cards that could have come.
+
+    Summed by parts, so that it runs on the cumulative counts.
+    """
+    card, left = narrow[CARD], narrow[9]
+    weights = [(card < rank + 1).choose(left, 0) - narrow[rank] for rank in range(9)]
+    total = values.dot(wide, LUCK_ADDRESS, foresight, [*weights, left])  # a row ends with a zero
+    luck[0] += total.real() / (left + 1).to(32).real()
 
 
 @stage

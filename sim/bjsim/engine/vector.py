@@ -17,6 +17,7 @@ from numba.extending import intrinsic
 from bjsim.engine.memory import LANES
 
 _BYTE, _INDEX, _LONG = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+_INTERLEAVED = [0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 12, 13, 14, 15]  # 16 lanes, as unpacking leaves them
 
 
 def _operator(whole: str, real: str = "") -> Callable[[Vector, Vector | int], Vector]:
@@ -84,6 +85,12 @@ def _shuffle(builder: Any, left: Any, right: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(left, right, ir.Constant(ir.VectorType(_INDEX, len(order)), order))
 
 
+def _multiply_pairs(builder: Any, left: Any, right: Any) -> Any:
+    """Sixteen signed 16-bit products, neighbours added into eight 32-bit sums."""
+    products = (Vector(builder, left).to(32, signed=True) * Vector(builder, right).to(32, signed=True)).value
+    return builder.add(*(_shuffle(builder, products, products, list(range(side, 16, 2))) for side in (0, 1)))
+
+
 def _permute(builder: Any, items: Any, order: Any) -> Any:
     """Sixteen bytes in an order known only at run time. LLVM makes this one byte shuffle."""
     permuted = ir.Constant(items.type, None)
@@ -100,7 +107,8 @@ class Memory:
         self._builder, self._data, self._item, self._first_lane, self._width = builder, data, item, first_lane, width
 
     def __getitem__(self, row: int) -> Vector:
-        return Vector(self._builder, self._load(self._place(row * LANES), self._width))
+        pointer = self._pointer(self._place(row * LANES), ir.VectorType(self._item, self._width))
+        return Vector(self._builder, self._builder.load(pointer, align=1))
 
     def __setitem__(self, row: int, vector: Vector) -> None:
         place = self._place(row * LANES)
@@ -110,32 +118,45 @@ class Memory:
         """One item, in every lane."""
         return _splat(self._builder, self._builder.load(self._pointer(_LONG(place), self._item)), self._width)
 
-    def nine_from(self, places: Vector) -> list[Vector]:
-        """The nine 16-bit items that start at each lane's place, as a vector for each. For 16 lanes."""
+    def dot(self, places: Memory, row: int, extra: Memory, weights: list[Vector]) -> Vector:
+        """For 16 lanes: the ten 16-bit items from each lane's place, plus `extra`'s, times the weights, summed.
+
+        Items stay in pairs, and lanes within their 128 bits, so that a shuffle is one instruction, and so is
+        a pair's multiply and add.
+        """
+        builder, sums = self._builder, []
+        starts = [places._index(places._place(row * LANES + lane)) for lane in range(16)]
+        for lanes in (_INTERLEAVED[:8], _INTERLEAVED[8:]):
+            total = ir.Constant(ir.VectorType(_INDEX, 8), None)
+            for first, pair in zip(range(0, 10, 2), self._five_pairs([starts[lane] for lane in lanes]), strict=True):
+                added = _splat(builder, builder.load(extra._pointer(_LONG(first), _INDEX), align=1), 8).value
+                items = builder.add(*(builder.bitcast(one, weights[0].value.type) for one in (pair, added)))
+                order = [lane + side for lane in lanes for side in (0, 16)]
+                factors = _shuffle(builder, weights[first].value, weights[first + 1].value, order)
+                total = builder.add(total, _multiply_pairs(builder, items, factors))
+            sums.append(total)
+        return Vector(builder, _shuffle(builder, sums[0], sums[1], [_INTERLEAVED.index(lane) for lane in range(16)]))
+
+    def _five_pairs(self, starts: list[Any]) -> list[Any]:
+        """The five 32-bit words from each of eight places, as a vector for each word."""
         builder = self._builder
-        starts = [builder.zext(builder.extract_element(places.value, _INDEX(i)), _LONG) for i in range(16)]
-        eights = [self._load(start, 8) for start in starts]
-        rows = [_shuffle(builder, eights[i], eights[i + 8], list(range(16))) for i in range(8)]
-        for size in (1, 2, 4):  # an 8 x 8 transpose in each half, by interleaving ever larger pieces
-            low = [h + p + side + i for h in (0, 8) for p in range(0, 4, size) for side in (0, 16) for i in range(size)]
-            pairs = [(rows[i], rows[i + size]) for i in range(8) if not i & size]
-            rows = [_shuffle(builder, a, b, [i + half for i in low]) for a, b in pairs for half in (0, 4)]
-        ninth = ir.Constant(rows[0].type, None)
+        fours = [builder.load(self._pointer(start, ir.VectorType(_INDEX, 4)), align=1) for start in starts]
+        words = [_shuffle(builder, fours[i], fours[i + 4], list(range(8))) for i in range(4)]
+        for step, order in ((1, [0, 8, 1, 9, 4, 12, 5, 13]), (2, [0, 1, 8, 9, 4, 5, 12, 13])):  # a transpose
+            partners = [(words[i], words[i + step]) for i in range(4) if not i & step]
+            words = [_shuffle(builder, a, b, [i + half for i in order]) for a, b in partners for half in (0, 2)]
+        fifth = ir.Constant(words[0].type, None)
         for lane, start in enumerate(starts):
-            item = builder.load(self._pointer(builder.add(start, _LONG(8)), self._item))
-            ninth = builder.insert_element(ninth, item, _INDEX(lane))
-        return [Vector(builder, row) for row in (*rows, ninth)]
+            word = builder.load(self._pointer(builder.add(start, _LONG(8)), _INDEX), align=1)
+            fifth = builder.insert_element(fifth, word, _INDEX(lane))
+        return [*words, fifth]
 
     def look_up(self, row: int, table: Memory, places_row: int) -> None:
         """`self[row] = table[self[places_row]]`, in 32 bits and stored in pairs: measured faster than a gather."""
         builder = self._builder
-
-        def item(memory: Memory, place: Any) -> Any:
-            return builder.zext(builder.load(memory._pointer(place, _INDEX)), _LONG)
-
         for lane in range(0, self._width, 2):
-            places = [item(self, self._place(places_row * LANES + one)) for one in (lane, lane + 1)]
-            low, high = (item(table, place) for place in places)
+            places = [self._index(self._place(places_row * LANES + one)) for one in (lane, lane + 1)]
+            low, high = (table._index(place) for place in places)
             pair = builder.or_(low, builder.shl(high, _LONG(32)))
             builder.store(pair, self._pointer(self._place(row * LANES + lane), _LONG))
 
@@ -149,11 +170,11 @@ class Memory:
     def _place(self, offset: int) -> Any:
         return self._builder.add(self._first_lane, _LONG(offset))
 
+    def _index(self, place: Any) -> Any:
+        return self._builder.zext(self._builder.load(self._pointer(place, _INDEX)), _LONG)
+
     def _pointer(self, place: Any, kind: Any) -> Any:
         return self._builder.bitcast(self._builder.gep(self._data, [place]), kind.as_pointer())
-
-    def _load(self, place: Any, items: int) -> Any:
-        return self._builder.load(self._pointer(place, ir.VectorType(self._item, items)), align=1)
 
 
 def stage(body: Callable[..., None], width: int = 16) -> Any:
