@@ -78,8 +78,8 @@ def main(
         subprocess.run([sys.executable, "-m", "benchmarks.speed", *options], env=environment, check=True)
     if "rules" in parts:
         dealing.cost_of_rules(2 * hands, repeats)
-    for size in sizes if "threads" in parts and threads > 1 else ():
-        dealing.scaling(spike, *size, threads)
+    for size, _ in sizes if "threads" in parts and threads > 1 else ():
+        dealing.scaling(spike, size, 3 * repeats, threads)  # two busy cores are the noisiest case
     if "precision" in parts:
         dealing.time_to_precision(spike, repeats)
     if "peers" in parts and peer:
