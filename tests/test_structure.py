@@ -1,6 +1,7 @@
 """The shape of the code, and the compile cache."""
 
 import ast
+import importlib
 import os
 import subprocess
 import sys
@@ -60,3 +61,18 @@ def test_with_nowhere_to_cache(monkeypatch):
 
     monkeypatch.setattr(caching._CacheLocator, "ensure_cache_path", unwritable)
     assert EntryPoint(lambda digest: lambda numbers: numbers[0] + numbers[1])(1, 2) == 3
+
+
+def test_another_releases_cache_may_name_classes_that_are_gone(tmp_path, monkeypatch):
+    from bjsim.engine import jit
+
+    monkeypatch.syspath_prepend(tmp_path)
+    for release, name in enumerate(("Shoe", "Dealing")):
+        (tmp_path / "release.py").write_text(
+            f"from collections import namedtuple\n{name} = namedtuple('{name}', 'cards')\n"
+            "def make(digest):\n    def first(arguments):\n        return arguments[0].cards\n    return first\n"
+        )
+        monkeypatch.setattr(jit, "source_digest", lambda release=release: release)
+        module = importlib.import_module("release")
+        assert jit.EntryPoint(module.make)(getattr(module, name)(52)) == 52
+        del sys.modules["release"]
