@@ -27,7 +27,6 @@ class Family(NamedTuple):
     """`terms[k]` weighs the chance of a hand together with k more of the paired value."""
 
     pair: int
-    paired_again: bool
     terms: dict[int, int]
 
 
@@ -75,7 +74,7 @@ def layout_for(rules: Rules, pairs: tuple[int, ...]) -> Layout:
     """The graph, with the splits of these pairs only."""
     hands, game = all_hands(), build_game(rules)
     cards = hands.counts.sum(1)
-    families, members = [Family(0, False, {0: 1})], [cards >= 2]
+    families, members = [Family(0, {0: 1})], [cards >= 2]
     for pair in pairs:
         if not isinstance(game, Casino) or rules.max_hands == 1:
             break
@@ -83,7 +82,7 @@ def layout_for(rules: Rules, pairs: tuple[int, ...]) -> Layout:
         longest = 99 if Action.HIT in game.plays(hand_of((pair, 2)), ACE, pair, 2) else 2
         for again, terms in enumerate(split_terms(rules.max_hands if resplits else 2)):
             held = hands.counts[:, pair - 1]
-            families.append(Family(pair, bool(again), terms))
+            families.append(Family(pair, terms))
             members.append((cards >= 2) & (cards <= longest) & (held > again) & (again | (held < cards)).astype(bool))
     hand, family = np.nonzero(np.array(members).T)
     node_of = np.full((len(families), len(cards)), len(hand))  # one past the end stands for no node

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from bjsim.errors import InputError, unknown
 from bjsim.inputs.files import PathLike, is_file, write_new_file
-from bjsim.inputs.grid import Row, csv_text, numbered, read_grid
+from bjsim.inputs.grid import Row, csv_text, read_grid
 from bjsim.inputs.numbers import whole
 from bjsim.rulebook.cards import ACE, name_of, value_of
 from bjsim.rulebook.game import Action
@@ -103,11 +103,6 @@ def index_lines(indices: Indices) -> list[list[Any]]:
     for hand, upcard, count, above, below, worth in indices._plays:
         lines.append([str(hand or "insurance"), name_of(upcard), count, str(above), str(below), *[worth] * ranked])
     return lines
-
-
-def indices_from_lines(lines: list[list[Any]], name: str) -> Indices:
-    """The inverse of `index_lines`."""
-    return Indices(name, _distinct(_read(numbered(name, lines))))
 
 
 def _read(rows: list[Row]) -> list[tuple[str, Index]]:
