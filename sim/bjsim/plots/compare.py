@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from bjsim.confidence import Z95
-from bjsim.plots.palette import BLUE, GREY, INK, ORANGE, PLAY_COLOURS
+from bjsim.plots.palette import BLUE, BUST_BARS, GREY, INK, PLAY_COLOURS
 from bjsim.plots.style import Records, axes_or_new, column, short, styled, titled
 
 
@@ -49,14 +49,10 @@ def ev_figure(rows: Records, caption: str) -> Figure:
 def bust_rates(ax: Axes | None, rows: Records, caption: str) -> Axes:
     """Paired bars for each strategy."""
     ax, places = axes_or_new(ax, height=2.4 + 0.6 * len(rows)), np.arange(len(rows))
-    series = (
-        ("dealer", "Dealer, per hand played out", BLUE, "", -0.19),
-        ("player", "Player, per hand", ORANGE, "//", 0.19),
-    )
-    for who, label, colour, hatch, side in series:
-        rates = np.nan_to_num(column(rows, f"{who}_bust_rate"))
+    for key, label, colour, hatch, side in BUST_BARS:
+        rates = np.nan_to_num(column(rows, key))
         bars = ax.barh(
-            places + side, rates, 0.38, color=colour, hatch=hatch, edgecolor="white", linewidth=0, label=label
+            places + 0.19 * side, rates, 0.38, color=colour, hatch=hatch, edgecolor="white", linewidth=0, label=label
         )
         ax.bar_label(bars, fmt="%.1f", padding=3, fontsize=9)
     ax.set_yticks(places, [short(row["name"]) for row in rows])

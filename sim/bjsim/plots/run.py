@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator
 
 from bjsim.confidence import Z95, decimals
-from bjsim.plots.palette import BLUE, FAINT, GREY, INK, ORANGE
+from bjsim.plots.palette import BLUE, BUST_BARS, FAINT, GREY, INK
 from bjsim.plots.style import Records, axes_or_new, column, stamp, styled, titled
 
 
@@ -72,14 +72,10 @@ def ev_figure(points: Records, cells: Records, columns: str, caption: str) -> Fi
 def bust_rates(ax: Axes | None, upcards: Records, columns: str, caption: str) -> Axes:
     """Paired bars; the player's are hatched, so that colour is not needed."""
     ax, places = axes_or_new(ax), np.arange(len(upcards))
-    series = (
-        ("dealer_bust_rate", "Dealer, per hand played out", BLUE, "", -0.2),
-        ("player_bust_rate", "Player, per hand", ORANGE, "//", 0.2),
-    )
-    for key, label, colour, hatch, side in series:
+    for key, label, colour, hatch, side in BUST_BARS:
         rates = column(upcards, key)
         ax.bar(
-            places + side,
+            places + 0.2 * side,
             np.nan_to_num(rates),
             0.4,
             color=colour,
@@ -93,7 +89,7 @@ def bust_rates(ax: Axes | None, upcards: Records, columns: str, caption: str) ->
                 text = f"{rate:.1f}" if len(upcards) <= 10 else f"{rate:.0f}"
                 ax.annotate(
                     text,
-                    (place + side, rate),
+                    (place + 0.2 * side, rate),
                     (0, 2),
                     textcoords="offset points",
                     ha="center",

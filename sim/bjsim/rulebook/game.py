@@ -38,6 +38,9 @@ class Action(StrEnum):
     DECLINE = "decline"  # an offer of early surrender, insurance or a further bet
 
 
+EVERY_PLAY = (Action.HIT, Action.STAND, Action.DOUBLE, Action.SPLIT, Action.SURRENDER)
+
+
 class Outcome(IntEnum):
     """How the dealer's hand ended."""
 

@@ -1,13 +1,11 @@
 """A chart and its index plays, answering the game's questions."""
 
-from bjsim.rulebook.game import Action, Question
+from bjsim.rulebook.game import EVERY_PLAY, Action, Question
 from bjsim.rulebook.rules import Rules
 from bjsim.strategy.chart import Strategy, code_for
 from bjsim.strategy.codes import resolve
 from bjsim.strategy.indices import Index, Indices, plays_of
 from bjsim.strategy.labels import Label, exact_label, total_label
-
-_EVERY_PLAY = (Action.HIT, Action.STAND, Action.DOUBLE, Action.SPLIT, Action.SURRENDER)
 
 
 class Player:
@@ -36,7 +34,7 @@ class Player:
         if Action.DECLINE not in actions:
             return self._play(question, indices, count)
         if Action.SURRENDER in actions:
-            plays = tuple(play for play in _EVERY_PLAY if play is not Action.SPLIT or question.may_split)
+            plays = tuple(play for play in EVERY_PLAY if play is not Action.SPLIT or question.may_split)
             if self._play(question._replace(actions=plays), indices, count) is Action.SURRENDER:
                 return Action.SURRENDER
         return Action.DECLINE

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from bjsim.rulebook.cards import ACE, EMPTY, TEN, Hand, about_to_draw, add, starting_name
 from bjsim.rulebook.game import (
+    EVERY_PLAY,
     UNIT,
     Action,
     DealerFinished,
@@ -32,7 +33,6 @@ from bjsim.rulebook.words import CHOICES
 if TYPE_CHECKING:
     from bjsim.rulebook.rules import Rules
 
-_PLAYS = (Action.HIT, Action.STAND, Action.DOUBLE, Action.SPLIT, Action.SURRENDER)
 _DOUBLE_TOTALS = {"9-11": range(9, 12), "10-11": range(10, 12)}
 _INSURANCE = tuple(UNIT if outcome is Outcome.NATURAL else -UNIT // 2 for outcome in Outcome)
 
@@ -163,11 +163,11 @@ class Casino(Game[State]):
         """The legal moves of a hand, which is one of `hands` made by splitting `split_pair`."""
         if hand.total >= 21 or self.is_charlie(hand):
             return (Action.STAND,)
-        return _PLAYS[:2] if hand.cards > 2 else self._two_card_plays(hand, upcard, split_pair, hands)
+        return EVERY_PLAY[:2] if hand.cards > 2 else self._two_card_plays(hand, upcard, split_pair, hands)
 
     @cached_property
     def _two_card_plays(self) -> Callable[[Hand, int, int, int], tuple[Action, ...]]:
-        return cache(lambda *position: tuple(play for play in _PLAYS if not self._objection(play, *position)))
+        return cache(lambda *position: tuple(play for play in EVERY_PLAY if not self._objection(play, *position)))
 
     def opening_plays(self, hand: Hand, upcard: int) -> tuple[Action, ...]:
         """What an unsplit hand may do, early surrender included."""
