@@ -114,8 +114,8 @@ class Result(Saved):
 
     def _csv_tables(self) -> dict[str, Records]:
         tables = {f"{name}.csv": self._table(name) for name in ("by_upcard", "by_hand", "outcomes")}
-        counted = {"by_count.csv": count_records(self)} if "by_count" in self._document else {}
-        return {"summary.csv": [scalars(self.to_dict())], **tables, **counted}
+        by_count = {"by_count.csv": count_records(self)} if "by_count" in self._document else {}
+        return {"summary.csv": [scalars(self.to_dict())], **tables, **by_count}
 
     def _figures(self) -> dict[str, Callable[[], Figure]]:
         from bjsim.plots import run
@@ -239,10 +239,10 @@ def count_grid(records: Records, name: str, bet: Callable[[float], str] = "{:g}"
 def _counting_facts(figures: dict[str, Any]) -> list[tuple[str, str]]:
     error, spots = figures["flat_ev_se"], figures["spots"]
     flat = with_error(figures["flat_ev"] / spots, error and error / spots)
-    counted = percent(None if figures["house_edge"] is None else -figures["house_edge"], 3, signed=True)
+    ramped = percent(None if figures["house_edge"] is None else -figures["house_edge"], 3, signed=True)
     correlations = f"betting {figures['betting_correlation']:.2f}, insurance {figures['insurance_correlation']:.2f}"
     return [
-        ("Player's edge", f"{counted} with the ramp, {flat} with flat bets"),
+        ("Player's edge", f"{ramped} with the ramp, {flat} with flat bets"),
         ("Mean bet", f"{figures['mean_bet']:.3f} units of {dollars(figures['unit'])}"),
         *money_facts(figures),
         ("Count's correlations", correlations),

@@ -29,7 +29,8 @@ class Job:
 
     def chunk_size(self, first_shoe: int) -> int:
         """A run of unknown length has chunks that grow by a sixth, so that it overshoots little."""
-        return max(min(self._even_size or first_shoe // 6, self._most_shoes) // LANES * LANES, _FEWEST_SHOES)
+        wanted = self._even_size if self.hands else first_shoe // 6
+        return max(min(wanted, self._most_shoes) // LANES * LANES, _FEWEST_SHOES)
 
     @cached_property
     def _most_shoes(self) -> int:
@@ -41,7 +42,8 @@ class Job:
     def _even_size(self) -> int:
         """Equal chunks that stop just short of the end: the last must wait for all the others."""
         shoes = int(0.995 * self.hands / rounds_a_shoe(self.seatings[0]))
-        return shoes // (_SHARES * (shoes // (_SHARES * self._most_shoes) + 1)) + (self.hands > 0)
+        chunks = _SHARES * (shoes // (_SHARES * self._most_shoes) + 1)
+        return shoes // chunks + 1
 
     def columns(self, seating: int) -> range:
         """A seating's rows in the moments: rounds, flat score and, if it counts, score at its bets."""
