@@ -14,7 +14,7 @@ import numba
 
 import bjsim
 from benchmarks.measuring import interleave, ratios, run_peer, spread, table
-from bjsim.strategy.player import Player
+from bjsim.player.decisions import Player
 from bjsim.table.table import question_at
 
 MAIN = bjsim.Rules.parse("h17")

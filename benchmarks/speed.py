@@ -14,7 +14,7 @@ import numba
 import bjsim
 from benchmarks import dealing, processes
 from benchmarks.measuring import interleave, ratios, run_peer, spread, table
-from bjsim.engine.workers import count_jobs
+from bjsim.engine.runner.workers import count_jobs
 
 PARTS = ("throughput", "avx2", "rules", "threads", "precision", "peers", "solver", "start-up", "memory")
 _SPIKE = Path(__file__).parents[2] / "shared" / "spikes" / "lockstep.py"

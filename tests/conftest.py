@@ -1,4 +1,6 @@
+import os
 import shlex
+from pathlib import Path
 
 import matplotlib
 import pytest
@@ -8,6 +10,8 @@ from hypothesis import HealthCheck, Phase, settings
 from bjsim.cli.main import main
 
 matplotlib.use("Agg")
+# Not the user's cache; but one that the tests' processes share, so that each kernel is compiled once.
+os.environ["BJSIM_CACHE_DIR"] = str(Path(__file__).parents[1] / ".pytest_cache" / "bjsim")
 # Shrinking is off: each of its steps would solve and compile a game.
 settings.register_profile(
     "seeded",

@@ -6,22 +6,26 @@ import sys
 from hypothesis import strategies as st
 
 import bjsim
+from bjsim.player.chart import Strategy
+from bjsim.player.labels import EXACT, HARD, PAIR, Label, total_labels
 from bjsim.rulebook.cards import UPCARDS, VALUES
+from bjsim.rulebook.columns import BY_UPCARD
 from bjsim.rulebook.words import CHOICES
-from bjsim.strategy.chart import Strategy
-from bjsim.strategy.completing import total_labels
-from bjsim.strategy.labels import EXACT, HARD, PAIR, Label
 
 COMMAND = [sys.executable, "-m", "bjsim"]
 
 
 @st.composite
 def casino_rules(draw, **fixed):
-    fields = {name: draw(st.sampled_from(list(choice.words.values()))) for name, choice in CHOICES.items()}
+    """Each switch is on about one time in three, which keeps the tables small enough to compile quickly."""
+    fields = {name: draw(st.sampled_from([choice.default, *choice.words.values()])) for name, choice in CHOICES.items()}
     fields["decks"] = draw(st.sampled_from([1, 1, 2, 6, 12, "inf"]))
+    fields["double"] = draw(st.sampled_from(["any", "any", "9-11", "10-11", "8-15", "none"]))
+    fields["max_hands"] = draw(st.sampled_from([4, 3, 2, 2, 1]))
     fields |= fixed
-    if fields["surrender"] == "late" and not fields["peek"]:
-        fields["surrender"] = "early"
+    if fields["peek"] == "exposed" and fields["surrender"].startswith("early"):
+        fields["surrender"] = "late"
+    fields["double_split_aces"] &= fields["hit_split_aces"]
     if not fields["fresh"] and fields["decks"] != "inf":
         fields["penetration"] = draw(st.sampled_from(["30%", "75%", "95%", "100%"]))
     return bjsim.Rules(**fields)
@@ -31,13 +35,14 @@ def random_chart(seed):
     """Any play in any cell, with exception rows; few pairs are split, which keeps the table small."""
     pick = random.Random(seed).choice
     plain = ["H", "H", "S", "S", "Dh", "Ds", "Rh", "Rs"]
-    labels = [*total_labels(UPCARDS), Label(EXACT, 2, 10), Label(EXACT, 1, 7), Label(HARD, 16, 0, 3, True)]
-    rows = {label: tuple(pick(plain) for _ in UPCARDS) for label in labels}
+    labels = [*total_labels(BY_UPCARD), Label(EXACT, 2, 10), Label(EXACT, 1, 7), Label(HARD, 16, 0, 3, True)]
+    labels += [Label(HARD, total, wager=wager) for total in (10, 11, 12, 16) for wager in ("free", "doubled")]
+    rows = {label: tuple(pick(["S", "Ds", "Rs"] if label.wager == "doubled" else plain) for _ in UPCARDS) for label in labels}
     for value in VALUES:
         rows[Label(PAIR, value)] = tuple(
             pick([*plain, *["P", "P", "Ph", "Rp"] * (3 if value in (1, 8, 10) else 0), "P"]) for _ in UPCARDS
         )
-    return Strategy(rows, UPCARDS, "random")
+    return Strategy(rows, BY_UPCARD, "random")
 
 
 charts = st.integers(0, 10**6).map(random_chart)

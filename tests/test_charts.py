@@ -9,9 +9,9 @@ from hypothesis import given, settings
 
 import bjsim
 from bjsim import InputError, Rules, Strategy
-from bjsim.strategy.chart import lines_of, rows_of
-from bjsim.strategy.differences import differing_cells
-from bjsim.strategy.library import CHARTS
+from bjsim.player.chart import lines_of, rows_of
+from bjsim.player.differences import differing_cells
+from bjsim.player.library import CHARTS
 from tests.examples import charts
 
 CHART = Strategy.from_file(CHARTS / "basic-h17.csv")

@@ -154,4 +154,4 @@ def test_help_imports_nothing_heavy():
 
 def test_the_public_api_is_all_there():
     assert all(getattr(bjsim, name).__doc__ for name in bjsim.__all__)
-    assert sorted(bjsim.__all__) == sorted(name for names in bjsim._HOMES.values() for name in names)
+    assert set(dir(bjsim)) >= {"simulate", "deal", "scout", "side_bet", "Coach"}

@@ -2,7 +2,8 @@ import pytest
 
 import bjsim
 from bjsim import InputError, Rules
-from bjsim.analysis.compare import _verdict
+from bjsim.engine.runner.progress import Estimate
+from bjsim.studies.compare import _verdict
 
 
 def test_verdicts_and_pairing():
@@ -16,12 +17,12 @@ def test_verdicts_and_pairing():
 
 
 def test_a_close_call_says_how_many_rounds_would_tell():
-    assert _verdict(0.001, 0.001, 1000) == {
+    assert _verdict(Estimate(0.001, 0.001), 1.96, 1000) == {
         "verdict": "too close to call",
         "rounds_to_tell": pytest.approx(7840, abs=1),
     }
-    assert _verdict(-0.002, 0.001, 1000)["verdict"] == "worse"
-    assert _verdict(0.5, None, 10) == {"verdict": "too close to call", "rounds_to_tell": None}
+    assert _verdict(Estimate(-0.002, 0.001), 1.96, 1000)["verdict"] == "worse"
+    assert _verdict(Estimate(0.5, None), 1.96, 10) == {"verdict": "too close to call", "rounds_to_tell": None}
 
 
 def test_every_strategy_gets_the_whole_shoes_that_the_first_needs():
@@ -61,7 +62,7 @@ def test_a_sweep_over_ways_of_counting():
         ({}, "nothing to vary"),
         ({"deck": [1]}, "Did you mean 'decks'"),
         ({"decks": [1, 13]}, "With decks=13"),
-        ({"rules": ["enhc+ls"]}, "after the peek"),
+        ({"rules": ["exposed+es"]}, "Early surrender"),
         ({"decks": range(1, 13), "penetration": range(1, 1000)}, "limit is 10,000"),
     ],
 )

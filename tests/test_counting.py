@@ -5,12 +5,11 @@ import pytest
 
 import bjsim
 from bjsim import Count, Indices, InputError, Rules, Table
-from bjsim.strategy.counts import Counter
-from bjsim.strategy.indices import plays_of
-from bjsim.strategy.library import CHARTS
-from bjsim.strategy.player import Player
-from bjsim.strategy.ramps import Ramp
-from bjsim.table.coach import coach_for
+from bjsim.player.counts import Counter
+from bjsim.player.indices import plays_of
+from bjsim.player.library import CHARTS
+from bjsim.player.decisions import Player
+from bjsim.player.ramps import Ramp
 from bjsim.table.table import question_at
 from tests import reference
 from tests.reference import published
@@ -59,7 +58,7 @@ def test_a_bet_never_sees_its_own_rounds_cards():
 
 def test_the_hole_card_is_neither_counted_nor_gone_until_it_is_turned():
     table = Table("1d", cards="5 6 4 K 5")
-    coach = coach_for(table, "hi-lo")
+    coach = bjsim.Coach(table, "hi-lo")
     table.deal()
     assert (coach.counts(), sum(table.unseen)) == ((3, 52 * 3 // 49), 49)
     table.act("stand")

@@ -4,20 +4,20 @@ import numpy as np
 import pytest
 
 import bjsim
-from bjsim.analysis.ruin import lifetime_ruin, ruin_within
-from bjsim.engine import trips
+from bjsim.studies.ruin import lifetime_ruin, ruin_within
+from bjsim.engine.kernel import trips
+from bjsim.engine.kernel.entries import walk_bankrolls
 from tests.examples import figures
 
 
 def walk(nets, progression="flat", bankroll=100.0, table_max=math.inf, floor=-math.inf, ceiling=math.inf):
     """The bankroll after each of some rounds, at a base bet of 1."""
     marks = np.arange(len(nets) + 1)
-    terms = trips.Terms(
-        bankroll, len(nets), np.ones(1), trips.PROGRESSIONS.index(progression), 1.0, table_max, floor, ceiling, 1, marks
-    )
-    log = np.array([[[10 * net, 0] for net in nets]], np.int16)
+    bets = np.ones(1), np.zeros(1), np.ones(1, int), 0
+    terms = trips.Terms(bankroll, len(nets), *bets, trips.PROGRESSIONS.index(progression), 1.0, table_max, 1.0, floor, ceiling, marks)
+    log = np.array([[[10 * net, 0, 0, 0] for net in nets]], float)
     records, samples = np.array([[bankroll, bankroll, 0, 0, 0, 1, 0]], float), np.full((1, len(marks)), bankroll)
-    assert trips._walk(terms, log, np.array([len(nets)], float), records, samples, 0) == 1
+    assert walk_bankrolls(terms, 10, log, np.array([len(nets)], float), records, samples, 0) == 1
     return np.diff(samples[0]).tolist(), records[0]
 
 
@@ -31,7 +31,7 @@ def test_progressions_and_table_limits():
 def test_how_a_trip_ends():
     changes, record = walk([-1, -1, -1, 1], "martingale", bankroll=5.0)
     assert (changes, record[trips.ENDED]) == ([-1, -2, -2, 0], trips.RUINED)
-    assert walk([1, -1, -1, -1, 1], floor=98.0)[1][[trips.ENDED, trips.DRAWDOWN, trips.ROUNDS]].tolist() == [
+    assert walk([1, -1, -1, -1, 1], floor=98.0)[1][[trips.ENDED, trips.DRAWDOWN, trips.TRIP_ROUNDS]].tolist() == [
         trips.STOPPED,
         3,
         4,

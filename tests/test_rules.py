@@ -31,6 +31,7 @@ def test_other_games_have_their_own_tables():
     assert (Rules(game="shoe").cut, Rules(game="shoe", decks=2).cut) == (312 - 26, 104 - 26)
 
 
+@pytest.mark.filterwarnings("ignore::bjsim.InputWarning")
 @pytest.mark.parametrize(
     ("typed", "cut"),
     [
@@ -57,7 +58,9 @@ def test_penetration(typed, cut):
         ("vegas-stirp", {}, "Did you mean 'vegas-strip'"),
         ("h17,s17", {}, "contradict"),
         ("downtown,european", {}, "contradict"),
-        ("ls,enhc", {}, "after the peek"),
+        ("es,exposed", {}, "Early surrender comes before"),
+        ("dsa", {}, "nhsa forbids"),
+        ("d11-8", {}, "no range of totals"),
         ("13d", {}, "limit"),
         ("", {"decks": 13}, "1 to 12"),
         ("", {"penetration": 313}, "outside the shoe"),

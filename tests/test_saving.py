@@ -11,11 +11,11 @@ import pytest
 
 import bjsim
 from bjsim import InputError, Strategy
-from bjsim.engine.progress import Progress
+from bjsim.engine.runner.progress import Progress
 from tests.examples import COMMAND, figures
 
 FORMATS = Path(__file__).parent / "formats"
-RUN_FILES = {"result.json", "summary.csv", "by_upcard.csv", "by_hand.csv", "outcomes.csv", "ev.png", "bust_rate.png"}
+RUN_FILES = {"result.json", "summary.csv", "by_upcard.csv", "by_hand.csv", "outcomes.csv", "ev.png", "bust_rate.png", "report.html"}
 
 
 def contents(folder):
@@ -63,7 +63,9 @@ def test_a_seed_keeps_its_figures_between_machines_and_releases():
     saved = bjsim.load(FORMATS / "1" / "run")
     options = {key: saved.to_dict()[key] for key in ("count", "indices", "ramp", "estimator")}
     again = bjsim.simulate(saved.rules, saved.strategy, saved.rounds, saved.seed, **options)
-    assert (again.ev, again.ev_se, again.sd) == (saved.ev, saved.ev_se, saved.sd)
+    assert (again.sd, again.win_rate, again.mean_bet) == (saved.sd, saved.win_rate, saved.mean_bet)
+    assert again.outcomes.equals(saved.outcomes)
+    assert abs(again.ev - saved.ev) < 4 * saved.ev_se  # the estimator may improve
 
 
 def test_an_earlier_result_is_never_overwritten(tmp_path):
@@ -93,8 +95,12 @@ def test_a_failed_save_leaves_nothing(tmp_path, monkeypatch):
     [
         (lambda text: text[:500], "damaged"),
         (lambda text: "[]", "damaged"),
+        (lambda text: text.replace('"by_hand"', '"x"'), "tables.by_hand is missing"),
+        (lambda text: text.replace('"count_range"', '"x"'), "inputs.count_range is missing"),
+        (lambda text: text.replace('"balanced"', '"x"'), "balanced.* is missing"),
+        (lambda text: text.replace('"sd": ', '"sd": NaN, "x": ', 1), "holds NaN"),
         (lambda text: text.replace('"ev_se"', '"x"'), "damaged"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 2'), "Upgrade"),
+        (lambda text: text.replace('"format_version": 1', '"format_version": 3'), "Upgrade"),
     ],
 )
 def test_a_damaged_result_is_refused(tmp_path, change, message):
@@ -141,7 +147,7 @@ def test_ctrl_c_during_a_commands_own_run(cli, interrupt):
     assert (ramp["partial"], 0 < ramp["rounds"] < 1e7) == (True, True)
     interrupt(1)
     assert not cli("risk --out trips", status=130).stdout  # the run behind the formulas is not shown as the risk
-    assert not Path("trips").exists()
+    assert not Path("trips/result.json").exists()
 
 
 def test_other_options_or_a_damaged_checkpoint_are_refused_and_lose_nothing(tmp_path, interrupt):
@@ -159,7 +165,7 @@ def test_other_options_or_a_damaged_checkpoint_are_refused_and_lose_nothing(tmp_
             bjsim.simulate(**{"hands": 1e7, "checkpoint": tmp_path, "resume": True} | options)
         assert contents(tmp_path) == before
     whole = before["checkpoint.json"]
-    for damaged in (whole[:-100], whole.replace(b'"moments": [[', b'"moments": [[1'), b""):
+    for damaged in (whole[:-100], whole.replace(b'"rounds": ', b'"rounds": 1'), b""):
         (tmp_path / "checkpoint.json").write_bytes(damaged)
         with pytest.raises(InputError, match="damaged"):
             bjsim.simulate(hands=1e7, checkpoint=tmp_path, resume=True)
@@ -172,7 +178,7 @@ def test_a_real_process_is_stopped_and_resumed(tmp_path, stop):
     line = [*COMMAND, *["run", "--hands", "4e8", "--seed", "1", "--jobs", "1", "--format", "json", "--out"], tmp_path]
     checkpoint = tmp_path / "checkpoint.json"
     with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        while not (checkpoint.exists() and "moments" in checkpoint.read_text()):
+        while not (checkpoint.exists() and "sums" in checkpoint.read_text()):
             assert process.poll() is None
             time.sleep(0.02)
         process.send_signal(getattr(signal, stop))

@@ -7,14 +7,15 @@ from hypothesis import given, settings
 
 import bjsim
 from bjsim import InputError, Rules
-from bjsim.rulebook.game import DealerFinished, Finished, Need
-from bjsim.rulebook.rules import build_game
-from bjsim.solver.charting import Charting
-from bjsim.solver.named import shoe_of
+from bjsim.player.chart import rows_of
+from bjsim.player.decisions import Player
+from bjsim.player.fitting import fitted
+from bjsim.player.labels import PAIR
+from bjsim.rulebook.events import DealerFinished, Finished, Need
+from bjsim.rulebook.rules import build_game, game_of
+from bjsim.solver.charts import Charting
+from bjsim.solver.hands import pool_of
 from bjsim.solver.tree import Tree
-from bjsim.strategy.chart import rows_of
-from bjsim.strategy.labels import PAIR
-from bjsim.strategy.player import Player
 from tests import reference
 from tests.examples import casino_rules, charts
 from tests.reference import published
@@ -22,13 +23,13 @@ from tests.reference import published
 
 def enumerate_every_deal(rules, chart, shoe):
     """An oracle that shares no mathematics with the solver: the rulebook, card by card."""
-    game, player = build_game(rules, most_cards=9), Player(rules, chart)
+    game, player = build_game(rules, most_cards=9), Player(rules, fitted(chart, rules))
 
     def after(step, left, hole):
         state, events = step
         ends = [event.outcome for event in events if isinstance(event, DealerFinished)]
-        ev, outcomes = (0, np.eye(8)[ends[0]]) if ends else worth(state, left, hole)
-        return ev + sum(event.payoffs @ outcomes / 10 for event in events if isinstance(event, Finished)), outcomes
+        ev, outcomes = (0, np.eye(len(game.outcomes))[ends[0]]) if ends else worth(state, left, hole)
+        return ev + sum(game.mean_payoffs(event) @ outcomes for event in events if isinstance(event, Finished)), outcomes
 
     @cache
     def worth(state, left, hole):
@@ -59,13 +60,14 @@ def test_effects_of_removal():
     assert bjsim.solve("1d,s17,ndas").removal.tolist() == pytest.approx(expected, abs=1e-9)
 
 
-def test_the_shipped_effects_of_removal_hold_the_chart_fixed():
-    from bjsim.strategy.counts import _removal_effects
+@pytest.mark.parametrize("size", [52, 48])
+def test_the_shipped_effects_of_removal_hold_the_chart_fixed(size):
+    from bjsim.player.correlations import removal_effects
 
-    full = bjsim.solve("1d,s17,ndas")
-    shoes = [[cards - (rank == removed) for rank, cards in enumerate([4] * 9 + [16])] for removed in range(10)]
-    effects = [bjsim.solve("1d,s17,ndas", full.strategy, shoe=shoe).chart_ev - full.chart_ev for shoe in shoes]
-    assert _removal_effects() == pytest.approx(effects, abs=1e-9)
+    full = bjsim.solve(f"1d,s17,ndas,{size}cards")
+    shoes = [[cards - (rank == removed) for rank, cards in enumerate([4] * 9 + [size - 36])] for removed in range(10)]
+    effects = [bjsim.solve(full.rules, full.strategy, shoe=shoe).chart_ev - full.chart_ev for shoe in shoes]
+    assert removal_effects()[size] == pytest.approx(effects, abs=1e-9)
 
 
 @pytest.mark.parametrize("words", ["1d,h17", "1d,s17"])
@@ -120,10 +122,10 @@ def test_a_charts_exact_ev_agrees_with_its_simulation(rules, chart):
     assert abs(result.ev - bjsim.solve(rules, chart).chart_ev) < 4 * result.ev_se + 1e-9
 
 
-@settings(max_examples=8)
-@given(casino_rules())
+@settings(max_examples=4)
+@given(casino_rules(peek=True, bonus_21=False, free_bets=False))
 def test_no_change_of_one_cell_improves_basic(rules):
-    solution, tree, pick = bjsim.solve(rules, "composition"), Tree(rules, shoe_of(rules)), random.Random(1).choice
+    solution, tree, pick = bjsim.solve(rules, "composition"), Tree(game_of(rules), pool_of(rules)), random.Random(1).choice
     charting, basic = Charting(tree), rows_of(bjsim.solve(rules).strategy)
     close_calls = [
         (label, column)

@@ -1,78 +1,80 @@
-"""The shape of the code, and the compile cache."""
+"""The shape of the code."""
 
 import ast
-import importlib
-import os
-import subprocess
-import sys
+import re
+from collections import Counter
+from graphlib import TopologicalSorter
+from importlib.util import resolve_name
 from pathlib import Path
 
-import bjsim
+import pytest
 
-LAYERS = [
-    "version",
-    "confidence",
-    "errors",
-    "inputs",
-    "plots",
-    "rulebook",
-    "strategy",
-    "solver",
-    "table",
-    "engine",
-    "analysis",
-    "cli",
-]
-SCRIPT = [sys.executable, "-c", "import bjsim; print(bjsim.simulate('', 'never-bust', 1e5, seed=1).ev)"]
+import bjsim
+import bjsim.rulebook.games
+
+# Each imports only those before it.
+LAYERS = ["version", "confidence", "errors", "inputs", "display", "rulebook", "storage", "player", "strategies"]
+LAYERS += ["engine", "solver", "table", "answers", "studies", "gym", "cli", "__main__"]
+PACKAGE = Path(bjsim.__file__).parent
+MODULES = {
+    ".".join(("bjsim", *path.relative_to(PACKAGE).with_suffix("").parts)): path.read_text(encoding="utf-8")
+    for path in PACKAGE.rglob("*.py")
+}
+
+
+def imports_in(source, module):
+    """Every form: plain, from, relative, inside a function, or by a name in a call."""
+    package = module.rpartition(".")[0]
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{base}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Call) and re.search("import_module|__import__", ast.unparse(node.func)):
+            yield from (one.value for one in node.args if isinstance(one, ast.Constant))
+
+
+def own_imports(module):
+    """As the modules that they load. The bare package stands for the whole API."""
+    for name in imports_in(MODULES[module], module):
+        while name.startswith("bjsim") and name not in MODULES and f"{name}.__init__" not in MODULES:
+            name = name.rpartition(".")[0]
+        if name.startswith("bjsim"):
+            yield name if name in MODULES else f"{name}.__init__"
+
+
+def layer_of(module):
+    return LAYERS.index("gym" if module == "bjsim.__init__" else module.split(".")[1])
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["import bjsim.cli.main", "from bjsim import cli", "from ..cli import main", "from .. import cli", "importlib.import_module('bjsim.cli')"],
+)
+def test_every_form_of_import_is_seen(line):
+    assert any(name.startswith("bjsim.cli") for name in imports_in(f"def late():\n    {line}", "bjsim.solver.tree"))
 
 
 def test_imports_point_one_way():
-    package = Path(bjsim.__file__).parent
-    for path in package.glob("*/**/*.py"):
-        own = LAYERS.index(path.relative_to(package).parts[0])
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("bjsim."):
-                assert LAYERS.index(node.module.split(".")[1]) <= own, f"{path} imports {node.module}"
+    for module in MODULES:
+        for imported in own_imports(module):
+            assert layer_of(imported) <= layer_of(module), f"{module} imports {imported}"
 
 
-def test_two_first_runs_at_once_and_then_a_damaged_cache(tmp_path):
-    expected, environment = (
-        bjsim.simulate("", "never-bust", 1e5, seed=1).ev,
-        os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)},
-    )
-    first_runs = [subprocess.Popen(SCRIPT, env=environment, stdout=subprocess.PIPE) for _ in range(2)]
-    assert [float(run.communicate()[0]) for run in first_runs] == [expected] * 2
-    cached = list(tmp_path.rglob("*.nbc"))
-    assert cached
-    for path in cached:  # still a sound pickle, but no longer sound machine code
-        content = path.read_bytes()
-        start = content.index(b"\x7fELF") + 64 if b"\x7fELF" in content else 200
-        path.write_bytes(content[:start] + b"\xcc" * 5000 + content[start + 5000 :])
-    assert float(subprocess.check_output(SCRIPT, env=environment)) == expected
+def test_there_is_no_circle():
+    order = list(TopologicalSorter({module: set(own_imports(module)) - {module} for module in MODULES}).static_order())
+    assert set(order) == set(MODULES)
 
 
-def test_with_nowhere_to_cache(monkeypatch):
-    from numba.core import caching
-
-    from bjsim.engine.jit import EntryPoint
-
-    def unwritable(locator):
-        raise PermissionError
-
-    monkeypatch.setattr(caching._CacheLocator, "ensure_cache_path", unwritable)
-    assert EntryPoint(lambda digest: lambda numbers: numbers[0] + numbers[1])(1, 2) == 3
+def test_only_the_rulebook_knows_a_particular_game():
+    names = "|".join(bjsim.rulebook.games.all_games())
+    for module, source in MODULES.items():
+        if not module.startswith("bjsim.rulebook"):
+            assert not [one for one in own_imports(module) if re.match(r"bjsim\.rulebook\.(duel|games\.(?!__init__))", one)]
+            assert not re.search(rf"""\.game (==|!=|in)|(==|!=) ["']({names})["']|\.deck (==|!=)""", source), module
 
 
-def test_another_releases_cache_may_name_classes_that_are_gone(tmp_path, monkeypatch):
-    from bjsim.engine import jit
-
-    monkeypatch.syspath_prepend(tmp_path)
-    for release, name in enumerate(("Shoe", "Dealing")):
-        (tmp_path / "release.py").write_text(
-            f"from collections import namedtuple\n{name} = namedtuple('{name}', 'cards')\n"
-            "def make(digest):\n    def first(arguments):\n        return arguments[0].cards\n    return first\n"
-        )
-        monkeypatch.setattr(jit, "source_digest", lambda release=release: release)
-        module = importlib.import_module("release")
-        assert jit.EntryPoint(module.make)(getattr(module, name)(52)) == 52
-        del sys.modules["release"]
+def test_no_two_classes_share_a_name():
+    names = Counter(node.name for source in MODULES.values() for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ClassDef))
+    assert [name for name, times in names.items() if times > 1] == []

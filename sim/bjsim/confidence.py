@@ -1,10 +1,20 @@
 """How a standard error becomes an interval, and how many digits it supports."""
 
 import math
+from statistics import NormalDist
 
 Z95 = 1.959964  # standard errors either side, for 95%
+FEWEST_SHOES = 60  # with fewer behind it, an error is itself too unsure to state
+
+
+def errors_for(confidence: float, samples: int) -> float:
+    """Standard errors either side of a mean: Student's t, by its series in 1 / samples."""
+    z, freedom = NormalDist().inv_cdf((1 + confidence) / 2), max(samples - 1, 1)
+    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
 
 
 def decimals(error: float | None) -> int:
     """Of a percentage: enough for two digits of its standard error."""
-    return 4 if not error else min(max(1 - math.floor(math.log10(100 * error)), 2), 7)
+    if error is None:
+        return 2
+    return min(max(1 - math.floor(math.log10(100 * error)), 2), 7) if error else 4

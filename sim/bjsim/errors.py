@@ -1,5 +1,6 @@
 """Errors meant for users: each message gives the cause, the place and the fix."""
 
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -14,6 +15,15 @@ class IllegalActionError(InputError):
 
 class OutOfCardsError(InputError):
     """A stacked shoe has no card left. The round is as it was."""
+
+
+class InputWarning(UserWarning):
+    """Input that was used, but may not mean what was meant; or figures that are too weak to act on."""
+
+
+def warn(message: str) -> None:
+    """A Python warning, which the command line prints to stderr."""
+    warnings.warn(message, InputWarning, stacklevel=3)
 
 
 def unknown(what: str, word: object, known: Iterable[str], otherwise: str = "") -> InputError:

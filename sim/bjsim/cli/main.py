@@ -3,14 +3,34 @@
 import gc
 import os
 import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
-from bjsim.cli import counting, playing, simulating, solving
-from bjsim.cli.output import prepare_streams
-from bjsim.errors import InputError
+from bjsim.cli import counting, playing, simulating, solving, strategies
+from bjsim.cli.output import note, prepare_streams
+from bjsim.errors import InputError, InputWarning
 from bjsim.version import VERSION
+
+
+@contextmanager
+def _warnings_on_stderr() -> Iterator[None]:
+    """Ours are one line each, and said once."""
+    said, show_others = set(), warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *where: Any) -> None:
+        if not issubclass(category, InputWarning):
+            show_others(message, category, *where)
+        elif str(message) not in said:
+            said.add(str(message))
+            note(f"Warning: {message}")
+
+    with warnings.catch_warnings(action="always", category=InputWarning):
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
 
 
 class _Commands(click.Group):
@@ -23,12 +43,13 @@ class _Commands(click.Group):
         prepare_streams()
         gc.set_threshold(100_000)  # imports and compiling make many objects and little garbage
         try:
-            return super().invoke(ctx)
+            with _warnings_on_stderr():
+                return super().invoke(ctx)
         except InputError as error:
-            click.echo(f"Error: {error}", err=True)
+            note(f"Error: {error}")
             ctx.exit(2)
         except KeyboardInterrupt:
-            click.echo("Stopped.", err=True)
+            note("Stopped.")
             ctx.exit(130)
         except BrokenPipeError:  # the reader, such as `head`, has all it wants
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -50,11 +71,14 @@ for _command in (
     simulating.run,
     simulating.compare,
     simulating.sweep,
+    simulating.deal,
     simulating.report,
     solving.solve,
     solving.hand,
-    solving.strategy,
+    solving.side_bet,
+    strategies.strategy,
     counting.ramp,
+    counting.scout,
     counting.risk,
     counting.indices,
     playing.play,

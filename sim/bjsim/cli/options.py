@@ -1,28 +1,54 @@
 """The options that commands share. Values stay text: the API reads and checks them."""
 
-from collections.abc import Callable
+import textwrap
+from collections.abc import Callable, Sequence
+from dataclasses import fields
 from typing import Any, TypeVar
 
 import click
 
-from bjsim.rulebook.games import all_games
+from bjsim.errors import warn
+from bjsim.rulebook.games import USUAL_GAME, all_games
 from bjsim.rulebook.rules import Rules
 from bjsim.rulebook.words import CHOICES, PRESETS
-from bjsim.strategy.library import COUNTS, INDICES, shipped
+from bjsim.studies import options as declared
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-RULE_WORDS = (
-    "\b\nRule words, each default first:\n"
-    + "\n".join(
-        f"  {choice.title:24}{'6d 1d..12d inf' if name == 'decks' else ' '.join(choice.words)}"
-        for name, choice in CHOICES.items()
+
+def _rule_words() -> str:
+    switches = [choice.summary for choice in CHOICES.values() if choice.summary and " " not in choice.summary]
+    lines = {
+        choice.title: choice.summary or " ".join(choice.words)
+        for choice in CHOICES.values()
+        if choice.summary not in switches
+    }
+    lines |= {
+        "more, each off by default": " ".join(switches) + " (no before one turns it off)",
+        "presets": " ".join(PRESETS),
+    }
+    lines |= {f"--game {name}": " ".join(game.variants) for name, game in all_games().items() if game.variants}
+    wrapped = (
+        textwrap.fill(words, 78, initial_indent=f"  {title:27}", subsequent_indent=" " * 29, break_on_hyphens=False)
+        for title, words in lines.items()
     )
-    + f"\n  {'presets':24}{' '.join(PRESETS)}"
-    + "".join(
-        f"\n  {'--game ' + name:24}{' '.join(game.variants)}" for name, game in all_games().items() if game.variants
-    )
-)
+    return "\b\nRule words, each default first:\n" + "\n".join(wrapped)
+
+
+RULE_WORDS = _rule_words()
+
+
+def text(
+    *names: str, metavar: str, help: str, joins: bool = False, required: bool = False
+) -> Callable[[Command], Command]:
+    """An option with a value. Given again, it is a list if it `joins`; else the last holds, with a warning."""
+
+    def gathered(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> Any:
+        if len(set(values)) > 1 and not joins:
+            warn(f"{names[0]} is given {len(values)} times. Only the last, {values[-1]}, is used.")
+        return list(values) if joins and len(values) > 1 else values[-1] if values else None
+
+    return click.option(*names, metavar=metavar, help=help, multiple=True, callback=gathered, required=required)
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -36,6 +62,30 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
+def flags(
+    *groups: type, only: Sequence[str] = (), but: Sequence[str] = (), lists: Sequence[str] = ()
+) -> Callable[[Command], Command]:
+    """The options of some declarations in `studies/options.py`. `lists` may be given several times here."""
+    made: list[Callable[[Any], Any]] = []
+    for one in (one for group in groups for one in fields(group)):
+        if one.metadata and one.name not in but and (one.name in only or not only):
+            flag, about = f"--{one.metadata['flag'] or one.name.replace('_', '-')}", one.metadata["help"]
+            if one.default is False:
+                made.append(click.option(flag, one.name, is_flag=True, help=about))
+            else:
+                about += "" if one.default is None else f"  [default: {one.default}]"
+                made.append(
+                    text(
+                        flag,
+                        one.name,
+                        metavar=one.metadata["metavar"],
+                        help=about,
+                        joins=one.metadata["joins"] or one.name in lists,
+                    )
+                )
+    return together(*made)
+
+
 def given(options: dict[str, Any]) -> dict[str, Any]:
     """Only what the user typed, so that the API's defaults are the only ones."""
     return {name: value for name, value in options.items() if value is not None}
@@ -43,21 +93,19 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 
 def take_rules(options: dict[str, Any]) -> Rules:
     """Take the game's options out, as `Rules`."""
-    named = {name: options.pop(name, None) for name in ("game", "decks", "penetration")}
-    return Rules.parse(options.pop("rules") or "", **named)
+    return declared.take_rules(options.pop("rules"), options)
 
 
 game = together(
-    click.option("--game", metavar="NAME", help=f"{', '.join(all_games())}.  [default: casino]"),
-    click.option("--rules", metavar="WORDS|FILE", help="Words such as h17,ls; a preset; or a TOML file."),
-    click.option("--decks", metavar="N", help="1 to 12, or inf."),
+    text("--game", metavar="NAME", help=f"{', '.join(all_games())}.  [default: {USUAL_GAME}]"),
+    text("--rules", metavar="WORDS|FILE", help="Words such as h17,ls; a preset; or a TOML file.", joins=True),
+    text("--decks", metavar="N", help="1 to 12, or inf."),
 )
 dealt_game = together(
-    game, click.option("--penetration", metavar="CUT", help="75%, 0.75, 4.5/6, or a number of cards.  [default: 75%]")
+    game, text("--penetration", metavar="CUT", help="75%, 0.75, 4.5/6, or a number of cards.  [default: 75%]")
 )
-strategy = click.option("--strategy", metavar="NAME|FILE", help="See `bjsim strategy list`.  [default: basic]")
-seed = click.option("--seed", metavar="N", help="Repeats a run. Without it, one is drawn and printed.")
-jobs = click.option("--jobs", metavar="N", help="Threads. The figures do not depend on it.  [default: all cores]")
+shoe = text("--shoe", metavar="COUNTS", help="Ten counts of cards, ace first, in place of the full shoe.")
+seed = flags(declared.Running, only=["seed"])
 output_format = click.option(
     "--format",
     "style",
@@ -66,54 +114,8 @@ output_format = click.option(
     show_default=True,
     help="What goes to stdout.",
 )
-size = together(
-    click.option("--hands", metavar="N", help="Rounds, as 1e7, 10M or 10,000,000.  [default: 1e7]"),
-    click.option("--precision", metavar="SE", help="Run until the standard error is this small, as 0.001%."),
-    click.option("--estimator", metavar="plain|expected", help="`expected` takes the luck of the draw out of the EV."),
-    seed,
-    jobs,
-    click.option("--scheduler", "executor", metavar="ADDRESS", help="Deal on a dask.distributed cluster."),
-)
 saving = together(
     output_format,
-    click.option("--out", metavar="DIR", help="Checkpoint and save here.  [default: a new folder in results/]"),
+    text("--out", metavar="DIR", help="Checkpoint and save here.  [default: a new folder in results/]"),
     click.option("--no-save", is_flag=True, help="Only print."),
-    click.option("--resume", is_flag=True, help="Finish the work in --out. Give the same options again."),
 )
-judging = together(
-    click.option("--true-count", metavar="floor|truncate|round", help="How it is rounded.  [default: floor]"),
-    click.option("--deck-estimate", metavar="exact|half|full", help="How the decks left are judged.  [default: exact]"),
-)
-seats = together(
-    click.option("--others", metavar="N", help="Other players, who play basic.  [default: 0]"),
-    click.option("--spots", metavar="N", help="Your own hands, 1 to 3.  [default: 1]"),
-)
-pace = click.option("--rounds-per-hour", metavar="N", help="For the figures per hour.  [default: 100]")
-unit = click.option("--unit", metavar="MONEY", help="What one unit is worth.  [default: 10]")
-
-
-def count(*, multiple: bool = False) -> Callable[[Command], Command]:
-    return click.option(
-        "--count", metavar="NAME|FILE|TAGS", multiple=multiple, help=f"{', '.join(shipped(COUNTS))}, or your own."
-    )
-
-
-def indices(*, multiple: bool = False) -> Callable[[Command], Command]:
-    names = ", ".join(shipped(INDICES))
-    return click.option(
-        "--indices", metavar="NAME|FILE", multiple=multiple, help=f"{names}, or your own; join several with +."
-    )
-
-
-def ramp(*, multiple: bool = False) -> Callable[[Command], Command]:
-    return click.option(
-        "--ramp",
-        metavar="COUNT:BET,...",
-        multiple=multiple,
-        help="Units by count, as 0:1,1:2,2:4. A bet of 0 sits out.",
-    )
-
-
-def counting(*, multiple: bool = False) -> Callable[[Command], Command]:
-    """Everything about counting and seats."""
-    return together(count(multiple=multiple), indices(multiple=multiple), ramp(multiple=multiple), judging, seats)

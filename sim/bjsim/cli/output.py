@@ -7,19 +7,20 @@ import io
 import json
 import os
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
-import click
-
-from bjsim.analysis.page import Grid, Page
+from bjsim.display.page import Grid, Page
+from bjsim.display.plots.palette import PLAY_COLOURS
+from bjsim.errors import InputError
 from bjsim.inputs.grid import records_as_csv
-from bjsim.plots.palette import PLAY_COLOURS
 
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.table import Table
+    from rich.text import Text
 
-_PLAIN = {"±": "+/-", "→": "->", "─": "-", "…": "..."}
+_NARROWEST = 80
+_PLAIN = {"±": "+/-", "→": "->", "─": "-", "…": "...", "×": "x"}
 
 
 def prepare_streams() -> None:
@@ -54,15 +55,28 @@ def console() -> Console:
 
 def note(message: str) -> None:
     """To stderr."""
-    click.echo(message, err=True)
+    write(message + "\n", sys.stderr)
+
+
+def write(text: str, stream: TextIO | None = None) -> bool:
+    """Returns whether anyone still reads. A reader that has left, such as `head`, must not stop a result being saved."""
+    stream = stream or sys.stdout
+    try:
+        print(text, end="", file=stream, flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if not isinstance(error, BrokenPipeError) and stream is not sys.stderr:
+            raise InputError(f"Cannot write the output: {error.strerror}. Send it to another place.") from None
+        return False
+    return True
 
 
 def show(style: str, page: Page, document: dict[str, Any], records: list[dict[str, Any]]) -> None:
     """The same answer in the format that was asked for."""
     if style == "json":
-        print(json.dumps(document, indent=2, allow_nan=False), flush=True)
+        write(json.dumps(document, indent=2, allow_nan=False) + "\n")
     elif style == "csv":
-        print(records_as_csv(records), end="", flush=True)
+        write(records_as_csv(records))
     else:
         _print_page(page)
 
@@ -77,17 +91,18 @@ def _print_page(page: Page) -> None:
     facts.add_column(overflow="fold")
     for place, (label, text) in enumerate(page.facts):
         facts.add_row(Text(label), Text(text), style="" if place else "bold")
-    with screen.capture() as captured:
-        screen.print(Text(page.title, "bold"))
-        screen.print(*[Text(page.subtitle, "dim")] * bool(page.subtitle), end="\n" * bool(page.subtitle))
-        for part in (
-            *[facts] * bool(page.facts),
-            *map(_table, page.grids),
-            *[Text("\n".join(page.notes))] * bool(page.notes),
-        ):
-            screen.print()
-            screen.print(part)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
+    parts: list[Table | Text] = [facts] if page.facts else []
+    parts += [_chart(grid) if grid.is_chart else _table(grid) for grid in page.grids]
+    if page.notes:
+        parts.append(Text("\n".join(page.notes)))
+    screen.file = printed = io.StringIO()
+    screen.print(Text(page.title, "bold"))
+    if page.subtitle:
+        screen.print(Text(page.subtitle, "dim"))
+    for part in parts:
+        screen.print()
+        screen.print(part)
+    write("".join(line.rstrip() + "\n" for line in printed.getvalue().splitlines()))
 
 
 def _table(grid: Grid) -> Table:
@@ -95,29 +110,31 @@ def _table(grid: Grid) -> Table:
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(
-        box=None if grid.is_chart else box.SIMPLE_HEAD,
-        show_edge=False,
-        pad_edge=False,
-        padding=0 if grid.is_chart else (0, 1, 0, 0),
-    )
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for place, heading in enumerate(grid.header):
-        if grid.is_chart:
-            table.add_column(Text(f" {heading:<3}" if place else heading), no_wrap=True)
-        else:
-            table.add_column(
-                Text(heading),
-                justify="left" if place < grid.labels else "right",
-                no_wrap=place >= grid.labels,
-                overflow="fold",
-            )
-    narrow = len(grid.header) > 14
-    for label, *cells in grid.rows:
-        if grid.is_chart:
-            table.add_row(
-                Text(label + " "),
-                *(Text(f" {code:<{3 - narrow}}", f"black on {PLAY_COLOURS[code[0]]}") for code in cells),
-            )
-        else:
-            table.add_row(*map(Text, (label, *cells)))
+        is_words = place < grid.labels
+        table.add_column(Text(heading), justify="left" if is_words else "right", no_wrap=not is_words, overflow="fold")
+    for row in grid.rows:
+        table.add_row(*map(Text, row))
     return table
+
+
+def _chart(grid: Grid) -> Text:
+    """A chart with many columns is printed in as many parts as an 80-column terminal needs."""
+    from rich.text import Text
+
+    labels, *columns = zip(grid.header, *grid.rows, strict=True)
+    margin, least = max(map(len, labels)) + 1, 4 if len(columns) <= 10 else 3
+    widths = [max(least, *(len(cell) + 1 for cell in column)) for column in columns]
+    parts = -(-sum(widths) // (_NARROWEST - margin))
+    size, lines = -(-len(columns) // parts), []
+    for first in range(0, len(columns), size):
+        lines.append(Text())
+        for row, label in enumerate(labels):
+            cells = zip(columns[first : first + size], widths[first:], strict=False)
+            styled = [
+                (f" {column[row]}".ljust(width), f"black on {PLAY_COLOURS[column[row][0]]}" if row else "bold")
+                for column, width in cells
+            ]
+            lines.append(Text.assemble((label.ljust(margin), "" if row else "bold"), *styled))
+    return Text("\n").join(lines[1:])

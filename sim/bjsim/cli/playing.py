@@ -5,31 +5,33 @@ from typing import Any
 import click
 
 import bjsim
-from bjsim.analysis.page import Page
 from bjsim.cli import options
 from bjsim.cli.output import show
-from bjsim.errors import InputError
+from bjsim.display.page import Page
+from bjsim.errors import InputError, warn
 from bjsim.inputs.numbers import whole
 from bjsim.rulebook.rules import describe
+from bjsim.studies.options import Play
 
 
 @click.command(epilog=options.RULE_WORDS)
 @options.together(options.dealt_game, options.seed)
-@click.option("--cards", metavar="CARDS", help='Stack the shoe, as "A 6 K 5".')
-@click.option("--java-seed", metavar="N", help="In twentyone, draw as java.util.Random(N) does.")
-@click.option("--bankroll", metavar="MONEY", help="What you start with.  [default: 100]")
-@click.option("--bet", metavar="MONEY", help="Deal at once with this bet.")
-@click.option("--name", help="What the table calls you.")
-@click.option("--rounds", metavar="N", help="Stop after so many.")
+@options.text("--cards", metavar="CARDS", help='Stack the shoe, as "A 6 K 5".')
+@options.text("--java-seed", metavar="N", help="In twentyone, draw as java.util.Random(N) does.")
+@options.text("--bankroll", metavar="MONEY", help="What you start with.  [default: 100]")
+@options.text("--bet", metavar="MONEY", help="Deal at once with this bet.")
+@options.text("--name", metavar="TEXT", help="What the table calls you.")
+@options.text("--rounds", metavar="N", help="Stop after so many.")
 @click.option("--setup", is_flag=True, help="Ask for a name and the rules first.")
 @click.option("--coach", is_flag=True, help="Point out wrong moves, and what they cost.")
-@options.together(options.count(), options.indices(), options.judging)
+@options.flags(Play, only=["count", "indices", "true_count", "deck_estimate", "side_bet"])
+@options.text("--side-stake", metavar="MONEY", help="What goes on each side bet.  [default: the main bet]")
 @click.option("--quiz", is_flag=True, help="Ask for the running count instead of showing it.")
 def play(**typed: Any) -> None:
     """Play at a table in the terminal.
 
-    At any prompt: b for the bankroll, ? for a hint, q to leave. With --count hi-lo the coach plays the
-    Illustrious 18 and the Fab 4, unless --indices says otherwise.
+    At any prompt: b for the bankroll, ? for a hint, q to leave. With --count the coach and the hints go by
+    the indices solved for that count and game, unless --indices names others, or none.
 
     \b
     Examples:
@@ -37,21 +39,27 @@ def play(**typed: Any) -> None:
       bjsim play --coach --count hi-lo --rules h17,ls
       bjsim play --game showdown --name Ada
     """
-    from bjsim.cli.sitting import sit_down
+    from bjsim.cli.prompts import sit_down
 
     rules = options.take_rules(typed)
     if typed["count"] is None and any(typed[name] for name in ("indices", "true_count", "deck_estimate", "quiz")):
         raise InputError("Indices, true counts and the quiz go by a count. Add one, such as --count hi-lo.")
+    if typed["side_stake"] is not None and typed["side_bet"] is None:
+        raise InputError("--side-stake sizes a side bet. Add one, such as --side-bet 21+3.")
+    if typed["seed"] is not None and (typed["cards"] is not None or typed["java_seed"] is not None):
+        warn("The cards are given another way, so --seed has no effect.")
     if typed["rounds"] is not None:
         typed["rounds"] = whole(typed["rounds"], "Rounds", 1, 10**15)
     raise SystemExit(sit_down(rules, typed))
 
 
 @click.command(epilog=options.RULE_WORDS)
-@click.option("--cards", required=True, metavar="CARDS", help="In the order dealt: player, dealer, player, dealer, ...")
-@click.option("--actions", metavar="LETTERS", help="h s d p r i: hit, stand, double, split, surrender, insure.")
-@options.together(options.strategy, options.game, options.output_format)
-def replay(cards: str, actions: str | None, strategy: str | None, style: str, **typed: Any) -> None:
+@options.text("--cards", required=True, metavar="CARDS", help="In the order dealt: player, dealer, player, dealer, ...")
+@options.text(
+    "--actions", metavar="LETTERS", help="h s d p r i: hit, stand, double, split, surrender or rescue, insure."
+)
+@options.together(options.flags(Play, only=["strategy", "side_bet"]), options.game, options.output_format)
+def replay(cards: str, actions: str | None, style: str, **typed: Any) -> None:
     """Tell one round card by card. Without --actions, the strategy plays.
 
     \b
@@ -59,7 +67,15 @@ def replay(cards: str, actions: str | None, strategy: str | None, style: str, **
       bjsim replay --cards "8 6 8 T 3 9 T 2" --actions "p d s"
     """
     rules = options.take_rules(typed)
-    told = bjsim.replay(rules, cards, actions, strategy=strategy or "basic")
-    story = [*told.story, "", f"Net {told.net:+g} bets; {told.cards_used} cards used."]
-    record = {"net": told.net, "cards_used": told.cards_used, "actions": " ".join(told.actions)}
+    if actions is not None and typed["strategy"] == "basic":
+        warn("The actions say how the hand is played, so the strategy is not used. Leave out one or the other.")
+    told = bjsim.replay(rules, cards, actions, **options.given(typed))
+    aside = f", and {told.side_net:+g} on the side" if typed["side_bet"] else ""
+    story = [*told.story, "", f"Net {told.net:+g} bets{aside}; {told.cards_used} cards used."]
+    record = {
+        "net": told.net,
+        "cards_used": told.cards_used,
+        "actions": " ".join(told.actions),
+        "side_net": told.side_net,
+    }
     show(style, Page(describe(rules, shuffle=False), "", [], [], story), told.to_dict(), [record])

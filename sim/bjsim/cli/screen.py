@@ -7,11 +7,11 @@ from functools import partial
 from rich.text import Text
 
 from bjsim.cli.output import console
-from bjsim.rulebook.cards import Card
+from bjsim.display.money import dollars
+from bjsim.rulebook.cards import SUIT_SYMBOLS, Card
 from bjsim.table.table import Table
-from bjsim.table.view import Happening, Holding, dollars
+from bjsim.table.view import Happening, Holding
 
-_SYMBOLS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣", "": ""}
 _RED, _BLACK, _BACK = "bold #C00000 on bright_white", "bold black on bright_white", "white on blue"
 _PLACE = "\0"  # stands for a card in a sentence, until it is styled
 
@@ -47,7 +47,11 @@ class Screen:
             words = happening._replace(who=who).tell(lambda _: _PLACE, partial(dollars, signed=True))
             before, _, after = words.partition(_PLACE)
             won = happening.amount or Decimal(0)
-            style = {"verdict": "bold green" if won > 0 else "bold red" if won < 0 else "bold", "shuffle": "dim"}
+            style = {
+                "verdict": "bold green" if won > 0 else "bold red" if won < 0 else "bold",
+                "shuffle": "dim",
+                "free": "cyan",
+            }
             card = self._card(happening.card) if happening.card else ""
             self.say(Text.assemble(before, card, after, style=style.get(happening.kind, "")))
 
@@ -62,7 +66,10 @@ class Screen:
         for place, ((name, holding), shown) in enumerate(zip(lines, cards, strict=True)):
             mark = ">" if several and place - 1 == table.active else " "
             details = f"{self._total(holding):<10}" + (f"stake {dollars(holding.stake)}" if place else "")
-            details += f"  {holding.verdict}" * (table.in_round and bool(holding.verdict))
+            if holding.free:
+                details += f", {dollars(holding.free)} of it free"
+            if table.in_round and holding.verdict:
+                details += f"  {holding.verdict}"
             gap = " " * (cards_width - len(shown) + 2)
             self.say(Text.assemble(f"{mark} {name:<{name_width}}  ", shown, gap + details.rstrip()))
         if table.in_round:
@@ -77,6 +84,6 @@ class Screen:
     def _card(self, card: Card | None) -> Text:
         if card is None:
             return Text(" ?? ", _BACK) if self._coloured else Text("[??]")
-        suit = _SYMBOLS[card.suit] if self._symbols else card.suit.lower()
+        suit = SUIT_SYMBOLS.get(card.suit, "") if self._symbols else card.suit.lower()
         face = ("10" if card.face == "T" else card.face) + suit
-        return Text(f" {face} ", _RED if card.suit in ("H", "D") else _BLACK) if self._coloured else Text(f"[{face}]")
+        return Text(f" {face} ", _RED if card.colour == "red" else _BLACK) if self._coloured else Text(f"[{face}]")

@@ -1,30 +1,28 @@
-"""`run`, `compare`, `sweep` and `report`."""
+"""`run`, `compare`, `sweep`, `deal` and `report`."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import bjsim
 from bjsim.cli import options
-from bjsim.cli.output import note, show
-from bjsim.errors import InputError
+from bjsim.cli.output import note, show, write
+from bjsim.cli.saving import show_saved, work_and_save
+from bjsim.display.page import Grid, Page
+from bjsim.errors import InputError, warn
+from bjsim.inputs.numbers import seed_or_random
+from bjsim.rulebook.rules import describe
+from bjsim.storage.folder import check_unused
+from bjsim.studies.options import Play, Running, Stakes
 
-if TYPE_CHECKING:
-    from bjsim.analysis.running import Finished
-    from bjsim.analysis.saved import Saved
-
-_RESULTS = Path("results")
+_FOR_EACH = ("count", "indices", "ramp")
+_SHOWN_ROUNDS = 20
 
 
 @click.command(epilog=options.RULE_WORDS)
-@options.together(options.dealt_game, options.strategy, options.size, options.counting())
-@options.together(options.unit, options.pace, options.saving)
+@options.together(options.dealt_game, options.flags(Running, Play, Stakes), options.saving)
 def run(**typed: Any) -> None:
-    """Simulate a game, and save tables and charts.
+    """Simulate a game, and save a report with its tables and charts.
 
     \b
     Examples:
@@ -33,12 +31,12 @@ def run(**typed: Any) -> None:
       bjsim run --count hi-lo --indices illustrious-18 --ramp 0:1,1:2,2:4,3:8,4:12
     """
     rules = options.take_rules(typed)
-    _work("run", typed, lambda **rest: bjsim.simulate(rules, **rest))
+    work_and_save("run", typed, lambda **rest: bjsim.simulate(rules, **rest))
 
 
 @click.command(epilog=options.RULE_WORDS)
 @click.argument("strategies", nargs=-1, required=True)
-@options.together(options.dealt_game, options.size, options.counting(multiple=True), options.saving)
+@options.together(options.dealt_game, options.flags(Running, Play, but=["strategy"], lists=_FOR_EACH), options.saving)
 def compare(strategies: tuple[str, ...], **typed: Any) -> None:
     """Play strategies on the same shoes, each against the first.
 
@@ -52,48 +50,102 @@ def compare(strategies: tuple[str, ...], **typed: Any) -> None:
     """
     rules = options.take_rules(typed)
     entries = [{"strategy": strategy} for strategy in strategies]
-    for name in ("count", "indices", "ramp"):
-        values = typed.pop(name)
-        if len(values) not in (0, 1, len(entries)):
-            raise InputError(f"--{name} is given {len(values)} times. Give it once, or once for each strategy.")
-        for entry, value in zip(entries, values * len(entries), strict=False):
-            entry[name] = value
-    _work("compare", typed, lambda **rest: bjsim.compare(rules, entries, **rest))
+    for name in _FOR_EACH:
+        if isinstance(typed[name], list):
+            if len(values := typed.pop(name)) != len(entries):
+                raise InputError(f"--{name} is given {len(values)} times. Give it once, or once for each strategy.")
+            for entry, value in zip(entries, values, strict=True):
+                entry[name] = value
+    work_and_save("compare", typed, lambda **rest: bjsim.compare(rules, entries, **rest))
 
 
 @click.command(epilog=options.RULE_WORDS)
 @click.option(
-    "--vary", metavar="NAME=A,B,...", multiple=True, help="An axis of the grid. + joins words into one value."
+    "--vary", metavar="NAME=A,B,...", multiple=True, help="An axis of the grid. + joins words or a ramp's steps."
 )
-@options.together(options.dealt_game, options.strategy, options.size, options.counting(), options.saving)
+@options.together(options.dealt_game, options.flags(Running, Play), options.saving)
 def sweep(vary: tuple[str, ...], **typed: Any) -> None:
     """Simulate a grid of games, each with its own basic strategy.
 
-    Vary rules, decks, penetration, strategy, count, indices, ramp, true-count, deck-estimate, others
-    or spots. The estimator is `expected` by default.
+    Vary rules, decks, penetration, or any option of play, such as strategy, count, ramp, others or side-bet.
+    The estimator is `expected` by default.
 
     \b
     Example:
       bjsim sweep --vary decks=1,2,6 --vary rules=s17,h17+ls --hands 1e6
     """
-    rules = options.take_rules(typed)
-    axes = [(name, values) for name, _, values in (axis.partition("=") for axis in vary)]
-    _work("sweep", typed, lambda **rest: bjsim.sweep(rules, axes, **rest))
+    rules = typed.pop("rules") or ""
+    work_and_save("sweep", typed, lambda **rest: bjsim.sweep(rules, vary, **rest))
+
+
+@click.command(epilog=options.RULE_WORDS)
+@options.together(
+    options.dealt_game, options.text("--hands", metavar="N", help="Rounds, up to 1e8.  [default: 1e4]"), options.seed
+)
+@options.together(options.flags(Play), options.output_format)
+@options.text("--out", metavar="FILE", help="Write every round to a .csv or .parquet file.")
+def deal(style: str, out: str | None, **typed: Any) -> None:
+    """List the very rounds that `run` plays with a seed, one row each.
+
+    \b
+    Example:
+      bjsim deal --rules h17 --count hi-lo --hands 1e5 --seed 1 --out rounds.csv
+    """
+    from bjsim.storage.rounds import as_csv, as_json, as_words, check_rounds_file, write_rounds
+    from bjsim.studies.deal import deal_pieces
+
+    rules, drawn = options.take_rules(typed), typed["seed"] is None
+    if out is not None:
+        check_rounds_file(out)
+    seed = seed_or_random(typed.pop("seed"))
+    pieces = deal_pieces(rules, seed=seed, **options.given(typed))
+    if out is not None:
+        if style != "table":
+            warn("--out gets the rounds, so --format has no effect.")
+        note(f"Saved {write_rounds(pieces, out)}, with seed {seed}")
+    elif style == "table":
+        piece = next(pieces)
+        shown = [
+            "shoe",
+            "round",
+            *(["true_count", "bet"] if typed["count"] else []),
+            "player_cards",
+            "dealer_cards",
+            "actions",
+            "net",
+        ]
+        shown += [name for name in piece if name == "side_net"]
+        rows = [list(row) for row in zip(*(as_words(piece[name][:_SHOWN_ROUNDS]) for name in shown), strict=True)]
+        grid = Grid(
+            [name.removesuffix("_cards").replace("_", " ").capitalize() for name in shown], rows, shown.index("net")
+        )
+        hint = [f"These are the first {_SHOWN_ROUNDS}. --out FILE or --format csv gives every round and column."]
+        show(
+            style,
+            Page(describe(rules), f"Seed {seed}", [], [grid], hint if len(piece["net"]) > _SHOWN_ROUNDS else []),
+            {},
+            [],
+        )
+    else:
+        if drawn and style == "csv":
+            note(f"Seed {seed}")
+        for part in as_csv(pieces) if style == "csv" else as_json(pieces, seed):
+            if not write(part):
+                break
 
 
 @click.command()
 @click.argument("folder")
 @options.output_format
-@click.option("--out", metavar="DIR", help="Draw everything afresh in this new folder.")
+@options.text("--out", metavar="DIR", help="Draw everything afresh in this new folder.")
 def report(folder: str, style: str, out: str | None) -> None:
-    """Show a saved result, and redraw any of its tables and charts that are missing.
+    """Show a saved result, and make again its report.html, tables and charts if any are missing.
 
     \b
     Example:
       bjsim report results/first
     """
-    from bjsim.analysis.folder import check_unused
-    from bjsim.analysis.loading import redraw
+    from bjsim.answers.loading import redraw
 
     result = bjsim.load(folder)
     if out is not None:
@@ -103,43 +155,3 @@ def report(folder: str, style: str, out: str | None) -> None:
         note(f"Saved in {result.save(out)}")
     elif drawn := redraw(result, folder):
         note(f"Redrew {', '.join(drawn)}")
-
-
-def show_saved(style: str, result: Saved) -> None:
-    """Print any result that can be saved."""
-    from bjsim.analysis.page import page_of
-    from bjsim.analysis.saved import summary_records
-
-    show(style, page_of(result), result.to_dict(), summary_records(result))
-
-
-def finished_or_partial(compute: Callable[[], Finished]) -> Finished:
-    """The result, which after Ctrl-C is marked partial."""
-    try:
-        return compute()
-    except KeyboardInterrupt as stop:
-        if not hasattr(stop, "result"):
-            raise
-        partial: Finished = stop.result
-        return partial
-
-
-def _work(kind: str, typed: dict[str, Any], compute: Callable[..., Saved]) -> None:
-    """Check the place to save, compute, print, and then save."""
-    from bjsim.analysis.folder import check_writable, new_folder
-
-    style, out, no_save = typed.pop("style"), typed.pop("out"), typed.pop("no_save")
-    if no_save and out is not None:
-        raise InputError("--out saves and --no-save does not. Choose one.")
-    saves_anyway = style == "table" and not no_save and out is None
-    if saves_anyway:
-        check_writable(_RESULTS)
-    result = finished_or_partial(lambda: compute(checkpoint=out, progress=True, **options.given(typed)))
-    try:
-        show_saved(style, result)
-    finally:  # a closed pipe must not lose the result
-        if saves_anyway or out is not None:
-            note(f"\nSaved in {result.save(new_folder(_RESULTS, kind) if out is None else out)}")
-    if result.partial:
-        note("Stopped early." + " Add --resume to the same command to finish." * (out is not None))
-        raise SystemExit(130)

@@ -1,99 +1,116 @@
-"""`solve`, `hand` and `strategy`."""
+"""`solve`, `hand` and `side-bet`."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import bjsim
-from bjsim.analysis.page import Grid, Page, percent
 from bjsim.cli import options
 from bjsim.cli.output import note, show
-from bjsim.inputs.files import check_new_file
+from bjsim.cli.strategies import assumed, chart_grid, chart_out, check_chart_out
+from bjsim.display.page import Grid, Page, page_of, percent
+from bjsim.errors import warn
 from bjsim.inputs.grid import scalars
 from bjsim.rulebook.rules import describe
-from bjsim.strategy.library import COUNTS, INDICES, shipped, summary_of
-
-if TYPE_CHECKING:
-    from bjsim.strategy.chart import Strategy
-
-_shoe = click.option("--shoe", metavar="COUNTS", help="Ten counts of cards, ace first, in place of the full shoe.")
-_out = click.option("--out", metavar="FILE", help="Save the chart as .csv, or draw it as .png, .svg or .pdf.")
+from bjsim.rulebook.side_bets import SIDE_BETS
 
 
 @click.command(epilog=options.RULE_WORDS)
-@options.together(options.game, _shoe)
-@click.option("--strategy", default="basic", metavar="NAME|FILE", help="Value this chart, and list its wrong cells.")
+@options.together(options.game, options.shoe)
+@options.text("--strategy", metavar="NAME|FILE", help="Value this chart, and list its wrong cells.")
 @click.option("--dealer", is_flag=True, help="Add the dealer's outcomes by upcard.")
 @click.option("--removal", is_flag=True, help="Add the effects of removal.")
-@options.together(_out, options.output_format)
+@options.together(chart_out, options.output_format)
 def solve(
-    strategy: str, shoe: str | None, dealer: bool, removal: bool, out: str | None, style: str, **typed: Any
+    strategy: str | None, shoe: str | None, dealer: bool, removal: bool, out: str | None, style: str, **typed: Any
 ) -> None:
-    """Find the best chart and the exact EV off the top, or audit a chart.
+    """Find the best chart and the exact EV off the top, with what each rule adds; or audit a chart.
 
     \b
     Examples:
       bjsim solve --rules h17,ls --out card.pdf
       bjsim solve --rules h17 --strategy never-bust
     """
-    from bjsim.solver.named import solved_name
+    from bjsim.solver.strategies import solved_name
 
-    rules = options.take_rules(typed)
-    _check_out(out)
-    solution = bjsim.solve(rules, strategy, shoe=shoe)
-    figures, audited = solution.to_dict(dealer=dealer, removal=removal), not solved_name(strategy)
-    facts = [(f"EV of {solution.strategy.name}", percent(solution.chart_ev, 4, signed=True))]
-    if solved_name(strategy) != "basic":
-        facts.append(("EV of basic", percent(solution.basic_ev, 4, signed=True)))
-    facts.append(("EV of perfect play", f"{percent(solution.ev, 4, signed=True)}  (composition-dependent)"))
-    grids, notes = ([], []) if audited else _chart(solution.strategy)
-    if audited:
+    rules, name = options.take_rules(typed), solved_name(strategy or "basic")
+    check_chart_out(out)
+    solution = bjsim.solve(rules, strategy or "basic", shoe=shoe)
+    figures = solution.to_dict(dealer=dealer, removal=removal)
+    facts = [(f"EV of {solution.strategy.name}", _ev(solution.chart_ev))]
+    if name != "basic":
+        facts.append(("EV of basic", _ev(solution.basic_ev)))
+    facts.append(("EV of perfect play", f"{_ev(solution.ev)}  (composition-dependent)"))
+    grid, legend = chart_grid(solution.strategy, {})
+    grids, notes = ([grid], [legend]) if name else ([], assumed(solution.strategy.assumptions))
+    if not name:
+        facts.append(("Wrong cells", str(len(figures["mistakes"]))))
+    subtitle = f"Exact, off the top{f' of the shoe {shoe}' if shoe else ''}, never insuring; {solution.seconds:.2f} s"
+    page = Page(describe(rules, shuffle=False), subtitle, facts, [*_solution_grids(figures), *grids], notes)
+    show(style, page, figures, _solution_records(figures))
+    if out is not None:
+        note(f"Saved {solution.strategy.save(out)}")
+
+
+def _ev(value: float) -> str:
+    return percent(value, 4, signed=True)
+
+
+def _solution_grids(figures: dict[str, Any]) -> list[Grid]:
+    grids = []
+    if len(figures["by_rule"]) > 1:
+        rows = [
+            [step["rule"], _ev(step["effect"]) if place else "", _ev(step["ev"])]
+            for place, step in enumerate(figures["by_rule"])
+        ]
+        grids.append(Grid(["Rule, in turn", "Adds", "EV of perfect play"], rows))
+    if figures["mistakes"]:
         wrong = [
             [one["hand"], one["upcard"], one["played"], one["best"], f"{one['cost_per_100']:.5f}"]
             for one in figures["mistakes"]
         ]
-        facts.append(("Wrong cells", str(len(wrong))))
-        grids += [Grid(["Hand", "Upcard", "Plays", "Best", "Cost in bets per 100 rounds"], wrong, 4)] * bool(wrong)
-        notes += [f"Assumed: {assumption}." for assumption in solution.strategy.assumptions]
-    if dealer:
-        rows = [[one["upcard"], *map(percent, list(one.values())[1:])] for one in figures["dealer"]]
-        grids.append(Grid(["Upcard", "17", "18", "19", "20", "21", "Bust", "Natural"], rows))
-    if removal:
+        grids.append(Grid(["Hand", "Upcard", "Plays", "Best", "Cost in bets per 100 rounds"], wrong, 4))
+    if figures.get("dealer"):
+        header = [key.removeprefix("p_").replace("blackjack", "natural").capitalize() for key in figures["dealer"][0]]
         grids.append(
-            Grid(
-                ["Removed", "Change in EV"],
-                [[card, percent(effect, 4, signed=True)] for card, effect in figures["removal"].items()],
-            )
+            Grid(header, [[one["upcard"], *map(percent, list(one.values())[1:])] for one in figures["dealer"]])
         )
-    subtitle = f"Exact, off the top{f' of the shoe {shoe}' if shoe else ''}, never insuring; {solution.seconds:.2f} s"
-    summary = scalars(figures)
-    records = [summary | mistake for mistake in figures["mistakes"]] or [summary]
-    show(style, Page(describe(rules, shuffle=False), subtitle, facts, grids, notes), figures, records)
-    _save(solution.strategy, out)
+    if "removal" in figures:
+        grids.append(
+            Grid(["Removed", "Change in EV"], [[card, _ev(effect)] for card, effect in figures["removal"].items()])
+        )
+    return grids
+
+
+def _solution_records(figures: dict[str, Any]) -> list[dict[str, Any]]:
+    """The summary on every row: one for each wrong cell, each upcard and each removed card."""
+    removal = [{"removed": card, "effect": effect} for card, effect in figures.get("removal", {}).items()]
+    return [scalars(figures) | row for row in (*figures["mistakes"], *figures.get("dealer", ()), *removal) or [{}]]
 
 
 @click.command(epilog=options.RULE_WORDS)
 @click.argument("cards", nargs=-1, required=True)
-@click.option("--up", required=True, metavar="CARD", help="The dealer's upcard.")
-@click.option("--seen", default="", metavar="CARDS", help="Other cards that have left the shoe.")
-@options.together(options.game, _shoe, options.output_format)
-def hand(cards: tuple[str, ...], up: str, seen: str, shoe: str | None, style: str, **typed: Any) -> None:
+@options.text("--up", metavar="CARD", help="The dealer's upcard; both cards, if they are exposed.", required=True)
+@options.text("--seen", metavar="CARDS", help="Other cards that have left the shoe.", joins=True)
+@options.text("--doubled", metavar="N", help="The last N cards came by doubling.")
+@click.option("--split", is_flag=True, help="It is the new hand of a split; with freebets, a free hand.")
+@options.together(options.game, options.shoe, options.output_format)
+def hand(cards: tuple[str, ...], up: str, seen: str | list[str] | None, style: str, **typed: Any) -> None:
     """Give the exact EV of each legal action on one hand.
 
     \b
-    Example:
+    Examples:
       bjsim hand T,6 --up T --seen 5,5,4
+      bjsim hand 6,5,4 --up 9 --doubled 1 --rules spanish21
     """
     rules, held = options.take_rules(typed), ",".join(cards)
-    advice = bjsim.hand(rules, held, up, seen=seen, shoe=shoe)
-    early = advice.before_peek or {}
-    ranked = sorted(advice.ev, key=lambda action: -(early or advice.ev)[action])
-    rows = [[action, *(percent(ev[action], 4, signed=True) for ev in (advice.ev, early) if ev)] for action in ranked]
-    grid = Grid(["Action", "EV, % of the bet", *["Before the peek"] * bool(early)], rows)
-    notes = ["Early surrender is decided before the peek."] * bool(early)
-    subtitle = f"{held} against {up}" + f", having seen {seen}" * bool(seen)
+    seen = ",".join(seen) if isinstance(seen, list) else seen or ""
+    advice = bjsim.hand(rules, held, up, seen=seen, **options.given(typed))
+    columns = {"EV, % of the bet": advice.ev} | ({"Before the peek": advice.before_peek} if advice.before_peek else {})
+    ranked = sorted(advice.ev, key=lambda action: -(advice.before_peek or advice.ev)[action])
+    grid = Grid(["Action", *columns], [[action, *(_ev(ev[action]) for ev in columns.values())] for action in ranked])
+    notes = ["Early surrender is decided before the peek."] if advice.before_peek else []
+    subtitle = f"{held} against {up}, having seen {seen}" if seen else f"{held} against {up}"
     records = [{"action": action, "ev": advice.ev[action], "best": action == advice.best} for action in ranked]
     show(
         style,
@@ -103,101 +120,30 @@ def hand(cards: tuple[str, ...], up: str, seen: str, shoe: str | None, style: st
     )
 
 
-@click.group()
-def strategy() -> None:
-    """List the strategies, or show one as it was understood.
+@click.command("side-bet", epilog=options.RULE_WORDS)
+@click.argument("bet", metavar="[NAME[=PAYS]]", required=False)
+@options.together(options.game, options.shoe, options.output_format)
+def side_bet(bet: str | None, shoe: str | None, style: str, **typed: Any) -> None:
+    """Give a side bet's exact odds, its effects of removal, and a count for it. With no name, list them.
+
+    PAYS are to 1, best line first.
 
     \b
-    Example:
-      bjsim strategy show basic --rules h17
+    Examples:
+      bjsim side-bet lucky-ladies --decks 2
+      bjsim side-bet 21+3=9/9/9/9/9
     """
-
-
-@strategy.command("list")
-@options.output_format
-def list_strategies(style: str) -> None:
-    """List the charts, counts and index plays that go by name.
-
-    \b
-    Example:
-      bjsim strategy list
-    """
-    from bjsim.solver.named import known_strategies
-
-    kinds = {"strategies": known_strategies()}
-    kinds |= {
-        kind: {name: summary_of(path) for name, path in shipped(folder).items()}
-        for kind, folder in (("counts", COUNTS), ("indices", INDICES))
-    }
-    document: dict[str, list[dict[str, Any]]] = {
-        kind: [{"name": name, "description": text} for name, text in names.items()] for kind, names in kinds.items()
-    }
-    for entry in document["counts"]:
-        count = bjsim.Count.load(entry["name"])
-        entry |= {
-            "betting_correlation": count.betting_correlation,
-            "insurance_correlation": count.insurance_correlation,
-        }
-    counts = [
-        [one["name"], one["description"], f"{one['betting_correlation']:.2f}", f"{one['insurance_correlation']:.2f}"]
-        for one in document["counts"]
-    ]
-    grids = [
-        Grid(["--strategy", ""], [list(entry) for entry in kinds["strategies"].items()], 2),
-        Grid(["--count", "", "BC", "IC"], counts, 2),
-        Grid(["--indices", ""], [list(entry) for entry in kinds["indices"].items()], 2),
-    ]
-    records = [{"kind": kind} | entry for kind, entries in document.items() for entry in entries]
-    show(
-        style,
-        Page("Built in", "Each of these options also takes a file of your own.", [], grids, []),
-        document,
-        records,
-    )
-
-
-@strategy.command("show", epilog=options.RULE_WORDS)
-@click.argument("source", metavar="NAME|FILE")
-@options.together(options.game, _out, options.output_format)
-def show_strategy(source: str, out: str | None, style: str, **typed: Any) -> None:
-    """Print or draw a chart, with whatever was assumed in reading it.
-
-    \b
-    Example:
-      bjsim strategy show basic --rules h17 --out card.png
-    """
-    from bjsim.solver.named import chart_for, solved_name
-    from bjsim.strategy.chart import lines_of
-
     rules = options.take_rules(typed)
-    _check_out(out)
-    chart = chart_for(rules, source)
-    grids, notes = _chart(chart)
-    notes += [f"Assumed: {assumption}." for assumption in chart.assumptions]
-    header, *lines = lines_of(chart)
-    records = [dict(zip(header, line, strict=True)) for line in lines]
-    page = Page(chart.name, describe(rules, shuffle=False) if solved_name(source) else "", [], grids, notes)
-    show(style, page, {"name": chart.name, "rows": records, "assumptions": list(chart.assumptions)}, records)
-    _save(chart, out)
-
-
-def _chart(chart: Strategy) -> tuple[list[Grid], list[str]]:
-    from bjsim.strategy.chart import legend_of, lines_of
-
-    header, *lines = lines_of(chart)
-    return [Grid(header, lines, is_chart=True)], [
-        "; ".join(f"{code} {meaning}" for code, meaning in legend_of(chart).items())
+    if bet is not None:
+        odds = bjsim.side_bet(bet, rules, shoe=shoe)
+        figures = odds.to_dict()
+        show(style, page_of(odds), figures, [scalars(figures) | line for line in figures["lines"]])
+        return
+    if shoe is not None or rules != bjsim.Rules():
+        warn("The list is the same for every game. Name a bet to price it under those rules.")
+    listed = [
+        {"name": one.name, "pays": "/".join(f"{pays:g}" for pays in one.pays.values()), "lines": ", ".join(one.pays)}
+        for one in SIDE_BETS.values()
     ]
-
-
-def _check_out(out: str | None) -> None:
-    from bjsim.strategy.chart import check_chart_suffix
-
-    if out is not None:
-        check_chart_suffix(out)
-        check_new_file(out)
-
-
-def _save(chart: Strategy, out: str | None) -> None:
-    if out is not None:
-        note(f"Saved {chart.save(out)}")
+    grid = Grid(["Bet", "Pays", "Lines, best first"], [list(row.values()) for row in listed], 3)
+    show(style, Page("Side bets", "NAME=PAYS gives another pay table.", [], [grid], []), {"side_bets": listed}, listed)

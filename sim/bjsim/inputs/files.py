@@ -1,8 +1,7 @@
 """Users' files: read whatever their encoding, written without loss."""
 
-import codecs
 import os
-import tempfile
+import secrets
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,12 +13,7 @@ from bjsim.errors import InputError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MOST_BYTES = 2**20
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
     | dict.fromkeys("\u201c\u201d", '"')
@@ -30,6 +24,8 @@ _TYPOGRAPHY = str.maketrans(
 
 def expand(path: PathLike) -> Path:
     """The path, with a leading `~` expanded where it names a home folder."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"A path is text or a Path, not {path!r:.60}.")
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on "~draft.csv")
 
 
@@ -52,17 +48,12 @@ def read_bytes(path: PathLike) -> bytes:
 
 def decode(content: bytes, path: PathLike) -> str:
     """Text with `\\n` line ends and plain quotes, dashes and spaces."""
-    encodings = [name for mark, name in _MARKS if content.startswith(mark)][:1]
-    if not encodings and content.count(0) > len(content) // 3:
-        encodings = ["utf-16-le" if content[0] else "utf-16-be"]
-    for encoding in encodings or ["utf-8", "cp1252", "latin-1"]:
-        try:
-            text = content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return plain(text).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    raise InputError(f"{path} is not a text file. Save it as CSV or plain text.")
+    from charset_normalizer import from_bytes
+
+    found = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    if found is None or "\0" in str(found):
+        raise InputError(f"{path} is not a text file. Save it as CSV or plain text.")
+    return plain(str(found)).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def plain(text: str) -> str:
@@ -79,6 +70,13 @@ def writing(path: PathLike) -> Iterator[None]:
         raise InputError(f"Cannot write to {path}: {error.strerror}. Choose another place.") from None
 
 
+def scratch_folder(parent: Path) -> Path:
+    """Make a hidden folder. Not by `tempfile`, which on Windows tries without end where it may not write."""
+    folder = parent / f".saving-{secrets.token_hex(8)}"
+    folder.mkdir()
+    return folder
+
+
 def check_new_file(path: PathLike) -> Path:
     """Refuse, before any long work, a file that exists or cannot be made."""
     target = expand(path)
@@ -86,7 +84,7 @@ def check_new_file(path: PathLike) -> Path:
         if target.exists():
             raise InputError(f"{path} already exists and is never overwritten. Choose another name.")
         target.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=target.parent).close()
+        scratch_folder(target.parent).rmdir()
     return target
 
 

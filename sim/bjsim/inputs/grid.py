@@ -3,16 +3,12 @@
 import csv
 import io
 import re
-import warnings
-import zipfile
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike, decode, plain, read_bytes
-
-MOST_UNPACKED_BYTES = 10 * 2**20
-_MOST_ROWS, _MOST_COLUMNS = 20_000, 200
+from bjsim.inputs.workbook import read_sheets
 
 
 class Row(NamedTuple):
@@ -20,6 +16,7 @@ class Row(NamedTuple):
 
     place: str  # for messages: "mine.csv, row 12"
     cells: list[str]
+    sheet: str = ""
 
 
 def read_grid(path: PathLike) -> list[Row]:
@@ -27,37 +24,45 @@ def read_grid(path: PathLike) -> list[Row]:
     content = read_bytes(path)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{path} is an old or encrypted workbook. Save it as .xlsx or CSV.")
-    rows = _workbook(content, path) if content.startswith(b"PK\x03\x04") else _text(content, path)
+    if content.startswith(b"PK\x03\x04"):
+        sheets = read_sheets(content, path).items()
+        rows = [row for title, lines in sheets for row in numbered(f"{path}, sheet {title!r}", lines, title)]
+    else:
+        rows = _text(decode(content, path), path)
     if not rows:
         raise InputError(f"{path} is empty. Is it the right file?")
     return rows
 
 
-def numbered(source: str, lines: Iterable[Iterable[object]]) -> list[Row]:
+def numbered(source: str, lines: Iterable[Iterable[object]], sheet: str = "") -> list[Row]:
     """Rows from any table of values."""
     rows = []
     for number, line in enumerate(lines, 1):
         cells = [_cell(value) for value in line]
         while cells and not cells[-1]:
             cells.pop()
-        if cells:
-            rows.append(Row(f"{source}, row {number}", cells))
+        if not all(re.fullmatch(r"(:?[-=+]{2,}:?|:-:?|-:)?", cell) for cell in cells):  # blank, or a ruled line
+            rows.append(Row(f"{source}, row {number}", cells, sheet))
     return rows
 
 
 def _cell(value: object) -> str:
-    if value is None or value != value:  # a blank cell of a DataFrame is NaN
+    if value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>", "NaT")):  # a DataFrame's blank
         return ""
     text = " ".join(plain(str(value)).split())
     text = re.sub(r"""^=?"(.*)"$|^'([^']*)'?$""", r"\1\2", text).strip()  # a spreadsheet's marks for text
     return re.sub(r"^([+-]?\d+)[.]0+$", r"\1", text)
 
 
-def _text(content: bytes, path: PathLike) -> list[Row]:
-    lines = decode(content, path).split("\n")
+def _text(text: str, path: PathLike) -> list[Row]:
+    if re.match(r'\s*(\{\s*"|\[\s*[\[{"])', text):
+        raise InputError(f"{path} is JSON, which is not read. Save it as CSV, TSV, Markdown, spaced text or .xlsx.")
+    lines = text.split("\n")
     separator = _separator(lines)
     if separator is None:
         return numbered(str(path), (line.split() for line in lines))
+    if separator == "|":  # Markdown's outer bars and emphasis are no part of the table
+        lines = [re.sub(r"^\s*\||\*\*|`", "", line) for line in lines]
     try:
         # One reader a line, so that a stray quote cannot swallow the rows below it.
         cells = [next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in lines]
@@ -76,30 +81,6 @@ def _separator(lines: list[str]) -> str | None:
             return mark
     gaps = sum(len(re.findall(r"[^\s,] +(?=[^\s,])", line)) for line in bare)
     return "," if 3 * counts[","] >= gaps else None
-
-
-def _workbook(content: bytes, path: PathLike) -> list[Row]:
-    try:
-        import openpyxl
-    except ImportError:
-        raise InputError(f"Reading {path} needs openpyxl: pip install openpyxl, or save it as CSV.") from None
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-        if unpacked > MOST_UNPACKED_BYTES:
-            raise InputError(f"{path} unpacks to over the limit of 10 MB. Copy the table to a new workbook.")
-        with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            rows = []
-            for sheet in book.worksheets:
-                if sheet.sheet_state == "visible":
-                    lines = sheet.iter_rows(1, _MOST_ROWS, 1, _MOST_COLUMNS, values_only=True)
-                    rows += numbered(f"{path}, sheet {sheet.title!r}", lines)
-    except InputError:
-        raise
-    except Exception:  # openpyxl lets through whatever its zip and XML readers raise
-        raise InputError(f"{path} is damaged or is not an .xlsx workbook. Save it as .xlsx or CSV.") from None
-    return rows
 
 
 def as_text_cell(value: object) -> object:

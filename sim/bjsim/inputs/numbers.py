@@ -48,7 +48,7 @@ def positive(value: Number, what: str, example: str) -> float:
 
 def money(value: Number, what: str) -> Decimal:
     """Dollars and whole cents, with or without the sign."""
-    text = re.sub(r"^([+-]?)\$", r"\1", str(value).strip())
+    text = re.sub(r"^([+-]?)\$ ?", r"\1", str(value).strip())
     amount = exact(text.replace("%", "% of what"), what, "10 or 7.50")
     if amount < 0:
         raise InputError(f"{what} cannot be negative.")

@@ -10,11 +10,9 @@ from bjsim.errors import InputError
 ACE, TEN = 1, 10
 VALUES = range(ACE, TEN + 1)
 UPCARDS = (2, 3, 4, 5, 6, 7, 8, 9, TEN, ACE)  # in a chart's order
-DECK = (4, 4, 4, 4, 4, 4, 4, 4, 4, 16)  # cards of each value, ace first
 FACES = "A23456789TJQK"
 SUITS = "SHDC"
-
-Cards: TypeAlias = str | Iterable[str | int]
+SUIT_SYMBOLS = dict(zip(SUITS, "♠♥♦♣", strict=True))
 
 _WORDS = "ace two three four five six seven eight nine ten jack queen king".split()  # noqa: SIM905
 _FACE_OF = (
@@ -35,10 +33,28 @@ class Card(NamedTuple):
     def __str__(self) -> str:
         return self.face
 
+    @property
+    def colour(self) -> str:
+        """`red` or `black`; empty without a suit."""
+        return {"H": "red", "D": "red", "S": "black", "C": "black"}.get(self.suit, "")
+
+
+Cards: TypeAlias = str | Iterable[str | int | Card]
+
 
 def card_of(face: str, suit: str = "") -> Card:
     """The card with one of `FACES`."""
     return Card(min(FACES.index(face) + 1, TEN), face, suit)
+
+
+PACK = tuple(card_of(face, suit) for face in FACES for suit in SUITS)
+_SUIT_OF = {suit.lower(): suit for suit in SUITS} | dict(zip("♠♥♦♣♤♡♢♧", 2 * SUITS, strict=True))
+
+
+def in_one_suit(cards: Iterable[Card], suit: str = "") -> bool:
+    """In this suit, or in any. A card without one matches none."""
+    suits = {card.suit for card in cards}
+    return len(suits) == 1 and "" not in suits and suit in ("", *suits)
 
 
 def name_of(value: int) -> str:
@@ -54,17 +70,21 @@ def value_of(word: str) -> int | None:
 
 def words_in(cards: Cards) -> list[str]:
     """The items of a list typed with spaces or commas."""
-    return re.findall(r"[^\s,]+", cards) if isinstance(cards, str) else [str(card) for card in cards]
+    if isinstance(cards, str) or not isinstance(cards, Iterable):
+        return re.findall(r"[^\s,]+", str(cards))
+    return [card.face + card.suit if isinstance(card, Card) else str(card) for card in cards]
 
 
 def parse_cards(cards: Cards) -> list[Card]:
-    """Read `"A 10 k"` or `"T,6"`."""
+    """Read `"A 10 k"`, `"T,6"` or `"Ah K♦"`."""
     parsed = []
     for place, word in enumerate(words_in(cards), 1):
-        face = _FACE_OF.get(word.lower())
-        if face is None or word in ("1", "11"):
-            raise InputError(f"Card {place}, {word!r}, is not a card. Use {' '.join(FACES)} or 10.")
-        parsed.append(card_of(face))
+        text, suit = word.lower().rstrip("\ufe0f"), ""  # which follows a suit that was typed as an emoji
+        if text not in _FACE_OF and text[-1:] in _SUIT_OF:
+            text, suit = text[:-1], _SUIT_OF[text[-1]]
+        if text not in _FACE_OF or text in ("1", "11"):
+            raise InputError(f"Card {place}, {word!r}, is not a card. Use {' '.join(FACES)} or 10, with s, h, d or c.")
+        parsed.append(card_of(_FACE_OF[text], suit))
     return parsed
 
 
@@ -75,6 +95,7 @@ class Hand(NamedTuple):
     soft: bool = False  # an ace counts 11
     cards: int = 0
     lowest: int = 0  # the lowest card of a hand of one or two; else 0
+    trio: tuple[int, ...] = ()  # the cards, if they are 6-7-8 or 7-7-7
 
     @property
     def total(self) -> int:
@@ -98,7 +119,9 @@ def add(hand: Hand, card: int) -> Hand:
     """The hand with one more card."""
     hard = hand.hard + card
     lowest = min(hand.lowest or card, card) if hand.cards < 2 else 0
-    return Hand(hard, (hand.soft or card == ACE) and hard <= 11, hand.cards + 1, lowest)
+    three = tuple(sorted((hand.lowest, hand.hard - hand.lowest, card))) if hand.cards == 2 else ()
+    trio = three if three in ((6, 7, 8), (7, 7, 7)) else ()
+    return Hand(hard, (hand.soft or card == ACE) and hard <= 11, hand.cards + 1, lowest, trio)
 
 
 def hand_of(values: Iterable[int]) -> Hand:

@@ -1,32 +1,22 @@
 """The frame of hit-or-stand card games: a subclass says who draws and who wins."""
 
 from abc import abstractmethod
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 from bjsim.rulebook.cards import EMPTY, Hand, about_to_draw, add, starting_name
-from bjsim.rulebook.game import (
-    UNIT,
-    Action,
-    DealerFinished,
-    Finished,
-    Game,
-    Need,
-    Opened,
-    Outcome,
-    Question,
-    Step,
-    whatever_the_dealer_has,
-)
+from bjsim.rulebook.events import Action, DealerFinished, Finished, Need, Opened, Position, Question
+from bjsim.rulebook.game import CardGame, Step
 
 
 class Verdict(NamedTuple):
-    """How a round ends, and what the player wins in bets (to a tenth)."""
+    """How a round ends, and what the player wins in bets."""
 
     words: str
     payoff: float
 
 
-class State(NamedTuple):
+class DuelState(NamedTuple):
     """Once the player stands, only `standing` (the total) is kept of the hand."""
 
     need: Need
@@ -36,7 +26,7 @@ class State(NamedTuple):
     verdict: Verdict | None = None  # decided, but the hole card is still to be shown
 
 
-class Duel(Game[State]):
+class Duel(CardGame[DuelState]):
     """Two cards each, player first. The player may hit, 21 stands by itself, and the dealer draws."""
 
     defaults: ClassVar[dict[str, Any]] = {"decks": 1, "fresh": True}
@@ -58,10 +48,37 @@ class Duel(Game[State]):
     def compare(self, player_total: int, dealer_total: int) -> Verdict:
         """The verdict when both have finished. Every dealer total over 21 comes as 22."""
 
-    def start(self) -> State:
-        return State(Need.PLAYER_CARD)
+    @cached_property
+    def _verdicts(self) -> tuple[Verdict, ...]:
+        return tuple(dict.fromkeys(self.compare(player, dealer) for player in range(2, 22) for dealer in range(2, 23)))
 
-    def take(self, state: State, card: int) -> Step[State]:
+    @cached_property
+    def outcomes(self) -> tuple[str, ...]:
+        return tuple(verdict.words for verdict in self._verdicts)
+
+    def dealer_aim(self, player: Hand) -> int:
+        return min(self.total(player), 21)
+
+    def dealer_ending(self, dealer: Hand, aim: int) -> int | None:
+        total = self.total(dealer)
+        if total <= 21 and self.dealer_draws(dealer, aim):
+            return None
+        return self._verdicts.index(self.compare(aim, min(total, 22)))
+
+    def plays(self, position: Position) -> tuple[Action, ...]:
+        hand = position.hand
+        draws = self.may_hit and self.total(hand) < 21 and not self.outright(hand)
+        return (Action.HIT, Action.STAND) if draws else (Action.STAND,)
+
+    def finished(self, position: Position) -> Finished:
+        if verdict := self.outright(position.hand):
+            return self._decided(verdict, position.hand)
+        return Finished(0, tuple(verdict.payoff for verdict in self._verdicts))
+
+    def start(self) -> DuelState:
+        return DuelState(Need.PLAYER_CARD)
+
+    def take(self, state: DuelState, card: int) -> Step[DuelState]:
         need, player, dealer, standing, verdict = state
         if verdict:
             return self._over(verdict, player)
@@ -70,40 +87,42 @@ class Duel(Game[State]):
         if need is Need.HOLE_CARD:
             return self._play(player, dealer)
         if need is Need.DEALER_CARD and not dealer.cards:
-            return State(Need.PLAYER_CARD, player, add(dealer, card)), ()
+            return DuelState(Need.PLAYER_CARD, player, add(dealer, card)), ()
         if need is Need.DEALER_CARD:
             verdict = self.outright(player)
             return self._over(verdict, player) if verdict else self._dealer(self.total(player), add(dealer, card))
         player = add(player, card)
         if player.cards == 1:
-            return State(Need.DEALER_CARD, player), ()
+            return DuelState(Need.DEALER_CARD, player), ()
         if player.cards == 2:
             opened = Opened(0, starting_name(player), dealer.hard)
-            return State(Need.HOLE_CARD if self.may_hit else Need.DEALER_CARD, player, dealer), (opened,)
+            return DuelState(Need.HOLE_CARD if self.may_hit else Need.DEALER_CARD, player, dealer), (opened,)
         return self._play(player, dealer)
 
-    def question(self, state: State) -> Question:
-        return Question(state.player, state.dealer.hard, (Action.HIT, Action.STAND))
+    def question(self, state: DuelState) -> Question:
+        return Question(state.player, state.dealer.hard, self.plays(Position(state.player, state.dealer.hard)))
 
-    def act(self, state: State, action: Action) -> Step[State]:
+    def act(self, state: DuelState, action: Action) -> Step[DuelState]:
         if action is Action.HIT:
-            return State(Need.PLAYER_CARD, about_to_draw(state.player, self.most_cards), state.dealer), ()
-        return State(Need.REVEAL, EMPTY, state.dealer, self.total(state.player)), ()
+            return DuelState(Need.PLAYER_CARD, about_to_draw(state.player, self.most_cards), state.dealer), ()
+        return DuelState(Need.REVEAL, EMPTY, state.dealer, self.total(state.player)), ()
 
-    def _play(self, player: Hand, dealer: Hand) -> Step[State]:
+    def _play(self, player: Hand, dealer: Hand) -> Step[DuelState]:
         if verdict := self.outright(player):
-            return State(Need.REVEAL, player, verdict=verdict), ()
-        state = State(Need.DECISION, player, dealer)
-        return self.act(state, Action.STAND) if self.total(player) == 21 else (state, ())
+            return DuelState(Need.REVEAL, player, verdict=verdict), ()
+        state = DuelState(Need.DECISION, player, dealer)
+        return self.act(state, Action.STAND) if len(self.question(state).actions) == 1 else (state, ())
 
-    def _dealer(self, standing: int, dealer: Hand) -> Step[State]:
-        total = self.total(dealer)
-        if total <= 21 and self.dealer_draws(dealer, standing):
-            return State(Need.DEALER_CARD, EMPTY, about_to_draw(dealer, self.most_cards), standing), ()
-        outcome = Outcome.BUST if total > 21 else Outcome.OTHER
-        return self._over(self.compare(standing, min(total, 22)), EMPTY, DealerFinished(outcome, True))
+    def _dealer(self, standing: int, dealer: Hand) -> Step[DuelState]:
+        outcome = self.dealer_ending(dealer, standing)
+        if outcome is None:
+            return DuelState(Need.DEALER_CARD, EMPTY, about_to_draw(dealer, self.most_cards), standing), ()
+        ended = DealerFinished(outcome, played=True, bust=self.total(dealer) > 21)
+        return DuelState(Need.NOTHING), (self._decided(self._verdicts[outcome], EMPTY), ended)
 
-    def _over(self, verdict: Verdict, player: Hand, dealer: DealerFinished | None = None) -> Step[State]:
-        payoffs = whatever_the_dealer_has(round(UNIT * verdict.payoff))
-        finished = Finished(0, payoffs, verdict.words, self.total(player) > 21, player.twenty_one_in_two)
-        return State(Need.NOTHING), (finished, dealer or DealerFinished(Outcome.OTHER, False))
+    def _over(self, verdict: Verdict, player: Hand) -> Step[DuelState]:
+        return DuelState(Need.NOTHING), (self._decided(verdict, player), DealerFinished(0, played=False))
+
+    def _decided(self, verdict: Verdict, player: Hand) -> Finished:
+        payoffs = self.whatever_the_dealer_has(verdict.payoff)
+        return Finished(0, payoffs, verdict.words, self.total(player) > 21, player.twenty_one_in_two)

@@ -1,121 +1,14 @@
 """What every game provides. `Table`, the engine and the solver know games only through this."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
-from enum import IntEnum, StrEnum
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
+from functools import cached_property
+from math import prod
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
-from bjsim.rulebook.cards import DECK, STARTING_NAMES, UPCARDS, Card, Cards, Hand, name_of, parse_cards
-
-if TYPE_CHECKING:
-    from bjsim.rulebook.rules import Rules
-
-UNIT = 10  # payoffs are whole tenths of the initial bet, which holds 3:2, 6:5 and 7:5 exactly
-
-
-class Need(IntEnum):
-    """What a state waits for."""
-
-    PLAYER_CARD = 0
-    DEALER_CARD = 1
-    HOLE_CARD = 2  # face down: the state may peek at it but does not keep it
-    REVEAL = 3  # the hole card again, now face up
-    DECISION = 4
-    NOTHING = 5
-
-
-class Action(StrEnum):
-    """A player's move."""
-
-    HIT = "hit"
-    STAND = "stand"
-    DOUBLE = "double"
-    SPLIT = "split"
-    SURRENDER = "surrender"
-    INSURE = "insure"
-    BET = "bet"
-    DECLINE = "decline"  # an offer of early surrender, insurance or a further bet
-
-
-EVERY_PLAY = (Action.HIT, Action.STAND, Action.DOUBLE, Action.SPLIT, Action.SURRENDER)
-
-
-class Outcome(IntEnum):
-    """How the dealer's hand ended."""
-
-    SEVENTEEN = 0
-    EIGHTEEN = 1
-    NINETEEN = 2
-    TWENTY = 3
-    TWENTY_ONE = 4
-    BUST = 5
-    NATURAL = 6
-    OTHER = 7  # not played out, or in a game whose payoffs do not depend on it
-
-
-Payoffs: TypeAlias = tuple[int, ...]  # one for each Outcome
-
-
-def whatever_the_dealer_has(payoff: int) -> Payoffs:
-    """The payoffs of a hand that is already decided."""
-    return (payoff,) * len(Outcome)
-
-
-class Opened(NamedTuple):
-    """A seat has its starting hand."""
-
-    seat: int
-    hand: str
-    upcard: int
-
-
-class Split(NamedTuple):
-    """The active hand became two."""
-
-    seat: int
-
-
-class Peeked(NamedTuple):
-    """The dealer looked at the hole card and has no natural."""
-
-    seat: int
-
-
-class Insured(NamedTuple):
-    """A side bet was made."""
-
-    seat: int
-    payoffs: Payoffs
-
-
-class Finished(NamedTuple):
-    """A hand takes no more cards."""
-
-    seat: int
-    payoffs: Payoffs
-    verdict: str = ""  # empty while it depends on the dealer
-    bust: bool = False
-    natural: bool = False
-
-
-class DealerFinished(NamedTuple):
-    """The round is over."""
-
-    outcome: Outcome
-    played: bool  # a hand was played out against the player's
-
-
-Event: TypeAlias = Opened | Peeked | Split | Insured | Finished | DealerFinished
-
-
-class Question(NamedTuple):
-    """All that a player may know at a decision. An offer has DECLINE among its actions."""
-
-    hand: Hand
-    upcard: int
-    actions: tuple[Action, ...]
-    may_split: bool = False  # now, or once the offers are declined
+from bjsim.rulebook.cards import PACK, STARTING_NAMES, SUITS, VALUES, Card, Cards, Hand, parse_cards
+from bjsim.rulebook.columns import BY_UPCARD, Columns
+from bjsim.rulebook.events import Action, Event, Finished, Need, Payoffs, Position, Question, Wager
+from bjsim.rulebook.settings import Settings
 
 
 class Money(NamedTuple):
@@ -148,16 +41,57 @@ class Game(ABC, Generic[State]):
     variants: ClassVar[dict[str, str]] = {}  # this game's own words for `--rules`, with their meaning
     money: ClassVar[Money] = Money()
     dealer_name: ClassVar[str] = "Dealer"
-    deck: ClassVar[tuple[int, ...]] = DECK
-    upcards: ClassVar[tuple[int, ...]] = UPCARDS
     starting_names: ClassVar[tuple[str, ...]] = STARTING_NAMES
     reserve: ClassVar[int | None] = None  # cards behind the default cut card; else a quarter of the shoe
+    seats_several: ClassVar[bool] = False
+    counts_dealers_cards: ClassVar[bool] = False  # it can honour `dealer_plays_out`
 
-    def __init__(self, rules: Rules, seats: int = 1, most_cards: int = 3) -> None:
+    def __init__(self, rules: Settings, seats: int = 1, most_cards: int = 3, dealer_plays_out: bool = False) -> None:
         """`most_cards` is how far a hand's cards are counted: longer hands count as that many."""
         self.rules = rules
         self.seats = seats
-        self.most_cards = max(most_cards, 3, rules.charlie)
+        self.most_cards = max(most_cards, 3)
+        self.dealer_plays_out = dealer_plays_out
+
+    # The deck
+
+    def pack(self) -> tuple[Card, ...]:
+        """The cards of one deck."""
+        return PACK
+
+    @cached_property
+    def deck(self) -> tuple[int, ...]:
+        """How many cards of each value it has, ace first."""
+        values = [card.value for card in self.pack()]
+        return tuple(values.count(value) for value in range(1, max(*values, len(VALUES)) + 1))
+
+    @classmethod
+    def read_cards(cls, cards: Cards) -> list[Card]:
+        """Cards as a user typed them."""
+        return parse_cards(cards)
+
+    def total(self, hand: Hand) -> int:
+        """What a hand counts."""
+        return hand.total
+
+    # The dealer
+
+    @property
+    def columns(self) -> Columns:
+        """What the player can see of the dealer's hand at a decision."""
+        return BY_UPCARD
+
+    @property
+    def starting_columns(self) -> Columns:
+        """The same as a round opens."""
+        return self.columns
+
+    @cached_property
+    def outcomes(self) -> tuple[str, ...]:
+        """The ways in which the dealer's hand can end, as far as a payoff depends on them."""
+        return ("any",)
+
+    # The transitions
 
     @abstractmethod
     def start(self) -> State:
@@ -183,21 +117,137 @@ class Game(ABC, Generic[State]):
         """Whose turn it is."""
         return 0
 
-    def total(self, hand: Hand) -> int:
-        """What a hand counts."""
-        return hand.total
+    # The money
+
+    def wagers_after(self, state: State, action: Action) -> tuple[Wager, ...]:
+        """What a move makes of the active hand's money: one wager, two after a split, or none if it is as it was."""
+        return ()
+
+    def cost(self, state: State, action: Action) -> float:
+        """The further money of the player's own that a move puts at risk, in bets."""
+        return 0
+
+    def is_even_money(self, state: State) -> bool:
+        """Whether the insurance on offer makes the hand win exactly one bet."""
+        return False
+
+    def verdict(self, finished: Finished, outcome: int) -> str:
+        """A settled hand's result, in words."""
+        return finished.verdict
+
+    def whatever_the_dealer_has(self, payoff: float) -> Payoffs:
+        """The payoffs of a hand that is already decided."""
+        return (payoff,) * len(self.outcomes)
+
+    @property
+    def suits_matter(self) -> bool:
+        """Whether any finished hand may be `suited`."""
+        return False
+
+    def mean_payoffs(self, finished: Finished) -> Payoffs:
+        """Over the suits that the hand's cards may have, as if drawn from the full shoe."""
+        if not finished.suited:
+            return finished.payoffs
+        mean = list(finished.payoffs)
+        for suit in SUITS:
+            best = next((one for one in finished.suited if one.suit in ("", suit)), None)
+            for outcome, payoff in enumerate(best.payoffs if best else ()):
+                mean[outcome] += self._chance_of_suit(finished.values, suit) * (payoff - finished.payoffs[outcome])
+        return tuple(mean)
+
+    def _chance_of_suit(self, values: tuple[int, ...], suit: str) -> float:
+        def chance(value: int, gone: int) -> float:
+            in_suit = sum(card.value == value and card.suit == suit for card in self.pack())
+            taken = gone / self.rules.decks  # from each deck; nothing from an infinite one
+            return max(in_suit - taken, 0) / (self.deck[value - 1] - taken) if in_suit else 0
+
+        return prod(chance(value, values[:place].count(value)) for place, value in enumerate(values))
 
     @classmethod
-    def conflict(cls, rules: Rules) -> str:
+    def conflict(cls, rules: Settings) -> str:
         """What is contradictory in these rules, if anything."""
         return ""
 
-    @classmethod
-    def upcard_name(cls, upcard: int) -> str:
-        """The heading of a chart's column."""
-        return name_of(upcard)
+    def by_hand(self) -> "CardGame[State] | None":
+        """This game's rules for one hand at a time, if it is dealt with playing cards."""
+        return None
 
-    @classmethod
-    def read_cards(cls, cards: Cards) -> list[Card]:
-        """Cards as a user typed them."""
-        return parse_cards(cards)
+
+class CardGame(Game[State]):
+    """A game of playing cards. Its transitions are built from these rules, and the solver asks them too."""
+
+    def by_hand(self) -> "CardGame[State]":
+        return self
+
+    # The dealer
+
+    def showings(self) -> dict[tuple[int, ...], int]:
+        """Each set of cards that the dealer may show, and its column."""
+        return {(value,): value for value in VALUES}
+
+    def dealer_aim(self, player: Hand) -> int:
+        """As much of a standing hand as the dealer's play depends on."""
+        return 0
+
+    @abstractmethod
+    def dealer_ending(self, dealer: Hand, aim: int) -> int | None:
+        """The outcome, for a dealer with two cards or more; None if the dealer draws on."""
+
+    @property
+    def natural_outcome(self) -> int | None:
+        """The place of a dealer's natural in `outcomes`, if it has one of its own."""
+        return None
+
+    def forfeit(self, upcard: int) -> float | None:
+        """What a dealer's natural pays an ordinary hand, if it ends the round whatever the player does."""
+        return None
+
+    def dealer_table(self) -> dict[str, int]:
+        """The outcomes that are worth a table by upcard, by their names."""
+        return {}
+
+    # The moves
+
+    @abstractmethod
+    def plays(self, position: Position) -> tuple[Action, ...]:
+        """The legal moves of a hand; only STAND if it is over."""
+
+    def opening_plays(self, position: Position) -> tuple[Action, ...]:
+        """The same, with any surrender that is offered beforehand."""
+        return self.plays(position)
+
+    def position(self, state: State) -> Position:
+        """The hand at a decision."""
+        question = self.question(state)
+        return Position(question.hand, question.upcard)
+
+    def doubled(self, position: Position) -> Wager:
+        """The money on a hand after a double."""
+        raise NotImplementedError(f"{self.name} allows a double, and must say what it costs")
+
+    def split(self, position: Position) -> tuple[Wager, Wager]:
+        """The money on the first hand and on the new one."""
+        raise NotImplementedError(f"{self.name} allows a split, and must say what it costs")
+
+    @property
+    def remembers_split(self) -> bool:
+        """Whether a split limits a hand's moves after its first."""
+        return False
+
+    # The payoffs
+
+    @abstractmethod
+    def finished(self, position: Position) -> Finished:
+        """A hand that stands or has bust. It does not depend on the upcard."""
+
+    def surrendered(self, position: Position) -> Finished:
+        """A hand that is given up."""
+        raise NotImplementedError(f"{self.name} allows a surrender, and must say what it pays")
+
+    def insurance(self, upcard: int) -> Payoffs | None:
+        """What it pays, if it is offered."""
+        return None
+
+    def is_bonus_draw(self, hand: Hand) -> bool:
+        """Whether a bonus makes a good player treat this hand otherwise than its total."""
+        return False

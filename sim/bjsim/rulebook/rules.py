@@ -6,50 +6,37 @@ import html
 import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from fractions import Fraction
-from typing import Any
+from functools import lru_cache
+from typing import Any, TypeAlias
 
-from bjsim.errors import InputError, one_of, unknown
+from bjsim.errors import InputError, one_of, unknown, warn
 from bjsim.inputs.files import PathLike, is_file
 from bjsim.inputs.numbers import Number, exact, whole
+from bjsim.rulebook.descriptions import summary_of_rules
 from bjsim.rulebook.game import Game
-from bjsim.rulebook.games import game_named
+from bjsim.rulebook.games import USUAL_GAME, game_named
 from bjsim.rulebook.rules_file import read_rules_file
+from bjsim.rulebook.settings import Settings
 from bjsim.rulebook.words import CHOICES, MOST_DECKS, read_words, split_words
 
 MOST_SEATS, MOST_SPOTS, MOST_SEATS_AT_ONE_DECK = 7, 3, 4
 
+RulesSource: TypeAlias = PathLike | Sequence[PathLike]
+
 
 @dataclass(frozen=True, init=False, repr=False)
-class Rules:
+class Rules(Settings):
     """A game and its rules. Frozen and hashable.
 
     `Rules(decks=2, hit_soft_17=True)` and `Rules.parse("2d,h17")` are equal. A field that is
     left out has the game's default; a field also takes its word, as in `surrender="ls"`.
     """
 
-    game: str
-    decks: float  # a whole number, or math.inf
-    hit_soft_17: bool  # h17
-    natural_pays: float  # 1.5 is 3:2
-    peek: bool  # False is enhc: no hole card
-    double: str  # "any", "9-11", "10-11" or "none"
-    double_after_split: bool  # das
-    max_hands: int  # sp4; 1 is nosplit
-    resplit_aces: bool  # rsa
-    hit_split_aces: bool  # hsa
-    surrender: str  # "none", "late", "early" or "early-ten"
-    insurance: bool
-    charlie: int  # the number of cards that wins; 0 for none
-    fresh: bool  # a full shoe for every round
-    variants: tuple[str, ...]  # the game's own words, such as "dealer17"
-    penetration: Number | None = field(compare=False)  # as given, so that a share follows the decks
-    cut: int | None = field(init=False)  # cards before the cut card; None if there is none
-
-    def __init__(self, *, game: str = "casino", **choices: Any) -> None:
+    def __init__(self, *, game: str = USUAL_GAME, **choices: Any) -> None:
         kind = game_named(game)
         values = {name: choice.default for name, choice in CHOICES.items()} | kind.defaults
         penetration = choices.pop("penetration", None)
@@ -60,24 +47,24 @@ class Rules:
                 own = f"Its rules are: {', '.join(kind.variants)}." if kind.variants else "Leave it out."
                 raise InputError(f"The game {kind.name} has no choice of {CHOICES[name].title}. {own}")
             values[name] = value
-        words = split_words(variants) if isinstance(variants, str) else variants
+        words = split_words(variants) if isinstance(variants, str) else variants or ()
         values["variants"] = tuple(sorted({one_of("variant", word, kind.variants) for word in words}))
         for name, value in (values | {"game": kind.name, "penetration": penetration}).items():
             object.__setattr__(self, name, value)
-        object.__setattr__(self, "cut", _cut(self, kind.reserve))
+        object.__setattr__(self, "cut", _cut(self, sum(_shoe_of(kind(self))), kind.reserve))
         if conflict := kind.conflict(self):
             raise InputError(conflict)
 
     @classmethod
     def parse(
         cls,
-        rules: PathLike = "",
+        rules: RulesSource = "",
         *,
         game: str | None = None,
         decks: Number | None = None,
         penetration: Number | None = None,
     ) -> Rules:
-        """Read words (`"h17,ls"`), a preset with words after it, or the path of a TOML file."""
+        """Read words (`"h17,ls"`), a preset with words after it, the path of a TOML file, or a list of those."""
         given = {"game": game, "decks": decks, "penetration": penetration}
         settings = read_rules(rules, {name: value for name, value in given.items() if value is not None})
         with _naming_file(rules):
@@ -95,7 +82,7 @@ class Rules:
         return ",".join([*words, *self.variants])
 
     def __repr__(self) -> str:
-        game = f", game={self.game!r}" if self.game != "casino" else ""
+        game = f", game={self.game!r}" if self.game != USUAL_GAME else ""
         cut = f", penetration={self.cut}" if self.cut else ""
         return f"Rules.parse({str(self)!r}{game}{cut})"
 
@@ -108,44 +95,72 @@ def settings_of(rules: Rules) -> dict[str, Any]:
     return {one.name: getattr(rules, one.name) for one in fields(rules) if one.init}
 
 
-def read_rules(source: PathLike, overrides: dict[str, Any], game: str = "casino") -> dict[str, Any]:
-    """The arguments for `Rules` that words or a file stand for."""
-    words, settings = read_rules_file(source) if _is_rules_file(source) else (split_words(os.fspath(source)), {})
-    with _naming_file(source):
-        variants = game_named((settings | overrides).get("game", game)).variants
-        return settings | read_words(words, variants) | overrides
+def read_rules(source: RulesSource, overrides: dict[str, Any], game: str = USUAL_GAME) -> dict[str, Any]:
+    """The arguments for `Rules` that words or a file stand for. Of several sources, the later wins."""
+    found: dict[str, Any] = {}
+    for part in source if isinstance(source, list | tuple) else [source]:
+        if not isinstance(part, str | os.PathLike):
+            raise InputError(f'Rules are words like "h17,ls", the path of a TOML file, or a Rules; not {part!r:.60}.')
+        words, settings = read_rules_file(part) if _is_rules_file(part) else (split_words(os.fspath(part)), {})
+        with _naming_file(part):
+            variants = game_named((found | settings | overrides).get("game", game)).variants
+            chosen = read_words(words, variants)
+        if "variants" in chosen:
+            chosen["variants"] += found.get("variants", ())
+        found |= settings | chosen
+    return found | overrides
 
 
-def _is_rules_file(source: PathLike) -> bool:
+def _is_rules_file(source: RulesSource) -> bool:
     """No word has a dot or a slash."""
-    return (
-        not isinstance(source, str)
-        or source.lower().endswith(".toml")
-        or bool(re.search(r"[./\\]", source) and is_file(source))
-    )
+    if not isinstance(source, str):
+        return isinstance(source, os.PathLike)
+    return source.lower().endswith(".toml") or bool(re.search(r"[./\\]", source) and is_file(source))
 
 
 @contextmanager
-def _naming_file(source: PathLike) -> Iterator[None]:
+def _naming_file(source: RulesSource) -> Iterator[None]:
     try:
         yield
     except InputError as error:
         raise InputError(f"{source}: {error}" if _is_rules_file(source) else str(error)) from None
 
 
-def as_rules(rules: Rules | PathLike) -> Rules:
-    """Let words or a path stand wherever `Rules` does."""
-    return rules if isinstance(rules, Rules) else Rules.parse(rules)
+RulesLike: TypeAlias = Rules | RulesSource
 
 
-def build_game(rules: Rules, seats: int = 1, most_cards: int = 3) -> Game[Any]:
+def as_rules(rules: RulesLike | None) -> Rules:
+    """Let words, a list of them or a path stand wherever `Rules` does."""
+    return with_overrides(rules)
+
+
+def with_overrides(rules: RulesLike | None, **overrides: Any) -> Rules:
+    """With another `game`, `decks` or `penetration`, where they are not None."""
+    given = {name: value for name, value in overrides.items() if value is not None}
+    if isinstance(rules, Rules):
+        return Rules(**settings_of(rules) | given) if given else rules
+    return Rules.parse("" if rules is None else rules, **given)
+
+
+def build_game(rules: Rules, seats: int = 1, most_cards: int = 3, dealer_plays_out: bool = False) -> Game[Any]:
     """The transitions of these rules."""
-    return game_named(rules.game)(rules, seats, most_cards)
+    return game_named(rules.game)(rules, seats, most_cards, dealer_plays_out)
+
+
+@lru_cache(maxsize=64)
+def game_of(rules: Rules) -> Game[Any]:
+    """The game for one seat, to ask about its deck, its columns and its hands."""
+    return build_game(rules)
 
 
 def full_shoe(rules: Rules) -> tuple[int, ...]:
     """Cards of each value, ace first. An infinite deck is one deck whose cards are put back."""
-    return tuple(count * (1 if is_endless(rules) else int(rules.decks)) for count in game_named(rules.game).deck)
+    return _shoe_of(game_of(rules))
+
+
+def _shoe_of(game: Game[Any]) -> tuple[int, ...]:
+    decks = 1 if game.rules.decks == math.inf else int(game.rules.decks)
+    return tuple(cards * decks for cards in game.deck)
 
 
 def is_endless(rules: Rules) -> bool:
@@ -156,7 +171,7 @@ def is_endless(rules: Rules) -> bool:
 def check_seats(rules: Rules, others: Number, spots: Number) -> tuple[int, int]:
     """The numbers of other players and of the player's own spots, if the table has room."""
     others, spots = whole(others, "Other players", 0, MOST_SEATS - 1), whole(spots, "Spots", 1, MOST_SPOTS)
-    if others + spots > 1 and "peek" not in game_named(rules.game).choices:
+    if others + spots > 1 and not game_of(rules).seats_several:
         raise InputError(f"The game {rules.game} has one seat. Leave out the other players and spots.")
     most = MOST_SEATS_AT_ONE_DECK if rules.decks == 1 else MOST_SEATS
     if others + spots > most:
@@ -167,20 +182,16 @@ def check_seats(rules: Rules, others: Number, spots: Number) -> tuple[int, int]:
 
 def describe(rules: Rules, *, shuffle: bool = True) -> str:
     """The rules in a line, for headings."""
-    kind = game_named(rules.game)
-    parts = [] if rules.game == "casino" else [kind.title]
-    if len(kind.deck) == 10:
-        parts.append("infinite deck" if is_endless(rules) else f"{rules.decks} deck{'s' * (rules.decks > 1)}")
-    for name, choice in CHOICES.items():
-        value = getattr(rules, name)
-        always = name in ("hit_soft_17", "natural_pays") or (name == "double_after_split" and rules.max_hands > 1)
-        if name in kind.choices and name not in ("decks", "fresh") and (always or value != choice.default):
-            word = choice.word_for(value)
-            parts.append(re.sub("^no|(?<=charlie)", r"\g<0> ", word) if len(word) > 4 else word.upper())
-    parts += [kind.variants[word] for word in rules.variants]
+    parts = summary_of_rules(game_of(rules))
     if shuffle and not is_endless(rules):
         parts.append(f"cut at {rules.cut} of {sum(full_shoe(rules))}" if rules.cut else "fresh shoe each round")
     return ", ".join(parts)
+
+
+def off_the_top(rules: Rules) -> Rules:
+    """Games that differ only in where they shuffle have the same first round, and so share a chart."""
+    settings = {name: value for name, value in settings_of(rules).items() if name not in ("penetration", "fresh")}
+    return Rules(**settings)
 
 
 def _checked(name: str, value: Any) -> Any:
@@ -195,12 +206,11 @@ def _checked(name: str, value: Any) -> Any:
     for meaning in words.values():
         if meaning == value:
             return meaning
-    meanings = ", ".join(dict.fromkeys(map(repr, words.values())))
+    meanings = CHOICES[name].summary if len(words) > 10 else ", ".join(dict.fromkeys(map(repr, words.values())))
     raise InputError(f"{name} cannot be {value!r}. Choose from: {meanings}.")
 
 
-def _cut(rules: Rules, reserve: int | None) -> int | None:
-    size = sum(full_shoe(rules))
+def _cut(rules: Rules, size: int, reserve: int | None) -> int | None:
     if rules.fresh or is_endless(rules):
         if rules.penetration is not None:
             shoe = "An infinite deck" if is_endless(rules) else "A shoe that is fresh each round"
@@ -220,5 +230,10 @@ def _cut(rules: Rules, reserve: int | None) -> int | None:
         raise InputError(
             f"A penetration of {text} puts the cut card outside the shoe of {size} cards. "
             f"Give a share such as 75%, or 1 to {size} cards."
+        )
+    if in_cards and 30 <= cut <= 100 and cut < size / 2:
+        warn(
+            f"A penetration of {cut} means {cut} cards, which is {cut / size:.0%} of this shoe. "
+            f"For a share write {cut}%; for those cards without this warning, {cut}/{size}."
         )
     return cut

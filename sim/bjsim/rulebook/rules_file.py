@@ -62,7 +62,7 @@ def _words_for(key: str, value: Any) -> list[str]:
             spellings = {word, str(meaning).lower(), f"{meaning:g}" if isinstance(meaning, float) else word}
             if text in spellings or meaning is flag or (flag is False and meaning in ("none", 0)):
                 return [word]
-        raise unknown("value", value, words)
+        raise unknown("value", value, words, CHOICES[key].summary and f"Choose from: {CHOICES[key].summary}.")
     if key not in FIELD_OF:
         raise unknown("key", key, [*CHOICES, *_WORD_KEYS, *_SETTINGS])
     choice = CHOICES[FIELD_OF[key]]

@@ -15,6 +15,7 @@ class Choice(NamedTuple):
 
     title: str
     words: dict[str, Any]
+    summary: str = ""  # for help, where the words are too many to list
 
     @property
     def default(self) -> Any:
@@ -24,12 +25,25 @@ class Choice(NamedTuple):
         return next(word for word, meaning in self.words.items() if meaning == value)
 
 
+def _switch(title: str, word: str) -> Choice:
+    """A rule that is off by default. `no` before its word overrides a preset."""
+    return Choice(title, {f"no{word}": False, word: True}, word)
+
+
+_DECKS = {"6d": 6, **{f"{decks}d": decks for decks in range(1, MOST_DECKS + 1)}, "inf": math.inf}
+_DOUBLES = {"da2": "any", "doa": "any", "d9": "9-11", "d10": "10-11", "nodouble": "none"}
+_DOUBLE_RANGES = {f"d{low}-{high}": f"{low}-{high}" for low in range(2, 22) for high in range(low, 22)}
+
+# In the order in which they are described, and in which `solve` accounts for an edge.
 CHOICES = {
-    "decks": Choice("decks", {"6d": 6, **{f"{n}d": n for n in range(1, MOST_DECKS + 1)}, "inf": math.inf}),
+    "decks": Choice("decks", _DECKS, "6d 1d..12d inf"),
+    "deck_size": Choice("the deck", {"52cards": 52, "no48cards": 52, "48cards": 48}, "48cards"),
     "hit_soft_17": Choice("soft 17", {"s17": False, "h17": True}),
     "natural_pays": Choice("what a natural pays", {"3:2": 1.5, "6:5": 1.2, "7:5": 1.4, "1:1": 1.0, "2:1": 2.0}),
-    "peek": Choice("the hole card", {"peek": True, "enhc": False}),
-    "double": Choice("doubling", {"da2": "any", "d9": "9-11", "d10": "10-11", "nodouble": "none"}),
+    "peek": Choice(
+        "the hole card", {"peek": True, "enhc": False, "obo": "obo", "peekace": "ace", "exposed": "exposed"}
+    ),
+    "double": Choice("doubling", _DOUBLES | _DOUBLE_RANGES, "da2 d9 d10 d8-11 (any range) nodouble"),
     "double_after_split": Choice("doubling after a split", {"das": True, "ndas": False}),
     "max_hands": Choice("splitting", {"sp4": 4, "sp3": 3, "sp2": 2, "nosplit": 1}),
     "resplit_aces": Choice("resplitting aces", {"nrsa": False, "rsa": True}),
@@ -37,6 +51,17 @@ CHOICES = {
     "surrender": Choice("surrender", {"ns": "none", "ls": "late", "es": "early", "es10": "early-ten"}),
     "insurance": Choice("insurance", {"ins": True, "noins": False}),
     "charlie": Choice("Charlie", {"nocharlie": 0, "charlie5": 5, "charlie6": 6, "charlie7": 7}),
+    "double_split_aces": Choice("doubling split aces", {"nodsa": False, "ndsa": False, "dsa": True}, "dsa"),
+    "double_any_cards": _switch("doubling on more cards", "dany"),
+    "redouble": _switch("redoubling", "redouble"),
+    "rescue": _switch("the rescue", "rescue"),
+    "free_bets": _switch("free bets", "freebets"),
+    "push_22": _switch("the dealer's 22", "push22"),
+    "ties_lose": _switch("ties", "tieslose"),
+    "twenty_one_wins": _switch("the player's 21", "21wins"),
+    "natural_wins": _switch("two naturals", "bjwins"),
+    "suited_natural": _switch("a suited natural", "suited2:1"),
+    "bonus_21": _switch("bonuses for 21", "bonus21"),
     "fresh": Choice("the shuffle", {"cut": False, "fresh": True, "csm": True}),
 }
 FIELD_OF = {word: field for field, choice in CHOICES.items() for word in choice.words}
@@ -45,6 +70,9 @@ PRESETS = {
     "downtown": "2d,h17,das",
     "atlantic-city": "8d,s17,das,ls",
     "european": "6d,s17,enhc,d9,das,sp2",
+    "spanish21": "6d,h17,48cards,21wins,bjwins,bonus21,dany,rescue,ls,rsa,hsa,dsa",
+    "freebet": "6d,h17,rsa,push22,freebets",
+    "double-exposure": "6d,s17,exposed,tieslose,bjwins,1:1,d9,ndas,sp2",
 }
 
 
@@ -65,11 +93,14 @@ def read_words(words: Iterable[str], variants: Iterable[str] = ()) -> dict[str, 
         field = "preset" if word in PRESETS else FIELD_OF.get(word)
         if field is None and re.fullmatch(r"\d+d", word):
             raise InputError(f"{word} is past the limit: use 1d to {MOST_DECKS}d, or inf.")
+        if field is None and re.fullmatch(r"d\d+-\d+", word):
+            raise InputError(f"{word} is no range of totals. Write the lower first, within 2 to 21, like d8-11.")
         if field is None:
             advice = "`bjsim run --help` lists the words."
             raise unknown("rule", word, [*own, *FIELD_OF, *PRESETS], advice)
         earlier = chosen.setdefault(field, word)
-        if earlier != word and {earlier, word} != {"fresh", "csm"}:
+        meanings = CHOICES[field].words if field in CHOICES else PRESETS
+        if meanings[earlier] != meanings[word]:
             title = CHOICES[field].title if field in CHOICES else "the preset"
             raise InputError(f"The rules {earlier} and {word} contradict each other on {title}. Keep one.")
     fields = read_words(split_words(PRESETS[chosen.pop("preset")])) if "preset" in chosen else {}

@@ -1,26 +1,24 @@
 """`hand`: the exact EV of each move in one position."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from bjsim.errors import InputError
-from bjsim.inputs.files import PathLike
-from bjsim.inputs.numbers import whole
+from bjsim.inputs.numbers import Number, whole
 from bjsim.rulebook.cards import Cards, hand_of, name_of
-from bjsim.rulebook.game import Action
-from bjsim.rulebook.rules import Rules, as_rules, build_game
+from bjsim.rulebook.events import Action, Position, Question
+from bjsim.rulebook.game import CardGame, Game
+from bjsim.rulebook.rules import RulesLike, as_rules, game_of
 from bjsim.solver.endless import Endless
-from bjsim.solver.hands import Shoe
-from bjsim.solver.layout import PLAYS, SURRENDER
-from bjsim.solver.named import deals_cards, shoe_of
-from bjsim.solver.solution import read_shoe
+from bjsim.solver.hands import Pool, pool_of, read_pool
+from bjsim.solver.layout import PLAYS, SURRENDER, Start
 from bjsim.solver.tree import Tree
 
 
 @dataclass(frozen=True)
 class Advice:
-    """The EV of each legal move, in bets, given no dealer natural if the dealer peeks.
+    """The EV of each legal move, in bets, given no dealer natural if one would end the round.
 
     Early surrender comes before the peek. There `before_peek` has the EVs with the dealer's
     naturals in, and `best` goes by those.
@@ -35,7 +33,7 @@ class Advice:
         return {"best": self.best, "ev": self.ev, "before_peek": self.before_peek}
 
 
-def advice_from(ev: dict[Action, float], before_peek: dict[Action, float] | None = None) -> Advice:
+def advice_from(ev: dict[Any, float], before_peek: dict[Any, float] | None = None) -> Advice:
     """Pick the best of some moves; the first, if they tie."""
     deciding = before_peek or ev
     best = max(deciding, key=lambda action: round(deciding[action], 12))
@@ -44,63 +42,93 @@ def advice_from(ev: dict[Action, float], before_peek: dict[Action, float] | None
 
 
 def hand(
-    rules: Rules | PathLike,
+    rules: RulesLike,
     cards: Cards,
     upcard: str | int,
     *,
     seen: Cards = "",
     shoe: str | Iterable[int] | None = None,
+    doubled: Number = 0,
+    split: bool = False,
 ) -> Advice:
-    """Value the moves of `cards` against `upcard`, with those and the `seen` cards out of the shoe."""
+    """Value the moves of `cards` against `upcard`, with those and the `seen` cards out of the shoe.
+
+    Where both of the dealer's cards show, `upcard` is both. The last `doubled` cards came by doubling.
+    With `split` it is the new hand of a split of its first card, which under `freebets` is a free hand.
+    """
     rules = as_rules(rules)
-    game = build_game(rules)
-    held = [card.value for card in game.read_cards(cards)]
-    if not deals_cards(rules):
-        return _without_cards(rules, held, whole(upcard, "The dealer's total", game.upcards[0], game.upcards[-1]))
-    shown = [card.value for card in game.read_cards(str(upcard))]
-    gone = [card.value for card in game.read_cards(seen)]
-    if len(held) < 2 or len(shown) != 1:
-        raise InputError("Give two cards or more for the hand and one for the dealer, like T,6 against T.")
-    if hand_of(held).total > 21 or 0 < rules.charlie < len(held):
-        raise InputError(f"That hand is over already, with {hand_of(held).total} in {len(held)} cards.")
-    full = shoe_of(rules) if shoe is None else read_shoe(rules, shoe)
-    for value, left in enumerate(full.without(held + shown + gone).cards, 1):
+    game = game_of(rules).by_hand()
+    held = [card.value for card in game_of(rules).read_cards(cards)]
+    doubles = whole(doubled, "The number of doubles", 0, max(len(held) - 2, 0))
+    if game is None:
+        if seen or shoe is not None or doubles or split:
+            raise InputError(f"The game {rules.game} has no shoe, doubles or splits. Give the numbers alone.")
+        return _without_cards(game_of(rules), held, upcard)
+    shown = tuple(sorted(card.value for card in game.read_cards(upcard if isinstance(upcard, list) else str(upcard))))
+    gone = [card.value for card in game.read_cards(seen or "")] + held[:1] * split
+    if len(held) < 2 or shown not in game.showings():
+        dealer = (
+            "one for the dealer, like T,6 against T" if (1,) in game.showings() else "both of the dealer's, like T,6"
+        )
+        raise InputError(f"Give two cards or more for the hand and {dealer}.")
+    position = _position(game, held, game.showings()[shown], doubles, split)
+    full = pool_of(rules) if shoe is None else read_pool(rules, shoe)
+    for value, left in enumerate(full.without([*held, *shown, *gone]).cards, 1):
         if left < 0:
             raise InputError(
                 f"The shoe has only {full.cards[value - 1]} of {name_of(value)}. Check the cards or decks."
             )
     if not full.without(gone).lasts_a_round():
         raise InputError("Too few cards are left to finish the round. Name fewer as seen.")
-    return advise(rules, full.without(gone), held, shown[0])
+    return advise(game, full.without(gone), Start(tuple(held), position), shown)
 
 
 def advise(
-    rules: Rules, shoe: Shoe, held: list[int], upcard: int, among: tuple[Action, ...] | None = None, hands: int = 1
+    game: CardGame[Any], pool: Pool, start: Start, shown: tuple[int, ...], among: tuple[Action, ...] | None = None
 ) -> Advice:
-    """`shoe` still holds the hand and the upcard. `hands` is how many the seat has split into so far."""
-    pair = hand_of(held).pair
-    if hands > 1:
-        rules = replace(rules, max_hands=rules.max_hands - hands + 1)
-    tree = Tree(rules, shoe, [pair] if pair else [])
-    node, column = tree.node(held), upcard - 1
-    live, peeked = float(tree.live[node, column]), float(tree.peeked[node, column])
-    if live <= 0:
-        raise InputError("With the cards that are left the dealer must have a natural, so there is no move.")
-    returned = tree.best().plays[:, node, column].tolist()
-    legal = among or tree.layout.questions[tree.layout.situation[node]][column].actions
-    ev = {play: value / live - 1 for play, value in zip(PLAYS, returned, strict=True) if play in legal}
-    if Action.SURRENDER not in ev:
+    """`pool` still holds the hand and the dealer's cards that are shown."""
+    tree = Tree(game, pool, start)
+    node, showing = int(tree.opening[0]), list(game.showings()).index(shown)
+    live, peeked = float(tree.live[node, showing]), float(tree.peeked[0, showing])
+    if among and Action.INSURE in among:
+        return advice_from({Action.DECLINE: 0.0, Action.INSURE: float(tree.insurance[0, showing]) / (live + peeked)})
+    if live <= 1e-12 * peeked:
+        raise InputError("With these cards the dealer must have a natural, so there is no move.")
+    question: Question = tree.layout.question(tree.layout.situation[node], showing)
+    values, spared = tree.best().plays[:, node, showing].tolist(), tree.spared[:, 0, showing].tolist()
+    legal = {question.word(play): place for place, play in enumerate(PLAYS) if play in (among or question.actions)}
+    ev = {word: round((values[place] - spared[place]) / live, 14) for word, place in legal.items()}
+    if Action.SURRENDER not in ev or not spared[SURRENDER]:
         return advice_from(ev)
-    early = returned[SURRENDER] > live / 2
-    before_peek = {play: (value + 1) * live / (live + peeked) - 1 for play, value in ev.items()}
-    return advice_from(ev | {Action.SURRENDER: -0.5}, before_peek | {Action.SURRENDER: -0.5} if early else None)
+    forfeited = float(tree.forfeit[showing]) * peeked
+    return advice_from(
+        ev, {word: round((values[place] + forfeited) / (live + peeked), 14) for word, place in legal.items()}
+    )
 
 
-def _without_cards(rules: Rules, held: list[int], dealer: int) -> Advice:
-    game = build_game(rules)
+def _position(game: CardGame[Any], held: list[int], upcard: int, doubles: int, split: bool) -> Position:
+    """Play the cards in, so that a hand which the rules would not have dealt is refused."""
+    position = Position(hand_of(held[:2]), upcard)
+    if split:
+        pair = Position(hand_of(held[:1] * 2), upcard)
+        if Action.SPLIT not in game.plays(pair):
+            raise InputError("These rules do not split that pair. Leave out --split.")
+        position = Position(position.hand, upcard, game.split(pair)[1], held[0], hands=2)
+    if hand_of(held).total > 21 or 0 < game.rules.charlie < len(held):
+        raise InputError(f"That hand is over already, with {hand_of(held).total} in {len(held)} cards.")
+    for size in range(len(held) - doubles, len(held)):
+        position = position._replace(hand=hand_of(held[:size]))
+        if Action.DOUBLE not in game.plays(position):
+            raise InputError(f"These rules do not double the first {size} of those cards. Check their order.")
+        position = position._replace(wager=game.doubled(position))
+    return position._replace(hand=hand_of(held))
+
+
+def _without_cards(game: Game[Any], held: list[int], upcard: str | int) -> Advice:
+    dealer = whole(upcard, "The dealer's total", game.columns.numbers[0], game.columns.numbers[-1])
     best = Endless(game)
     for state in best.decisions():
         question = game.question(state)
         if (question.hand.cards, question.hand.total, question.upcard) == (len(held), sum(held), dealer):
             return advice_from(dict(reversed(best.plays(state).items())))
-    raise InputError(f"In {rules.game} the choice comes with two numbers. Give them like 5,6.")
+    raise InputError(f"In {game.name} the choice comes with two numbers. Give them like 5,6.")

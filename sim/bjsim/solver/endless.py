@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from bjsim.rulebook.game import UNIT, Action, Finished, Game, Need, Question, Step
-from bjsim.solver.charting import Mistake
-from bjsim.strategy.completing import Rows, total_labels
-from bjsim.strategy.labels import total_label
+from bjsim.player.labels import Rows, total_label, total_labels
+from bjsim.rulebook.events import Action, Finished, Need, Question
+from bjsim.rulebook.game import Game, Step
+from bjsim.solver.charts import Mistake
 
 _CODES = {Action.STAND: "S", Action.HIT: "H"}
 
@@ -42,8 +42,8 @@ class Endless:
 
     def chart(self) -> Rows:
         """The best play of each total."""
-        upcards = self._game.upcards
-        cells = {label: ["S"] * len(upcards) for label in total_labels(upcards)}
+        upcards = self._game.columns.numbers
+        cells = {label: ["S"] * len(upcards) for label in total_labels(self._game.columns)}
         for state in self.decisions():
             hand, upcard, *_ = self._game.question(state)
             cells[total_label(hand)][upcards.index(upcard)] = _CODES[self._best(state)]
@@ -75,4 +75,4 @@ class Endless:
 
     def _worth(self, step: Step[Any]) -> float:
         after, events = step
-        return sum(event.payoffs[0] / UNIT for event in events if isinstance(event, Finished)) + self.value(after)
+        return sum(event.payoffs[0] for event in events if isinstance(event, Finished)) + self.value(after)

@@ -1,14 +1,18 @@
 """Every set of cards that totals 21 or less, and the chance of drawing one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bjsim.rulebook.cards import VALUES, Hand
-from bjsim.strategy.labels import MOST_COUNTED_CARDS
+from bjsim.errors import InputError
+from bjsim.inputs.numbers import whole
+from bjsim.player.labels import MOST_COUNTED_CARDS
+from bjsim.rulebook.cards import VALUES, Hand, hand_of, name_of, words_in
+from bjsim.rulebook.rules import Rules, full_shoe, game_of, is_endless
+from bjsim.rulebook.words import MOST_DECKS
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.integer[Any]]
@@ -33,45 +37,53 @@ def counts_in(keys: Integers) -> Integers:
     return keys[:, None] >> 5 * np.arange(10) & 31
 
 
+def all_hands(most_total: int = 21) -> Hands:
+    """To 21 there are 3,083 sets."""
+    return _all_hands(most_total)
+
+
 @cache
-def all_hands() -> Hands:
-    """The 3,083 sets."""
+def _all_hands(most_total: int) -> Hands:
     by_total = [np.zeros(1, np.int64)]
-    for total in range(1, 22):
+    for total in range(1, most_total + 1):
         by_total.append(np.unique(np.concatenate([by_total[total - v] + KEYS[v - 1] for v in VALUES if v <= total])))
     keys = np.concatenate(by_total)
     counts = counts_in(keys)
     hard, cards = counts @ np.array(VALUES), counts.sum(1)
     order = np.argsort(keys)
     found = order[np.searchsorted(keys, keys[:, None] + KEYS, sorter=order).clip(max=len(keys) - 1)]
-    children = np.where(hard[:, None] + np.array(VALUES) <= 21, found, -1)
+    children = np.where(hard[:, None] + np.array(VALUES) <= most_total, found, -1)
     soft = (counts[:, 0] > 0) & (hard <= 11)
     lowest = np.where((cards == 1) | (cards == 2), (counts > 0).argmax(1) + 1, 0)
-    features = np.stack([hard, soft, cards.clip(max=MOST_COUNTED_CARDS + 1), lowest], 1)
-    distinct, shape = np.unique(features, axis=0, return_inverse=True)
-    shapes = [Hand(total, bool(ace), size, low) for total, ace, size, low in distinct.tolist()]
-    return Hands(keys, counts, hard, children, shape.ravel(), shapes)
+    run = (cards == 3) & ((counts[:, 5:8] == 1).all(1) | (counts[:, 6] == 3))  # 6-7-8 or 7-7-7
+    features = (((hard * 2 + soft) * 16 + cards.clip(max=MOST_COUNTED_CARDS + 1)) * 16 + lowest) * 4 + run * counts[
+        :, 6
+    ]
+    _, first, shape = np.unique(features, return_index=True, return_inverse=True)
+    examples = (hand_of(np.repeat(VALUES, held).tolist()) for held in counts[first])
+    shapes = [hand._replace(cards=min(hand.cards, MOST_COUNTED_CARDS + 1)) for hand in examples]
+    return Hands(keys, counts, hard, children, shape, shapes)
 
 
-def hand_number(values: Sequence[int]) -> int:
+def hand_number(values: Sequence[int], most_total: int = 21) -> int:
     """The place of some cards in `all_hands`."""
     hand = 0
     for value in values:
-        hand = int(all_hands().children[hand, value - 1])
+        hand = int(all_hands(most_total).children[hand, value - 1])
     return hand
 
 
-class Shoe(NamedTuple):
-    """Cards of each value, ace first. They may be fractions: the average shoe at some count."""
+class Pool(NamedTuple):
+    """The cards in a shoe: how many of each value, ace first. They may be fractions: the average shoe at some count."""
 
     cards: tuple[float, ...]
     endless: bool = False
 
-    def without(self, values: Sequence[int]) -> "Shoe":
+    def without(self, values: Sequence[int]) -> "Pool":
         """The shoe with some cards taken out."""
         if self.endless:
             return self
-        return Shoe(tuple(cards - values.count(value) for value, cards in enumerate(self.cards, 1)))
+        return Pool(tuple(cards - values.count(value) for value, cards in enumerate(self.cards, 1)))
 
     def lasts_a_round(self) -> bool:
         """Whether a hand, the dealer's, and the five paired cards of a split can always be drawn."""
@@ -92,3 +104,24 @@ class Shoe(NamedTuple):
         for value in range(10):
             chance *= ways[value].take(drawn[:, value])
         return chance
+
+
+def pool_of(rules: Rules) -> Pool:
+    """The full shoe."""
+    return Pool(full_shoe(rules), is_endless(rules))
+
+
+def read_pool(rules: Rules, shoe: str | Iterable[int]) -> Pool:
+    """Ten counts, ace first."""
+    words = words_in(shoe)
+    if game_of(rules).by_hand() is None:
+        raise InputError(f"The game {rules.game} has no shoe. Leave it out.")
+    if len(words) != 10:
+        raise InputError(f"A shoe is ten counts, ace first, like 4,4,4,4,4,4,4,4,4,16. This one has {len(words)}.")
+    most = 52 * MOST_DECKS
+    cards = Pool(tuple(whole(word, f"The count of {name_of(v)}s", 0, most) for v, word in enumerate(words, 1)))
+    if sum(cards.cards) > most:
+        raise InputError(f"That shoe is past the limit of {MOST_DECKS} decks ({most} cards).")
+    if not cards.lasts_a_round():
+        raise InputError("That shoe has too few cards to finish a round. Give cards that add up to 90 or more.")
+    return cards

@@ -11,27 +11,21 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bjsim.errors import InputError
-from bjsim.inputs.files import PathLike
-from bjsim.inputs.numbers import whole
-from bjsim.rulebook.cards import UPCARDS, VALUES, name_of, words_in
-from bjsim.rulebook.games import game_named
-from bjsim.rulebook.games.casino import Casino
-from bjsim.rulebook.rules import Rules, as_rules, build_game, describe
-from bjsim.rulebook.words import MOST_DECKS
-from bjsim.solver.charting import Charting, Mistake
+from bjsim.errors import InputError, warn
+from bjsim.player.chart import Strategy, rows_of, thresholds_of
+from bjsim.player.decisions import Player
+from bjsim.rulebook.cards import VALUES, name_of
+from bjsim.rulebook.rules import Rules, RulesLike, as_rules, describe, game_of
+from bjsim.solver.charts import Charting, Mistake
+from bjsim.solver.edge import ev_by_rule
 from bjsim.solver.endless import Endless
-from bjsim.solver.hands import Shoe
-from bjsim.solver.named import StrategyLike, chart_for, deals_cards, shoe_of, solved_name, titled
-from bjsim.solver.standing import dealer_outcomes
+from bjsim.solver.hands import Pool, pool_of, read_pool
+from bjsim.solver.outcomes import dealer_of
+from bjsim.solver.strategies import StrategyLike, chart_for, solved_name, titled
 from bjsim.solver.tree import Tree
-from bjsim.strategy.chart import Strategy, rows_of
-from bjsim.strategy.player import Player
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_DEALER_COLUMNS = ("p_17", "p_18", "p_19", "p_20", "p_21", "p_bust", "p_blackjack")  # in the order of Outcome
 
 
 @dataclass(frozen=True)
@@ -44,7 +38,7 @@ class Solution:
     chart_ev: float  # with `strategy`
     basic_ev: float  # with the best total-dependent chart
     seconds: float
-    _shoe: Shoe = field(repr=False)
+    _pool: Pool = field(repr=False)
     _mistakes: list[Mistake] = field(repr=False)
 
     @property
@@ -69,12 +63,20 @@ class Solution:
 
         return pd.Series(self._removal, name="effect").rename_axis("removed")
 
+    @property
+    def by_rule(self) -> pd.DataFrame:
+        """What each rule adds to the default game's `ev`, in order. It takes one more solve for each."""
+        import pandas as pd
+
+        return pd.DataFrame(self._by_rule).set_index("rule")
+
     def to_dict(self, *, dealer: bool = False, removal: bool = False) -> dict[str, Any]:
         """What `bjsim solve --format json` prints."""
         figures: dict[str, Any] = {"game": self.rules.game, "rules": str(self.rules), "strategy": self.strategy.name}
         figures |= {"ev": self.ev, "chart_ev": self.chart_ev, "basic_ev": self.basic_ev, "seconds": self.seconds}
-        figures["shoe"] = None if self._shoe.endless else list(self._shoe.cards)
+        figures["shoe"] = None if self._pool.endless else list(self._pool.cards)
         figures["mistakes"] = self._mistake_records()
+        figures["by_rule"] = self._by_rule
         if dealer:
             figures["dealer"] = self._dealer_records()
         return figures | {"removal": self._removal} if removal else figures
@@ -86,77 +88,69 @@ class Solution:
         )
 
     def _mistake_records(self) -> list[dict[str, Any]]:
-        heading = game_named(self.rules.game).upcard_name
+        heading = game_of(self.rules).columns.name
         return [
             {"hand": str(hand), "upcard": heading(upcard), "played": played, "best": best, "cost_per_100": 100 * cost}
             for hand, upcard, played, best, cost in self._mistakes
         ]
 
     def _dealer_records(self) -> list[dict[str, Any]]:
-        if not issubclass(game_named(self.rules.game), Casino):
+        game = game_of(self.rules).by_hand()
+        if game is None or not game.dealer_table():
             raise InputError(f"In {self.rules.game} the dealer has no fixed outcomes. Ask this of a casino game.")
-        outcomes = dealer_outcomes(self.rules, self._shoe, np.zeros((1, 10), int))[0]
-        return [
-            {"upcard": name_of(upcard)} | dict(zip(_DEALER_COLUMNS, (column / column.sum()).tolist(), strict=True))
-            for upcard in UPCARDS
-            if (column := outcomes[:, upcard - 1]).sum() > 0
-        ]
+        by_showing = dealer_of(game).outcomes(self._pool, np.zeros((1, 10), int))[0]
+        upcards, records = np.array(list(game.showings().values())), []
+        for upcard, heading in zip(game.columns.numbers, game.columns.names, strict=True):
+            chances = by_showing[:, upcards == upcard].sum(1)
+            if (total := chances.sum()) > 0:
+                outcomes = {f"p_{name}": float(chances[place] / total) for name, place in game.dealer_table().items()}
+                records.append({"upcard": heading} | outcomes)
+        return records
+
+    @cached_property
+    def _by_rule(self) -> list[dict[str, Any]]:
+        return ev_by_rule(self.rules, self.ev, self._pool == pool_of(self.rules))
 
     @cached_property
     def _removal(self) -> dict[str, float]:
-        if self._shoe.endless:
+        game = game_of(self.rules).by_hand()
+        if self._pool.endless or game is None:
             raise InputError("Removing a card from an infinite deck changes nothing. Give a number of decks.")
         effects = {}
         for value in VALUES:
-            if self._shoe.cards[value - 1]:
-                tree = Tree(self.rules, self._shoe.without([value]))
+            if self._pool.cards[value - 1]:
+                tree = Tree(game, self._pool.without([value]))
                 effects[name_of(value)] = tree.ev(tree.best()) - self.ev
         return effects
 
 
 def solve(
-    rules: Rules | PathLike = "", strategy: StrategyLike = "basic", *, shoe: str | Iterable[int] | None = None
+    rules: RulesLike = "", strategy: StrategyLike = "basic", *, shoe: str | Iterable[int] | None = None
 ) -> Solution:
     """Solve a game exactly. Any other `strategy` than `basic` is valued and audited.
 
     `shoe` is ten counts of cards, ace first, in place of the full shoe.
     """
     rules, name = as_rules(rules), solved_name(strategy)
-    cards = shoe_of(rules) if shoe is None else read_shoe(rules, shoe)
+    pool = pool_of(rules) if shoe is None else read_pool(rules, shoe)
     chart = None if name else chart_for(rules, strategy)
+    if chart and thresholds_of(chart):
+        warn(f"{chart.name} goes by the count. The solver values its plays at a count of 0; simulate it for the rest.")
     began = time.perf_counter()
-    if deals_cards(rules):
-        tree = Tree(rules, cards)
+    if game := game_of(rules).by_hand():
+        tree = Tree(game, pool)
         charting = Charting(tree)
         basic = charting.basic()
         chart = chart or titled(basic if name == "basic" else charting.composition(basic), rules, str(name))
-        ev, basic_ev = tree.ev(tree.best()), tree.ev(charting.follow(basic))
+        ev = tree.ev(tree.best())
+        basic_ev = tree.ev(charting.follow(basic))
         chart_ev = basic_ev if name == "basic" else tree.ev(charting.follow(rows_of(chart)))
         mistakes = [] if name else charting.mistakes(rows_of(chart), basic)
     else:
-        best = Endless(build_game(rules))
+        best = Endless(game_of(rules))
         chart = chart or titled(best.chart(), rules, str(name))
         choose = Player(rules, chart).choose
-        ev, basic_ev, chart_ev, mistakes = (
-            best.ev,
-            best.ev,
-            Endless(build_game(rules), choose).ev,
-            best.mistakes(choose),
-        )
-    return Solution(rules, chart, ev, chart_ev, basic_ev, time.perf_counter() - began, cards, mistakes)
-
-
-def read_shoe(rules: Rules, shoe: str | Iterable[int]) -> Shoe:
-    """Ten counts, ace first."""
-    words = words_in(shoe)
-    if not deals_cards(rules):
-        raise InputError(f"The game {rules.game} has no shoe. Leave it out.")
-    if len(words) != 10:
-        raise InputError(f"A shoe is ten counts, ace first, like 4,4,4,4,4,4,4,4,4,16. This one has {len(words)}.")
-    most = 52 * MOST_DECKS
-    cards = Shoe(tuple(whole(word, f"The count of {name_of(v)}s", 0, most) for v, word in enumerate(words, 1)))
-    if sum(cards.cards) > most:
-        raise InputError(f"That shoe is past the limit of {MOST_DECKS} decks ({most} cards).")
-    if not cards.lasts_a_round():
-        raise InputError("That shoe has too few cards to finish a round. Give cards that add up to 90 or more.")
-    return cards
+        ev = basic_ev = best.ev
+        chart_ev = Endless(game_of(rules), choose).ev
+        mistakes = best.mistakes(choose)
+    return Solution(rules, chart, ev, chart_ev, basic_ev, time.perf_counter() - began, pool, mistakes)

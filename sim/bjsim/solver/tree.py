@@ -4,95 +4,161 @@ Values are joint: each includes the chance of its cards in one given order. A hi
 sum of its children, and a node counts in the game once for each order in which it is reached.
 """
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from bjsim.rulebook.cards import VALUES
-from bjsim.rulebook.games.casino import Casino
-from bjsim.rulebook.rules import Rules
-from bjsim.solver.hands import Floats, Integers, Shoe, all_hands, hand_number
-from bjsim.solver.layout import DOUBLE, HIT, PLAYS, SPLIT, STAND, SURRENDER, layout_for
-from bjsim.solver.standing import standing
+from bjsim.errors import InputError
+from bjsim.rulebook.cards import Hand
+from bjsim.rulebook.events import Position, Wager
+from bjsim.rulebook.game import CardGame
+from bjsim.solver.hands import Floats, Integers, Pool, all_hands
+from bjsim.solver.layout import DOUBLE, HIT, PLAYS, SPLIT, STAND, SURRENDER, Start, layout_for
+from bjsim.solver.outcomes import joint_outcomes
 
 
-class Values(NamedTuple):
+class PlayValues(NamedTuple):
     """The worth of each play, when all later decisions follow `policy`."""
 
-    plays: Floats  # [play, node, upcard - 1]: stake and winnings, where no peek ends the round
-    policy: Integers  # [node, upcard - 1]
+    plays: Floats  # [play, node, showing]
+    policy: Integers  # [node, showing]
 
 
 class Tree:
-    """One game and shoe, ready to be played by any policy."""
+    """One game and shoe, ready to be played by any policy.
 
-    def __init__(self, rules: Rules, shoe: Shoe, pairs: Iterable[int] = VALUES) -> None:
-        self.rules = rules
-        self.layout = layout = layout_for(rules, tuple(pairs))
-        self.live, self.peeked, stand = standing(rules, shoe, layout)
-        self._fixed = np.zeros((len(PLAYS), len(stand), 10))  # the plays that no policy affects
-        self._fixed[STAND] = stand
-        roots = np.concatenate(layout.roots)
-        children = all_hands().children[layout.hand[roots]]
-        drawn = np.where(children < 0, len(stand), layout.node_of[layout.family[roots, None], children])
-        self._fixed[DOUBLE, roots] = 2 * np.vstack([stand, np.zeros(10)])[drawn].sum(1) - self.live[roots]
-        early = np.array([Casino(rules).surrenders_early(upcard) for upcard in VALUES])
-        self._fixed[SURRENDER, roots] = (self.live[roots] + early * self.peeked[roots]) / 2
-        self._pairs = [self.node([family.pair] * 2) for family in layout.families[1:]]
-        self._first_orders = 2.0 - (all_hands().counts[layout.hand[layout.roots[0]]].max(1, keepdims=True) == 2)
+    Where a dealer's natural ends the round, its chance is kept apart as `peeked`, and all the rest is `live`.
+    """
 
-    def node(self, cards: list[int]) -> int:
-        """The unsplit hand with these cards."""
-        return int(self.layout.node_of[0, hand_number(cards)])
+    def __init__(self, game: CardGame[Any], pool: Pool, start: Start | None = None) -> None:
+        self.game = game
+        self.layout = layout = layout_for(game, start)
+        self.opening = opening = layout.roots[0]
+        self._first_orders = 2.0 - (all_hands().counts[layout.hand[opening]].max(1, keepdims=True) == 2)
+        outcomes = joint_outcomes(game, pool, layout)
+        insurance = [game.insurance(upcard) or game.whatever_the_dealer_has(0) for upcard in layout.upcards]
+        self.insurance: Floats = np.einsum("nos,so->ns", outcomes[opening], insurance)  # [opening node, showing]
+        forfeits = [game.forfeit(upcard) for upcard in layout.upcards]
+        self.forfeit = np.array([forfeit or 0 for forfeit in forfeits])
+        natural = game.natural_outcome or 0
+        peeks = np.array([forfeit is not None for forfeit in forfeits])
+        self.peeked: Floats = outcomes[opening, natural] * peeks  # [opening node, showing]
+        outcomes[:, natural] *= ~peeks
+        self.live: Floats = outcomes.sum(1)
+        self._fixed = np.zeros((len(PLAYS), *self.live.shape))  # the part of each play that no policy affects
+        # What a first move gains over the forfeit when the dealer has a natural: a natural's push, an early surrender.
+        self.spared = np.zeros((len(PLAYS), *self.peeked.shape))
+        self._value_standing(outcomes, natural)
+        self._value_surrenders(outcomes, natural)
+        self._value_busts()
+        self._fixed[:, opening] += self.spared
 
-    def follow(self, policy: Integers) -> Values:
+    def follow(self, policy: Integers) -> PlayValues:
         """Value every play under a policy."""
         plays, worth = self._backwards(policy)
-        for pair, roots in zip(self._pairs, self.layout.roots[1:], strict=True):
-            plays[SPLIT, pair] += (worth[roots] - self.live[roots]).sum(0) + self.live[pair] / 2
-        return Values(plays, policy)
+        for pair, first_hands in self.layout.splits:
+            plays[SPLIT, pair] = worth[first_hands].sum(0)
+        return PlayValues(plays, policy)
 
-    def best(self) -> Values:
-        """Composition-dependent play. A split hand is played as the unsplit one with its cards (CDZ-)."""
-        layout = self.layout
-        unsplit, _ = self._backwards(None)
+    def best(self) -> PlayValues:
+        """Composition-dependent play. A split hand follows its model: the unsplit hand with its cards (CDZ-)."""
+        layout, opening = self.layout, self.opening
         legal = layout.legal[layout.situation].transpose(2, 0, 1)
-        before_splits = np.where(legal, unsplit[:, layout.node_of[0, layout.hand]], -np.inf)
+        before_splits = np.where(legal, self._backwards(None)[0][:, layout.model], -np.inf)
         before_splits[SPLIT] = -np.inf
         values = self.follow(before_splits.argmax(0))
-        roots = layout.roots[0]
-        values.policy[roots] = np.where(legal[:, roots], values.plays[:, roots], -np.inf).argmax(0)
+        values.policy[opening] = np.where(legal[:, opening], values.plays[:, opening], -np.inf).argmax(0)
         return values
 
-    def ev(self, values: Values) -> float:
+    def ev(self, values: PlayValues) -> float:
         """The worth of a round."""
-        roots = self.layout.roots[0]
-        returned = np.take_along_axis(values.plays[:, roots], values.policy[None, roots], 0)[0]
-        return float((self._first_orders * (returned - self.live[roots] - self.peeked[roots])).sum())
+        worth = np.take_along_axis(values.plays[:, self.opening], values.policy[None, self.opening], 0)[0]
+        return float((self._first_orders * (worth + self.forfeit * self.peeked)).sum())
 
     def orders(self, policy: Integers) -> Floats:
-        """[node, upcard - 1]: in how many orders the policy reaches each node."""
-        orders = np.zeros((len(policy) + 1, 10))
-        orders[self.layout.roots[0]] = self._first_orders
-        for pair, roots in zip(self._pairs, self.layout.roots[1:], strict=True):
-            orders[roots] = policy[pair] == SPLIT
-        for nodes, children in self.layout.levels:
-            drawing = orders[nodes] * (policy[nodes] == HIT)
-            for column in children.T:
-                orders[column] += drawing
+        """[node, showing]: in how many orders the policy reaches each node."""
+        orders = np.zeros((len(policy) + 1, policy.shape[1]))
+        orders[self.opening] = self._first_orders
+        for pair, first_hands in self.layout.splits:
+            orders[first_hands] = policy[pair] == SPLIT
+        for _, draws in self.layout.levels:
+            for play, nodes, children in draws:
+                drawing = orders[nodes] * (policy[nodes] == play)
+                for column in children.T:
+                    orders[column] += drawing
         return orders[:-1]
 
     def _backwards(self, policy: Integers | None) -> tuple[Floats, Floats]:
-        """Without a policy, the better of hitting and standing; right for the hands a hit leads to."""
-        plays = self._fixed.copy()
-        worth = np.zeros((plays.shape[1] + 1, 10))
-        for nodes, children in reversed(self.layout.levels):
-            for column in children.T:
-                plays[HIT, nodes] += worth.take(column, 0)
+        """Each play's worth, and each node's. Without a policy, a node takes its best play but a split."""
+        layout, plays = self.layout, self._fixed.copy()
+        worth = np.zeros((plays.shape[1] + 1, plays.shape[2]))
+        for level, draws in reversed(layout.levels):
+            for play, nodes, children in draws:
+                plays[play, nodes] += _summed(worth, children)
             if policy is None:
-                may_hit = self.layout.legal[self.layout.situation[nodes], :, HIT]
-                worth[nodes] = np.maximum(plays[STAND, nodes], np.where(may_hit, plays[HIT, nodes], -np.inf))
+                legal = layout.legal[layout.situation[level]]
+                worth[level] = plays[STAND, level]
+                for play in (HIT, DOUBLE, SURRENDER):
+                    np.maximum(worth[level], plays[play, level], out=worth[level], where=legal[..., play])
             else:
-                worth[nodes] = np.take_along_axis(plays[:, nodes], policy[None, nodes], 0)[0]
+                worth[level] = np.take_along_axis(plays[:, level], policy[None, level], 0)[0]
         return plays, worth
+
+    def _value_standing(self, outcomes: Floats, natural: int) -> None:
+        game, layout = self.game, self.layout
+        payoffs = np.array([game.mean_payoffs(game.finished(position)) for position in layout.positions], float)
+        by_node = payoffs[layout.situation]
+        self._fixed[STAND] = np.einsum("no,nos->ns", by_node, outcomes)
+        self.spared[STAND] = (by_node[self.opening, natural, None] - self.forfeit) * self.peeked
+
+    def _value_surrenders(self, outcomes: Floats, natural: int) -> None:
+        layout = self.layout
+        allowed = layout.legal[..., SURRENDER]
+        payoffs = np.zeros((*allowed.shape, outcomes.shape[1]))  # [situation, showing, outcome]
+        for situation, showing in np.argwhere(allowed).tolist():
+            position = layout.positions[situation]._replace(upcard=layout.upcards[showing])
+            payoffs[situation, showing] = self.game.surrendered(position).payoffs
+        nodes = np.flatnonzero(allowed[layout.situation].any(1))
+        self._fixed[SURRENDER, nodes] = np.einsum("nso,nos->ns", payoffs[layout.situation[nodes]], outcomes[nodes])
+        first = layout.situation[self.opening]
+        self.spared[SURRENDER] = (payoffs[first, :, natural] - self.forfeit) * self.peeked * allowed[first]
+
+    def _value_busts(self) -> None:
+        """A bust has no node: its chance is what a hand's children leave of the hand's own."""
+        game, layout = self.game, self.layout
+        doubles = map(any, layout.legal[..., DOUBLE].tolist())
+        wagers = {
+            HIT: [position.wager for position in layout.positions],
+            DOUBLE: [
+                game.doubled(one) if may else one.wager for one, may in zip(layout.positions, doubles, strict=True)
+            ],
+        }
+        bust = {wager: self._bust_payoff(wager) for wager in {*wagers[HIT], *wagers[DOUBLE]}}
+        payoffs = {play: np.array([bust[wager] for wager in own])[layout.situation] for play, own in wagers.items()}
+        live = np.vstack([self.live, np.zeros(self.live.shape[1])])
+        for _, draws in layout.levels:
+            for play, nodes, children in draws:
+                self._fixed[play, nodes] = payoffs[play][nodes, None] * (live[nodes] - _summed(live, children))
+
+    def _bust_payoff(self, wager: Wager) -> float:
+        game = self.game
+        ends_round = all(game.forfeit(upcard) is not None for upcard in self.layout.upcards)
+        payoffs = {
+            payoff
+            for total in range(22, 31)
+            for outcome, payoff in enumerate(game.finished(Position(Hand(total, cards=3), 0, wager)).payoffs)
+            if not (ends_round and outcome == game.natural_outcome)
+        }
+        if len(payoffs) > 1:
+            raise InputError(
+                f"The solver cannot take {game.name}: what a bust pays depends on its total or the dealer."
+            )
+        return payoffs.pop()
+
+
+def _summed(values: Floats, children: Integers) -> Floats:
+    """[node, showing]: over each node's children."""
+    total = np.zeros((len(children), values.shape[1]))
+    for column in children.T:
+        total += values.take(column, 0)
+    return total

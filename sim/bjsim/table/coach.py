@@ -1,14 +1,18 @@
-"""Judges a player's moves at a table, keeps the count, and explains the result."""
+"""`Coach`: judges a player's moves at a table, keeps the count, and explains the result."""
 
+import threading
+from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from bjsim.rulebook.game import Action
-from bjsim.rulebook.rules import full_shoe
-from bjsim.strategy.counts import Count, Counter, CountLike
-from bjsim.strategy.indices import Indices, IndicesLike
-from bjsim.strategy.player import Player
-from bjsim.table.table import Table, question_at
+from bjsim.errors import InputError
+from bjsim.player.counts import Counter, CountLike
+from bjsim.player.decisions import Player
+from bjsim.player.indices import Indices, IndicesLike
+from bjsim.rulebook.events import Action
+from bjsim.rulebook.rules import full_shoe, game_of
+from bjsim.table.table import Table, question_at, read_action, side_bets_at, side_stake_at
+from bjsim.table.view import Happening
 
 
 class Lesson(NamedTuple):
@@ -18,81 +22,160 @@ class Lesson(NamedTuple):
     ev: dict[str, float]
     reason: str = ""
 
-    def cost(self, move: str) -> float:
-        """In bets."""
-        return max(self.ev[self.right] - self.ev[move], 0)
+
+class Correction(NamedTuple):
+    """A wrong move, and what it cost on average, in money."""
+
+    move: str
+    lesson: Lesson
+    cost: float
 
 
 class Coach:
-    """Without a count the right move has the best exact EV. With one it is the chart's or the index's."""
+    """Deal and act through the coach, in place of the table. `corrections` has the wrong moves so far.
 
-    def __init__(self, table: Table, counter: Counter | None = None, indices: Indices | None = None) -> None:
-        self._table, self.counter, self._indices = table, counter, indices
-        self.mistakes, self._lost, self._wagered = 0, 0.0, 0.0
-        self._this_round: list[float] = []
+    Without a count the right move has the best exact EV. With one it is that of `basic` and the indices,
+    which are those solved for this count and game unless others, or `"none"`, are given.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        count: CountLike | None = None,
+        indices: IndicesLike | None = None,
+        *,
+        true_count: str = "floor",
+        deck_estimate: str = "exact",
+    ) -> None:
+        if not isinstance(table, Table):
+            raise InputError(f"A coach sits at a bjsim.Table, not at {table!r:.60}.")
+        if count is None and indices is not None:
+            raise InputError("Indices go by a count. Add one, such as hi-lo.")
+        self._table = table
+        self._counter = None if count is None else Counter.at(table.rules, count, true_count, deck_estimate)
+        self._indices: IndicesLike = "solved" if indices is None else indices
+        self._player: Player | None = None
+        self._solving = threading.Lock()
+        self.corrections: list[Correction] = []
+        self._judged = 0  # of those, how many are from finished rounds
+        self._wagered = self._wagered_aside = 0.0
+        self._won = Decimal(0)
+        self._bet: Decimal | None = None  # of the round in play, before any further bet
+        if self._counter and indices is not None:
+            self._check_indices(self._counter, indices)
 
     def counts(self) -> tuple[float, int]:
         """The running count, and the count to act on."""
-        assert self.counter is not None
+        if self._counter is None:
+            raise InputError("This coach keeps no count. Give it one, such as hi-lo.")
         unseen = self._table.unseen
-        running = self.counter.running(
-            [full - left for full, left in zip(full_shoe(self._table.rules), unseen, strict=True)]
-        )
-        return running / self.counter.scale, self.counter.reading(running, sum(unseen))
+        seen = [full - left for full, left in zip(full_shoe(self._table.rules), unseen, strict=True)]
+        running = self._counter.running(seen)
+        return running / self._counter.scale, self._counter.reading(running, sum(unseen))
 
     def lesson(self) -> Lesson:
         """On the decision that is due."""
-        from bjsim.solver.named import chart_for
-
-        table = self._table
-        advice = table.hint(counting=self.counter is not None)
-        if self.counter is None:
+        advice = self._table.hint(counting=self._counter is not None)
+        if self._counter is None:
             return Lesson(advice.best, advice.ev)
-        actions = tuple(map(Action, table.legal_actions))
-        question = question_at(table)._replace(actions=actions)
-        question = question if Action.DECLINE in actions else question._replace(may_split=Action.SPLIT in actions)
-        player, count = Player(table.rules, chart_for(table.rules, "basic"), self._indices), self.counts()[1]
-        right = player.choose(question, count)
-        plays = [index for index in player.indices_for(question).values() if index.play(count) is right]
-        reason = "".join(
-            f"{one.at_or_above} at {one.threshold:+d} or more; the count is {count:+d}" for one in plays[-1:]
-        )
-        return Lesson(str(right), advice.ev, reason)
+        actions = tuple(map(read_action, self._table.legal_actions))
+        question = question_at(self._table)._replace(actions=actions)
+        if Action.DECLINE not in actions:
+            question = question._replace(may_split=Action.SPLIT in actions)
+        player, count = self._by_the_count(), self.counts()[1]
+        right, reason = player.choose(question, count), ""
+        for index in player.indices_for(question).values():
+            if index.play(count) is right and index.play(2 * index.threshold - 1 - count) in actions:
+                reason = f"{question.word(index.at_or_above)} at {index.threshold:+d} or more; the count is {count:+d}"
+        return Lesson(question.word(right), advice.ev, reason)
 
-    def judge(self, lesson: Lesson, move: str, bet: Decimal) -> float | None:
-        """What a wrong move cost in money; None for a right one."""
-        if move == lesson.right or (self.counter is None and lesson.cost(move) < 1e-12):
-            return None
-        self._this_round.append(float(bet) * lesson.cost(move))
-        return self._this_round[-1]
+    def deal(self, bet: Decimal | float | None = None, *, side_stake: Decimal | float | None = None) -> list[Happening]:
+        """As `Table.deal`."""
+        told = self._table.deal(bet, side_stake=side_stake)
+        del self.corrections[self._judged :]
+        self._bet = self._table.bet
+        self._close_round()
+        return told
 
-    def close_round(self, bet: Decimal) -> None:
-        """Only a finished round counts."""
-        self.mistakes += len(self._this_round)
-        self._lost += sum(self._this_round)
-        self._wagered += float(bet)
-        self._this_round = []
+    def act(self, move: str, amount: Decimal | float = 0) -> list[Happening]:
+        """As `Table.act`, noting a wrong move."""
+        table, bet = self._table, self._table.bet
+        word = question_at(table).word(read_action(move)) if table.in_round else move
+        lesson = self.lesson() if word in table.legal_actions and Action.BET not in table.legal_actions else None
+        told = table.act(move, amount)
+        if lesson and word != lesson.right:
+            cost = max(lesson.ev[lesson.right] - lesson.ev[word], 0)
+            if self._counter or cost >= 1e-12:
+                self.corrections.append(Correction(word, lesson, float(bet) * cost))
+        self._close_round()
+        return told
 
-    def explain(self, result: Decimal) -> dict[str, Decimal]:
-        """A result as the sum of the game's edge on the bets made, the mistakes, and luck."""
+    def explain(self) -> dict[str, Decimal]:
+        """The finished rounds' result, as the sum of the game's edge, the side bets', the mistakes, and luck."""
+        from bjsim.solver.hands import pool_of
+        from bjsim.solver.side_bets import line_chances, pay_table
         from bjsim.solver.solution import solve
 
-        edge = self._wagered * solve(self._table.rules).ev if self._wagered else 0
-        parts = {"House edge": round(Decimal(edge), 2), "Mistakes": -round(Decimal(self._lost), 2)}
-        return parts | {"Luck": result - sum(parts.values())}
+        rules = self._table.rules
+        parts = {"House edge": self._wagered * solve(rules).ev if self._wagered else 0.0}
+        for bet in side_bets_at(self._table):
+            table, game = pay_table(bet), game_of(rules).by_hand()
+            assert game is not None
+            ev = line_chances(table, game, pool_of(rules), rules.decks) @ [line.pays for line in table.lines]
+            parts[f"{bet.name.partition('=')[0]}'s edge"] = self._wagered_aside * float(ev)
+        parts["Mistakes"] = -sum(correction.cost for correction in self.corrections[: self._judged])
+        rounded = {name: round(Decimal(amount), 2) for name, amount in parts.items()}
+        return rounded | {"Luck": self._won - sum(rounded.values())}
+
+    def _check_indices(self, counter: Counter, indices: IndicesLike) -> None:
+        """Now, so that a bad file or a warning does not come in the middle of a hand."""
+        from bjsim.solver.index_sets import check_indices, indices_for, is_solved
+
+        if is_solved(indices):
+            check_indices(indices)
+        elif not _is_none(indices):
+            indices_for(self._table.rules, counter, indices)
+            self._indices = replace(Indices.load(indices), _purposes=())
+
+    def _close_round(self) -> None:
+        """Only a finished round counts."""
+        table = self._table
+        if not table.in_round:
+            self._judged = len(self.corrections)
+            self._wagered += float(self._bet or table.bet) * len(
+                {hand.seat for hand in table.hands if hand.seat >= table._others}
+            )
+            self._wagered_aside += float(side_stake_at(table))
+            self._won += (table.net or 0) + (table.side_net or 0)
+
+    def _by_the_count(self) -> Player:
+        from bjsim.solver.index_sets import indices_for
+        from bjsim.solver.strategies import chart_for
+
+        with self._solving:
+            if self._player is None:
+                rules = self._table.rules
+                assert self._counter is not None
+                indices = None if _is_none(self._indices) else indices_for(rules, self._counter, self._indices)
+                self._player = Player(rules, chart_for(rules, "basic"), indices)
+        return self._player
 
 
-def coach_for(
-    table: Table,
-    count: CountLike | None = None,
-    indices: IndicesLike | None = None,
-    true_count: str = "floor",
-    deck_estimate: str = "exact",
-) -> Coach:
-    """With Hi-Lo the coach knows its published index plays, unless it is given others or `"none"`."""
-    if count is None:
-        return Coach(table)
-    counter = Counter.at(table.rules, count, true_count, deck_estimate)
-    if indices is None and counter.count == Count.load("hi-lo"):
-        indices = "illustrious-18+fab-4"
-    return Coach(table, counter, None if indices is None or indices == "none" else Indices.load(indices))
+def solve_ahead(coach: Coach) -> None:
+    """Start on the coach's indices, which take some seconds, while the player thinks."""
+    if coach._counter:
+        threading.Thread(target=coach._by_the_count, daemon=True).start()
+
+
+def counter_of(coach: Coach) -> Counter | None:
+    """The count that the coach keeps."""
+    return coach._counter
+
+
+def finished_mistakes(coach: Coach) -> int:
+    """How many wrong moves the finished rounds had."""
+    return coach._judged
+
+
+def _is_none(indices: object) -> bool:
+    return isinstance(indices, str) and indices.strip().lower() == "none"

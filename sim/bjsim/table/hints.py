@@ -1,35 +1,36 @@
 """Exact advice on a round in play, from what the player can see and nothing else."""
 
-from bjsim.rulebook.cards import TEN
-from bjsim.rulebook.game import Action
+from bjsim.rulebook.events import Action
+from bjsim.rulebook.rules import Rules, game_of
 from bjsim.solver.advice import Advice, advice_from, advise
 from bjsim.solver.endless import Endless
-from bjsim.solver.hands import Shoe
-from bjsim.solver.named import deals_cards, shoe_of
+from bjsim.solver.hands import Pool, pool_of
+from bjsim.solver.layout import Start
 from bjsim.table.round import Round
+from bjsim.table.view import Holding
 
 
-def hint_for(playing: Round, legal: tuple[Action, ...], unseen: tuple[int, ...] | None) -> Advice:
+def hint_for(rules: Rules, playing: Round, legal: tuple[Action, ...], unseen: tuple[int, ...] | None) -> Advice:
     """A split hand is valued by itself. Insurance and a further bet are valued by what they add."""
-    rules = playing.game.rules
-    if not deals_cards(rules):
+    game, in_play = game_of(rules).by_hand(), playing.game.by_hand()
+    if game is None or in_play is None:
         plays = Endless(playing.game).plays(playing.state)
         return advice_from({Action.DECLINE: 0.0, Action.BET: plays[Action.BET]} if Action.BET in legal else plays)
-    hand = playing.hands[playing.active]
-    held = [card.value for card in hand.cards if card]
-    upcard = next(card.value for card in playing.dealer.cards if card)
-    shown = [card.value for one in (*playing.hands, playing.dealer) for card in one.cards if card]
-    left = shoe_of(rules).without(shown)
-    if unseen and not left.endless and Shoe(unseen).lasts_a_round():
-        left = Shoe(unseen)
+    held, shown = _values(playing.hands[playing.active]), _values(playing.dealer)
+    left = pool_of(rules).without([value for one in (*playing.hands, playing.dealer) for value in _values(one)])
+    if unseen and not left.endless and Pool(unseen).lasts_a_round():
+        left = Pool(unseen)
     cards = [max(count, 0) for count in left.cards]  # stacked cards may be more than the decks hold
-    if Action.INSURE in legal:
-        return advice_from({Action.DECLINE: 0.0, Action.INSURE: 1.5 * cards[TEN - 1] / sum(cards) - 0.5})
-    for value in () if left.endless else (*held, upcard):
+    for value in () if left.endless else (*held, *shown):
         cards[value - 1] += 1
-    shoe, hands = Shoe(tuple(cards), left.endless), sum(other.seat == hand.seat for other in playing.hands)
-    if Action.DECLINE not in legal:
-        return advise(rules, shoe, held, upcard, legal, hands)
-    advice = advise(rules, shoe, held, upcard)
-    playing_on = max(ev for action, ev in (advice.before_peek or advice.ev).items() if action != Action.SURRENDER)
-    return advice_from({Action.DECLINE: playing_on, Action.SURRENDER: -0.5})
+    pool, start = Pool(tuple(cards), left.endless), Start(held, in_play.position(playing.state))
+    if Action.DECLINE not in legal or Action.INSURE in legal:
+        return advise(game, pool, start, tuple(sorted(shown)), legal)
+    advice = advise(game, pool, start, shown)
+    values = dict(advice.before_peek or advice.ev)
+    surrender = values.pop(Action.SURRENDER)
+    return advice_from({Action.DECLINE: max(values.values()), Action.SURRENDER: surrender})
+
+
+def _values(holding: Holding) -> tuple[int, ...]:
+    return tuple(card.value for card in holding.cards if card)

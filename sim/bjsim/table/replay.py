@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from bjsim.errors import IllegalActionError
-from bjsim.inputs.files import PathLike
+from bjsim.errors import IllegalActionError, warn
+from bjsim.player.decisions import Player
 from bjsim.rulebook.cards import Cards, words_in
-from bjsim.rulebook.game import Action
-from bjsim.rulebook.rules import Rules
-from bjsim.strategy.player import Player
+from bjsim.rulebook.events import Action
+from bjsim.rulebook.pay_tables import SideBetLike
+from bjsim.rulebook.rules import RulesLike
 from bjsim.table.table import Table, question_at, read_action
 
 if TYPE_CHECKING:
-    from bjsim.solver.named import StrategyLike
+    from bjsim.solver.strategies import StrategyLike
 
 
 @dataclass(frozen=True)
@@ -26,27 +26,33 @@ class Replay:
     cards_used: int
     actions: tuple[str, ...]
     story: tuple[str, ...]
+    side_net: float = 0.0  # with one bet on each side bet
 
     def to_dict(self) -> dict[str, Any]:
         """What `bjsim replay --format json` prints."""
-        return {"net": self.net, "cards_used": self.cards_used, "actions": [*self.actions], "story": [*self.story]}
+        figures = {"net": self.net, "side_net": self.side_net, "cards_used": self.cards_used}
+        return figures | {"actions": [*self.actions], "story": [*self.story]}
 
 
 def replay(
-    rules: Rules | PathLike,
+    rules: RulesLike,
     cards: Cards,
     actions: str | Iterable[str] | None = None,
     *,
     strategy: StrategyLike = "basic",
+    side_bet: SideBetLike | Sequence[SideBetLike] | None = None,
 ) -> Replay:
     """Deal `cards` in order. Without `actions` the strategy plays; with them, an offer not taken is declined."""
-    table = Table(rules, cards=cards)
+    table = Table(rules, cards=cards, side_bet=side_bet)
     script = [read_action(word) for word in words_in(actions or "")]
     player = None
-    if actions is None:
-        from bjsim.solver.named import chart_for
+    if actions is None or not (isinstance(strategy, str) and strategy == "basic"):
+        from bjsim.solver.strategies import chart_for
 
         player = Player(table.rules, chart_for(table.rules, strategy))
+    if player and actions is not None:
+        warn("The actions say how the hand is played, so the strategy is not used. Leave out one or the other.")
+        player = None
     told, taken, used = table.deal(), [], 0
     while table.in_round:
         question = question_at(table)
@@ -60,15 +66,17 @@ def replay(
         else:
             holding = table.hands[table.active or 0].label
             raise IllegalActionError(
-                f"An action is missing for the hand of {holding}: {' or '.join(question.actions)}."
+                f"An action is missing for the hand of {holding}: {' or '.join(table.legal_actions)}."
             )
         try:
             told += table.act(move)
         except IllegalActionError as error:
             raise IllegalActionError(f"Action {used}: {error}") from None
-        taken += [str(move)] * (move is not Action.DECLINE)
+        if move is not Action.DECLINE:
+            taken.append(question.word(move))
     if used < len(script):
         raise IllegalActionError(
             f"The round is over before action {used + 1}, {script[used]}. Take out what is left over."
         )
-    return Replay(float(table.net or 0), table.cards_used, tuple(taken), tuple(map(str, told)))
+    story = tuple(one.tell(lambda card: card.face + card.suit.lower()) for one in told)
+    return Replay(float(table.net or 0), table.cards_used, tuple(taken), story, float(table.side_net or 0))

@@ -4,40 +4,39 @@ from copy import copy
 from decimal import Decimal
 from typing import Any
 
-from bjsim.rulebook.cards import DECK, Card, hand_of
-from bjsim.rulebook.game import (
-    UNIT,
-    Action,
-    DealerFinished,
-    Finished,
-    Game,
-    Insured,
-    Need,
-    Outcome,
-    Peeked,
-    Split,
-    Step,
-)
+from bjsim.rulebook.cards import Card, hand_of, in_one_suit
+from bjsim.rulebook.events import Action, DealerFinished, Finished, Insured, Need, Peeked, Split, Wager
+from bjsim.rulebook.game import Game, Step
+from bjsim.rulebook.pay_tables import LOSS, settle
+from bjsim.rulebook.side_bets import SideBet
 from bjsim.table.view import Happening, Holding
+
+_DECLINED = {Action.INSURE: "no insurance", Action.SURRENDER: "no surrender", Action.BET: "no bet"}
 
 
 class Round:
     """The first `others` seats are other players', and their money is not the player's."""
 
-    def __init__(self, game: Game[Any], bet: Decimal, others: int) -> None:
+    def __init__(
+        self, game: Game[Any], bet: Decimal, others: int, side_bets: list[SideBet], side_stake: Decimal
+    ) -> None:
         self.game, self.bet, self._others = game, bet, others
+        self._side_bets, self.side_stake = side_bets, side_stake
         self.state = game.start()
         self.hands = [Holding(seat=seat, stake=bet) for seat in range(game.seats)]
         self.dealer = Holding()
         self.hole: Card | None = None  # while it is face down
         self.cards_used = 0
         self.net: Decimal | None = None
+        self.side_net: Decimal | None = None
         self._finished: list[Finished] = []  # one for each of the first so many hands
         self._insured: list[Insured] = []
+        self._dealt: list[tuple[int, Card]] = []  # each seat's cards, in the order that they came
 
     def copy(self) -> "Round":
         twin = copy(self)
-        twin.hands, twin._finished, twin._insured = (list(self.hands), list(self._finished), list(self._insured))
+        for name in ("hands", "_finished", "_insured", "_dealt"):
+            setattr(twin, name, list(getattr(self, name)))
         return twin
 
     @property
@@ -47,96 +46,128 @@ class Round:
 
     @property
     def staked(self) -> Decimal:
-        """The player's money on the table."""
-        insured = sum(event.seat >= self._others for event in self._insured)
-        return sum((hand.stake for hand in self.hands if hand.seat >= self._others), self.bet * insured / 2)
+        """The player's own money on the table."""
+        on_hands = sum(hand.stake - hand.free for hand in self.hands if hand.seat >= self._others)
+        insured = sum(self._money(-min(event.payoffs)) for event in self._insured)
+        return on_hands + insured + self.side_stake * len(self._side_bets) * (self.game.seats - self._others)
 
     def cost(self, action: Action) -> Decimal:
-        """The further money that an action puts at risk. An insured natural cannot lose."""
-        if action is Action.INSURE and self.hands[self.active].total != 21:
-            return self.bet / 2
-        return self.bet if action in (Action.DOUBLE, Action.SPLIT) else Decimal(0)
+        """The further money that an action puts at risk."""
+        return self._money(self.game.cost(self.state, action))
+
+    def is_free(self, action: Action) -> bool:
+        """Whether it raises the stake at no cost to the player."""
+        return bool(self.game.wagers_after(self.state, action)) and not self.game.cost(self.state, action)
 
     def take(self, card: Card) -> list[Happening]:
         """Deal the card that is due."""
         need, dealer = self.state.need, self.game.dealer_name
-        self.cards_used += need is not Need.REVEAL
+        if need is not Need.REVEAL:
+            self.cards_used += 1
         if need is Need.PLAYER_CARD:
             hand = self.hands[self.active] = self._with(self.hands[self.active], (*self.hands[self.active].cards, card))
+            self._dealt.append((hand.seat, card))
             told = Happening("deal", self._name(self.active), card, hand.label)
         elif need is Need.HOLE_CARD:
-            self.hole, self.dealer = card, self._with(self.dealer, (*self.dealer.cards, None))
+            self.hole = card
+            self.dealer = self._with(self.dealer, (*self.dealer.cards, None))
             told = Happening("hole", dealer)
         else:
             cards = (*filter(None, self.dealer.cards), card)
-            self.hole, self.dealer = None, self._with(self.dealer, cards)
+            self.hole = None
+            self.dealer = self._with(self.dealer, cards)
             kind = "reveal" if need is Need.REVEAL else "draw" if self._finished or len(cards) > 2 else "deal"
             told = Happening(kind, dealer, card, self.dealer.label)
         return [told, *self._follow(self.game.take(self.state, card.value))]
 
     def act(self, action: Action, amount: Decimal = Decimal(0)) -> list[Happening]:
         """Take a legal action; `amount` is a further bet."""
-        hand = self.hands[self.active]
-        offer = self.game.question(self.state).actions[0]
-        words = {Action.INSURE: "no insurance", Action.SURRENDER: "no surrender"}.get(offer, "no bet")
-        told = Happening("action", self._name(self.active), detail=words if action is Action.DECLINE else str(action))
+        hand, question = self.hands[self.active], self.game.question(self.state)
+        words = _DECLINED[question.actions[0]] if action is Action.DECLINE else question.word(action)
+        told = [Happening("action", self._name(self.active), detail=words)]
+        wagers = self.game.wagers_after(self.state, action)
+        if self.is_free(action):
+            told.append(Happening("free", self._name(self.active), detail=str(action)))
         self.bet += amount
-        self.hands[self.active] = hand._replace(stake=hand.stake + amount + self.bet * (action is Action.DOUBLE))
-        return [told, *self._follow(self.game.act(self.state, action))]
+        staked = [self._staking(hand, wager) for wager in wagers] or [hand._replace(stake=hand.stake + amount)]
+        self.hands[self.active] = staked[0]
+        return told + self._follow(self.game.act(self.state, action), staked)
 
-    def _follow(self, step: Step[Any]) -> list[Happening]:
+    def _follow(self, step: Step[Any], staked: list[Holding] | None = None) -> list[Happening]:
         self.state, events = step
         told = []
         for event in events:
             if isinstance(event, Finished):
                 self.hands[self.active] = self.hands[self.active]._replace(verdict=event.verdict)
-                self._finished.append(event)
-            elif isinstance(event, Insured):
+                self._finished.append(_by_suit(event, self.hands[self.active]))
+            elif isinstance(event, Insured) and event.seat >= self._others:
                 self._insured.append(event)
             elif isinstance(event, Split):
-                pair = self.hands[self.active]
-                self.hands[self.active : self.active + 1] = [self._with(pair, (card,)) for card in pair.cards]
+                halves = zip(staked or [], self.hands[self.active].cards, strict=True)
+                self.hands[self.active : self.active + 1] = [self._with(hand, (card,)) for hand, card in halves]
             elif isinstance(event, Peeked) and event.seat == self._others:
                 told.append(Happening("peek", self.game.dealer_name))
             elif isinstance(event, DealerFinished):
-                told += self._settle(event.outcome)
+                told += self._settle(event.outcome) + self._settle_side_bets(event)
         return told
 
-    def _settle(self, outcome: Outcome) -> list[Happening]:
+    def _settle(self, outcome: int) -> list[Happening]:
         told = []
         for place, finished in enumerate(self._finished):
             net = self._money(finished.payoffs[outcome])
-            hand = self.hands[place]._replace(verdict=finished.verdict or _verdict(finished, outcome), net=net)
-            self.hands[place] = hand
+            hand = self.hands[place] = self.hands[place]._replace(verdict=self.game.verdict(finished, outcome), net=net)
             if hand.seat >= self._others:
-                told.append(Happening("verdict", self._name(place) * (len(self.hands) > 1), None, hand.verdict, net))
+                told.append(
+                    Happening("verdict", self._name(place) if len(self.hands) > 1 else "", None, hand.verdict, net)
+                )
         for insured in self._insured:
             net = self._money(insured.payoffs[outcome])
             told.append(Happening("verdict", detail=f"Insurance {'pays' if net > 0 else 'loses'}", amount=net))
-        self.net = sum((one.amount or Decimal(0) for one in told), Decimal(0))
+        self.net = _sum_of(told)
         return told
 
-    def _money(self, payoff: int) -> Decimal:
-        return self.bet * payoff / UNIT
+    def _settle_side_bets(self, dealer: DealerFinished) -> list[Happening]:
+        told = []
+        for seat in range(self._others, self.game.seats):
+            first_two = [card for owner, card in self._dealt if owner == seat][:2]
+            for bet in self._side_bets:
+                line = settle(bet, [*first_two, *filter(None, self.dealer.cards)], dealer)
+                name = bet.name.partition("=")[0] + (f", seat {seat + 1}" if self.game.seats > 1 else "")
+                words = "loses" if line is LOSS else f"{line.name} pays {line.pays:g} to 1"
+                told.append(Happening("verdict", name, None, words, self.side_stake * _exactly(line.pays)))
+        self.side_net = _sum_of(told)
+        return told
+
+    def _money(self, bets: float) -> Decimal:
+        return self.bet * _exactly(bets)
+
+    def _staking(self, holding: Holding, wager: Wager) -> Holding:
+        return holding._replace(stake=self._money(wager.stake), free=self._money(wager.stake - wager.own))
 
     def _with(self, holding: Holding, cards: tuple[Card | None, ...]) -> Holding:
         hand = hand_of(card.value for card in cards if card)
         total = self.game.total(hand)
-        return holding._replace(cards=cards, total=total, soft=hand.soft and total <= 21 and self.game.deck == DECK)
+        return holding._replace(cards=cards, total=total, soft=hand.hard < total <= 21)
 
     def _name(self, place: int) -> str:
         seat = self.hands[place].seat
         alike = [number for number, hand in enumerate(self.hands) if hand.seat == seat]
-        names = [f"Seat {seat + 1}"] * (self.game.seats > 1) + [f"hand {alike.index(place) + 1}"] * (len(alike) > 1)
+        names = [f"Seat {seat + 1}"] if self.game.seats > 1 else []
+        if len(alike) > 1:
+            names.append(f"hand {alike.index(place) + 1}")
         return ", ".join(names).capitalize() or "Player"
 
 
-def _verdict(finished: Finished, outcome: Outcome) -> str:
-    payoff = finished.payoffs[outcome]
-    if finished.natural:
-        return "Blackjack" if payoff else "Push: both have blackjack"
-    if outcome is Outcome.NATURAL:
-        return "Dealer has blackjack"
-    if outcome is Outcome.BUST:
-        return "Dealer busts, Player wins"
-    return "Player wins" if payoff > 0 else "Dealer wins" if payoff < 0 else "Push"
+def _by_suit(finished: Finished, holding: Holding) -> Finished:
+    cards = [card for card in holding.cards if card]
+    best = next((one for one in finished.suited if in_one_suit(cards, one.suit)), None)
+    return finished._replace(payoffs=best.payoffs, bonus=best.bonus) if best else finished
+
+
+def _exactly(bets: float) -> Decimal:
+    """1.2 as it is written, not as a float holds it; and no minus on a zero."""
+    return Decimal(f"{bets + 0:.15g}") + 0
+
+
+def _sum_of(told: list[Happening]) -> Decimal:
+    return sum((one.amount or Decimal(0) for one in told), Decimal(0))

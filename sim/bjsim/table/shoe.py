@@ -4,20 +4,15 @@ import random
 from collections import Counter
 
 from bjsim.errors import OutOfCardsError
-from bjsim.rulebook.cards import DECK, FACES, SUITS, Card, card_of
-from bjsim.rulebook.games import game_named
-from bjsim.rulebook.rules import Rules, is_endless
+from bjsim.rulebook.cards import Card
+from bjsim.rulebook.rules import Rules, game_of, is_endless
 
 
 class Shoe:
     """A shuffled shoe. `remaining` are the cards still in it, in no particular order."""
 
     def __init__(self, rules: Rules, seed: int) -> None:
-        deck = game_named(rules.game).deck
-        self._pack = [card_of(face, suit) for face in FACES for suit in SUITS]
-        if deck != DECK:
-            self._pack = [Card(value, str(value)) for value, cards in enumerate(deck, 1) for _ in range(cards)]
-        self._pack *= 1 if is_endless(rules) else int(rules.decks)
+        self._pack = list(game_of(rules).pack()) * (1 if is_endless(rules) else int(rules.decks))
         self._rules, self._random = rules, random.Random(seed)
         self._discards: list[Card] = []
         self._on_table: list[Card] = []
@@ -45,8 +40,14 @@ class Shoe:
         self._on_table = []
         if not self._discards or (len(self._discards) < (self._rules.cut or 0) and not self._ran_dry):
             return False
-        self.remaining, self._discards, self._ran_dry = list(self._pack), [], False
+        self.shuffle()
         return True
+
+    def shuffle(self) -> None:
+        """Start a full shoe."""
+        self.remaining = list(self._pack)
+        self._discards = []
+        self._ran_dry = False
 
     def put_back(self, cards: int) -> None:
         """Undo the last draws, when a later one has failed. Only a stacked shoe fails."""
@@ -73,9 +74,13 @@ class StackedShoe(Shoe):
         return self._stack[self._dealt - 1]
 
     def end_round(self) -> bool:
-        self._counted_from = 0 if self._rules.cut else self._dealt
-        self._recount()
+        if not self._rules.cut:
+            self.shuffle()
         return False
+
+    def shuffle(self) -> None:
+        self._counted_from = self._dealt
+        self._recount()
 
     def put_back(self, cards: int) -> None:
         self._dealt -= cards

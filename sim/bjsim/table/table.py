@@ -3,35 +3,32 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from bjsim.display.money import dollars
 from bjsim.errors import IllegalActionError, InputError, OutOfCardsError, unknown
-from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number, money, seed_or_random, whole
-from bjsim.rulebook.cards import DECK, Cards
-from bjsim.rulebook.game import Action, Need, Question
-from bjsim.rulebook.rules import Rules, as_rules, build_game, check_seats
-from bjsim.strategy.labels import MOST_COUNTED_CARDS
+from bjsim.player.labels import MOST_COUNTED_CARDS
+from bjsim.rulebook.cards import Cards
+from bjsim.rulebook.events import LETTERS, Action, Need, Question
+from bjsim.rulebook.game import Game
+from bjsim.rulebook.pay_tables import SideBetLike, read_side_bets
+from bjsim.rulebook.rules import RulesLike, as_rules, build_game, check_seats, game_of
+from bjsim.rulebook.side_bets import SideBet
 from bjsim.table.round import Round
 from bjsim.table.shoe import JavaShoe, Shoe, StackedShoe
-from bjsim.table.view import Happening, Holding, dollars
+from bjsim.table.view import Happening, Holding
 
 if TYPE_CHECKING:
     from bjsim.solver.advice import Advice
 
-ACTION_WORDS = {str(action): action for action in Action} | {
-    "h": Action.HIT,
-    "s": Action.STAND,
-    "d": Action.DOUBLE,
-    "p": Action.SPLIT,
-    "r": Action.SURRENDER,
-    "i": Action.INSURE,
-    "n": Action.DECLINE,
-    "stay": Action.STAND,
-    "insurance": Action.INSURE,
-}
+ACTION_WORDS = (
+    {str(action): action for action in Action}
+    | {letter: action for action, letter in LETTERS.items()}
+    | {"n": Action.DECLINE, "stay": Action.STAND, "insurance": Action.INSURE, "rescue": Action.SURRENDER}
+)
 
 
 class Table:
@@ -43,7 +40,7 @@ class Table:
 
     def __init__(
         self,
-        rules: Rules | PathLike = "",
+        rules: RulesLike = "",
         seed: int | None = None,
         *,
         cards: Cards | None = None,
@@ -51,16 +48,19 @@ class Table:
         others: int = 0,
         spots: int = 1,
         java_seed: int | None = None,
+        side_bet: SideBetLike | Sequence[SideBetLike] | None = None,
     ) -> None:
         self.rules, self.seed = as_rules(rules), seed_or_random(seed)
         self._others, self._spots = check_seats(self.rules, others, spots)
-        self._game = build_game(self.rules, self._others + self._spots, MOST_COUNTED_CARDS + 1)
+        self._side_bets = read_side_bets(side_bet, game_of(self.rules))
+        self._games: dict[int, Game[Any]] = {}
+        self._game = self._game_for(self._spots)
         self.bankroll = None if bankroll is None else money(bankroll, "The bankroll")
         house = self._game.money.house
         self.house_bankroll = None if bankroll is None or house is None else Decimal(house)
         self._shoe = Shoe(self.rules, self.seed)
         if java_seed is not None:
-            if self._game.deck == DECK or cards is not None:
+            if self._game.by_hand() or cards is not None:
                 raise InputError("A Java seed draws the numbers of twentyone. Use it with that game, and no cards.")
             self._shoe = JavaShoe(self.rules, whole(java_seed, "The Java seed", -(2**63), 2**63 - 1))
         if cards is not None:
@@ -103,6 +103,11 @@ class Table:
         return self._round.net if self._round else None
 
     @property
+    def side_net(self) -> Decimal | None:
+        """What the side bets won, once the round is over. It is no part of `net`."""
+        return self._round.side_net if self._round else None
+
+    @property
     def cards_used(self) -> int:
         """In this round or the last."""
         return self._round.cards_used if self._round else 0
@@ -127,17 +132,12 @@ class Table:
         """The moves that are legal and affordable. An offer comes with `"decline"`."""
         if self._round is None or not self.in_round:
             return ()
-        playing = self._round
-        return tuple(str(action) for action in question_at(self).actions if self._covers(playing, playing.cost(action)))
+        return tuple(map(question_at(self).word, self._affordable(self._round)))
 
     @property
     def offers_even_money(self) -> bool:
         """Whether the insurance on offer makes a natural win exactly one bet."""
-        return (
-            "insure" in self.legal_actions
-            and self.hands[self.active or 0].total == 21
-            and self.rules.natural_pays == 1.5
-        )
+        return self._round is not None and self.in_round and self._round.game.is_even_money(self._round.state)
 
     def check_bet(self, bet: Number | None = None) -> Decimal:
         """The amount that `deal` would stake, or the error that it would raise."""
@@ -155,11 +155,31 @@ class Table:
             raise IllegalActionError(f"{dollars(amount)} is more than {whose} bankroll. Bet {dollars(most)} at most.")
         return amount
 
-    def deal(self, bet: Number | None = None) -> list[Happening]:
-        """Start a round and deal up to the first decision. The default bet is the game's, or all there is."""
+    def deal(
+        self, bet: Number | None = None, *, spots: int | None = None, side_stake: Number | None = None
+    ) -> list[Happening]:
+        """Start a round and deal up to the first decision. The default bet is the game's, or all there is.
+
+        `spots` is for this round alone. Each side bet gets `side_stake` on each spot: by default the bet,
+        or nothing if the bankroll does not cover that.
+        """
         if self.in_round:
             raise IllegalActionError("A round is in play. Finish it before the next deal.")
-        return self._continue(Round(self._game, self.check_bet(bet), self._others), lambda _: [])
+        amount = self.check_bet(bet)
+        _, spots = check_seats(self.rules, self._others, self._spots if spots is None else spots)
+        aside = amount if side_stake is None else self._amount(side_stake)
+        if self.bankroll is not None and (needed := spots * (amount + aside * len(self._side_bets))) > self.bankroll:
+            if side_stake is not None or spots * amount > self.bankroll:
+                raise IllegalActionError(f"Those bets come to {dollars(needed)}, which is more than your bankroll.")
+            aside = Decimal(0)
+        playing = Round(self._game_for(spots), amount, self._others, self._side_bets if aside else [], aside)
+        return self._continue(playing, lambda _: [])
+
+    def shuffle(self) -> None:
+        """Start a new shoe, as a player does who walks to another table."""
+        if self.in_round:
+            raise IllegalActionError("A round is in play. Finish it before the shuffle.")
+        self._shoe.shuffle()
 
     def act(self, action: str, amount: Number = 0) -> list[Happening]:
         """Make a move, named by its word or its letter. `amount` goes with `"bet"`."""
@@ -167,7 +187,7 @@ class Table:
         if self._round is None or not self.in_round:
             raise IllegalActionError(f"Cannot {move}: no round is in play. Deal first.")
         if move not in question_at(self).actions:
-            raise IllegalActionError(f"Cannot {move}: {self._game.refusal(self._round.state, move)}.")
+            raise IllegalActionError(f"Cannot {move}: {self._round.game.refusal(self._round.state, move)}.")
         extra = self._amount(amount) if move is Action.BET else Decimal(0)
         if not self._covers(self._round, cost := extra + self._round.cost(move)):
             spare = dollars((self.bankroll or 0) - self.stake)
@@ -185,12 +205,22 @@ class Table:
 
         if self._round is None or not self.in_round:
             raise IllegalActionError("There is no hint: no round is in play. Deal first.")
-        return hint_for(self._round, tuple(map(Action, self.legal_actions)), self.unseen if counting else None)
+        return hint_for(self.rules, self._round, self._affordable(self._round), self.unseen if counting else None)
 
     def __repr__(self) -> str:
         hands = " | ".join(" ".join(map(str, hand.cards)) for hand in self.hands)
         dealer = " ".join(str(card or "?") for card in self.dealer.cards)
         return f"<Table {self.rules.game} {self.rules}{f': {hands} against {dealer}' if hands else ''}>"
+
+    def _game_for(self, spots: int) -> Game[Any]:
+        if spots not in self._games:
+            plays_out = any(bet.dealer_plays_out for bet in self._side_bets)
+            self._games[spots] = build_game(self.rules, self._others + spots, MOST_COUNTED_CARDS + 1, plays_out)
+        return self._games[spots]
+
+    def _affordable(self, playing: Round) -> tuple[Action, ...]:
+        actions = playing.game.question(playing.state).actions
+        return tuple(action for action in actions if self._covers(playing, playing.cost(action)))
 
     def _amount(self, bet: Number) -> Decimal:
         try:
@@ -213,10 +243,11 @@ class Table:
             raise
         self._round = playing
         if playing.net is not None:
+            won = playing.net + (playing.side_net or 0)
             if self.bankroll is not None:
-                self.bankroll += playing.net
+                self.bankroll += won
             if self.house_bankroll is not None:
-                self.house_bankroll -= playing.net
+                self.house_bankroll -= won
             if self._shoe.end_round():
                 told.append(Happening("shuffle", detail="The cards are shuffled."))
         return told
@@ -228,20 +259,35 @@ class Table:
             news = self._shoe.restock()
             told = [Happening("shuffle", detail=f"The shoe is dry: {news}.")] if news else []
             return told + playing.take(self._shoe.draw())
-        question = self._game.question(playing.state)
-        if self._game.seat(playing.state) < self._others:
-            from bjsim.solver.named import chart_for
-            from bjsim.strategy.player import Player
+        if playing.game.seat(playing.state) < self._others:
+            from bjsim.player.decisions import Player
+            from bjsim.solver.strategies import chart_for
 
-            return playing.act(Player(self.rules, chart_for(self.rules, "basic")).choose(question))
-        affordable = [action for action in question.actions if self._covers(playing, playing.cost(action))]
+            basic = Player(self.rules, chart_for(self.rules, "basic"))
+            return playing.act(basic.choose(playing.game.question(playing.state)))
+        affordable = self._affordable(playing)
         return playing.act(affordable[0]) if len(affordable) == 1 else []
 
 
 def question_at(table: Table) -> Question:
     """The decision that is due, as a chart is asked it."""
     assert table._round is not None
-    return table._game.question(table._round.state)
+    return table._round.game.question(table._round.state)
+
+
+def is_free(table: Table, move: str) -> bool:
+    """Whether the house puts up the money for a move."""
+    return table._round is not None and table._round.is_free(read_action(move))
+
+
+def side_bets_at(table: Table) -> list[SideBet]:
+    """The side bets that the table offers."""
+    return table._side_bets
+
+
+def side_stake_at(table: Table) -> Decimal:
+    """What was staked on each of them in the latest round, over all spots."""
+    return table._round.side_stake * (table._round.game.seats - table._others) if table._round else Decimal(0)
 
 
 def read_action(word: str) -> Action:

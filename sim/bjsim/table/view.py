@@ -17,17 +17,18 @@ class Holding(NamedTuple):
     stake: Decimal = Decimal(0)
     verdict: str = ""
     net: Decimal | None = None  # once the round is settled
+    free: Decimal = Decimal(0)  # the part of `stake` that the house put up
 
     @property
     def label(self) -> str:
         """`soft 18`, or `16`."""
-        return f"{'soft ' * (self.soft and self.total < 21)}{self.total}"
+        return f"soft {self.total}" if self.soft and self.total < 21 else str(self.total)
 
 
 class Happening(NamedTuple):
     """One thing that happened at the table.
 
-    `kind` is deal, hole, draw, reveal, peek, action, verdict or shuffle.
+    `kind` is deal, hole, draw, reveal, peek, action, free, verdict or shuffle.
     """
 
     kind: str
@@ -47,16 +48,10 @@ class Happening(NamedTuple):
             "reveal": f"{self.who} turns over {card}: {self.detail}.",
             "peek": f"{self.who} peeks: no blackjack.",
             "action": f"{self.who}: {self.detail}.",
+            "free": f"The house puts up the {self.detail}: a free bet.",
             "verdict": f"{self.who + ': ' if self.who else ''}{self.detail}{amount}",
             "shuffle": self.detail,
         }[self.kind]
 
     def __str__(self) -> str:
         return self.tell()
-
-
-def dollars(amount: Decimal | float, *, signed: bool = False) -> str:
-    """`$7.50`, with more digits only where an exact amount has them."""
-    exponent = amount.normalize().as_tuple().exponent if isinstance(amount, Decimal) else 0
-    sign = "-" if amount < -1e-9 else "+" if signed and amount > 0 else ""
-    return f"{sign}$" + f"{amount:,.{max(2, -int(exponent))}f}".removeprefix("-")

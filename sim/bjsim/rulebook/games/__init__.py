@@ -8,6 +8,8 @@ from typing import Any
 from bjsim.errors import one_of
 from bjsim.rulebook.game import Game
 
+USUAL_GAME = "casino"
+
 
 @cache
 def all_games() -> dict[str, type[Game[Any]]]:

@@ -1,15 +1,11 @@
 """Two cards each and the higher sum wins, against a house that can go broke."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from bjsim.rulebook.cards import ACE, Hand
 from bjsim.rulebook.duel import Duel, Verdict
 from bjsim.rulebook.game import Money
-
-if TYPE_CHECKING:
-    from bjsim.rulebook.rules import Rules
+from bjsim.rulebook.settings import Settings
 
 
 class Showdown(Duel):
@@ -23,7 +19,7 @@ class Showdown(Duel):
     dealer_name = "House"
 
     @classmethod
-    def conflict(cls, rules: Rules) -> str:
+    def conflict(cls, rules: Settings) -> str:
         if {"hardaces", "hit"} <= set(rules.variants):
             return "With hit an ace counts 1 or 11, and with hardaces always 11. Choose one."
         return ""

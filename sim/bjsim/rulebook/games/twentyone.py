@@ -5,26 +5,16 @@ from typing import Any, ClassVar, NamedTuple
 
 from bjsim.inputs.numbers import whole
 from bjsim.rulebook.cards import Card, Cards, Hand, words_in
-from bjsim.rulebook.game import (
-    UNIT,
-    Action,
-    DealerFinished,
-    Finished,
-    Game,
-    Need,
-    Opened,
-    Outcome,
-    Question,
-    Step,
-    whatever_the_dealer_has,
-)
+from bjsim.rulebook.columns import BY_TOTAL, Columns
+from bjsim.rulebook.events import Action, DealerFinished, Finished, Need, Opened, Question
+from bjsim.rulebook.game import Game, Step
 
 _PLAYER, _DEALER, _ASK = Need.PLAYER_CARD, Need.DEALER_CARD, Need.DECISION
 _TURNS = (_PLAYER, _DEALER, _ASK, _PLAYER, _DEALER, _ASK, _ASK, _PLAYER, Need.NOTHING)
 _BOTH_DEALT, _HIT_OR_STAND, _LAST_NUMBER, _OVER = 4, 6, 7, 8  # places in _TURNS; other questions are bets
 
 
-class State(NamedTuple):
+class NumbersState(NamedTuple):
     """A place in `_TURNS` and the two totals."""
 
     turn: int = 0
@@ -36,19 +26,20 @@ class State(NamedTuple):
         return _TURNS[self.turn]
 
 
-class TwentyOne(Game[State]):
+class TwentyOne(Game[NumbersState]):
     """A chart's columns are the dealer's totals."""
 
     name = "twentyone"
     title = "Twenty-one"
     defaults: ClassVar[dict[str, Any]] = {"decks": math.inf}
-    deck = (1,) * 11
-    upcards = tuple(range(2, 23))
     starting_names = tuple(f"hard {total}" for total in range(2, 23))
 
-    @classmethod
-    def upcard_name(cls, upcard: int) -> str:
-        return str(upcard)
+    def pack(self) -> tuple[Card, ...]:
+        return tuple(Card(number, str(number)) for number in range(1, 12))
+
+    @property
+    def columns(self) -> Columns:
+        return BY_TOTAL
 
     @classmethod
     def read_cards(cls, cards: Cards) -> list[Card]:
@@ -58,29 +49,29 @@ class TwentyOne(Game[State]):
     def total(self, hand: Hand) -> int:
         return hand.hard
 
-    def start(self) -> State:
-        return State()
+    def start(self) -> NumbersState:
+        return NumbersState()
 
-    def take(self, state: State, card: int) -> Step[State]:
+    def take(self, state: NumbersState, card: int) -> Step[NumbersState]:
         turn, player, dealer = state
         if turn == _LAST_NUMBER:
             return self._settle(player + card, dealer)
         if state.need is _PLAYER:
-            return State(turn + 1, player + card, dealer), ()
+            return NumbersState(turn + 1, player + card, dealer), ()
         opened = (Opened(0, f"hard {player}", dealer + card),) if turn == _BOTH_DEALT else ()
-        return State(turn + 1, player, dealer + card), opened
+        return NumbersState(turn + 1, player, dealer + card), opened
 
-    def question(self, state: State) -> Question:
+    def question(self, state: NumbersState) -> Question:
         actions = (Action.HIT, Action.STAND) if state.turn == _HIT_OR_STAND else (Action.BET, Action.DECLINE)
         return Question(Hand(state.player, cards=2), state.dealer, actions)
 
-    def act(self, state: State, action: Action) -> Step[State]:
+    def act(self, state: NumbersState, action: Action) -> Step[NumbersState]:
         if action is Action.STAND:
             return self._settle(state.player, state.dealer)
         return state._replace(turn=state.turn + 1), ()
 
-    def _settle(self, player: int, dealer: int) -> Step[State]:
+    def _settle(self, player: int, dealer: int) -> Step[NumbersState]:
         wins = dealer < player <= 21  # which a dealer's 21 or 22 rules out
-        payoffs = whatever_the_dealer_has(UNIT if wins else -UNIT)
+        payoffs = self.whatever_the_dealer_has(1 if wins else -1)
         finished = Finished(0, payoffs, "Player Wins" if wins else "Dealer Wins", bust=player > 21)
-        return State(_OVER), (finished, DealerFinished(Outcome.BUST if dealer > 21 else Outcome.OTHER, True))
+        return NumbersState(_OVER), (finished, DealerFinished(0, played=True, bust=dealer > 21))

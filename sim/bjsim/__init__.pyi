@@ -1,0 +1,37 @@
+from .answers.betting import Betting as Betting
+from .answers.comparison import Comparison as Comparison
+from .answers.loading import load as load
+from .answers.result import Result as Result
+from .answers.risk import Risk as Risk
+from .answers.scouting import Scouting as Scouting
+from .answers.side_bet import SideBetOdds as SideBetOdds
+from .answers.sweep import Sweep as Sweep
+from .errors import IllegalActionError as IllegalActionError
+from .errors import InputError as InputError
+from .errors import InputWarning as InputWarning
+from .errors import OutOfCardsError as OutOfCardsError
+from .player.chart import Strategy as Strategy
+from .player.counts import Count as Count
+from .player.indices import Indices as Indices
+from .rulebook.rules import Rules as Rules
+from .solver.advice import Advice as Advice
+from .solver.advice import hand as hand
+from .solver.index_sets import generate_indices as generate_indices
+from .solver.solution import Solution as Solution
+from .solver.solution import solve as solve
+from .studies.compare import compare as compare
+from .studies.deal import deal as deal
+from .studies.ramp import best_ramp as best_ramp
+from .studies.ramp import price_ramp as price_ramp
+from .studies.risk import risk as risk
+from .studies.scout import scout as scout
+from .studies.side_bet import side_bet as side_bet
+from .studies.simulate import simulate as simulate
+from .studies.sweep import sweep as sweep
+from .studies.work import Interrupted as Interrupted
+from .table.coach import Coach as Coach
+from .table.replay import Replay as Replay
+from .table.replay import replay as replay
+from .table.table import Table as Table
+
+__version__: str

@@ -1,1 +1,0 @@
-"""The questions users ask, and the results that answer them."""

@@ -1,0 +1,69 @@
+"""`load`: reopen a saved result."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from bjsim.answers.comparison import Comparison
+from bjsim.answers.result import Result
+from bjsim.answers.risk import Risk
+from bjsim.answers.saved import Saved, files_of, summary_records
+from bjsim.answers.scouting import Scouting
+from bjsim.answers.sweep import Sweep
+from bjsim.display.page import page_of
+from bjsim.errors import InputError
+from bjsim.inputs.files import PathLike, expand, is_file
+from bjsim.storage.folder import CHECKPOINT, RESULT, write_files
+from bjsim.storage.formats import DamagedError, read_document
+
+_KINDS: dict[str, type[Saved]] = {"run": Result, "compare": Comparison, "sweep": Sweep, "risk": Risk, "scout": Scouting}
+
+
+def load(folder: PathLike) -> Any:
+    """The `Result`, `Comparison`, `Sweep`, `Risk` or `Scouting` in a folder, or in its `result.json`."""
+    path = expand(folder) if is_file(folder) else expand(folder) / RESULT
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        if is_file(expand(folder) / CHECKPOINT):
+            raise InputError(f"The work in {folder} is unfinished. Repeat its command with --resume.") from None
+        raise InputError(f"Cannot read {path}: {error.strerror}. Name a folder that bjsim saved.") from None
+    with _damage_named(path):
+        if (document := read_document(content)) is not None:
+            result = _KINDS[document["kind"]](document)
+            (
+                page_of(result),
+                summary_records(result),
+                result._command(),
+                result._rules_in_words(),
+            )  # what is missing shows now
+            return result
+    raise InputError(f"{path} has a newer format than this release reads. Upgrade bjsim.")
+
+
+def redraw(result: Saved, folder: PathLike) -> list[str]:
+    """Make again the files that are missing from a result's folder, and name them."""
+    path = expand(folder).parent if is_file(folder) else expand(folder)
+    with _damage_named(path / RESULT):
+        missing = {
+            name: make() for name, make in files_of(result).items() if name != RESULT and not (path / name).exists()
+        }
+    if missing:
+        write_files(path, missing)
+    return list(missing)
+
+
+@contextmanager
+def _damage_named(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
+        where = (
+            f" ({error})"
+            if isinstance(error, DamagedError)
+            else f" ({error} is missing)"
+            if isinstance(error, KeyError)
+            else ""
+        )
+        raise InputError(f"{path} is damaged{where}, or is not a bjsim result. Restore it, or run it again.") from None

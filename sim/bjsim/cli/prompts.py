@@ -1,0 +1,292 @@
+"""A sitting at the table: the prompts, between and during rounds. `Table` decides everything."""
+
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+
+from bjsim.cli.options import given
+from bjsim.cli.screen import Screen
+from bjsim.display.money import dollars
+from bjsim.display.page import percent
+from bjsim.errors import IllegalActionError, InputError, OutOfCardsError
+from bjsim.inputs.numbers import exact, money
+from bjsim.rulebook.descriptions import special_rules
+from bjsim.rulebook.rules import Rules, describe, game_of
+from bjsim.table.coach import Coach, Correction, counter_of, finished_mistakes, solve_ahead
+from bjsim.table.table import ACTION_WORDS, Table, is_free, side_bets_at, side_stake_at
+from bjsim.table.view import Happening
+
+_MOVES = {
+    "hit": "(h)it",
+    "stand": "(s)tand",
+    "double": "(d)ouble",
+    "split": "s(p)lit",
+    "surrender": "su(r)render",
+    "rescue": "(r)escue",
+}
+_HELP = "At any prompt: b for the bankroll, ? for a hint, q to leave."
+_SETUP: tuple[tuple[str, str, dict[str, str]], ...] = (
+    ("surrender", "Surrender: (n)one, (e)arly or (l)ate?", {"n": "none", "e": "early", "l": "late"}),
+    (
+        "hit_soft_17",
+        "On soft 17, does the dealer (h)it or (s)tand?",
+        {"h": "h17", "hit": "h17", "hits": "h17", "s": "s17", "stand": "s17", "stands": "s17"},
+    ),
+    ("decks", "How many decks, 1 to 12?", {}),
+)
+
+
+class _Leave(Exception):
+    """The player typed q."""
+
+
+def sit_down(rules: Rules, typed: dict[str, Any]) -> int:
+    """Play until the money, the rounds or the input run out. Returns the exit status."""
+    sitting = _Sitting(rules, typed)
+    status = 0
+    try:
+        sitting.play()
+    except (_Leave, EOFError):
+        pass
+    except KeyboardInterrupt:
+        status = 130
+    except OutOfCardsError:
+        if sitting.table.in_round or not sitting.results:
+            sitting.sum_up()
+            raise
+        sitting.screen.say("The stacked cards are used up.")
+    sitting.sum_up()
+    return status
+
+
+class _Sitting:
+    def __init__(self, rules: Rules, typed: dict[str, Any]) -> None:
+        self._typed, self._game = typed, game_of(rules)
+        self._open_table(rules)
+        if not self.table.bankroll:
+            raise InputError("The bankroll must be more than zero.")
+        self._bet = None if typed["bet"] is None else self.table.check_bet(typed["bet"])
+        self.screen = Screen(self._game.dealer_name, self._game.columns.aces_and_pairs)
+        self.results: list[Decimal] = []
+        self._start, self._quizzed = self.table.bankroll, [0, 0]
+
+    def _open_table(self, rules: Rules) -> None:
+        typed = self._typed
+        bankroll = self._game.money.bankroll if typed["bankroll"] is None else typed["bankroll"]
+        self.table = Table(
+            rules,
+            typed["seed"],
+            cards=typed["cards"],
+            bankroll=bankroll,
+            java_seed=typed["java_seed"],
+            side_bet=typed["side_bet"],
+        )
+        self._coach = Coach(
+            self.table, **given({key: typed[key] for key in ("count", "indices", "true_count", "deck_estimate")})
+        )
+        self._player = self._coach if typed["coach"] else self.table
+        self._side_stake = None if typed["side_stake"] is None else money(typed["side_stake"], "The side stake")
+
+    def play(self) -> None:
+        screen, name = self.screen, self._typed["name"]
+        if name is None and (self._typed["setup"] or self.table.house_bankroll is not None):
+            name = self._ask("What is your name?")
+        screen.player = "".join(filter(str.isprintable, name or "")).strip() or "Player"
+        if self._typed["setup"]:
+            self._set_up()
+        stacked = self._typed["cards"] is not None or self._typed["java_seed"] is not None
+        screen.say(describe(self.table.rules), "bold")
+        for sentence in special_rules(game_of(self.table.rules)):
+            screen.say(f"- {sentence}")
+        for bet in side_bets_at(self.table):
+            screen.say(
+                f"- {bet.name.partition('=')[0]} pays: {', '.join(f'{line} {pays:g}' for line, pays in bet.pays.items())}."
+            )
+        screen.say(_HELP if stacked else f"{_HELP} Seed {self.table.seed}.", "dim")
+        self._say_bankroll()
+        if self._typed["coach"]:
+            solve_ahead(self._coach)
+        at_once = self._bet is not None or self._game.money.fixed_bet
+        while self.table.most_bet and len(self.results) != self._typed["rounds"]:
+            self._play_round(self._deal(self._next_bet()) if at_once else self._take_bet())
+            at_once = False
+        if not self.table.most_bet:
+            screen.say(
+                "The house is broke. You win!" if self.table.bankroll else "You are broke. The game is over.", "bold"
+            )
+
+    def sum_up(self) -> None:
+        say, results = self.screen.say, self.results
+        net = sum(results, Decimal(0))
+        say("\nSummary", "bold")
+        if self.table.in_round:
+            say("  The unfinished round does not count.")
+        won, lost = sum(result > 0 for result in results), sum(result < 0 for result in results)
+        lines = {"Rounds": f"{len(results)}: {won} won, {len(results) - won - lost} pushed, {lost} lost"}
+        lines["Bankroll"] = f"{dollars(self._start + net)}, from {dollars(self._start)}"
+        if self.table.house_bankroll is not None:
+            lines["House"] = dollars(self.table.house_bankroll)
+        lines["Result"] = dollars(net, signed=True)
+        if self._typed["coach"]:
+            parts = self._coach.explain()
+            lines |= {f"  {name}": dollars(amount, signed=True) for name, amount in parts.items()}
+            lines["Wrong moves"] = str(finished_mistakes(self._coach))
+        if self._quizzed[1]:
+            lines["Count quiz"] = "{} right of {}".format(*self._quizzed)
+        for label, text in lines.items():
+            say(f"  {label:<{max(14, *(len(one) + 2 for one in lines))}}{text}")
+
+    def _ask(self, prompt: str) -> str:
+        """An answer that is none of those that every prompt takes."""
+        while True:
+            answer = self.screen.ask(prompt)
+            if answer.lower() in ("q", "quit", "exit"):
+                raise _Leave
+            if answer.lower() in ("b", "bankroll"):
+                self._say_bankroll()
+            elif answer.lower() in ("?", "hint"):
+                self._hint()
+            else:
+                return answer
+
+    def _set_up(self) -> None:
+        for field, prompt, spellings in _SETUP:
+            while field in self._game.choices and (answer := self._ask(prompt).lower()):
+                try:
+                    changes: dict[str, Any] = {field: spellings.get(answer, answer)}
+                    self._open_table(replace(self.table.rules, **changes))
+                    break
+                except InputError as error:
+                    self.screen.say(
+                        str(error) if field == "decks" or answer[0] == "l" else "Please choose one of those."
+                    )
+
+    def _next_bet(self) -> Decimal | None:
+        return None if self._bet is None else min(self._bet, self.table.most_bet or self._bet)
+
+    def _deal(self, bet: Decimal | None) -> list[Happening]:
+        """Side bets that the bankroll does not cover are left off."""
+        table, stake = self.table, self._side_stake
+        if stake and table.check_bet(bet) + stake * len(side_bets_at(table)) > (table.bankroll or 0):
+            stake = Decimal(0)
+        happenings = self._player.deal(bet, side_stake=stake)
+        if side_bets_at(table):
+            staked = side_stake_at(table)
+            self.screen.say(f"{dollars(staked)} on each side bet." if staked else "No side bet this round.", "dim")
+        return happenings
+
+    def _take_bet(self) -> list[Happening]:
+        self._say_count()
+        fixed = self._game.money.fixed_bet
+        while True:
+            bet = dollars(self.table.check_bet(self._next_bet()))
+            answer = self._ask(f"Bet {bet}: (d)eal{' or' if fixed else ', type a new bet, or'} (q)uit?").lower()
+            if answer in ("c", "change", "bet") and not fixed:
+                answer = self._ask("New bet?")
+            if answer in ("", "d", "deal", "y", "yes"):
+                return self._deal(self._next_bet())
+            try:
+                self._bet = self.table.check_bet(answer.removeprefix("bet"))
+                return self._deal(self._bet)
+            except IllegalActionError as error:
+                self.screen.say(str(error))
+
+    def _play_round(self, happenings: list[Happening]) -> None:
+        table, screen = self.table, self.screen
+        told = [one for one in happenings if one.kind not in ("deal", "hole")]  # the table shows the first cards
+        while table.in_round:
+            screen.narrate(told)
+            screen.show(table)
+            told = [one for one in self._move() if one.kind != "action"]
+        self.results.append((table.net or Decimal(0)) + (table.side_net or 0))
+        ending = next(place for place, one in enumerate(told) if one.kind == "verdict")
+        screen.narrate(told[:ending])
+        screen.show(table)
+        screen.narrate(told[ending:])
+        self._say_bankroll()
+        screen.say()
+
+    def _move(self) -> list[Happening]:
+        legal = self.table.legal_actions
+        if "bet" in legal:
+            return self._raise_bet()
+        while True:
+            answer = self._ask(self._prompt(legal)).lower()
+            if "decline" in legal:
+                offers = {"y": legal[0], "yes": legal[0], "e": "insure", "even money": "insure", "no": "decline"}
+                answer = offers.get(answer, answer)
+            if answer not in ACTION_WORDS:
+                self.screen.say(f"Please choose one of those. {_HELP}")
+                continue
+            corrected = len(self._coach.corrections)
+            try:
+                happenings = self._player.act(answer)
+            except IllegalActionError as error:
+                self.screen.say(str(error))
+                continue
+            for correction in self._coach.corrections[corrected:]:
+                self._correct(correction)
+            return happenings
+
+    def _correct(self, correction: Correction) -> None:
+        lesson, cost = correction.lesson, correction.cost
+        why = f" ({lesson.reason})" if lesson.reason else ""
+        price = f"That mistake cost {dollars(cost)} on average." if cost else "With these exact cards it cost nothing."
+        self.screen.say(f"Coach: the right move was to {lesson.right}{why}. {price}", "yellow")
+
+    def _prompt(self, legal: tuple[str, ...]) -> str:
+        if "decline" not in legal:
+            *first, last = (f"free {_MOVES[move]}" if is_free(self.table, move) else _MOVES[move] for move in legal)
+            return f"{', '.join(first)} or {last}?"
+        if "surrender" in legal:
+            return "Early su(r)render: (y)es or (n)o?"
+        return f"{'Even money' if self.table.offers_even_money else '(I)nsurance, for half the bet'}: (y)es or (n)o?"
+
+    def _raise_bet(self) -> list[Happening]:
+        while True:
+            answer = self._ask("Bet more: type an amount, or 0?")
+            try:
+                amount = money("0" if answer.lower() in ("", "n", "no") else answer, "A bet")
+                return self._player.act("bet", amount)
+            except IllegalActionError as error:
+                self.screen.say(f"{error} The bet is refused, and the round goes on.")
+                return self._player.act("decline")
+            except OutOfCardsError:
+                raise
+            except InputError as error:
+                self.screen.say(str(error))
+
+    def _hint(self) -> None:
+        if not self.table.in_round:
+            self.screen.say("A hint comes when there is a hand to play.")
+            return
+        lesson = self._coach.lesson()
+        ranked = sorted(lesson.ev.items(), key=lambda item: -item[1])
+        values = ", ".join(f"{move} {percent(ev, signed=True)}" for move, ev in ranked)
+        why = f" ({lesson.reason})" if lesson.reason else ""
+        self.screen.say(f"Hint: {lesson.right}{why}.\nEV as a share of the bet: {values}", "cyan")
+
+    def _say_bankroll(self) -> None:
+        table = self.table
+        stake = f", with {dollars(table.stake)} at stake" if table.stake else ""
+        house = "" if table.house_bankroll is None else f"; the house's: {dollars(table.house_bankroll)}"
+        owner = "Bankroll" if self.screen.player == "Player" else f"{self.screen.player}'s bankroll"
+        self.screen.say(f"{owner}: {dollars(table.bankroll or 0)}{stake}{house}")
+
+    def _say_count(self) -> None:
+        if (counter := counter_of(self._coach)) is None:
+            return
+        running, reading = self._coach.counts()
+        while self._typed["quiz"] and self.results:
+            try:
+                right = float(exact(self._ask("What is the running count?"), "A count", "-2")) == running
+            except InputError as error:
+                self.screen.say(str(error))
+                continue
+            self._quizzed = [self._quizzed[0] + right, self._quizzed[1] + 1]
+            self.screen.say("Right." if right else "Not quite.", "green" if right else "yellow")
+            break
+        true_count = f", true count {reading:+d}" if counter.balanced else ""
+        self.screen.say(
+            f"Running count {running:+g}{true_count}, {sum(self.table.unseen) / 52:.1f} decks unseen", "cyan"
+        )

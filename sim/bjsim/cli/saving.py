@@ -1,0 +1,57 @@
+"""What the commands that deal share: check the place to save, compute, print, and then save."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from bjsim.cli import options
+from bjsim.cli.output import note, show
+from bjsim.display.page import page_of
+from bjsim.errors import InputError
+from bjsim.storage.folder import check_writable, new_folder
+
+if TYPE_CHECKING:
+    from bjsim.answers.saved import Saved
+    from bjsim.studies.work import Answer
+
+_RESULTS = Path("results")
+
+
+def show_saved(style: str, result: Saved) -> None:
+    """Print any result that can be saved."""
+    from bjsim.answers.saved import summary_records
+
+    show(style, page_of(result), result.to_dict() if style == "json" else {}, summary_records(result))
+
+
+def finished_or_partial(compute: Callable[[], Answer]) -> Answer:
+    """The result, which after Ctrl-C is marked partial."""
+    try:
+        return compute()
+    except KeyboardInterrupt as stop:
+        if not hasattr(stop, "result"):
+            raise
+        partial: Answer = stop.result
+        return partial
+
+
+def work_and_save(kind: str, typed: dict[str, Any], compute: Callable[..., Saved]) -> None:
+    """`typed` has the options of `options.saving`, and the rest go to `compute`."""
+    style, out, no_save = typed.pop("style"), typed.pop("out"), typed.pop("no_save")
+    if no_save and out is not None:
+        raise InputError("--out saves and --no-save does not. Choose one.")
+    saves_anyway = style == "table" and not no_save and out is None
+    if saves_anyway:
+        check_writable(_RESULTS)
+    result = finished_or_partial(lambda: compute(checkpoint=out, progress=True, **options.given(typed)))
+    show_saved(style, result)
+    if saves_anyway or out is not None:
+        try:
+            note(f"\nSaved in {result.save(new_folder(_RESULTS, kind) if out is None else out)}")
+        except InputError as error:
+            raise InputError(f"{error} Or make room there, and add --resume." if out else str(error)) from None
+    if result.partial:
+        note("Stopped early." if out is None else "Stopped early. Add --resume to the same command to finish.")
+        raise SystemExit(130)

@@ -1,0 +1,99 @@
+"""How a result reads to a person: one description, shown by the terminal and by notebooks."""
+
+import html
+import math
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+from bjsim.confidence import Z95, decimals
+
+_MANY = 30
+
+
+class Grid(NamedTuple):
+    """A small table of text. The first `labels` columns are words, and the rest figures."""
+
+    header: list[str]
+    rows: list[list[str]]
+    labels: int = 1
+    is_chart: bool = False  # its cells are plays
+
+
+class Page(NamedTuple):
+    """A heading, labelled facts, tables and closing notes."""
+
+    title: str
+    subtitle: str
+    facts: list[tuple[str, str]]
+    grids: list[Grid]
+    notes: list[str]
+
+
+class Presented(ABC):
+    """A result that prints as its page."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """What `--format json` prints."""
+
+    @abstractmethod
+    def _page(self) -> Page: ...
+
+    def __repr__(self) -> str:
+        page = self._page()
+        lines = [page.title, page.subtitle, *(f"{label}: {text}" for label, text in page.facts)]
+        lines += ["  ".join(row) for grid in page.grids for row in (grid.header, *grid.rows)]
+        return "\n".join([*lines, *page.notes])
+
+    def _repr_html_(self) -> str:
+        page = self._page()
+        parts = [f"<p><b>{html.escape(page.title)}</b><br>{html.escape(page.subtitle)}</p>"]
+        for grid in (Grid([], [list(fact) for fact in page.facts], 2), *page.grids):
+            rows = [_row(grid.header, "th", grid.labels), *(_row(row, "td", grid.labels) for row in grid.rows)]
+            parts.append(f"<table>{''.join(rows)}</table>" if grid.rows else "")
+        parts += [f"<p>{html.escape(note)}</p>" for note in page.notes]
+        return f"<div class='tex2jax_ignore mathjax_ignore'>{''.join(parts)}</div>"
+
+
+def page_of(result: Presented) -> Page:
+    """For the command line."""
+    return result._page()
+
+
+def _row(cells: list[str], tag: str, labels: int) -> str:
+    sides = ["left" if place < labels else "right" for place in range(len(cells))]
+    inner = "".join(
+        f"<{tag} style='text-align:{side}'>{html.escape(cell)}</{tag}>" for cell, side in zip(cells, sides, strict=True)
+    )
+    return f"<tr>{inner}</tr>" if cells else ""
+
+
+def percent(value: float | None, places: int = 2, *, signed: bool = False) -> str:
+    """A fraction as a percentage; a dash for none."""
+    return "-" if value is None else f"{100 * value:{'+' if signed else ''}z.{places}f}%"
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 round`, `10,000 rounds`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def with_error(value: float, error: float | None, *, signed: bool = True) -> str:
+    """`-0.641% ± 0.037%`: a figure and its standard error."""
+    text = percent(value, decimals(error), signed=signed)
+    return f"{text} ± {percent(error, decimals(error))}" if error else text
+
+
+def chance(value: float, error: float | None) -> str:
+    """`3.56% ± 0.19%`, to no more digits than anyone acts on."""
+    return f"{percent(value)} ± {percent(error)}" if error and error >= 5e-5 else percent(value)
+
+
+def share_of(share: float, trials: int) -> str:
+    """With its error; or, where few trials fell on one side, with Wilson's interval, which holds there."""
+    variance = share * (1 - share) / trials
+    if min(share, 1 - share) * trials >= _MANY:
+        return chance(share, math.sqrt(variance))
+    pull = Z95**2 / trials
+    middle, reach = (share + pull / 2) / (1 + pull), Z95 * math.sqrt(variance + pull / (4 * trials)) / (1 + pull)
+    return f"{percent(share)} (95% interval {percent(max(middle - reach, 0))} to {percent(min(middle + reach, 1))})"

@@ -1,0 +1,25 @@
+"""The fan chart of a bankroll."""
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import StrMethodFormatter
+
+from bjsim.display.plots.palette import BLUE, GREY
+from bjsim.display.plots.style import Records, axes_or_new, column, styled, titled
+
+
+@styled
+def fan(ax: Axes | None, percentiles: Records, paths: list[list[float]], caption: str) -> Axes:
+    """The middle 50% and 90% of trips, their median, and a few single trips."""
+    ax = axes_or_new(ax)
+    rounds, lowest, low, median, high, highest = (column(percentiles, key, 1) for key in percentiles[0])
+    ax.fill_between(rounds, lowest, highest, color=BLUE, alpha=0.15, linewidth=0, label="90% of trips")
+    ax.fill_between(rounds, low, high, color=BLUE, alpha=0.3, linewidth=0, label="50% of trips")
+    for place, path in enumerate(paths):
+        ax.plot(rounds, path, color=GREY, linewidth=0.6, alpha=0.8, label=None if place else "Single trips")
+    ax.plot(rounds, median, color=BLUE, linewidth=2, label="Median")
+    ax.set(xlabel="Rounds played", ylabel="Bankroll ($)", xlim=(0, rounds[-1]))
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+    ax.grid()
+    ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.13), ncols=4)
+    return titled(ax, "Where the bankroll goes", caption)

@@ -1,0 +1,105 @@
+"""The charts of one simulation."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, NullLocator
+
+from bjsim.confidence import Z95, decimals
+from bjsim.display.plots.palette import BLUE, BUST_BARS, GREY, INK
+from bjsim.display.plots.style import Records, axes_or_new, column, stamp, styled, titled
+
+
+@styled
+def convergence(ax: Axes | None, points: Records, caption: str) -> Axes:
+    """The estimate so far against the rounds dealt, over the last three decades."""
+    ax = axes_or_new(ax)
+    points = [point for point in points if point["rounds"] * 1000 >= points[-1]["rounds"]]
+    rounds, ev, margin = column(points, "rounds", 1), column(points, "ev"), Z95 * column(points, "ev_se")
+    ax.fill_between(rounds, ev - margin, ev + margin, color=BLUE, alpha=0.18, linewidth=0, label="95% confidence band")
+    ax.plot(rounds, ev, color=BLUE, marker="o", markevery=[-1], label="Estimate so far")
+    places = decimals(points[-1]["ev_se"])
+    final = f"Final: {ev[-1]:+.{places}f}%" + (f" ± {margin[-1]:.{places}f}% (95%)" if margin[-1] > 0 else "")
+    ax.axhline(ev[-1], color=INK, linewidth=0.8, linestyle="--", label=final)
+    ax.set(xscale="log", xlabel="Rounds dealt", ylabel="EV per round (% of a unit bet)")
+    ax.xaxis.set(major_formatter=EngFormatter(sep=""), minor_locator=NullLocator())
+    ax.grid()
+    ax.legend(loc="upper right")
+    return titled(ax, "EV as the rounds add up", caption)
+
+
+@styled
+def heat_map(ax: Axes | None, cells: Records, columns: str, caption: str) -> Axes:
+    """Orange loses and purple wins; each cell also has its figure."""
+    ax = axes_or_new(ax, 6.5, 8.5)
+    hands, upcards = (list(dict.fromkeys(cell[key] for cell in cells)) for key in ("hand", "upcard"))
+    ev = column(cells, "ev").reshape(len(hands), len(upcards))
+    edges = np.arange(len(upcards) + 1) - 0.5, np.arange(len(hands) + 1) - 0.5
+    mesh = ax.pcolormesh(*edges, ev, cmap="PuOr", vmin=-100, vmax=100, edgecolors="white", linewidth=0.4)
+    figures = [
+        (x, y, f"{value:z.0f}", "white" if abs(value) > 55 else INK)
+        for (y, x), value in np.ndenumerate(ev)
+        if value == value
+    ]
+    stamp(ax, figures, 7.5 if len(upcards) <= 10 else 6 if len(upcards) < 22 else 4.8)
+    ax.set_xticks(
+        range(len(upcards)), upcards, fontsize=9 if len(upcards) < 22 else 7, rotation=0 if len(upcards) < 22 else 90
+    )
+    ax.set_yticks(range(len(hands)), hands, fontsize=8.5)
+    ax.set(xlabel=columns, ylim=(len(hands) - 0.5, -0.5), frame_on=False)
+    ax.tick_params(length=0)
+    ax.figure.colorbar(
+        mesh,
+        cax=ax.inset_axes((1.03, 0.2, 0.03, 0.6)),
+        extend="both",
+        ticks=[-100, -50, 0, 50, 100],
+        label="EV (% of the initial bet)",
+    )
+    return titled(ax, "EV by starting hand", caption)
+
+
+@styled
+def ev_figure(points: Records, cells: Records, columns: str, caption: str) -> Figure:
+    """Both of the above. Laid out by hand, which takes half the time."""
+    figure = Figure((13, 7.6))
+    convergence(figure.add_axes((0.07, 0.08, 0.42, 0.78)), points, "")
+    heat_map(figure.add_axes((0.57, 0.08, 0.35, 0.78)), cells, columns, "")
+    rules, _, play = caption.partition("\n")
+    figure.text(0.07, 0.955, rules, fontsize=min(14, 1400 / max(len(rules), 1)), fontweight="bold")
+    figure.text(0.07, 0.925, play, color=GREY, fontsize=min(10, 1550 / max(len(play), 1)))
+    return figure
+
+
+@styled
+def bust_rates(ax: Axes | None, upcards: Records, columns: str, caption: str) -> Axes:
+    """Paired bars; the player's are hatched, so that colour is not needed."""
+    ax, places = axes_or_new(ax), np.arange(len(upcards))
+    for key, label, colour, hatch, side in BUST_BARS:
+        rates = column(upcards, key)
+        ax.bar(
+            places + 0.2 * side,
+            np.nan_to_num(rates),
+            0.4,
+            color=colour,
+            hatch=hatch,
+            edgecolor="white",
+            linewidth=0,
+            label=label,
+        )
+        for place, rate in enumerate(rates):
+            if rate == rate and (len(upcards) <= 10 or rate):
+                text = f"{rate:.1f}" if len(upcards) <= 10 else f"{rate:.0f}"
+                ax.annotate(
+                    text,
+                    (place + 0.2 * side, rate),
+                    (0, 2),
+                    textcoords="offset points",
+                    ha="center",
+                    fontsize=8 if len(upcards) < 22 else 6,
+                    in_layout=False,
+                )
+    ax.set_xticks(places, [record["upcard"] for record in upcards], rotation=0 if len(upcards) < 22 else 90)
+    ax.set(xlabel=columns, ylabel="Bust rate (%)", ylim=(0, max(1.18 * ax.dataLim.y1, 1)))
+    ax.grid(axis="y")
+    ax.legend(loc="upper right", ncols=2)
+    return titled(ax, "Who busts", caption)

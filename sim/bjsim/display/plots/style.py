@@ -1,0 +1,154 @@
+"""The look that all charts share. Users' text is never read as mathematics."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, ParamSpec, TypeAlias, TypeVar
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
+from matplotlib.figure import Figure
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D
+from numpy.typing import NDArray
+
+from bjsim.display.plots.palette import FAINT, GREY, INK
+
+Records: TypeAlias = list[dict[str, Any]]
+Arguments = ParamSpec("Arguments")
+Drawn = TypeVar("Drawn")
+
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    "text.color": INK,
+    "font.size": 10,
+    "axes.edgecolor": GREY,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": FAINT,
+    "legend.frameon": False,
+    "legend.labelcolor": INK,
+    "figure.facecolor": "white",
+    "axes.facecolor": "white",
+    "axes.labelcolor": INK,
+    "axes.titlecolor": INK,
+    "axes.formatter.use_mathtext": False,
+    "xtick.color": INK,
+    "ytick.color": INK,
+}
+_NOT_STYLE = ("backend", "backend_fallback", "interactive")
+
+
+def styled(draw: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:
+    """Draw in the house style, without changing the caller's settings."""
+
+    @wraps(draw)
+    def in_style(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Drawn:
+        # Not rc_context: it would also undo what a notebook's backend sets up for its first figure.
+        theirs = {key: matplotlib.rcParams[key] for key in _STYLE}
+        matplotlib.rcParams.update(_STYLE)
+        try:
+            return draw(*arguments, **keywords)
+        finally:
+            matplotlib.rcParams.update(theirs)
+
+    return in_style
+
+
+def axes_or_new(ax: Axes | None, width: float = 8, height: float = 4.5) -> Axes:
+    """A new one comes from pyplot, so that a notebook shows it."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.subplots(figsize=(width, height), layout="constrained")[1]
+    return ax
+
+
+def titled(ax: Axes, title: str, caption: str = "") -> Axes:
+    """A bold title over a grey caption."""
+    lines = [part for line in caption.splitlines() for part in textwrap.wrap(line, 100)]
+    ax.set_title(title, loc="left", fontweight="bold", fontsize=12, pad=8 + 11 * len(lines))
+    if lines:
+        ax.annotate(
+            "\n".join(lines), (0, 1), (0, 6), "axes fraction", "offset points", color=GREY, fontsize=8.5, va="bottom"
+        )
+    return ax
+
+
+def column(records: Records, key: str, scale: float = 100) -> NDArray[np.float64]:
+    """One figure of each record, in percent; NaN where there is none."""
+    return np.array([np.nan if record[key] is None else scale * record[key] for record in records], float)
+
+
+def short(name: str, width: int = 28) -> str:
+    """A user's name for something, wrapped to fit beside an axis."""
+    return "\n".join(textwrap.wrap("".join(filter(str.isprintable, name)), width, max_lines=3, placeholder="…"))
+
+
+def stamp(ax: Axes, cells: Sequence[tuple[float, float, str, str]], size: float) -> None:
+    """Centre short texts at (x, y, text, colour). As outlines, hundreds draw as fast as one text does."""
+    glyphs = {
+        letter: TextPath((0, 0), letter, size=size) for letter in {letter for cell in cells for letter in cell[2]}
+    }
+    outlines = {}
+    for text in {cell[2] for cell in cells}:
+        parts, edge = [], 0.0
+        for letter in text:
+            inked = np.asarray(glyphs[letter].vertices)[np.asarray(glyphs[letter].codes) != Path.CLOSEPOLY][:, 0]
+            parts.append(glyphs[letter].transformed(Affine2D().translate(edge - inked.min(), 0)))
+            edge += np.ptp(inked) + 0.13 * size
+        outlines[text] = Path.make_compound_path(*parts).transformed(Affine2D().translate(-edge / 2, -0.36 * size))
+    if cells:
+        marks = PathCollection(
+            [outlines[text] for _, _, text, _ in cells],
+            sizes=[1],
+            offsets=[(x, y) for x, y, _, _ in cells],
+            offset_transform=ax.transData,
+            facecolors=[colour for *_, colour in cells],
+            linewidths=0,
+        )
+        marks.set_transform(Affine2D())
+        ax.add_collection(marks, autolim=False)
+
+
+@styled
+def alone(draw: Callable[[Axes], object], width: float = 8, height: float = 4.8) -> Figure:
+    """A figure of one chart. It needs neither pyplot nor a display."""
+    figure = Figure((width, min(height, 60)), layout="constrained")
+    draw(figure.add_subplot())
+    return figure
+
+
+@styled
+def side_by_side(draws: Sequence[Callable[[Axes], object]], title: str) -> Figure:
+    """A figure of several tall charts."""
+    figure = Figure((6.5 * len(draws), 8.5), layout="constrained")
+    for place, draw in enumerate(draws, 1):
+        draw(figure.add_subplot(1, len(draws), place))
+    figure.suptitle(textwrap.fill(title, 75 * len(draws)), x=0.01, ha="left", color=GREY, fontsize=10)
+    return figure
+
+
+def picture(draw: Callable[[], Figure], suffix: str = ".png") -> bytes:
+    """A figure as a PNG, SVG or PDF file, drawn with none of the user's own settings."""
+    content = io.BytesIO()
+    usual = {key: value for key, value in matplotlib.rcParamsDefault.items() if key not in _NOT_STYLE}
+    with matplotlib.rc_context(usual | _STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
+        quickly: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}} if suffix == ".png" else {}
+        draw().savefig(content, format=suffix.lstrip("."), dpi=150, **quickly)
+    return content.getvalue()
+
+
+class ShownFigure(Figure):
+    """Shows in a notebook that has not yet imported pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        return picture(lambda: self)

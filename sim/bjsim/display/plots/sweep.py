@@ -1,0 +1,59 @@
+"""The chart of a sweep."""
+
+from itertools import cycle
+
+from matplotlib.axes import Axes
+
+from bjsim.confidence import Z95
+from bjsim.display.plots.palette import MARKERS, SERIES
+from bjsim.display.plots.style import Records, axes_or_new, column, short, styled, titled
+
+_MOST_IN_LEGEND, _MOST_TICKS = 16, 24
+
+
+@styled
+def grid(ax: Axes | None, rows: Records, axes: list[str], caption: str, key: str = "ev") -> Axes:
+    """The first axis across, and a series for each combination of the others."""
+    ax, across = axes_or_new(ax), f"vary_{axes[0]}"
+    values = list(dict.fromkeys(row[across] for row in rows))
+    series: dict[str, Records] = {}
+    for row in rows:
+        series.setdefault(", ".join(_named(axis, row[f"vary_{axis}"]) for axis in axes[1:]), []).append(row)
+    line = "-" if axes[0] in ("decks", "penetration", "others", "spots") else ""  # only ordered values are joined
+    gap = min(0.06, 0.5 / len(series))  # side by side, so that no marker hides another
+    for number, ((name, members), colour, marker) in enumerate(
+        zip(series.items(), cycle(SERIES), cycle(MARKERS + "*"))
+    ):
+        places = [values.index(row[across]) + gap * (number - (len(series) - 1) / 2) for row in members]
+        ax.errorbar(
+            places,
+            column(members, key),
+            Z95 * column(members, f"{key}_se"),
+            color=colour,
+            marker=marker,
+            linestyle=line,
+            capsize=3,
+            label=short(name, 36),
+        )
+    step = -(-len(values) // _MOST_TICKS)
+    crowded = sum(map(len, values)) > 60
+    ax.set_xticks(
+        range(len(values))[::step],
+        [short(value) for value in values[::step]],
+        rotation=40 * crowded,
+        ha="right" if crowded else "center",
+    )
+    ax.set(
+        xlabel=axes[0].replace("_", " ").capitalize(),
+        ylabel="EV per round (% of a unit), 95% intervals",
+        xlim=(-0.4, len(values) - 0.6),
+    )
+    ax.grid()
+    if 1 < len(series) <= _MOST_IN_LEGEND:
+        ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    return titled(ax, "EV across the grid", caption)
+
+
+def _named(axis: str, value: str) -> str:
+    """Rule words speak for themselves."""
+    return value if axis.startswith("rules") else f"{axis.replace('_', ' ')} {value}"

@@ -1,0 +1,45 @@
+"""`report.html`: one file that needs no network."""
+
+import base64
+import shlex
+from importlib import resources
+
+from bjsim.display.page import Grid, Page
+
+_CAPTIONS = {
+    "ev.png": "Expected value",
+    "bust_rate.png": "Bust rates",
+    "by_count.png": "EV and frequency by count",
+    "by_penetration.png": "SCORE by penetration",
+    "side_bets.png": "The side bets' edge by count",
+    "differences.png": "Where the strategies differ",
+    "fan.png": "The bankroll along a trip",
+    "tables.png": "Win per hour at each table",
+}
+
+
+def report_html(
+    page: Page,
+    rules: dict[str, list[str]],
+    more: dict[str, Grid],
+    pictures: dict[str, bytes],
+    command: list[str],
+    version: str,
+) -> str:
+    """Users' text is escaped wherever it goes."""
+    import jinja2
+
+    template = resources.files("bjsim.display").joinpath("report.html").read_text(encoding="utf-8")
+    return (
+        jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+        .from_string(template)
+        .render(
+            page=page,
+            rules=rules,
+            more=more,
+            pictures={_CAPTIONS[name]: base64.b64encode(content).decode() for name, content in pictures.items()},
+            command=shlex.join(["bjsim", *command]),
+            uses_files=any(word.endswith((".csv", ".xlsx", ".txt", ".tsv", ".md")) for word in command),
+            version=version,
+        )
+    )

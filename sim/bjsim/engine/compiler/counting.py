@@ -1,0 +1,77 @@
+"""The kernel's tables for a count. Every reading is looked up, so the rounding is `Counter`'s own."""
+
+import numpy as np
+
+from bjsim.engine.compiler.program import Flattened
+from bjsim.engine.kernel.memory import Counting
+from bjsim.engine.seating import Seating
+from bjsim.errors import InputError
+from bjsim.player.counts import Counter
+from bjsim.player.functions import MOST_COUNT
+from bjsim.rulebook.rules import full_shoe
+
+
+def counting_for(seating: Seating, flat: Flattened) -> Counting:
+    """Without a count, just the one stance."""
+    plan, program = seating.plan, flat.program
+    place = {(stance.true_count, stance.seated): number for number, stance in enumerate(plan.stances)}
+    following = {seated: [place[count, plan.sits(count, seated)] for count in plan.counts] for seated in (True, False)}
+    states = [program.idle if plan.walks(one.true_count) else program.starts[one.spots] for one in plan.stances]
+    stances = Counting(
+        on=False,
+        moves=plan.enter is not None or plan.abandon is not None or len(plan.spots_dealt) > 1,
+        sits_out=any(not stance.bet for stance in plan.stances),
+        tags=np.zeros(0, np.int16),
+        weights=np.zeros(0, np.uint16),
+        span=0,
+        first_running=0,
+        readings=np.zeros(0, np.uint16),
+        layer_of=np.zeros(0, np.uint16),
+        count_of=np.zeros(0, np.uint16),
+        ace_weights=np.zeros(0, np.int64),
+        divisions=np.zeros((0, 4), np.int64),
+        following=np.array([following[stance.seated] for stance in plan.stances], np.uint16),
+        states=np.array(states, np.int64),
+        bets=np.array([stance.bet for stance in plan.stances]),
+        side_bets=np.array([stance.side_bet for stance in plan.stances]),
+        spots=np.array([stance.spots for stance in plan.stances], np.int64),
+        first_stance=0,
+    )
+    if (counter := seating.counter) is None:
+        return stances
+    shoe = full_shoe(seating.rules)
+    first_count = min(max(counter.betting_reading(counter.start, shoe), plan.counts[0]), plan.counts[-1])
+    counting = stances._replace(on=True, first_stance=following[False][first_count - plan.counts[0]])
+    return _with_readings(counting, counter, shoe, plan.counts, flat.thresholds)
+
+
+def _with_readings(
+    counting: Counting, counter: Counter, shoe: tuple[int, ...], counts: range, thresholds: list[int]
+) -> Counting:
+    tags, size = np.array(counter.tags), sum(shoe)
+    sums, margin = tags * shoe, int(abs(tags).max())  # the margin is for the hole card of a shoe that ran dry
+    lowest, highest = int(sums[sums < 0].sum()) - margin, int(sums[sums > 0].sum()) + margin
+    told_apart = np.arange(min(counts[0], -MOST_COUNT - 1), max(counts[-1], MOST_COUNT) + 1)
+    if max(highest - lowest + 1, len(told_apart)) >= 2**16 - 1:
+        raise InputError(f"The count {counter.count.name} is past the limit at this shoe. Use rounder tags.")
+    running = counter.start + np.arange(lowest, highest + 1, dtype=np.int32)
+    readings = np.empty((size + 2, len(running)), np.uint16)
+    for unseen, row in enumerate(readings):  # a row at a time: with tags in hundredths there are millions
+        row[:] = counter.reading(running, unseen).clip(told_apart[0], told_apart[-1]) - told_apart[0]
+    counting = counting._replace(
+        tags=tags.astype(np.int16),
+        weights=np.array([*np.diff(tags, append=0), sums.sum() - lowest]).astype(np.uint16),
+        span=len(running),
+        first_running=-lowest,
+        readings=readings.ravel(),
+        layer_of=np.searchsorted(thresholds, told_apart, side="right").astype(np.uint16),
+        count_of=(told_apart.clip(counts[0], counts[-1]) - counts[0]).astype(np.uint16),
+    )
+    if not counter.counts_aces:
+        return counting
+    finer = counter.ace_weights[0]
+    return counting._replace(
+        moves=True,
+        ace_weights=np.array([*counter.ace_weights, finer * (counter.start + lowest), counts[0]], np.int64),
+        divisions=np.array([counter.division(unseen, finer) for unseen in range(size + 1)], np.int64),
+    )

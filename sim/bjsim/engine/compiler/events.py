@@ -1,0 +1,83 @@
+"""Gives each record that a table uses its event. `kernel/memory.py` has the numbering."""
+
+from typing import Any
+
+import numpy as np
+
+from bjsim.engine.compiler.graph import Numbers
+from bjsim.engine.compiler.records import FINE, Record, Records
+from bjsim.engine.kernel.memory import CELLS, ENDING, EVENTS, LEDGER_WIDTH, PAYOFFS, STATE_BITS, STATE_MASK
+from bjsim.errors import InputError
+from bjsim.rulebook.game import Game
+
+_MOST_QUICK_NET = 600  # so that a shoe's sum of them fits STATE_BITS
+
+
+class EventTable:
+    """The rows and facts of the events, and how they are packed."""
+
+    def __init__(self, book: Records, game: Game[Any], unit: int, *, all_in_ledgers: bool) -> None:
+        self._book, self._unit, self.all_in_ledgers = book, unit, all_in_ledgers
+        self.rows, self.facts = np.zeros((EVENTS, LEDGER_WIDTH), np.int16), np.zeros((EVENTS, 8), np.uint8)
+        self.stories: dict[int, str] = {}
+        # A quick event and a cell share 16 bits: 7 and 9, or 6 and 10.
+        self.cells = (
+            CELLS if len(game.starting_names) * len(game.starting_columns.numbers) >= CELLS // 2 else CELLS // 2
+        )
+        self.quick_from = EVENTS - 2**16 // self.cells
+        self.late_cells = not all_in_ledgers and any(record.cell and record.ending for record in book.all)
+        self._entries = {0: 0}
+        self._events: dict[Record, int] = {}
+        self._bonuses: dict[tuple[tuple[int, ...], ...], int] = {}
+        self._next = {first: first for first in (CELLS, ENDING, self.quick_from)}
+
+    @property
+    def quick_events(self) -> int:
+        return self._next[self.quick_from] - self.quick_from
+
+    @property
+    def bonuses(self) -> Any:
+        rows = np.zeros((4 * len(self._bonuses), LEDGER_WIDTH), np.int16)
+        for row, gains in zip(rows, (gains for by_suit in self._bonuses for gains in by_suit), strict=True):
+            row[PAYOFFS : PAYOFFS + len(gains)] = self._in_units(gains)
+        return rows
+
+    def entries(self, records: Numbers) -> Numbers:
+        """Table entries without their next state."""
+        entries = np.zeros(len(self._book.all), np.int64)
+        for record in np.flatnonzero(np.bincount(records)).tolist():
+            if record not in self._entries:
+                self._entries[record] = self._entry(self._book.all[record])
+            entries[record] = self._entries[record]
+        return entries[records]
+
+    def _entry(self, record: Record) -> int:
+        if record == Record(cell=record.cell) and not self.all_in_ledgers:
+            return record.cell << STATE_BITS
+        if record.ending is None:
+            return self._event(record, CELLS, ENDING)
+        bare, net = record._replace(cell=0), self._in_units(record.payoffs or (0,))[0]
+        net_range = 2**STATE_BITS // self.cells if self.late_cells else 2 * _MOST_QUICK_NET
+        no_room = bare not in self._events and self._next[self.quick_from] == EVENTS
+        if self.all_in_ledgers or record.bonus or no_room or 2 * abs(net) >= net_range:
+            return self._event(record, ENDING, self.quick_from)
+        low_bits = record.cell * net_range + net % net_range if self.late_cells else net & STATE_MASK
+        return self._event(bare, self.quick_from, EVENTS) | low_bits
+
+    def _event(self, record: Record, first: int, limit: int) -> int:
+        if record not in self._events:
+            event = self._events[record] = self._next[first]
+            if event == limit:
+                raise InputError("This table is past the limit of the engine's events. Use fewer spots or indices.")
+            self._next[first] += 1
+            row = [record.cell, record.hands, record.busts, record.naturals, *self._in_units(record.payoffs)]
+            self.rows[event, : len(row)] = np.clip(row, -(2**15), 2**15 - 1)  # more is refused with the round's range
+            dealer = record.ending[:3] if record.ending else (0, 0, 0)
+            bonus = self._bonuses.setdefault(record.bonus, len(self._bonuses)) if record.bonus else 0
+            self.facts[event] = (record.spot, *dealer, record.ended_as, record.splits, bonus, record.bonus_cards)
+            if record.story:
+                self.stories[event] = record.story
+        return self._events[record] << STATE_BITS
+
+    def _in_units(self, payoffs: tuple[int, ...]) -> list[int]:
+        return [payoff * self._unit // FINE for payoff in payoffs]

@@ -1,0 +1,171 @@
+"""Flattens a graph into the table that the kernel walks: one look-up for each card."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bjsim.engine.compiler.events import EventTable
+from bjsim.engine.compiler.graph import END, IDLE, Graph, Kind, Numbers
+from bjsim.engine.compiler.records import FINE
+from bjsim.engine.kernel.memory import BY_COUNT, CELLS, MOST_OUTCOMES, MOST_RANKS, STATE_BITS, STATE_MASK, Program
+from bjsim.errors import InputError
+from bjsim.rulebook.cards import PACK
+from bjsim.rulebook.events import Need
+from bjsim.rulebook.game import Game
+from bjsim.rulebook.rules import Rules, full_shoe, is_endless
+
+_MOST_NET = 20_000  # units; a ledger's numbers have 16 bits
+_MOST_OF_A_RANK = 255
+_TENTHS = 10
+
+
+class Flattened(NamedTuple):
+    """A program, and what else is known of its states and events."""
+
+    program: Program
+    nodes: Numbers  # the graph's node for each state, or run of states
+    thresholds: list[int]  # the counts at which each layer but the first begins
+    stories: dict[int, str]  # by event, in a told game
+
+
+def check_widths(game: Game[Any], rules: Rules) -> None:
+    """Refuse, by name, a game that the kernel's vectors cannot hold."""
+    cells, ranks = len(game.starting_names) * len(game.starting_columns.numbers), len(game.deck)
+    limits = (
+        (ranks, MOST_RANKS if is_endless(rules) else 10, "ranks"),
+        (max(full_shoe(rules)), _MOST_OF_A_RANK, "cards of one rank"),
+        (len(game.outcomes), MOST_OUTCOMES, "outcomes for the dealer"),
+        (cells, BY_COUNT - 1, "starting hands and upcards"),
+    )
+    for found, limit, what in limits:
+        if found > limit:
+            raise InputError(f"The engine cannot deal {game.name}: it has {found} {what}, and the limit is {limit}.")
+
+
+def flatten(graph: Graph, games: Sequence[Game[Any]], rules: Rules, others: int, *, told: bool) -> Flattened:
+    """The hole card is no part of a state. So a state that may end the play gets a row for each hole card."""
+    game, ranks = games[0], len(games[0].deck)
+    reveals = graph.kinds == Kind.REVEAL
+    while (more := (graph.kinds == Kind.BRANCH) & reveals[graph.targets].any(1) & ~reveals).any():
+        reveals |= more
+    by_hole = (graph.kinds == Kind.FACE_UP) & reveals[graph.targets].any(1)
+    groups = np.where(by_hole, Kind.REVEAL, np.where(graph.kinds < Kind.REVEAL, graph.kinds, Kind.BRANCH))
+    face_up, dealer, first_by_hole, states = np.bincount(groups, minlength=5).cumsum()[:4].tolist()
+    nodes = np.argsort(groups, kind="stable")[:states]
+    rows = np.concatenate([nodes[:first_by_hole], nodes[first_by_hole:].repeat(ranks)])  # each one's node
+    state_of = np.zeros(len(groups), np.int64)
+    state_of[nodes] = np.flatnonzero(np.diff(rows, prepend=-1))
+    holes = np.zeros((len(rows), ranks), np.int64)
+    holes[:face_up] = np.arange(ranks)  # the card being dealt is the hole card
+    holes[first_by_hole:] = np.tile(np.arange(ranks), states - first_by_hole)[:, None]
+    edges = np.stack([graph.targets[rows].ravel(), graph.records[rows].ravel(), holes.ravel()])
+
+    # An edge that meets a branch is followed once for each layer of the count.
+    thresholds = np.unique(graph.thresholds[graph.kinds == Kind.BRANCH]).tolist()
+    counted = np.flatnonzero(graph.kinds[edges[0]] == Kind.BRANCH)
+    choices, choice_of = np.unique(edges[:, counted], axis=1, return_inverse=True)
+    layer_counts = [thresholds[0] - 1, *thresholds] if thresholds else [0]
+    followed = [_follow(graph, 0, edges), *(_follow(graph, count, choices) for count in layer_counts)]
+
+    unit = _unit(graph)  # only now does the book have every record
+    spots = [one.seats - others for one in games]
+    events = EventTable(graph.book, game, unit, all_in_ledgers=told or max(spots) > 1)
+    table, *by_layer = (events.entries(records) | state_of[targets] for targets, records in followed)
+    by_count, row = np.unique(np.stack(by_layer, 1), axis=0, return_inverse=True)
+    table[counted] = BY_COUNT << STATE_BITS | row.ravel()[choice_of.ravel()]
+    if max(len(rows), len(by_count)) > STATE_MASK:
+        raise InputError("This table is past the limit of the engine's states. Use fewer seats, spots or indices.")
+    starts, places = np.full(max(spots) + 1, -1), np.full((max(spots) + 1, 3), -1)
+    starts[spots], places[spots] = state_of[graph.roots], [_opening_places(one) for one in games]
+    has_cell = np.array([record.cell > 0 for record in graph.book.all])
+    program = Program(
+        table=table.astype(np.uint32),
+        by_count=np.ascontiguousarray(by_count, np.uint32),
+        events=events.rows,
+        facts=events.facts,
+        bonuses=events.bonuses,
+        opens=has_cell[graph.records[rows, 0]].astype(np.uint8),
+        starts=starts,
+        places=places,
+        full=np.cumsum([*full_shoe(rules), 0])[:MOST_RANKS].astype(np.uint16),
+        faces=_faces(game, rules),
+        unit=unit,
+        most_net=_most_net(graph, game, unit),
+        outcomes=len(game.outcomes),
+        cells=events.cells,
+        quick_from=events.quick_from,
+        quick_events=events.quick_events,
+        late_cells=events.late_cells,
+        all_in_ledgers=events.all_in_ledgers,
+        ranks=ranks,
+        face_up=face_up,
+        dealer=dealer,
+        by_hole=first_by_hole,
+        idle=int(state_of[IDLE]),
+        cut=rules.cut or 0,
+        endless=is_endless(rules),
+        longest=int(graph.heights.max()),
+    )
+    assert events.cells <= CELLS and state_of[END] == 0
+    return Flattened(program, nodes, thresholds, events.stories)
+
+
+def _follow(graph: Graph, count: int, edges: Numbers) -> tuple[Numbers, Numbers]:
+    """Go on through branches and reveals, to the next node that reads a card."""
+    targets, records, holes = edges.copy()
+    passes = (graph.kinds == Kind.REVEAL) | (graph.kinds == Kind.BRANCH)
+    while len(moving := np.flatnonzero(passes[targets])):
+        nodes = targets[moving]
+        edge = np.where(graph.kinds[nodes] == Kind.REVEAL, holes[moving], count >= graph.thresholds[nodes])
+        first, later = records[moving], graph.records[nodes, edge]
+        joined = first + later  # right wherever one is empty
+        both = np.flatnonzero((first > 0) & (later > 0))
+        pairs, place = np.unique(first[both] << 32 | later[both], return_inverse=True)
+        joined[both] = np.array([graph.book.join(*divmod(pair, 1 << 32)) for pair in pairs.tolist()], np.int64)[place]
+        targets[moving], records[moving] = graph.targets[nodes, edge], joined
+    return targets, records
+
+
+def _unit(graph: Graph) -> int:
+    """How many parts a bet needs for every payoff to be whole."""
+    payoffs = {payoff for record in graph.book.all for row in (record.payoffs, *record.bonus) for payoff in row}
+    return FINE // math.gcd(FINE // _TENTHS, *payoffs)
+
+
+def _most_net(graph: Graph, game: Game[Any], unit: int) -> int:
+    """The largest sum of payoffs, won or lost, along any path."""
+    sizes = np.array(
+        [max(map(abs, one.payoffs), default=0) + max(map(max, one.bonus), default=0) for one in graph.book.all]
+    )
+    most = np.zeros(len(graph.kinds), np.int64)
+    for height in range(1, int(graph.heights.max()) + 1):
+        level = np.flatnonzero(graph.heights == height)
+        most[level] = (sizes[graph.records[level]] + most[graph.targets[level]]).max(1)
+    most_net = int(most.max()) * unit // FINE
+    if most_net > _MOST_NET:
+        raise InputError(
+            f"The engine cannot deal {game.name}: a round may come to {most_net / unit:g} bets, "
+            f"and with pays in 1/{unit} of a bet the limit is {_MOST_NET / unit:g}."
+        )
+    return most_net
+
+
+def _opening_places(game: Game[Any]) -> tuple[int, int, int]:
+    """How far into a round the upcard comes; and the player's two cards, if they are among the first three."""
+    state = game.start()
+    needs: list[Need] = []
+    while len(needs) < 3 and state.need is not Need.DECISION:
+        needs.append(state.need)
+        state, _ = game.take(state, 2)
+    own = [place for place, need in enumerate(needs) if need is Need.PLAYER_CARD]
+    first, second = own if game.seats == 1 and len(own) == 2 else (-1, -1)
+    return needs.index(Need.DEALER_CARD) if Need.DEALER_CARD in needs else 0, first, second
+
+
+def _faces(game: Game[Any], rules: Rules) -> Any:
+    """A playing card is known by its place in PACK, and any other by its place in the game's own pack."""
+    names = PACK if game.by_hand() else game.pack()
+    cards = sorted(game.pack() * (1 if is_endless(rules) else int(rules.decks)), key=lambda card: card.value)
+    return np.array([names.index(card) for card in cards], np.uint8)

@@ -1,0 +1,182 @@
+"""The estimator's tables: the cards' values for each band of the count, and what a card does to the later rounds.
+
+Floats here go only through single additions, products and divisions, which round alike on every CPU.
+"""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+
+from bjsim.engine.compiler.card_values import ONE, CardValues, Valuer, as_differences, values_a_unit
+from bjsim.engine.compiler.graph import Graph
+from bjsim.engine.compiler.program import Flattened
+from bjsim.engine.kernel.memory import LUCK_ROW, MOST_BANDS, OUTCOME_SCALE, Array, Counting, Program, Scoring
+from bjsim.engine.seating import Seating
+from bjsim.player.counts import Counter
+from bjsim.player.indices import plays_of
+from bjsim.rulebook.rules import game_of
+
+_OVERSHOOT = 2  # cards that the last round takes past the cut card, about
+# A shoe's richness is Hi-Lo's true count, or its like in another count. Most of the money is bet above these.
+_BAND_EDGES, _FEWER_EDGES, _MANY_NODES = (0, 1, 2, 3, 4, 5, 7), (1, 3, 5), 8000
+_GRID_STEP, _GRID = 0.25, np.arange(-64, 65) * 0.25
+_FEWEST_UNSEEN = 20
+
+NO_SCORING = Scoring(
+    on=False,
+    scale=0.0,
+    values=np.zeros(0, np.int16),
+    band_size=0,
+    limits=np.zeros((0, MOST_BANDS - 1), np.uint16),
+    outcomes=np.zeros((0, 0, LUCK_ROW), np.int16),
+    foresight=np.zeros((1, LUCK_ROW), np.int16),
+    slopes=np.zeros((0, 0)),
+)
+
+
+def exact_ev(graph: Graph, flat: Flattened, seating: Seating) -> float:
+    """Of a game with an infinite deck, in bets."""
+    values = Valuer(graph, flat.program).values(game_of(seating.rules).deck, 0)
+    return int(values.rounds[0]) / ONE / flat.program.unit
+
+
+def scoring_for(graph: Graph, flat: Flattened, seating: Seating, counting: Counting) -> Scoring:
+    """Without a count there is one band, and a card's luck includes what its removal does to the later rounds."""
+    program, valuer = flat.program, Valuer(graph, flat.program)
+    scale = values_a_unit(program.unit)
+    if seating.counter is None:
+        values = valuer.values(game_of(seating.rules).deck, 0, slope=bool(program.cut))
+        scoring = _scoring([_rows(values, flat, scale)], values, flat, scale)
+        return scoring._replace(foresight=_foresight(values, program, scale)) if program.cut else scoring
+    shoe = _CountedShoe(seating.counter, program)
+    edges = _band_edges(seating, shoe, len(graph.kinds))
+    bands: list[Array] = []
+    evs = []
+    for low, high in pairwise([edges[0] - 2 * shoe.point, *edges, edges[-1] + 2 * shoe.point]):
+        richness = shoe.richness_at((low + high - 1) / 2, shoe.middle)
+        values = valuer.values(
+            shoe.tilted(richness), max(low, min(high - 1, 0)) if not bands else (low + high - 1) // 2
+        )
+        bands.append(_rows(values, flat, scale))
+        evs.append((richness, int(values.rounds[0]) / ONE / seating.plan.spots_dealt[0]))
+        if len(bands) == 2:
+            usual = values
+    return _scoring(bands, usual, flat, scale)._replace(
+        limits=_limits(edges, shoe, counting), slopes=_slopes(seating, shoe, evs, usual.cards / ONE)
+    )
+
+
+def _rows(values: CardValues, flat: Flattened, scale: int) -> Array:
+    return as_differences(values.by_card[flat.nodes], scale).ravel()
+
+
+def _scoring(bands: list[Array], usual: CardValues, flat: Flattened, scale: int) -> Scoring:
+    dealers = usual.outcomes[flat.nodes[flat.program.dealer : flat.program.by_hole]]
+    outcomes = as_differences(dealers.transpose(0, 2, 1), scale * OUTCOME_SCALE)
+    values = np.concatenate(bands)
+    return NO_SCORING._replace(on=True, scale=1 / scale, values=values, band_size=len(bands[0]), outcomes=outcomes)
+
+
+def _foresight(values: CardValues, program: Program, scale: int) -> Array:
+    size, position = int(program.full[-1]), np.arange(program.cut)[:, None]
+    per_card = values.slope // (values.cards >> 20) << 20
+    later = -per_card * (program.cut - 1 - position + _OVERSHOOT) // np.maximum(size - 1 - position, 2 * _OVERSHOOT)
+    return as_differences(np.vstack([later, np.zeros_like(values.slope)]), scale)
+
+
+class _CountedShoe:
+    """Converts between a count's own numbers and a shoe's richness."""
+
+    def __init__(self, counter: Counter, program: Program) -> None:
+        self.counter, self.size, self.cut = counter, int(program.full[-1]), program.cut
+        self.middle = self.size - 2 * self.cut // 3  # unseen cards, where the big bets are made
+        self._mean_tag = sum(tag * cards for tag, cards in zip(counter.tags, counter.deck, strict=True)) / sum(
+            counter.deck
+        )
+        self._points = counter.points_a_true_count() * counter.scale
+        self.point = max(self.reading_at(1, self.middle) - self.reading_at(0, self.middle), 1)
+
+    def per_running(self, unseen: int) -> float:
+        """The richness that one point of running count brings."""
+        return 52 / (self._points * unseen)
+
+    def running_at(self, richness: float | Array, unseen: int) -> Array:
+        usual = self.counter.start + self._mean_tag * (self.size - unseen)
+        return np.rint(usual + richness / self.per_running(unseen)).astype(np.int64)
+
+    def reading_at(self, richness: float, unseen: int) -> int:
+        if self.counter.balanced:
+            return math.floor(richness * self._points / self.counter.scale + 0.5)
+        return int(self.counter.reading(self.running_at(richness, unseen), unseen))
+
+    def richness_at(self, reading: float, unseen: int) -> float:
+        if self.counter.balanced:
+            return (reading + (0.5 if self.counter.rounding != "round" else 0)) * self.counter.scale / self._points
+        usual = self.counter.start + self._mean_tag * (self.size - unseen)
+        return (reading * self.counter.scale - usual) * self.per_running(unseen)
+
+    def tilted(self, richness: float) -> tuple[int, ...]:
+        """The average unseen cards, as whole weights: each rank's share moves against its tag."""
+        lean = richness / (self._points * 40)  # Hi-Lo's +1 is one card more in 40 tagged
+        tagged = zip(self.counter.tags, self.counter.deck, strict=True)
+        return tuple(
+            max(round(20 * cards * (1 - lean * (tag - self._mean_tag))), min(cards, 1)) for tag, cards in tagged
+        )
+
+
+def _band_edges(seating: Seating, shoe: _CountedShoe, nodes: int) -> list[int]:
+    """Readings. Insurance swings a round most, so its index is always one."""
+    edges = {shoe.reading_at(edge, shoe.middle) for edge in (_BAND_EDGES if nodes < _MANY_NODES else _FEWER_EDGES)}
+    for insurance in (play.threshold for play in plays_of(seating.indices) if play.hand is None):
+        edges.remove(min(edges, key=lambda edge: abs(edge - insurance)))
+        edges.add(insurance)
+    return sorted(edges)
+
+
+def _limits(edges: list[int], shoe: _CountedShoe, counting: Counting) -> Array:
+    """For each number of cards dealt, the lowest of the kernel's running counts that reads as each edge."""
+    limits = np.full((shoe.size + 1, MOST_BANDS - 1), 2**16 - 1, np.uint16)
+    running = shoe.counter.start - counting.first_running + np.arange(counting.span)
+    for dealt, row in enumerate(limits):
+        row[: len(edges)] = np.searchsorted(shoe.counter.reading(running, shoe.size - dealt), edges)
+    return limits
+
+
+def _slopes(seating: Seating, shoe: _CountedShoe, evs: list[tuple[float, float]], cards_a_round: float) -> Array:
+    """[cards dealt, stance]: how the worth of the rest of the shoe changes with the running count.
+
+    That worth is found backwards from the cut card. Each card adds its share of a round's expected win,
+    and spreads the richness a little, as a random walk does.
+    """
+    plan, first_count = seating.plan, seating.plan.counts[0]
+    stances = [plan.stance(count, plan.sits(count, was_seated=False)) for count in plan.counts]
+    staked = np.array([stance.bet * stance.spots for stance in stances])
+    stays = np.array([not plan.walks(count) for count in plan.counts])
+    ev, worth = _along(evs), np.zeros(len(_GRID))
+    gradients = np.zeros((shoe.cut + 1, len(_GRID)))
+    for dealt in range(shoe.cut - 1, -1, -1):
+        unseen = max(shoe.size - dealt, _FEWEST_UNSEEN)
+        spread = 10 / 13 * (52 / unseen / _GRID_STEP) ** 2  # the variance of one card's step, in grid steps
+        steps = math.ceil(2 * spread)
+        for _ in range(steps):
+            worth[1:-1] += spread / steps / 2 * (worth[2:] - 2 * worth[1:-1] + worth[:-2])
+        count = (shoe.counter.reading(shoe.running_at(_GRID, unseen), unseen) - first_count).clip(0, len(stances) - 1)
+        worth += staked[count] * ev / cards_a_round
+        worth[~stays[count]] *= 1 - 1 / cards_a_round
+        gradients[dealt, 1:-1] = (worth[2:] - worth[:-2]) / (2 * _GRID_STEP) * shoe.per_running(unseen)
+    slopes = np.zeros((shoe.cut, len(plan.stances)))
+    readings = np.array([stance.true_count for stance in plan.stances])
+    for dealt, row in enumerate(slopes):
+        richness = shoe.richness_at(readings, max(shoe.size - dealt, _FEWEST_UNSEEN))  # type: ignore[arg-type]
+        place = np.rint((richness - _GRID[0]) / _GRID_STEP).astype(int).clip(1, len(_GRID) - 2)
+        row[:] = gradients[min(dealt + round(cards_a_round), shoe.cut), place]
+    return slopes
+
+
+def _along(points: list[tuple[float, float]]) -> Array:
+    """Straight lines through the points, and on past the ends, over the grid."""
+    x, y = np.array(points).T
+    left = (np.searchsorted(x, _GRID) - 1).clip(0, len(x) - 2)
+    line: Array = y[left] + (y[left + 1] - y[left]) / (x[left + 1] - x[left]) * (_GRID - x[left])
+    return line

@@ -1,0 +1,32 @@
+"""The kernel's entry points. A plain run compiles only the part that it uses."""
+
+from collections.abc import Callable
+from functools import partial
+
+from bjsim.engine.kernel.machine_code import MachineCode
+from bjsim.engine.kernel.memory import Counting, Log, Program, Scoring, Sides
+
+
+def _dealing(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
+    from bjsim.engine.kernel.loop import shoe_dealer
+
+    return shoe_dealer(reads_rounds, reads_cards)
+
+
+def _walking() -> Callable[..., int]:
+    from bjsim.engine.kernel.bankrolls import walk_bankrolls
+
+    return walk_bankrolls
+
+
+_PLAIN = MachineCode("plain dealing", partial(_dealing, False, False))
+_BY_ROUND = MachineCode("dealing by rounds", partial(_dealing, True, False))
+_BY_CARD = MachineCode("dealing by cards", partial(_dealing, True, True))
+walk_bankrolls = MachineCode("walking bankrolls", _walking)
+
+
+def kernel_for(program: Program, counting: Counting, scoring: Scoring, sides: Sides, log: Log) -> MachineCode:
+    """The smallest kernel that can deal these."""
+    if len(program.bonuses) or len(sides.pays) or len(log.rounds):
+        return _BY_CARD
+    return _BY_ROUND if counting.on or scoring.on or program.all_in_ledgers else _PLAIN

@@ -1,0 +1,61 @@
+"""Compiling with numba. Only a run that finds no machine code in the cache imports this."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import Any, TypeVar, cast
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Nothing jitted allocates or raises. Without numba's runtime, passing an array costs no atomic reference count.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_WORD = ir.IntType(64)
+
+
+def jit(function: Function) -> Function:
+    """A function for other jitted code to call. Inlined: a call would copy every field of its tuples."""
+    return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
+
+
+def object_code(function: Callable[..., int], example: tuple[Any, ...]) -> tuple[str, bytes]:
+    """A symbol and its object file. The symbol takes the address of the words that `machine_code.pack` makes."""
+    kind = numba.typeof(example)
+
+    def unpacking(typing_context: Any, address: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            block = builder.inttoptr(arguments[0], _WORD.as_pointer())
+            return _unpacked(context, builder, kind, (builder.load(builder.gep(block, [_WORD(n)])) for n in count()))
+
+        return kind(types.int64), emit
+
+    unpack, inner = intrinsic(unpacking), jit(function)
+
+    def entry(address: int) -> int:
+        return inner(*unpack(address))
+
+    compiled = numba.njit("int64(int64)", **_OPTIONS)(entry).overloads[(types.int64,)]
+    # The code must stand alone, as it is loaded without numba's helpers.
+    called = re.findall(r'^declare [^@]*@"?(?!llvm\.)([\w.]+)', compiled.library.get_llvm_str(), re.M)
+    assert not called, f"the kernel calls {called}"
+    return compiled.fndesc.llvm_func_name, compiled.library.serialize_using_object_code()[2][0]
+
+
+def _unpacked(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
+    if isinstance(kind, types.BaseTuple):
+        return context.make_tuple(builder, kind, [_unpacked(context, builder, part, words) for part in kind])
+    if isinstance(kind, types.Array):
+        array = context.make_array(kind)(context, builder)
+        data, shape = builder.inttoptr(next(words), array.data.type), [next(words) for _ in range(kind.ndim)]
+        strides = [_WORD(kind.dtype.bitwidth // 8)]
+        for size in reversed(shape[1:]):
+            strides.insert(0, builder.mul(strides[0], size))
+        context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
+        return array._getvalue()
+    if isinstance(kind, types.Float):
+        return builder.bitcast(next(words), ir.DoubleType())
+    return context.cast(builder, next(words), types.int64, kind)

@@ -1,0 +1,225 @@
+"""What the kernel reads and writes: the layout of its tables, lanes and tallies.
+
+Money is in whole `Program.unit`s of a bet: tenths, unless the game's pays need finer.
+"""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+LANES = 256  # shoes in lock step
+MOST_RANKS = 11
+
+# A table entry is `event << STATE_BITS | next state`, and the event's number says what kind it is:
+#
+#   0                 nothing to book
+#   1 .. CELLS - 2    the round opened in this cell (a starting hand and an upcard)
+#   BY_COUNT          the low bits are a row of `Program.by_count`, which has the real entries
+#   CELLS ..          add the event's row to the lane's ledger: a split hand, insurance, one of several spots
+#   ENDING ..         the same, and then settle the ledger; this is the entry's top bit, and the low bits are free
+#   quick_from ..     the round is over and the low bits are its net, should nothing be in its ledger
+#
+# So a plain round reads 0x00000123 (go to state 0x123), 0x02940456 (cell 165, go to 0x456), and so on to
+# 0xFE03FFF6 (quick event 0x3F80, net -10 tenths).
+STATE_BITS, CELLS, ENDING, EVENTS = 18, 1 << 10, 1 << 13, 1 << 14
+BY_COUNT = CELLS - 1
+STATE_MASK = (1 << STATE_BITS) - 1
+
+# A ledger holds what a spot's finished hands are owed until the dealer's outcome is known. It is one vector of
+# 16-bit numbers, and so is each row of `Program.events`: these four, then a payoff for each outcome.
+LEDGER_CELL, LEDGER_HANDS, LEDGER_BUSTS, LEDGER_NATURALS, PAYOFFS = range(5)
+LEDGER_WIDTH = 16
+MOST_OUTCOMES = LEDGER_WIDTH - PAYOFFS
+# Columns of `Program.facts`. ENDED_AS is for side bets; the last three are for hands whose suits matter.
+SPOT, OUTCOME, PLAYED_OUT, BUSTED, ENDED_AS, SPLITS, BONUS, BONUS_CARDS = range(8)
+# Columns of `Tally.by_cell`; the first three are those of `Tally.by_depth` too.
+ROUNDS, NET, SQUARES, HANDS, BUSTS, NATURALS, DEALER_PLAYED, DEALER_BUSTS = range(8)
+
+# Rows of `Lanes.wide`. SHOE_NET is in its low STATE_BITS. Rows four apart are 4 KB apart, which can stall
+# a load behind a store, so no stage reads one after writing the other.
+ADDRESS, STATE, HOLE, ENTRY, SHOE_NET, RANDOM_A, RANDOM_B, RANDOM_C, LUCK_ADDRESS = range(9)
+# Rows of `Lanes.narrow`, after one for each rank: the cards left of that rank or below. CELL has CELLS added once
+# the round has something in its ledger. BEGAN is the step at which the round in play began, and ENDED_FROM the
+# same for one that has just ended.
+CELL, SLOT, PLAYED, QUOTA, LANE, RUNNING, STANCE, BEGAN, ENDED_FROM, CARD = range(MOST_RANKS, MOST_RANKS + 10)
+CARDS_LEFT = 9  # the row of the last of ten ranks, which is all the cards
+AHEAD = 8  # cards drawn at once where nothing looks at the shoe; they fill the rows from CARD on
+# Rows of `Lanes.luck`: that of the round's own result, and how far the count has moved by luck.
+ROUND_LUCK, COUNT_LUCK = range(2)
+# Rows of `Lanes.marks`, which have a bit for each lane.
+QUICK_MARKS, SLOW_MARKS, OTHER_MARKS = range(3)
+# Rows of the per-shoe totals; a row for each side bet follows.
+SHOE_ROUNDS, SHOE_FLAT, SHOE_BET, SHOE_SIDES = range(4)
+# Columns of `Log.rounds`.
+LOG_NET, LOG_STANCE, LOG_SIDES, LOG_END = range(4)
+
+SHORTEST_ROUND = 3  # cards
+BACKLOG = 16384  # quick rounds wait in a list, and are counted about so many at a time
+OUTCOME_SCALE = 16  # `Scoring.outcomes` is so many times finer than `Scoring.values`
+LUCK_ROW = 10
+MOST_BANDS = 8
+
+
+class Program(NamedTuple):
+    """A game and its players, compiled. States are face down, then face up, then dealer, then by hole."""
+
+    table: Array  # [state, rank], flat. A by-hole state is a run of states, one for each hole card
+    by_count: Array  # [row, layer]; a layer is a range of counts between two indices
+    events: Array  # [event, LEDGER_WIDTH]
+    facts: Array  # [event, column]
+    bonuses: Array  # [4 * bonus + suit, LEDGER_WIDTH]: what a hand gains by being all of that suit
+    opens: Array  # [state]: its card is the second of one of the player's spots
+    starts: Array  # [spots]: the first state of a round
+    places: Array  # [spots, (upcard, first card, second card)]: steps into the round; -1 where they vary
+    full: Array  # the shoe, cumulative by rank, and padded to MOST_RANKS
+    faces: Array  # [card of the full shoe, in order of rank]: which card of a pack it is
+    unit: int
+    most_net: int  # no round wins or loses more
+    outcomes: int
+    cells: int  # a power of two
+    quick_from: int
+    quick_events: int
+    late_cells: bool  # some rounds end as they open, so a quick entry holds the cell above its net
+    all_in_ledgers: bool  # no event is a cell or quick
+    ranks: int
+    face_up: int
+    dealer: int
+    by_hole: int
+    idle: int
+    cut: int  # 0 if every round has a full shoe
+    endless: bool
+    longest: int  # no round has more cards
+
+
+class Counting(NamedTuple):
+    """The count, and the stances that it leads to. Without a count there is one stance."""
+
+    on: bool
+    moves: bool  # the count changes the seat, the spots or the shoe, and not just the bet
+    sits_out: bool
+    tags: Array
+    weights: Array  # the running count is these times the cumulative counts, plus the last, modulo 2**16
+    span: int  # of running counts, which are offset so as to start from 0
+    first_running: int
+    readings: Array  # [unseen cards * span + running count]: the true count, offset likewise
+    layer_of: Array  # [reading]
+    count_of: Array  # [reading]: its place in the plan's counts
+    ace_weights: Array  # for a side count: of the running count, an ace and a card; a constant; the first count
+    divisions: Array  # [unseen cards]: for a side count, as `Counter.division` gives
+    following: Array  # [stance, count]: the next stance
+    states: Array  # [stance]: where the round starts; idle, if the player walks away
+    bets: Array  # [stance]
+    side_bets: Array  # [stance]
+    spots: Array  # [stance]
+    first_stance: int
+
+
+class Scoring(NamedTuple):
+    """The expected-value estimator. A row holds the differences between neighbouring ranks' values."""
+
+    on: bool
+    scale: float  # from a value here to the program's unit
+    values: Array  # [band, state, hole, rank], flat; a by-hole state's run stands for its holes
+    band_size: int
+    limits: Array  # [position in the shoe, band - 1]: the running count from which each band holds
+    outcomes: Array  # [dealer state, outcome, rank]: the same as `values`, for a unit that waits on that outcome
+    foresight: Array  # [position in the shoe, rank]: the same for the rounds still to come, without a count
+    slopes: Array  # [position in the shoe, stance]: with a count, what a point of it is worth to those rounds
+
+
+class Sides(NamedTuple):
+    """The side bets."""
+
+    winners: Array  # the line of each bet for each deal, flat
+    strides: Array  # [bet, (start, ending, first card, second card, upcard)]
+    pays: Array  # [bet, line], in bets
+
+
+class Tally(NamedTuple):
+    """Sums over rounds, which merge by addition. Money is for a flat bet on each spot."""
+
+    by_cell: Array  # [cell, column], for each spot
+    unplayed: Array  # [1, column]: the part of that which was watched or sat out
+    outcomes: Array  # [most_net + net]
+    by_stance: Array  # [stance, most_net + net]
+    by_depth: Array  # [cards dealt before the round, stance, column]
+    scores: Array  # [cards dealt before the round, stance, (sum, sum of squares)] of the net less the luck
+    side_lines: Array  # [stance, bet, line], for each spot
+    side_products: Array  # [stance, bet, 1 + other bet]: its result times the main bet's, then times the others'
+
+    @classmethod
+    def empty(cls, program: Program, counting: Counting, scoring: Scoring, sides: Sides) -> "Tally":
+        nets, stances = 2 * program.most_net + 1, len(counting.bets)
+        depths = program.cut if counting.on else 0
+        bets, lines = sides.pays.shape
+        return cls(
+            by_cell=np.zeros((program.cells, 8), np.int64),
+            unplayed=np.zeros((1, 8), np.int64),
+            outcomes=np.zeros(nets, np.int64),
+            by_stance=np.zeros((stances if counting.on else 0, nets), np.int64),
+            by_depth=np.zeros((depths, stances, 3), np.int64),
+            scores=np.zeros((depths if scoring.on else 0, stances, 2)),
+            side_lines=np.zeros((stances, bets, lines), np.int64),
+            side_products=np.zeros((stances, bets, 1 + bets)),
+        )
+
+
+class Log(NamedTuple):
+    """The rounds themselves. Each array is empty unless it is wanted."""
+
+    rounds: Array  # [shoe, round, column]
+    events: Array  # [shoe, step]
+    faces: Array  # [shoe, step]
+
+    @classmethod
+    def empty(cls, shoes: int = 0, rounds: int = 0, steps: int = 0) -> "Log":
+        cards = (shoes if steps else 0, steps)
+        return cls(np.zeros((shoes, rounds, 4)), np.zeros(cards, np.uint16), np.zeros(cards, np.uint8))
+
+
+class Lanes(NamedTuple):
+    """One thread's working memory."""
+
+    wide: Array
+    narrow: Array
+    luck: Array
+    marks: Array
+    marked: Array  # the numbers of some marked lanes
+    backlog: Array  # slots
+    quick: Array  # [slot]: how many rounds; a slot is a quick event and a cell
+    ledgers: Array  # [spot * LANES + lane, LEDGER_WIDTH]
+    trail: Array  # [step modulo its length, lane]: the addresses of the latest steps
+    suit_keys: Array  # [lane]: seeds the faces of the shoe's cards
+    split_cards: Array  # [lane]: a count, then the steps of the first cards of the hands still to finish
+    identified: Array  # the cards of one round, as places in the full shoe
+    side_nets: Array  # [bet], for one round
+
+    @classmethod
+    def for_program(cls, program: Program) -> "Lanes":
+        narrow = _aligned((CARD + AHEAD, LANES), np.uint16)
+        narrow[LANE] = np.arange(LANES)
+        return cls(
+            wide=_aligned((LUCK_ADDRESS + 1, LANES), np.uint32),
+            narrow=narrow,
+            luck=_aligned((2, LANES), np.float32),
+            marks=np.zeros((3, LANES // 64), np.uint64),
+            marked=np.zeros(LANES + 8, np.uint16),
+            backlog=np.zeros(BACKLOG + LANES + 8, np.uint16),
+            quick=np.zeros(program.quick_events * program.cells + 1, np.uint32),
+            ledgers=_aligned(((len(program.starts) - 1) * LANES, LEDGER_WIDTH), np.int16),
+            trail=_aligned((1 << program.longest.bit_length(), LANES), np.uint32),
+            suit_keys=np.zeros(LANES, np.uint64),
+            split_cards=np.zeros((LANES, 12), np.int64),
+            identified=np.zeros(program.longest + 1, np.uint64),
+            side_nets=np.zeros(8),
+        )
+
+
+def _aligned(shape: tuple[int, int], dtype: type[np.generic]) -> Array:
+    """Zeros that start on a cache line, so that no vector straddles two."""
+    size = shape[0] * shape[1] * np.dtype(dtype).itemsize
+    raw = np.zeros(size + 64, np.uint8)
+    return raw[-raw.ctypes.data % 64 :][:size].view(dtype).reshape(shape)

@@ -1,0 +1,65 @@
+"""`Batch`: some shoes of one seating, dealt by the kernel into one tally."""
+
+import hashlib
+import threading
+from functools import lru_cache
+
+import numpy as np
+
+from bjsim.engine.compiler.tables import Compiled, compile_seating
+from bjsim.engine.kernel.entries import kernel_for
+from bjsim.engine.kernel.memory import LANES, SHOE_ROUNDS, SHOE_SIDES, Array, Lanes, Log, Program
+from bjsim.engine.seating import FRESH_ROUNDS, Seating
+
+_OWN = threading.local()
+
+
+class Batch:
+    """With `logged`, every round is kept; and in a told seating, every card."""
+
+    def __init__(
+        self,
+        seating: Seating,
+        seed: int,
+        first_shoe: int,
+        shoes: int,
+        *,
+        logged: bool = False,
+        compiled: Compiled | None = None,
+    ) -> None:
+        self.compiled = compiled or compile_seating(seating)
+        self._most_rounds, self._key, self._first_shoe = seating.most_rounds, _key_for(seed), first_shoe
+        self.tally = self.compiled.empty_tally()
+        self.totals = np.zeros((SHOE_SIDES + len(seating.side_bets), shoes))
+        program = self.compiled.program
+        steps = program.cut + program.longest if program.cut else FRESH_ROUNDS * program.longest
+        self.log = Log.empty(shoes, seating.most_rounds, steps if seating.told else 0) if logged else Log.empty()
+
+    @property
+    def rounds(self) -> Array:
+        """Of each shoe."""
+        rounds: Array = self.totals[SHOE_ROUNDS]
+        return rounds
+
+    def deal(self, done: int = 0, shoes: int | None = None, quotas: Array | None = None) -> "Batch":
+        """Play the next shoes after `done`, or all; with `quotas`, only so many rounds of each."""
+        tables = self.compiled[:4]
+        limits = np.full(LANES, self._most_rounds, np.uint16) if quotas is None else quotas.astype(np.uint16)
+        memory = (_lanes_for(self.compiled.program), self.tally, self.log, self.totals)
+        places = (self._first_shoe + done, done, len(self.rounds) if shoes is None else shoes)
+        kernel_for(*tables, self.log)(*tables, *memory, self._key, limits, *places)
+        return self
+
+
+def _lanes_for(program: Program) -> Lanes:
+    """This thread's working memory. The kernel leaves it ready for the next call with the same program."""
+    if getattr(_OWN, "program", None) is not program:
+        _OWN.program, _OWN.lanes = program, Lanes.for_program(program)
+    lanes: Lanes = _OWN.lanes
+    return lanes
+
+
+@lru_cache(maxsize=1)
+def _key_for(seed: int) -> Array:
+    """Hashed, so that neighbouring seeds have nothing in common."""
+    return np.frombuffer(hashlib.sha256(str(seed).encode()).digest(), "<u8")[:2].astype(np.uint64)

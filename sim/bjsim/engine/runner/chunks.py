@@ -1,0 +1,192 @@
+"""A chunk is a range of shoes. Its figures depend on the job alone, never on who deals it or when."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bjsim.engine.compiler.tables import Compiled, compile_seating
+from bjsim.engine.kernel.memory import LANES, SHOE_BET, SHOE_FLAT, SHOE_SIDES, SHORTEST_ROUND, Array, Tally
+from bjsim.engine.runner.batch import Batch
+from bjsim.engine.seating import FRESH_ROUNDS, Seating
+
+_FEWEST_SHOES, _MOST_SHOES = 1024, 1 << 17  # multiples of LANES
+_MOST_CARDS = 1 << 25  # about a tenth of a second, so that Ctrl-C is prompt
+_SHARES = 4  # a chunk costs about a millisecond of Python, so a short run has only this many
+
+
+class TotalPlaces(NamedTuple):
+    """Where a seating's per-shoe totals are in the moments."""
+
+    rounds: int
+    flat: int
+    at_bets: int  # the same as `flat`, without a count
+    sides: range
+
+
+@dataclass(frozen=True)
+class Job:
+    """Seatings to be played on the same shoes. The first one's rounds say where to stop."""
+
+    seatings: tuple[Seating, ...]
+    seed: int
+    hands: int = 0  # about how many will be dealt, if that is known: it sets the size of the chunks
+    whole_shoes: bool = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker compiles its own tables."""
+        return Job, (self.seatings, self.seed, self.hands, self.whole_shoes)
+
+    @cached_property
+    def compiled(self) -> list[Compiled]:
+        return _compile_all(self.seatings)
+
+    @cached_property
+    def rounds_a_shoe(self) -> float:
+        """About how many, by a pilot that is the same for every seed. It also has the kernel compiled."""
+        return _rounds_a_shoe(self.seatings[0])
+
+    def chunk_size(self, first_shoe: int) -> int:
+        """A run of unknown length has chunks that grow by a sixth, so that it overshoots little."""
+        wanted = self._even_size if self.hands else first_shoe // 6
+        return max(min(wanted, self._most_shoes) // LANES * LANES, _FEWEST_SHOES)
+
+    @cached_property
+    def _most_shoes(self) -> int:
+        seating = self.seatings[0]
+        cards = seating.rules.cut or FRESH_ROUNDS * SHORTEST_ROUND * (1 + seating.others + seating.plan.spots)  # about
+        return min(_MOST_SHOES, _MOST_CARDS // cards // len(self.seatings))
+
+    @cached_property
+    def _even_size(self) -> int:
+        """Equal chunks that stop just short of the end: the last must wait for all the others."""
+        shoes = int(0.995 * self.hands / self.rounds_a_shoe)
+        chunks = _SHARES * (shoes // (_SHARES * self._most_shoes) + 1)
+        return shoes // chunks + 1
+
+    @cached_property
+    def columns(self) -> list[TotalPlaces]:
+        columns, first = [], 1
+        for seating in self.seatings:
+            at_bets = first + (2 if seating.counter else 1)
+            columns.append(
+                TotalPlaces(first, first + 1, at_bets, range(at_bets + 1, at_bets + 1 + len(seating.side_bets)))
+            )
+            first = columns[-1].sides.stop
+        return columns
+
+    @property
+    def width(self) -> int:
+        return self.columns[-1].sides.stop
+
+    def plays_alike(self, seating: int) -> bool:
+        """Whether a seating compiles to the first one's play and bets, so that they can never differ."""
+        return self._alike[seating]
+
+    @cached_property
+    def _alike(self) -> list[bool]:
+        def conduct(compiled: Compiled) -> list[Any]:
+            program, counting, _, sides = compiled[:4]
+            by_count = len(program.by_count) or counting.moves or np.ptp(counting.bets) or np.ptp(counting.side_bets)
+            stance = counting if by_count else (counting.bets[0], counting.side_bets[0], counting.spots[0])
+            return [program.table, program.by_count, program.events, *sides, *stance]
+
+        first = conduct(self.compiled[0])
+        return [
+            len(own := conduct(one)) == len(first) and all(map(np.array_equal, own, first)) for one in self.compiled
+        ]
+
+
+class Chunk(NamedTuple):
+    """`moments[piece, i, j]` sums the products of the per-shoe totals i and j; total 0 is always 1."""
+
+    tallies: list[Tally]
+    ends: list[int]  # the number of shoes dealt by the end of each piece
+    moments: Array
+    tails: Array  # as in `Progress`
+
+    @property
+    def rounds(self) -> int:
+        return int(self.moments[:, 0, 1].sum())
+
+
+@cache
+def milestones() -> Array:
+    """Numbers of shoes at which a run's progress is kept for its chart: evenly spread on a log scale."""
+    marks = [2]
+    while marks[-1] < 10**16:
+        marks.append(marks[-1] + marks[-1] // 10 + 1)
+    return np.array(marks)
+
+
+@lru_cache(maxsize=2)
+def _compile_all(seatings: tuple[Seating, ...]) -> list[Compiled]:
+    """Kept together, however many they are: one by one they would push each other out of their own cache."""
+    return [compile_seating(seating) for seating in seatings]
+
+
+@lru_cache(maxsize=32)
+def _rounds_a_shoe(seating: Seating) -> float:
+    return float(Batch(seating, 0, 0, LANES).deal().rounds.mean())
+
+
+def deal_chunk(job: Job, first_shoe: int, wanted: int | None) -> Chunk:
+    """Deal the chunk that starts at `first_shoe`, stopping after `wanted` rounds of the first seating."""
+    size, most_rounds = job.chunk_size(first_shoe), job.seatings[0].most_rounds
+    seated = zip(job.seatings, job.compiled, strict=True)
+    batches = [Batch(seating, job.seed, first_shoe, size, compiled=compiled) for seating, compiled in seated]
+    rounds, done = batches[0].rounds, 0
+    while done < size:
+        shoes, quotas = size - done, None
+        if wanted is not None:
+            if (left := wanted - int(rounds[:done].sum())) <= 0:
+                break
+            shoes = min(shoes, left // most_rounds // LANES * LANES)  # so many cannot pass the goal
+            if not shoes:
+                shoes, quotas = LANES, _quotas(job, first_shoe + done, left)
+        for batch in batches:
+            batch.deal(done, shoes, quotas)
+        done += shoes
+    played, marks = int(np.count_nonzero(rounds)), milestones()
+    ends = [*marks[(marks > first_shoe) & (marks < first_shoe + played)].tolist(), first_shoe + played]
+    starts = np.array([first_shoe, *ends[:-1]]) - first_shoe
+    totals = [
+        row[:played]
+        for batch in batches
+        for place, row in enumerate(batch.totals)
+        if place != SHOE_BET or batch.compiled.counting.on
+    ]
+    return Chunk([batch.tally for batch in batches], ends, _moments(totals, starts), _tails(batches, played))
+
+
+def _quotas(job: Job, first_shoe: int, wanted: int) -> Array:
+    """How many rounds of each of the next shoes are among the next `wanted`."""
+    seating = job.seatings[0]
+    rounds = Batch(seating, job.seed, first_shoe, LANES, compiled=job.compiled[0]).deal().rounds
+    quotas: Array = (wanted - (rounds.cumsum() - rounds)).clip(0, seating.most_rounds)
+    return seating.most_rounds * (quotas > 0) if job.whole_shoes else quotas
+
+
+def _moments(totals: list[Array], starts: Array) -> Array:
+    """Not a matrix product: BLAS adds in an order that depends on the CPU."""
+    moments = np.empty((len(starts), len(totals) + 1, len(totals) + 1))
+    moments[:, 0, 0] = np.diff(starts, append=len(totals[0]))
+    for i, total in enumerate(totals, 1):
+        moments[:, 0, i] = moments[:, i, 0] = np.add.reduceat(total, starts)
+        for j, other in enumerate(totals[:i], 1):
+            moments[:, i, j] = moments[:, j, i] = np.add.reduceat(total * other, starts)
+    return moments
+
+
+def _tails(batches: list[Batch], shoes: int) -> Array:
+    tails, first = np.zeros((len(batches), 2, 2)), None
+    for batch, by_figure in zip(batches, tails, strict=True):
+        rounds, totals = batch.rounds[:shoes], batch.totals[:, :shoes]
+        main = totals[SHOE_BET if batch.compiled.counting.on else SHOE_FLAT] / batch.compiled.program.unit
+        main, total = (one - rounds * (one.sum() / rounds.sum()) for one in (main, main + totals[SHOE_SIDES:].sum(0)))
+        first = total if first is None else first
+        for sums, deviations in zip(by_figure, (main, total - first), strict=True):
+            squares = deviations * deviations
+            sums[:] = squares.sum(), (squares * squares).sum()
+    return tails

@@ -1,0 +1,130 @@
+"""The sums of a run so far, and the estimates that follow from them."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bjsim.confidence import FEWEST_SHOES
+from bjsim.engine.kernel.memory import Array, Tally
+from bjsim.engine.runner.chunks import Chunk, Job, milestones
+from bjsim.storage.checkpoint import as_text, from_text
+
+# A score is a weighted sum of per-shoe totals, over a total of rounds: ({total: weight}, rounds).
+Score = tuple[dict[int, float], int]
+
+
+class Estimate(NamedTuple):
+    """A mean per round, in bets. The error is taken over shoes, and is None where too few of them carry it."""
+
+    mean: float
+    error: float | None
+
+
+class Progress(NamedTuple):
+    """Immutable, so that Ctrl-C can never catch it half updated."""
+
+    moments: Array
+    tails: Array  # [seating, (its score, less the first's), (sum of squares, sum of fourth powers)]
+    tallies: tuple[Tally, ...]
+    trace: Array  # [milestone, 3, 3]: the moments of (1, rounds, score) for the first seating
+    seconds: float = 0.0
+
+    @classmethod
+    def empty(cls, job: Job) -> "Progress":
+        tallies = tuple(compiled.empty_tally() for compiled in job.compiled)
+        return cls(np.zeros((job.width, job.width)), np.zeros((len(tallies), 2, 2)), tallies, np.zeros((0, 3, 3)))
+
+    @property
+    def shoes(self) -> int:
+        return int(self.moments[0, 0])
+
+    @property
+    def rounds(self) -> int:
+        """Of the first seating."""
+        return int(self.moments[0, 1])
+
+    def after(self, job: Job, chunk: Chunk, seconds: float) -> "Progress":
+        """With one more chunk."""
+        running = np.concatenate([self.moments[None], chunk.moments]).cumsum(0)[1:]
+        kept, marks = np.array([0, 1, job.columns[0].at_bets]), milestones()
+        reached = running[marks[np.searchsorted(marks, chunk.ends)] == chunk.ends][:, kept[:, None], kept]
+        tallies = tuple(Tally(*map(np.add, *pair)) for pair in zip(self.tallies, chunk.tallies, strict=True))
+        return Progress(running[-1], self.tails + chunk.tails, tallies, np.concatenate([self.trace, reached]), seconds)
+
+    def estimate(self, job: Job, seating: int, *, flat: bool = False) -> Estimate:
+        """A seating's EV on the main bet: at its bets, or at flat ones."""
+        if (exact := job.compiled[seating].exact) is not None:
+            return Estimate(exact, 0.0)
+        columns, unit = job.columns[seating], job.compiled[seating].program.unit
+        estimate = ratio(self.moments, columns.rounds, columns.flat if flat else columns.at_bets, unit)
+        return estimate if flat or self._is_supported(seating, 0) else Estimate(estimate.mean, None)
+
+    def side_estimate(self, job: Job, seating: int, bet: int) -> Estimate:
+        """A side bet's EV, from its real outcomes."""
+        return ratio(self.moments, job.columns[seating].rounds, job.columns[seating].sides[bet], 1)
+
+    def total(self, job: Job, seating: int) -> Estimate:
+        """The main bet and the side bets together."""
+        main, bets = self.estimate(job, seating), range(len(job.columns[seating].sides))
+        mean = main.mean + sum(self.side_estimate(job, seating, bet).mean for bet in bets)
+        if not bets or main.error is None:
+            return Estimate(mean, main.error)
+        score = _total_score(job, seating)
+        return Estimate(mean, _error(_covariance(self.moments, score, score), self.shoes))
+
+    def difference(self, job: Job, seating: int) -> Estimate:
+        """A seating's total less the first one's, paired shoe by shoe."""
+        mean = self.total(job, seating).mean - self.total(job, 0).mean
+        if job.plays_alike(seating) or (job.compiled[seating].exact is not None and not job.columns[seating].sides):
+            return Estimate(mean, 0.0)
+        own, first = _total_score(job, seating), _total_score(job, 0)
+        variance = sum(
+            _covariance(self.moments, a, a) - _covariance(self.moments, a, b) for a, b in ((own, first), (first, own))
+        )
+        return Estimate(mean, _error(variance, self.shoes) if self._is_supported(seating, 1) else None)
+
+    def _is_supported(self, seating: int, figure: int) -> bool:
+        """Whether enough shoes share in the variance. For normal scores this counts them all; a rare bet, few."""
+        squares, fourth_powers = self.tails[seating, figure].tolist()
+        return bool(fourth_powers > 0 and 3 * squares**2 / fourth_powers >= FEWEST_SHOES)
+
+    def to_json(self) -> dict[str, Any]:
+        arrays = [self.moments, self.tails, self.trace, *(array for tally in self.tallies for array in tally)]
+        return {"rounds": self.rounds, "seconds": self.seconds, "sums": as_text(arrays)}
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> "Progress":
+        moments, tails, trace, *arrays = from_text(saved["sums"])
+        width = len(Tally._fields)
+        tallies = tuple(Tally(*arrays[start : start + width]) for start in range(0, len(arrays), width))
+        return cls(moments, tails, tallies, trace, saved["seconds"])
+
+
+def ratio(moments: Array, rounds: int, total: int, unit: int) -> Estimate:
+    """Total score over total rounds, with the delta method's error."""
+    score: Score = {total: 1.0}, rounds
+    error = _error(_covariance(moments, score, score), int(moments[0, 0]))
+    return Estimate(float(moments[0, total] / (unit * moments[0, rounds])), error and error / unit)
+
+
+def _total_score(job: Job, seating: int) -> Score:
+    columns, compiled = job.columns[seating], job.compiled[seating]
+    main = {columns.at_bets: 1 / compiled.program.unit} if compiled.exact is None else {}
+    return main | dict.fromkeys(columns.sides, 1.0), columns.rounds
+
+
+def _covariance(moments: Array, first: Score, second: Score) -> float:
+    (totals_a, rounds_a), (totals_b, rounds_b) = first, second
+    products = 0.0
+    for a, weight_a in totals_a.items():
+        for b, weight_b in totals_b.items():
+            mean_a, mean_b = moments[0, a] / moments[0, rounds_a], moments[0, b] / moments[0, rounds_b]
+            product = moments[a, b] - mean_b * moments[a, rounds_b]
+            product -= mean_a * (moments[rounds_a, b] - mean_b * moments[rounds_a, rounds_b])
+            products += weight_a * weight_b * product
+    return float(products / (moments[0, rounds_a] * moments[0, rounds_b]))
+
+
+def _error(variance: float, shoes: int) -> float | None:
+    return math.sqrt(max(variance, 0) * shoes / (shoes - 1)) if shoes >= FEWEST_SHOES else None

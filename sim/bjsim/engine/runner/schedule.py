@@ -1,0 +1,79 @@
+"""Hands work to the workers, and takes it back in order until the goal is met."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from typing import Any, NamedTuple, TypeVar
+
+from bjsim.engine.runner.chunks import Chunk, Job, deal_chunk
+from bjsim.engine.runner.progress import Progress
+from bjsim.engine.runner.workers import Workers
+
+Value = TypeVar("Value")
+
+_PATIENCE = 1 << 20  # shoes; an error that is still withheld after so many is not waited for
+
+
+class Goal(NamedTuple):
+    """Stop at so many rounds, or sooner once every standard error is within `precision`."""
+
+    hands: int
+    precision: float | None = None
+
+    def share_done(self, job: Job, progress: Progress) -> float:
+        """1 or more when the goal is met; before that, an estimate."""
+        share = progress.rounds / self.hands
+        if self.precision is None or progress.shoes < 2:
+            return share
+        figures = (progress.estimate, progress.total, progress.difference)
+        errors = [figure(job, one).error for one in range(len(job.seatings)) for figure in figures]
+        worst = max(error or 0 for error in errors)
+        reached = (self.precision / worst) ** 2 if worst else 1.0
+        return max(share, min(reached, progress.shoes / _PATIENCE) if None in errors else reached)
+
+
+def run(job: Job, goal: Goal, progress: Progress, workers: Workers) -> Iterator[Progress]:
+    """Yield the progress after each chunk.
+
+    What is sent ahead affects only the time: a chunk that turns out to pass the goal is dealt again.
+    """
+    pending: deque[tuple[Future[Chunk], int]] = deque()
+    began, ahead = time.perf_counter() - progress.seconds, progress.shoes
+    try:
+        while (share := goal.share_done(job, progress)) < 1:
+            wanted = goal.hands - progress.rounds
+            if not pending:
+                pending.append((workers.submit(deal_chunk, job, ahead, wanted), wanted))
+                ahead += job.chunk_size(ahead)
+            shoes, rounds = (progress.shoes, progress.rounds) if progress.shoes else (1, job.rounds_a_shoe)
+            while len(pending) < workers.window():
+                after = ahead + job.chunk_size(ahead)
+                if ahead * share >= shoes or after * rounds >= goal.hands * shoes:
+                    break
+                pending.append((workers.submit(deal_chunk, job, ahead, None), 0))
+                ahead = after
+            future, limit = pending.popleft()
+            chunk = workers.result(future)
+            if not limit and chunk.rounds > wanted:
+                chunk = workers.result(workers.submit(deal_chunk, job, progress.shoes, wanted))
+            progress = progress.after(job, chunk, time.perf_counter() - began)
+            yield progress
+    finally:
+        for future, _ in pending:
+            future.cancel()
+
+
+def in_order(workers: Workers, function: Callable[..., Value], calls: Iterable[tuple[Any, ...]]) -> Iterator[Value]:
+    """The function's result for each tuple of arguments."""
+    pending: deque[Future[Value]] = deque()
+    try:
+        for arguments in calls:
+            pending.append(workers.submit(function, *arguments))
+            while len(pending) >= workers.window():
+                yield workers.result(pending.popleft())
+        while pending:
+            yield workers.result(pending.popleft())
+    finally:
+        for future in pending:
+            future.cancel()

@@ -1,0 +1,175 @@
+"""Who does the work: threads here, the caller's executor, or a dask.distributed cluster."""
+
+import logging
+import os
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+from bjsim.errors import InputError, warn
+from bjsim.inputs.numbers import Number, whole
+from bjsim.storage.cache import source_digest
+
+Value = TypeVar("Value")
+
+MOST_JOBS = 4096
+_CONNECT_SECONDS, _LOOK_SECONDS, _QUIET_SECONDS = 4, 1, 3
+
+
+class WorkersLostError(InputError):
+    """The workers failed, and not because of what they were asked."""
+
+
+class Workers:
+    """Threads of this process."""
+
+    def __init__(self, executor: Executor, jobs: int) -> None:
+        self._executor, self._jobs = executor, jobs
+
+    def window(self) -> int:
+        """How many tasks to keep under way."""
+        return 2 * self._jobs
+
+    def submit(self, function: Callable[..., Value], *arguments: Any) -> Future[Value]:
+        return self._executor.submit(function, *arguments)
+
+    def result(self, future: Future[Value]) -> Value:
+        """Wait in short spells: on Windows, Ctrl-C does not end a long one."""
+        while not wait([future], timeout=0.2).done and not future.cancelled():
+            self._look()
+        return future.result()
+
+    def _look(self) -> None:
+        """While waiting, see that there is still something to wait for."""
+
+
+class _Elsewhere(Workers):
+    """Other processes, which may have other code, and may die."""
+
+    def submit(self, function: Callable[..., Value], *arguments: Any) -> Future[Value]:
+        with self._failures_named():
+            return super().submit(with_same_code, source_digest(), function, *arguments)
+
+    def result(self, future: Future[Value]) -> Value:
+        with self._failures_named():
+            return super().result(future)
+
+    @contextmanager
+    def _failures_named(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError:
+            raise
+        except (Exception, CancelledError) as error:  # whatever the executor, its network or its pickling raises
+            cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}".rstrip(": ")[:150]
+            raise WorkersLostError(f"{self._trouble()} ({cause}).") from None
+
+    def _trouble(self) -> str:
+        return "The workers failed"
+
+
+class _Cluster(_Elsewhere):
+    """Workers may come and go. Tasks are sent even while there are none, which is what makes a cluster adapt."""
+
+    def __init__(self, client: Any) -> None:
+        super().__init__(client.get_executor(pure=False), 0)
+        self._client, self._address = client, client.scheduler.address
+        self._looked, self._had_workers, self._told = 0.0, time.monotonic(), False
+
+    def window(self) -> int:
+        with self._failures_named():
+            self._look()
+        return 3 * self._jobs + 2
+
+    def _look(self) -> None:
+        if (now := time.monotonic()) - self._looked < _LOOK_SECONDS:
+            return
+        if self._client.status != "running":
+            raise ConnectionError("the connection was lost")
+        self._looked = now
+        self._jobs = sum(self._client.sync(self._client.scheduler.ncores, callback_timeout=30).values())
+        if self._jobs:
+            self._had_workers, self._told = now, False
+        elif now - self._had_workers > _QUIET_SECONDS and not self._told:
+            self._told = True
+            warn(
+                f"Waiting: the scheduler has no workers. Start some with `dask worker {self._address}`, or press Ctrl-C."
+            )
+
+    def _trouble(self) -> str:
+        return (
+            f"The cluster at {self._address} failed. Check that its scheduler runs, "
+            "and that every machine has the same bjsim and the same dask"
+        )
+
+
+def with_same_code(digest: str, function: Callable[..., Value], *arguments: Any) -> Value:
+    """On a worker. One line of other rules would give other figures in silence."""
+    if digest != source_digest():
+        raise WorkersLostError("A worker has another version of bjsim than this machine. Install the same on all.")
+    return function(*arguments)
+
+
+def count_jobs(jobs: Number | None) -> int:
+    """As given, or all the cores that this process may use."""
+    if jobs is not None:
+        return whole(jobs, "Jobs", 1, MOST_JOBS)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def workers_for(jobs: int, executor: Any = None) -> Iterator[Workers]:
+    """`executor` is None, a `concurrent.futures` executor, a dask client or cluster, or a scheduler's address."""
+    if executor is None:
+        pool = ThreadPoolExecutor(jobs, "bjsim")
+        try:
+            yield Workers(pool, jobs)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+    elif isinstance(executor, str) or hasattr(executor, "scheduler_address"):
+        with _connected(getattr(executor, "scheduler_address", executor)) as client:
+            yield _Cluster(client)
+    elif hasattr(executor, "get_executor"):
+        yield _Cluster(executor)
+    elif hasattr(executor, "submit"):
+        yield _Elsewhere(executor, jobs)
+    else:
+        raise InputError(
+            f"An executor is a concurrent.futures executor, a dask client or an address, not {executor!r}."
+        )
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('A scheduler needs dask.distributed: pip install "dask[distributed]".') from None
+    loggers = {
+        logger: logger.level
+        for logger in map(logging.getLogger, ("distributed", "distributed.client", "tornado", "asyncio"))
+    }
+    for logger in loggers:
+        logger.setLevel(logging.CRITICAL + 1)  # they would log tracebacks beside our own message
+    try:
+        try:
+            with warnings.catch_warnings(record=True) as mismatches:
+                client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except Exception:  # a dask of another version can fail in any way
+            raise InputError(
+                f"No scheduler answers at {address}, or it runs another version of dask. "
+                "Start one with `dask scheduler`, and give its tcp://HOST:PORT."
+            ) from None
+        if any("Mismatched" in str(one.message) for one in mismatches):
+            warn(f"The cluster at {address} has other versions of dask or its libraries than this machine.")
+        try:
+            yield client
+        finally:
+            with suppress(Exception):
+                client.close(timeout=_CONNECT_SECONDS)
+    finally:
+        for logger, level in loggers.items():
+            logger.setLevel(level)

@@ -1,0 +1,34 @@
+"""`Seating`: a game and who plays it."""
+
+from dataclasses import dataclass
+
+from bjsim.engine.kernel.memory import SHORTEST_ROUND
+from bjsim.player.chart import Strategy
+from bjsim.player.counts import Counter
+from bjsim.player.indices import Indices
+from bjsim.player.ramps import Plan
+from bjsim.rulebook.pay_tables import PayTable
+from bjsim.rulebook.rules import Rules
+
+FRESH_ROUNDS = 64  # stand for a shoe where every round has a full one
+
+
+@dataclass(frozen=True)
+class Seating:
+    """Hashable and picklable: this is what travels to a worker."""
+
+    rules: Rules
+    chart: Strategy
+    expected: bool = False
+    counter: Counter | None = None
+    indices: Indices | None = None
+    plan: Plan = Plan()
+    others: int = 0
+    others_chart: Strategy | None = None
+    side_bets: tuple[PayTable, ...] = ()
+    told: bool = False  # every card and move is an event, so that the rounds can be written out
+
+    @property
+    def most_rounds(self) -> int:
+        """In one shoe."""
+        return -(-self.rules.cut // SHORTEST_ROUND) if self.rules.cut else FRESH_ROUNDS

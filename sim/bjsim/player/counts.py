@@ -1,0 +1,166 @@
+"""Card counts: their tags, and how a running count becomes the number that a player acts on."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from bjsim.errors import InputError, one_of
+from bjsim.inputs.files import PathLike
+from bjsim.inputs.numbers import Number
+from bjsim.player.correlations import USUAL_DECK, betting_correlation, insurance_correlation, per_deck
+from bjsim.player.reading.counts import read_count
+from bjsim.rulebook.cards import ACE, TEN
+from bjsim.rulebook.rules import Rules, game_of, is_endless
+
+ROUNDINGS = ("floor", "truncate", "round")
+DECK_ESTIMATES = {"exact": 1, "half": 26, "full": 52}  # unseen cards are judged to the nearest so many
+_HI_LO_VARIANCE = 10 / 13
+
+
+@dataclass(frozen=True)
+class Count:
+    """A counting system. `Count.load` takes a name, a file, ten tags with the ace first, or a dict by card."""
+
+    name: str = field(compare=False)
+    tags: tuple[Fraction, ...]
+    start: int | None = None  # an unbalanced count's first running count, if not the usual one
+
+    @classmethod
+    def load(cls, source: CountLike) -> Count:
+        """A shipped count such as `"hi-lo"`, the user's file, or tags as text, numbers or a dict."""
+        return source if isinstance(source, Count) else cls(*read_count(source))
+
+    @property
+    def balanced(self) -> bool:
+        """Whether a deck of 52 counts to zero. If not, bets and plays go by the running count."""
+        return per_deck(self.tags, USUAL_DECK) == 0
+
+    @property
+    def betting_correlation(self) -> float:
+        """Against the effects of removal for basic strategy at one deck, S17 and no DAS."""
+        return betting_correlation(self.tags, USUAL_DECK)
+
+    @property
+    def insurance_correlation(self) -> float:
+        """Against a count of the tens alone."""
+        return insurance_correlation(self.tags, USUAL_DECK)
+
+
+CountLike: TypeAlias = Count | PathLike | Iterable[Number] | Mapping[Any, Number]
+
+
+@dataclass(frozen=True)
+class Counter:
+    """A count in use at one game. Running counts are whole numbers of 1/`scale`."""
+
+    count: Count
+    rounding: str
+    deck_estimate: str
+    scale: int
+    tags: tuple[int, ...]
+    start: int
+    deck: tuple[int, ...]
+    counts_aces: bool = False  # on the side, for the bet
+
+    @classmethod
+    def at(
+        cls,
+        rules: Rules,
+        source: CountLike,
+        rounding: str = "floor",
+        deck_estimate: str = "exact",
+        side_count: str | None = None,
+    ) -> Counter:
+        count, deck = Count.load(source), game_of(rules).deck
+        if rules.cut is None:
+            shoe = "an infinite deck never changes" if is_endless(rules) else "a fresh shoe is full for every round"
+            raise InputError(
+                f"Counting cannot help here: {shoe}, so earlier cards say nothing about the next. "
+                "Use a casino game with 1 to 12 decks and a cut card."
+            )
+        if side_count is not None and one_of("side count", side_count, ["aces"]) and count.tags[ACE - 1]:
+            raise InputError(
+                f"--side-count aces is for a count that tags the ace 0, and {count.name} tags it {count.tags[0]}. "
+                "Use one such as hi-opt-1, hi-opt-2 or omega-2, or leave it out."
+            )
+        scale = math.lcm(*(tag.denominator for tag in count.tags))
+        imbalance = per_deck(count.tags, deck)
+        start = -imbalance * (int(rules.decks) - 1) if count.start is None or not imbalance else count.start
+        return cls(
+            count,
+            one_of("way to round the true count", rounding, ROUNDINGS),
+            one_of("deck estimate", deck_estimate, DECK_ESTIMATES),
+            scale,
+            tuple(int(tag * scale) for tag in count.tags),
+            int(scale * start),
+            deck,
+            side_count is not None,
+        )
+
+    @property
+    def balanced(self) -> bool:
+        """In this game's deck."""
+        return per_deck(self.count.tags, self.deck) == 0
+
+    def running(self, seen: Sequence[int]) -> int:
+        """The running count after seeing so many cards of each value."""
+        return self.start + sum(tag * cards for tag, cards in zip(self.tags, seen, strict=True))
+
+    def reading(self, running: Any, unseen: Any, finer: int = 1) -> Any:
+        """The true count, or an unbalanced count's running count. Takes integers or arrays of them."""
+        multiplier, nudge, nudge_if_negative, divisor = self.division(unseen, finer)
+        return (multiplier * running + nudge + (running < 0) * nudge_if_negative) // divisor
+
+    def division(self, unseen: Any, finer: int = 1) -> tuple[int, Any, Any, Any]:
+        """A reading as one floor division, for a running count in 1/(`scale` * `finer`).
+
+        Rounding 52 * 3 / 100 to the nearest is (2 * 52 * 3 + 100) // 200, so the nudge is half the divisor.
+        Truncating is rounding a negative number up, so its nudge is the divisor less one.
+        """
+        multiplier, divisor = 1, self.scale * finer + 0 * unseen
+        if self.balanced:
+            step = DECK_ESTIMATES[self.deck_estimate]
+            steps = (unseen + step // 2) // step
+            multiplier, divisor = 52, self.scale * finer * step * (steps + (steps == 0))
+        if self.rounding == "round":
+            return 2 * multiplier, divisor, 0 * divisor, 2 * divisor
+        return multiplier, 0 * divisor, (divisor - 1) * (self.rounding == "truncate"), divisor
+
+    @property
+    def ace_weights(self) -> tuple[int, int, int]:
+        """For the bet: what the running count, an unseen ace and any unseen card weigh. The first is `finer`."""
+        if not self.counts_aces:
+            return 1, 0, 0
+        size, ten = sum(self.deck), abs(self.tags[TEN - 1])
+        return size, ten * size, -ten * self.deck[ACE - 1]
+
+    def betting_reading(self, running: int, unseen: Sequence[int]) -> int:
+        """The count that the bet goes by: with a side count, each ace beyond its share adds a ten's tag."""
+        finer, per_ace, per_card = self.ace_weights
+        adjusted = finer * running + per_ace * unseen[ACE - 1] + per_card * sum(unseen)
+        return int(self.reading(adjusted, sum(unseen), finer))
+
+    def usual_range(self, decks: int) -> tuple[int, int]:
+        """The readings that get a row of their own in a result; the end rows hold the tails."""
+        reach = max(1, round(10 * max(map(abs, self.count.tags))))
+        if self.balanced:
+            return -reach, reach
+        first = self.start // self.scale
+        ends = (first, first + int(per_deck(self.count.tags, self.deck) * decks))
+        return min(ends) - reach, max(ends) + 2 * reach
+
+    def points_a_true_count(self) -> float:
+        """How many of this count's points match one of Hi-Lo's, by the spread of their tags."""
+        tags, size = self.count.tags, sum(self.deck)
+        mean = per_deck(tags, self.deck) / size
+        return math.sqrt(per_deck([(tag - mean) ** 2 for tag in tags], self.deck) / size / _HI_LO_VARIANCE)
+
+    def correlations(self) -> tuple[float, float]:
+        """Betting and insurance, by this game's deck. A side count gives the ace the ten's tag for the bet."""
+        tags = self.count.tags
+        for_bets = (-abs(tags[TEN - 1]), *tags[1:]) if self.counts_aces else tags
+        return betting_correlation(for_bets, self.deck), insurance_correlation(tags, self.deck)

@@ -1,0 +1,48 @@
+"""Where two ways of playing really differ, under some rules."""
+
+from bjsim.player.codes import resolve
+from bjsim.player.index import Index
+from bjsim.player.labels import EXACT, PAIR, Rows, chart_order, hand_for, label_for
+from bjsim.rulebook.columns import column_name
+from bjsim.rulebook.events import LETTERS, Action, Position, Wager
+from bjsim.rulebook.rules import Rules, game_of
+
+_DRAWING = (Action.HIT, Action.STAND)
+
+
+def differing_cells(rules: Rules, first: Rows, other: Rows) -> list[dict[str, str]]:
+    """`Rh` and `H` are no difference at a table without surrender."""
+    game, cells = game_of(rules), []
+    by_hand = game.by_hand()
+    for label in sorted(first.keys() | other.keys(), key=chart_order):
+        hand, wager = hand_for(label), Wager(doubles=int("doubled" in label.wager))
+        codes = [rows[label_for(rows, hand, label.kind == PAIR, label.wager)] for rows in (first, other)]
+        for upcard, name, *pair in zip(game.columns.numbers, game.columns.names, *codes, strict=True):
+            legal = by_hand.opening_plays(Position(hand, upcard, wager)) if by_hand else _DRAWING
+            if label.kind == PAIR and Action.SPLIT not in legal:
+                continue
+            choices = [legal]
+            if label.kind not in (PAIR, EXACT) and Action.HIT in legal:  # a total is also played on more cards
+                choices.append(_DRAWING)
+            if any(len({resolve(code, moves, rules.double_after_split) for code in pair}) > 1 for moves in choices):
+                cells.append({"hand": str(label), "upcard": name, "first": pair[0], "play": pair[1]})
+    return cells
+
+
+def differing_indices(first: tuple[Index, ...], other: tuple[Index, ...]) -> list[dict[str, str]]:
+    """The cells whose index plays differ. `S+4` stands at +4 or more, and `-` is no index."""
+    sides = [index_marks(plays) for plays in (first, other)]
+    return [
+        {"hand": cell[0], "upcard": cell[1], "first": sides[0].get(cell, "-"), "play": sides[1].get(cell, "-")}
+        for cell in sides[0] | sides[1]
+        if sides[0].get(cell) != sides[1].get(cell)
+    ]
+
+
+def index_marks(plays: tuple[Index, ...]) -> dict[tuple[str, str], str]:
+    """By row and column: the play at high counts, and its index."""
+    marks: dict[tuple[str, str], list[str]] = {}
+    for play in plays:
+        cell = str(play.hand or "insurance"), column_name(play.upcard)
+        marks.setdefault(cell, []).append(f"{LETTERS[play.at_or_above].upper()}{play.threshold:+d}")
+    return {cell: " ".join(sorted(texts)) for cell, texts in marks.items()}

@@ -1,0 +1,59 @@
+"""Fits a chart to a game that it was not made for, and says what that assumes."""
+
+from functools import lru_cache
+
+from bjsim.errors import InputError
+from bjsim.player.chart import Strategy, columns_of, rebuilt, rows_of
+from bjsim.player.labels import HARD, Label, Rows, in_order, total_labels, wager_labels
+from bjsim.rulebook.columns import BY_HAND, BY_UPCARD, Columns, like_upcard
+from bjsim.rulebook.rules import Rules, game_of
+
+
+def fitted(chart: Strategy, rules: Rules) -> Strategy:
+    """The chart with the game's columns and rows."""
+    return _with_wagers(_with_columns(chart, game_of(rules).columns, rules.game), rules)
+
+
+def _with_columns(chart: Strategy, columns: Columns, game: str) -> Strategy:
+    own = columns_of(chart)
+    if own == columns:
+        return chart
+    if (own, columns) == (BY_UPCARD, BY_HAND):
+        places = [own.numbers.index(like_upcard(column)) for column in columns.numbers]
+
+        def widened(rows: Rows) -> Rows:
+            return {label: tuple(codes[place] for place in places) for label, codes in rows.items()}
+
+        assumed = "a dealer's 4 to 10 is played as that upcard, 11 as a ten, 12 to 16 as a 6, and 17 to 20 as 7 to T"
+        return rebuilt(chart, widened, columns, assumed)
+    ignores_dealer = all(len(set(codes)) == 1 for codes in rows_of(chart).values())
+    if columns.aces_and_pairs or not ignores_dealer:
+        raise InputError(
+            f"The columns of {chart.name} are not those of these rules of {game}, which go by the dealer's "
+            f"{columns.title}. `bjsim solve` with the same game and `--out FILE` writes a chart to start from."
+        )
+
+    def by_total(rows: Rows) -> Rows:
+        codes = {label: rows[Label(HARD, min(max(label.value, 4), 21))][0] for label in total_labels(columns)}
+        return {label: (code,) * len(columns.numbers) for label, code in codes.items()}
+
+    return rebuilt(chart, by_total, columns)
+
+
+def _with_wagers(chart: Strategy, rules: Rules) -> Strategy:
+    columns, rows, wanted = columns_of(chart), rows_of(chart), wager_rows(rules)
+    if any(label.wager == "free" and label not in rows for label in wanted):
+        chart = rebuilt(chart, dict, columns, "a free hand without a row is played as the player's own")
+    if kept := {
+        label: ("S",) * len(columns.numbers) for label in wanted if label.wager != "free" and label not in rows
+    }:
+        chart = rebuilt(chart, lambda own: in_order(kept | own), columns, "a doubled hand without a row stands")
+    if rules.double_any_cards and not any(label.cards for label in rows):
+        chart = rebuilt(chart, dict, columns, "a double in the chart is made on any number of cards")
+    return chart
+
+
+@lru_cache(maxsize=16)
+def wager_rows(rules: Rules) -> list[Label]:
+    """The rows for free and doubled hands that these rules call for."""
+    return wager_labels(game_of(rules))

@@ -1,0 +1,135 @@
+"""Asks a Python function about every hand once, so that it runs as a table."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from itertools import combinations
+from typing import Any, NamedTuple, TypeAlias
+
+from bjsim.errors import InputError
+from bjsim.player.codes import MEANINGS, SPLITS, read_code, with_fallback
+from bjsim.player.labels import (
+    EXACT,
+    MOST_COUNTED_CARDS,
+    PAIR,
+    SOFT,
+    Label,
+    Rows,
+    hand_for,
+    in_order,
+    total_label,
+    total_labels,
+)
+from bjsim.rulebook.cards import ACE, VALUES
+from bjsim.rulebook.columns import Columns
+
+MOST_COUNT = 200  # in an index, a ramp, or a question to a function
+_USUAL_COUNTS = 24  # a function is asked at each count to ± this, and beyond only if its answers still change
+
+Function: TypeAlias = Callable[..., Any]
+
+
+class _Shape(NamedTuple):
+    total: int
+    soft: bool
+    pair: int  # the paired card (11 for aces) if the hand may be split, else 0
+    cards: int  # how many; 9 stands for more too
+
+
+class HandInPlay(_Shape):
+    """The hand that a strategy function is asked about. It unpacks as total, soft, pair and cards."""
+
+    values: tuple[int, ...] = ()  # of a hand of two cards, the higher first; an ace is 11
+    free = False  # the house has put up some of its stake
+    doubled = False
+
+
+def takes_count(function: Function) -> bool:
+    """Whether it has a third parameter without a default."""
+    try:
+        parameters = list(inspect.signature(function).parameters.values())
+    except ValueError:  # written in C
+        return False
+    by_place = [one for one in parameters if one.kind in (one.POSITIONAL_ONLY, one.POSITIONAL_OR_KEYWORD)]
+    needed = [one for one in by_place if one.default is one.empty]
+    takes_any = any(one.kind is one.VAR_POSITIONAL for one in parameters)
+    if len(needed) > 3 or (len(by_place) < 2 and not takes_any):
+        raise InputError("A strategy function takes (hand, upcard), or (hand, upcard, true_count).")
+    return len(needed) == 3
+
+
+def tabulate(function: Function, columns: Columns, wagers: Iterable[Label], name: str) -> list[tuple[int, Rows]]:
+    """The function's charts, each with the count from which it holds; the first holds below too."""
+    interview = _Interview(function, columns, list(wagers), name)
+    rows = interview.chart(0)
+    if any(interview.chart(0) != rows for _ in range(2)):
+        raise InputError(
+            f"{name} gave two answers for the same hand. A strategy is asked once and then played as a chart, "
+            "so it cannot be random or keep a memory. To mix plays, deal with bjsim.Table."
+        )
+    if not takes_count(function):
+        return [(-MOST_COUNT, rows)]
+    charts = {
+        count: interview.chart(count) for count in (-MOST_COUNT, *range(-_USUAL_COUNTS, _USUAL_COUNTS + 1), MOST_COUNT)
+    }
+    for low, high in ((-MOST_COUNT, -_USUAL_COUNTS), (_USUAL_COUNTS, MOST_COUNT)):
+        if charts[low] != charts[high]:
+            charts |= {count: interview.chart(count) for count in range(low + 1, high)}
+    changes: list[tuple[int, Rows]] = []
+    for count in sorted(charts):
+        if not changes or charts[count] != changes[-1][1]:
+            changes.append((count, charts[count]))
+    return changes
+
+
+class _Interview:
+    def __init__(self, function: Function, columns: Columns, wagers: list[Label], name: str) -> None:
+        self._function, self._columns, self._wagers, self._name = function, columns, wagers, name
+        self._counts = takes_count(function)
+        self._codes: dict[tuple[str, HandInPlay], str] = {}
+
+    def chart(self, count: int) -> Rows:
+        """With a row for exact cards, or for a number of cards, wherever that changes the answers."""
+        totals = total_labels(self._columns)
+        rows = {label: self._row(label, count) for label in (*totals, *self._wagers)}
+        if not self._columns.aces_and_pairs:
+            return rows
+        for label in totals:
+            # Soft totals take one point a card at least; the lowest hard totals have no ace.
+            most = label.value - 10 if label.kind == SOFT else label.value // (1 if label.value > 11 else 2)
+            cells = rows[label]
+            for cards in range(3, min(most, MOST_COUNTED_CARDS) + 1):
+                longer = label._replace(cards=cards, or_more=True)
+                if (answers := self._row(longer, count)) != cells:
+                    rows[longer] = cells = answers
+        for exact in (Label(EXACT, *cards) for cards in combinations(VALUES, 2)):
+            if (answers := self._row(exact, count)) != rows[total_label(hand_for(exact))]:
+                rows[exact] = answers
+        return in_order(rows | {Label(PAIR, value): self._row(Label(PAIR, value), count) for value in VALUES})
+
+    def _row(self, label: Label, count: int) -> tuple[str, ...]:
+        hand = hand_for(label)
+        holding = HandInPlay(hand.total, hand.soft, ace_high(hand.pair), hand.cards)
+        holding.free, holding.doubled = "free" in label.wager, "doubled" in label.wager
+        if hand.cards == 2:  # a total stands for its most uneven two cards
+            lowest = hand.lowest or (ACE if hand.soft else max(hand.hard - 10, 2))
+            holding.values = tuple(sorted((ace_high(lowest), ace_high(hand.hard - lowest)), reverse=True))
+        extra = (count,) if self._counts else ()
+        upcards = map(ace_high, self._columns.numbers)
+        return tuple(self._code(self._function(holding, upcard, *extra), holding, upcard) for upcard in upcards)
+
+    def _code(self, answer: object, holding: HandInPlay, upcard: int) -> str:
+        key = str(answer), holding
+        if key not in self._codes:
+            code = with_fallback(read_code(str(answer)) or "", holding.total, holding.soft, holding.pair)
+            if code not in MEANINGS or (code in SPLITS and not holding.pair):
+                raise InputError(
+                    f"{self._name} returned {answer!r} for {holding} against {upcard}. Return 'hit', 'stand', "
+                    "'double', 'surrender' or a chart's code, and 'split' only when hand.pair is set."
+                )
+            self._codes[key] = code
+        return self._codes[key]
+
+
+def ace_high(value: int) -> int:
+    """As functions and learners see a card."""
+    return 11 if value == ACE else value

@@ -1,0 +1,172 @@
+"""`Indices`: departures from the chart that go by the count."""
+
+from __future__ import annotations
+
+import html
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias, Union
+
+from bjsim.errors import InputError, warn
+from bjsim.inputs.files import PathLike, is_file, write_new_file
+from bjsim.inputs.grid import csv_text, numbered, read_grid
+from bjsim.player.counts import Count
+from bjsim.player.index import COLUMNS, Index, Purpose
+from bjsim.player.labels import Label
+from bjsim.player.library import INDICES, locate
+from bjsim.player.reading.indices import IndexFile, read_indices
+from bjsim.rulebook.columns import column_name
+from bjsim.rulebook.events import Action
+from bjsim.rulebook.rules import Rules, game_of
+from bjsim.rulebook.words import CHOICES
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# These move no index by enough to matter, or only decide whether it comes up.
+_IMMATERIAL = (
+    *("decks", "natural_pays", "double_after_split", "max_hands", "resplit_aces", "hit_split_aces"),
+    *("insurance", "fresh", "natural_wins", "suited_natural", "double", "surrender"),
+)
+
+
+@dataclass(frozen=True, repr=False)
+class Indices:
+    """A set of index plays. `Indices.load` takes names or files; `bjsim.generate_indices` makes new ones."""
+
+    name: str = field(compare=False)
+    _plays: tuple[Index, ...]
+    assumptions: tuple[str, ...] = field(default=(), compare=False)  # what the source left unsaid
+    _purposes: tuple[Purpose, ...] = field(default=(), compare=False)
+
+    @classmethod
+    def load(cls, source: IndicesLike) -> Indices:
+        """`"illustrious-18"`, `"fab-4"`, a file or a DataFrame; or several, in a list or joined with `+`.
+
+        Of the sets in a list, a later one wins where two have the same play.
+        """
+        if isinstance(source, Indices):
+            return source
+        if isinstance(source, list | tuple) and source:
+            return joined([cls.load(part) for part in source])
+        if hasattr(source, "itertuples"):
+            frame: Any = source
+            frame = frame if frame.index.dtype.kind == "i" else frame.reset_index()
+            return _from_files("table", [read_indices(numbered("table", [frame.columns, *frame.to_numpy()]), "table")])
+        if not isinstance(source, str | os.PathLike):
+            raise InputError(f"Indices are a name, a file, a DataFrame or a list of those, not {source!r:.60}.")
+        parts = parts_of(source)
+        names = [Path(part).stem for part in parts]
+        paths = [locate(part, INDICES, "set of indices", ("solved", "solved-18")) for part in parts]
+        return _from_files("+".join(names), [read_indices(read_grid(path), Path(path).stem) for path in paths])
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row a play."""
+        import pandas as pd
+
+        header, *lines = index_lines(self)
+        return pd.DataFrame(lines, columns=header)
+
+    def save(self, path: PathLike) -> Path:
+        """Write a new CSV file, which `--indices` reads."""
+        check_index_suffix(path)
+        header, *lines = index_lines(self)
+        if len(self._purposes) == 1:
+            header += ["for_tags", "for_rules"]
+            lines = [[*line, f"({self._purposes[0].tags})", self._purposes[0].rules] for line in lines]
+        return write_new_file(path, csv_text([header, *lines]).encode())
+
+    def __len__(self) -> int:
+        return len(self._plays)
+
+    def __repr__(self) -> str:
+        return f"<Indices {self.name!r}, {len(self)} plays>"
+
+    def _repr_html_(self) -> str:
+        return f"<b>{html.escape(self.name)}</b>{self.to_frame().to_html(index=False)}"
+
+
+IndicesLike: TypeAlias = Union[Indices, PathLike, "pd.DataFrame", Sequence[Any]]
+
+
+def parts_of(source: PathLike) -> list[PathLike]:
+    """The names and paths in `illustrious-18+mine.csv`."""
+    if isinstance(source, str) and not is_file(source):
+        return [part.strip() for part in re.split("[+,]", source)]
+    return [source]
+
+
+def joined(sets: list[Indices]) -> Indices:
+    """A later set wins where two have the same play."""
+    plays = {(play.hand, play.upcard, play.subject): play for one in sets for play in one._plays}
+    return Indices(
+        "+".join(one.name for one in sets),
+        tuple(plays.values()),
+        tuple(dict.fromkeys(assumed for one in sets for assumed in one.assumptions)),
+        tuple(purpose for one in sets for purpose in one._purposes),
+    )
+
+
+def plays_of(indices: Indices | None) -> tuple[Index, ...]:
+    """The plays, in the file's order."""
+    return indices._plays if indices else ()
+
+
+def index_lines(indices: Indices) -> list[list[Any]]:
+    """The file's layout, header first."""
+    ranked = any(play.worth is not None for play in indices._plays)
+    lines: list[list[Any]] = [[*COLUMNS, "worth"]]
+    for hand, upcard, count, above, below, worth in indices._plays:
+        lines.append([str(hand or "insurance"), column_name(upcard), count, str(above), str(below), worth])
+    return lines if ranked else [line[:-1] for line in lines]
+
+
+def check_index_suffix(path: PathLike) -> None:
+    """Refuse a name that promises another format than CSV."""
+    if (suffix := Path(path).suffix.lower()) in (".pdf", ".png", ".svg", ".jpg", ".xlsx", ".xls", ".json", ".html"):
+        raise InputError(
+            f"Indices are saved as CSV, not as {suffix}. End {path} in .csv; "
+            "for a card, use: bjsim strategy show basic --indices solved-18 --out card.pdf"
+        )
+
+
+def tags_text(count: Count) -> str:
+    """As a `Purpose` has them."""
+    return " ".join(f"{float(tag):g}" for tag in count.tags)
+
+
+def warn_if_misapplied(indices: Indices, count: Count, rules: Rules) -> None:
+    """An index is right only for the count and the game that it was made for."""
+    fix = "Use --indices solved for ones that fit."
+    if not {play.upcard for play in indices._plays} & set(game_of(rules).columns.numbers):
+        warn(f"No play of {indices.name} is for the columns of this game, so none is made. {fix}")
+        return
+    for name, tags, words in indices._purposes:
+        made_for = Rules.parse(words)
+        differing = [
+            choice.word_for(getattr(rules, field))
+            for field, choice in CHOICES.items()
+            if field not in _IMMATERIAL and getattr(rules, field) != getattr(made_for, field)
+        ]
+        if min(rules.decks, 3) != min(made_for.decks, 3):
+            differing.insert(0, CHOICES["decks"].word_for(rules.decks))
+        if rules.surrender.startswith("early") and rules.surrender != made_for.surrender:
+            differing.append(CHOICES["surrender"].word_for(rules.surrender))
+        if tags != tags_text(count):
+            warn(f"{name} was made for the tags {tags}, not for {count.name}. {fix}")
+        elif differing:
+            warn(f"{name} was made for {words}, and this game has {','.join(differing)}. {fix}")
+
+
+def _from_files(name: str, files: list[IndexFile]) -> Indices:
+    first: dict[tuple[Label | None, int, Action], tuple[str, Index]] = {}
+    for place, play in (entry for file in files for entry in file.plays):
+        earlier_place, earlier = first.setdefault((play.hand, play.upcard, play.subject), (place, play))
+        if earlier != play:
+            raise InputError(f"{place}: this play has another index in {earlier_place}. Keep one.")
+    assumptions = tuple(dict.fromkeys(assumed for file in files for assumed in file.assumptions))
+    purposes = tuple(file.purpose for file in files if file.purpose)
+    return Indices(name, tuple(play for _, play in first.values()), assumptions, purposes)

@@ -1,0 +1,116 @@
+"""The rows of a chart, and which of them covers a hand."""
+
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
+
+from bjsim.rulebook.cards import ACE, VALUES, Hand, add, hand_of, name_of
+from bjsim.rulebook.columns import Columns
+from bjsim.rulebook.events import Action, Position, Wager
+from bjsim.rulebook.game import Game
+
+HARD, SOFT, PAIR, EXACT, SURRENDER = "hard", "soft", "pair", "exact", "surrender"
+WAGERS = ("", "free", "doubled", "free doubled")
+MOST_COUNTED_CARDS = 9
+
+
+class Label(NamedTuple):
+    """A row: `hard 16`, `soft 18`, `pair 8`, `T,2`, `hard 16 (3+ cards)` or `doubled hard 12`."""
+
+    kind: str
+    value: int  # the total; the paired card; or the lower of two exact cards
+    higher: int = 0  # the other exact card
+    cards: int = 0  # for a total, the number of cards that the row is limited to
+    or_more: bool = False
+    wager: str = ""  # one of WAGERS
+
+    def __str__(self) -> str:
+        if self.kind == PAIR:
+            return f"pair {name_of(self.value)}"
+        if self.kind == EXACT:
+            first, second = (ACE, self.higher) if self.value == ACE else (self.higher, self.value)
+            return f"{name_of(first)},{name_of(second)}"
+        cards = f" ({self.cards}{'+' if self.or_more else ''} cards)" if self.cards else ""
+        return f"{self.wager} {self.kind} {self.value}{cards}".lstrip()
+
+    @property
+    def is_exception(self) -> bool:
+        """Whether it takes some hands away from the row of their total."""
+        return self.kind == EXACT or bool(self.cards)
+
+
+Rows: TypeAlias = dict[Label, tuple[str, ...]]
+
+
+def total_label(hand: Hand, wager: str = "") -> Label:
+    """The row of a hand's total."""
+    return Label(SOFT if hand.soft else HARD, hand.total, wager=wager)
+
+
+def exact_label(hand: Hand) -> Label:
+    """The row of just these two cards."""
+    return Label(PAIR, hand.pair) if hand.pair else Label(EXACT, hand.lowest, hand.hard - hand.lowest)
+
+
+def total_labels(columns: Columns) -> list[Label]:
+    """The rows for totals that a chart with these columns has."""
+    if not columns.aces_and_pairs:
+        return [Label(HARD, total) for total in columns.numbers]
+    return [*(Label(HARD, total) for total in range(4, 22)), *(Label(SOFT, total) for total in range(12, 22))]
+
+
+def wager_labels(game: Game[Any]) -> list[Label]:
+    """The rows of the free and doubled hands that have a choice in this game."""
+    rules = game.by_hand()
+    if rules is None:
+        return []
+    upcard, labels = game.columns.numbers[0], set()
+    two_cards = {hand_of((first, second)) for first in VALUES for second in VALUES}
+    splits = [Position(hand, upcard) for hand in two_cards if Action.SPLIT in rules.plays(Position(hand, upcard))]
+    wagers = {Wager(), *(wager for position in splits for wager in rules.split(position))}
+    waiting = {Position(hand, upcard, wager) for hand in two_cards for wager in wagers}
+    seen = set()
+    while waiting:
+        seen.add(position := waiting.pop())
+        plays = rules.plays(position)
+        if len(plays) > 1 and position.wager.kind:
+            labels.add(total_label(position.hand, position.wager.kind))
+        for play in set(plays) & {Action.HIT, Action.DOUBLE}:
+            wager = rules.doubled(position) if play is Action.DOUBLE else position.wager
+            drawn = (add(position.hand, value) for value in VALUES)
+            waiting |= {Position(Hand(hand.hard, hand.soft, 3), upcard, wager) for hand in drawn} - seen
+    return sorted(labels, key=chart_order)
+
+
+@cache
+def hand_for(label: Label) -> Hand:
+    """A hand that the row is for."""
+    if label.kind in (PAIR, EXACT):
+        return hand_of((label.value, label.higher or label.value))
+    soft = label.kind == SOFT
+    return Hand(label.value - 10 * soft, soft, label.cards or (3 if "doubled" in label.wager else 2))
+
+
+def label_for(rows: Rows, hand: Hand, may_split: bool, wager: str = "") -> Label:
+    """The most particular row that covers a hand. A pair that may not be split is its total."""
+    if wager and not may_split and (own := total_label(hand, wager)) in rows:
+        return own
+    if hand.lowest and (may_split or not hand.pair) and (exact := exact_label(hand)) in rows:
+        return exact
+    plain = total_label(hand)
+    if (counted := Label(plain.kind, plain.value, 0, hand.cards)) in rows:
+        return counted
+    longer = (Label(plain.kind, plain.value, 0, cards, True) for cards in range(hand.cards, 1, -1))
+    return next((label for label in longer if label in rows), plain)
+
+
+def chart_order(label: Label) -> tuple[int, ...]:
+    """Hard, soft, pairs with aces last, the exceptions, then free and doubled hands."""
+    kind = (HARD, SOFT, PAIR, EXACT).index(label.kind)
+    value = 11 if label.value == ACE else label.value
+    within = (kind, value + label.higher, label.value, label.cards, label.or_more)
+    return (WAGERS.index(label.wager), label.is_exception, *within)
+
+
+def in_order(rows: Rows) -> Rows:
+    """The same rows, in a chart's order."""
+    return {label: rows[label] for label in sorted(rows, key=chart_order)}

@@ -1,0 +1,1 @@
+"""Charts, counts and index plays, read from the files that people keep them in."""

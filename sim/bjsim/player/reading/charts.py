@@ -1,0 +1,214 @@
+"""Finds a chart's rows and cells in a grid, by their meaning. What could mean two things is refused."""
+
+import re
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import NamedTuple
+
+from bjsim.errors import InputError
+from bjsim.inputs.grid import Row, numbered
+from bjsim.player.codes import MEANINGS, read_code
+from bjsim.player.labels import EXACT, HARD, PAIR, SOFT, SURRENDER, Label
+from bjsim.player.reading.labels import read_label, read_upcard, section_of
+from bjsim.rulebook.cards import UPCARDS, name_of
+from bjsim.rulebook.columns import BY_HAND, BY_TOTAL, BY_UPCARD, Columns
+
+
+class Header(NamedTuple):
+    """Where the dealer's upcards stand in a row."""
+
+    start: int
+    upcards: list[int]  # as they were written
+    columns: Columns  # the game's
+    has_notes: bool  # more headings follow the upcards
+
+
+class Line(NamedTuple):
+    """One labelled row as it was written, its cells in the order of the upcards."""
+
+    place: str
+    text: str
+    labels: list[Label]
+    codes: tuple[str, ...]
+
+
+def read_lines(rows: list[Row], source: str) -> tuple[list[Line], Columns]:
+    """The chart's lines and its columns."""
+    rows = _without_sheets_of_numbers(rows)
+    if not any(header_in(row.cells) for row in rows):
+        rows = _gathered(rows) or rows
+    if not any(header_in(row.cells) for row in rows):
+        turned = numbered(source, zip_longest(*(row.cells for row in rows)))
+        if not any(header_in(row.cells) for row in turned):
+            raise InputError(_why_no_header(rows))
+        rows = [Row(row.place.replace(", row ", ", column "), row.cells) for row in turned]
+    rows = _stack_blocks(rows)
+    found = list(_labelled_rows(rows))
+    if not found:
+        raise InputError(f"{source} has upcards but no rows for hands. Add rows like 'hard 16,S,S,...'.")
+    letter_s = _meaning_of_s([(text, section) for _, text, section, _, _ in found])
+    columns = found[0][3].columns
+    lines = []
+    for row, text, section, header, cells in found:
+        try:
+            labels = [Label(HARD, 22)] if text == "22" and columns == BY_TOTAL else read_label(text, section, letter_s)
+            if not labels:
+                raise InputError(_why_no_hand(text))
+            if header.columns != columns:
+                raise InputError("its columns are for another game than the rows above. Keep one chart in a file")
+            lines.append(Line(row.place, text, labels, _codes(text, cells, header, labels[0].kind == SURRENDER)))
+        except InputError as error:
+            raise InputError(f"{row.place}: {error}.") from None
+    return lines, columns
+
+
+def header_in(cells: list[str]) -> Header | None:
+    """The header that a row is, if it is one."""
+    if tuple(cells[-len(BY_TOTAL.names) :]) == BY_TOTAL.names:
+        return Header(len(cells) - len(BY_TOTAL.names), list(BY_TOTAL.numbers), BY_TOTAL, False)
+    values = [read_upcard(cell) for cell in cells]
+    start = next((place for place, value in enumerate(values) if value), len(cells))
+    end = next((place for place in range(start, len(cells)) if not values[place]), len(cells))
+    upcards = [value for value in values[start:end] if value]
+    for columns in (BY_UPCARD, BY_HAND):
+        if set(upcards) == set(columns.numbers) and len(upcards) <= len(columns.numbers) + 4:
+            return Header(start, upcards, columns, end < len(cells))
+    return None
+
+
+def _without_sheets_of_numbers(rows: list[Row]) -> list[Row]:
+    """A workbook may keep EVs or indices on other sheets, in the chart's own layout."""
+    with_plays = {row.sheet for row in rows if sum(read_code(cell) is not None for cell in row.cells) >= 6}
+    with_numbers = {row.sheet for row in rows if not header_in(row.cells) and sum(map(_is_number, row.cells)) >= 6}
+    return [row for row in rows if row.sheet not in with_numbers - with_plays] if with_plays else rows
+
+
+def _is_number(cell: str) -> bool:
+    return re.fullmatch(r"[-+]?\d*[.,]?\d+(e[-+]?\d+)?%?", cell) is not None
+
+
+def _gathered(rows: list[Row]) -> list[Row]:
+    """Rows of hand, upcard and play, gathered into a row for each hand. None if the file is not so."""
+    cells_of: dict[str, dict[int, str]] = {}
+    places: dict[str, str] = {}
+    upcard_first = any(re.match("dealer|up", row.cells[0].lower()) and len(row.cells) == 3 for row in rows[:3])
+    for row in rows:
+        if not 3 <= len(row.cells) <= 4:
+            continue
+        *names, play = row.cells
+        upcard = read_upcard(names.pop(0 if upcard_first else -1))
+        if upcard:
+            hand = " ".join(names)
+            places.setdefault(hand, row.place)
+            if cells_of.setdefault(hand, {}).setdefault(upcard, play) != play:
+                raise InputError(f"{row.place}: {hand} against that upcard has two answers. Keep one.")
+    if sum(map(len, cells_of.values())) < 50:
+        return []
+    columns = BY_HAND if set(BY_HAND.numbers) & set(next(iter(cells_of.values()))) else BY_UPCARD
+    gathered = [
+        Row(places[hand], [hand, *(cells.get(upcard, "") for upcard in columns.numbers)])
+        for hand, cells in cells_of.items()
+    ]
+    return [Row(rows[0].place, ["hand", *columns.names]), *gathered]
+
+
+def _stack_blocks(rows: list[Row]) -> list[Row]:
+    """Blocks that stand side by side, one under another."""
+    for row in rows:
+        header = header_in(row.cells)
+        edge = header.start + len(header.upcards) if header else 0
+        if header and header_in(row.cells[edge:]):
+            right = [one._replace(cells=one.cells[edge:]) for one in rows if one.cells[edge:]]
+            return [*(one._replace(cells=one.cells[:edge]) for one in rows), *_stack_blocks(right)]
+    return rows
+
+
+def _labelled_rows(rows: list[Row]) -> Iterator[tuple[Row, str, str, Header, list[str]]]:
+    """Each row of plays, with its label, section, header and cells. Titles and legends are passed over."""
+    header, section, sheet = None, HARD, ""
+    for row in rows:
+        cells = row.cells
+        if row.sheet != sheet:
+            sheet, section = row.sheet, section_of(row.sheet) or HARD
+        if found := header_in(cells):
+            header = found
+            section = section_of(" ".join(cells[: found.start])) or section
+            continue
+        filled = [cell for cell in cells if cell]
+        if filled and len(set(filled)) == 1 and (heading := section_of(filled[0])):
+            section = heading
+            continue
+        if not filled or filled[0].startswith("#"):
+            continue
+        has_plays = sum(read_code(cell) is not None for cell in cells) >= 6
+        if header is None:
+            if has_plays and _is_hand(filled[0]):
+                raise InputError(f"{row.place}: these plays come before the row of upcards. Put that row first.")
+            continue
+        width = len(header.upcards)
+        start = header.start if header.has_notes else max(header.start, len(cells) - width, 1)
+        names = [cell for cell in cells[: max(start, 1)] if cell]
+        if len(names) > 1 and len(set(names)) == 1 and not names[0].isalnum():  # one label, merged across columns
+            names = names[:1]
+        if header.start > 1 and names and (kind := section_of(names[0])):  # a merged cell names its rows once
+            section = kind
+        text = " ".join(names)
+        repetitive = len(filled) >= width and 1 < len(set(filled)) < width - 2  # plays, if in unknown words
+        if has_plays or repetitive or _is_hand(text) or (len(filled) > width // 2 and _is_hand(filled[0])):
+            yield row, text, section, header, cells[max(start, 1) :][:width]
+
+
+def _is_hand(text: str) -> bool:
+    try:
+        return bool(read_label(text))
+    except InputError:
+        return True
+
+
+def _meaning_of_s(labels: list[tuple[str, str]]) -> str | None:
+    """`s9` is a split if soft hands are spelt another way and pairs are not."""
+    kinds = set()
+    for text, section in labels:
+        if re.fullmatch(r"s ?(1[2-9]|2[01])", text.lower()):
+            return None
+        try:
+            kinds |= {label.kind for label in read_label(text, section)}
+        except InputError:
+            continue
+    return PAIR if kinds & {SOFT, EXACT} and PAIR not in kinds else None
+
+
+def _codes(text: str, cells: list[str], header: Header, blank_is_no: bool) -> tuple[str, ...]:
+    codes: dict[int, str] = {}
+    for upcard, cell in zip_longest(header.upcards, cells, fillvalue=""):
+        assert isinstance(upcard, int)
+        assert isinstance(cell, str)
+        place = f"{text} against {header.columns.name(upcard)}"
+        code = "N" if blank_is_no and cell in ("", "-") else read_code(cell)
+        if not cell and not code:
+            raise InputError(f"{place} is empty, or the row is a cell short. Give a play for every upcard")
+        if code is None:
+            why = "digits mean different plays in different charts" if cell.isdigit() else "that is not a play"
+            raise InputError(f"{place} is {cell!r}, and {why}. Use {', '.join(MEANINGS)}")
+        if codes.setdefault(upcard, code) != code:
+            raise InputError(f"{place} has two answers, in columns for cards of one value. Make them the same")
+    return tuple(codes[upcard] for upcard in header.columns.numbers)
+
+
+def _why_no_hand(text: str) -> str:
+    if not text:
+        return "the row has no label. Start it with the hand, like 'hard 16', 'soft 18' or 'pair 8'"
+    if re.search(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|\d{4}-\d\d", text.lower()):
+        return f"{text!r} looks like a hand that a spreadsheet turned into a date. Write it like 'pair 2'"
+    if " " in text and read_code(text.split()[-1]):
+        return f"{text!r} is not a hand: the row may have a cell too many. Give one play for each upcard"
+    return f"{text!r} is not a hand. Write it like 'hard 16', 'soft 18', 'pair 8' or 'T,2'"
+
+
+def _why_no_header(rows: list[Row]) -> str:
+    fix = "Start with the row 'hand,2,3,4,5,6,7,8,9,T,A', and each other row with its hand."
+    for row in rows:
+        missing = set(UPCARDS) - {read_upcard(cell) for cell in row.cells}
+        if 0 < len(missing) <= 3:
+            return f"{row.place}: there is no column for upcard {', '.join(map(name_of, sorted(missing)))}. {fix}"
+    return f"{rows[0].place}: there are no labels for the dealer's upcards, so no cell can be placed. {fix}"

@@ -1,0 +1,279 @@
+"""Index plays as people keep them: in columns, in a grid like a chart's, or as a typed list."""
+
+import re
+from typing import NamedTuple
+
+from bjsim.errors import InputError, unknown
+from bjsim.inputs.grid import Row
+from bjsim.inputs.numbers import whole
+from bjsim.player.codes import read_code
+from bjsim.player.functions import MOST_COUNT
+from bjsim.player.index import COLUMNS, Index, Purpose
+from bjsim.player.labels import EXACT, HARD, PAIR, SOFT, SURRENDER, Label, hand_for, total_label
+from bjsim.player.reading.charts import Header, header_in
+from bjsim.player.reading.labels import read_label, read_upcard, section_of
+from bjsim.rulebook.cards import ACE
+from bjsim.rulebook.events import Action
+
+_MOVES = {"H": Action.HIT, "S": Action.STAND, "D": Action.DOUBLE, "P": Action.SPLIT, "R": Action.SURRENDER}
+_FIX = f"Start with the row '{','.join(COLUMNS)}', then rows like 'hard 16,T,0,stand,hit'."
+_HEADINGS = {
+    "hand": r"(player_?s?_|your_)?(hand|total)(_vs?_.*)?|player|situation|hands",
+    "upcard": r"(dealer_?s?_)?(up_?card|card|up)|dealer(_shows)?|vs|versus",
+    "index": r"index(_number)?|indices|tc|(true_)?count|threshold|trigger|tc_index",
+    "at_or_above": r"at_or_above|above",
+    "below": r"below|otherwise|else|basic(_strategy|_play)?",
+    "play": r"play|action|deviation|decision|move|do",
+    "for_tags": r"for_tags",
+    "for_rules": r"for_rules",
+}
+_INSURANCE = r"(?:take )?(?:insurance|insure|ins)\b"
+_VERSUS = r"(?:vs?\.?|versus|against)"
+_TYPED = re.compile(rf"(?:\d+[.)] )?(.+?) ?{_VERSUS} ?(?:dealer'?s? |an? (?=\w))?(10|11|ace|ten|[2-9atjqk])\b(.*)")
+_NUMBER = re.compile(r"(<=|≤|<|>=|≥|>)? ?([+-]?\d+(?:\.\d+)?)([+-](?!\d))?")
+_DOWNWARDS = r"(?:or|and) (?:below|less|lower|under|fewer)|at or below"
+_UPWARDS = r"(?:or|and) (?:above|more|higher|over|up|greater)|at or above"
+_USUAL = "a play that is not named is a split for a pair, a double for hard 11 or less and soft hands, else a stand"
+
+
+class IndexFile(NamedTuple):
+    """The plays of one file, each with its place."""
+
+    plays: list[tuple[str, Index]]
+    assumptions: list[str]
+    purpose: Purpose | None
+
+
+def read_indices(rows: list[Row], name: str) -> IndexFile:
+    """Titles and notes are passed over. A row that looks like a play and cannot be read is refused."""
+    reader = _Reader(name)
+    for row in rows:
+        try:
+            reader.read(row)
+        except InputError as error:
+            raise InputError(f"{row.place}: {str(error).rstrip('.')}.") from None
+    if not reader.plays:
+        raise InputError(f"{rows[0].place}: no index plays follow. {_FIX}")
+    return IndexFile(reader.plays, list(reader.assumed), reader.purpose)
+
+
+def looks_like_indices(rows: list[Row]) -> bool:
+    """As opposed to a chart, whose cells have no signed numbers."""
+    return any(
+        _columns_in(row.cells)
+        or _is_typed_play(" ".join(row.cells).lower())
+        or any(re.fullmatch(r"[+-]\d+[+-]?|\d+[+-]", cell) for cell in row.cells[1:])
+        for row in rows
+    )
+
+
+class _Reader:
+    def __init__(self, name: str) -> None:
+        self.plays: list[tuple[str, Index]] = []
+        self.assumed: dict[str, None] = {}
+        self.purpose: Purpose | None = None
+        self._name, self._section = name, HARD
+        self._columns: dict[str, int] = {}
+        self._grid: Header | None = None
+
+    def read(self, row: Row) -> None:
+        filled = [cell for cell in row.cells if cell]
+        text = " ".join(filled).lower()
+        if row.cells[0].startswith("#") and not _columns_in(row.cells):
+            return
+        if grid := header_in(row.cells):
+            self._grid, self._columns = grid, {}
+            self._section = _heading(" ".join(row.cells[: grid.start])) or self._section
+        elif columns := _columns_in(row.cells):
+            self._grid, self._columns = None, columns
+        elif self._columns and _holds_a_play(filled, under_header=True):
+            cells = {name: row.cells[place] if place < len(row.cells) else "" for name, place in self._columns.items()}
+            self.plays.append((row.place, self._from_columns(cells)))
+        elif self._grid and len(filled) > 1 and (read_label(filled[0], self._section) or _is_insurance(text)):
+            self.plays += [(row.place, play) for play in self._from_grid(row.cells, self._grid)]
+        elif re.search(r"\d", text) and (_is_insurance(text) or _is_typed_play(text)):
+            self.plays.append((row.place, self._from_text(text)))
+        elif not self._grid and _holds_a_play(filled, under_header=False):
+            raise InputError(f"There is no header above this play. {_FIX}")
+        elif len(filled) == 1 or not self._grid:
+            self._section = _heading(text) or (HARD if self._section == SURRENDER else self._section)
+
+    def _from_columns(self, cells: dict[str, str]) -> Index:
+        if cells.get("for_tags") and re.fullmatch(r"[\w:,-]+", cells.get("for_rules", "")):
+            self.purpose = Purpose(self._name, cells["for_tags"].strip("()"), cells["for_rules"])
+        hand, index = cells["hand"].lower(), cells["index"].lower()
+        if "at_or_above" in cells and "below" in cells and "upcard" in cells:
+            return _stated(hand, cells["upcard"], index, cells["at_or_above"], cells["below"])
+        said = f"{index} {cells.get('play') or cells.get('at_or_above', '')}".lower()
+        if "upcard" not in cells or _is_insurance(hand):
+            return self._from_text(f"{hand} : {said}")
+        return self._play(hand, _upcard(cells["upcard"]), said, cells.get("below", ""))
+
+    def _from_text(self, text: str) -> Index:
+        if _is_insurance(text):
+            return self._insurance(re.sub(rf"^\d+[.)] |{_VERSUS} ?(an )?(ace|a|11)\b", "", text))
+        found = _TYPED.fullmatch(text)
+        if not found:
+            raise InputError(f"{text!r} does not name a hand and an upcard. Write it like '16 v 10: 0'")
+        verb, _, rest = found[1].partition(" ")
+        if len(verb) > 2 and read_code(verb) and read_label(rest):  # "stand 16 v 10"
+            return self._play(rest, _upcard(found[2]), f"{found[3]} {verb}")
+        return self._play(found[1], _upcard(found[2]), found[3])
+
+    def _from_grid(self, cells: list[str], grid: Header) -> list[Index]:
+        start = max(grid.start, 1)
+        hand = " ".join(cell for cell in cells[:start] if cell).lower()
+        marked = [(upcard, cell.lower()) for upcard, cell in zip(grid.upcards, cells[start:], strict=False)]
+        marked = [(upcard, cell) for upcard, cell in marked if re.search(r"\d", cell)]
+        if _is_insurance(hand):
+            return [self._insurance(cell) for _, cell in marked]
+        if any(re.search(r"\d-", cell) for _, cell in marked):
+            self.assumed["-3- departs from the chart at -3 and below, and 0- below zero"] = None
+        return [self._play(hand, upcard, cell) for upcard, cell in marked]
+
+    def _insurance(self, said: str) -> Index:
+        threshold, upwards = _threshold(said)
+        if upwards is False:
+            raise InputError("Insurance is taken at high counts. Write it like 'Insurance: +3'")
+        return Index(None, ACE, threshold, Action.INSURE, Action.DECLINE)
+
+    def _play(self, hand: str, upcard: int, said: str, otherwise: str = "") -> Index:
+        """`said` has the count, and may name the play."""
+        label = _label(hand, PAIR if self._section == PAIR else SOFT if self._section == SOFT else HARD)
+        threshold, upwards = _threshold(said)
+        named = [
+            _MOVES[code[0]] for word in re.findall("[a-z]+", said) if (code := read_code(word)) and code[0] in _MOVES
+        ]
+        usual = Action.SURRENDER if self._section == SURRENDER else _usual_play(label)
+        if not named:
+            self.assumed["a play under a heading for surrender is one" if usual is Action.SURRENDER else _USUAL] = None
+            return _checked(Index(label, upcard, threshold, usual, _other_play(label, upcard, usual)))
+        play = named[0]
+        other = _move(otherwise) if otherwise else named[1] if len(named) > 1 else None
+        if upwards is False:
+            return _checked(
+                Index(label, upcard, threshold, other or (usual if usual is not play else Action.HIT), play)
+            )
+        if play is Action.HIT and not upwards:
+            raise InputError(
+                f"{label} is hit at {threshold}, which could mean at that count and below, or only below. "
+                "Write the play for high counts with its index, or write 'hit below'"
+            )
+        if other is None:
+            self.assumed["below its index a hand is hit, or stands if it is strong enough"] = None
+        return _checked(Index(label, upcard, threshold, play, other or _other_play(label, upcard, play)))
+
+
+def _columns_in(cells: list[str]) -> dict[str, int]:
+    """Where each known column is, if this row is a header."""
+    names = [re.sub(r"[^a-z0-9]+", "_", cell.lower().replace("'", "")).strip("_") for cell in cells]
+    if set(COLUMNS) <= set(names):
+        if any(names.count(column) > 1 for column in COLUMNS):
+            raise InputError(f"A column is named twice. {_FIX}")
+        return {column: names.index(column) for column in (*COLUMNS, "for_tags", "for_rules") if column in names}
+    columns: dict[str, int] = {}
+    for place, name in enumerate(names):
+        for column in (column for column, pattern in _HEADINGS.items() if re.fullmatch(pattern, name)):
+            if columns.setdefault(column, place) != place and column == "index":
+                raise InputError(
+                    f"Two columns could be the index: {cells[columns[column]]} and {cells[place]}. Keep one"
+                )
+    if "hand" not in columns and "play" in columns:  # "Play" heads a column of "16 vs T"
+        columns["hand"] = columns.pop("play")
+    return columns if {"hand", "index"} <= columns.keys() else {}
+
+
+def _holds_a_play(filled: list[str], under_header: bool) -> bool:
+    """As opposed to a title or a note."""
+    starts_with_hand = re.match(r"(hard|soft|pair) ?\w\w?\b(?<!ls)|insurance\b|\d\d?$", filled[0].lower())
+    if under_header:
+        return bool(starts_with_hand) or len(filled) > 2 or (len(filled) == 2 and bool(_NUMBER.search(filled[1])))
+    return bool(starts_with_hand) or (
+        len(filled) > 2 and any(map(read_code, filled)) and any(map(_NUMBER.match, filled))
+    )
+
+
+def _is_insurance(text: str) -> bool:
+    return re.match(rf"(?:\d+[.)] )?{_INSURANCE}", text) is not None
+
+
+def _is_typed_play(text: str) -> bool:
+    found = _TYPED.fullmatch(text)
+    return bool(found and re.search(r"\d|^[atjqk][ ,-]?[atjqk]$|tens|aces", found[1]))
+
+
+def _heading(text: str) -> str | None:
+    return SURRENDER if re.search(r"surrender|\bfab ?(4|four)", text.lower()) else section_of(text)
+
+
+def _threshold(said: str) -> tuple[int, bool | None]:
+    """The lowest count of the upper side; and which side was spoken of, if either."""
+    numbers = _NUMBER.findall(said)
+    if len(numbers) != 1:
+        raise InputError(f"{said.strip(' :')!r} is not one index. Give a whole number, like +3")
+    sign, digits, suffix = numbers[0]
+    count = whole(digits, "The index", -MOST_COUNT, MOST_COUNT)
+    if sign in ("<=", "≤") or (suffix == "-" and count) or re.search(_DOWNWARDS, said):
+        return count + 1, False
+    if sign in (">=", "≥") or suffix == "+" or re.search(_UPWARDS, said):
+        return count, True
+    if sign == "<" or suffix == "-" or re.search(r"\b(below|under|less)\b", said):
+        return count, False
+    if sign == ">" or re.search(r"\b(above|over|more|greater)\b", said):
+        return count + 1, True
+    return count, None
+
+
+def _stated(hand: str, upcard: str, index: str, above: str, below: str) -> Index:
+    count = whole(index, "The index", -MOST_COUNT, MOST_COUNT)
+    if hand not in ("insurance", "insure", "ins"):
+        return _checked(Index(_label(hand, HARD), _upcard(upcard), count, _move(above), _move(below)))
+    if read_upcard(upcard or "A") != ACE or above.lower() not in ("insure", "") or below.lower() not in ("decline", ""):
+        raise InputError("Insurance is written 'insurance,A,3,insure,decline'.")
+    return Index(None, ACE, count, Action.INSURE, Action.DECLINE)
+
+
+def _label(hand: str, section: str) -> Label:
+    labels = read_label(hand, section)
+    label = labels[0] if len(labels) == 1 else None
+    if label and label.kind == EXACT and label.value == ACE:
+        label = total_label(hand_for(label))
+    if label is None or label.is_exception or label.kind == SURRENDER:
+        raise InputError(f"{hand!r} is not one total or pair. Write it like 'hard 16', 'soft 18' or 'pair T'.")
+    return label
+
+
+def _upcard(text: str) -> int:
+    if (upcard := read_upcard(text)) is None:
+        raise InputError(f"{text!r} is not an upcard. Use 2 to 9, T or A.")
+    return upcard
+
+
+def _move(word: str) -> Action:
+    if (code := read_code(word)) not in _MOVES:
+        raise unknown("play", word, [str(action) for action in _MOVES.values()])
+    return _MOVES[str(code)]
+
+
+def _usual_play(label: Label) -> Action:
+    if label.kind == PAIR:
+        return Action.SPLIT
+    return Action.DOUBLE if label.kind == SOFT or label.value <= 11 else Action.STAND
+
+
+def _other_play(label: Label, upcard: int, play: Action) -> Action:
+    """What the hand does on the other side of its index."""
+    if play is Action.SURRENDER and label.kind == PAIR and label.value == 8:
+        return Action.SPLIT
+    hand = hand_for(label)
+    weak_dealer = upcard in ((4, 5, 6) if hand.total == 12 else (2, 3, 4, 5, 6))
+    stands = hand.total >= 18 or (not hand.soft and (hand.total == 17 or (hand.total >= 12 and weak_dealer)))
+    return Action.STAND if (stands and play is not Action.STAND) or play is Action.HIT else Action.HIT
+
+
+def _checked(index: Index) -> Index:
+    if index.at_or_above is index.below:
+        raise InputError(f"Both plays are {index.below}. Give one for counts at or above the index, another for below.")
+    if Action.SPLIT in (index.at_or_above, index.below) and index.hand and index.hand.kind != PAIR:
+        raise InputError(f"{index.hand} cannot be split. Write a pair like 'pair T'.")
+    return index

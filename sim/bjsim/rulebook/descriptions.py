@@ -1,0 +1,93 @@
+"""A game's rules for people: in a line of shorthand, and in plain sentences."""
+
+import math
+import re
+from typing import Any
+
+from bjsim.rulebook.game import Game
+from bjsim.rulebook.games import USUAL_GAME
+from bjsim.rulebook.words import CHOICES
+
+_SENTENCES = {
+    "s17": "The dealer stands on soft 17.",
+    "h17": "The dealer hits soft 17.",
+    "peek": "The dealer peeks for blackjack under an ace or a ten.",
+    "enhc": "There is no hole card, and a dealer's blackjack takes doubles and splits too.",
+    "da2": "Any two cards may be doubled.",
+    "nodouble": "There is no doubling.",
+    "das": "A split hand may be doubled.",
+    "ndas": "A split hand may not be doubled.",
+    "nosplit": "There is no splitting.",
+    "rsa": "Aces may be split again.",
+    "hsa": "Split aces may be hit.",
+    "ns": "There is no surrender.",
+    "ls": "Late surrender: half the bet, unless the dealer has blackjack.",
+    "es": "Early surrender: half the bet, whatever the dealer has.",
+    "es10": "Early surrender, but never against an ace.",
+    "noins": "There is no insurance.",
+}
+# What a player of ordinary blackjack would not expect.
+_SPECIAL = {
+    "48cards": "The decks have no ten-spots; the jacks, queens and kings stay.",
+    "obo": "There is no hole card, but a dealer's blackjack takes only the original bet.",
+    "peekace": "The dealer peeks only under an ace; a blackjack under a ten takes doubles and splits too.",
+    "exposed": "Both of the dealer's cards are face up.",
+    "dsa": "Split aces may be doubled.",
+    "dany": "A hand of any number of cards may be doubled.",
+    "redouble": "A doubled hand may be doubled again, three times in all.",
+    "rescue": "A doubled hand may be given up for half of your money on it: a rescue.",
+    "freebets": "The house puts up the double on a two-card hard 9, 10 or 11, and every split but tens.",
+    "push22": "A dealer's 22 pushes every standing hand.",
+    "tieslose": "The dealer wins ties, but two blackjacks push.",
+    "21wins": "Your 21 always wins.",
+    "bjwins": "Your blackjack beats the dealer's.",
+    "suited2:1": "A blackjack in one suit pays 2:1.",
+    "bonus21": "A 21 that is not doubled pays 3:2 with five cards, 2:1 with six and 3:1 with more; "
+    "6-7-8 and 7-7-7 pay 3:2, 2:1 in one suit and 3:1 in spades.",
+    **{f"charlie{cards}": f"{cards} cards without a bust win at once." for cards in (5, 6, 7)},
+}
+
+
+def summary_of_rules(game: Game[Any]) -> list[str]:
+    """Such as `6 decks`, `H17`, `3:2`, `DAS`."""
+    rules = game.rules
+    parts = [] if rules.game == USUAL_GAME else [game.title]
+    if game.by_hand():
+        parts.append(_decks(rules.decks))
+    for name, choice in CHOICES.items():
+        value = getattr(rules, name)
+        always = name in ("hit_soft_17", "natural_pays") or (name == "double_after_split" and rules.max_hands > 1)
+        if name in game.choices and name not in ("decks", "fresh") and (always or value != choice.default):
+            word = choice.word_for(value)
+            parts.append(re.sub("^no|(?<=charlie)", r"\g<0> ", word) if len(word) > 4 else word.upper())
+    return parts + [game.variants[word] for word in rules.variants]
+
+
+def special_rules(game: Game[Any]) -> list[str]:
+    """A sentence for each rule that ordinary blackjack does not have."""
+    words = [CHOICES[name].word_for(getattr(game.rules, name)) for name in CHOICES if name in game.choices]
+    sentences = [_SPECIAL[word] for word in words if word in _SPECIAL]
+    if game.rules.natural_wins:
+        return [sentence.replace(", but two blackjacks push", "") for sentence in sentences]
+    return sentences
+
+
+def plain_rules(game: Game[Any]) -> list[str]:
+    """Every rule that a player would ask about, a sentence each."""
+    rules = game.rules
+    if "double" not in game.choices:
+        return [f"{', '.join(summary_of_rules(game))}.", " ".join((game.__doc__ or "").split())]
+    words = {name: choice.word_for(getattr(rules, name)) for name, choice in CHOICES.items()}
+    sentences = [f"{_decks(rules.decks).capitalize()}.", f"Blackjack pays {words['natural_pays']}."]
+    sentences += [_SENTENCES[word] for word in words.values() if word in _SENTENCES]
+    if rules.double not in ("any", "none"):
+        sentences.append(f"Only hard {rules.double} may be doubled.")
+    if rules.max_hands > 1:
+        sentences.append(f"Pairs may be split to {rules.max_hands} hands.")
+    return sentences + special_rules(game)
+
+
+def _decks(decks: float) -> str:
+    if decks == math.inf:
+        return "infinite deck"
+    return "1 deck" if decks == 1 else f"{decks} decks"

@@ -1,0 +1,137 @@
+"""The words in which a game talks: what it waits for, what it asks, and what has happened."""
+
+from enum import IntEnum, StrEnum
+from typing import NamedTuple, TypeAlias
+
+from bjsim.rulebook.cards import Hand
+
+
+class Need(IntEnum):
+    """What a state waits for."""
+
+    PLAYER_CARD = 0
+    DEALER_CARD = 1
+    HOLE_CARD = 2  # face down: the state may peek at it but does not keep it
+    REVEAL = 3  # the hole card again, now face up
+    DECISION = 4
+    NOTHING = 5
+
+
+class Action(StrEnum):
+    """A player's move."""
+
+    HIT = "hit"
+    STAND = "stand"
+    DOUBLE = "double"
+    SPLIT = "split"
+    SURRENDER = "surrender"  # on a doubled hand, a rescue
+    INSURE = "insure"
+    BET = "bet"
+    DECLINE = "decline"  # an offer of early surrender, insurance or a further bet
+
+
+EVERY_PLAY = (Action.HIT, Action.STAND, Action.DOUBLE, Action.SPLIT, Action.SURRENDER)
+LETTERS = dict(zip((*EVERY_PLAY, Action.INSURE), "hsdpri", strict=True))
+
+
+class Wager(NamedTuple):
+    """The money on one hand, in initial bets. It wins `stake`, and loses `own`."""
+
+    stake: float = 1
+    own: float = 1
+    doubles: int = 0
+    original: bool = True  # False for a split's new hand, where the rules tell the two apart
+
+    @property
+    def kind(self) -> str:
+        """Which rows of a chart play it: ``, `free`, `doubled` or `free doubled`."""
+        free = "free" if self.own < self.stake else ""
+        return f"{free} doubled".strip() if self.doubles else free
+
+
+class Position(NamedTuple):
+    """One hand of a player, with all that a rule may ask about it."""
+
+    hand: Hand
+    upcard: int
+    wager: Wager = Wager()
+    split_pair: int = 0  # the value that was split to make it
+    hands: int = 1  # how many the seat has made
+
+
+class Question(NamedTuple):
+    """All that a player may know at a decision. An offer has DECLINE among its actions."""
+
+    hand: Hand
+    upcard: int
+    actions: tuple[Action, ...]
+    may_split: bool = False  # now, or once the offers are declined
+    wager: str = ""  # its `kind`
+
+    def word(self, action: Action) -> str:
+        """What the move is called here."""
+        return "rescue" if action is Action.SURRENDER and "doubled" in self.wager else str(action)
+
+
+Payoffs: TypeAlias = tuple[float, ...]  # in initial bets, one for each of the game's `outcomes`
+
+
+class Suited(NamedTuple):
+    """Better payoffs for a hand whose cards are all of one suit."""
+
+    suit: str  # empty for any
+    payoffs: Payoffs
+    bonus: str
+
+
+class Opened(NamedTuple):
+    """A seat has its starting hand."""
+
+    seat: int
+    hand: str
+    upcard: int
+
+
+class Split(NamedTuple):
+    """The active hand became two."""
+
+    seat: int
+
+
+class Peeked(NamedTuple):
+    """The dealer looked at the hole card and has no natural."""
+
+    seat: int
+
+
+class Insured(NamedTuple):
+    """Insurance was taken."""
+
+    seat: int
+    payoffs: Payoffs
+
+
+class Finished(NamedTuple):
+    """A hand takes no more cards."""
+
+    seat: int
+    payoffs: Payoffs
+    verdict: str = ""  # empty while it depends on the dealer
+    bust: bool = False
+    natural: bool = False
+    bonus: str = ""  # why a win pays more than even money
+    suited: tuple[Suited, ...] = ()  # best first
+    values: tuple[int, ...] = ()  # the cards, if `suited` asks about them
+
+
+class DealerFinished(NamedTuple):
+    """The round is over."""
+
+    outcome: int  # a place in the game's `outcomes`
+    played: bool  # a hand was played out
+    bust: bool = False
+    natural: bool = False
+    cards: int = 0  # in a bust, at a table that counts them
+
+
+Event: TypeAlias = Opened | Peeked | Split | Insured | Finished | DealerFinished

@@ -1,0 +1,126 @@
+"""Which moves a hand has, and what each costs."""
+
+from collections.abc import Callable
+from functools import cache, cached_property
+
+from bjsim.rulebook.cards import ACE, TEN, Hand
+from bjsim.rulebook.events import EVERY_PLAY, Action, Position, Wager
+from bjsim.rulebook.game import State
+from bjsim.rulebook.games.casino.dealer import DealerRules
+
+_MOST_DOUBLES = 3
+
+
+class MoveRules(DealerRules[State]):
+    """Each `_against_` method gives the reason why a move is not allowed, or nothing if it is."""
+
+    def plays(self, position: Position) -> tuple[Action, ...]:
+        return self._plays(position)
+
+    @cached_property
+    def _plays(self) -> Callable[[Position], tuple[Action, ...]]:
+        @cache
+        def plays(position: Position) -> tuple[Action, ...]:
+            if position.hand.total >= 21 or self.is_charlie(position.hand):
+                return (Action.STAND,)
+            return tuple(play for play in EVERY_PLAY if not self.objection(play, position))
+
+        return plays
+
+    def opening_plays(self, position: Position) -> tuple[Action, ...]:
+        if self._is_first_decision(position) and position.hand.total < 21 and self.surrenders_early(position.upcard):
+            return (*self.plays(position), Action.SURRENDER)
+        return self.plays(position)
+
+    def surrenders_early(self, upcard: int) -> bool:
+        """Whether surrender is offered before the peek."""
+        return upcard in {"early": (ACE, TEN), "early-ten": (TEN,)}.get(self.rules.surrender, ())
+
+    def is_charlie(self, hand: Hand) -> bool:
+        return 0 < self.rules.charlie <= hand.cards
+
+    @property
+    def remembers_split(self) -> bool:
+        doubles_freely = self.rules.double_after_split and (
+            self.rules.double_split_aces or not self.rules.hit_split_aces
+        )
+        return self.rules.double_any_cards and not doubles_freely
+
+    def doubled(self, position: Position) -> Wager:
+        hand, wager = position.hand, position.wager
+        free = self.rules.free_bets and hand.cards == 2 and 9 <= hand.total <= 11
+        own = wager.own if free else wager.own + wager.stake
+        return Wager(2 * wager.stake, own, wager.doubles + 1, wager.original)
+
+    def split(self, position: Position) -> tuple[Wager, Wager]:
+        free = self.rules.free_bets and position.hand.pair != TEN
+        return position.wager, Wager(own=0 if free else 1, original=self.rules.peek != "obo")
+
+    def objection(self, action: Action, position: Position) -> str:
+        match action:
+            case Action.STAND:
+                return ""
+            case Action.HIT:
+                return self._against_hit(position)
+            case Action.DOUBLE:
+                return self._against_redouble(position) if position.wager.doubles else self._against_double(position)
+            case Action.SPLIT:
+                return self._against_split(position)
+            case Action.SURRENDER:
+                return self._against_surrender(position)
+        return "nothing is on offer now"
+
+    def _against_hit(self, position: Position) -> str:
+        if position.wager.doubles:
+            return "a doubled hand takes one card only"
+        if position.split_pair == ACE and not self.rules.hit_split_aces:
+            return "split aces take one card only (nhsa)"
+        return ""
+
+    def _against_double(self, position: Position) -> str:
+        rules, hand = self.rules, position.hand
+        if rules.double == "none":
+            return "this table allows no doubling (nodouble)"
+        if hand.cards != 2 and not rules.double_any_cards:
+            return "only a hand of two cards is doubled"
+        if position.split_pair == ACE and not rules.double_split_aces:
+            return "split aces are not doubled (nodsa)"
+        if position.split_pair and not rules.double_after_split:
+            return "there is no double after a split (ndas)"
+        if rules.double != "any":
+            lowest, highest = map(int, rules.double.split("-"))
+            if hand.soft or not lowest <= hand.total <= highest:
+                return f"only hard {rules.double} is doubled at this table"
+        return ""
+
+    def _against_redouble(self, position: Position) -> str:
+        if not self.rules.redouble:
+            return "a hand is doubled only once (noredouble)"
+        return "three doubles are the limit" if position.wager.doubles >= _MOST_DOUBLES else ""
+
+    def _against_split(self, position: Position) -> str:
+        if self.rules.max_hands == 1:
+            return "this table allows no splitting (nosplit)"
+        if not position.hand.pair:
+            return "only two cards of the same value are split"
+        if position.hands >= self.rules.max_hands:
+            return f"the table's limit is {self.rules.max_hands} hands"
+        if position.split_pair == ACE and not self.rules.resplit_aces:
+            return "aces are not split again (nrsa)"
+        return ""
+
+    def _against_surrender(self, position: Position) -> str:
+        if position.wager.doubles:
+            return "" if self.rules.rescue else "a doubled hand cannot be given up (norescue)"
+        if self.rules.surrender == "none":
+            return "this table has no surrender (ns)"
+        if not self._is_first_decision(position):
+            return "surrender is a first decision, never after a hit or a split"
+        if self.surrenders_early(position.upcard):
+            return "early surrender was declined"
+        if self.rules.surrender == "early-ten" and position.upcard == ACE:
+            return "there is none against an ace (es10)"
+        return ""
+
+    def _is_first_decision(self, position: Position) -> bool:
+        return position.hand.cards == 2 and not position.split_pair

@@ -1,0 +1,151 @@
+"""A side bet as a user names it, what it pays on some cards, and that again for every deal as a table."""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product
+from numbers import Real
+from typing import Any, NamedTuple, TypeAlias
+
+from bjsim.errors import InputError, one_of
+from bjsim.inputs.numbers import exact
+from bjsim.rulebook.cards import PACK, Card
+from bjsim.rulebook.events import DealerFinished
+from bjsim.rulebook.game import Game
+from bjsim.rulebook.side_bets import SIDE_BETS, SideBet
+
+MOST_SIDE_BETS, MOST_PAY, MOST_LINES = 3, 100_000, 32
+ENDINGS = 9  # of the dealer's hand: 0 for most, 1 for a natural, and 3 to 8 for a bust with so many cards
+
+SideBetLike: TypeAlias = str | Callable[..., Any]
+
+
+class PayLine(NamedTuple):
+    """What a unit on a side bet comes to."""
+
+    name: str
+    pays: float
+
+
+LOSS = PayLine("loses", -1.0)
+
+
+class PayTable(NamedTuple):
+    """A side bet with no code in it, so that it hashes and travels."""
+
+    name: str
+    lines: tuple[PayLine, ...]  # best first, and the loss last
+    winners: bytes  # [ending, first card, second card, upcard]: a place in `lines`; cards are places in PACK
+    shape: tuple[int, int, int, int]  # 1 for what the bet does not see
+    dealer_plays_out: bool
+
+
+def ending_of(dealer: DealerFinished) -> int:
+    """One of the ENDINGS."""
+    return 1 if dealer.natural else dealer.cards
+
+
+def read_side_bets(source: Any, game: Game[Any]) -> list[SideBet]:
+    """None, one bet, or a list of them."""
+    if isinstance(source, str):
+        source = [] if source.strip().lower() == "none" else source.split(",") if "=" not in source else [source]
+    listed = [] if source is None else list(source) if isinstance(source, list | tuple) else [source]
+    if len(listed) > MOST_SIDE_BETS:
+        raise InputError(f"That makes {len(listed)} side bets, and the limit is {MOST_SIDE_BETS}.")
+    bets = [read_side_bet(one, game) for one in listed]
+    if len({bet.name for bet in bets}) < len(bets):
+        raise InputError("The same side bet is named twice. Name it once; --side-ramp sets its size.")
+    return bets
+
+
+def read_side_bet(source: SideBetLike, game: Game[Any]) -> SideBet:
+    """`NAME`, `NAME=100/40/25/10/5`, or a function from cards to a pay."""
+    bet = _from_function(source) if callable(source) else _from_text(source)
+    lines = f" Its lines are: {', '.join(bet.pays)}." if bet.pays else ""
+    if game.by_hand() is None:
+        raise InputError(f"The side bet {bet.name} needs playing cards, and {game.name} has none.{lines}")
+    if bet.sees_dealer and not game.counts_dealers_cards:
+        raise InputError(f"The side bet {bet.name} needs a casino's dealer, and {game.name} has another.{lines}")
+    return bet
+
+
+def settle(bet: SideBet, cards: Sequence[Card], dealer: DealerFinished) -> PayLine:
+    """`cards` are the player's first two and the upcard."""
+    seen: list[Any] = [*cards[: bet.cards], dealer] if bet.sees_dealer else [*cards[: bet.cards]]
+    return _line(bet, bet.judge(*seen))
+
+
+def tabulate(bet: SideBet) -> PayTable:
+    """Judge every deal once."""
+    seen: list[Sequence[Any]] = [PACK] * bet.cards
+    if bet.sees_dealer:
+        ends = [DealerFinished(0, True, cards > 2, cards == 1, cards if cards > 2 else 0) for cards in range(ENDINGS)]
+        answers = [bet.judge(*cards, end) for end in ends for cards in product(*seen)]
+    else:
+        answers = [bet.judge(*cards) for cards in product(*seen)]
+    try:
+        line_of = {answer: _line(bet, answer) for answer in set(answers)}
+    except TypeError:
+        raise InputError(f"{bet.name} must return a pay, or a line's name and its pay, or None for a loss.") from None
+    named = [PayLine(name, float(pays)) for name, pays in bet.pays.items()]
+    others = sorted(set(line_of.values()) - {*named, LOSS}, key=lambda line: (-line.pays, line.name))
+    lines = (*others, *named, LOSS)
+    if len(lines) > MOST_LINES:
+        raise InputError(f"{bet.name} has {len(lines) - 1} different pays, and the limit is {MOST_LINES - 1}.")
+    place = {answer: lines.index(line) for answer, line in line_of.items()}
+    first, second, upcard = (len(PACK) if card < bet.cards else 1 for card in range(3))
+    shape = (ENDINGS if bet.sees_dealer else 1, first, second, upcard)
+    return PayTable(bet.name, lines, bytes(map(place.__getitem__, answers)), shape, bet.dealer_plays_out)
+
+
+def _line(bet: SideBet, answer: Any) -> PayLine:
+    if bet.pays:
+        won = [answer] if isinstance(answer, str) else sorted(answer or ())
+        return PayLine(" + ".join(won), float(sum(bet.pays[name] for name in won))) if won else LOSS
+    name, pays = answer if isinstance(answer, tuple) and len(answer) == 2 else (None, answer)
+    if pays is None or (isinstance(pays, Real) and pays in (0, -1)):
+        return LOSS
+    if not isinstance(pays, Real) or not 0 < float(pays) <= MOST_PAY:
+        raise InputError(f"{bet.name} returned {answer!r}. Return a pay up to {MOST_PAY:,} to 1, or None for a loss.")
+    return PayLine(str(name or f"pays {float(pays):g}"), float(pays))
+
+
+def _from_text(source: object) -> SideBet:
+    if not isinstance(source, str):
+        kind = "a dict" if isinstance(source, Mapping) else repr(source)
+        raise InputError(f"A side bet is a name like '21+3=9/9/9/9/9', or a function; not {kind:.60}.")
+    name, has_pays, text = source.partition("=")
+    bet = SIDE_BETS[one_of("side bet", name, SIDE_BETS)]
+    if not has_pays:
+        return bet
+    expected = (
+        f"Its {len(bet.pays)} lines are: {', '.join(bet.pays)}."
+        if len(bet.pays) > 1
+        else f"Its one line is {next(iter(bet.pays))}."
+    )
+    words = re.split(r"\s*/\s*", text.strip())
+    if len(words) != len(bet.pays):
+        example = "/".join(f"{pays:g}" for pays in bet.pays.values())
+        raise InputError(f"{bet.name} takes a pay for each line, like {example}, not {text!r}. {expected}")
+    pays = {}
+    for line, word in zip(bet.pays, words, strict=True):
+        try:
+            pays[line] = float(exact(word.removesuffix(":1"), f"The pay of {line}", "25"))
+        except InputError as error:
+            raise InputError(f"{error} {expected}") from None
+        if not 0 <= pays[line] <= MOST_PAY:
+            raise InputError(f"{line} cannot pay {word}: a pay is from 0 to {MOST_PAY:,}, to 1. {expected}")
+    return bet._replace(name=f"{bet.name}={'/'.join(f'{one:g}' for one in pays.values())}", pays=pays)
+
+
+def _from_function(function: Callable[..., Any]) -> SideBet:
+    name = str(getattr(function, "__name__", "function")).strip("<>")
+    parameters = inspect.signature(function).parameters.values()
+    needed = sum(one.default is one.empty and one.kind is not one.VAR_KEYWORD for one in parameters)
+    if any(one.kind is one.VAR_POSITIONAL for one in parameters):
+        return SideBet(name, function, {}, 3)
+    if needed == 1:
+        return SideBet(name, lambda *cards: function(cards), {}, 3)
+    if needed not in (2, 3):
+        raise InputError(f"The side bet {name} must take (first, second), or (first, second, upcard).")
+    return SideBet(name, function, {}, needed)

@@ -1,0 +1,40 @@
+"""The plain values of a table's rules. Games read these; `Rules` adds the checking and the words."""
+
+from dataclasses import dataclass, field
+
+from bjsim.inputs.numbers import Number
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Settings:
+    """Beside each field is a word of `--rules` that sets it."""
+
+    game: str
+    decks: float  # a whole number, or math.inf
+    hit_soft_17: bool  # h17
+    natural_pays: float  # 1.5 is 3:2
+    peek: bool | str  # False is enhc; or "obo", "ace" (peekace), "exposed"
+    double: str  # "any", "none", or hard totals such as "9-11"
+    double_after_split: bool  # das
+    max_hands: int  # sp4; 1 is nosplit
+    resplit_aces: bool  # rsa
+    hit_split_aces: bool  # hsa
+    surrender: str  # "none", "late", "early" or "early-ten"
+    insurance: bool
+    charlie: int  # the number of cards that wins; 0 for none
+    fresh: bool  # a full shoe for every round
+    deck_size: int  # 48cards
+    double_any_cards: bool  # dany
+    double_split_aces: bool  # dsa
+    redouble: bool
+    rescue: bool
+    free_bets: bool  # freebets
+    push_22: bool  # push22
+    ties_lose: bool  # tieslose
+    twenty_one_wins: bool  # 21wins
+    natural_wins: bool  # bjwins
+    suited_natural: bool  # suited2:1
+    bonus_21: bool  # bonus21
+    variants: tuple[str, ...]  # the game's own words, such as "dealer17"
+    penetration: Number | None = field(compare=False)  # as given, so that a share follows the decks
+    cut: int | None = field(init=False)  # cards before the cut card; None if there is none

@@ -1,0 +1,108 @@
+"""Turns whatever names a set of indices into the plays for a game and a count."""
+
+import os
+import re
+from functools import lru_cache
+
+from bjsim.errors import InputError
+from bjsim.inputs.numbers import Number, whole
+from bjsim.player.counts import Counter, CountLike
+from bjsim.player.index import Index, Purpose
+from bjsim.player.indices import Indices, IndicesLike, joined, parts_of, tags_text, warn_if_misapplied
+from bjsim.player.ramps import Ramp, RampLike
+from bjsim.rulebook.rules import Rules, RulesLike, as_rules, game_of, settings_of
+from bjsim.rulebook.games import USUAL_GAME
+from bjsim.solver.strategies import chart_for
+from bjsim.storage.cache import cached_for
+
+_LEAST_WORTH = 1e-6  # a dollar in a million bet
+_USUAL_RAMP = ((0, 1), (1, 2), (2, 4), (3, 8), (4, 12))  # by Hi-Lo's true count
+
+
+def generate_indices(
+    rules: RulesLike = "",
+    count: CountLike = "hi-lo",
+    *,
+    ramp: RampLike | None = None,
+    true_count: str = "floor",
+    deck_estimate: str = "exact",
+    top: Number | None = None,
+) -> Indices:
+    """The departures from `basic`, ranked by their worth in units a round: at flat bets, or at a ramp's."""
+    rules = as_rules(rules)
+    counter = Counter.at(rules, count, true_count, deck_estimate)
+    bets = Ramp() if ramp is None else Ramp.parse(ramp)
+    most = None if top is None else whole(top, "The number of plays", 1, 10**4)
+    return _generated(rules, counter, bets, most, f"{counter.count.name}-indices")
+
+
+def is_solved(source: IndicesLike | None) -> bool:
+    """Whether it takes a solve."""
+    return any(_solved_name(part) for part in _parts(source)) if source is not None else False
+
+
+def indices_for(rules: Rules, counter: Counter, source: IndicesLike, ramp: Ramp | None = None) -> Indices:
+    """`solved` is all the indices of this count and game, and `solved-18` the best so many at the ramp's bets."""
+    if not is_solved(source):
+        indices = Indices.load(source)
+        warn_if_misapplied(indices, counter.count, rules)
+        return indices
+    sets = []
+    for part in _parts(source):
+        if found := _solved_name(part):
+            most = whole(found[1], "The number after solved-", 1, 10**4) if found[1] else None
+            weights = _usual_ramp(counter, rules) if ramp is None or len(ramp.steps) == 1 else ramp
+            sets.append(_generated(rules, counter, weights if most else Ramp(), most, found[0]))
+        else:
+            sets.append(indices_for(rules, counter, part))
+    return joined(sets)
+
+
+def check_indices(source: IndicesLike) -> None:
+    """Refuse a bad name or file without waiting for a solve."""
+    for part in _parts(source) if is_solved(source) else [source]:
+        if found := _solved_name(part):
+            whole(found[1] or 1, "The number after solved-", 1, 10**4)
+        else:
+            Indices.load(part)
+
+
+def _parts(source: IndicesLike) -> list[IndicesLike]:
+    if isinstance(source, list | tuple):
+        return [part for one in source for part in _parts(one)]
+    return [*parts_of(source)] if isinstance(source, str | os.PathLike) else [source]
+
+
+def _solved_name(part: IndicesLike) -> re.Match[str] | None:
+    return re.fullmatch(r"solved(?:-(\d+))?", part.strip().lower()) if isinstance(part, str) else None
+
+
+def _usual_ramp(counter: Counter, rules: Rules) -> Ramp:
+    """A counter's best plays are those at big bets: a spread of 1 to 12, in this count's own numbers."""
+    scale = counter.points_a_true_count()
+    low, high = counter.usual_range(int(rules.decks))
+    if counter.balanced:
+        return Ramp.parse({round(count * scale): bet for count, bet in _USUAL_RAMP})
+    # An unbalanced count has no one number for an edge: take the middle of the shoe.
+    middle, per_point = (low + high) / 2 - 5 * scale, scale * rules.decks / 2
+    return Ramp.parse({max(min(round(middle + count * per_point), 200), -200): bet for count, bet in _USUAL_RAMP})
+
+
+def _generated(rules: Rules, counter: Counter, ramp: Ramp, most: int | None, name: str) -> Indices:
+    purpose = Purpose(name, tags_text(counter.count), str(Rules(**settings_of(rules) | {"game": USUAL_GAME})))
+    return Indices(name, _worthwhile(rules, counter, ramp)[:most], (), (purpose,))
+
+
+@lru_cache(maxsize=32)
+def _worthwhile(rules: Rules, counter: Counter, ramp: Ramp) -> tuple[Index, ...]:
+    game = game_of(rules).by_hand()
+    if game is None:
+        raise InputError(f"The game {rules.game} has no cards to count.")
+
+    def solve() -> tuple[Index, ...]:
+        from bjsim.solver.indices import find_indices
+
+        found = find_indices(rules, game, counter, chart_for(rules, "basic"), ramp)
+        return tuple(index for index in found if (index.worth or 0) >= _LEAST_WORTH)
+
+    return cached_for(rules, ("indices", counter, ramp), solve)

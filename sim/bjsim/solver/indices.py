@@ -1,0 +1,191 @@
+"""Finds index plays by solving the average shoe at each count, at several depths.
+
+Averaged over all the shoes with a given count, cards come much as they do from a full shoe whose ranks are
+tilted to the same density. Play values are smooth in that tilt, so a few solves a depth are interpolated
+over every count, each weighted by how often it comes.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bjsim.player.chart import Strategy, code_for, rows_of
+from bjsim.player.codes import resolve
+from bjsim.player.counts import Counter
+from bjsim.player.decisions import Player
+from bjsim.player.functions import MOST_COUNT
+from bjsim.player.index import Index
+from bjsim.player.indices import Indices
+from bjsim.player.labels import PAIR, Label, exact_label, total_label
+from bjsim.player.ramps import Ramp
+from bjsim.rulebook.cards import VALUES
+from bjsim.rulebook.events import Action, Question
+from bjsim.rulebook.game import CardGame
+from bjsim.rulebook.rules import Rules, full_shoe
+from bjsim.solver.charts import Charting
+from bjsim.solver.hands import Floats, Integers, Pool, all_hands
+from bjsim.solver.layout import PLAYS, Layout, layout_for
+from bjsim.solver.tree import Tree
+
+_DEPTHS, _SOLVES_A_DEPTH, _FEWEST_CARDS = 4, 5, 12
+_SIGMAS, _MOST_COUNTS = 4.0, 161
+_ACTIONS = (*PLAYS, Action.INSURE, Action.DECLINE)
+
+
+class _Candidate(NamedTuple):
+    """A possible index: `play` on one side of it and `other` on the other, for a hand and an upcard."""
+
+    hand: Label | None
+    upcard: int
+    play: Action
+    other: Action
+
+
+def find_indices(rules: Rules, game: CardGame[Any], counter: Counter, chart: Strategy, ramp: Ramp) -> list[Index]:
+    """Every departure from the chart that gains, with its worth at the ramp's bets, best first."""
+    layout, tags, full = layout_for(game), np.array(counter.tags), np.array(full_shoe(rules))
+    pairs = np.array([family.pair for family in layout.families])[layout.family]
+    held = all_hands().counts[layout.hand] + (pairs[:, None] == np.array(VALUES))  # with the other split card
+    # Hands that play alike and move the count alike are summed before the counts are spread over them.
+    groups, group = np.unique(np.stack([layout.situation, held @ tags, held.sum(1)], 1), axis=0, return_inverse=True)
+    changes = {}  # for each candidate: the groups that it affects, and their moves by the chart, `play` and `other`
+    for candidate, moves in _candidates(rules, game, layout, chart).items():
+        rows = np.flatnonzero(np.isin(groups[:, 0], list(moves)))
+        changes[candidate] = rows, np.array([moves[situation] for situation in groups[rows, 0].tolist()]).T
+    low, high = counter.usual_range(int(rules.decks))
+    low, high = max(low, -MOST_COUNT), min(high, MOST_COUNT)
+    gains = {candidate: np.zeros((2, high - low + 1)) for candidate in changes}
+    for depth in range(_DEPTHS):
+        unseen = max(round(full.sum() - (rules.cut or 0) * (depth + 0.5) / _DEPTHS), _FEWEST_CARDS)
+        pools, running, weights = _pools_at(full, tags, unseen)
+        bets = [ramp.bet(count) for count in counter.reading(counter.start + running, unseen).tolist()]
+        weights *= np.array(bets)[:, None] / _DEPTHS
+        worth = np.stack([_worth(game, pool, chart, group.ravel(), len(groups)) for pool in pools])
+        for showing, (shown, upcard) in enumerate(game.showings().items()):
+            for candidate in (one for one in changes if one.upcard == upcard):
+                rows, (charted, *sides) = changes[candidate]
+                dealt = groups[rows, 2] + len(shown)
+                moved = groups[rows, 1] + sum(tags[value - 1] for value in shown)
+                after = _running_after(full, tags, unseen, running, moved, dealt)
+                readings = counter.reading(counter.start + after, np.maximum(unseen - dealt, 1)).clip(low, high)
+                for side, moves_made in enumerate(sides):
+                    gain = weights @ (worth[:, moves_made, rows, showing] - worth[:, charted, rows, showing])
+                    gains[candidate][side] += np.bincount(readings.ravel() - low, gain.ravel(), high - low + 1)
+    best: dict[tuple[Label | None, int, Action], Index] = {}
+    for index in sorted(
+        (_best_index(one, gain, low) for one, gain in gains.items()), key=lambda one: -(one.worth or 0)
+    ):
+        if index.worth:
+            best.setdefault((index.hand, index.upcard, index.subject), index)
+    return list(best.values())
+
+
+def _candidates(
+    rules: Rules, game: CardGame[Any], layout: Layout, chart: Strategy
+) -> dict[_Candidate, dict[int, list[int]]]:
+    """For each situation that a candidate changes: the move by the chart, on the side of `play`, and on the other."""
+    found: dict[_Candidate, dict[int, list[int]]] = {}
+    by_chart = Player(rules, chart)
+    for upcard in game.columns.numbers:
+        showing = layout.upcards.index(upcard)
+        asked: dict[Label | None, list[tuple[int, Question]]] = {}
+        candidates: dict[_Candidate, None] = {}
+        for situation in range(len(layout.positions)):
+            question = layout.question(situation, showing)
+            if len(question.actions) > 1:
+                candidates |= dict.fromkeys(_options(rules, chart, question))
+                asked.setdefault(total_label(question.hand, question.wager), []).append((situation, question))
+                if question.may_split:
+                    asked.setdefault(exact_label(question.hand), []).append((situation, question))
+        for candidate in candidates:
+            index = Index(candidate.hand, upcard, 0, candidate.play, candidate.other)
+            by_index = Player(rules, chart, Indices("", (index,)))
+            for situation, question in asked[candidate.hand]:
+                moves = [by_chart.choose(question), by_index.choose(question, 0), by_index.choose(question, -1)]
+                # A pair has indices of its own, so its total's are not judged by what they do to it.
+                own_row = candidate.hand is not None and (candidate.hand.kind == PAIR or moves[0] is not Action.SPLIT)
+                if len(set(moves)) > 1 and own_row:
+                    found.setdefault(candidate, {})[situation] = [PLAYS.index(move) for move in moves]
+        if game.insurance(upcard):
+            moves_made = [_ACTIONS.index(move) for move in (Action.DECLINE, Action.INSURE, Action.DECLINE)]
+            opening = layout.situation[layout.roots[0]].tolist()
+            found[_Candidate(None, upcard, Action.INSURE, Action.DECLINE)] = dict.fromkeys(opening, moves_made)
+    return found
+
+
+def _options(rules: Rules, chart: Strategy, question: Question) -> Iterator[_Candidate]:
+    """The indices that could decide a question."""
+    hand, upcard, actions, may_split, wager = question
+    total, pair = total_label(hand, wager), exact_label(hand) if may_split else None
+    code, total_code = code_for(chart, question), code_for(chart, question._replace(may_split=False))
+
+    def played(code: str, *barred: Action) -> Action:
+        return resolve(code, tuple(action for action in actions if action not in barred), rules.double_after_split)
+
+    charted, playing_on = played(code), played(code, Action.SURRENDER)
+    if Action.SURRENDER in actions and playing_on is Action.SPLIT:
+        yield _Candidate(pair, upcard, Action.SURRENDER, Action.SPLIT)
+    elif Action.SURRENDER in actions:
+        yield _Candidate(total, upcard, Action.SURRENDER, played(total_code, Action.SURRENDER))
+    if pair and charted is not Action.SURRENDER:
+        unsplit = played(total_code if charted is Action.SPLIT else code, Action.SURRENDER)
+        yield _Candidate(pair, upcard, Action.SPLIT, unsplit)
+    if charted is played(total_code) and charted not in (Action.SURRENDER, Action.SPLIT):
+        if Action.DOUBLE in actions:
+            yield _Candidate(total, upcard, Action.DOUBLE, played(total_code, Action.SURRENDER, Action.DOUBLE))
+        if Action.HIT in actions and not total_code.startswith("D"):
+            yield _Candidate(total, upcard, Action.STAND, Action.HIT)
+
+
+def _pools_at(full: Integers, tags: Integers, unseen: int) -> tuple[list[Pool], Integers, Floats]:
+    """Shoes to solve; running counts; and [count, shoe], the count's chance times the shoe's weight in it."""
+    shares = full / full.sum()
+    centred = tags - shares @ tags
+    variance, seen = shares @ centred**2, full.sum() - unseen
+    deviation = max(np.sqrt(variance * seen * unseen / (full.sum() - 1)), 1e-3)
+    steepest = min(_SIGMAS * deviation / (unseen * variance), 1 / np.sqrt(variance))
+    tilts = steepest * np.cos(np.pi * (np.arange(_SOLVES_A_DEPTH) + 0.5) / _SOLVES_A_DEPTH)  # Chebyshev's points
+    cards = shares * np.exp(-tilts[:, None] * centred)
+    cards *= unseen / cards.sum(1, keepdims=True)
+    middle, solved = seen * (shares @ tags), (full - cards) @ tags
+    reach = max(min(_SIGMAS * deviation, 1.1 * abs(solved - middle).max()), 1)
+    running = np.arange(round(middle - reach), round(middle + reach) + 1, max(int(2 * reach / _MOST_COUNTS), 1))
+    chance = np.exp(-(((running - middle) / deviation) ** 2) / 2)
+    powers = [np.vander((counts - middle) / reach, _SOLVES_A_DEPTH) for counts in (running, solved)]
+    weights = (chance / chance.sum())[:, None] * (powers[0] @ np.linalg.inv(powers[1]))
+    return [Pool(tuple(row)) for row in (cards * full.sum() / unseen).tolist()], running, weights
+
+
+def _running_after(
+    full: Integers, tags: Integers, unseen: int, running: Integers, moved: Integers, dealt: Integers
+) -> Integers:
+    """[count, hand]: the running count at which the real shoe is as rich as the tilted one is after a hand."""
+    size, mean = full.sum(), full @ tags / full.sum()
+    surplus = (running[:, None] - mean * (size - unseen)) * size / unseen + moved - mean * dealt
+    after: Integers = np.rint(mean * (size - unseen + dealt) + surplus * (unseen - dealt) / (size - dealt)).astype(int)
+    return after
+
+
+def _worth(game: CardGame[Any], pool: Pool, chart: Strategy, group: Integers, groups: int) -> Floats:
+    """[move, group, showing]: the value of each move over the hands that the chart reaches."""
+    tree = Tree(game, pool)
+    values = Charting(tree).follow(rows_of(chart))
+    plays = np.concatenate([values.plays, np.zeros((2, *values.plays.shape[1:]))])
+    plays[_ACTIONS.index(Action.INSURE), tree.opening] = tree.insurance
+    order = np.argsort(group, kind="stable")
+    weighted = (plays * tree.orders(values.policy)).take(order, 1)
+    worth: Floats = np.add.reduceat(weighted, np.searchsorted(group[order], np.arange(groups)), axis=1)
+    return worth
+
+
+def _best_index(candidate: _Candidate, gains: Floats, low: int) -> Index:
+    """`gains` are over the chart's, for `play` and for `other`, by count from `low`."""
+    below = gains.cumsum(1)[:, :-1]
+    at_or_above = gains.sum(1, keepdims=True) - below
+    by_side = at_or_above + below[::-1]  # with `play` above, and with `other` above
+    side, place = np.unravel_index(by_side.argmax(), by_side.shape)
+    plays = (candidate.other, candidate.play) if side else (candidate.play, candidate.other)
+    inside = 0 < place < below.shape[1] - 1 and not (side and candidate.hand is None)
+    worth = float(by_side[side, place]) if inside else 0.0
+    return Index(candidate.hand, candidate.upcard, low + int(place) + 1, *plays, max(worth, 0))

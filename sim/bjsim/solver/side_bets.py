@@ -1,0 +1,102 @@
+"""The exact chances of a side bet's lines, and the count that follows them.
+
+A shoe is known by its values alone. Given a round's values, its faces and suits are as if drawn from
+the full shoe, whatever has been dealt before: no play and no count looks at them.
+"""
+
+from functools import lru_cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from bjsim.player.correlations import correlation_by_card
+from bjsim.rulebook.cards import PACK, VALUES
+from bjsim.rulebook.game import CardGame
+from bjsim.rulebook.pay_tables import ENDINGS, PayTable, tabulate
+from bjsim.rulebook.side_bets import SIDE_BETS, SideBet
+from bjsim.solver.dealer import DRAWS_ON, dealer_for
+from bjsim.solver.hands import Floats, Integers, Pool, all_hands
+from bjsim.storage.cache import cached, source_digest
+
+_VALUE = np.array([card.value - 1 for card in PACK])
+_MOST_TAG = 3
+_NOT_WORTH_A_LEVEL = 0.02  # of correlation
+
+
+def pay_table(bet: SideBet) -> PayTable:
+    """A shipped bet's table is kept."""
+    if bet.name.partition("=")[0] in SIDE_BETS and bet.pays:
+        return cached((source_digest("rulebook"), bet.name, bet.pays), lambda: tabulate(bet))
+    return tabulate(bet)
+
+
+def line_chances(table: PayTable, game: CardGame[Any], pool: Pool, decks: float) -> Floats:
+    """Of each line, for the next round from `pool`, which is what is left of so many decks."""
+    given_values = _given_values(table, game, decks)  # [ending, values, line]
+    cards = sum(size > 1 for size in table.shape[1:])
+    drawn = np.array([np.bincount(values, minlength=10) for values in _orders(cards)]).reshape(-1, 10)
+    chance = pool.chance(drawn)[:, None]
+    if table.shape[0] > 1:
+        possible = chance[:, 0] > 0
+        endings = np.zeros((len(drawn), ENDINGS))
+        endings[possible] = _endings(game, pool, drawn[possible], table.dealer_plays_out)
+        chance = chance * endings
+    chances: Floats = np.einsum("ve,evl->l", chance, given_values)
+    return chances
+
+
+def fitting_count(effects: list[float], deck: tuple[int, ...]) -> tuple[list[int], float]:
+    """The balanced tags of the lowest level that follow the effects of removal well, and their correlation."""
+    centred = np.array(effects) - np.average(effects, weights=deck)
+    if abs(centred).max() < 1e-12:
+        return [0] * len(deck), 0.0
+    either_way, best = np.array(list(product((0, 1), repeat=len(deck)))), []
+    for level in range(1, _MOST_TAG + 1):
+        scaled = [np.floor(centred / abs(centred).max() * level * scale) for scale in (0.8, 1, 1.25, 1.6, 2)]
+        tags = np.concatenate([(floor + either_way).clip(-level, level) for floor in scaled])
+        tags = tags[(tags @ deck == 0) & tags.any(1)]
+        if len(tags):
+            chosen = tags[(tags @ (centred * deck) / np.sqrt(tags**2 @ deck)).argmax()].astype(int).tolist()
+            best.append((chosen, correlation_by_card(chosen, effects, deck)))
+    highest = max(correlation for _, correlation in best)
+    return next(one for one in best if one[1] >= highest - _NOT_WORTH_A_LEVEL)
+
+
+def _orders(cards: int) -> Integers:
+    return np.array(list(product(range(10), repeat=cards)), int).reshape(10**cards, cards)
+
+
+@lru_cache(maxsize=8)
+def _given_values(table: PayTable, game: CardGame[Any], decks: float) -> Floats:
+    cards = sum(size > 1 for size in table.shape[1:])
+    dealt = np.indices([len(PACK)] * cards).reshape(cards, len(PACK) ** cards)  # [card, deal]
+    in_pack = np.array([game.pack().count(card) for card in PACK], float)
+    chance, values = np.ones(dealt.shape[1]), np.zeros(dealt.shape[1], int)
+    for place, card in enumerate(dealt):
+        # From each deck, so that an infinite one loses nothing.
+        same_card = (dealt[:place] == card).sum(0) / decks
+        same_value = (_VALUE[dealt[:place]] == _VALUE[card]).sum(0) / decks
+        left = np.array(game.deck)[_VALUE[card]] - same_value
+        chance *= (in_pack[card] - same_card).clip(0) / np.where(left > 0, left, np.inf)
+        values = 10 * values + _VALUE[card]
+    winners, lines = np.frombuffer(table.winners, np.uint8).reshape(table.shape[0], -1), len(table.lines)
+    by_ending = [np.bincount(values * lines + won, chance, 10**cards * lines) for won in winners]
+    return np.array(by_ending, float).reshape(len(winners), -1, lines)
+
+
+def _endings(game: CardGame[Any], pool: Pool, removed: Integers, counts_busts: bool) -> Floats:
+    """[set, ending]."""
+    most_total = 21
+    if counts_busts:
+        drawn_to = [shape.hard for shape in all_hands().shapes if game.dealer_ending(shape, 0) is None]
+        most_total = max(drawn_to) + 10
+    endings = []
+    for shape in all_hands(most_total).shapes:
+        if shape.cards < 2 or game.dealer_ending(shape, 0) is None:
+            endings.append(DRAWS_ON)
+        else:
+            endings.append(min(shape.cards, ENDINGS - 1) if shape.total > 21 else int(shape.twenty_one_in_two))
+    dealer = dealer_for(tuple(endings), 0, ENDINGS, tuple((value,) for value in VALUES), most_total)
+    chances: Floats = dealer.outcomes(pool, removed).sum(2)
+    return chances

@@ -1,0 +1,92 @@
+"""Turns whatever names a strategy into the chart for a game."""
+
+import os
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, TypeAlias, Union
+
+from bjsim.errors import InputError, warn
+from bjsim.inputs.files import PathLike
+from bjsim.player.chart import Strategy, from_function
+from bjsim.player.fitting import fitted, wager_rows
+from bjsim.player.functions import Function
+from bjsim.player.labels import Rows
+from bjsim.player.library import CHARTS, locate, shipped, summary_of
+from bjsim.player.policies import Policy
+from bjsim.rulebook.rules import Rules, describe, game_of, off_the_top
+from bjsim.storage.cache import cached_for
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+StrategyLike: TypeAlias = Union[Strategy, PathLike, Function, "pd.DataFrame", Mapping[Any, Any]]
+
+SOLVED = {
+    "basic": "The chart that a good player of the game carries, solved for the rules in play.",
+    "composition": "Basic, with exceptions for exact two-card hands and for the number of cards.",
+}
+
+
+def known_strategies() -> dict[str, str]:
+    """Every name, with what it plays."""
+    return SOLVED | {name: summary_of(path) for name, path in shipped(CHARTS).items()}
+
+
+def solved_name(source: StrategyLike) -> str | None:
+    """The name, if it is one of the solver's charts."""
+    name = source.strip().lower() if isinstance(source, str) else None
+    return name if name in SOLVED else None
+
+
+def chart_for(rules: Rules, source: StrategyLike) -> Strategy:
+    """The chart for a name, a path, a DataFrame, a function, a dict or a `Strategy`."""
+    if name := solved_name(source):
+        return titled(_solved(off_the_top(rules), name), rules, name)
+    if isinstance(source, Strategy):
+        chart = source
+    elif isinstance(source, str | os.PathLike):
+        chart = Strategy.from_file(locate(source, CHARTS, "strategy", SOLVED))
+    elif callable(source):
+        chart = from_function(source, game_of(rules).columns, wager_rows(rules))
+    elif isinstance(source, Mapping):
+        chart = _from_policy(Policy(source), rules)
+    elif hasattr(source, "itertuples"):
+        chart = Strategy.from_frame(source)
+    else:
+        raise InputError(
+            f"A strategy is a name, a path, a DataFrame, a function, a dict or a Strategy, not {source!r:.60}."
+        )
+    return fitted(chart, rules)
+
+
+def titled(rows: Rows, rules: Rules, name: str) -> Strategy:
+    """A solved chart, marked with the rules that it is for."""
+    return Strategy(rows, game_of(rules).columns, name, note=describe(rules, shuffle=False))
+
+
+def _from_policy(policy: Policy, rules: Rules) -> Strategy:
+    chart = from_function(policy, game_of(rules).columns, wager_rows(rules), "policy")
+    chart.assumptions = ("a hand without a key hits to hard 11 and soft 17, and else stands",)
+    if policy.guessed:
+        total, soft, upcard = min(policy.guessed)
+        example = f"{'soft' if soft else 'hard'} {total} against {upcard}"
+        warn(f"The strategy has no move for {len(policy.guessed)} cells, such as {example}; {chart.assumptions[0]}.")
+    return chart
+
+
+@lru_cache(maxsize=256)
+def _solved(rules: Rules, name: str) -> Rows:
+    def solve() -> Rows:
+        from bjsim.solver.charts import Charting
+        from bjsim.solver.endless import Endless
+        from bjsim.solver.hands import pool_of
+        from bjsim.solver.tree import Tree
+
+        game = game_of(rules).by_hand()
+        if game is None:
+            return Endless(game_of(rules)).chart()
+        charting = Charting(Tree(game, pool_of(rules)))
+        basic = charting.basic()
+        return basic if name == "basic" else charting.composition(basic)
+
+    return cached_for(rules, ("chart", name), solve)

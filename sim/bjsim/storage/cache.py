@@ -1,0 +1,96 @@
+"""Keeps the results of slow, pure work on disk. Losing it, in any way, costs only the time to do the work again."""
+
+import hashlib
+import os
+import pickle
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from bjsim.rulebook.games import game_named
+from bjsim.rulebook.rules import Rules
+
+Value = TypeVar("Value")
+
+MOST_BYTES = 256 * 2**20
+_CHECKSUM_BYTES = 32
+_PACKAGE = Path(__file__).parents[1]
+
+
+@cache
+def source_digest(folder: str = "") -> str:
+    """Changes with any line of bjsim's code, or of one folder of it."""
+    digest = hashlib.sha256()
+    for path in sorted((_PACKAGE / folder).rglob("*.py"), key=Path.as_posix):
+        digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()
+
+
+def cache_folder() -> Path:
+    """`BJSIM_CACHE_DIR`; else within numba's, if the user has moved that; else the system's place for caches."""
+    if own := os.environ.get("BJSIM_CACHE_DIR"):
+        return Path(own)
+    if numbas := os.environ.get("NUMBA_CACHE_DIR"):
+        return Path(numbas, "bjsim")
+    from platformdirs import user_cache_path
+
+    return user_cache_path("bjsim")
+
+
+def cached_for(rules: Rules, inputs: object, compute: Callable[[], Value]) -> Value:
+    """For work on a game. One that is defined outside the package is not covered by the digest, so is not kept."""
+    if not is_kept(rules):
+        return compute()
+    return cached((source_digest(), repr(rules), inputs), compute)
+
+
+def is_kept(rules: Rules) -> bool:
+    """Whether work on this game is cached."""
+    import inspect
+
+    return Path(inspect.getfile(game_named(rules.game))).is_relative_to(_PACKAGE)
+
+
+def cached(key: object, compute: Callable[[], Value]) -> Value:
+    """`repr(key)` must hold all that the value depends on, the code included."""
+    import numpy
+
+    name = hashlib.sha256(repr((key, numpy.__version__)).encode()).hexdigest()
+    path = cache_folder() / f"{name[:40]}.bjsim"
+    with suppress(OSError):
+        content = path.read_bytes()
+        if content[:_CHECKSUM_BYTES] == _checksum(name, content[_CHECKSUM_BYTES:]):
+            with suppress(OSError):
+                os.utime(path)  # the least recently used go first
+            value: Value = pickle.loads(content[_CHECKSUM_BYTES:])
+            return value
+    value = compute()
+    with suppress(OSError):
+        _store(path, name, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
+    return value
+
+
+def _checksum(name: str, payload: bytes) -> bytes:
+    return hashlib.sha256(name.encode() + payload).digest()
+
+
+def _store(path: Path, name: str, payload: bytes) -> None:
+    """Under another name first, so that a second process sees all of the file or none."""
+    if len(payload) > MOST_BYTES // 4:
+        return
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = path.with_name(f"draft-{secrets.token_hex(8)}.bjsim")
+    try:
+        draft.write_bytes(_checksum(name, payload) + payload)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    newest_first = sorted(((one.stat(), one) for one in path.parent.glob("*.bjsim")), key=lambda one: -one[0].st_mtime)
+    room = MOST_BYTES
+    for status, entry in newest_first:
+        room -= status.st_size
+        if room < 0:
+            entry.unlink(missing_ok=True)

@@ -1,0 +1,89 @@
+"""Writes dealt rounds to CSV or Parquet, a piece at a time, so that memory does not grow."""
+
+import json
+from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from bjsim.errors import InputError
+from bjsim.inputs.files import PathLike, check_new_file, scratch_folder, writing
+
+Piece: TypeAlias = dict[str, Any]  # by column: an array of numbers, or a list of words
+
+
+def check_rounds_file(path: PathLike) -> Path:
+    """Refuse, before any dealing, a file that cannot be written."""
+    target = check_new_file(path)
+    if target.suffix.lower() not in (".csv", ".parquet"):
+        raise InputError(f"Rounds are written as .csv or .parquet. End {path} in one of those.")
+    if target.suffix.lower() == ".parquet" and not find_spec("pyarrow"):
+        raise InputError(f"Writing {path} needs pyarrow: pip install pyarrow, or write a .csv.")
+    return target
+
+
+def write_rounds(pieces: Iterator[Piece], path: PathLike) -> Path:
+    """All of the file, or none of it."""
+    target = check_rounds_file(path)
+    with writing(path):
+        staging = scratch_folder(target.parent)
+        draft = staging / target.name
+        try:
+            if target.suffix.lower() == ".csv":
+                with draft.open("w", encoding="ascii", newline="") as file:
+                    file.writelines(as_csv(pieces))
+            else:
+                _write_parquet(pieces, draft)
+            target.touch(exist_ok=False)  # fails if another process got here first
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+            staging.rmdir()
+    return target
+
+
+def as_csv(pieces: Iterable[Piece]) -> Iterator[str]:
+    """No cell is a user's text or holds a comma, so they are simply joined: four times as fast as the csv module."""
+    for number, piece in enumerate(pieces):
+        if not number:
+            yield ",".join(piece) + "\n"
+        yield "\n".join(map(",".join, zip(*map(as_words, piece.values()), strict=True))) + "\n"
+
+
+def as_json(pieces: Iterable[Piece], seed: int) -> Iterator[str]:
+    """One object, with a line for each round."""
+    separator = f'{{"seed": {seed}, "rounds": [\n'
+    for piece in pieces:
+        columns = (
+            column if isinstance(column, list) else np.where(np.isnan(column), None, column.astype(object))
+            for column in piece.values()
+        )
+        yield separator + ",\n".join(
+            json.dumps(dict(zip(piece, row, strict=True))) for row in zip(*columns, strict=True)
+        )
+        separator = ",\n"
+    yield "\n]}\n"
+
+
+def as_words(column: Any) -> list[str]:
+    """A column has few distinct numbers, so each is formatted once. A missing one is empty."""
+    if isinstance(column, list):
+        return column
+    distinct, place = np.unique(column, return_inverse=True)
+    words = ["" if number != number else f"{number:.12g}" for number in distinct.tolist()]
+    formatted: list[str] = np.array(words, object)[place].tolist()
+    return formatted
+
+
+def _write_parquet(pieces: Iterator[Piece], path: Path) -> None:
+    import pyarrow
+    from pyarrow import parquet
+
+    tables = (pyarrow.table(piece) for piece in pieces)
+    first = next(tables)
+    with parquet.ParquetWriter(path, first.schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)

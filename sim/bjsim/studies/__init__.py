@@ -1,0 +1,1 @@
+"""The questions that users ask. They compute, and neither format nor plot."""

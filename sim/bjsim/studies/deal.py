@@ -1,0 +1,162 @@
+"""`deal`: the very rounds of a seeded run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bjsim.engine.compiler.graph import DEALERS_CARD, OWN_CARD
+from bjsim.engine.kernel.memory import LANES, LOG_END, LOG_NET, LOG_SIDES, LOG_STANCE, Array
+from bjsim.engine.runner.batch import Batch
+from bjsim.engine.seating import Seating
+from bjsim.errors import InputError
+from bjsim.inputs.files import PathLike
+from bjsim.inputs.numbers import Number, seed_or_random, whole
+from bjsim.rulebook.cards import PACK
+from bjsim.rulebook.rules import RulesLike, full_shoe, game_of
+from bjsim.solver.strategies import StrategyLike
+from bjsim.storage.rounds import Piece, check_rounds_file, write_rounds
+from bjsim.studies.options import Play, accepts, check_names, take, take_rules
+from bjsim.studies.seating import book
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_DEALT = 10**8
+_CARDS_A_PIECE = 400_000
+
+
+@accepts(Play)
+def deal(
+    rules: RulesLike = "",
+    strategy: StrategyLike = "basic",
+    hands: Number = 10_000,
+    seed: Number | None = None,
+    *,
+    out: PathLike | None = None,
+    **options: Any,
+) -> pd.DataFrame | None:
+    """The rounds that `simulate` plays with that seed, one row each. The mean of `net` is its plain `ev`.
+
+    `cards` has the whole round in the order dealt, which with `actions` is what `replay` takes. With `out`, a
+    `.csv` or `.parquet` file is written a piece at a time, and nothing is returned. `attrs["seed"]` has the seed.
+    """
+    if out is not None:
+        check_rounds_file(out)
+    seed = seed_or_random(seed)
+    pieces = deal_pieces(rules, strategy, hands, seed, **check_names(options, deal))
+    if out is not None:
+        write_rounds(pieces, out)
+        return None
+    import pandas as pd
+
+    frame = pd.concat([pd.DataFrame(piece) for piece in pieces], ignore_index=True)
+    frame.attrs["seed"] = seed
+    return frame
+
+
+def deal_pieces(
+    rules: RulesLike, strategy: StrategyLike = "basic", hands: Number = 10_000, seed: int = 0, **options: Any
+) -> Iterator[Piece]:
+    """Checks everything at once; then deals as the pieces are asked for."""
+    rules = take_rules(rules, options)
+    booking = book(rules, take(Play, options | {"strategy": strategy}), expected=False)
+    wanted = whole(hands, "Hands", 1, 10**15)
+    if wanted > MOST_DEALT:
+        raise InputError(f"{wanted:,} rounds are past the limit of 1e8 for deal. For their figures alone, use run.")
+    return _pieces(replace(booking.seated(), told=True), seed, wanted)
+
+
+def _pieces(seating: Seating, seed: int, wanted: int) -> Iterator[Piece]:
+    cards_a_shoe = seating.rules.cut or 400 * (seating.others + seating.plan.spots)
+    first_shoe = 0
+    while wanted:
+        shoes = max(min(_CARDS_A_PIECE // cards_a_shoe, wanted // 4) // LANES, 1) * LANES
+        piece = _Reading(seating, Batch(seating, seed, first_shoe, shoes, logged=True).deal(), wanted).piece(first_shoe)
+        wanted -= len(piece["net"])
+        first_shoe += shoes
+        yield piece
+
+
+class _Reading:
+    """A batch's log, as rounds and as cards, each in order."""
+
+    def __init__(self, seating: Seating, batch: Batch, wanted: int) -> None:
+        self._seating, self._compiled, log = seating, batch.compiled, batch.log
+        shoe, number = np.nonzero(np.arange(log.rounds.shape[1]) < batch.rounds[:, None])
+        self._shoe, self._number = shoe[:wanted], number[:wanted]
+        self._rounds = log.rounds[self._shoe, self._number]
+        ends = self._rounds[:, LOG_END].astype(np.int64)
+        self._began = np.where(self._number > 0, np.roll(ends, 1), 0)
+        lengths = ends - self._began
+        self._first = lengths.cumsum() - lengths  # each round's first card
+        self._last = self._first + lengths - 1
+        places = np.repeat(self._shoe * log.faces.shape[1] + self._began - self._first, lengths) + np.arange(
+            lengths.sum()
+        )
+        self._faces, self._events = log.faces.take(places), log.events.take(places)
+        game = game_of(seating.rules)
+        self._pack = PACK if game.by_hand() else game.pack()
+
+    def piece(self, first_shoe: int) -> Piece:
+        seating, stories = self._seating, self._compiled.stories
+        stances = self._rounds[:, LOG_STANCE].astype(int)
+        bet, spots, side_bet = np.array([(one.bet, one.spots, one.side_bet) for one in seating.plan.stances])[stances].T
+        owners, moves = np.zeros(len(self._compiled.program.events), "S1"), [""] * len(self._compiled.program.events)
+        for event, story in stories.items():
+            owners[event], moves[event] = story[0], "".join(f"{letter} " for letter in story[1:])
+        names, owner = (
+            _spelled([f"{card.face}{card.suit.lower()} " for card in self._pack])[self._faces],
+            owners[self._events],
+        )
+        dealers = owner == DEALERS_CARD.encode()
+        first_of_dealers = np.flatnonzero(dealers)[np.searchsorted(np.flatnonzero(dealers), self._first)]
+        piece: Piece = {
+            "shoe": first_shoe + self._shoe + 1,
+            "round": self._number + 1,
+            "cards_dealt": self._began if seating.rules.cut else 0 * self._began,
+            **self._counts(),
+            "bet": bet,
+            "spots": spots.astype(np.int64),
+            "upcard": np.array([card.face for card in self._pack], object)[self._faces[first_of_dealers]].tolist(),
+            "player_cards": self._joined(names * (owner == OWN_CARD.encode())[:, None]),
+            "dealer_cards": self._joined(names * dealers[:, None]),
+            "cards": self._joined(names),
+            "actions": self._joined(_spelled(moves)[self._events]),
+            "net": bet * self._rounds[:, LOG_NET] / self._compiled.program.unit + 0.0,
+        }
+        if seating.side_bets:
+            piece |= {"side_bet": side_bet, "side_net": side_bet * self._rounds[:, LOG_SIDES] + 0.0}
+        return piece
+
+    def _counts(self) -> dict[str, Array]:
+        """Before each round. Without a count they are missing."""
+        counter, shoe = self._seating.counter, full_shoe(self._seating.rules)
+        if counter is None:
+            return dict.fromkeys(("running_count", "true_count"), np.full(len(self._first), np.nan))
+        values = np.array([card.value for card in self._pack])[self._faces]
+
+        def so_far(by_card: Array) -> Array:
+            sums = np.concatenate([[0], by_card.cumsum()])
+            seen: Array = sums[self._first] - sums[self._first - self._began]
+            return seen
+
+        running, unseen = counter.start + so_far(np.array(counter.tags)[values - 1]), sum(shoe) - self._began
+        finer, per_ace, per_card = counter.ace_weights
+        adjusted = finer * running + per_ace * (shoe[0] - so_far(values == 1)) + per_card * unseen
+        return {"running_count": running / counter.scale, "true_count": counter.reading(adjusted, unseen, finer)}
+
+    def _joined(self, words: Array) -> list[str]:
+        """From [card, byte], with zeros for padding, to each round's words."""
+        ended = np.zeros((len(words), words.shape[1] + 1), np.uint8)
+        ended[:, :-1] = words
+        ended[self._last, -1] = ord("\n")
+        return ended.tobytes().translate(None, b"\0").replace(b" \n", b"\n").decode().split("\n")[:-1]
+
+
+def _spelled(words: list[str]) -> Array:
+    """[word, byte], padded with zeros."""
+    return np.array(words, "S").view(np.uint8).reshape(len(words), -1)

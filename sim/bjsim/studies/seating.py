@@ -1,0 +1,179 @@
+"""Checks what a user asked to play, and says it again as JSON."""
+
+import os
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
+
+from bjsim.engine.seating import Seating
+from bjsim.errors import InputError, warn
+from bjsim.inputs.grid import csv_text
+from bjsim.inputs.numbers import whole
+from bjsim.player.chart import Strategy, lines_of, thresholds_of
+from bjsim.player.counts import Counter
+from bjsim.player.functions import MOST_COUNT
+from bjsim.player.indices import Indices, index_lines
+from bjsim.player.ramps import Plan, Ramp
+from bjsim.rulebook.pay_tables import read_side_bets
+from bjsim.rulebook.rules import Rules, check_seats, game_of
+from bjsim.solver.index_sets import check_indices, indices_for, is_solved
+from bjsim.solver.strategies import chart_for, solved_name
+from bjsim.studies.options import Play, names_in
+
+Given = TypeVar("Given")
+
+_BY_THE_COUNT = ("indices", "ramp", "side_count", "enter", "leave", "abandon", "side_ramp")
+
+
+class Booking(NamedTuple):
+    """A seating with all its input read and checked. What takes a solve is left for `seated`."""
+
+    play: Play
+    seating: Seating
+
+    def seated(self) -> Seating:
+        play, seating = self
+        rules = seating.rules
+        if solved_name(play.strategy):
+            seating = replace(seating, chart=chart_for(rules, play.strategy))
+        if seating.counter and play.indices is not None and is_solved(play.indices):
+            seating = replace(seating, indices=indices_for(rules, seating.counter, play.indices, seating.plan.ramp))
+        return replace(seating, others_chart=chart_for(rules, "basic") if seating.others else None)
+
+
+def book(rules: Rules, play: Play, *, expected: bool) -> Booking:
+    """Refuse whatever is wrong, before any long work."""
+    uncounted = _unless_none(play.count) is None
+    judging = (play.true_count, play.deck_estimate) != (Play.true_count, Play.deck_estimate)
+    if play.count is None and judging:
+        raise InputError("--true-count and --deck-estimate go by a count. Add one, such as --count hi-lo.")
+    cleared: dict[str, Any] = {name: _unless_none(getattr(play, name)) for name in ("count", *_BY_THE_COUNT)}
+    play = replace(play, **cleared)
+    if uncounted and (needy := [name for name in _BY_THE_COUNT if getattr(play, name) is not None]):
+        flags = " and ".join(f"--{name.replace('_', '-')}" for name in needy)
+        raise InputError(f"{flags} must go by a count. Add one, such as --count hi-lo.")
+    others, spots = check_seats(rules, play.others, play.spots)
+    chart = _own_chart(rules, play)
+    counter, indices = None, None
+    if play.count is not None:
+        counter = Counter.at(rules, play.count, play.true_count, play.deck_estimate, play.side_count)
+        indices = _own_indices(rules, play, counter)
+        _warn_of_idle_judging(play, counter)
+    side_bets = read_side_bets(play.side_bet, game_of(rules))
+    if play.side_ramp is not None and not side_bets:
+        raise InputError("--side-ramp sizes a side bet. Add one, such as --side-bet lucky-ladies.")
+    plan = _plan(rules, play, counter, spots)
+    check_seats(rules, others, max(plan.spots_dealt))
+    seating = Seating(rules, chart, expected, counter, indices, plan, others)
+    if side_bets:
+        from bjsim.solver.side_bets import pay_table
+
+        seating = replace(seating, side_bets=tuple(map(pay_table, side_bets)))
+    return Booking(play, seating)
+
+
+def _unless_none(value: Given) -> Given | None:
+    words = value if isinstance(value, list | tuple) and len(value) == 1 else [value]
+    return None if isinstance(words[0], str) and words[0].strip().lower() == "none" else value
+
+
+def _own_chart(rules: Rules, play: Play) -> Strategy:
+    if name := solved_name(play.strategy):
+        return Strategy({}, game_of(rules).columns, name)
+    chart = chart_for(rules, play.strategy)
+    if thresholds_of(chart) and play.count is None:
+        raise InputError(f'{chart.name} goes by the count. Add one, such as count="hi-lo".')
+    return chart
+
+
+def _own_indices(rules: Rules, play: Play, counter: Counter) -> Indices | None:
+    if play.indices is None:
+        return None
+    if is_solved(play.indices):
+        check_indices(play.indices)
+        return None
+    return indices_for(rules, counter, play.indices)
+
+
+def _warn_of_idle_judging(play: Play, counter: Counter) -> None:
+    if counter.balanced:
+        return
+    name = counter.count.name
+    if counter.count.balanced:
+        warn(
+            f"{name} is unbalanced in this deck, so bets and plays go by the running count, "
+            f"which starts at {counter.start / counter.scale:g}."
+        )
+    if counter.deck_estimate != Play.deck_estimate:
+        warn(f"{name} is unbalanced and goes by its running count, so --deck-estimate has no effect.")
+    if counter.rounding != Play.true_count and counter.scale == 1 and not counter.counts_aces:
+        warn(f"{name} is unbalanced and goes by its running count, so --true-count has no effect.")
+
+
+def _plan(rules: Rules, play: Play, counter: Counter | None, spots: int) -> Plan:
+    if counter is None:
+        return Plan(spots=spots)
+    enter, leave, abandon = (
+        None if (count := getattr(play, name)) is None else whole(count, f"--{name}", -MOST_COUNT, MOST_COUNT)
+        for name in ("enter", "leave", "abandon")
+    )
+    if leave is not None and enter is None:
+        raise InputError("--leave is the count at which to get up after --enter. Add --enter, or use --abandon.")
+    if leave is not None and enter is not None and leave > enter:
+        raise InputError(f"--leave {leave} is above --enter {enter}, so you would get up as you sat down. Lower it.")
+    if abandon is not None and enter is not None and abandon >= enter:
+        raise InputError(
+            f"--abandon {abandon} is not below --enter {enter}, so you would walk from a shoe worth playing."
+        )
+    ramp, side_ramp = (Ramp() if given is None else Ramp.parse(given) for given in (play.ramp, play.side_ramp))
+    if any(step.spots for step in side_ramp.steps):
+        raise InputError("A side bet is made on every spot that is played. Take the x out of --side-ramp.")
+    low, high = counter.usual_range(int(rules.decks))
+    return Plan(range(low, high + 1), spots, ramp, side_ramp, enter, leave, abandon)
+
+
+def play_figures(seating: Seating) -> dict[str, Any]:
+    """The keys that name a way of playing."""
+    plan = seating.plan
+    figures: dict[str, Any] = {"strategy": seating.chart.name, "others": seating.others, "spots": plan.spots}
+    if counter := seating.counter:
+        figures |= {
+            "count": counter.count.name,
+            "indices": None if seating.indices is None else seating.indices.name,
+            "ramp": str(plan.ramp),
+            "true_count": counter.rounding,
+            "deck_estimate": counter.deck_estimate,
+            "balanced": counter.balanced,
+            "side_count": "aces" if counter.counts_aces else None,
+            "enter": plan.enter,
+            "leave": plan.leave,
+            "abandon": plan.abandon,
+        }
+    if seating.side_bets:
+        figures["side_bet"] = " ".join(bet.name for bet in seating.side_bets)
+        figures["side_ramp"] = str(plan.side_ramp) if counter else None
+    return figures
+
+
+def play_inputs(seating: Seating, play: Play) -> dict[str, Any]:
+    """The tables behind those names, so that a run can be repeated without the user's files."""
+    inputs: dict[str, Any] = {"chart": csv_text(lines_of(seating.chart)).splitlines()}
+    if thresholds := thresholds_of(seating.chart):
+        charts = {count: csv_text(lines_of(seating.chart, count)).splitlines() for count in (-MOST_COUNT, *thresholds)}
+        inputs["charts_by_count"] = [{"from": count, "chart": lines} for count, lines in charts.items()]
+    if counter := seating.counter:
+        inputs["tags"] = [float(tag) for tag in counter.count.tags]
+        inputs["start"] = counter.start / counter.scale
+        inputs["count_range"] = [seating.plan.counts[0], seating.plan.counts[-1]]
+    if seating.indices:
+        inputs["index_plays"] = index_lines(seating.indices)
+    if seating.side_bets:
+        inputs["side_pays"] = {bet.name: dict(bet.lines) for bet in seating.side_bets}
+    typed = {name: getattr(play, name) for name in names_in(Play) if name in ("strategy", "count", "indices")}
+    return inputs | {"typed": {name: text for name, value in typed.items() if (text := _as_typed(value))}}
+
+
+def _as_typed(value: object) -> str:
+    """As a command line would have it; empty for what only Python can give."""
+    if isinstance(value, list | tuple) and all(isinstance(part, str | os.PathLike) for part in value):
+        return "+".join(map(os.fspath, value)) if len(value) != 10 else ""
+    return os.fspath(value) if isinstance(value, str | os.PathLike) else ""

@@ -1,0 +1,63 @@
+"""`side_bet`: the exact figures of one."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from bjsim.answers.saved import rules_figures
+from bjsim.answers.side_bet import SideBetOdds
+from bjsim.errors import InputError, warn
+from bjsim.rulebook.cards import VALUES, name_of
+from bjsim.rulebook.pay_tables import SideBetLike, read_side_bet
+from bjsim.rulebook.rules import RulesLike, game_of
+from bjsim.solver.hands import Pool, pool_of, read_pool
+from bjsim.solver.side_bets import fitting_count, line_chances, pay_table
+from bjsim.studies.options import accepts, check_names, take_rules
+
+
+@accepts(but=["penetration"])
+def side_bet(
+    bet: SideBetLike, rules: RulesLike = "", *, shoe: str | Iterable[int] | None = None, **options: Any
+) -> SideBetOdds:
+    """A side bet off the top, or from a `shoe` of ten counts that is left of the rules' decks.
+
+    `bet` is a name, `"NAME=PAYS"`, or a function of `(first, second)` or `(first, second, upcard)` that
+    returns the pay to 1, or None for a loss. A card has `face`, `suit`, `value` and `colour`.
+    """
+    rules = take_rules(rules, check_names(options, side_bet))
+    table, game = pay_table(read_side_bet(bet, game_of(rules))), game_of(rules).by_hand()
+    assert game is not None
+    pool, decks = pool_of(rules), rules.decks
+    if shoe is not None:
+        pool = read_pool(rules, shoe)
+        if any(cards and not in_deck for cards, in_deck in zip(pool.cards, game.deck, strict=True)):
+            raise InputError("That shoe has cards that this game's deck lacks.")
+        needed = max(
+            math.ceil(cards / in_deck) for cards, in_deck in zip(pool.cards, game.deck, strict=True) if in_deck
+        )
+        if needed > decks or decks == math.inf:
+            warn(f"That shoe is taken as what is left of {needed} decks, since the rules' decks do not hold it.")
+            decks = needed
+    pays = np.array([line.pays for line in table.lines])
+
+    def ev_of(cards: Pool) -> float:
+        return math.fsum(line_chances(table, game, cards, decks) * pays)
+
+    chances, ev = line_chances(table, game, pool, decks), ev_of(pool)
+    figures = rules_figures(rules) | {"name": table.name, "shoe": None if pool.endless else list(pool.cards)}
+    figures |= {"ev": ev, "house_edge": -ev, "sd": math.sqrt(max(math.fsum(chances * pays**2) - ev**2, 0))}
+    figures["hit_rate"] = math.fsum(chances[:-1][pays[:-1] > 0])
+    figures["lines"] = [
+        {"line": line.name, "pays": line.pays, "probability": chance}
+        for line, chance in zip(table.lines[:-1], chances.tolist(), strict=False)
+    ]
+    figures |= {"removal": None, "count": None, "correlation": None}
+    if not pool.endless:
+        effects = [ev_of(pool.without([value])) - ev if pool.cards[value - 1] else 0.0 for value in VALUES]
+        figures["removal"] = {name_of(value): effects[value - 1] for value in VALUES if pool.cards[value - 1]}
+        tags, correlation = fitting_count(effects, game.deck)
+        if any(tags):
+            figures |= {"count": ",".join(map(str, tags)), "correlation": correlation}
+    return SideBetOdds(figures)

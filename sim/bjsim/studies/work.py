@@ -1,0 +1,187 @@
+"""What every long computation shares: its goal, workers, progress bar, checkpoints and Ctrl-C."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, TypeVar
+
+from bjsim.answers.saved import Records, Saved
+from bjsim.display.progress import progress_bar
+from bjsim.engine.runner.chunks import Job
+from bjsim.engine.runner.progress import Progress
+from bjsim.engine.runner.schedule import Goal, run
+from bjsim.engine.runner.workers import WorkersLostError, count_jobs, workers_for
+from bjsim.engine.seating import Seating
+from bjsim.errors import InputError, one_of, warn
+from bjsim.inputs.numbers import positive, seed_or_random, whole
+from bjsim.storage.checkpoint import Checkpoint
+from bjsim.studies.options import Running
+from bjsim.version import VERSION
+
+MOST_HANDS, USUAL_HANDS = 10**15, 10**7
+_FINEST_PRECISION = 1e-9
+_CHECKPOINT_SECONDS = 1.0
+
+Answer = TypeVar("Answer", bound=Saved)
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a run. `result` has the rounds that were finished, and is marked partial."""
+
+    def __init__(self, result: Any) -> None:
+        super().__init__()
+        self.result = result
+
+
+def read_goal(running: Running, usual_hands: int = USUAL_HANDS) -> Goal:
+    """With a precision, the hands are only a cap."""
+    if running.precision is None:
+        return Goal(usual_hands if running.hands is None else whole(running.hands, "Hands", 1, MOST_HANDS))
+    error = positive(running.precision, "The precision", "0.001%")
+    if not _FINEST_PRECISION <= error < 1:
+        raise InputError(f"A precision of {running.precision} is out of range. Give a standard error such as 0.001%.")
+    return Goal(MOST_HANDS if running.hands is None else whole(running.hands, "Hands", 1, MOST_HANDS), error)
+
+
+def uses_expected(running: Running, by_default: bool) -> bool:
+    """Whether the EV comes from the expected-value estimator."""
+    if running.estimator is None:
+        return by_default
+    return one_of("estimator", running.estimator, ("plain", "expected")) == "expected"
+
+
+class Work:
+    """One or more jobs, run in turn. `rows` is for the caller's finished figures, and is checkpointed."""
+
+    def __init__(self, running: Running, usual_hands: int = USUAL_HANDS) -> None:
+        if running.resume and running.checkpoint is None:
+            raise InputError("Resuming needs the folder of the unfinished work. Add --out DIR.")
+        if running.jobs is not None and isinstance(running.executor, str):
+            warn("A cluster's own workers do the dealing, so --jobs has no effect with --scheduler.")
+        self.goal = read_goal(running, usual_hands)
+        self.jobs = count_jobs(running.jobs)
+        self._running = running
+        self.checkpoint = None if running.checkpoint is None else Checkpoint(running.checkpoint, resume=running.resume)
+        self.seed = seed_or_random(self.checkpoint.seed if self.checkpoint and running.seed is None else running.seed)
+        self.interrupted = False
+        self.rows: Records = []
+        self.under_way: Any = None  # the checkpoint's part of an unfinished job
+        self._written = time.monotonic()
+        self._has_nothing_to_resume = True
+
+    @property
+    def figures(self) -> dict[str, Any]:
+        """The keys that say what was asked for."""
+        hands = None if self.goal.precision and self.goal.hands == MOST_HANDS else self.goal.hands
+        return {"seed": self.seed, "hands": hands, "precision": self.goal.precision, "partial": self.interrupted}
+
+    @contextmanager
+    def started(self, options: dict[str, Any], jobs_in_all: int = 1) -> Iterator[None]:
+        """`options` is all else that the figures depend on. Ctrl-C between jobs ends the block quietly."""
+        with ExitStack() as stack:
+            self.workers = stack.enter_context(workers_for(self.jobs, self._running.executor))
+            if self.checkpoint:
+                state = self.checkpoint.begin(_without_spellings(options) | self.figures | {"version": VERSION})
+                self.rows, self.under_way = state.get("rows", []), state.get("progress")
+                self._has_nothing_to_resume = not state
+            show = stack.enter_context(progress_bar(self._running.progress))
+            self.tell: Callable[[float], None] = lambda share: show((len(self.rows) + share) / jobs_in_all)
+            try:
+                yield
+            except KeyboardInterrupt:
+                self.interrupted = True
+                if not self.rows:
+                    raise
+                self.keep(lambda: self.under_way)
+            except WorkersLostError as error:
+                hint = (
+                    "--resume goes on from the checkpoint."
+                    if self.checkpoint
+                    else "With --out DIR, --resume would go on from here."
+                )
+                raise InputError(f"{error} {hint}") from None
+            except InputError:
+                if self.checkpoint and self._has_nothing_to_resume:
+                    self.checkpoint.release()
+                raise
+
+    def job(self, *seatings: Seating, whole_shoes: bool = False) -> Job:
+        """These seatings, with the work's seed."""
+        return Job(seatings, self.seed, 0 if self.goal.precision else self.goal.hands, whole_shoes)
+
+    def deal(self, job: Job) -> Progress:
+        """Run a job to the goal, or until Ctrl-C."""
+        progress = Progress.from_json(self.under_way) if self.under_way else Progress.empty(job)
+        _ = job.rounds_a_shoe  # compiles, which is then neither timed nor done twice by threads
+        with self.keeping(lambda: progress.to_json(), lambda: progress.rounds > 0):
+            for progress in run(job, self.goal, progress, self.workers):  # noqa: B020
+                self.note(lambda: min(self.goal.share_done(job, progress), 1), progress.to_json)  # noqa: B023
+        self.under_way = None
+        if self.goal.precision and not self.interrupted:
+            self._warn_if_short(job, progress, self.goal.precision)
+        return progress
+
+    @contextmanager
+    def keeping(self, state: Callable[[], Any], has_any: Callable[[], bool]) -> Iterator[None]:
+        """Checkpoint when the workers are lost, and at Ctrl-C, which then ends the block quietly if anything is done."""
+        try:
+            yield
+        except WorkersLostError:
+            self.keep(state)
+            raise
+        except KeyboardInterrupt:
+            self.interrupted = True
+            with suppress(KeyboardInterrupt):
+                self.keep(state)
+            if not has_any():
+                raise
+
+    def note(self, share_done: Callable[[], float], state: Callable[[], Any]) -> None:
+        """After each step: move the bar, and now and then write the checkpoint."""
+        if self._running.progress:
+            self.tell(share_done())
+        if time.monotonic() - self._written > _CHECKPOINT_SECONDS:
+            self.keep(state)
+
+    def keep(self, state: Callable[[], Any]) -> None:
+        if self.checkpoint:
+            began = time.monotonic()
+            self.under_way = state()
+            try:
+                self.checkpoint.write({"rows": self.rows, "progress": self.under_way})
+            except InputError as error:
+                if self._has_nothing_to_resume:
+                    raise
+                raise InputError(
+                    f"{str(error).rpartition('. ')[0]}. Make room, and --resume goes on from the last checkpoint."
+                ) from None
+            self._has_nothing_to_resume = False
+            self._written = time.monotonic() + 20 * (time.monotonic() - began)  # a large one is written less often
+
+    def finish(self, result: Answer) -> Answer:
+        """Return the result; after Ctrl-C, raise it."""
+        if self.interrupted:
+            raise Interrupted(result)
+        return result
+
+    def _warn_if_short(self, job: Job, progress: Progress, precision: float) -> None:
+        errors = [
+            figure(job, one).error
+            for one in range(len(job.seatings))
+            for figure in (progress.total, progress.difference)
+        ]
+        if None in errors:
+            warn(
+                f"Stopped after {progress.rounds:,} rounds without the precision: too few of them carry a bet or differ."
+            )
+        elif (worst := max(error or 0 for error in errors)) > precision:
+            warn(f"--hands stopped the run at a standard error of {100 * worst:.2g}%, short of the precision.")
+
+
+def _without_spellings(options: Any) -> Any:
+    """The same file by another path is the same work."""
+    if isinstance(options, dict):
+        return {key: _without_spellings(value) for key, value in options.items() if key != "typed"}
+    return [_without_spellings(value) for value in options] if isinstance(options, list) else options
