@@ -72,11 +72,8 @@ def read_document(content: bytes) -> dict[str, Any] | None:
     if document["kind"] == "run" and "count" in document:
         _check(document, _COUNTED, "")
         _check(document, _BY_DEPTH if document["format_version"] > 1 else {}, "")
-    if document["format_version"] == 1:
-        for run in {"run": [document], "compare": document.get("strategies"), "sweep": document.get("rows")}.get(
-            document["kind"]
-        ) or ():
-            _add_played_rate(run)
+    if document["format_version"] == 1 and document["kind"] == "run":
+        _add_played_rate(document)
     return document
 
 
