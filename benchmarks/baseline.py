@@ -28,7 +28,7 @@ class Version:
     """The checkout, or a commit."""
 
     def __init__(self, commit: str | None = None) -> None:
-        self.name = commit or "this checkout"
+        self.commit, self.name = commit, commit or "this checkout"
         self.environment = os.environ | ({"PYTHONPATH": str(_exported(commit))} if commit else {})
         self._server: subprocess.Popen[str] | None = None
 

@@ -1,62 +1,121 @@
-"""What only a new process shows: start-up and peak memory."""
+"""What only a new process shows: what a user waits for, and peak memory."""
 
-import os
+import itertools
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks.measuring import interleave, ratios, spread, table
+from benchmarks.baseline import Version
+from benchmarks.measuring import interleave, ratios, run_peer, spread, table
 
-MAIN_JOB = ["run", "--rules", "h17", "--decks", "6", "--hands"]
+MAIN_JOB = "run --rules h17 --decks 6 --hands 1e7"
+_TABLES = """name,rules,penetration,min,max,others
+Six decks,"6d,h17,ls",5/6,25,2000,0
+Two decks,"2d,h17,ndas",60%,50,2000,0
+Eight decks,"8d,s17",6.5/8,25,2000,4
+"""
 # A child starts with its parent's peak, so the parent is this small script.
 _PEAK_MEMORY = """
 import resource, subprocess, sys
-subprocess.run([sys.executable, "-m", "bjsim", *sys.argv[1:]], check=True)
+subprocess.run([sys.executable, "-m", "bjsim", *sys.argv[1:]], check=True, capture_output=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 """
 
 
-def _python(*arguments: str, cold: bool = False) -> tuple[float, str]:
-    """Seconds and output, in an empty folder; `cold` also empties the compile cache."""
+class Wait(NamedTuple):
+    """Seconds from the start of a process."""
+
+    to_first_line: float
+    to_end: float
+
+
+def _wait_for(version: Version, command: str, *, cold: bool = False) -> Wait:
+    """In an empty folder; `cold` also has an empty cache."""
     with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | ({"NUMBA_CACHE_DIR": folder} if cold else {})
-        began = time.perf_counter()
-        done = subprocess.run(
-            [sys.executable, *arguments], cwd=folder, env=environment, capture_output=True, text=True, check=True
-        )
-        return time.perf_counter() - began, done.stdout
+        Path(folder, "tables.csv").write_text(_TABLES)
+        environment = version.environment | (dict.fromkeys(("NUMBA_CACHE_DIR", "BJSIM_CACHE_DIR"), folder) if cold else {})
+        words, began = [sys.executable, "-m", "bjsim", *command.split()], time.perf_counter()
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen(words, cwd=folder, env=environment, **pipes) as process:
+            process.stdout.readline()
+            first_line = time.perf_counter() - began
+            process.stdout.read()
+        if process.returncode:
+            raise SystemExit(f"`bjsim {command}` failed in {version.name}.")
+        return Wait(first_line, time.perf_counter() - began)
 
 
-def start_up(repeats: int) -> None:
-    job = partial(_python, "-m", "bjsim", *MAIN_JOB)
-    cases = {
-        "Importing numba, pandas and pyplot": partial(_python, "-c", "import numba, pandas, matplotlib.pyplot"),
-        "The main job, with its charts": partial(job, "1e7"),
-        "The same with 1e8 rounds": partial(job, "1e8"),
-        "The main job, first run ever": partial(job, "1e7", cold=True),
-        "`bjsim --help`": partial(_python, "-m", "bjsim", "--help"),
+def _never_seen(version: Version, command: str) -> Callable[[], Wait]:
+    """With the kernels compiled, and all else that an earlier pass left in the cache gone."""
+    cache = Path(tempfile.mkdtemp(prefix="bjsim-cache-"))
+    own = Version(version.commit)
+    own.environment = version.environment | {"BJSIM_CACHE_DIR": str(cache)}
+    for estimator in ("plain", "expected"):
+        _wait_for(own, f"run --rules 3d --hands 1e4 --estimator {estimator} --no-save")
+    kept = set(cache.iterdir())
+
+    def case() -> Wait:
+        for path in set(cache.iterdir()) - kept:
+            path.unlink()
+        return _wait_for(own, command)
+
+    return case
+
+
+def against_baseline(ours: Version, baseline: Version, peer: str | None, repeats: int) -> None:
+    """`peer` deals the main job's rounds."""
+    sweep = "sweep --vary decks=2,4,6,8 --vary rules=s17,h17,h17+ls --hands 1e6"
+    work = {
+        "The main job": (lambda version: partial(_wait_for, version, MAIN_JOB), 2 * repeats),
+        "The main job, in a game never seen": (lambda version: _never_seen(version, MAIN_JOB), repeats),
+        "A sweep of 12 games never seen": (lambda version: _never_seen(version, sweep), repeats),
+        "The main job, first run ever": (lambda version: partial(_wait_for, version, MAIN_JOB, cold=True), repeats),
     }
-    seconds = {name: [one[0] for one in passes] for name, passes in interleave(cases, repeats).items()}
-    imports = next(iter(seconds.values()))
-    table(
-        "Whole commands",
-        ["Command", "Seconds", "× the imports"],
-        [[name, spread(own), spread(ratios(own, imports))] for name, own in seconds.items()],
-    )
+    rows = []
+    for name, (case, passes) in work.items():
+        cases = {"new": case(ours), "old": case(baseline)}
+        if peer and name == "The main job":
+            cases["peer"] = lambda: Wait(*[run_peer(peer.replace("{hands}", "10000000"))["seconds"]] * 2)
+        waits = interleave(cases, passes)
+        for other, (place, moment) in itertools.product(list(cases)[1:], enumerate(("its summary", "its end"))):
+            if place or name == "The main job":
+                new, old = ([wait[place] for wait in waits[side]] for side in ("new", other))
+                beside = baseline.name if other == "old" else "the peer"
+                rows.append([f"{name}, to {moment}", spread(new), beside, spread(old), spread(ratios(old, new))])
+    table("Whole commands, on all cores", ["Work", "Seconds", "Beside", "Its seconds", "× sooner"], rows)
 
 
-def memory(largest: str) -> None:
+def other_commands(ours: Version, repeats: int) -> None:
+    saved = Path(tempfile.mkdtemp(prefix="bjsim-counted-"), "run")
+    _wait_for(ours, f"run --count hi-lo --penetration 260 --estimator expected --out {saved}")
+    commands = {
+        "The main job": MAIN_JOB,
+        "`deal`, 1e6 rounds to CSV": "deal --hands 1e6 --out rounds.csv",
+        "`ramp`, from a saved run at another cut": f"ramp {saved} --penetration 200 --bankroll 20000",
+        "`side-bet lucky-lucky`": "side-bet lucky-lucky",
+    }
+    cases = {name: partial(_wait_for, ours, command) for name, command in commands.items()}
+    seconds = {name: [wait.to_end for wait in waits] for name, waits in interleave(cases, repeats).items()}
+    rows = [[name, spread(own), spread(ratios(own, seconds["The main job"]))] for name, own in seconds.items()]
+    scouting = _never_seen(ours, "scout tables.csv --bankroll 30000")().to_end
+    rows.append(["`scout`, three tables never seen; one pass", f"{scouting:.1f}", ""])
+    table("Other commands", ["Command", "Seconds", "× the main job"], rows)
+
+
+def memory() -> None:
     if sys.platform == "win32":
         print("\nPeak memory is not measured on Windows.")
         return
-    commands = {f"The main job, {hands} rounds": [*MAIN_JOB, hands] for hands in ("1e7", "1e8", largest)}
-    commands["`bjsim solve --rules h17`"] = ["solve", "--rules", "h17"]
+    commands = [MAIN_JOB, MAIN_JOB.replace("1e7", "1e9"), "solve --rules h17"]
+    commands += [f"deal --hands {hands} --out rounds.csv" for hands in ("1e6", "1e7")]
     rows = []
-    for name, command in commands.items():
-        peaks = [
-            float(_python("-c", _PEAK_MEMORY, *command)[1].split()[-1]) for _ in range(1 if largest in command else 3)
-        ]
-        rows.append([name, spread(peaks, 1, 0)])
+    for command in commands:
+        with tempfile.TemporaryDirectory() as folder:
+            peak = subprocess.check_output([sys.executable, "-c", _PEAK_MEMORY, *command.split()], cwd=folder)
+        rows.append([f"`{command}`", f"{float(peak):.0f}"])
     table("Peak memory", ["Command", "MB"], rows)

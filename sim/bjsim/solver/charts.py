@@ -58,6 +58,7 @@ class Charting:
         self._order = np.argsort(layout.situation, kind="stable")
         self._starts = np.searchsorted(layout.situation[self._order], np.arange(len(self._questions)))
         self._unsplit = np.array([not family.pair for family in layout.families])[layout.family]
+        self._covering: dict[tuple[Label, ...], Integers] = {}
         self._plays = self._resolved(())
         self._fallbacks = self._resolved((Action.DOUBLE, Action.SURRENDER))
 
@@ -153,8 +154,11 @@ class Charting:
 
     def _cells(self, rows: Rows) -> Integers:
         """[situation]: the row that covers it."""
-        place = {label: number for number, label in enumerate(rows)}
-        return np.array([place[label_for(rows, one.hand, one.may_split, one.wager)] for one in self._questions])
+        if (labels := tuple(rows)) not in self._covering:
+            place = {label: number for number, label in enumerate(labels)}
+            covering = (label_for(rows, one.hand, one.may_split, one.wager) for one in self._questions)
+            self._covering[labels] = np.array([place[label] for label in covering])
+        return self._covering[labels]
 
     def _chosen(self, rows: Rows) -> Integers:
         """[situation, showing]: the play."""

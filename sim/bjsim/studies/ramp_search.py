@@ -95,7 +95,8 @@ class _Search:
                 options += [(one, choice) for one in range(max(near - _WINDOW, least), min(near + _WINDOW, most) + 1)]
             bets, choices = np.array(sorted(set(options))).T
             before = paths[:, -1, 0] * terms.spots[paths[:, -1, 1]] if row else np.zeros(1)
-            path, option = np.nonzero(before[:, None] <= bets * terms.spots[choices])
+            fewest = paths[:, -1, 1] if row else np.zeros(1)  # neither the money nor the spots fall as the count rises
+            path, option = np.nonzero((before[:, None] <= bets * terms.spots[choices]) & (fewest[:, None] <= choices))
             if not len(path):
                 return start
             sums = sums[path] + self._sums(np.full(len(bets), row), bets, choices)[option]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Union
 from bjsim.answers.saved import Records, rules_figures
 from bjsim.answers.scouting import Scouting
 from bjsim.confidence import errors_for
-from bjsim.errors import InputError
+from bjsim.errors import InputError, warn
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number
 from bjsim.player.reading.tables import ListedTable, read_tables
@@ -80,6 +80,8 @@ def scout(
 
 def _booked(table: ListedTable, sizing: Sizing, play: Play, expected: bool) -> tuple[Booking, Bounds]:
     """A table with fewer seats free than `most_spots` gets those that it has."""
+    if not table.minimum and sizing.table_min is None:
+        warn(f"{table.place} has no minimum, so its bets may be as low as one chip. Fill it in, or add --table-min.")
     try:
         limits: dict[str, Any] = {
             "table_min": table.minimum or sizing.table_min,

@@ -58,25 +58,50 @@ def _address(lanes: Lanes, lane: int, step: int) -> Any:
 
 
 @jit
+def _of_its_value(program: Program, address: Any, has_ten_ranks: bool) -> tuple[Any, Any]:
+    """The first of the full shoe's cards with the value that an address was read with, and how many there are."""
+    rank = unsigned(address % np.uint32(10) if has_ten_ranks else address % np.uint32(11))
+    is_ace = unsigned(rank == 0)
+    lowest = unsigned(program.full[rank + is_ace - unsigned(1)]) & is_ace - unsigned(1)  # no branch on a card
+    return lowest, unsigned(program.full[rank]) - lowest
+
+
+@jit
+def _one_of(lowest: Any, alike: Any, bits: Any) -> tuple[Any, Any]:
+    """A fraction times a count: the whole part is a choice, and the rest is a fraction again."""
+    return lowest + (bits * alike >> _FRACTION_BITS), bits * alike & _FRACTION
+
+
+@jit
 def _identify(program: Program, lanes: Lanes, lane: int, began: int, cards: int) -> None:
     """Fill `lanes.identified` for a round's first so many cards. Asking for more later changes none of them."""
     identified, bits = lanes.identified, unsigned(0)
     for card in range(cards):
         if card % _CARDS_A_WORD == 0:
             bits = mix(lanes.suit_keys[lane] + unsigned(began + card + 1) * GOLDEN) & _FRACTION
-        address = unsigned(_address(lanes, lane, began + card))
-        rank = address % unsigned(10) if program.ranks == 10 else address % unsigned(11)
-        lowest = unsigned(program.full[rank - unsigned(1)] if rank else 0)
-        alike = unsigned(program.full[rank]) - lowest
-        # A fraction times a count: the whole part is a choice, and the rest is a fraction again.
-        bits *= alike
-        identified[card] = lowest + (bits >> _FRACTION_BITS)
-        bits &= _FRACTION
+        lowest, alike = _of_its_value(program, _address(lanes, lane, began + card), program.ranks == 10)
+        identified[card], bits = _one_of(lowest, alike, bits)
         tries = 0
         while _is_repeat(identified, card) and not program.endless and tries < _MOST_TRIES:
             tries += 1
             again = mix(bits + unsigned(tries) * GOLDEN) & _FRACTION
             identified[card] = lowest + (again * alike >> _FRACTION_BITS)
+
+
+@jit
+def _identify_three(program: Program, lanes: Lanes, lane: int, began: int) -> tuple[Any, Any, Any]:
+    """As `_identify`, in registers unless a card comes twice."""
+    bits = mix(lanes.suit_keys[lane] + unsigned(began + 1) * GOLDEN) & _FRACTION
+    lowest, alike = _of_its_value(program, _address(lanes, lane, began), True)
+    first, bits = _one_of(lowest, alike, bits)
+    lowest, alike = _of_its_value(program, _address(lanes, lane, began + 1), True)
+    second, bits = _one_of(lowest, alike, bits)
+    lowest, alike = _of_its_value(program, _address(lanes, lane, began + 2), True)
+    third, bits = _one_of(lowest, alike, bits)
+    if (first == second) | (first == third) | (second == third):
+        _identify(program, lanes, lane, began, 3)
+        return lanes.identified[0], lanes.identified[1], lanes.identified[2]
+    return first, second, third
 
 
 @jit
@@ -146,18 +171,14 @@ def book_rounds(
 ) -> None:
     """Settle the side bets of the listed lanes' rounds, and log them."""
     narrow, bets = lanes.narrow, len(sides.pays)
-    if bets == 1 and not counting.on and not len(log.rounds) and program.places[counting.spots[0], 1] >= 0:
-        for place in range(ended):  # the commonest case gets a loop with constants
-            _book_side_bets(
-                program, counting, sides, lanes, tally, totals, first, lanes.marked[unsigned(place)], step, 1, True
-            )
+    if bets == 1 and not counting.on and not len(log.rounds) and program.places[counting.spots[0], 2] == 2:
+        _book_one_flat_bet(program, sides, lanes, tally, totals, first, ended)
         return
     for place in range(ended if bets or len(log.rounds) else 0):
         lane = lanes.marked[unsigned(place)]
         won = 0.0
         if bets:
-            alone = program.places[counting.spots[narrow[STANCE, lane]], 1] >= 0
-            won = _book_side_bets(program, counting, sides, lanes, tally, totals, first, lane, step, bets, alone)
+            won = _book_side_bets(program, counting, sides, lanes, tally, totals, first, lane, step)
         if len(log.rounds):
             entry = log.rounds[first + lane, narrow[PLAYED, lane] - 1]
             entry[LOG_NET], entry[LOG_STANCE] = net_in(lanes.wide[ENTRY, lane]), narrow[STANCE, lane]
@@ -167,6 +188,34 @@ def book_rounds(
             _identify(program, lanes, lane, began, step - began)
             for card in range(step - began):
                 log.faces[first + lane, began + card] = _face(program, lanes, card)
+
+
+@jit
+def _book_one_flat_bet(
+    program: Program, sides: Sides, lanes: Lanes, tally: Tally, totals: Array, first: int, ended: int
+) -> None:
+    """The commonest case: one side bet and no count, for a player alone, whose cards are the first and third."""
+    strides = sides.strides[0]
+    start, by_ending, by_first, by_second, by_upcard = strides[0], strides[1], strides[2], strides[3], strides[4]
+    # Three short loops, because one long chain of loads would keep the CPU waiting.
+    faces, notes = program.faces, lanes.notes
+    for place in range(ended):
+        lane = lanes.marked[unsigned(place)]
+        cards = _identify_three(program, lanes, lane, as_int(lanes.narrow[ENDED_FROM, lane]))
+        notes[unsigned(place)] = faces[cards[0]] * by_first + faces[cards[2]] * by_second + faces[cards[1]] * by_upcard
+    for place in range(ended):
+        ending = program.facts[event_of(lanes, lanes.marked[unsigned(place)]), ENDED_AS]
+        notes[unsigned(place)] = sides.winners[unsigned(start + ending * by_ending + notes[unsigned(place)])]
+    with_main = squares = 0.0
+    for place in range(ended):
+        lane, line = lanes.marked[unsigned(place)], unsigned(notes[unsigned(place)])
+        net = sides.pays[0, line]
+        tally.side_lines[0, 0, line] += 1
+        totals[SHOE_SIDES, unsigned(first + lane)] += net
+        with_main += net * net_in(lanes.wide[ENTRY, lane])
+        squares += net * net
+    tally.side_products[0, 0, 0] += with_main
+    tally.side_products[0, 0, 1] += squares
 
 
 @jit
@@ -180,16 +229,15 @@ def _book_side_bets(
     first: int,
     lane: int,
     step: int,
-    bets: int,
-    alone: bool,
 ) -> float:
-    """What a unit on each won. A player `alone` at the table has the first three cards of the round."""
+    """What a unit on each won. A player alone at the table has the first three cards of the round."""
+    bets = len(sides.pays)
     stance, began, nets = lanes.narrow[STANCE, lane], as_int(lanes.narrow[ENDED_FROM, lane]), lanes.side_nets
     places, ending = program.places[counting.spots[stance]], program.facts[event_of(lanes, lane), ENDED_AS]
     main = net_in(lanes.wide[ENTRY, lane])
     for bet in range(bets):
         nets[bet] = 0
-    if alone:
+    if places[1] >= 0:
         _identify(program, lanes, lane, began, 3)
         _judge(program, sides, lanes, tally, stance, ending, places[1], places[2], places[0], bets)
     else:

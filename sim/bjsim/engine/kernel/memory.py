@@ -188,6 +188,7 @@ class Lanes(NamedTuple):
     luck: Array
     marks: Array
     marked: Array  # the numbers of some marked lanes
+    notes: Array  # [place in `marked`]: what one loop has looked up for the next
     backlog: Array  # slots
     quick: Array  # [slot]: how many rounds; a slot is a quick event and a cell
     ledgers: Array  # [spot * LANES + lane, LEDGER_WIDTH]
@@ -207,6 +208,7 @@ class Lanes(NamedTuple):
             luck=_aligned((2, LANES), np.float32),
             marks=np.zeros((3, LANES // 64), np.uint64),
             marked=np.zeros(LANES + 8, np.uint16),
+            notes=np.zeros(LANES, np.int64),
             backlog=np.zeros(BACKLOG + LANES + 8, np.uint16),
             quick=np.zeros(program.quick_events * program.cells + 1, np.uint32),
             ledgers=_aligned(((len(program.starts) - 1) * LANES, LEDGER_WIDTH), np.int16),

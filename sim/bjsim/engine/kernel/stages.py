@@ -171,7 +171,7 @@ def _count_cards(wide: Memory, narrow: Memory, marks: Memory, weights: Memory) -
     marks.mark(OTHER_MARKS, (wide[ENTRY] >> STATE_BITS).equals(BY_COUNT))
 
 
-recount, count_cards = stage(_recount), stage(_count_cards)
+recount, count_cards = stage(_recount), stage(_count_cards, width=64)
 
 
 @stage

@@ -180,13 +180,24 @@ def _moments(totals: list[Array], starts: Array) -> Array:
 
 
 def _tails(batches: list[Batch], shoes: int) -> Array:
+    """Only a counter's bets and a difference can be rare, so only they are looked at."""
     tails, first = np.zeros((len(batches), 2, 2)), None
+
+    def deviations(batch: Batch, money: Array) -> Array:
+        rounds = batch.rounds[:shoes]
+        centred: Array = money - rounds * (money.sum() / rounds.sum())
+        return centred
+
+    def powers(values: Array) -> tuple[float, float]:
+        squares = values * values
+        return squares.sum(), (squares * squares).sum()
+
     for batch, by_figure in zip(batches, tails, strict=True):
-        rounds, totals = batch.rounds[:shoes], batch.totals[:, :shoes]
-        main = totals[SHOE_BET if batch.compiled.counting.on else SHOE_FLAT] / batch.compiled.program.unit
-        main, total = (one - rounds * (one.sum() / rounds.sum()) for one in (main, main + totals[SHOE_SIDES:].sum(0)))
-        first = total if first is None else first
-        for sums, deviations in zip(by_figure, (main, total - first), strict=True):
-            squares = deviations * deviations
-            sums[:] = squares.sum(), (squares * squares).sum()
+        totals, unit, counted = batch.totals[:, :shoes], batch.compiled.program.unit, batch.compiled.counting.on
+        if counted:
+            by_figure[0] = powers(deviations(batch, totals[SHOE_BET]))
+        if len(batches) > 1:
+            total = deviations(batch, totals[SHOE_BET if counted else SHOE_FLAT] / unit + totals[SHOE_SIDES:].sum(0))
+            first = total if first is None else first
+            by_figure[1] = powers(total - first)
     return tails

@@ -10,6 +10,8 @@ from bjsim.engine.kernel.memory import Array, Tally
 from bjsim.engine.runner.chunks import Chunk, Job, milestones
 from bjsim.storage.checkpoint import as_text, from_text
 
+_FEWEST_SHARING = 25  # shoes; from about here, 95% intervals hold their level
+
 # A score is a weighted sum of per-shoe totals, over a total of rounds: ({total: weight}, rounds).
 Score = tuple[dict[int, float], int]
 
@@ -58,7 +60,8 @@ class Progress(NamedTuple):
             return Estimate(exact, 0.0)
         columns, unit = job.columns[seating], job.compiled[seating].program.unit
         estimate = ratio(self.moments, columns.rounds, columns.flat if flat else columns.at_bets, unit)
-        return estimate if flat or self._is_supported(seating, 0) else Estimate(estimate.mean, None)
+        bets_every_round = flat or not job.seatings[seating].counter
+        return estimate if bets_every_round or self._is_supported(seating, 0) else Estimate(estimate.mean, None)
 
     def side_estimate(self, job: Job, seating: int, bet: int) -> Estimate:
         """A side bet's EV, from its real outcomes."""
@@ -87,7 +90,7 @@ class Progress(NamedTuple):
     def _is_supported(self, seating: int, figure: int) -> bool:
         """Whether enough shoes share in the variance. For normal scores this counts them all; a rare bet, few."""
         squares, fourth_powers = self.tails[seating, figure].tolist()
-        return bool(fourth_powers > 0 and 3 * squares**2 / fourth_powers >= FEWEST_SHOES)
+        return bool(fourth_powers > 0 and 3 * squares**2 / fourth_powers >= _FEWEST_SHARING)
 
     def to_json(self) -> dict[str, Any]:
         arrays = [self.moments, self.tails, self.trace, *(array for tally in self.tallies for array in tally)]

@@ -101,7 +101,7 @@ def _table(row: Row, header: list[str], taken: list[str]) -> ListedTable:
         raise InputError('the row has more cells than the header. Put quotes around one with a comma, like "$1,000".')
     given = {name: cell for name, cell in zip(header, cells, strict=False) if name and cell}
     name = " ".join(cell for column, cell in zip(header, cells, strict=False) if column == "name" and cell)
-    for column in ("rules", "penetration", "min"):
+    for column in ("rules", "penetration"):
         if column not in given:
             raise InputError(f"{column} is empty. Fill it in.")
     words = _as_words(given["rules"])
