@@ -26,12 +26,12 @@ settings.load_profile("seeded")
 
 @pytest.fixture
 def cli(tmp_path, monkeypatch):
-    """Run a command line in an empty folder, and check its exit status."""
+    """Run a command line in an empty folder, and check its exit status unless that is None."""
     monkeypatch.chdir(tmp_path)
 
     def run(line, typed="", status=0):
         result = CliRunner().invoke(main, shlex.split(line), input=typed, catch_exceptions=False)
-        assert result.exit_code == status, result.output
+        assert status in (result.exit_code, None), result.output
         return result
 
     return run

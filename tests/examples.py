@@ -37,7 +37,10 @@ def random_chart(seed):
     plain = ["H", "H", "S", "S", "Dh", "Ds", "Rh", "Rs"]
     labels = [*total_labels(BY_UPCARD), Label(EXACT, 2, 10), Label(EXACT, 1, 7), Label(HARD, 16, 0, 3, True)]
     labels += [Label(HARD, total, wager=wager) for total in (10, 11, 12, 16) for wager in ("free", "doubled")]
-    rows = {label: tuple(pick(["S", "Ds", "Rs"] if label.wager == "doubled" else plain) for _ in UPCARDS) for label in labels}
+    rows = {
+        label: tuple(pick(["S", "Ds", "Rs"] if label.wager == "doubled" else plain) for _ in UPCARDS)
+        for label in labels
+    }
     for value in VALUES:
         rows[Label(PAIR, value)] = tuple(
             pick([*plain, *["P", "P", "Ph", "Rp"] * (3 if value in (1, 8, 10) else 0), "P"]) for _ in UPCARDS

@@ -74,7 +74,9 @@ def assert_agree(rules, seed=1, shoes=6, **options):
             busts = sum(hand.total > 21 for hand in own)
             seen.update(rounds=stance.spots, net=net, hands=len(own), busts=busts, unplayed=len(own) * (not stance.bet))
             seen.update(dealer_busts=stance.spots * (table.dealer.total > 21 and played))
-            seen.update(dry=sum("discards" in one.detail for one in told), packs=sum("new pack" in one.detail for one in told))
+            seen.update(
+                dry=sum("discards" in one.detail for one in told), packs=sum("new pack" in one.detail for one in told)
+            )
         assert batch.totals[memory.SHOE_FLAT, shoe] == batch.log.rounds[shoe, :rounds, memory.LOG_NET].sum()
     sums = batch.tally.by_cell.sum(0)[[memory.ROUNDS, memory.NET, memory.HANDS, memory.BUSTS, memory.DEALER_BUSTS]]
     assert sums.tolist() == [seen[key] for key in ("rounds", "net", "hands", "busts", "dealer_busts")]

@@ -23,10 +23,15 @@ def test_two_first_runs_at_once_and_then_one_without_numba(tmp_path):
     options = {"env": os.environ | {"BJSIM_CACHE_DIR": str(tmp_path)}, "text": True}
     first_runs = [subprocess.Popen([sys.executable, "-c", SCRIPT], stdout=subprocess.PIPE, **options) for _ in range(2)]
     assert [run.communicate()[0].split()[0] for run in first_runs] == [expected] * 2
-    assert subprocess.check_output([sys.executable, "-c", SCRIPT], **options).split() == [expected, str(sys.platform == "win32")]
+    assert subprocess.check_output([sys.executable, "-c", SCRIPT], **options).split() == [
+        expected,
+        str(sys.platform == "win32"),
+    ]
 
 
-@pytest.mark.parametrize("damage", [lambda content: b"", lambda content: content[:-3], lambda content: content[:-9] + b"x" + content[-8:]])
+@pytest.mark.parametrize(
+    "damage", [lambda content: b"", lambda content: content[:-3], lambda content: content[:-9] + b"x" + content[-8:]]
+)
 def test_a_damaged_entry_is_made_again(folder, damage):
     assert (cache.cached("key", lambda: "first value"), cache.cached("key", lambda: "unused")) == ("first value",) * 2
     (entry,) = folder.iterdir()
@@ -50,6 +55,9 @@ def test_the_oldest_entries_make_room_and_other_files_stay(folder, monkeypatch):
 
 
 def test_other_code_or_other_rules_never_share_an_entry(folder, monkeypatch):
-    assert [cache.cached_for(bjsim.Rules.parse(words), "", lambda words=words: words) for words in ("h17", "s17")] == ["h17", "s17"]
+    assert [cache.cached_for(bjsim.Rules.parse(words), "", lambda words=words: words) for words in ("h17", "s17")] == [
+        "h17",
+        "s17",
+    ]
     monkeypatch.setattr(cache, "source_digest", lambda: "edited")
     assert cache.cached_for(bjsim.Rules.parse("h17"), "", lambda: "new") == "new"

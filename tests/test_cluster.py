@@ -9,11 +9,11 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
+import bjsim.strategies
 import pytest
 from distributed import Client, LocalCluster
 
 import bjsim
-import bjsim.strategies
 from tests.examples import figures
 
 
@@ -61,7 +61,10 @@ def test_a_worker_with_other_rules_is_refused(tmp_path, monkeypatch):
     dealer = tmp_path / "bjsim" / "rulebook" / "games" / "casino" / "dealer.py"
     dealer.write_text(dealer.read_text().replace("hand.total < 17", "hand.total < 18"))
     monkeypatch.syspath_prepend(tmp_path)  # which a spawned process inherits
-    with ProcessPoolExecutor(1, get_context("spawn")) as other, pytest.raises(bjsim.InputError, match="another version"):
+    with (
+        ProcessPoolExecutor(1, get_context("spawn")) as other,
+        pytest.raises(bjsim.InputError, match="another version"),
+    ):
         bjsim.simulate(hands=1e4, executor=other)
 
 
@@ -81,7 +84,10 @@ def test_workers_that_join_later_are_waited_for_and_a_dead_scheduler_loses_nothi
         cluster.close()
 
     (fate := threading.Thread(target=join_and_then_die)).start()
-    with pytest.warns(bjsim.InputWarning, match="no workers"), pytest.raises(bjsim.InputError, match=r"cluster at .* failed.*--resume"):
+    with (
+        pytest.warns(bjsim.InputWarning, match="no workers"),
+        pytest.raises(bjsim.InputError, match=r"cluster at .* failed.*--resume"),
+    ):
         bjsim.simulate(executor=cluster.scheduler_address, **options)
     fate.join()
     assert figures(bjsim.simulate(resume=True, **options)) == figures(bjsim.simulate(hands=4e8, seed=1))

@@ -80,7 +80,9 @@ SUBCLASSES = [StandsOn18, StandsOn15, NaturalPays5To4, NaturalPays13, DoubleCost
 VARIANTS = [(name, word) for name, game in all_games().items() for word in game.variants]
 
 
-@pytest.mark.parametrize(("game", "variants"), [*((game, ()) for game in (*all_games(), *SUBCLASSES)), *VARIANTS], ids=str)
+@pytest.mark.parametrize(
+    ("game", "variants"), [*((game, ()) for game in (*all_games(), *SUBCLASSES)), *VARIANTS], ids=str
+)
 def test_the_solver_the_kernel_and_table_follow_the_game(rules_of, game, variants):
     fresh = {"fresh": True, "max_hands": 2} if "fresh" in getattr(all_games().get(game, game), "choices", ()) else {}
     rules = rules_of(game, variants=variants, **fresh)
@@ -126,4 +128,9 @@ def test_what_the_engine_cannot_hold_is_refused_by_name(rules_of, game, message)
 @pytest.mark.parametrize("shuffle", [{"fresh": True}, {"penetration": 13}], ids=str)
 def test_when_the_discards_run_out_too_a_pack_is_opened(rules_of, shuffle):
     """Hardly any round takes 52 cards, so this deck has 13."""
-    assert assert_agree(rules_of(ThirteenCards, decks=1, charlie=7, **shuffle), shoes=20, strategy="always-hit", spots=3)[1] > 5
+    assert (
+        assert_agree(rules_of(ThirteenCards, decks=1, charlie=7, **shuffle), shoes=20, strategy="always-hit", spots=3)[
+            1
+        ]
+        > 5
+    )

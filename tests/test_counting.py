@@ -6,9 +6,9 @@ import pytest
 import bjsim
 from bjsim import Count, Indices, InputError, Rules, Table
 from bjsim.player.counts import Counter
+from bjsim.player.decisions import Player
 from bjsim.player.indices import plays_of
 from bjsim.player.library import CHARTS
-from bjsim.player.decisions import Player
 from bjsim.player.ramps import Ramp
 from bjsim.table.table import question_at
 from tests import reference

@@ -41,7 +41,13 @@ def test_counts_indices_and_seats(rules, count, rounding, estimate, others, spot
     [
         {"count": "hi-lo", "ramp": "-2:0,-1:1,2:2x3,4:3x6", "others": 1, "enter": 1, "leave": -1, "abandon": -3},
         {"count": "hi-lo", "ramp": "0:1,2:2x3", "side_bet": ["21+3", "lucky-ladies", "buster"]},
-        {"count": "hi-opt-2", "side_count": "aces", "true_count": "truncate", "deck_estimate": "half", "ramp": "0:0,1:1"},
+        {
+            "count": "hi-opt-2",
+            "side_count": "aces",
+            "true_count": "truncate",
+            "deck_estimate": "half",
+            "ramp": "0:0,1:1",
+        },
         {"count": "ko", "enter": -2, "abandon": -4},
     ],
     ids=["all moves", "side bets", "aces", "unbalanced"],

@@ -153,7 +153,11 @@ def test_the_coach_prices_a_mistake_and_the_parts_add_up(play):
 
 def test_the_coach_quizzes_the_count_and_knows_the_indices(play):
     transcript = play(
-        '--coach --count hi-lo --quiz --decks 1 --bet 10 --cards "5 6 4 5 6 T T 6 7 T"', "s", "5", "d", "h"
+        '--coach --count hi-lo --indices illustrious-18 --quiz --decks 1 --bet 10 --cards "5 6 4 5 6 T T 6 7 T"',
+        "s",
+        "5",
+        "d",
+        "h",
     )
     assert "Right.\nRunning count +5, true count +5" in transcript
     assert "stand at +0 or more; the count is +4" in transcript
@@ -166,7 +170,7 @@ def test_bad_options_exit_2(cli):
         "--bankroll 0",
         "--game classic --bet 5",
         "--java-seed 1",
-        "--quiz",
+        "--indices illustrious-18 --quiz",
         "--rounds 0",
     ):
         assert cli(f"play {options}", status=2).stderr.startswith("Error: ")

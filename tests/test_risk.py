@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import bjsim
-from bjsim.studies.ruin import lifetime_ruin, ruin_within
 from bjsim.engine.kernel import trips
 from bjsim.engine.kernel.entries import walk_bankrolls
+from bjsim.studies.ruin import lifetime_ruin, ruin_within
 from tests.examples import figures
 
 
@@ -14,7 +14,9 @@ def walk(nets, progression="flat", bankroll=100.0, table_max=math.inf, floor=-ma
     """The bankroll after each of some rounds, at a base bet of 1."""
     marks = np.arange(len(nets) + 1)
     bets = np.ones(1), np.zeros(1), np.ones(1, int), 0
-    terms = trips.Terms(bankroll, len(nets), *bets, trips.PROGRESSIONS.index(progression), 1.0, table_max, 1.0, floor, ceiling, marks)
+    terms = trips.Terms(
+        bankroll, len(nets), *bets, trips.PROGRESSIONS.index(progression), 1.0, table_max, 1.0, floor, ceiling, marks
+    )
     log = np.array([[[10 * net, 0, 0, 0] for net in nets]], float)
     records, samples = np.array([[bankroll, bankroll, 0, 0, 0, 1, 0]], float), np.full((1, len(marks)), bankroll)
     assert walk_bankrolls(terms, 10, log, np.array([len(nets)], float), records, samples, 0) == 1

@@ -15,7 +15,16 @@ from bjsim.engine.runner.progress import Progress
 from tests.examples import COMMAND, figures
 
 FORMATS = Path(__file__).parent / "formats"
-RUN_FILES = {"result.json", "summary.csv", "by_upcard.csv", "by_hand.csv", "outcomes.csv", "ev.png", "bust_rate.png", "report.html"}
+RUN_FILES = {
+    "result.json",
+    "summary.csv",
+    "by_upcard.csv",
+    "by_hand.csv",
+    "outcomes.csv",
+    "ev.png",
+    "bust_rate.png",
+    "report.html",
+}
 
 
 def contents(folder):

@@ -29,7 +29,9 @@ def enumerate_every_deal(rules, chart, shoe):
         state, events = step
         ends = [event.outcome for event in events if isinstance(event, DealerFinished)]
         ev, outcomes = (0, np.eye(len(game.outcomes))[ends[0]]) if ends else worth(state, left, hole)
-        return ev + sum(game.mean_payoffs(event) @ outcomes for event in events if isinstance(event, Finished)), outcomes
+        return ev + sum(
+            game.mean_payoffs(event) @ outcomes for event in events if isinstance(event, Finished)
+        ), outcomes
 
     @cache
     def worth(state, left, hole):
@@ -125,7 +127,11 @@ def test_a_charts_exact_ev_agrees_with_its_simulation(rules, chart):
 @settings(max_examples=4)
 @given(casino_rules(peek=True, bonus_21=False, free_bets=False))
 def test_no_change_of_one_cell_improves_basic(rules):
-    solution, tree, pick = bjsim.solve(rules, "composition"), Tree(game_of(rules), pool_of(rules)), random.Random(1).choice
+    solution, tree, pick = (
+        bjsim.solve(rules, "composition"),
+        Tree(game_of(rules), pool_of(rules)),
+        random.Random(1).choice,
+    )
     charting, basic = Charting(tree), rows_of(bjsim.solve(rules).strategy)
     close_calls = [
         (label, column)

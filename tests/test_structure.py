@@ -50,7 +50,13 @@ def layer_of(module):
 
 @pytest.mark.parametrize(
     "line",
-    ["import bjsim.cli.main", "from bjsim import cli", "from ..cli import main", "from .. import cli", "importlib.import_module('bjsim.cli')"],
+    [
+        "import bjsim.cli.main",
+        "from bjsim import cli",
+        "from ..cli import main",
+        "from .. import cli",
+        "importlib.import_module('bjsim.cli')",
+    ],
 )
 def test_every_form_of_import_is_seen(line):
     assert any(name.startswith("bjsim.cli") for name in imports_in(f"def late():\n    {line}", "bjsim.solver.tree"))
@@ -71,10 +77,17 @@ def test_only_the_rulebook_knows_a_particular_game():
     names = "|".join(bjsim.rulebook.games.all_games())
     for module, source in MODULES.items():
         if not module.startswith("bjsim.rulebook"):
-            assert not [one for one in own_imports(module) if re.match(r"bjsim\.rulebook\.(duel|games\.(?!__init__))", one)]
+            assert not [
+                one for one in own_imports(module) if re.match(r"bjsim\.rulebook\.(duel|games\.(?!__init__))", one)
+            ]
             assert not re.search(rf"""\.game (==|!=|in)|(==|!=) ["']({names})["']|\.deck (==|!=)""", source), module
 
 
 def test_no_two_classes_share_a_name():
-    names = Counter(node.name for source in MODULES.values() for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ClassDef))
+    names = Counter(
+        node.name
+        for source in MODULES.values()
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.ClassDef)
+    )
     assert [name for name, times in names.items() if times > 1] == []

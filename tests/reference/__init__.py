@@ -18,3 +18,22 @@ def edge_rules(row):
 def edge_tolerance(rules, error):
     """With one or two decks, "the best chart" has several readings."""
     return 4 * error + 0.00005 + 0.00015 * (rules.decks <= 2)
+
+
+def counter_options(row):
+    """A row of counter.csv as keywords."""
+    words = row["options"].split()
+    return {flag[2:].replace("-", "_"): value for flag, value in zip(words[::2], words[1::2], strict=True)}
+
+
+def variant_tolerance(row):
+    """With a finite shoe, the reference's resplits are approximate."""
+    return 1e-9 if "inf" in row["rules"] else 0.00015
+
+
+def h17_indices():
+    """Ours, by hand, upcard and the play at high counts."""
+    games = [bjsim.Rules.parse(words, penetration=260) for words in ("h17", "h17,ls")]
+    plain, with_surrender = (bjsim.generate_indices(game).to_frame() for game in games)
+    plays = [*plain.to_numpy(), *with_surrender[with_surrender["at_or_above"] == "surrender"].to_numpy()]
+    return {(hand, upcard, play): index for hand, upcard, index, play, *_ in plays}

@@ -20,3 +20,20 @@ CORRELATIONS = {
     "omega-2": (0.92, 0.85),
     "halves": (0.99, 0.72),
 }
+
+# Hi-Lo under H17, where it differs from S17 (Schlesinger, and Blackjack Apprenticeship; they differ by 1).
+H17_INDICES = {
+    ("hard 11", "A", "double"): -1,
+    ("hard 10", "A", "double"): 3,
+    ("hard 12", "6", "stand"): -3,
+    ("hard 16", "A", "stand"): 3,
+    ("hard 15", "A", "stand"): 5,
+    ("hard 15", "A", "surrender"): -1,
+}
+
+# Six decks cut at 260, by a separate simulator with suits; good to a tenth of their size.
+# The tags, the count from which to bet, the share of rounds, and the player's edge on them.
+COUNTED_SIDE_BETS = {
+    "over-13": ("2,2,1,0,0,0,0,0,-1,-1", 3, 0.13, 0.048),
+    "lucky-ladies": ("0,1,1,1,1,1,1,1,1,-2", 9, 0.027, 0.126),
+}

@@ -26,6 +26,10 @@ def column_title(rules: Rules) -> str:
 def describe_play(figures: dict[str, Any], *, ramp: bool = True) -> str:
     """The way of playing in a few words."""
     parts = [f"Strategy {figures['strategy']}", figures.get("count"), figures.get("indices")]
+    if figures.get("true_count", "floor") != "floor":
+        parts.append(f"true count by {figures['true_count']}")
+    if figures.get("deck_estimate", "exact") != "exact":
+        parts.append(f"{figures['deck_estimate']}-deck estimates")
     if figures.get("side_count"):
         parts.append("ace side count")
     if ramp and figures.get("ramp", "0:1") != "0:1":

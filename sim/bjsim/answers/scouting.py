@@ -43,7 +43,8 @@ class Scouting(Saved):
         return tables
 
     def _terms(self) -> str:
-        return f"{whole_dollars(self.bankroll)} at up to {self._document['kelly']:.2f} of Kelly, counting {self._document['count']}"
+        kelly, count = self._document["kelly"], self._document["count"]
+        return f"{whole_dollars(self.bankroll)} at up to {kelly:.2f} of Kelly, counting {count}"
 
     def _command(self) -> list[str]:
         inputs = self._document["inputs"]
@@ -102,6 +103,8 @@ class Scouting(Saved):
             f"{one['name']} and {one['too_close_to']} are too close to call." for one in tables if one["too_close_to"]
         ]
         notes += [f"{table['name']}: {table['note']}" for table in tables if table["note"]]
+        if not tables[-1]["within_risk"]:
+            notes.append("Tables that are over the risk come last, in the order of their certainty equivalents.")
         notes.append("A figure after ± is one standard error. Pace is rounds an hour; ruin is over a lifetime.")
         subtitle = (
             f"{self._terms()}; {counted(sum(table['rounds'] for table in tables), 'round')}, {self._provenance()}"

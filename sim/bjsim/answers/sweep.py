@@ -84,7 +84,8 @@ class Sweep(Saved):
         lines = [[*(row[f"vary_{axis}"] for axis in axes), *(cell(row) for cell in columns.values())] for row in rows]
         best = max(rows, key=lambda row: row[key])
         highest = f"{with_error(best[key], best[f'{key}_se'])}, with " + ", ".join(
-            f"{name.lower()} {best[f'vary_{axis}']}" for name, axis in zip(header, axes, strict=True)
+            f"{name.lower()} {best[f'vary_{axis}']}".removeprefix("rules ")
+            for name, axis in zip(header, axes, strict=True)
         )
         dealt = f"{counted(len(rows), 'game')}, {counted(sum(row['rounds'] for row in rows), 'round')}"
         subtitle = f"{dealt}, {rows[0]['estimator']} estimator, {self._provenance()}"

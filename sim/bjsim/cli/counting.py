@@ -47,7 +47,8 @@ def ramp(folder: str | None, style: str, **typed: Any) -> None:
     prices = "ramp" in betting
     if any(name in betting for name in (_ONLY_FOR_FITTING if prices else ["unit"])):
         raise InputError(
-            "--ramp and --unit price given bets; --spread, --chip, --sit-out-below and --most-spots find new ones. Choose one kind."
+            "--ramp and --unit price given bets; --spread, --chip, --sit-out-below and "
+            "--most-spots find new ones. Choose one kind."
         )
     read_pace(shared.get("rounds_per_hour"))
     most_spots = None if prices else read_sizing(Sizing(**betting)).most_spots

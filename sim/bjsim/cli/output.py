@@ -59,7 +59,9 @@ def note(message: str) -> None:
 
 
 def write(text: str, stream: TextIO | None = None) -> bool:
-    """Returns whether anyone still reads. A reader that has left, such as `head`, must not stop a result being saved."""
+    """Returns whether anyone still reads. A reader that has left, such as `head`, must not stop a result being
+    saved.
+    """
     stream = stream or sys.stdout
     try:
         print(text, end="", file=stream, flush=True)

@@ -100,7 +100,8 @@ class _Sitting:
             screen.say(f"- {sentence}")
         for bet in side_bets_at(self.table):
             screen.say(
-                f"- {bet.name.partition('=')[0]} pays: {', '.join(f'{line} {pays:g}' for line, pays in bet.pays.items())}."
+                f"- {bet.name.partition('=')[0]} pays: "
+                f"{', '.join(f'{line} {pays:g}' for line, pays in bet.pays.items())}."
             )
         screen.say(_HELP if stacked else f"{_HELP} Seed {self.table.seed}.", "dim")
         self._say_bankroll()

@@ -128,7 +128,13 @@ def show_strategy(source: str, out: str | None, style: str, **typed: Any) -> Non
     marked = [dict(zip(header, line, strict=True)) for line in grid.rows]
     show(
         style,
-        Page(chart.name, describe(rules, shuffle=False) if solved_name(source) else "", [], [grid], notes),
+        Page(
+            chart.name,
+            describe(rules, shuffle=False) if solved_name(source) or rules != Rules() else "",
+            [],
+            [grid],
+            notes,
+        ),
         document,
         marked,
     )
@@ -177,7 +183,8 @@ def _show_index_set(style: str, indices: Indices, out: str | None, typed: dict[s
 
     if typed["indices"] or typed["unit"]:
         raise InputError(
-            f"{indices.name} is a set of indices. To see it in a chart: bjsim strategy show basic --indices {indices.name}"
+            f"{indices.name} is a set of indices. To see it in a chart: bjsim strategy "
+            f"show basic --indices {indices.name}"
         )
     if out is not None:
         check_index_suffix(out)

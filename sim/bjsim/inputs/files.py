@@ -52,7 +52,9 @@ def decode(content: bytes, path: PathLike) -> str:
 
     readings = [one for one in from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0) if "\0" not in str(one)]
     # A table has too few words for the library's ranking by language, so the commoner encoding wins.
-    found = min(readings, key=lambda one: ("utf_8" not in one.could_be_from_charset, "16" in one.encoding), default=None)
+    found = min(
+        readings, key=lambda one: ("utf_8" not in one.could_be_from_charset, "16" in one.encoding), default=None
+    )
     if found is None:
         raise InputError(f"{path} is not a text file. Save it as CSV or plain text.")
     return plain(str(found)).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

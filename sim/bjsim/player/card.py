@@ -30,14 +30,16 @@ def annotations_for(
     if in_cells:
         footnotes.append(
             "An index overrides its cell. S+2 stands at a count of +2 or more, and hits below. "
-            "D doubles, P splits, R surrenders and H hits from its count up, and not below it."
+            "D doubles, P splits and R surrenders from its count up, and not below it. "
+            "With <, as in R<+1, the play is made only below the count."
         )
     for play in plays:
         if play.hand is None:
             footnotes.append(f"Insure at {play.threshold:+d} or more.")
         elif play not in in_cells:
             footnotes.append(
-                f"{play.hand} against {column_name(play.upcard)}: {play.at_or_above} at {play.threshold:+d} or more, else {play.below}."
+                f"{play.hand} against {column_name(play.upcard)}: {play.at_or_above} at "
+                f"{play.threshold:+d} or more, else {play.below}."
             )
     if ramp is not None:
         footnotes.append(f"Bet {_bets(Ramp.parse(ramp), None if unit is None else amount(unit, 'The unit'))}.")

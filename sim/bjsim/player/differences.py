@@ -40,9 +40,10 @@ def differing_indices(first: tuple[Index, ...], other: tuple[Index, ...]) -> lis
 
 
 def index_marks(plays: tuple[Index, ...]) -> dict[tuple[str, str], str]:
-    """By row and column: the play at high counts, and its index."""
+    """By row and column: `D+2` doubles from +2 up, and `R<+1` surrenders below +1."""
     marks: dict[tuple[str, str], list[str]] = {}
     for play in plays:
         cell = str(play.hand or "insurance"), column_name(play.upcard)
-        marks.setdefault(cell, []).append(f"{LETTERS[play.at_or_above].upper()}{play.threshold:+d}")
+        side = "" if play.at_or_above is play.subject else "<"
+        marks.setdefault(cell, []).append(f"{LETTERS[play.subject].upper()}{side}{play.threshold:+d}")
     return {cell: " ".join(sorted(texts)) for cell, texts in marks.items()}

@@ -29,7 +29,9 @@ class _Level(NamedTuple):
 
 @lru_cache(maxsize=24)
 def dealer_for(endings: tuple[int, ...], usual: int, width: int, showings: Showings, most_total: int) -> "DealerSums":
-    """`endings` has the outcome of each of `all_hands(most_total).shapes`, or DRAWS_ON. Past that total it is `usual`."""
+    """`endings` has the outcome of each of `all_hands(most_total).shapes`, or DRAWS_ON. Past that total it is
+    `usual`.
+    """
     return DealerSums(np.array(endings), usual, width, showings, most_total)
 
 

@@ -10,8 +10,8 @@ from bjsim.player.counts import Counter, CountLike
 from bjsim.player.index import Index, Purpose
 from bjsim.player.indices import Indices, IndicesLike, joined, parts_of, tags_text, warn_if_misapplied
 from bjsim.player.ramps import Ramp, RampLike
-from bjsim.rulebook.rules import Rules, RulesLike, as_rules, game_of, settings_of
 from bjsim.rulebook.games import USUAL_GAME
+from bjsim.rulebook.rules import Rules, RulesLike, as_rules, game_of, settings_of
 from bjsim.solver.strategies import chart_for
 from bjsim.storage.cache import cached_for
 

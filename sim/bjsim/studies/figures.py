@@ -91,7 +91,9 @@ class Tallied:
         return tables | self.depth_tables() if self.seating.counter else tables
 
     def depth_tables(self) -> dict[str, Any]:
-        """Sums in bets, by the cards dealt before a round and the stance that met it: every shallower cut is in them."""
+        """Sums in bets, by the cards dealt before a round and the stance that met it: every shallower cut is in
+        them.
+        """
         sums = self._tally.by_depth
         depth, stance = np.nonzero(sums[..., memory.ROUNDS])
         rounds, net, squares = sums[depth, stance].T

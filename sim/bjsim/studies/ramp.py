@@ -218,7 +218,8 @@ def price_ramp(
         figures["note"] = "This ramp does not beat the game, so no bankroll is enough."
     elif fraction and money and figures["kelly"] > fraction:
         figures["note"] = (
-            f"That is more risk than you asked for, which takes {whole_dollars(math.ceil(money * figures['kelly'] / fraction))}."
+            "That is more risk than you asked for, which takes "
+            f"{whole_dollars(math.ceil(money * figures['kelly'] / fraction))}."
         )
     return Betting(figures)
 
@@ -238,7 +239,8 @@ def read_pricing(
     for step in steps.steps:
         if step.bet and not lowest <= round(step.bet * size, 6) <= highest:
             raise InputError(
-                f"The ramp bets {whole_dollars(step.bet * size)} at {step.start:+d}, which is outside the table's limits."
+                f"The ramp bets {whole_dollars(step.bet * size)} at {step.start:+d}, which "
+                "is outside the table's limits."
             )
     return steps, size, None if bankroll is None else amount(bankroll, "The bankroll"), read_kelly(kelly, ruin)
 
@@ -255,7 +257,8 @@ def warn_if_noisy(figures: dict[str, Any], about: str = "This run") -> None:
         else figures["rounds"] * min((error / (_FIT_ERROR * abs(ev) + 1e-12)) ** 2, 1e3) * 1.5
     )
     warn(
-        f"{about} is too noisy to fit a ramp on: the fit follows its luck, and the EV and SCORE that it claims are likely "
+        f"{about} is too noisy to fit a ramp on: the fit follows its luck, and the EV "
+        "and SCORE that it claims are likely "
         f"too high. Run the game with --estimator expected --hands {max(rounds, 1e7):.0e}".replace("e+0", "e").replace(
             "e+", "e"
         )

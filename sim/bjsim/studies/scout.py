@@ -106,19 +106,19 @@ def _row(table: ListedTable, document: dict[str, Any], bounds: Bounds, rounds_pe
 
 
 def _ranked(rows: Records) -> Records:
-    """Tables within the risk come first, by their win; then the rest, the least risky first."""
-    ranked = sorted(
-        rows, key=lambda row: (not row["within_risk"], 0 if row["within_risk"] else row["ruin"], -row["win_per_hour"])
-    )
+    """Tables within the risk come first, by their win; then the rest, by their win less the price of their risk."""
+
+    def merit(row: dict[str, Any]) -> tuple[bool, float]:
+        return row["within_risk"], row["win_per_hour" if row["within_risk"] else "certainty_equivalent"]
+
+    ranked = sorted(rows, key=merit, reverse=True)
     errors = errors_for(1 - 0.05 / max(len(rows) - 1, 1), 10**6)
 
     def too_close(row: dict[str, Any], after: dict[str, Any]) -> bool:
         if None in (row["win_per_hour_se"], after["win_per_hour_se"]):
             return True
         margin = errors * math.hypot(row["win_per_hour_se"], after["win_per_hour_se"])
-        return bool(
-            row["within_risk"] == after["within_risk"] and abs(row["win_per_hour"] - after["win_per_hour"]) <= margin
-        )
+        return merit(row)[0] == merit(after)[0] and merit(row)[1] - merit(after)[1] <= margin
 
     return [
         row | {"too_close_to": after["name"] if after and too_close(row, after) else None}

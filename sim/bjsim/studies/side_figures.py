@@ -36,7 +36,8 @@ def side_figures(
         ev, error = progress.side_estimate(job, place, number)
         mean_bet = math.fsum(stakes * spots * rounds) / dealt
         if error is not None and mean_bet:
-            # A rare line that has not come up yet is missing from the sample's own variance, but not from the exact one.
+            # A rare line that has not come up yet is missing from the sample's own variance, but not from the exact
+            # one.
             least = exact_variance * math.fsum(stakes**2 * spots * rounds) / dealt**2
             unseen_variance += max(least - error**2, 0)
             error = max(error, math.sqrt(least))

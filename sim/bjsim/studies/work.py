@@ -125,7 +125,9 @@ class Work:
 
     @contextmanager
     def keeping(self, state: Callable[[], Any], has_any: Callable[[], bool]) -> Iterator[None]:
-        """Checkpoint when the workers are lost, and at Ctrl-C, which then ends the block quietly if anything is done."""
+        """Checkpoint when the workers are lost, and at Ctrl-C, which then ends the block quietly if anything is
+        done.
+        """
         try:
             yield
         except WorkersLostError:
@@ -174,7 +176,8 @@ class Work:
         ]
         if None in errors:
             warn(
-                f"Stopped after {progress.rounds:,} rounds without the precision: too few of them carry a bet or differ."
+                f"Stopped after {progress.rounds:,} rounds without the precision: too few "
+                "of them carry a bet or differ."
             )
         elif (worst := max(error or 0 for error in errors)) > precision:
             warn(f"--hands stopped the run at a standard error of {100 * worst:.2g}%, short of the precision.")

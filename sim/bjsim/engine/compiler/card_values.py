@@ -52,7 +52,8 @@ class Valuer:
         chances, slopes = slice(2, 2 + self._outcomes), slice(2 + self._outcomes, None)
         ahead = np.zeros((nodes * ranks, chances.stop + ranks * slope), np.int64)
         for level in self._levels:
-            # All of these are [node, hole, rank]. A reveal goes by the hole and a branch by the count, whatever the rank.
+            # All of these are [node, hole, rank]. A reveal goes by the hole and a branch by the count, whatever the
+            # rank.
             kinds, branch = graph.kinds[level, None, None], count >= graph.thresholds[level, None, None]
             edge = np.where(kinds == Kind.REVEAL, each[:, None], np.where(kinds == Kind.BRANCH, branch, each))
             edge = level[:, None, None] * ranks + edge

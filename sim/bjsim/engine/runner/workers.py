@@ -96,7 +96,8 @@ class _Cluster(_Elsewhere):
         elif now - self._had_workers > _QUIET_SECONDS and not self._told:
             self._told = True
             warn(
-                f"Waiting: the scheduler has no workers. Start some with `dask worker {self._address}`, or press Ctrl-C."
+                "Waiting: the scheduler has no workers. Start some with `dask worker "
+                f"{self._address}`, or press Ctrl-C."
             )
 
     def _trouble(self) -> str:

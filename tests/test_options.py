@@ -1,0 +1,79 @@
+"""Every option of every command has its effect, or says why not; and refuses a bad value."""
+
+import re
+import shlex
+
+import click
+import pytest
+
+from bjsim.cli.main import main
+
+SMALL = "--rules nosplit --strategy never-bust --count hi-opt-1 --hands 3000 --seed 1"
+COMMANDS = {
+    "run": f"{SMALL} --no-save",
+    "compare": "never-bust mimic-dealer --rules nosplit --count hi-opt-1 --hands 3000 --seed 1 --no-save",
+    "sweep": f"--vary penetration=50%,70% {SMALL} --no-save",
+    "deal": f"{SMALL} --format json",
+    "report": "saved",
+    "solve": "--rules 1d,nosplit",
+    "hand": "5,3,4 --up 4 --rules 1d,nosplit",
+    "side-bet": "buster",
+    "strategy list": "",
+    "strategy show": "never-bust",
+    "ramp": f"{SMALL.replace('3000', '2e5')} --estimator plain",
+    "scout": f"tables.csv --bankroll 5000 --indices none {SMALL.removeprefix('--rules nosplit')} --no-save",
+    "risk": f"{SMALL.replace('--hands 3000', '--trips 20 --rounds 50')}",
+    "indices": "--rules nosplit,nodouble",
+    "play": "--rules nosplit --seed 1",
+    "replay": '--cards "T 9 7 9 2 2 2"',
+}
+VALUES = {
+    "--game": "shoe", "--rules": "6:5", "--decks": "2", "--penetration": "60%", "--hands": "10",
+    "--precision": "0.0001%",
+    "--seed": "2", "--strategy": "always-hit", "--count": "hi-opt-2", "--indices": "fab-4", "--ramp": "0:2,2:4",
+    "--true-count": "round", "--deck-estimate": "full", "--side-count": "aces", "--enter": "1", "--leave": "0",
+    "--abandon": "-1", "--others": "1", "--spots": "2", "--side-bet": "over-13", "--side-ramp": "0:2", "--unit": "25",
+    "--rounds-per-hour": "50", "--format": "csv", "--out": "out.csv", "--vary": "decks=2", "--up": "5", "--seen": "T",
+    "--shoe": "4,4,4,4,4,4,4,4,4,9", "--doubled": "1", "--spread": "3", "--bankroll": "777", "--kelly": "0.2",
+    "--ruin": "1%", "--chip": "7", "--sit-out-below": "1", "--table-min": "15", "--table-max": "6", "--most-spots": "2",
+    "--rounds": "1", "--trips": "21", "--progression": "paroli", "--stop-loss": "20", "--goal": "20", "--top": "2",
+    "--cards": "A 9 K 9", "--java-seed": "1", "--bet": "3", "--name": "Ada", "--side-stake": "2", "--actions": "d",
+}  # fmt: skip
+# These must change no figure, or are tested with what they need in test_cluster.py and test_saving.py.
+TESTED_ELSEWHERE = {"--jobs", "--scheduler", "--no-save"}
+FREE_TEXT = {"--name", "--out", "--scheduler"}
+# Each of these takes seconds, and goes the same way as in `run`.
+SLOW = {"risk": "--game --decks --others --spots", "indices": "--game --decks --rules --count", "scout": "--spots"}
+
+
+def _commands(group=main, prefix=""):
+    for name, command in group.commands.items():
+        yield from _commands(command, f"{name} ") if isinstance(command, click.Group) else [(prefix + name, command)]
+
+
+@pytest.mark.parametrize(("name", "command"), list(_commands()), ids=[name for name, _ in _commands()])
+def test_no_option_is_silent(name, command, cli, tmp_path):
+    (tmp_path / "tables.csv").write_text("name,rules,penetration,min,max,others\nOne,nosplit,5/6,,,0\n")
+    if name == "report":
+        cli("run --hands 100 --out saved")
+    usual = shlex.split(COMMANDS[name])
+
+    def said(flag="", *value, status=None):
+        words = list(usual)
+        if flag in words and flag not in ("--rules", "--vary"):
+            del words[words.index(flag) : words.index(flag) + 2]
+        result = cli(shlex.join([*name.split(), *words, *filter(None, [flag]), *value]), "d\ns\ns\nd\ns\n", status)
+        assert result.exit_code in (0, 2)
+        return re.sub(r"[\d.]+ s\b", "", result.output)
+
+    baseline = said(status=0)
+    for option in command.params:
+        flag = option.opts[0]
+        if not isinstance(option, click.Option):
+            continue
+        if flag not in FREE_TEXT and not option.is_flag:
+            assert "Error" in said(flag, "?", status=2), flag
+        if flag not in TESTED_ELSEWHERE and flag not in SLOW.get(name, "").split():
+            estimator = "expected" if name in ("run", "ramp") else "plain"
+            value = [] if option.is_flag else [(VALUES | {"--estimator": estimator})[flag]]
+            assert said(flag, *value) != baseline, flag

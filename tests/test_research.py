@@ -1,0 +1,110 @@
+"""The rounds themselves, strategies written in Python, and the Gymnasium environment."""
+
+import random
+
+import gymnasium
+import pandas as pd
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+import bjsim
+
+ENVIRONMENT = "bjsim.gym:bjsim/Blackjack-v0"
+
+
+@pytest.mark.parametrize(
+    ("rules", "play"),
+    [
+        (bjsim.Rules.parse("h17,ls"), {"count": "hi-lo", "indices": "fab-4", "ramp": "0:0,1:1,3:4"}),
+        (bjsim.Rules.parse("freebet,sp2"), {}),
+        (bjsim.Rules(game="twentyone"), {}),
+    ],
+    ids=str,
+)
+@pytest.mark.filterwarnings("ignore::bjsim.InputWarning")
+def test_deal_gives_the_rounds_of_the_run(rules, play):
+    rounds = bjsim.deal(rules, hands=50_001, seed=1, **play)
+    assert len(rounds) == 50_001
+    assert rounds["net"].mean() == pytest.approx(bjsim.simulate(rules, hands=50_001, seed=1, **play).ev, abs=1e-12)
+    for row in rounds.sample(300, random_state=1).itertuples():
+        assert bjsim.replay(rules, row.cards, row.actions).net * row.bet == row.net
+
+
+def test_the_counts_are_those_before_the_round():
+    shoe = bjsim.deal(hands=30, seed=1, count="hi-lo")
+    tags = shoe["cards"].map(lambda cards: sum((one[0] in "23456") - (one[0] in "TJQKA") for one in cards.split()))
+    assert shoe["running_count"].tolist() == [0, *tags.cumsum()[:-1]]
+    assert (shoe["true_count"] == 52 * shoe["running_count"] // (312 - shoe["cards_dealt"])).all()
+
+
+@pytest.mark.parametrize(("name", "read"), [("rounds.csv", pd.read_csv), ("rounds.parquet", pd.read_parquet)])
+def test_a_file_holds_every_round_and_is_never_overwritten(cli, name, read):
+    cli(f"deal --hands 2e5 --seed 1 --out {name}")
+    assert (
+        read(name)[["cards", "net"]].to_numpy().tolist()
+        == bjsim.deal(hands=2e5, seed=1)[["cards", "net"]].to_numpy().tolist()
+    )
+    assert "never overwritten" in cli(f"deal --out {name}", status=2).stderr
+
+
+def test_a_function_of_the_count_is_the_index_file_that_says_the_same():
+    def counting(hand, upcard, true_count):
+        if (hand.total, hand.soft, upcard) == (16, False, 10) and true_count >= 2:
+            return "stand"
+        return "hit" if hand.total < 17 else "stand"
+
+    index = pd.DataFrame([{"hand": "hard 16", "upcard": "T", "index": 2, "at_or_above": "stand", "below": "hit"}])
+    by_function = bjsim.simulate("", counting, 2e5, 1, count="hi-lo")
+    by_index = bjsim.simulate("", "mimic-dealer", 2e5, 1, count="hi-lo", indices=index)
+    assert by_function.ev == by_index.ev != bjsim.simulate("", "mimic-dealer", 2e5, 1).ev
+    with pytest.raises(bjsim.InputError, match="goes by the count"):
+        bjsim.simulate("", counting)
+
+
+def test_a_function_sees_two_exact_cards_and_may_not_be_random():
+    chart = bjsim.Strategy.from_function(lambda hand, upcard: "hit" if hand.values == (7, 5) else "stand").to_frame()
+    assert (chart.loc["7,5", "4"], chart.loc["hard 12", "4"]) == ("H", "S")
+    coin = random.Random(1)
+    with pytest.raises(bjsim.InputError, match="cannot be random"):
+        bjsim.simulate("", lambda hand, upcard: coin.choice(["hit", "stand"]))
+
+
+def test_a_q_table_is_a_strategy():
+    keys = [(total, upcard, soft) for total in range(4, 22) for upcard in range(1, 11) for soft in (False, True)]
+    graded = bjsim.solve("inf", {key: int(key[0] < 17) for key in keys})
+    assert graded.chart_ev == pytest.approx(bjsim.solve("inf", "mimic-dealer").chart_ev)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"rules": "h17,es", "count": "hi-lo"},
+        {"rules": "spanish21"},
+        {"rules": "double-exposure"},
+        {"game": "twentyone"},
+    ],
+    ids=str,
+)
+def test_gymnasiums_own_check_and_random_play(options):
+    environment = gymnasium.make(ENVIRONMENT, **options)
+    check_env(environment.unwrapped)
+    environment.action_space.seed(1)
+    for seed in [1, *[None] * 300]:
+        (_, info), over = environment.reset(seed=seed), False
+        while not over:
+            seen, reward, over, _, info = environment.step(environment.action_space.sample(info["action_mask"]))
+            assert seen in environment.observation_space and not info["illegal"]
+        assert reward == environment.unwrapped.table.net
+
+
+def test_an_illegal_action_stands_and_the_hole_card_is_not_seen(monkeypatch):
+    seen = set()
+    for hole in "29T":
+        monkeypatch.setattr(
+            "bjsim.gym.Table", lambda rules, seed, hole=hole: bjsim.Table(rules, cards=f"T 9 6 {hole} T")
+        )
+        environment = gymnasium.make(ENVIRONMENT, count="hi-lo", disable_env_checker=True)
+        seen.add(environment.reset()[0])
+        _, reward, over, _, info = environment.step(3)
+        assert (reward, over, info["illegal"]) == (-1, True, True)
+    assert seen == {(16, 9, 0, 0, 2, 0, 0)}

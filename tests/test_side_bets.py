@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+import bjsim
+from tests import reference
+from tests.examples import figures
+from tests.reference import published
+
+
+@pytest.mark.parametrize("row", reference.rows("side_bets"), ids=lambda row: f"{row['bet']} {row['rules']}")
+def test_exact_edges(row):
+    assert bjsim.side_bet(row["bet"], row["rules"]).house_edge == pytest.approx(float(row["house_edge"]), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("words", "bets", "spots"),
+    [
+        ("1d,fresh", ["21+3"], 1),
+        ("2d,48cards,fresh", ["lucky-ladies", "match-the-dealer", "perfect-pairs"], 2),
+        ("h17,fresh", ["buster", "lucky-lucky"], 1),
+    ],
+)
+def test_dealt_lines_come_at_their_exact_rates(words, bets, spots):
+    rounds = 2_000_000
+    result = bjsim.simulate(words, "mimic-dealer", rounds, 1, side_bet=bets, spots=spots).to_dict()
+    for dealt in result["side_bets"]:
+        exact = bjsim.side_bet(dealt["name"], words)
+        for line in dealt["lines"]:
+            expected = exact.lines.loc[line["line"], "probability"] * rounds * spots
+            assert abs(line["hits"] - expected) <= 4 * np.sqrt(expected * spots) + 1e-6
+        assert abs(dealt["ev"] - spots * exact.ev) < 4 * dealt["ev_se"]
+    assert result["total_ev"] == pytest.approx(result["ev"] + sum(bet["ev"] for bet in result["side_bets"]))
+
+
+def test_a_side_bet_changes_no_card_and_no_thread_changes_it():
+    plain = bjsim.simulate("", hands=3e5, seed=2)
+    one, three = (bjsim.simulate("", hands=3e5, seed=2, side_bet="21+3", jobs=jobs) for jobs in (1, 3))
+    assert (one.ev, one.sd) == (plain.ev, plain.sd)
+    assert figures(one) == figures(three)
+    rounds = bjsim.deal("", hands=3e5, seed=2, side_bet="21+3")
+    assert rounds["side_net"].mean() == pytest.approx(one.side_bets.loc["21+3", "ev"])
+    assert (rounds["net"] + rounds["side_net"]).std() == pytest.approx(one.to_dict()["total_sd"])
+
+
+def test_table_pays_the_same_cards_alike_and_one_deck_has_no_card_twice():
+    bets = ["lucky-ladies", "21+3"]
+    for row in bjsim.deal("1d", hands=400, seed=1, side_bet=bets).itertuples():
+        assert len(set(row.cards.split())) == len(row.cards.split())
+        assert bjsim.replay("1d", row.cards, row.actions, side_bet=bets).side_net == row.side_net
+
+
+def test_a_rare_line_is_in_the_error_before_it_has_come_up():
+    bet, rounds = "lucky-ladies=100000/125/19/9/4", 5000
+    dealt = bjsim.simulate("", hands=rounds, seed=1, side_bet=bet).side_bets.iloc[0]
+    assert dealt["ev_se"] >= 0.999 * bjsim.side_bet(bet).sd / np.sqrt(rounds)
+
+
+def test_a_count_beats_over_13():
+    tags, start, share, edge = published.COUNTED_SIDE_BETS["over-13"]
+    play = {"count": tags, "side_bet": "over-13", "side_ramp": {0: 0, start: 1}}
+    dealt = bjsim.simulate(penetration=260, hands=2e7, seed=1, **play).side_bets.iloc[0]
+    assert (dealt["played_rate"], -dealt["house_edge"]) == pytest.approx((share, edge), rel=0.1)
+    assert dealt["pays_from"] == start
+    assert bjsim.side_bet("lucky-ladies").count == published.COUNTED_SIDE_BETS["lucky-ladies"][0]
+
+
+def test_a_users_own_bet():
+    def any_pair(first, second):
+        return 11 if first.face == second.face else None
+
+    exact = bjsim.side_bet(any_pair)
+    assert exact.ev == pytest.approx(12 * 23 / 311 - 1)
+    dealt = bjsim.simulate("", hands=1e6, seed=1, side_bet=any_pair).side_bets.iloc[0]
+    assert abs(dealt["ev"] - exact.ev) < 4 * dealt["ev_se"]
+
+
+def test_play_names_the_line_and_the_coach_prices_the_bet(cli):
+    shown = cli('play --coach --side-bet 21+3 --bet 10 --rounds 1 --cards "9h Th Jh 8c"', "s\n").stdout
+    assert "straight flush pays 40 to 1 (+$400.00)" in shown
+    assert ["21+3's", "edge", "-$0.46"] in [line.split() for line in shown.splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("side-bet 21+3=9/9", "a pay for each line"),
+        ("side-bet 21+3=9/9/9/9/-1", "cannot pay -1"),
+        ("run --side-bet 21+3=1e9/9/9/9/9", "cannot pay 1e9"),
+        ("run --game twentyone --side-bet 21+3", "needs playing cards"),
+    ],
+)
+def test_a_bad_bet_is_refused_with_the_lines_expected(cli, line, cause):
+    error = cli(line, status=2).stderr
+    assert cause in error and "suited trips, straight flush" in error
