@@ -14,7 +14,7 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# make bench ARGS='--peer "freebj=freebj --h17 --das -d 6 -p 234 -j 1 -n {hands}"'
+# make bench ARGS='--baseline HEAD~1 --peer "freebj=freebj --h17 --das -d 6 -p 234 -j 1 -n {hands}"'
 bench: .venv/.run
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 

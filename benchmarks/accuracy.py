@@ -153,7 +153,56 @@ def counting() -> None:
     table("Counting and other figures", ["Figure", "Reference", "bjsim", "Met"], rows)
 
 
+def variants() -> None:
+    rows = []
+    for row in reference.rows("variants"):
+        ours, theirs = bjsim.solve(row["rules"]), float(row["ev"])
+        misses = [abs(ours.ev - theirs) / reference.variant_tolerance(row)]
+        misses += [abs(ours.ev - float(row["published"])) / 0.0003] if row["published"] else []
+        known = f"{float(row['published']):+.3%}" if row["published"] else ""
+        figures = [known, f"{theirs:+.5%}", f"{ours.ev:+.5%}", f"{ours.ev - ours.basic_ev:.4%}"]
+        rows.append([f"`{row['rules']}`", *figures, verdict(row["rules"], max(misses), 1)])
+    table("Rarer rules", ["Rules", "Published", "Reference", "bjsim", "`basic` gives up", "Met"], rows)
+
+
+def side_bets() -> None:
+    rows = []
+    for row in reference.rows("side_bets"):
+        ours, theirs = bjsim.side_bet(row["bet"], row["rules"]).house_edge, float(row["house_edge"])
+        met = verdict(row["bet"], ours - theirs, 1e-6)
+        rows.append([f"`{row['bet']}`", f"`{row['rules']}`", f"{theirs:.4%}", f"{ours:.4%}", met])
+    for name, (tags, start, share, edge) in published.COUNTED_SIDE_BETS.items():
+        play = {"count": tags, "side_bet": name, "side_ramp": {start - 1: 0, start: 1}}
+        ours = bjsim.simulate(penetration=260, hands=3e8, seed=1, **play).side_bets.loc[name]
+        met = verdict(name, max(abs(ours["played_rate"] / share - 1), abs(-ours["house_edge"] / edge - 1)), 0.1)
+        found = f"{ours['house_edge']:.1%} ± {ours['ev_se'] / ours['mean_bet']:.2%} in {ours['played_rate']:.1%}"
+        rows.append(
+            [f"`{name}`, counted, from {start:+d}", "`6d`", f"{-edge:.1%} in {share:.1%} of rounds", found, met]
+        )
+    table("Side bets: the house edge", ["Bet", "Rules", "Reference", "bjsim", "Met"], rows)
+
+
+def moving_counters() -> None:
+    rows, others = [], ("sd", "mean_bet", "played_rate")
+    for row in reference.rows("counter"):
+        ours = bjsim.simulate("", "basic-s17", 2e8, 1, estimator="expected", **reference.counter_options(row)).to_dict()
+        misses = [abs(ours["ev"] - float(row["ev"])) / (4 * math.hypot(ours["ev_se"], float(row["ev_se"])))]
+        misses += [abs(ours[key] / float(row[key]) - 1) / 0.003 for key in others]
+        evs = [f"{float(side['ev']):.5f} ± {float(side['ev_se']):.5f}" for side in (row, ours)]
+        pairs = [f"{float(row[key]):.3f} / {ours[key]:.3f}" for key in others]
+        rows.append([f"`{row['options']}`", *evs, *pairs, verdict(row["options"], max(misses), 1)])
+    header = ["Options", "Reference EV", "bjsim", "Deviation", "Mean bet", "Share played", "Met"]
+    table("A counter who moves", header, rows)
+    found = reference.h17_indices()
+    rows = [
+        [f"{play} {hand} against {upcard}", f"{index:+d}", f"{ours:+d}", verdict(hand, ours - index, 1)]
+        for (hand, upcard, play), index in published.H17_INDICES.items()
+        for ours in [found[hand, upcard, play]]
+    ]
+    table("Hi-Lo indices under H17", ["Play", "Published", "bjsim", "Met"], rows)
+
+
 if __name__ == "__main__":
-    for part in (exact_figures, house_edges, other_games, counting):
+    for part in (exact_figures, house_edges, variants, side_bets, other_games, counting, moving_counters):
         part()
     raise SystemExit(f"Missed: {', '.join(missed)}" if missed else 0)

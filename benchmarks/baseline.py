@@ -20,7 +20,8 @@ warnings.simplefilter("ignore")
 for line in sys.stdin:
     call, words, cut, options = json.loads(line)
     found = getattr(bjsim, call)(bjsim.Rules.parse(words, penetration=cut), **options)
-    print(json.dumps({key: getattr(found, key, None) for key in ("seconds", "rounds", "ev", "ev_se", "sd")}), flush=True)
+    figures = {key: getattr(found, key, None) for key in ("seconds", "rounds", "ev", "ev_se", "sd")}
+    print(json.dumps(figures), flush=True)
 """
 
 
@@ -38,7 +39,9 @@ class Version:
         def case() -> dict[str, Any]:
             if self._server is None:
                 pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-                self._server = subprocess.Popen([sys.executable, "-c", _SERVER], env=self.environment, text=True, **pipes)
+                self._server = subprocess.Popen(
+                    [sys.executable, "-c", _SERVER], env=self.environment, text=True, **pipes
+                )
             print(json.dumps([call, words, cut, options]), file=self._server.stdin, flush=True)
             return json.loads(self._server.stdout.readline())
 
@@ -53,7 +56,9 @@ class Version:
 def _exported(commit: str) -> Path:
     folder = Path(tempfile.mkdtemp(prefix="bjsim-baseline-"))
     for source, target in (("sim/bjsim", "bjsim"), ("strategies", "bjsim/strategies")):
-        archive = subprocess.run(["git", "archive", f"{commit}:{source}"], cwd=ROOT, capture_output=True, check=True).stdout
+        archive = subprocess.run(
+            ["git", "archive", f"{commit}:{source}"], cwd=ROOT, capture_output=True, check=True
+        ).stdout
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(folder / target, filter="data")
     return folder

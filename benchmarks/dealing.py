@@ -26,15 +26,24 @@ def against_baseline(ours: Version, baseline: Version, hands: float, repeats: in
         "Hi-Lo, Illustrious 18 and a ramp": ("", hands, 260, COUNTING),
         "Two spots": ("h17", hands / 2, None, {"spots": 2}),
         "Six decks H17, to a given error": ("h17", hands / 2, None, {"estimator": "expected"}),
-        "Hi-Lo, Illustrious 18 and a ramp, to a given error": ("", hands / 2, 260, COUNTING | {"estimator": "expected"}),
+        "Hi-Lo, Illustrious 18 and a ramp, to a given error": (
+            "",
+            hands / 2,
+            260,
+            COUNTING | {"estimator": "expected"},
+        ),
     }
     rows = []
     for name, (words, size, cut, options) in work.items():
-        passes = interleave({side.name: side.dealing(words, size, cut, **options) for side in (ours, baseline)}, repeats)
+        passes = interleave(
+            {side.name: side.dealing(words, size, cut, **options) for side in (ours, baseline)}, repeats
+        )
         new, old = passes[ours.name], passes[baseline.name]
         sooner = ratios(_seconds_to_precision(old), _seconds_to_precision(new))
         deviations = [f"{one[0]['ev_se'] * math.sqrt(one[0]['rounds']):.3f}" for one in (new, old)]
-        rows.append([name, spread(_rates(new), 1e-6, 1), spread(_rates(old), 1e-6, 1), " / ".join(deviations), spread(sooner)])
+        rows.append(
+            [name, spread(_rates(new), 1e-6, 1), spread(_rates(old), 1e-6, 1), " / ".join(deviations), spread(sooner)]
+        )
     header = ["Work", "M rounds/s", baseline.name, "Error × √rounds, now / then", "× sooner"]
     table(f"Dealing, one thread, against {baseline.name}", header, rows)
 
@@ -44,8 +53,10 @@ def cost_of_games(ours: Version, hands: float, repeats: int) -> None:
         f"`{words}`": (words, {}) for words in ("s17", "1d", "fresh", "inf", "spanish21", "freebet", "double-exposure")
     }
     games |= {f"`--side-bet {name}`": ("", {"side_bet": name}) for name in ("21+3", "lucky-ladies", "buster")}
-    games |= {"`--others 4`": ("", {"others": 4})}
-    passes = interleave({name: ours.dealing(words, hands, **options) for name, (words, options) in games.items()}, repeats)
+    games |= {f"`--{seats} {n}`": ("", {seats: n}) for seats, n in (("others", 1), ("spots", 2), ("others", 4))}
+    passes = interleave(
+        {name: ours.dealing(words, hands, **options) for name, (words, options) in games.items()}, repeats
+    )
     cards = {
         name: bjsim.deal(words, hands=1e5, seed=1, **options)["cards"].str.count(" ").mean() + 1
         for name, (words, options) in games.items()
@@ -55,13 +66,19 @@ def cost_of_games(ours: Version, hands: float, repeats: int) -> None:
         [name, f"{cards[name]:.2f}", spread(_rates(passes[name]), 1e-6, 1), spread(ratios(own, by_card["`s17`"]))]
         for name, own in by_card.items()
     ]
-    table("Other games, one thread", ["Game", "Cards a round", "M rounds/s", "Cards a second, × the default game's"], rows)
+    table(
+        "Other games, one thread", ["Game", "Cards a round", "M rounds/s", "Cards a second, × the default game's"], rows
+    )
 
 
 def scaling(ours: Version, hands: float, repeats: int, threads: int) -> None:
     passes = interleave({str(jobs): ours.dealing("h17", hands, jobs=jobs) for jobs in (1, threads)}, repeats)
     one, many = (_rates(own) for own in passes.values())
-    table("Threads", ["Threads", "M rounds/s", "× one thread"], [[threads, spread(many, 1e-6, 1), spread(ratios(many, one))]])
+    table(
+        "Threads",
+        ["Threads", "M rounds/s", "× one thread"],
+        [[threads, spread(many, 1e-6, 1), spread(ratios(many, one))]],
+    )
 
 
 def solving(ours: Version, baseline: Version, peer: str | None, repeats: int) -> None:
@@ -73,7 +90,10 @@ def solving(ours: Version, baseline: Version, peer: str | None, repeats: int) ->
     if peer and abs(passes["`h17`, the peer"][0]["ev"] - passes["`h17`"][0]["ev"]) > 1e-6:
         raise SystemExit("The solver peer found another EV. Is it six decks, H17, DAS and four hands?")
     seconds = {name: [one["seconds"] for one in own] for name, own in passes.items()}
-    rows = [[name, f"{passes[name][0]['ev']:.10f}", spread(own, 1, 3), spread(ratios(own, seconds["`h17`"]))] for name, own in seconds.items()]
+    rows = [
+        [name, f"{passes[name][0]['ev']:.10f}", spread(own, 1, 3), spread(ratios(own, seconds["`h17`"]))]
+        for name, own in seconds.items()
+    ]
     table("One warm solve", ["Game", "EV", "Seconds", "× the first row"], rows)
 
 
@@ -95,4 +115,6 @@ def peers(ours: Version, commands: dict[str, str], hands: float, repeats: int, *
         faster = ratios(_rates(passes["plain"]), rates)
         rows.append([name, f"{ev:+.3%} ± {error:.3%}", spread(rates, 1e-6), spread(faster, 1, 1), spread(sooner, 1, 0)])
     header = ["Peer", f"EV (bjsim: {own['ev']:+.3%})", "M rounds/s", "bjsim × faster", "× sooner to a given error"]
+    if counting:  # the peer's ramp is its own, so only the rates compare
+        header, rows = [header[0], *header[2:4]], [[row[0], *row[2:4]] for row in rows]
     table(f"Peers{', counting' if counting else ''}, one thread, {hands:.0e} rounds", header, rows)

@@ -38,7 +38,9 @@ def _wait_for(version: Version, command: str, *, cold: bool = False) -> Wait:
     """In an empty folder; `cold` also has an empty cache."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "tables.csv").write_text(_TABLES)
-        environment = version.environment | (dict.fromkeys(("NUMBA_CACHE_DIR", "BJSIM_CACHE_DIR"), folder) if cold else {})
+        environment = version.environment | (
+            dict.fromkeys(("NUMBA_CACHE_DIR", "BJSIM_CACHE_DIR"), folder) if cold else {}
+        )
         words, began = [sys.executable, "-m", "bjsim", *command.split()], time.perf_counter()
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         with subprocess.Popen(words, cwd=folder, env=environment, **pipes) as process:
