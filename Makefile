@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench notebooks
+.PHONY: run test test-installation lint bench notebooks
 
 run: .venv/.run
 	$(BIN)/bjsim run --rules h17 --decks 6 --hands 1e7
 
 test: .venv/.dev
-	$(BIN)/pytest -q -n auto --maxprocesses 8
+	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal -m "not installation"
+
+test-installation: .venv/.dev
+	$(BIN)/pytest -q -n auto --maxprocesses 8 -m installation
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

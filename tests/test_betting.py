@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import bjsim
+from bjsim.player.reading.tables import read_tables
 from bjsim.studies.ramp_search import CountTerms, Limits, best_bets
 from tests import reference
 from tests.reference import published
@@ -122,3 +123,9 @@ def test_the_card_never_tells_a_surrender_as_a_hit(cli, tmp_path):
 def test_refusals(cli, tmp_path, line, cause):
     (tmp_path / "tables.csv").write_text(f"{HEADER}Good,h17,5/6,10,500,0\nBad,h17,7/6,10,500,0\n")
     assert cause in cli(line, status=2).stderr
+
+
+def test_a_cell_of_several_lines_or_with_colour_codes_is_one_name(tmp_path):
+    (tmp_path / "tables.csv").write_text(f'{HEADER}"\x1b[32mBy the\nbar\x1b[0m",h17,5/6,10,"$1,000",0\n')
+    (table,) = read_tables(tmp_path / "tables.csv")
+    assert (table.name, table.maximum) == ("By the bar", 1000)

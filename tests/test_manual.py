@@ -17,28 +17,39 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page):
-    """(language, file name, text). A block marked `file=NAME` is a file that the reader saves."""
-    return re.findall(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
+    """(language, what follows it, text). `file=NAME` is a file that the reader saves."""
+    return re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
+
+
+def without_times(text):
+    return re.sub(r"[\d.]+ s$", "", text, flags=re.M)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_pages_commands_and_links_work(page, cli, tmp_path):
-    names = {}
-    for language, file_name, text in blocks(page):
-        if file_name:
-            (tmp_path / file_name).write_text(text, encoding="utf-8")
+def test_a_page_prints_what_it_shows_and_its_links_work(page, cli, tmp_path, capsys):
+    """A block marked `output` is part of what the block before it printed."""
+    names, printed = {}, ""
+    for language, mark, text in blocks(page):
+        if mark.startswith("file="):
+            (tmp_path / mark.removeprefix("file=")).write_text(text, encoding="utf-8")
+        elif mark == "output":
+            shown, lines = without_times(text).splitlines(), iter(without_times(printed).splitlines())
+            assert all(line in lines for line in shown), printed
         elif language == "python":
             exec(text, names)
+            printed = capsys.readouterr().out
         elif language == "sh":
             for line in re.findall(r"^bjsim (.*?)(?:  +#.*)?$", text.replace("\\\n", ""), re.M):
-                assert cli(line).stdout
+                result = cli(line)
+                printed = result.stdout
+                assert result.output and "Warning" not in result.stderr
     for link in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8")):
         assert (page.parent / link).exists()
 
 
 def test_the_manuals_new_game_is_one_file(tmp_path):
-    (name, text), *_ = ((name, text) for _, name, text in blocks(ROOT / "docs" / "architecture.md") if name)
-    (tmp_path / name).write_text(text)
+    (text,) = (text for _, mark, text in blocks(ROOT / "docs" / "architecture.md") if mark == "file=sixteen.py")
+    (tmp_path / "sixteen.py").write_text(text)
     script = f"""
 import bjsim, bjsim.rulebook.games as games
 games.__path__.append({str(tmp_path)!r})
@@ -53,6 +64,7 @@ def pictures(notebook):
     return sum("image/png" in output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", []))
 
 
+@pytest.mark.installation
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.name)
 def test_a_notebook_runs_on_the_public_api(path, tmp_path):
     notebook = nbformat.read(path, 4)
@@ -63,6 +75,7 @@ def test_a_notebook_runs_on_the_public_api(path, tmp_path):
     assert pictures(notebook) == stored >= sum(".plot_" in cell.source for cell in code)
 
 
+@pytest.mark.installation
 def test_the_wheel_is_whole_and_works_outside_the_checkout(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     for folder in ("sim", "strategies"):

@@ -18,9 +18,11 @@ H17 = bjsim.Strategy.from_file(CHARTS / "basic-h17.csv")
 
 
 def test_the_coach_goes_by_the_indices_of_the_game_in_play(cli):
-    shown = cli('play --coach --count hi-lo --rules h17,ls --bet 5 --rounds 1 --cards "8 A 3 7 9"', "n\nd\n").stdout
+    shown = cli(
+        'play --coach --count hi-lo --rules h17,ls --penetration 260 --bet 5 --rounds 1 --cards "8 A 3 7 9"', "n\nd\n"
+    ).stdout
     assert "Coach:" not in shown and "+$10.00" in shown
-    table = bjsim.Table(bjsim.Rules.parse("1d,enhc"), cards="6 A 5 9 7")
+    table = bjsim.Table(bjsim.Rules.parse("1d,enhc,nosplit"), cards="6 A 5 9 7")
     coach = bjsim.Coach(table, "hi-lo")
     coach.deal()
     coach.act("decline")

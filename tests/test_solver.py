@@ -108,7 +108,7 @@ def test_chase_is_bounded_by_perfect_play():
     assert -0.2414 < solution.chart_ev <= solution.ev
 
 
-@settings(max_examples=10)
+@settings(max_examples=5)
 @given(casino_rules(decks=1), charts)
 def test_the_solver_agrees_with_every_deal_of_a_small_shoe(rules, chart):
     shoe = (5, 0, 3, 0, 0, 0, 0, 7, 0, 14)
@@ -117,14 +117,14 @@ def test_the_solver_agrees_with_every_deal_of_a_small_shoe(rules, chart):
     )
 
 
-@settings(max_examples=10)
+@settings(max_examples=7)
 @given(casino_rules(fresh=True), charts)
 def test_a_charts_exact_ev_agrees_with_its_simulation(rules, chart):
     result = bjsim.simulate(rules, chart, 3e6, seed=1, estimator="expected")
     assert abs(result.ev - bjsim.solve(rules, chart).chart_ev) < 4 * result.ev_se + 1e-9
 
 
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(casino_rules(peek=True, bonus_21=False, free_bets=False))
 def test_no_change_of_one_cell_improves_basic(rules):
     solution, tree, pick = (

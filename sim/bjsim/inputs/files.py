@@ -1,5 +1,6 @@
 """Users' files: read whatever their encoding, written without loss."""
 
+import math
 import os
 import secrets
 import unicodedata
@@ -50,7 +51,7 @@ def decode(content: bytes, path: PathLike) -> str:
     """Text with `\\n` line ends and plain quotes, dashes and spaces."""
     from charset_normalizer import from_bytes
 
-    readings = [one for one in from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0) if "\0" not in str(one)]
+    readings = [one for one in from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf) if "\0" not in str(one)]
     # A table has too few words for the library's ranking by language, so the commoner encoding wins.
     found = min(
         readings, key=lambda one: ("utf_8" not in one.could_be_from_charset, "16" in one.encoding), default=None

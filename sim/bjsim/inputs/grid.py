@@ -10,6 +10,9 @@ from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike, decode, plain, read_bytes
 from bjsim.inputs.workbook import read_sheets
 
+_BROKEN_CELL = re.compile(r'(?<![^,;\t\n])"[^"]*"(?![^,;\t\n])')  # quoted, so it may run over several lines
+_COLOUR_CODE = re.compile(r"\x1b(\[[\d;]*m)?")
+
 
 class Row(NamedTuple):
     """A row that is not blank. Its cells are trimmed, and the last is not empty."""
@@ -49,7 +52,7 @@ def numbered(source: str, lines: Iterable[Iterable[object]], sheet: str = "") ->
 def _cell(value: object) -> str:
     if value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>", "NaT")):  # a DataFrame's blank
         return ""
-    text = " ".join(plain(str(value)).split())
+    text = " ".join(_COLOUR_CODE.sub("", plain(str(value))).split())
     text = re.sub(r"""^=?"(.*)"$|^'([^']*)'?$""", r"\1\2", text).strip()  # a spreadsheet's marks for text
     return re.sub(r"^([+-]?\d+)[.]0+$", r"\1", text)
 
@@ -57,7 +60,7 @@ def _cell(value: object) -> str:
 def _text(text: str, path: PathLike) -> list[Row]:
     if re.match(r'\s*(\{\s*"|\[\s*[\[{"])', text):
         raise InputError(f"{path} is JSON, which is not read. Save it as CSV, TSV, Markdown, spaced text or .xlsx.")
-    lines = text.split("\n")
+    lines = _BROKEN_CELL.sub(lambda cell: cell[0].replace("\n", " "), text).split("\n")
     separator = _separator(lines)
     if separator is None:
         return numbered(str(path), (line.split() for line in lines))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from enum import IntEnum
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from bjsim.rulebook.cards import ACE, EMPTY, TEN, Hand, about_to_draw, add, hand_of, starting_name
@@ -230,10 +230,15 @@ class Casino(PayoffRules[CasinoState]):
             hand = about_to_draw(hand, self.most_cards)
         return CasinoState(Need.PLAYER_CARD, Phase.PLAY, hand, board), ()
 
-    def _play(self, hand: Hand, board: Board) -> Step[CasinoState]:
-        if hand.hard > 21 or len(self.plays(_position(hand, board))) == 1:
-            return self._stand(hand, board)
-        return CasinoState(Need.DECISION, Phase.PLAY, hand, board), ()
+    @cached_property
+    def _play(self) -> Callable[[Hand, Board], Step[CasinoState]]:
+        @lru_cache(maxsize=2**15)  # the compiler comes to one total from many
+        def play(hand: Hand, board: Board) -> Step[CasinoState]:
+            if hand.hard > 21 or len(self.plays(_position(hand, board))) == 1:
+                return self._stand(hand, board)
+            return CasinoState(Need.DECISION, Phase.PLAY, hand, board), ()
+
+        return play
 
     def _stand(self, hand: Hand, board: Board) -> Step[CasinoState]:
         finished = self._finished(hand, board.wager, board.pair, board.seat)
