@@ -1,16 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-installation lint bench notebooks
+.PHONY: run test test-slow lint bench notebooks
 
 run: .venv/.run
 	$(BIN)/bjsim run --rules h17 --decks 6 --hands 1e7
 
 test: .venv/.dev
-	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal -m "not installation"
+	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal -m "not slow"
 
-test-installation: .venv/.dev
-	$(BIN)/pytest -q -n auto --maxprocesses 8 -m installation
+test-slow: .venv/.dev
+	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal -m slow
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

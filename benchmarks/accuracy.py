@@ -160,7 +160,7 @@ def variants() -> None:
         misses = [abs(ours.ev - theirs) / reference.variant_tolerance(row)]
         misses += [abs(ours.ev - float(row["published"])) / 0.0003] if row["published"] else []
         known = f"{float(row['published']):+.3%}" if row["published"] else ""
-        figures = [known, f"{theirs:+.5%}", f"{ours.ev:+.5%}", f"{ours.ev - ours.basic_ev:.4%}"]
+        figures = [known, f"{theirs:+.5%}", f"{ours.ev:+.5%}", f"{ours.ev - ours.basic_ev:z.4%}"]
         rows.append([f"`{row['rules']}`", *figures, verdict(row["rules"], max(misses), 1)])
     table("Rarer rules", ["Rules", "Published", "Reference", "bjsim", "`basic` gives up", "Met"], rows)
 

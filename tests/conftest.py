@@ -1,5 +1,7 @@
 import os
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import matplotlib
@@ -22,6 +24,15 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart(session):
+    """Compile the three kernels side by side, before each worker would do so for itself."""
+    if getattr(session.config.option, "numprocesses", None):
+        run = [sys.executable, "-m", "bjsim", "run", "--strategy", "always-stand", "--hands", "1", "--no-save"]
+        kinds = ([], ["--count", "ko"], ["--side-bet", "over-13"])
+        for process in [subprocess.Popen(run + kind, stdout=subprocess.DEVNULL) for kind in kinds]:
+            process.wait()
 
 
 @pytest.fixture

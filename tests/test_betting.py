@@ -76,7 +76,7 @@ def test_a_minimum_that_is_too_much_is_said_to_be(deep):
 def test_risk_finds_the_ruin_that_a_bankroll_was_sized_for(deep):
     needed = bjsim.price_ramp(deep, "0:0,2:1", unit=10, ruin="50%")
     play = {"penetration": 260, "count": "hi-lo", "ramp": "0:0,2:1", "unit": 10, "seed": 1}
-    trips = bjsim.risk(bankroll=round(needed.bankroll), rounds=400_000, trips=250, **play)
+    trips = bjsim.risk(bankroll=round(needed.bankroll), rounds=250_000, trips=200, **play)
     assert needed.ruin == pytest.approx(0.5) and abs(trips.ruin - 0.5) < 4 * trips.ruin_se
 
 

@@ -18,7 +18,7 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.installation
+@pytest.mark.slow
 def test_two_first_runs_at_once_and_then_one_without_numba(tmp_path):
     expected = str(bjsim.simulate("", "never-bust", 1e5, seed=1).ev)
     options = {"env": os.environ | {"BJSIM_CACHE_DIR": str(tmp_path)}, "text": True}

@@ -17,6 +17,7 @@ import bjsim
 from tests.examples import figures
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_figures_of_one_thread_even_if_a_worker_is_killed(tmp_path):
     import psutil
 
@@ -69,6 +70,7 @@ def test_a_worker_with_other_rules_is_refused(tmp_path, monkeypatch):
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.slow
 def test_workers_that_join_later_are_waited_for_and_a_dead_scheduler_loses_nothing(tmp_path):
     settings = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path), "silence_logs": 60}
     options = {"hands": 4e8, "seed": 1, "checkpoint": tmp_path / "work"}

@@ -33,6 +33,7 @@ def test_every_strategy_gets_the_whole_shoes_that_the_first_needs():
         assert bjsim.simulate("", name, row["rounds"], seed=1).ev == pytest.approx(row["ev"])
 
 
+@pytest.mark.filterwarnings("ignore:.*was made for")
 def test_entries_may_count_differently():
     entries = [{"ramp": "0:1"}, {"ramp": "0:1,2:8", "indices": "illustrious-18"}]
     rows = bjsim.compare("2d", entries, hands=1e6, seed=1, count="hi-lo").summary

@@ -25,7 +25,9 @@ def without_times(text):
     return re.sub(r"[\d.]+ s$", "", text, flags=re.M)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.stem == "counting")) for page in PAGES]
+)
 def test_a_page_prints_what_it_shows_and_its_links_work(page, cli, tmp_path, capsys):
     """A block marked `output` is part of what the block before it printed."""
     names, printed = {}, ""
@@ -64,7 +66,7 @@ def pictures(notebook):
     return sum("image/png" in output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", []))
 
 
-@pytest.mark.installation
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.name)
 def test_a_notebook_runs_on_the_public_api(path, tmp_path):
     notebook = nbformat.read(path, 4)
@@ -75,7 +77,7 @@ def test_a_notebook_runs_on_the_public_api(path, tmp_path):
     assert pictures(notebook) == stored >= sum(".plot_" in cell.source for cell in code)
 
 
-@pytest.mark.installation
+@pytest.mark.slow
 def test_the_wheel_is_whole_and_works_outside_the_checkout(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     for folder in ("sim", "strategies"):

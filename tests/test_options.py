@@ -2,11 +2,13 @@
 
 import re
 import shlex
+from functools import partial
 
 import click
 import pytest
 
 from bjsim.cli.main import main
+from bjsim.studies.work import Work
 
 SMALL = "--rules nosplit --strategy never-bust --count hi-opt-1 --hands 3000 --seed 1"
 COMMANDS = {
@@ -52,7 +54,8 @@ def _commands(group=main, prefix=""):
 
 
 @pytest.mark.parametrize(("name", "command"), list(_commands()), ids=[name for name, _ in _commands()])
-def test_no_option_is_silent(name, command, cli, tmp_path):
+def test_no_option_is_silent(name, command, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("bjsim.studies.risk.Work", partial(Work, usual_hands=3000))  # for the formulas
     (tmp_path / "tables.csv").write_text("name,rules,penetration,min,max,others\nOne,nosplit,5/6,,,0\n")
     if name == "report":
         cli("run --hands 100 --out saved")

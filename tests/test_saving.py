@@ -68,6 +68,7 @@ def test_every_released_format_opens_whole(saved, tmp_path):
     assert any(name.endswith(".png") for name in contents(result.save(tmp_path / "again")))
 
 
+@pytest.mark.filterwarnings("ignore:.*was made for")
 def test_a_seed_keeps_its_figures_between_machines_and_releases():
     saved = bjsim.load(FORMATS / "1" / "run")
     options = {key: saved.to_dict()[key] for key in ("count", "indices", "ramp", "estimator")}
@@ -182,6 +183,7 @@ def test_other_options_or_a_damaged_checkpoint_are_refused_and_lose_nothing(tmp_
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_a_real_process_is_stopped_and_resumed(tmp_path, stop):
     line = [*COMMAND, *["run", "--hands", "4e8", "--seed", "1", "--jobs", "1", "--format", "json", "--out"], tmp_path]

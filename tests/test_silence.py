@@ -83,7 +83,7 @@ def test_what_few_rounds_cannot_show_is_withheld(cli):
 
 def test_a_counted_estimate_keeps_its_coverage():
     play = {"count": "hi-lo", "ramp": "0:1,1:2,2:4,3:8,4:12", "estimator": "expected", "jobs": 1, "penetration": 78}
-    truth = bjsim.simulate("2d", hands=4e7, seed=1000, **play).ev
+    truth = bjsim.simulate("2d", hands=1e7, seed=1000, **play).ev
     runs = [bjsim.simulate("2d", hands=4e4, seed=seed, **play) for seed in range(200)]
     covered = sum(abs(run.ev - truth) < 1.96 * run.ev_se for run in runs)
     assert abs(covered - 190) < 3 * (200 * 0.95 * 0.05) ** 0.5

@@ -104,7 +104,7 @@ def test_threads_and_executors_change_nothing(options):
         assert figures(bjsim.simulate(seed=7, executor=processes, **options)) == alone
 
 
-@pytest.mark.installation
+@pytest.mark.slow
 def test_a_cpu_without_vector_extensions_gives_the_same_figures(tmp_path):
     line = "run --hands 1e6 --seed 3 --estimator expected --count halves --indices illustrious-18 --format json"
     generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_BOUNDSCHECK": "1"}

@@ -11,8 +11,9 @@ import bjsim
 from bjsim.cli import options
 from bjsim.cli.output import note, show
 from bjsim.display.page import Grid, Page
-from bjsim.errors import InputError, warn
+from bjsim.errors import InputError, one_of, warn
 from bjsim.inputs.files import check_new_file, is_file
+from bjsim.inputs.numbers import amount
 from bjsim.player.library import COUNTS, INDICES, shipped, summary_of
 from bjsim.rulebook.rules import Rules, describe
 from bjsim.studies.options import Play, Stakes
@@ -100,6 +101,7 @@ def show_strategy(source: str, out: str | None, style: str, **typed: Any) -> Non
     """
     from bjsim.player.card import annotations_for
     from bjsim.player.chart import PICTURES, check_chart_suffix, lines_of
+    from bjsim.player.counts import DECK_ESTIMATES, ROUNDINGS
     from bjsim.solver.strategies import solved_name
 
     shuffle = typed["penetration"]
@@ -111,8 +113,11 @@ def show_strategy(source: str, out: str | None, style: str, **typed: Any) -> Non
         return
     indices = None if typed["indices"] is None else _indices(rules, typed["indices"], typed)
     if indices is None and (shuffle or any(typed[name] for name in ("count", "true_count", "deck_estimate"))):
+        bjsim.Count.load(typed["count"] or "hi-lo")
+        one_of("way to round the true count", typed["true_count"] or Play.true_count, ROUNDINGS)
+        one_of("deck estimate", typed["deck_estimate"] or Play.deck_estimate, DECK_ESTIMATES)
         warn("The count and the penetration bear only on --indices, so they have no effect here.")
-    if unit and not ramp:
+    if unit and amount(unit, "The unit") and not ramp:
         warn("--unit puts a ramp in money, so it has no effect without --ramp.")
     header, *lines = lines_of(chart)
     marks, footnotes = annotations_for([header, *lines], indices, ramp, unit)
