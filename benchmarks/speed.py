@@ -21,6 +21,7 @@ PARTS = ("waits", "commands", "dealing", "games", "threads", "solver", "peers", 
 @click.option("--repeats", default=5, help="Passes over each group of cases; three times as many for short ones.")
 @click.option("--peer", metavar="NAME=COMMAND", multiple=True, help="Deals {hands} rounds of 6d,h17,das; prints JSON.")
 @click.option("--counting-peer", metavar="NAME=COMMAND", multiple=True, help="The same, by Hi-Lo with a ramp.")
+@click.option("--process-peer", metavar="COMMAND", help="As --peer, but on all cores: timed beside the main job.")
 @click.option("--solver-peer", metavar="COMMAND", help="Solves 6d,h17,das; prints JSON with ev, and seconds if it can.")
 def main(
     only: tuple[str, ...],
@@ -29,19 +30,17 @@ def main(
     repeats: int,
     peer: tuple[str, ...],
     counting_peer: tuple[str, ...],
+    process_peer: str | None,
     solver_peer: str | None,
 ) -> None:
-    """Each figure is the median of interleaved passes, with the least and the most in brackets.
-
-    The first peer is also timed as a whole process, beside the main job.
-    """
+    """Each figure is the median of interleaved passes, with the least and the most in brackets."""
     ours, old, threads = Version(), Version(baseline), count_jobs(None)
     peers, counting_peers = (dict(one.split("=", 1) for one in given) for given in (peer, counting_peer))
     machine = f"{platform.machine()} {llvmlite.binding.get_host_cpu_name()}, {threads} cores"
     print(f"bjsim {bjsim.__version__}, {machine}, Python {platform.python_version()}, numba {numba.__version__}")
     parts = only or PARTS
     if "waits" in parts:
-        processes.against_baseline(ours, old, next(iter(peers.values()), None), repeats)
+        processes.against_baseline(ours, old, process_peer, repeats)
     if "commands" in parts:
         processes.other_commands(ours, repeats)
     if "dealing" in parts:

@@ -29,6 +29,7 @@ def test_a_counter_who_moves(row):
         assert getattr(ours, name) == pytest.approx(float(row[name]), rel=0.01)
 
 
+@pytest.mark.slow
 def test_solved_indices_under_h17_are_within_one_of_the_published():
     ours = reference.h17_indices()
     assert all(abs(ours[play] - index) <= 1 for play, index in published.H17_INDICES.items())
@@ -73,6 +74,7 @@ def test_a_minimum_that_is_too_much_is_said_to_be(deep):
     assert "least risky" in found.to_dict()["note"] and found.by_count["bet"].min() * found.unit == 100
 
 
+@pytest.mark.slow
 def test_risk_finds_the_ruin_that_a_bankroll_was_sized_for(deep):
     needed = bjsim.price_ramp(deep, "0:0,2:1", unit=10, ruin="50%")
     play = {"penetration": 260, "count": "hi-lo", "ramp": "0:0,2:1", "unit": 10, "seed": 1}

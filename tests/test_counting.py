@@ -154,6 +154,7 @@ def test_a_ramp_is_sized_to_the_bankroll(counted, sizing):
     assert (best.by_count["bet"] % 1 == 0).all()
 
 
+@pytest.mark.slow
 def test_generated_indices_are_within_one_of_the_published(tmp_path):
     generated = bjsim.generate_indices(GAME)
     ours = {(play.hand, play.upcard, play.at_or_above, play.below): play.threshold for play in plays_of(generated)}
@@ -166,6 +167,7 @@ def test_generated_indices_are_within_one_of_the_published(tmp_path):
     assert abs(gain["difference"] - worth.sum()) < 4 * gain["difference_se"] + 0.05 * worth.sum()
 
 
+@pytest.mark.slow
 def test_indices_for_one_deck_and_an_unbalanced_count_gain_what_they_say():
     generated = bjsim.generate_indices("1d,h17,ls,sp2", "ko")
     gain = bjsim.compare("1d,h17,ls,sp2", [{}, {"indices": generated}], 1e7, seed=1, count="ko").summary.iloc[1]

@@ -49,6 +49,7 @@ def test_a_page_prints_what_it_shows_and_its_links_work(page, cli, tmp_path, cap
         assert (page.parent / link).exists()
 
 
+@pytest.mark.slow
 def test_the_manuals_new_game_is_one_file(tmp_path):
     (text,) = (text for _, mark, text in blocks(ROOT / "docs" / "architecture.md") if mark == "file=sixteen.py")
     (tmp_path / "sixteen.py").write_text(text)

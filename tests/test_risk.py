@@ -50,6 +50,7 @@ def test_the_formulas():
 
 
 @pytest.mark.parametrize("game", [{"rules": "h17"}, {"rules": "2d", "count": "hi-lo", "ramp": "0:1,2:2"}], ids=str)
+@pytest.mark.slow
 def test_ruin_agrees_with_the_formula_for_a_large_bankroll(game):
     result = bjsim.risk(bankroll=100, unit=1, rounds=10_000, trips=6000, seed=1, **game)
     assert 0.2 < result.ruin < 0.8

@@ -81,6 +81,7 @@ def test_what_few_rounds_cannot_show_is_withheld(cli):
     assert "(exact" not in cli("run --count hi-lo --ramp 0:0,25:1 --precision 0.001% --hands 1e6 --no-save").stdout
 
 
+@pytest.mark.slow
 def test_a_counted_estimate_keeps_its_coverage():
     play = {"count": "hi-lo", "ramp": "0:1,1:2,2:4,3:8,4:12", "estimator": "expected", "jobs": 1, "penetration": 78}
     truth = bjsim.simulate("2d", hands=1e7, seed=1000, **play).ev

@@ -116,6 +116,7 @@ def test_a_cpu_without_vector_extensions_gives_the_same_figures(tmp_path):
 @pytest.mark.parametrize(
     "options", [{"hands": 2e5}, {"hands": 2e5, "estimator": "expected"}, {"precision": 1.5e-4}], ids=str
 )
+@pytest.mark.slow
 def test_intervals_cover_the_truth(options):
     truth = bjsim.simulate(
         "h17", precision=4e-6 if "precision" in options or "estimator" in options else 2e-5, seed=1000
@@ -125,6 +126,7 @@ def test_intervals_cover_the_truth(options):
 
 
 @pytest.mark.parametrize("options", [{"hands": 1e5}, {"precision": 8e-5}], ids=str)
+@pytest.mark.slow
 def test_intervals_of_differences_cover_the_truth(options):
     charts = [bjsim.solve("2d,h17", name) for name in ("basic", "basic-s17")]
     rows = [

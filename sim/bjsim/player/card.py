@@ -5,7 +5,7 @@ from typing import NamedTuple
 from bjsim.display.money import whole_dollars
 from bjsim.inputs.numbers import Number, amount
 from bjsim.player.differences import index_marks
-from bjsim.player.indices import Indices, IndicesLike, plays_of
+from bjsim.player.indices import Indices, IndicesLike, plays_of, tags_behind
 from bjsim.player.ramps import Ramp, RampLike
 from bjsim.rulebook.columns import column_name
 
@@ -21,15 +21,17 @@ def annotations_for(
     lines: list[list[str]], indices: IndicesLike | None, ramp: RampLike | None, unit: Number | None
 ) -> Annotations:
     """For a chart in its canonical layout. A play that has no cell there is spelt out."""
-    plays = () if indices is None else plays_of(Indices.load(indices))
+    loaded = None if indices is None else Indices.load(indices)
+    plays = plays_of(loaded)
     codes = {
         (label, upcard): code for label, *cells in lines[1:] for upcard, code in zip(lines[0][1:], cells, strict=True)
     }
     in_cells = tuple(play for play in plays if (str(play.hand), column_name(play.upcard)) in codes)
-    footnotes = []
+    footnotes = [f"For a count with the tags {tags}, ace first." for tags in tags_behind(loaded)]
     if in_cells:
         footnotes.append(
-            "An index overrides its cell. S+2 stands at a count of +2 or more, and hits below. "
+            "Decide surrender first, then splitting, doubling and standing. An index settles its own play: "
+            "S+2 stands at a count of +2 or more, and hits below. "
             "D doubles, P splits and R surrenders from its count up, and not below it. "
             "With <, as in R<+1, the play is made only below the count."
         )

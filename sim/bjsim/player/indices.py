@@ -115,6 +115,11 @@ def plays_of(indices: Indices | None) -> tuple[Index, ...]:
     return indices._plays if indices else ()
 
 
+def tags_behind(indices: Indices | None) -> list[str]:
+    """Of the counts that they were made for, where that is known."""
+    return sorted({purpose.tags for purpose in indices._purposes}) if indices else []
+
+
 def index_lines(indices: Indices) -> list[list[Any]]:
     """The file's layout, header first."""
     ranked = any(play.worth is not None for play in indices._plays)
