@@ -62,3 +62,11 @@ def test_other_code_or_other_rules_never_share_an_entry(folder, monkeypatch):
     ]
     monkeypatch.setattr(cache, "source_digest", lambda: "edited")
     assert cache.cached_for(bjsim.Rules.parse("h17"), "", lambda: "new") == "new"
+
+
+def test_large_tables_never_push_out_a_small_entry(folder, monkeypatch):
+    monkeypatch.setattr(cache, "MOST_BYTES", 2**21)
+    cache.cached("kernel", lambda: bytes(200_000))
+    for number in range(8):
+        cache.cached(number, lambda: bytes(400_000))
+    assert cache.cached("kernel", lambda: b"made again") == bytes(200_000)

@@ -105,6 +105,7 @@ def test_threads_and_executors_change_nothing(options):
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*was made for")
 def test_a_cpu_without_vector_extensions_gives_the_same_figures(tmp_path):
     line = "run --hands 1e6 --seed 3 --estimator expected --count halves --indices illustrious-18 --format json"
     generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_BOUNDSCHECK": "1"}

@@ -16,6 +16,7 @@ from bjsim.rulebook.rules import Rules
 Value = TypeVar("Value")
 
 MOST_BYTES = 256 * 2**20
+_SMALL_BYTES = 2**18  # machine code, charts and indices are small and the slowest to make, so they go last
 _CHECKSUM_BYTES = 32
 _PACKAGE = Path(__file__).parents[1]
 
@@ -88,9 +89,10 @@ def _store(path: Path, name: str, payload: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-    newest_first = sorted(((one.stat(), one) for one in path.parent.glob("*.bjsim")), key=lambda one: -one[0].st_mtime)
+    entries = [(entry.stat(), entry) for entry in path.parent.glob("*.bjsim")]
+    entries.sort(key=lambda one: (one[0].st_size > _SMALL_BYTES, -one[0].st_mtime))
     room = MOST_BYTES
-    for status, entry in newest_first:
+    for status, entry in entries:
         room -= status.st_size
         if room < 0:
             entry.unlink(missing_ok=True)
