@@ -1,12 +1,17 @@
 """The tests that hold the design together: the kernel and Table agree round for round."""
 
+from inspect import signature
+from typing import get_args
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import bjsim
 from bjsim import Rules
 from bjsim.engine.kernel.memory import LANES
+from bjsim.rulebook import events
 from bjsim.rulebook.cards import PACK
 from bjsim.studies.options import Play
 from tests.examples import casino_rules, charts
@@ -93,3 +98,26 @@ def test_shoes_and_neighbouring_seeds_are_independent():
         assert abs((first * second).mean()) < 4 / np.sqrt(first.size)
     for gap in (1, 2, 3):  # within a shoe, only what drawing without replacement brings
         assert abs((z[:, gap:] * z[:, :-gap]).mean() + 1 / 311) < 4 / np.sqrt(z[:, gap:].size)
+
+
+def test_events_of_two_kinds_are_never_equal():
+    """The compiler looks events up by equality, so a peek that equalled a split would be booked as one."""
+    kinds = get_args(events.Event)
+    alike = [kind(*[0] * len(signature(kind).parameters)) for kind in kinds]
+    assert len(set(alike)) == len(kinds)
+
+
+def test_a_suited_trio_after_a_split_is_judged_by_its_own_cards():
+    def chasing(hand, upcard):
+        return "split" if hand.pair in (6, 7, 8) else "hit" if hand.total < 16 else "stand"
+
+    rounds = bjsim.deal("spanish21,sp2", chasing, 2e5, seed=3, decks=1)
+    bonused = rounds[rounds["actions"].str.contains("p") & ((rounds["net"] % 1 > 0) | (rounds["net"] > 2))]
+    assert len(bonused) > 100
+    for one in bonused.itertuples():
+        assert bjsim.replay("spanish21,sp2,1d", one.cards, one.actions).net == one.net
+
+
+@pytest.mark.parametrize("words", ["spanish21", "suited2:1", "bonus21"])
+def test_an_insurance_index_beside_suited_pays(words):
+    assert_agree(Rules.parse(f"{words},sp2"), shoes=16, count="hi-lo", indices="illustrious-18")

@@ -1,5 +1,6 @@
 """The words in which a game talks: what it waits for, what it asks, and what has happened."""
 
+from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from typing import NamedTuple, TypeAlias
 
@@ -92,13 +93,15 @@ class Opened(NamedTuple):
     upcard: int
 
 
-class Split(NamedTuple):
-    """The active hand became two."""
+@dataclass(frozen=True)
+class Split:
+    """The active hand became two. No tuple: events are looked up by equality, and as tuples it would equal `Peeked`."""
 
     seat: int
 
 
-class Peeked(NamedTuple):
+@dataclass(frozen=True)
+class Peeked:
     """The dealer looked at the hole card and has no natural."""
 
     seat: int
