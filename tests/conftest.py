@@ -1,5 +1,6 @@
 import os
 import shlex
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,8 @@ from hypothesis import HealthCheck, Phase, settings
 from bjsim.cli.main import main
 
 matplotlib.use("Agg")
+# A shell starts a background job with Ctrl-C ignored, which the processes that the tests interrupt would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 # Not the user's cache; but one that the tests' processes share, so that each kernel is compiled once.
 os.environ["BJSIM_CACHE_DIR"] = str(Path(__file__).parents[1] / ".pytest_cache" / "bjsim")
 # Shrinking is off: each of its steps would solve and compile a game.

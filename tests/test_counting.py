@@ -65,6 +65,28 @@ def test_the_hole_card_is_neither_counted_nor_gone_until_it_is_turned():
     assert (coach.counts(), sum(table.unseen)) == ((3, 52 * 3 // 47), 47)
 
 
+@pytest.mark.parametrize(("words", "offer"), [("1d", "insure"), ("1d,es,noins", "surrender")])
+def test_an_offer_does_not_see_what_earlier_seats_drew(words, offer):
+    table = Table(words, cards="A 9 2 2 4 5 6 T 6", others=1)  # the other seat draws 4 5 6
+    coach = bjsim.Coach(table, "hi-lo")
+    table.deal()
+    assert offer in table.legal_actions
+    assert (coach.counts()[0], sum(table.unseen)) == (1, 47)
+    if offer == "insure":
+        assert table.hint().ev["insure"] == table.hint(counting=True).ev["insure"] == pytest.approx(1.5 * 15 / 47 - 0.5)
+    table.act("decline")
+    assert (coach.counts()[0], sum(table.unseen)) == (4, 44)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("row", reference.rows("insurance"), ids=["flat", "ramp"])
+def test_what_insurance_gains_behind_four_other_players(row):
+    play = {"hands": 6e7, "seed": 1, "estimator": "expected", **reference.counter_options(row)}
+    insuring, never = (bjsim.simulate(words, "basic-s17", **play) for words in ("2d", "2d,noins"))
+    error = np.hypot(float(row["gain_se"]), 3 * float(row["gain_se"]))  # ours, with a fifth of the rounds
+    assert abs(insuring.ev - never.ev - float(row["gain"])) < 4 * error
+
+
 @pytest.mark.parametrize(
     ("running", "unseen", "rounding", "estimate", "reading"),
     [

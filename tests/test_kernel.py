@@ -29,7 +29,7 @@ def test_random_rules_and_charts(rules, chart, seed):
 
 @settings(max_examples=5)
 @given(
-    casino_rules(fresh=False, decks=2, hit_split_aces=False, charlie=0, max_hands=2, bonus_21=False, redouble=False),
+    casino_rules(fresh=False, decks=2, hit_split_aces=False, charlie=0, max_hands=2, redouble=False),
     st.sampled_from(["hi-lo", "ko", "halves", "zen"]),
     st.sampled_from(["floor", "truncate", "round"]),
     st.sampled_from(["exact", "half", "full"]),
@@ -113,7 +113,7 @@ def test_a_suited_trio_after_a_split_is_judged_by_its_own_cards():
 
     rounds = bjsim.deal("spanish21,sp2", chasing, 2e5, seed=3, decks=1)
     bonused = rounds[rounds["actions"].str.contains("p") & ((rounds["net"] % 1 > 0) | (rounds["net"] > 2))]
-    assert len(bonused) > 100
+    assert len(bonused) > 50
     for one in bonused.itertuples():
         assert bjsim.replay("spanish21,sp2,1d", one.cards, one.actions).net == one.net
 

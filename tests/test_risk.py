@@ -10,14 +10,14 @@ from bjsim.studies.ruin import lifetime_ruin, ruin_within
 from tests.examples import figures
 
 
-def walk(nets, progression="flat", bankroll=100.0, table_max=math.inf, floor=-math.inf, ceiling=math.inf):
+def walk(nets, progression="flat", bankroll=100.0, table_max=math.inf, floor=-math.inf, ceiling=math.inf, stakes=1):
     """The bankroll after each of some rounds, at a base bet of 1."""
     marks = np.arange(len(nets) + 1)
     bets = np.ones(1), np.zeros(1), np.ones(1, int), 0
     terms = trips.Terms(
         bankroll, len(nets), *bets, trips.PROGRESSIONS.index(progression), 1.0, table_max, 1.0, floor, ceiling, marks
     )
-    log = np.array([[[10 * net, 0, 0, 0] for net in nets]], float)
+    log = np.array([[[10 * net, 0, 0, 0, max(abs(min(net, 0)), 1) * stakes] for net in nets]], float)
     records, samples = np.array([[bankroll, bankroll, 0, 0, 0, 1, 0]], float), np.full((1, len(marks)), bankroll)
     assert walk_bankrolls(terms, 10, log, np.array([len(nets)], float), records, samples, 0) == 1
     return np.diff(samples[0]).tolist(), records[0]
@@ -39,6 +39,24 @@ def test_how_a_trip_ends():
         4,
     ]
     assert walk([1, 1.5, -1], ceiling=102.0)[1][[trips.ENDED, trips.BANKROLL]].tolist() == [trips.REACHED_GOAL, 102.5]
+
+
+def test_a_double_is_made_for_less_when_the_money_is_short():
+    assert walk([2], bankroll=1.5, stakes=2)[0] == [1.5]
+    assert walk([-2], bankroll=1.5)[0] == [-1.5]
+    assert walk([2], bankroll=2.0, stakes=2)[0] == [2]
+
+
+@pytest.mark.parametrize(
+    "way",
+    [{"progression": "martingale"}, {"spots": 2, "side_bet": "21+3", "count": "hi-lo", "indices": "illustrious-18"}],
+    ids=["martingale", "spots, a side bet and insurance"],
+)
+def test_no_trip_ends_in_debt(way):
+    result = bjsim.risk("sp2", bankroll=630, rounds=200, trips=2000, seed=1, **way)
+    assert result.ruin > 0.1
+    assert result.summary["final_p5"] >= 0
+    assert result.summary["drawdown_p95"] > 630
 
 
 def test_the_formulas():

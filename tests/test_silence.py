@@ -91,7 +91,7 @@ def test_a_counted_estimate_keeps_its_coverage():
 
 
 def test_a_ruined_trip_has_also_reached_its_stop_loss():
-    trips = bjsim.risk(bankroll=100, stop_loss=95, rounds=400, trips=500, seed=1, strategy="basic")
+    trips = bjsim.risk(bankroll=100, stop_loss=90.01, rounds=400, trips=500, seed=1, strategy="basic")
     assert trips.stop_loss_rate == trips.ruin > 0.5
 
 

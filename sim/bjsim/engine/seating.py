@@ -27,6 +27,7 @@ class Seating:
     others_chart: Strategy | None = None
     side_bets: tuple[PayTable, ...] = ()
     told: bool = False  # every card and move is an event, so that the rounds can be written out
+    staking: bool = False  # each round's log has all that it staked, so that a bankroll can be held to it
 
     @property
     def most_rounds(self) -> int:

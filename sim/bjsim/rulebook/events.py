@@ -113,6 +113,10 @@ class Insured(NamedTuple):
     seat: int
     payoffs: Payoffs
 
+    @property
+    def staked(self) -> float:
+        return -min(self.payoffs)
+
 
 class Finished(NamedTuple):
     """A hand takes no more cards."""
@@ -125,6 +129,7 @@ class Finished(NamedTuple):
     bonus: str = ""  # why a win pays more than even money
     suited: tuple[Suited, ...] = ()  # best first
     values: tuple[int, ...] = ()  # the cards, if `suited` asks about them
+    staked: float = 1  # the player's own money on it, in bets
 
 
 class DealerFinished(NamedTuple):

@@ -117,6 +117,10 @@ class Game(ABC, Generic[State]):
         """Whose turn it is."""
         return 0
 
+    def is_draw(self, state: State) -> bool:
+        """Whether the card that is due is drawn to a hand in play. At an offer, those count as unseen."""
+        return False
+
     # The money
 
     def wagers_after(self, state: State, action: Action) -> tuple[Wager, ...]:

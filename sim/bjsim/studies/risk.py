@@ -84,7 +84,7 @@ def risk(
     inputs = play_inputs(seating, play)
     with work.started(asked | inputs | {"trips": wanted}):
         formulas = _formulas(seating, terms, work, money["unit"] or 0)
-        records, samples, seconds = _deal(seating, terms, wanted, work)
+        records, samples, seconds = _deal(replace(seating, staking=True), terms, wanted, work)
     document = (
         asked
         | {"seed": work.seed, "partial": work.interrupted, "seconds": seconds}

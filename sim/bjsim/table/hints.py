@@ -17,7 +17,7 @@ def hint_for(rules: Rules, playing: Round, legal: tuple[Action, ...], unseen: tu
         plays = Endless(playing.game).plays(playing.state)
         return advice_from({Action.DECLINE: 0.0, Action.BET: plays[Action.BET]} if Action.BET in legal else plays)
     held, shown = _values(playing.hands[playing.active]), _values(playing.dealer)
-    left = pool_of(rules).without([value for one in (*playing.hands, playing.dealer) for value in _values(one)])
+    left = pool_of(rules).without([card.value for card in playing.seen])
     if unseen and not left.endless and Pool(unseen).lasts_a_round():
         left = Pool(unseen)
     cards = [max(count, 0) for count in left.cards]  # stacked cards may be more than the decks hold

@@ -1,5 +1,6 @@
 """One round in progress: the rulebook's state, with the real cards and money beside it."""
 
+from collections import Counter
 from copy import copy
 from decimal import Decimal
 from typing import Any
@@ -32,10 +33,11 @@ class Round:
         self._finished: list[Finished] = []  # one for each of the first so many hands
         self._insured: list[Insured] = []
         self._dealt: list[tuple[int, Card]] = []  # each seat's cards, in the order that they came
+        self._drawn: list[Card] = []  # those of them that came in play
 
     def copy(self) -> "Round":
         twin = copy(self)
-        for name in ("hands", "_finished", "_insured", "_dealt"):
+        for name in ("hands", "_finished", "_insured", "_dealt", "_drawn"):
             setattr(twin, name, list(getattr(self, name)))
         return twin
 
@@ -48,8 +50,23 @@ class Round:
     def staked(self) -> Decimal:
         """The player's own money on the table."""
         on_hands = sum(hand.stake - hand.free for hand in self.hands if hand.seat >= self._others)
-        insured = sum(self._money(-min(event.payoffs)) for event in self._insured)
+        insured = sum(self._money(event.staked) for event in self._insured)
         return on_hands + insured + self.side_stake * len(self._side_bets) * (self.game.seats - self._others)
+
+    @property
+    def hidden(self) -> list[Card]:
+        """The cards out of the shoe that the player has not seen: the hole card, and at an offer the draws.
+
+        A casino makes its offers before anyone draws. Here earlier seats have, which would give the hole card away.
+        """
+        at_an_offer = self.state.need is Need.DECISION and Action.DECLINE in self.game.question(self.state).actions
+        return [*filter(None, [self.hole]), *(self._drawn if at_an_offer else ())]
+
+    @property
+    def seen(self) -> list[Card]:
+        """The other cards on the table."""
+        cards = Counter(card for holding in (*self.hands, self.dealer) for card in holding.cards if card)
+        return list((cards + Counter(filter(None, [self.hole])) - Counter(self.hidden)).elements())
 
     def cost(self, action: Action) -> Decimal:
         """The further money that an action puts at risk."""
@@ -67,6 +84,7 @@ class Round:
         if need is Need.PLAYER_CARD:
             hand = self.hands[self.active] = self._with(self.hands[self.active], (*self.hands[self.active].cards, card))
             self._dealt.append((hand.seat, card))
+            self._drawn += [card] * self.game.is_draw(self.state)
             told = Happening("deal", self._name(self.active), card, hand.label)
         elif need is Need.HOLE_CARD:
             self.hole = card

@@ -114,9 +114,12 @@ class Table:
 
     @property
     def unseen(self) -> tuple[int, ...]:
-        """How many cards of each value, ace first, are in the shoe or face down."""
-        hole = [self._round.hole] if self._round and self._round.hole else []
-        values = Counter(card.value for card in self._shoe.remaining + hole)
+        """How many cards of each value, ace first, are in the shoe or face down.
+
+        At an offer, so are those that earlier seats drew: in a casino they would not be out yet.
+        """
+        hidden = self._round.hidden if self._round else []
+        values = Counter(card.value for card in self._shoe.remaining + hidden)
         return tuple(values[value] for value in range(1, len(self._game.deck) + 1))
 
     @property

@@ -55,7 +55,7 @@ class Valuer:
             # All of these are [node, hole, rank]. A reveal goes by the hole and a branch by the count, whatever the
             # rank.
             kinds, branch = graph.kinds[level, None, None], count >= graph.thresholds[level, None, None]
-            edge = np.where(kinds == Kind.REVEAL, each[:, None], np.where(kinds == Kind.BRANCH, branch, each))
+            edge = np.where(kinds == Kind.REVEAL, each[:, None], np.where(kinds > Kind.REVEAL, branch, each))
             edge = level[:, None, None] * ranks + edge
             records = graph.records.take(edge)
             hole = np.where(kinds == Kind.FACE_DOWN, each, each[:, None])

@@ -19,6 +19,7 @@ class EventTable:
     def __init__(self, book: Records, game: Game[Any], unit: int, *, all_in_ledgers: bool) -> None:
         self._book, self._unit, self.all_in_ledgers = book, unit, all_in_ledgers
         self.rows, self.facts = np.zeros((EVENTS, LEDGER_WIDTH), np.int16), np.zeros((EVENTS, 8), np.uint8)
+        self.stakes = np.zeros(EVENTS if any(record.staked for record in book.all) else 0)
         self.stories: dict[int, str] = {}
         # A quick event and a cell share 16 bits: 7 and 9, or 6 and 10.
         self.cells = (
@@ -75,6 +76,8 @@ class EventTable:
             dealer = record.ending[:3] if record.ending else (0, 0, 0)
             bonus = self._bonuses.setdefault(record.bonus, len(self._bonuses)) if record.bonus else 0
             self.facts[event] = (record.spot, *dealer, record.ended_as, record.splits, bonus, record.bonus_cards)
+            if record.staked:
+                self.stakes[event] = record.staked
             if record.story:
                 self.stories[event] = record.story
         return self._events[record] << STATE_BITS

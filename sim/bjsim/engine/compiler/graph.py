@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bjsim.engine.compiler.records import Record, Records, record_of
+from bjsim.engine.seating import Seating
 from bjsim.player.decisions import Player
 from bjsim.rulebook.events import LETTERS, Action, Event, Need, Question
 from bjsim.rulebook.game import Game, Step
@@ -27,7 +28,8 @@ class Kind(IntEnum):
     DEALER = 2  # the dealer draws against finished hands
     REVEAL = 3  # by the hole card
     BRANCH = 4  # the first edge below its threshold of the count, and the second from there up
-    END = 5
+    OFFER = 5  # the same, by the count without the cards that earlier seats drew
+    END = 6
 
 
 class Graph(NamedTuple):
@@ -35,25 +37,45 @@ class Graph(NamedTuple):
 
     kinds: Numbers
     thresholds: Numbers
+    draws: Numbers  # 1 where the card is one that a later offer must not see
     targets: Numbers  # [node, edge]
     records: Numbers  # [node, edge]
     heights: Numbers  # the most edges from a node to the round's end
     roots: Numbers  # where each of the games starts
     book: Records
 
+    @property
+    def branches(self) -> NDArray[np.bool_]:
+        """Which nodes go by the count."""
+        return np.isin(self.kinds, (Kind.BRANCH, Kind.OFFER))
 
-def walk(games: Sequence[Game[Any]], others: Sequence[Player], player: Player, *, told: bool = False) -> Graph:
+    def most_along_a_path(self, by_record: Numbers) -> Numbers:
+        """For each node, the largest sum of some figure of the records from there to the round's end."""
+        most = np.zeros(len(self.kinds), np.int64)
+        for height in range(1, int(self.heights.max()) + 1):
+            level = np.flatnonzero(self.heights == height)
+            most[level] = (by_record[self.records[level]] + most[self.targets[level]]).max(1)
+        return most
+
+
+class _Node(NamedTuple):
+    kind: Kind
+    threshold: int = 0
+    draw: bool = False
+
+
+def walk(games: Sequence[Game[Any]], others: Sequence[Player], player: Player, seating: Seating) -> Graph:
     """`others` sit first, and `player` has the remaining seats. The games differ in how many those are."""
     ranks, book = len(games[0].deck), Records()
-    kinds, thresholds = [Kind.END, Kind.FACE_UP], [0, 0]
+    nodes = [_Node(Kind.END), _Node(Kind.FACE_UP)]
     edges, roots = [(END, 0)] * ranks + [(IDLE, 0)] * ranks, []
     for game in games:
-        roots.append(len(kinds))
-        _Walk(game, others, player, book, told, first_node=len(kinds)).extend(kinds, thresholds, edges)
-    targets, records = np.array(edges, np.int64).reshape(len(kinds), ranks, 2).transpose(2, 0, 1)
-    return _merged(
-        Graph(np.array(kinds), np.array(thresholds), targets, records, _heights(targets), np.array(roots), book)
-    )
+        roots.append(len(nodes))
+        _Walk(game, others, player, book, seating, first_node=len(nodes)).extend(nodes, edges)
+    targets, records = np.array(edges, np.int64).reshape(len(nodes), ranks, 2).transpose(2, 0, 1)
+    kinds, thresholds, draws = np.array(nodes, np.int64).T
+    draws = draws * (kinds == Kind.OFFER).any()  # else they would keep apart nodes that can be one
+    return _merged(Graph(kinds, thresholds, draws, targets, records, _heights(targets), np.array(roots), book))
 
 
 class _Choice(NamedTuple):
@@ -68,29 +90,35 @@ class _Walk:
     """A node is a state with the record that it holds back; or what is left of a choice by the count."""
 
     def __init__(
-        self, game: Game[Any], others: Sequence[Player], player: Player, book: Records, told: bool, first_node: int
+        self,
+        game: Game[Any],
+        others: Sequence[Player],
+        player: Player,
+        book: Records,
+        seating: Seating,
+        first_node: int,
     ) -> None:
         self._game, self._others, self._player, self._book = game, others, player, book
-        self._told, self._first_node = told, first_node
+        self._told, self._staking, self._first_node = seating.told, seating.staking, first_node
         self._nodes: list[tuple[Any, int]] = [(game.start(), 0)]
         self._arrivals: dict[tuple[Any, int], Edge] = {}
         self._event_records: dict[tuple[Event, ...], int] = {}
         self._held_back: dict[int, tuple[int, int]] = {}
         self._answers: dict[tuple[Question, bool], tuple[tuple[int, ...], tuple[Action, ...]]] = {}
 
-    def extend(self, kinds: list[Kind], thresholds: list[int], edges: list[Edge]) -> None:
+    def extend(self, nodes: list[_Node], edges: list[Edge]) -> None:
         """Add this game's nodes."""
         take, edge, values = self._game.take, self._edge, range(1, len(self._game.deck) + 1)
         for state, held in self._nodes:  # grows while it is read
             if isinstance(state, _Choice):
-                kinds.append(Kind.BRANCH)
-                thresholds.append(state.thresholds[0])
+                after_draws = Action.DECLINE in state.moves and self._game.seat(state.state) > 0
+                nodes.append(_Node(Kind.OFFER if after_draws else Kind.BRANCH, state.thresholds[0]))
                 above = self._choice(state.state, state.thresholds[1:], state.moves[1:])
                 edges += [self._choice(state.state, (), state.moves[:1]), *[above] * (len(values) - 1)]
                 continue
             face_up = Kind.DEALER if held else Kind.FACE_UP
-            kinds.append({Need.HOLE_CARD: Kind.FACE_DOWN, Need.REVEAL: Kind.REVEAL}.get(state.need, face_up))
-            thresholds.append(0)
+            kind = {Need.HOLE_CARD: Kind.FACE_DOWN, Need.REVEAL: Kind.REVEAL}.get(state.need, face_up)
+            nodes.append(_Node(kind, draw=self._game.is_draw(state)))
             row = [edge(take(state, value), held) for value in values]
             edges += [self._telling(self._owner(state), one) for one in row] if self._told else row
 
@@ -102,7 +130,7 @@ class _Walk:
             record = self._event_records.get(events, -1)
             if record < 0:
                 record = self._event_records[events] = self._book.number(
-                    record_of(self._game, events, len(self._others))
+                    record_of(self._game, events, len(self._others), staking=self._staking)
                 )
             if state.need is Need.NOTHING:
                 return END, self._book.join(held, record)
@@ -170,7 +198,7 @@ def _merged(graph: Graph) -> Graph:
     same = np.arange(len(graph.kinds))
     for height in range(1, int(graph.heights.max())):
         level = np.flatnonzero(graph.heights == height)
-        own = graph.kinds[level, None], graph.thresholds[level, None]
+        own = graph.kinds[level, None], graph.thresholds[level, None], graph.draws[level, None]
         rows = np.hstack([*own, same[graph.targets[level]], graph.records[level]])
         first: dict[bytes, int] = {}
         same[level] = [first.setdefault(row.tobytes(), node) for row, node in zip(rows, level.tolist(), strict=True)]
@@ -178,6 +206,7 @@ def _merged(graph: Graph) -> Graph:
     return Graph(
         kinds=graph.kinds[kept],
         thresholds=graph.thresholds[kept],
+        draws=graph.draws[kept],
         targets=number[graph.targets[kept]],
         records=graph.records[kept],
         heights=graph.heights[kept],

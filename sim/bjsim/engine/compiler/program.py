@@ -9,7 +9,16 @@ import numpy as np
 from bjsim.engine.compiler.events import EventTable
 from bjsim.engine.compiler.graph import END, IDLE, Graph, Kind, Numbers
 from bjsim.engine.compiler.records import FINE
-from bjsim.engine.kernel.memory import BY_COUNT, CELLS, MOST_OUTCOMES, MOST_RANKS, STATE_BITS, STATE_MASK, Program
+from bjsim.engine.kernel.memory import (
+    BY_COUNT,
+    CELLS,
+    MOST_OUTCOMES,
+    MOST_RANKS,
+    MOST_SPLITS,
+    STATE_BITS,
+    STATE_MASK,
+    Program,
+)
 from bjsim.errors import InputError
 from bjsim.rulebook.cards import PACK
 from bjsim.rulebook.events import Need
@@ -19,6 +28,7 @@ from bjsim.rulebook.rules import Rules, full_shoe, is_endless
 _MOST_NET = 20_000  # units; a ledger's numbers have 16 bits
 _MOST_OF_A_RANK = 255
 _TENTHS = 10
+_CARDLESS = (Kind.REVEAL, Kind.BRANCH, Kind.OFFER)
 
 
 class Flattened(NamedTuple):
@@ -44,11 +54,23 @@ def check_widths(game: Game[Any], rules: Rules) -> None:
             raise InputError(f"The engine cannot deal {game.name}: it has {found} {what}, and the limit is {limit}.")
 
 
+def check_hands(graph: Graph, game: Game[Any]) -> None:
+    """Where suits matter the kernel keeps a stack of split cards, so every hand that opens must finish once."""
+    if not game.suits_matter:
+        return
+    splits = np.array([record.splits for record in graph.book.all])
+    unfinished = splits + np.array([bool(record.cell) - record.hands for record in graph.book.all])
+    if any(graph.most_along_a_path(sign * unfinished)[graph.roots].any() for sign in (1, -1)):
+        raise InputError(f"The engine cannot deal {game.name}: the hands that it opens are not those that finish.")
+    if graph.most_along_a_path(splits).max() > MOST_SPLITS:
+        raise InputError(f"The engine cannot deal {game.name}: a round may have more than {MOST_SPLITS} splits.")
+
+
 def flatten(graph: Graph, games: Sequence[Game[Any]], rules: Rules, others: int, *, told: bool) -> Flattened:
     """The hole card is no part of a state. So a state that may end the play gets a row for each hole card."""
     game, ranks = games[0], len(games[0].deck)
     reveals = graph.kinds == Kind.REVEAL
-    while (more := (graph.kinds == Kind.BRANCH) & reveals[graph.targets].any(1) & ~reveals).any():
+    while (more := graph.branches & reveals[graph.targets].any(1) & ~reveals).any():
         reveals |= more
     by_hole = (graph.kinds == Kind.FACE_UP) & reveals[graph.targets].any(1)
     groups = np.where(by_hole, Kind.REVEAL, np.where(graph.kinds < Kind.REVEAL, graph.kinds, Kind.BRANCH))
@@ -62,19 +84,24 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], rules: Rules, others: int,
     holes[first_by_hole:] = np.tile(np.arange(ranks), states - first_by_hole)[:, None]
     edges = np.stack([graph.targets[rows].ravel(), graph.records[rows].ravel(), holes.ravel()])
 
-    # An edge that meets a branch is followed once for each layer of the count.
-    thresholds = np.unique(graph.thresholds[graph.kinds == Kind.BRANCH]).tolist()
-    counted = np.flatnonzero(graph.kinds[edges[0]] == Kind.BRANCH)
-    choices, choice_of = np.unique(edges[:, counted], axis=1, return_inverse=True)
+    # An edge that meets an offer is followed past it for each layer of the count, and those are edges too.
+    thresholds = np.unique(graph.thresholds[graph.branches]).tolist()
     layer_counts = [thresholds[0] - 1, *thresholds] if thresholds else [0]
+    offered, offers, offer_of = _meeting(graph, Kind.OFFER, edges)
+    edges = np.hstack([edges, *(_follow(graph, count, offers, [Kind.OFFER]) for count in layer_counts)])
+    # An edge that meets a branch is followed for each layer too, on to the next card.
+    counted, choices, choice_of = _meeting(graph, Kind.BRANCH, edges)
     followed = [_follow(graph, 0, edges), *(_follow(graph, count, choices) for count in layer_counts)]
 
     unit = _unit(graph)  # only now does the book have every record
     spots = [one.seats - others for one in games]
     events = EventTable(graph.book, game, unit, all_in_ledgers=told or max(spots) > 1)
-    table, *by_layer = (events.entries(records) | state_of[targets] for targets, records in followed)
+    entries, *by_layer = (events.entries(records) | state_of[targets] for targets, records, _ in followed)
     by_count, row = np.unique(np.stack(by_layer, 1), axis=0, return_inverse=True)
-    table[counted] = BY_COUNT << STATE_BITS | row.ravel()[choice_of.ravel()]
+    entries[counted] = BY_COUNT << STATE_BITS | row.ravel()[choice_of]
+    table, after_offers = np.split(entries, [len(rows) * ranks])
+    first_offer, by_count = len(by_count), np.vstack([by_count, after_offers.reshape(len(layer_counts), -1).T])
+    table[offered] = BY_COUNT << STATE_BITS | first_offer + offer_of
     if max(len(rows), len(by_count)) > STATE_MASK:
         raise InputError("This table is past the limit of the engine's states. Use fewer seats, spots or indices.")
     starts, places = np.full(max(spots) + 1, -1), np.full((max(spots) + 1, 3), -1)
@@ -85,12 +112,15 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], rules: Rules, others: int,
         by_count=np.ascontiguousarray(by_count, np.uint32),
         events=events.rows,
         facts=events.facts,
+        stakes=events.stakes,
         bonuses=events.bonuses,
         opens=has_cell[graph.records[rows, 0]].astype(np.uint8),
+        draws=graph.draws[rows].astype(np.uint8),
         starts=starts,
         places=places,
         full=np.cumsum([*full_shoe(rules), 0])[:MOST_RANKS].astype(np.uint16),
         faces=_faces(game, rules),
+        first_offer=first_offer,
         unit=unit,
         most_net=_most_net(graph, game, unit),
         outcomes=len(game.outcomes),
@@ -112,10 +142,17 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], rules: Rules, others: int,
     return Flattened(program, nodes, thresholds, events.stories)
 
 
-def _follow(graph: Graph, count: int, edges: Numbers) -> tuple[Numbers, Numbers]:
-    """Go on through branches and reveals, to the next node that reads a card."""
-    targets, records, holes = edges.copy()
-    passes = (graph.kinds == Kind.REVEAL) | (graph.kinds == Kind.BRANCH)
+def _meeting(graph: Graph, kind: Kind, edges: Numbers) -> tuple[Numbers, Numbers, Numbers]:
+    """The places of the edges that lead to a kind of node; those edges, each once; and which is at each place."""
+    places = np.flatnonzero(graph.kinds[edges[0]] == kind)
+    distinct, which = np.unique(edges[:, places], axis=1, return_inverse=True)
+    return places, distinct, which.ravel()
+
+
+def _follow(graph: Graph, count: int, edges: Numbers, through: Sequence[Kind] = _CARDLESS) -> Numbers:
+    """Go on through some kinds of node: by default, to the next that reads a card."""
+    targets, records, holes = followed = edges.copy()
+    passes = np.isin(graph.kinds, through)
     while len(moving := np.flatnonzero(passes[targets])):
         nodes = targets[moving]
         edge = np.where(graph.kinds[nodes] == Kind.REVEAL, holes[moving], count >= graph.thresholds[nodes])
@@ -125,7 +162,7 @@ def _follow(graph: Graph, count: int, edges: Numbers) -> tuple[Numbers, Numbers]
         pairs, place = np.unique(first[both] << 32 | later[both], return_inverse=True)
         joined[both] = np.array([graph.book.join(*divmod(pair, 1 << 32)) for pair in pairs.tolist()], np.int64)[place]
         targets[moving], records[moving] = graph.targets[nodes, edge], joined
-    return targets, records
+    return followed
 
 
 def _unit(graph: Graph) -> int:
@@ -139,11 +176,7 @@ def _most_net(graph: Graph, game: Game[Any], unit: int) -> int:
     sizes = np.array(
         [max(map(abs, one.payoffs), default=0) + max(map(max, one.bonus), default=0) for one in graph.book.all]
     )
-    most = np.zeros(len(graph.kinds), np.int64)
-    for height in range(1, int(graph.heights.max()) + 1):
-        level = np.flatnonzero(graph.heights == height)
-        most[level] = (sizes[graph.records[level]] + most[graph.targets[level]]).max(1)
-    most_net = int(most.max()) * unit // FINE
+    most_net = int(graph.most_along_a_path(sizes).max()) * unit // FINE
     if most_net > _MOST_NET:
         raise InputError(
             f"The engine cannot deal {game.name}: a round may come to {most_net / unit:g} bets, "

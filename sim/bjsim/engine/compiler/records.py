@@ -26,6 +26,7 @@ class Record(NamedTuple):
     bonus: tuple[tuple[int, ...], ...] = _NO_BONUS  # [suit, outcome]: the gain if the hand is all of that suit
     mean_bonus: tuple[float, ...] = ()  # [outcome], in bets
     bonus_cards: int = 0
+    staked: float = 0  # the player's own money, in bets; only where a bankroll is followed
     story: str = ""  # only in a told game: who got the card, then the letters of the moves
 
     def then(self, later: "Record") -> "Record":
@@ -47,6 +48,7 @@ class Record(NamedTuple):
             bonus=bonused.bonus,
             mean_bonus=bonused.mean_bonus,
             bonus_cards=bonused.bonus_cards,
+            staked=self.staked + later.staked,
             story=self.story + later.story,
         )
 
@@ -78,8 +80,8 @@ class Records:
         return self._joined[first, later]
 
 
-def record_of(game: Game[Any], events: tuple[Event, ...], others: int) -> Record:
-    """The first `others` seats leave none."""
+def record_of(game: Game[Any], events: tuple[Event, ...], others: int, *, staking: bool) -> Record:
+    """The first `others` seats leave none. Only `staking` tells apart, say, a double's push and a plain one."""
     record = Record()
     for event in events:
         if isinstance(event, DealerFinished):
@@ -91,9 +93,9 @@ def record_of(game: Game[Any], events: tuple[Event, ...], others: int) -> Record
             cell = game.starting_names.index(event.hand) * len(upcards) + upcards.index(event.upcard)
             record = record.then(Record(spot=spot, cell=cell + 1))
         elif isinstance(event, Finished):
-            record = record.then(_finished(game, event)._replace(spot=spot))
+            record = record.then(_finished(game, event)._replace(spot=spot, staked=event.staked * staking))
         elif isinstance(event, Insured):
-            record = record.then(Record(_in_parts(game, event.payoffs), spot=spot))
+            record = record.then(Record(_in_parts(game, event.payoffs), spot=spot, staked=event.staked * staking))
         elif isinstance(event, Split) and game.suits_matter:
             record = record.then(Record(spot=spot, splits=1))
     return record

@@ -38,9 +38,10 @@ def compile_seating(seating: Seating) -> Compiled:
     plays_out = any(bet.dealer_plays_out for bet in seating.side_bets)
     plays = [play._replace(worth=None) for play in plays_of(seating.indices)]
     inputs = (_cells(seating.chart), _cells(seating.others_chart), plays, seating.counter, seating.plan)
-    inputs_too = (seating.others, seating.expected, seating.told, plays_out)
+    inputs_too = (seating.others, seating.expected, seating.told, seating.staking, plays_out)
     compiled = cached_for(seating.rules, ("tables", inputs, inputs_too), lambda: _compiled(seating, plays_out))
-    return compiled._replace(sides=_sides(seating.side_bets))
+    compiled = compiled._replace(sides=_sides(seating.side_bets))
+    return compiled
 
 
 def _cells(chart: Strategy | None) -> object:
@@ -53,7 +54,7 @@ def _cells(chart: Strategy | None) -> object:
 def _compiled(seating: Seating, dealer_plays_out: bool) -> Compiled:
     from bjsim.engine.compiler.counting import counting_for
     from bjsim.engine.compiler.graph import walk
-    from bjsim.engine.compiler.program import check_widths, flatten
+    from bjsim.engine.compiler.program import check_hands, check_widths, flatten
     from bjsim.engine.compiler.scoring import NO_SCORING, exact_ev, scoring_for
 
     rules, others_chart = seating.rules, seating.others_chart or seating.chart
@@ -64,7 +65,8 @@ def _compiled(seating: Seating, dealer_plays_out: bool) -> Compiled:
     check_widths(games[0], rules)
     others = [Player(rules, others_chart)] * seating.others
     with _without_collecting():
-        graph = walk(games, others, Player(rules, seating.chart, seating.indices), told=seating.told)
+        graph = walk(games, others, Player(rules, seating.chart, seating.indices), seating)
+    check_hands(graph, games[0])
     flat = flatten(graph, games, rules, seating.others, told=seating.told)
     counting, scoring, exact = counting_for(seating, flat), NO_SCORING, None
     if seating.expected and is_endless(rules):

@@ -1,7 +1,7 @@
 """Walks bankrolls through really dealt rounds, in the order of their dealing."""
 
 from bjsim.engine.kernel.jit import jit
-from bjsim.engine.kernel.memory import LOG_NET, LOG_SIDES, LOG_STANCE, Array
+from bjsim.engine.kernel.memory import LOG_NET, LOG_SIDES, LOG_STAKED, LOG_STANCE, Array
 from bjsim.engine.kernel.trips import (
     BANKROLL,
     DALEMBERT,
@@ -45,7 +45,11 @@ def _play_shoe(terms: Terms, unit: int, rounds: Array, length: int, record: Arra
         side_bet = terms.side_bets[stance]
         if (bet + side_bet * terms.side_bet_count) * spots > record[BANKROLL]:
             side_bet = 0.0
-        record[BANKROLL] += bet * net / unit + side_bet * rounds[place, LOG_SIDES]
+        won = bet * net / unit + side_bet * rounds[place, LOG_SIDES]
+        staked = bet * rounds[place, LOG_STAKED] + side_bet * terms.side_bet_count * spots
+        if staked > record[BANKROLL]:  # the doubles, splits and insurance were made for less
+            won = max(won / staked, -1.0) * record[BANKROLL]
+        record[BANKROLL] += won
         record[PEAK] = max(record[PEAK], record[BANKROLL])
         record[DRAWDOWN] = max(record[DRAWDOWN], record[PEAK] - record[BANKROLL])
         record[WAGERED] += (bet + side_bet * terms.side_bet_count) * spots

@@ -1,11 +1,15 @@
 """The counter's part: decisions by the count, each round booked at its bet, and the stance for the next."""
 
+from typing import Any
+
 import numpy as np
 
 from bjsim.engine.kernel import stages
 from bjsim.engine.kernel.jit import jit
-from bjsim.engine.kernel.ledger import list_marked, net_in, unsigned
+from bjsim.engine.kernel.ledger import as_int, list_marked, net_in, unsigned
 from bjsim.engine.kernel.memory import (
+    BEGAN,
+    BY_COUNT,
     CARDS_LEFT,
     COUNT_LUCK,
     ENDED_FROM,
@@ -21,6 +25,7 @@ from bjsim.engine.kernel.memory import (
     SQUARES,
     STANCE,
     STATE,
+    STATE_BITS,
     STATE_MASK,
     Array,
     Counting,
@@ -32,7 +37,7 @@ from bjsim.engine.kernel.memory import (
 
 
 @jit
-def count_card(program: Program, counting: Counting, scoring: Scoring, lanes: Lanes) -> None:
+def count_card(program: Program, counting: Counting, scoring: Scoring, lanes: Lanes, step: int) -> None:
     """Put in the entries that depend on the count, read as a player would: without the hole card."""
     wide, narrow, hidden = lanes.wide, lanes.narrow, np.int64(program.face_up > 0)
     if scoring.on:
@@ -42,8 +47,32 @@ def count_card(program: Program, counting: Counting, scoring: Scoring, lanes: La
     for place in range(list_marked(lanes, OTHER_MARKS) if len(program.by_count) else 0):
         lane = lanes.marked[unsigned(place)]
         running = narrow[RUNNING, lane] - hidden * counting.tags[wide[HOLE, lane]]
-        reading = counting.readings[unsigned((narrow[CARDS_LEFT, lane] + hidden) * counting.span + running)]
-        wide[ENTRY, lane] = program.by_count[unsigned(wide[ENTRY, lane] & STATE_MASK), counting.layer_of[reading]]
+        unseen, entry = narrow[CARDS_LEFT, lane] + hidden, wide[ENTRY, lane]
+        if entry & STATE_MASK >= program.first_offer:
+            entry = _at_an_offer(program, counting, lanes, lane, step, running, unseen)
+        if entry >> STATE_BITS == BY_COUNT:
+            entry = _by_count(program, counting, entry, running, unseen)
+        wide[ENTRY, lane] = entry
+
+
+@jit
+def _by_count(program: Program, counting: Counting, entry: int, running: int, unseen: int) -> Any:
+    reading = counting.readings[unsigned(unseen * counting.span + running)]
+    return program.by_count[unsigned(entry & STATE_MASK), counting.layer_of[reading]]
+
+
+@jit
+def _at_an_offer(
+    program: Program, counting: Counting, lanes: Lanes, lane: int, step: int, running: int, unseen: int
+) -> Any:
+    """A casino makes its offers before anyone draws, so the round's draws are taken out of the count again."""
+    for earlier in range(as_int(lanes.narrow[BEGAN, lane]), step):
+        state, rank = divmod(as_int(lanes.trail[earlier & len(lanes.trail) - 1, lane]), 10)
+        running -= program.draws[state] * counting.tags[rank]
+        unseen += program.draws[state]
+    # Only with a second pack on the table do these leave the tables.
+    running, unseen = min(max(running, 0), counting.span - 1), min(unseen, as_int(program.full[CARDS_LEFT]))
+    return _by_count(program, counting, lanes.wide[ENTRY, lane], running, unseen)
 
 
 @jit
@@ -76,7 +105,9 @@ def book_rounds(
         lane = lanes.marked[unsigned(place)]
         count = _count_with_aces(counting, lanes, lane) if len(counting.divisions) else _count(counting, lanes, lane)
         stance = narrow[STANCE, lane] = counting.following[narrow[STANCE, lane], count]
-        wide[STATE, lane] = program.idle if wide[STATE, lane] == program.idle else counting.states[stance]
+        if wide[STATE, lane] != program.idle:
+            wide[STATE, lane] = counting.states[stance]
+            tally.walks[narrow[BEGAN, lane]] += counting.states[stance] == program.idle
 
 
 @jit

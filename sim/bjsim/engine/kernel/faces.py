@@ -16,11 +16,13 @@ from bjsim.engine.kernel.memory import (
     BONUS_CARDS,
     ENDED_AS,
     ENDED_FROM,
+    ENDING,
     ENTRY,
     LEDGER_HANDS,
     LOG_END,
     LOG_NET,
     LOG_SIDES,
+    LOG_STAKED,
     LOG_STANCE,
     PLAYED,
     SHOE_SIDES,
@@ -157,6 +159,15 @@ def note_cards(program: Program, counting: Counting, lanes: Lanes, log: Log, fir
 
 
 @jit
+def note_stakes(program: Program, lanes: Lanes, log: Log, first: int) -> None:
+    """Log the money of the hands that finish, and of insurance, before their round is over."""
+    for place in range(list_marked(lanes, SLOW_MARKS)):
+        lane = lanes.marked[unsigned(place)]
+        if event_of(lanes, lane) < ENDING:
+            log.rounds[first + lane, lanes.narrow[PLAYED, lane], LOG_STAKED] += program.stakes[event_of(lanes, lane)]
+
+
+@jit
 def book_rounds(
     program: Program,
     counting: Counting,
@@ -183,6 +194,8 @@ def book_rounds(
             entry = log.rounds[first + lane, narrow[PLAYED, lane] - 1]
             entry[LOG_NET], entry[LOG_STANCE] = net_in(lanes.wide[ENTRY, lane]), narrow[STANCE, lane]
             entry[LOG_SIDES], entry[LOG_END] = won, step
+            if len(program.stakes):
+                entry[LOG_STAKED] += program.stakes[event_of(lanes, lane)]
         if len(log.faces):
             began = as_int(narrow[ENDED_FROM, lane])
             _identify(program, lanes, lane, began, step - began)

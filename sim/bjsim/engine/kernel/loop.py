@@ -71,7 +71,8 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
         start = program.starts[counting.spots[counting.first_stance]]
         # Up to this step the cards depend on nothing in the game, and nothing reads the shoe between them.
         ahead = size // AHEAD * AHEAD if cut and not (counting.on or scoring.on) else 0
-        trail_from = 0 if reads_cards else size - program.longest if cut else 1 << 30
+        has_offers = program.first_offer < len(program.by_count)
+        trail_from = 0 if reads_cards or has_offers else size - program.longest if cut else 1 << 30
         for done in range(0, shoes, LANES):
             first = offset + done
             quota_from = SHORTEST_ROUND * _shuffle(program, counting, lanes, key, first_shoe + done, quotas, start)
@@ -91,7 +92,7 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
                     _score_card(program, counting, scoring, lanes, step)
                 stages.look_up((wide, program.table))
                 if reads_rounds and counting.on:
-                    bets.count_card(program, counting, scoring, lanes)
+                    bets.count_card(program, counting, scoring, lanes, step)
                 if program.late_cells:
                     net_bits = STATE_BITS - (10 if program.cells == CELLS else 9)
                     stages.take_late_cells((wide, narrow, program.quick_from, net_bits))
@@ -102,6 +103,8 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
                 # Book what happened: most rounds as one entry in the backlog, the rest through their ledgers.
                 if reads_cards and (len(program.bonuses) or len(log.events)):
                     faces.note_cards(program, counting, lanes, log, first, step)
+                if reads_cards and len(program.stakes) and len(log.rounds):
+                    faces.note_stakes(program, lanes, log, first)
                 waiting, ended = backlog, 0
                 if not program.all_in_ledgers:
                     waiting = append_marked(lanes.backlog, backlog, narrow[SLOT], marks[QUICK_MARKS])

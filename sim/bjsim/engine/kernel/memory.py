@@ -54,13 +54,14 @@ QUICK_MARKS, SLOW_MARKS, OTHER_MARKS = range(3)
 # Rows of the per-shoe totals; a row for each side bet follows.
 SHOE_ROUNDS, SHOE_FLAT, SHOE_BET, SHOE_SIDES = range(4)
 # Columns of `Log.rounds`.
-LOG_NET, LOG_STANCE, LOG_SIDES, LOG_END = range(4)
+LOG_NET, LOG_STANCE, LOG_SIDES, LOG_END, LOG_STAKED = range(5)
 
 SHORTEST_ROUND = 3  # cards
 BACKLOG = 16384  # quick rounds wait in a list, and are counted about so many at a time
 OUTCOME_SCALE = 16  # `Scoring.outcomes` is so many times finer than `Scoring.values`
 LUCK_ROW = 10
 MOST_BANDS = 8
+MOST_SPLITS = 10  # in a round, where suits matter
 
 
 class Program(NamedTuple):
@@ -70,12 +71,15 @@ class Program(NamedTuple):
     by_count: Array  # [row, layer]; a layer is a range of counts between two indices
     events: Array  # [event, LEDGER_WIDTH]
     facts: Array  # [event, column]
+    stakes: Array  # [event]: the player's own money in it, in bets; empty unless a bankroll is followed
     bonuses: Array  # [4 * bonus + suit, LEDGER_WIDTH]: what a hand gains by being all of that suit
     opens: Array  # [state]: its card is the second of one of the player's spots
+    draws: Array  # [state]: its card is drawn in play, and so is unseen at a later seat's offer
     starts: Array  # [spots]: the first state of a round
     places: Array  # [spots, (upcard, first card, second card)]: steps into the round; -1 where they vary
     full: Array  # the shoe, cumulative by rank, and padded to MOST_RANKS
     faces: Array  # [card of the full shoe, in order of rank]: which card of a pack it is
+    first_offer: int  # rows of `by_count` from here on are such offers; their entries may be BY_COUNT again
     unit: int
     most_net: int  # no round wins or loses more
     outcomes: int
@@ -149,6 +153,7 @@ class Tally(NamedTuple):
     scores: Array  # [cards dealt before the round, stance, (sum, sum of squares)] of the net less the luck
     side_lines: Array  # [stance, bet, line], for each spot
     side_products: Array  # [stance, bet, 1 + other bet]: its result times the main bet's, then times the others'
+    walks: Array  # [cards dealt]: how often the player left for a new shoe there
 
     @classmethod
     def empty(cls, program: Program, counting: Counting, scoring: Scoring, sides: Sides) -> "Tally":
@@ -164,6 +169,7 @@ class Tally(NamedTuple):
             scores=np.zeros((depths if scoring.on else 0, stances, 2)),
             side_lines=np.zeros((stances, bets, lines), np.int64),
             side_products=np.zeros((stances, bets, 1 + bets)),
+            walks=np.zeros(depths, np.int64),
         )
 
 
@@ -177,7 +183,7 @@ class Log(NamedTuple):
     @classmethod
     def empty(cls, shoes: int = 0, rounds: int = 0, steps: int = 0) -> "Log":
         cards = (shoes if steps else 0, steps)
-        return cls(np.zeros((shoes, rounds, 4)), np.zeros(cards, np.uint16), np.zeros(cards, np.uint8))
+        return cls(np.zeros((shoes, rounds, LOG_STAKED + 1)), np.zeros(cards, np.uint16), np.zeros(cards, np.uint8))
 
 
 class Lanes(NamedTuple):
@@ -214,7 +220,7 @@ class Lanes(NamedTuple):
             ledgers=_aligned(((len(program.starts) - 1) * LANES, LEDGER_WIDTH), np.int16),
             trail=_aligned((1 << program.longest.bit_length(), LANES), np.uint32),
             suit_keys=np.zeros(LANES, np.uint64),
-            split_cards=np.zeros((LANES, 12), np.int64),
+            split_cards=np.zeros((LANES, MOST_SPLITS + 2), np.int64),
             identified=np.zeros(program.longest + 1, np.uint64),
             side_nets=np.zeros(8),
         )

@@ -105,6 +105,9 @@ class Casino(PayoffRules[CasinoState]):
     def seat(self, state: CasinoState) -> int:
         return state.board.seat
 
+    def is_draw(self, state: CasinoState) -> bool:
+        return state.phase is Phase.PLAY
+
     def position(self, state: CasinoState) -> Position:
         return _position(state.hand, state.board)
 
@@ -134,7 +137,8 @@ class Casino(PayoffRules[CasinoState]):
         if action is Action.DOUBLE:
             return self._draw(hand, board._replace(wager=self.doubled(_position(hand, board))))
         if action is Action.SURRENDER:
-            return self._finish(board, self.surrendered(_position(hand, board))._replace(seat=board.seat))
+            given_up = self.surrendered(_position(hand, board))
+            return self._finish(board, given_up._replace(seat=board.seat, staked=board.wager.own))
         if action is Action.SPLIT:
             wager, _ = self.split(_position(hand, board))
             board = board._replace(wager=wager, pair=hand.pair, hands=board.hands + 1, waiting=board.waiting + 1)
@@ -246,7 +250,11 @@ class Casino(PayoffRules[CasinoState]):
 
     @cached_property
     def _finished(self) -> Callable[[Hand, Wager, int, int], Finished]:
-        return cache(lambda hand, wager, pair, seat: self.finished(Position(hand, 0, wager, pair))._replace(seat=seat))
+        @cache
+        def finished(hand: Hand, wager: Wager, pair: int, seat: int) -> Finished:
+            return self.finished(Position(hand, 0, wager, pair))._replace(seat=seat, staked=wager.own)
+
+        return finished
 
     def _finish(self, board: Board, finished: Finished, stands: bool = False) -> Step[CasinoState]:
         """On to the next split hand, the next seat or the dealer."""
