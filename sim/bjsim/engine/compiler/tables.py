@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bjsim.engine.compiler.checking import check_tables
 from bjsim.engine.kernel.memory import Counting, Program, Scoring, Sides, Tally
 from bjsim.engine.seating import Seating
 from bjsim.player.chart import Strategy, cards_counted, lines_of, thresholds_of
@@ -41,6 +42,7 @@ def compile_seating(seating: Seating) -> Compiled:
     inputs_too = (seating.others, seating.expected, seating.told, seating.staking, plays_out)
     compiled = cached_for(seating.rules, ("tables", inputs, inputs_too), lambda: _compiled(seating, plays_out))
     compiled = compiled._replace(sides=_sides(seating.side_bets))
+    check_tables(*compiled[:4])
     return compiled
 
 
