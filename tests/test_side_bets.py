@@ -20,6 +20,7 @@ def test_exact_edges(row):
         ("h17,fresh", ["buster", "lucky-lucky"], 1),
     ],
 )
+@pytest.mark.filterwarnings("ignore:The usual pays")
 def test_dealt_lines_come_at_their_exact_rates(words, bets, spots):
     rounds = 2_000_000
     result = bjsim.simulate(words, "mimic-dealer", rounds, 1, side_bet=bets, spots=spots).to_dict()
@@ -92,3 +93,41 @@ def test_play_names_the_line_and_the_coach_prices_the_bet(cli):
 def test_a_bad_bet_is_refused_with_the_lines_expected(cli, line, cause):
     error = cli(line, status=2).stderr
     assert cause in error and "suited trips, straight flush" in error
+
+
+def test_a_line_may_push_or_lose():
+    assert bjsim.side_bet("21+3=270/180/90/lose/lose").house_edge == pytest.approx(0.1107, abs=5e-5)
+    pushes = bjsim.side_bet("21+3=270/180/90/push/PUSH")
+    with pytest.warns(bjsim.InputWarning, match="straight and flush a push"):
+        assert bjsim.side_bet("21+3=270/180/90/0/0").ev == pushes.ev == pytest.approx(-0.0213, abs=5e-5)
+    matches = bjsim.replay("", "9h 9h 9c 8c", "s", side_bet="match-the-dealer=11/lose")
+    assert matches.side_net == 11
+
+
+@pytest.mark.parametrize(
+    ("suited", "otherwise", "pushes", "warns"),
+    [(0, None, 1, 0), ("push", None, 1, 0), (0, -1, 1, 1), (0, 0, 0, 1), (False, False, 0, 0), ("lose", None, 0, 0)],
+)
+def test_what_a_functions_zero_means(suited, otherwise, pushes, warns, recwarn):
+    def pair(first, second):
+        return 11 if first.face == second.face else suited if first.suit == second.suit else otherwise
+
+    assert bjsim.side_bet(pair).ev == pytest.approx((12 * 23 + pushes * 72) / 311 - 1)
+    assert len(recwarn) == warns
+    assert bjsim.replay("", "9h 5c Th 2c T", "s", side_bet=pair).side_net == pushes - 1
+
+
+@pytest.mark.parametrize(
+    ("bet", "words", "warning"),
+    [
+        (lambda first, second: 5 if first.face == "10" else None, "", "never wins"),
+        ("perfect-pairs=push/lose/lose", "", "never wins"),
+        ("match-the-dealer", "spanish21", "decks of 52 cards"),
+        ("perfect-pairs", "inf", "the player is ahead"),
+    ],
+)
+def test_pays_that_no_casino_offers(bet, words, warning):
+    with pytest.warns(bjsim.InputWarning, match=warning):
+        bjsim.side_bet(bet, words)
+    with pytest.warns(bjsim.InputWarning, match=warning):
+        bjsim.simulate(f"{words},nosplit", "never-bust", hands=10, side_bet=bet)

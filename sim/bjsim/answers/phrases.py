@@ -108,3 +108,8 @@ def ramp_in_words(by_count: Records, unit: float, money: Callable[[float], str])
     ]
     counts = [f"{ends[0]:+d} or less", *middle, f"{steps[-1][0]:+d} or more"]
     return list(zip(counts, (words for _, words in steps), strict=True))
+
+
+def pay_words(pays: float) -> str:
+    """Of a side bet's line."""
+    return f"{pays:g}" if pays > 0 else "lose" if pays else "push"

@@ -10,6 +10,7 @@ from bjsim.answers.phrases import (
     describe_play,
     error_note,
     money_facts,
+    pay_words,
     quality_fact,
 )
 from bjsim.answers.saved import rules_from
@@ -78,7 +79,7 @@ def more_grids(figures: dict[str, Any], columns: str) -> dict[str, Grid]:
         grids["By penetration"] = Grid(["Cut, in cards", "EV per round", "Deviation", "SCORE"], rows, 0)
     for bet in figures.get("side_bets", ()):
         lines = [
-            [line["line"], f"{line['pays']:g}", f"{line['hits']:,}", percent(line["frequency"], 4)]
+            [line["line"], pay_words(line["pays"]), f"{line['hits']:,}", percent(line["frequency"], 4)]
             for line in bet["lines"]
         ]
         grids[f"The lines of {bet['name']}"] = Grid(["Line", "Pays", "Hits", "Frequency"], lines)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from typing import TYPE_CHECKING, Any
 
+from bjsim.answers.phrases import pay_words
 from bjsim.answers.saved import frame, rules_from
 from bjsim.display.page import Grid, Page, Presented, percent
 from bjsim.rulebook.rules import describe
@@ -52,7 +53,7 @@ class SideBetOdds(Presented):
         lines = [
             [
                 line["line"],
-                f"{line['pays']:g}",
+                pay_words(line["pays"]),
                 percent(share, 5),
                 f"{1 / share:,.1f}" if share > 1e-15 else "never",
                 percent(share * line["pays"], 3),

@@ -3,11 +3,12 @@
 import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from itertools import product
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
-from bjsim.errors import InputError, one_of
+from bjsim.errors import InputError, one_of, warn
 from bjsim.inputs.numbers import exact
 from bjsim.rulebook.cards import PACK, Card
 from bjsim.rulebook.events import DealerFinished
@@ -28,6 +29,7 @@ class PayLine(NamedTuple):
 
 
 LOSS = PayLine("loses", -1.0)
+PAY_WORDS = {"push": 0.0, "lose": LOSS.pays}
 
 
 class PayTable(NamedTuple):
@@ -66,7 +68,17 @@ def read_side_bet(source: SideBetLike, game: Game[Any]) -> SideBet:
         raise InputError(f"The side bet {bet.name} needs playing cards, and {game.name} has none.{lines}")
     if bet.sees_dealer and not game.counts_dealers_cards:
         raise InputError(f"The side bet {bet.name} needs a casino's dealer, and {game.name} has another.{lines}")
+    if bet.name in SIDE_BETS and bet.pays and len(game.pack()) != len(PACK):
+        warn(
+            f"The usual pays of {bet.name} are for decks of {len(PACK)} cards, and these have {len(game.pack())}. "
+            f"A casino would pay otherwise: give its table, like {bet.name}={pays_text(bet)}.{lines}"
+        )
     return bet
+
+
+def pays_text(bet: SideBet) -> str:
+    """As `NAME=PAYS` takes them."""
+    return "/".join("lose" if pays < 0 else f"{pays:g}" for pays in bet.pays.values())
 
 
 def settle(bet: SideBet, cards: Sequence[Card], dealer: DealerFinished) -> PayLine:
@@ -83,10 +95,7 @@ def tabulate(bet: SideBet) -> PayTable:
         answers = [bet.judge(*cards, end) for end in ends for cards in product(*seen)]
     else:
         answers = [bet.judge(*cards) for cards in product(*seen)]
-    try:
-        line_of = {answer: _line(bet, answer) for answer in set(answers)}
-    except TypeError:
-        raise InputError(f"{bet.name} must return a pay, or a line's name and its pay, or None for a loss.") from None
+    line_of = {answer: _line(bet, answer) for answer in set(answers)}
     named = [PayLine(name, float(pays)) for name, pays in bet.pays.items()]
     others = sorted(set(line_of.values()) - {*named, LOSS}, key=lambda line: (-line.pays, line.name))
     lines = (*others, *named, LOSS)
@@ -99,15 +108,11 @@ def tabulate(bet: SideBet) -> PayTable:
 
 
 def _line(bet: SideBet, answer: Any) -> PayLine:
-    if bet.pays:
-        won = [answer] if isinstance(answer, str) else sorted(answer or ())
-        return PayLine(" + ".join(won), float(sum(bet.pays[name] for name in won))) if won else LOSS
-    name, pays = answer if isinstance(answer, tuple) and len(answer) == 2 else (None, answer)
-    if pays is None or (isinstance(pays, Real) and pays in (0, -1)):
-        return LOSS
-    if not isinstance(pays, Real) or not 0 < float(pays) <= MOST_PAY:
-        raise InputError(f"{bet.name} returned {answer!r}. Return a pay up to {MOST_PAY:,} to 1, or None for a loss.")
-    return PayLine(str(name or f"pays {float(pays):g}"), float(pays))
+    if isinstance(answer, PayLine):
+        return answer
+    won = [answer] if isinstance(answer, str) else sorted(answer or ())
+    paid = [name for name in won if bet.pays[name] >= 0] or won[:1]  # of several lines, one that loses adds nothing
+    return PayLine(" + ".join(paid), float(sum(bet.pays[name] for name in paid))) if won else LOSS
 
 
 def _from_text(source: object) -> SideBet:
@@ -123,19 +128,25 @@ def _from_text(source: object) -> SideBet:
         if len(bet.pays) > 1
         else f"Its one line is {next(iter(bet.pays))}."
     )
-    words = re.split(r"\s*/\s*", text.strip())
+    words = re.split(r"\s*/\s*", text.strip().lower())
     if len(words) != len(bet.pays):
-        example = "/".join(f"{pays:g}" for pays in bet.pays.values())
-        raise InputError(f"{bet.name} takes a pay for each line, like {example}, not {text!r}. {expected}")
-    pays = {}
-    for line, word in zip(bet.pays, words, strict=True):
-        try:
-            pays[line] = float(exact(word.removesuffix(":1"), f"The pay of {line}", "25"))
-        except InputError as error:
-            raise InputError(f"{error} {expected}") from None
-        if not 0 <= pays[line] <= MOST_PAY:
-            raise InputError(f"{line} cannot pay {word}: a pay is from 0 to {MOST_PAY:,}, to 1. {expected}")
-    return bet._replace(name=f"{bet.name}={'/'.join(f'{one:g}' for one in pays.values())}", pays=pays)
+        raise InputError(f"{bet.name} takes a pay for each line, like {pays_text(bet)}, not {text!r}. {expected}")
+    try:
+        pays = {line: _read_pay(word, line) for line, word in zip(bet.pays, words, strict=True)}
+    except InputError as error:
+        raise InputError(f"{error} {expected}") from None
+    if zeros := [line for line, word in zip(pays, words, strict=True) if not pays[line] and word != "push"]:
+        warn(f"A pay of 0 makes {' and '.join(zeros)} a push, which returns the stake. Write push, or lose, for the 0.")
+    return bet._replace(name=f"{bet.name}={pays_text(bet._replace(pays=pays))}", pays=pays)
+
+
+def _read_pay(word: str, line: str) -> float:
+    if word in PAY_WORDS:
+        return PAY_WORDS[word]
+    pays = float(exact(word.removesuffix(":1"), f"The pay of {line}", "25, push or lose"))
+    if not 0 <= pays <= MOST_PAY:
+        raise InputError(f"{line} cannot pay {word}: a pay is push, lose, or up to {MOST_PAY:,} to 1.")
+    return pays
 
 
 def _from_function(function: Callable[..., Any]) -> SideBet:
@@ -143,9 +154,49 @@ def _from_function(function: Callable[..., Any]) -> SideBet:
     parameters = inspect.signature(function).parameters.values()
     needed = sum(one.default is one.empty and one.kind is not one.VAR_KEYWORD for one in parameters)
     if any(one.kind is one.VAR_POSITIONAL for one in parameters):
-        return SideBet(name, function, {}, 3)
+        return SideBet(name, _OwnJudge(name, function, 3), {}, 3)
     if needed == 1:
-        return SideBet(name, lambda *cards: function(cards), {}, 3)
+        return SideBet(name, _OwnJudge(name, lambda *cards: function(cards), 3), {}, 3)
     if needed not in (2, 3):
         raise InputError(f"The side bet {name} must take (first, second), or (first, second, upcard).")
-    return SideBet(name, function, {}, needed)
+    return SideBet(name, _OwnJudge(name, function, needed), {}, needed)
+
+
+class _OwnJudge:
+    """A user's function, whose answers are read as lines."""
+
+    def __init__(self, name: str, function: Callable[..., Any], cards: int) -> None:
+        self._name, self._function, self._cards = name, function, cards
+
+    def __call__(self, *cards: Card) -> PayLine:
+        answer = self._function(*cards)
+        name, pays = _named(answer)
+        if pays is None or pays is False:
+            return LOSS
+        if isinstance(pays, str) and pays.lower() in PAY_WORDS:
+            pays = PAY_WORDS[pays.lower()]
+        elif not isinstance(pays, Real) or not (0 <= float(pays) <= MOST_PAY or pays == LOSS.pays):
+            raise InputError(
+                f"{self._name} returned {answer!r}. Return a pay up to {MOST_PAY:,} to 1, or a line's name "
+                'and its pay; "push" for a push, or None for a loss.'
+            )
+        elif pays == 0:
+            pays = self._zero_pays
+        usual_name = f"pays {float(pays):g}" if pays else "push"
+        return LOSS if pays == LOSS.pays else PayLine(str(name or usual_name), float(pays))
+
+    @cached_property
+    def _zero_pays(self) -> float:
+        """0 is a push if the function has another way to say that the bet loses."""
+        answers = [_named(self._function(*cards))[1] for cards in product(PACK, repeat=self._cards)]
+        if any(pays is None for pays in answers):
+            return PAY_WORDS["push"]
+        word = "push" if any(pays is False or pays in ("lose", LOSS.pays) for pays in answers) else "lose"
+        warn(
+            f'Where {self._name} returns 0, the bet is taken to {word}. Return "push" for a push, and None for a loss.'
+        )
+        return PAY_WORDS[word]
+
+
+def _named(answer: Any) -> tuple[Any, Any]:
+    return answer if isinstance(answer, tuple) and len(answer) == 2 else (None, answer)

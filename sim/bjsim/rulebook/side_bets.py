@@ -14,7 +14,7 @@ class SideBet(NamedTuple):
 
     name: str
     judge: Callable[..., Any]
-    pays: dict[str, float]  # by line, best first; to 1
+    pays: dict[str, float]  # by line, best first; to 1, so that 0 is a push and -1 a loss
     cards: int = 2
     sees_dealer: bool = False
     dealer_plays_out: bool = False

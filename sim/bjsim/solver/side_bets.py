@@ -4,19 +4,22 @@ A shoe is known by its values alone. Given a round's values, its faces and suits
 the full shoe, whatever has been dealt before: no play and no count looks at them.
 """
 
+import math
 from functools import lru_cache
 from itertools import product
 from typing import Any
 
 import numpy as np
 
+from bjsim.errors import warn
 from bjsim.player.correlations import correlation_by_card
 from bjsim.rulebook.cards import PACK, VALUES
 from bjsim.rulebook.game import CardGame
 from bjsim.rulebook.pay_tables import ENDINGS, PayTable, tabulate
+from bjsim.rulebook.rules import Rules, game_of
 from bjsim.rulebook.side_bets import SIDE_BETS, SideBet
 from bjsim.solver.dealer import DRAWS_ON, dealer_for
-from bjsim.solver.hands import Floats, Integers, Pool, all_hands
+from bjsim.solver.hands import Floats, Integers, Pool, all_hands, pool_of
 from bjsim.storage.cache import cached, source_digest
 
 _VALUE = np.array([card.value - 1 for card in PACK])
@@ -31,8 +34,27 @@ def pay_table(bet: SideBet) -> PayTable:
     return tabulate(bet)
 
 
-def line_chances(table: PayTable, game: CardGame[Any], pool: Pool, decks: float) -> Floats:
-    """Of each line, for the next round from `pool`, which is what is left of so many decks."""
+def checked_table(bet: SideBet, rules: Rules) -> PayTable:
+    """With a warning for pays that no casino would offer at this game."""
+    table = pay_table(bet)
+    chances, pays = line_chances(table, rules), np.array([line.pays for line in table.lines])
+    if not chances[pays > 0].any():
+        warn(f"The side bet {bet.name} never wins in this game. Check its pays, or what its function returns.")
+    elif chances @ pays > 0 and bet.name in SIDE_BETS and bet.pays and game_of(rules).pack() == PACK:
+        warn(f"The usual pays of {bet.name} are for other decks: at these the player is ahead. Give the casino's own.")
+    return table
+
+
+def side_ev(table: PayTable, rules: Rules, pool: Pool | None = None, decks: float | None = None) -> float:
+    """Of a unit on the bet."""
+    return math.fsum(line_chances(table, rules, pool, decks) * [line.pays for line in table.lines])
+
+
+def line_chances(table: PayTable, rules: Rules, pool: Pool | None = None, decks: float | None = None) -> Floats:
+    """Of each line, off the top; or for the next round from `pool`, which is what is left of so many decks."""
+    game, pool = game_of(rules).by_hand(), pool or pool_of(rules)
+    assert game is not None
+    decks = decks or rules.decks
     given_values = _given_values(table, game, decks)  # [ending, values, line]
     cards = sum(size > 1 for size in table.shape[1:])
     drawn = np.array([np.bincount(values, minlength=10) for values in _orders(cards)]).reshape(-1, 10)

@@ -65,9 +65,9 @@ def book(rules: Rules, play: Play, *, expected: bool) -> Booking:
     check_seats(rules, others, max(plan.spots_dealt))
     seating = Seating(rules, chart, expected, counter, indices, plan, others)
     if side_bets:
-        from bjsim.solver.side_bets import pay_table
+        from bjsim.solver.side_bets import checked_table
 
-        seating = replace(seating, side_bets=tuple(map(pay_table, side_bets)))
+        seating = replace(seating, side_bets=tuple(checked_table(bet, rules) for bet in side_bets))
     return Booking(play, seating)
 
 

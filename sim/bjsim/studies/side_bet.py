@@ -13,7 +13,7 @@ from bjsim.rulebook.cards import VALUES, name_of
 from bjsim.rulebook.pay_tables import SideBetLike, read_side_bet
 from bjsim.rulebook.rules import RulesLike, game_of
 from bjsim.solver.hands import Pool, pool_of, read_pool
-from bjsim.solver.side_bets import fitting_count, line_chances, pay_table
+from bjsim.solver.side_bets import checked_table, fitting_count, line_chances, side_ev
 from bjsim.studies.options import accepts, check_names, take_rules
 
 
@@ -24,11 +24,10 @@ def side_bet(
     """A side bet off the top, or from a `shoe` of ten counts that is left of the rules' decks.
 
     `bet` is a name, `"NAME=PAYS"`, or a function of `(first, second)` or `(first, second, upcard)` that
-    returns the pay to 1, or None for a loss. A card has `face`, `suit`, `value` and `colour`.
+    returns the pay to 1, "push", or None for a loss. A card has `face`, `suit`, `value` and `colour`.
     """
     rules = take_rules(rules, check_names(options, side_bet))
-    table, game = pay_table(read_side_bet(bet, game_of(rules))), game_of(rules).by_hand()
-    assert game is not None
+    table, game = checked_table(read_side_bet(bet, game_of(rules)), rules), game_of(rules)
     pool, decks = pool_of(rules), rules.decks
     if shoe is not None:
         pool = read_pool(rules, shoe)
@@ -43,9 +42,9 @@ def side_bet(
     pays = np.array([line.pays for line in table.lines])
 
     def ev_of(cards: Pool) -> float:
-        return math.fsum(line_chances(table, game, cards, decks) * pays)
+        return side_ev(table, rules, cards, decks)
 
-    chances, ev = line_chances(table, game, pool, decks), ev_of(pool)
+    chances, ev = line_chances(table, rules, pool, decks), ev_of(pool)
     figures = rules_figures(rules) | {"name": table.name, "shoe": None if pool.endless else list(pool.cards)}
     figures |= {"ev": ev, "house_edge": -ev, "sd": math.sqrt(max(math.fsum(chances * pays**2) - ev**2, 0))}
     figures["hit_rate"] = math.fsum(chances[:-1][pays[:-1] > 0])

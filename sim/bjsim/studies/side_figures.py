@@ -10,8 +10,6 @@ from bjsim.engine.kernel.memory import Array
 from bjsim.engine.runner.chunks import Job
 from bjsim.engine.runner.progress import Progress
 from bjsim.engine.seating import Seating
-from bjsim.rulebook.pay_tables import PayTable
-from bjsim.rulebook.rules import game_of
 from bjsim.studies.earnings import spread_of
 
 _SURE_ERRORS = 3  # a count pays when its edge, with all above it, is so many errors over zero
@@ -21,6 +19,8 @@ def side_figures(
     job: Job, progress: Progress, place: int, rounds: Array, main: float, main_squares: float
 ) -> dict[str, Any]:
     """`rounds` are by stance; `main` and `main_squares` sum the main bet's results."""
+    from bjsim.solver.side_bets import line_chances
+
     seating, tally = job.seatings[place], progress.tallies[place]
     stakes, bets, spots = np.array([(one.side_bet, one.bet, one.spots) for one in seating.plan.stances]).T
     dealt, unit = int(rounds.sum()), job.compiled[place].program.unit
@@ -31,7 +31,7 @@ def side_figures(
         won = math.fsum(stakes * (lines * pays).sum(1))
         with_main = math.fsum(stakes * bets * products[:, 0]) / unit
         own_squares = math.fsum(stakes**2 * products[:, 1 + number])
-        chances = _exact_chances(seating, bet)
+        chances = line_chances(bet, seating.rules)
         exact_variance = round(math.fsum(chances * pays**2) - math.fsum(chances * pays) ** 2, 9)
         ev, error = progress.side_estimate(job, place, number)
         mean_bet = math.fsum(stakes * spots * rounds) / dealt
@@ -70,15 +70,6 @@ def side_figures(
         "total_ev_se": None if total_error is None else math.sqrt(total_error**2 + unseen_variance),
         "total_sd": spread_of(dealt, total, squares)["sd"],
     }
-
-
-def _exact_chances(seating: Seating, bet: PayTable) -> Array:
-    from bjsim.solver.hands import pool_of
-    from bjsim.solver.side_bets import line_chances
-
-    game = game_of(seating.rules).by_hand()
-    assert game is not None
-    return line_chances(bet, game, pool_of(seating.rules), seating.rules.decks)
 
 
 def _by_count(seating: Seating, lines: Array, pays: Array, rounds: Array, exact_variance: float) -> Records:

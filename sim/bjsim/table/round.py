@@ -8,7 +8,7 @@ from typing import Any
 from bjsim.rulebook.cards import Card, hand_of, in_one_suit
 from bjsim.rulebook.events import Action, DealerFinished, Finished, Insured, Need, Peeked, Split, Wager
 from bjsim.rulebook.game import Game, Step
-from bjsim.rulebook.pay_tables import LOSS, settle
+from bjsim.rulebook.pay_tables import settle
 from bjsim.rulebook.side_bets import SideBet
 from bjsim.table.view import Happening, Holding
 
@@ -151,7 +151,7 @@ class Round:
             for bet in self._side_bets:
                 line = settle(bet, [*first_two, *filter(None, self.dealer.cards)], dealer)
                 name = bet.name.partition("=")[0] + (f", seat {seat + 1}" if self.game.seats > 1 else "")
-                words = "loses" if line is LOSS else f"{line.name} pays {line.pays:g} to 1"
+                words = f"{line.name} pays {line.pays:g} to 1" if line.pays > 0 else "loses" if line.pays else "pushes"
                 told.append(Happening("verdict", name, None, words, self.side_stake * _exactly(line.pays)))
         self.side_net = _sum_of(told)
         return told
