@@ -67,7 +67,7 @@ def test_the_hole_card_is_neither_counted_nor_gone_until_it_is_turned():
 
 @pytest.mark.parametrize(("words", "offer"), [("1d", "insure"), ("1d,es,noins", "surrender")])
 def test_an_offer_does_not_see_what_earlier_seats_drew(words, offer):
-    table = Table(words, cards="A 9 2 2 4 5 6 T 6", others=1)  # the other seat draws 4 5 6
+    table = Table(words, cards="A 9 4 4 2 3 4 T 6", others=1)  # the other seat draws 2 3 4
     coach = bjsim.Coach(table, "hi-lo")
     table.deal()
     assert offer in table.legal_actions
@@ -258,3 +258,19 @@ def test_bad_ramps(ramp, message):
 def test_counting_cannot_help_without_a_cut_card(words):
     with pytest.raises(InputError, match="cannot help"):
         bjsim.simulate(words, count="hi-lo")
+
+
+@pytest.mark.slow
+def test_the_coach_books_a_counters_edge_as_an_edge():
+    table = Table("6d", seed=1, bankroll=10**6)
+    coach, expected = bjsim.Coach(table, "hi-lo", "illustrious-18"), 0.0
+    by_count = {int(row["true_count"]): float(row["ev"]) for row in reference.rows("hi_lo")}
+    for _ in range(400):
+        count = coach.counts()[1]
+        coach.deal(bet := 300 if count >= 3 else 1)
+        expected += bet * by_count[max(min(count, max(by_count)), min(by_count))]
+        while table.in_round:
+            coach.act(coach._by_the_count().choose(question_at(table), coach.counts()[1]))
+    parts = coach.explain()
+    assert float(parts["House edge"]) == pytest.approx(expected, rel=0.3)
+    assert sum(parts.values()) == table.bankroll - 10**6

@@ -1,5 +1,6 @@
 """The rounds themselves, strategies written in Python, and the Gymnasium environment."""
 
+import copy
 import random
 
 import gymnasium
@@ -108,3 +109,28 @@ def test_an_illegal_action_stands_and_the_hole_card_is_not_seen(monkeypatch):
         _, reward, over, _, info = environment.step(3)
         assert (reward, over, info["illegal"]) == (-1, True, True)
     assert seen == {(16, 9, 0, 0, 2, 0, 0)}
+
+
+@pytest.mark.parametrize("move", [5, "insure", [9, 0, 0, 0, 0, 1, 0]], ids=str)
+def test_a_learners_insurance_is_graded_dealt_and_saved(move, tmp_path):
+    plays = {(total, up, soft): int(total < 17) for total in range(4, 22) for up in range(2, 12) for soft in (0, 1)}
+    insures_20 = plays | {(20, 11, 0, 10, 2, 5): move, (16, 11, 0, 0, 2, 5): 6}
+    never, graded = (bjsim.solve("inf", policy) for policy in (plays, insures_20))
+    cost = (4 / 13) ** 2 / 13 * (0.5 - 1.5 * 4 / 13)
+    assert never.chart_ev - graded.chart_ev == pytest.approx(cost)
+    assert graded.mistakes.set_index("hand").loc["insurance pair T", "cost_per_100"] == pytest.approx(100 * cost)
+    dealt = bjsim.simulate("inf", insures_20, hands=100, estimator="expected")
+    assert dealt.ev == pytest.approx(graded.chart_ev, abs=1e-9)
+    assert bjsim.Strategy.from_file(graded.strategy.save(tmp_path / "a.csv")) == dealt.strategy == graded.strategy
+    graded.strategy.save(tmp_path / "a.png")
+    always = bjsim.solve("inf,es", plays | {("insurance", "A"): "insure"})
+    assert never.chart_ev - always.chart_ev == pytest.approx((0.5 - 1.5 * 4 / 13) / 13)
+    assert list(bjsim.compare("inf", [plays, always.strategy], 100).differences["hand"]) == ["insurance"]
+
+
+def test_the_environment_can_be_copied_in_the_middle_of_a_round():
+    environment = gymnasium.make(ENVIRONMENT, count="hi-lo")
+    environment.reset(seed=2)
+    twin = copy.deepcopy(environment)
+    first, second = ((one.step(0)[:3], one.reset()[0]) for one in (twin, environment))
+    assert first == second

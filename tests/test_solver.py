@@ -190,3 +190,26 @@ def test_an_audit_prices_each_wrong_cell():
 def test_impossible_positions_are_refused(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_a_hand_against_an_ace_prices_insurance(cli):
+    assert bjsim.hand("", "A,K", "A").insurance == pytest.approx(1.5 * 95 / 309 - 0.5)
+    assert "Even money  decline: it is a sure +100% against +103.8835%" in cli("hand A,K --up A").stdout
+    rich = bjsim.hand("1d", "2,3", "A", seen="4 4 5 5").to_dict()
+    assert (rich["insurance"], rich["take_insurance"]) == (pytest.approx(1.5 * 16 / 45 - 0.5), True)
+    for words, cards, upcard in (("noins", "T,6", "A"), ("", "T,6", "T"), ("", "T,2,4", "A")):
+        assert bjsim.hand(words, cards, upcard).insurance is None
+
+
+def test_a_hands_suits_count_where_they_pay():
+    hit = {cards: bjsim.hand("spanish21", cards, "6").ev["hit"] for cards in ("6s,8s", "6h,8h", "6h,8s", "6,8")}
+    # A seven of the suit is 6 of the 285 unseen cards. It pays 3:1 in spades and 2:1 in hearts, for 3:2.
+    assert hit["6s,8s"] - hit["6h,8s"] == pytest.approx(1.5 * 6 / 285)
+    assert hit["6h,8h"] - hit["6h,8s"] == pytest.approx(0.5 * 6 / 285)
+    assert hit["6,8"] == pytest.approx((hit["6s,8s"] + 3 * hit["6h,8h"] + 12 * hit["6h,8s"]) / 16)
+    table = bjsim.Table("spanish21", cards="6s 6d 8s 9c")
+    table.deal()
+    assert table.hint().ev["hit"] == hit["6s,8s"]
+    assert [bjsim.hand("suited2:1", cards, "6").ev["stand"] for cards in ("As,Ks", "As,Kh")] == [2, 1.5]
+    splits = [bjsim.hand("spanish21", cards, "6").ev["split"] for cards in ("7s,7s", "7s,7h", "7h,7h")]
+    assert splits == sorted(splits, reverse=True)

@@ -101,7 +101,7 @@ class _Sitting:
         for bet in side_bets_at(self.table):
             screen.say(
                 f"- {bet.name.partition('=')[0]} pays: "
-                f"{', '.join(f'{line} {pays:g}' for line, pays in bet.pays.items())}."
+                f"{', '.join(f'{line} {pays:g}' for line, pays in bet.pays.items() if pays >= 0)}."
             )
         screen.say(_HELP if stacked else f"{_HELP} Seed {self.table.seed}.", "dim")
         self._say_bankroll()
@@ -131,6 +131,8 @@ class _Sitting:
         if self._typed["coach"]:
             parts = self._coach.explain()
             lines |= {f"  {name}": dollars(amount, signed=True) for name, amount in parts.items()}
+            if parts["House edge"] > 0:
+                lines["  House edge"] += ", in your favour at the counts that you bet into"
             lines["Wrong moves"] = str(finished_mistakes(self._coach))
         if self._quizzed[1]:
             lines["Count quiz"] = "{} right of {}".format(*self._quizzed)

@@ -1,6 +1,8 @@
 """`solve`, `hand` and `side-bet`."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,8 +13,12 @@ from bjsim.cli.strategies import assumed, chart_grid, chart_out, check_chart_out
 from bjsim.display.page import Grid, Page, page_of, percent
 from bjsim.errors import warn
 from bjsim.inputs.grid import scalars
-from bjsim.rulebook.rules import describe
+from bjsim.rulebook.cards import hand_of, parse_cards
+from bjsim.rulebook.rules import Rules, describe, game_of
 from bjsim.rulebook.side_bets import SIDE_BETS
+
+if TYPE_CHECKING:
+    from bjsim.solver.advice import Advice
 
 
 @click.command(epilog=options.RULE_WORDS)
@@ -31,6 +37,7 @@ def solve(
       bjsim solve --rules h17,ls --out card.pdf
       bjsim solve --rules h17 --strategy never-bust
     """
+    from bjsim.player.chart import legend_of
     from bjsim.solver.strategies import solved_name
 
     rules, name = options.take_rules(typed), solved_name(strategy or "basic")
@@ -45,7 +52,8 @@ def solve(
     grids, notes = ([grid], [legend]) if name else ([], assumed(solution.strategy.assumptions))
     if not name:
         facts.append(("Wrong cells", str(len(figures["mistakes"]))))
-    subtitle = f"Exact, off the top{f' of the shoe {shoe}' if shoe else ''}, never insuring; {solution.seconds:.2f} s"
+    insuring = "insuring only as the chart says" if "Y" in legend_of(solution.strategy) else "never insuring"
+    subtitle = f"Exact, off the top{f' of the shoe {shoe}' if shoe else ''}, {insuring}; {solution.seconds:.2f} s"
     page = Page(describe(rules, shuffle=False), subtitle, facts, [*_solution_grids(figures), *grids], notes)
     show(style, page, figures, _solution_records(figures))
     if out is not None:
@@ -110,13 +118,42 @@ def hand(cards: tuple[str, ...], up: str, seen: str | list[str] | None, style: s
     ranked = sorted(advice.ev, key=lambda action: -(advice.before_peek or advice.ev)[action])
     grid = Grid(["Action", *columns], [[action, *(_ev(ev[action]) for ev in columns.values())] for action in ranked])
     notes = ["Early surrender is decided before the peek."] if advice.before_peek else []
+    notes += _suit_notes(rules, held)
     subtitle = f"{held} against {up}, having seen {seen}" if seen else f"{held} against {up}"
     records = [{"action": action, "ev": advice.ev[action], "best": action == advice.best} for action in ranked]
+    if advice.insurance is not None:
+        records.append({"action": "insure", "ev": advice.insurance, "best": False, "take": advice.take_insurance})
     show(
         style,
-        Page(describe(rules, shuffle=False), subtitle, [("Best", advice.best)], [grid], notes),
+        Page(
+            describe(rules, shuffle=False),
+            subtitle,
+            [("Best", advice.best), *_insurance(rules, held, advice)],
+            [grid],
+            notes,
+        ),
         advice.to_dict(),
         records,
+    )
+
+
+def _insurance(rules: Rules, held: str, advice: Advice) -> list[tuple[str, str]]:
+    if advice.insurance is None:
+        return []
+    is_natural = hand_of(card.value for card in parse_cards(held)).twenty_one_in_two
+    even_money = is_natural and rules.natural_pays == 1.5 and not (rules.natural_wins or rules.suited_natural)
+    verdict = "take it" if advice.take_insurance else "decline"
+    price = f"a sure +100% against {_ev(1 - advice.insurance)}" if even_money else f"{_ev(advice.insurance)} of the bet"
+    return [("Even money" if even_money else "Insurance", f"{verdict}: it is {price}")]
+
+
+def _suit_notes(rules: Rules, held: str) -> list[str]:
+    game = game_of(rules)
+    has_suits = [bool(card.suit) for card in game.read_cards(held)]
+    if game.suits_matter and len(has_suits) < 4 and not all(has_suits):
+        return ["Pays that go by suit are averaged over the suits that are not given. Give them like 6s,8s."]
+    return ["No pay of this game goes by suit, so the suits change nothing."] * (
+        any(has_suits) and not game.suits_matter
     )
 
 
@@ -126,7 +163,7 @@ def hand(cards: tuple[str, ...], up: str, seen: str | list[str] | None, style: s
 def side_bet(bet: str | None, shoe: str | None, style: str, **typed: Any) -> None:
     """Give a side bet's exact odds, its effects of removal, and a count for it. With no name, list them.
 
-    PAYS are to 1, best line first.
+    PAYS are to 1, best line first; a line may also be push or lose.
 
     \b
     Examples:

@@ -13,9 +13,9 @@ from bjsim.display.plots.palette import PLAY_COLOURS
 from bjsim.errors import InputError, warn
 from bjsim.inputs.files import PathLike, expand, write_new_file
 from bjsim.inputs.grid import Row, csv_text, numbered, read_grid
-from bjsim.player.codes import MEANINGS
+from bjsim.player.codes import INSURING, MEANINGS
 from bjsim.player.functions import Function, tabulate
-from bjsim.player.labels import Label, Rows, label_for
+from bjsim.player.labels import Label, Rows, insurance_label, label_for
 from bjsim.player.reading.chart_gaps import complete
 from bjsim.player.reading.charts import read_lines
 from bjsim.rulebook.columns import ALL_COLUMNS, Columns
@@ -185,7 +185,7 @@ def lines_of(chart: Strategy, count: int = 0) -> list[list[str]]:
 def legend_of(chart: Strategy) -> dict[str, str]:
     """The codes that the chart uses, with their meanings."""
     used = {code for codes in chart._rows.values() for code in codes}
-    legend = {code: meaning for code, meaning in MEANINGS.items() if code in used}
+    legend = {code: meaning for code, meaning in (MEANINGS | INSURING).items() if code in used}
     if "Rs" in legend and any("doubled" in label.wager for label in chart._rows):
         legend["Rs"] = "surrender or rescue, else stand"
     return legend
@@ -226,6 +226,13 @@ def code_for(chart: Strategy, question: Question, count: int = 0) -> str:
     rows = rows_of(chart, count)
     label = label_for(rows, question.hand, question.may_split, question.wager)
     return rows[label][chart._columns.numbers.index(question.upcard)]
+
+
+def insures(chart: Strategy, question: Question, count: int = 0) -> bool:
+    """Whether it takes the insurance on offer."""
+    rows = rows_of(chart, count)
+    label = insurance_label(rows, question.hand, question.may_split)
+    return label is not None and rows[label][chart._columns.numbers.index(question.upcard)] == "Y"
 
 
 def cards_counted(chart: Strategy) -> int:

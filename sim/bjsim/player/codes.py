@@ -31,6 +31,7 @@ MEANINGS = {
     "Rs": "surrender, else stand",
     "Rp": "surrender, else split",
 }
+INSURING = {"Y": "insure", "N": "do not insure"}
 SPLITS = ("P", "Rp", *WITHOUT_DOUBLE_AFTER_SPLIT)
 
 _MOVES = {

@@ -1,6 +1,6 @@
 """A chart and its index plays, answering the game's questions."""
 
-from bjsim.player.chart import Strategy, code_for, thresholds_of
+from bjsim.player.chart import Strategy, code_for, insures, thresholds_of
 from bjsim.player.codes import resolve
 from bjsim.player.index import Index
 from bjsim.player.indices import Indices, plays_of
@@ -38,6 +38,8 @@ class Player:
         actions, indices = question.actions, self.indices_for(question)
         if Action.INSURE in actions and indices:
             return indices[Action.INSURE].play(count)
+        if Action.INSURE in actions and insures(self._chart, question, count):
+            return Action.INSURE
         if Action.DECLINE not in actions:
             return self._play(question, indices, count)
         if Action.SURRENDER in actions:

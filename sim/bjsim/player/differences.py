@@ -2,7 +2,7 @@
 
 from bjsim.player.codes import resolve
 from bjsim.player.index import Index
-from bjsim.player.labels import EXACT, PAIR, Rows, chart_order, hand_for, label_for
+from bjsim.player.labels import ANY_INSURANCE, EXACT, INSURANCE, PAIR, Label, Rows, chart_order, hand_for, label_for
 from bjsim.rulebook.columns import column_name
 from bjsim.rulebook.events import LETTERS, Action, Position, Wager
 from bjsim.rulebook.rules import Rules, game_of
@@ -15,6 +15,9 @@ def differing_cells(rules: Rules, first: Rows, other: Rows) -> list[dict[str, st
     game, cells = game_of(rules), []
     by_hand = game.by_hand()
     for label in sorted(first.keys() | other.keys(), key=chart_order):
+        if label.wager == INSURANCE:
+            cells += _differing_insurance(rules, label, first, other)
+            continue
         hand, wager = hand_for(label), Wager(doubles=int("doubled" in label.wager))
         codes = [rows[label_for(rows, hand, label.kind == PAIR, label.wager)] for rows in (first, other)]
         for upcard, name, *pair in zip(game.columns.numbers, game.columns.names, *codes, strict=True):
@@ -27,6 +30,16 @@ def differing_cells(rules: Rules, first: Rows, other: Rows) -> list[dict[str, st
             if any(len({resolve(code, moves, rules.double_after_split) for code in pair}) > 1 for moves in choices):
                 cells.append({"hand": str(label), "upcard": name, "first": pair[0], "play": pair[1]})
     return cells
+
+
+def _differing_insurance(rules: Rules, label: Label, *charts: Rows) -> list[dict[str, str]]:
+    columns, by_hand = game_of(rules).columns, game_of(rules).by_hand()
+    marks = [rows.get(label) or rows.get(ANY_INSURANCE) or "N" * len(columns.names) for rows in charts]
+    return [
+        {"hand": str(label), "upcard": name, "first": first, "play": other}
+        for upcard, name, first, other in zip(columns.numbers, columns.names, *marks, strict=True)
+        if first != other and by_hand and by_hand.insurance(upcard)
+    ]
 
 
 def differing_indices(first: tuple[Index, ...], other: tuple[Index, ...]) -> list[dict[str, str]]:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from bjsim.errors import InputError
 from bjsim.player.chart import Strategy, columns_of, rebuilt, rows_of
-from bjsim.player.labels import HARD, Label, Rows, in_order, total_labels, wager_labels
+from bjsim.player.labels import HARD, Label, Rows, in_order, rows_of_play, total_labels, wager_labels
 from bjsim.rulebook.columns import BY_HAND, BY_UPCARD, Columns, like_upcard
 from bjsim.rulebook.rules import Rules, game_of
 
@@ -26,7 +26,7 @@ def _with_columns(chart: Strategy, columns: Columns, game: str) -> Strategy:
 
         assumed = "a dealer's 4 to 10 is played as that upcard, 11 as a ten, 12 to 16 as a 6, and 17 to 20 as 7 to T"
         return rebuilt(chart, widened, columns, assumed)
-    ignores_dealer = all(len(set(codes)) == 1 for codes in rows_of(chart).values())
+    ignores_dealer = all(len(set(codes)) == 1 for codes in rows_of_play(rows_of(chart)).values())
     if columns.aces_and_pairs or not ignores_dealer:
         raise InputError(
             f"The columns of {chart.name} are not those of these rules of {game}, which go by the dealer's "

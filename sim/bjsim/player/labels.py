@@ -10,22 +10,25 @@ from bjsim.rulebook.game import Game
 
 HARD, SOFT, PAIR, EXACT, SURRENDER = "hard", "soft", "pair", "exact", "surrender"
 WAGERS = ("", "free", "doubled", "free doubled")
+INSURANCE = "insurance"  # a row of Y and N: the kind of the one for every hand, and the wager of them all
 MOST_COUNTED_CARDS = 9
 
 
 class Label(NamedTuple):
-    """A row: `hard 16`, `soft 18`, `pair 8`, `T,2`, `hard 16 (3+ cards)` or `doubled hard 12`."""
+    """A row: `hard 16`, `soft 18`, `pair 8`, `T,2`, `hard 16 (3+ cards)`, `doubled hard 12` or `insurance`."""
 
     kind: str
     value: int  # the total; the paired card; or the lower of two exact cards
     higher: int = 0  # the other exact card
     cards: int = 0  # for a total, the number of cards that the row is limited to
     or_more: bool = False
-    wager: str = ""  # one of WAGERS
+    wager: str = ""  # one of WAGERS, or INSURANCE
 
     def __str__(self) -> str:
+        if self.kind == INSURANCE:
+            return INSURANCE
         if self.kind == PAIR:
-            return f"pair {name_of(self.value)}"
+            return f"{self.wager} pair {name_of(self.value)}".lstrip()
         if self.kind == EXACT:
             first, second = (ACE, self.higher) if self.value == ACE else (self.higher, self.value)
             return f"{name_of(first)},{name_of(second)}"
@@ -39,6 +42,18 @@ class Label(NamedTuple):
 
 
 Rows: TypeAlias = dict[Label, tuple[str, ...]]
+ANY_INSURANCE = Label(INSURANCE, 0, wager=INSURANCE)
+
+
+def rows_of_play(rows: Rows) -> Rows:
+    """Without those for insurance."""
+    return {label: codes for label, codes in rows.items() if label.wager != INSURANCE}
+
+
+def insurance_label(rows: Rows, hand: Hand, may_split: bool) -> Label | None:
+    """The row that says whether a hand insures. Without one, it does not."""
+    own = [exact_label(hand)._replace(wager=INSURANCE)] * may_split
+    return next((label for label in (*own, total_label(hand, INSURANCE), ANY_INSURANCE) if label in rows), None)
 
 
 def total_label(hand: Hand, wager: str = "") -> Label:
@@ -104,11 +119,11 @@ def label_for(rows: Rows, hand: Hand, may_split: bool, wager: str = "") -> Label
 
 
 def chart_order(label: Label) -> tuple[int, ...]:
-    """Hard, soft, pairs with aces last, the exceptions, then free and doubled hands."""
-    kind = (HARD, SOFT, PAIR, EXACT).index(label.kind)
+    """Hard, soft, pairs with aces last, the exceptions, then free and doubled hands, and insurance."""
+    kind = (INSURANCE, HARD, SOFT, PAIR, EXACT).index(label.kind)
     value = 11 if label.value == ACE else label.value
     within = (kind, value + label.higher, label.value, label.cards, label.or_more)
-    return (WAGERS.index(label.wager), label.is_exception, *within)
+    return ((*WAGERS, INSURANCE).index(label.wager), label.is_exception, *within)
 
 
 def in_order(rows: Rows) -> Rows:

@@ -1,19 +1,23 @@
 """A dict from hands to moves, as a Q-table gives, read as a strategy function."""
 
 from collections.abc import Mapping
+from itertools import combinations_with_replacement
 from numbers import Integral
 from typing import Any, NamedTuple
 
 from bjsim.errors import InputError
 from bjsim.player.codes import read_code
 from bjsim.player.functions import HandInPlay, ace_high
-from bjsim.player.labels import EXACT, PAIR, WAGERS, hand_for
+from bjsim.player.labels import ANY_INSURANCE, EXACT, INSURANCE, PAIR, WAGERS, Label, Rows, hand_for, total_label
 from bjsim.player.reading.labels import read_label, read_upcard
+from bjsim.rulebook.cards import ACE, VALUES, hand_of
+from bjsim.rulebook.columns import Columns
 from bjsim.rulebook.events import Action
 
 # By their numbers. The first two are those of Gymnasium's own blackjack.
 MOVES = (Action.STAND, Action.HIT, Action.DOUBLE, Action.SPLIT, Action.SURRENDER, Action.INSURE, Action.DECLINE)
 SITUATIONS = (*WAGERS, "surrender offer", "other offer", "over")
+_SURRENDER_OFFER, _OTHER_OFFER = 4, 5
 _FIX = 'Use keys like ("hard 16", "T"), (16, 10, soft) or an observation, and moves like "hit" or 1.'
 
 
@@ -36,6 +40,7 @@ class Policy:
             raise InputError(f"The strategy's dict is empty. {_FIX}")
         self._codes: dict[Observation, str] = {}
         self._exact: dict[tuple[tuple[int, ...], int], str] = {}
+        self._always_insures = False
         self.guessed: set[tuple[int, bool, int]] = set()
         for key, value in table.items():
             nested = isinstance(value, Mapping) and not isinstance(key, tuple)  # {hand: {upcard: move}}
@@ -60,14 +65,31 @@ class Policy:
             self.guessed.add((hand.total, hand.soft, upcard))
         if not code or (code == "P" and not hand.pair):
             code = "H" if hand.total <= (17 if hand.soft else 11) and not hand.doubled else "S"
-        if self._codes.get(seen._replace(situation=SITUATIONS.index("surrender offer")), "").startswith("R"):
+        if self._codes.get(seen._replace(situation=_SURRENDER_OFFER)) == "Y":
             return {"S": "Rs", "P": "Rp"}.get(code, "Rh")
         return code
 
+    def insurance(self, columns: Columns) -> Rows:
+        """The chart's rows for it: none if it never insures, and one if every hand does."""
+        labels = {}
+        for hand in map(hand_of, combinations_with_replacement(VALUES, 2)):
+            for pair in {0, hand.pair}:
+                keys = [Observation(hand.total, 11, hand.soft, ace_high(pair), cards, _OTHER_OFFER) for cards in (2, 0)]
+                code = next((self._codes[key] for key in keys if key in self._codes), "NY"[self._always_insures])
+                labels[Label(PAIR, pair, wager=INSURANCE) if pair else total_label(hand, INSURANCE)] = code
+        if len(set(labels.values())) == 1:
+            labels = {ANY_INSURANCE: "Y"} if "Y" in labels.values() else {}
+        return {label: tuple(code if up == ACE else "N" for up in columns.numbers) for label, code in labels.items()}
+
     def _add(self, key: Any, move: Any) -> None:
+        if str(key[0] if isinstance(key, tuple) and key else key).lower() == INSURANCE:
+            self._always_insures = move is True or _taken(Action.INSURE, move, key) == "Y"
+            return
         if not isinstance(key, tuple) or not 2 <= len(key) <= len(Observation._fields):
             raise InputError(f"The strategy's key {key!r} is not a hand and an upcard. {_FIX}")
-        upcard, code = read_upcard(str(key[1])) or key[1], _code(move, key)
+        offers = {(_SURRENDER_OFFER,): Action.SURRENDER, (_OTHER_OFFER,): Action.INSURE}
+        upcard, offer = read_upcard(str(key[1])) or key[1], offers.get(key[5:])
+        code = _taken(offer, move, key) if offer else _code(move, key)
         if not all(isinstance(part, Integral) or part in (True, False) for part in (upcard, *key[2:])):
             raise InputError(f"The strategy's key {key!r} is not a hand and an upcard. {_FIX}")
         upcard = ace_high(int(upcard))
@@ -89,16 +111,30 @@ class Policy:
 
 
 def _code(move: Any, key: Any) -> str:
-    """A move is a word, a number, or the values of all moves, of which the best is played."""
+    """A chart's code for a move in play, where the moves for an offer are a stand."""
+    offers = (Action.INSURE, Action.DECLINE)
+    ranked = ["S" if word in offers else read_code(word) or word for word in _ranked(move, key)]
+    fallback = next((code for code in ranked if code in ("H", "S")), "")
+    return ranked[0] + fallback.lower() if ranked[0] in ("D", "R") else ranked[0]
+
+
+def _taken(offer: Action, move: Any, key: Any) -> str:
+    """Y or N. Of the values of all moves, only those of taking and declining count."""
+    ranked = [word.lower() for word in _ranked(move, key)]
+    takes = (offer, "insurance", "i", "y", "yes") if offer is Action.INSURE else (offer, "r", "rh", "rs", "rp")
+    return "Y" if next((word for word in ranked if word in (*takes, Action.DECLINE)), "") in takes else "N"
+
+
+def _ranked(move: Any, key: Any) -> list[str]:
+    """A move is a word, a number, or the values of all moves, which are put best first."""
     if isinstance(move, str):
-        return "S" if move in (Action.INSURE, Action.DECLINE) else read_code(move) or move
+        return [move]
     if isinstance(move, Integral) and 0 <= int(move) < len(MOVES):
-        return _code(MOVES[int(move)], key)
+        return [MOVES[int(move)]]
     try:
         values = dict(move) if isinstance(move, Mapping) else dict(enumerate(move))
-        ranked = [_code(one, key) for one in sorted(values, key=lambda one: -values[one])]
-        best = ranked[0]
-    except (TypeError, IndexError):
-        raise InputError(f"The strategy's move {move!r} for {key!r} is not a move. {_FIX}") from None
-    fallback = next((code for code in ranked if code in ("H", "S")), "")
-    return best + fallback.lower() if best in ("D", "R") else best
+        if ranked := [_ranked(one, key)[0] for one in sorted(values, key=lambda one: -values[one])]:
+            return ranked
+    except TypeError:
+        pass
+    raise InputError(f"The strategy's move {move!r} for {key!r} is not a move. {_FIX}")

@@ -57,6 +57,20 @@ def in_one_suit(cards: Iterable[Card], suit: str = "") -> bool:
     return len(suits) == 1 and "" not in suits and suit in ("", *suits)
 
 
+class Known(NamedTuple):
+    """Cards that are in sight: those of a hand, and the others."""
+
+    held: tuple[Card, ...] = ()
+    others: tuple[Card, ...] = ()
+
+    def halves(self) -> list["Known"]:
+        """The two hands that a split makes of it."""
+        return [Known((own,), (other, *self.others)) for own, other in (self.held, self.held[::-1])]
+
+
+NO_CARDS = Known()
+
+
 def name_of(value: int) -> str:
     """`A`, `2` to `9`, or `T`."""
     return FACES[value - 1]

@@ -2,10 +2,9 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from math import prod
-from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
-from bjsim.rulebook.cards import PACK, STARTING_NAMES, SUITS, VALUES, Card, Cards, Hand, parse_cards
+from bjsim.rulebook.cards import NO_CARDS, PACK, STARTING_NAMES, SUITS, VALUES, Card, Cards, Hand, Known, parse_cards
 from bjsim.rulebook.columns import BY_UPCARD, Columns
 from bjsim.rulebook.events import Action, Event, Finished, Need, Payoffs, Position, Question, Wager
 from bjsim.rulebook.settings import Settings
@@ -52,6 +51,10 @@ class Game(ABC, Generic[State]):
         self.seats = seats
         self.most_cards = max(most_cards, 3)
         self.dealer_plays_out = dealer_plays_out
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """A game never changes."""
+        return self
 
     # The deck
 
@@ -148,24 +151,32 @@ class Game(ABC, Generic[State]):
         """Whether any finished hand may be `suited`."""
         return False
 
-    def mean_payoffs(self, finished: Finished) -> Payoffs:
-        """Over the suits that the hand's cards may have, as if drawn from the full shoe."""
+    def mean_payoffs(self, finished: Finished, known: Known = NO_CARDS) -> Payoffs:
+        """Over the suits that the hand's cards may have, as if drawn from the full shoe less the known cards."""
         if not finished.suited:
             return finished.payoffs
         mean = list(finished.payoffs)
         for suit in SUITS:
+            chance = self._chance_of_suit(finished.values, suit, known)
             best = next((one for one in finished.suited if one.suit in ("", suit)), None)
             for outcome, payoff in enumerate(best.payoffs if best else ()):
-                mean[outcome] += self._chance_of_suit(finished.values, suit) * (payoff - finished.payoffs[outcome])
+                mean[outcome] += chance * (payoff - finished.payoffs[outcome])
         return tuple(mean)
 
-    def _chance_of_suit(self, values: tuple[int, ...], suit: str) -> float:
-        def chance(value: int, gone: int) -> float:
+    def _chance_of_suit(self, values: tuple[int, ...], suit: str, known: Known) -> float:
+        to_come, chance = list(values), 1.0
+        for card in (card for card in known.held if card.suit and card.value in to_come):
+            to_come.remove(card.value)
+            chance *= card.suit == suit
+        out = [(card.value, card.suit) for card in (*known.held, *known.others) if card.suit]
+        for value in to_come:
             in_suit = sum(card.value == value and card.suit == suit for card in self.pack())
-            taken = gone / self.rules.decks  # from each deck; nothing from an infinite one
-            return max(in_suit - taken, 0) / (self.deck[value - 1] - taken) if in_suit else 0
-
-        return prod(chance(value, values[:place].count(value)) for place, value in enumerate(values))
+            gone = [own for out_value, own in out if out_value == value]
+            # From each deck; nothing from an infinite one.
+            left = max(in_suit - gone.count(suit) / self.rules.decks, 0)
+            chance *= left and left / (self.deck[value - 1] - len(gone) / self.rules.decks)
+            out.append((value, suit))
+        return chance
 
     @classmethod
     def conflict(cls, rules: Settings) -> str:

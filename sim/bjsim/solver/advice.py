@@ -1,12 +1,13 @@
 """`hand`: the exact EV of each move in one position."""
 
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from bjsim.errors import InputError
 from bjsim.inputs.numbers import Number, whole
-from bjsim.rulebook.cards import Cards, hand_of, name_of
+from bjsim.rulebook.cards import Cards, Known, hand_of, name_of
 from bjsim.rulebook.events import Action, Position, Question
 from bjsim.rulebook.game import CardGame, Game
 from bjsim.rulebook.rules import RulesLike, as_rules, game_of
@@ -22,15 +23,23 @@ class Advice:
 
     Early surrender comes before the peek. There `before_peek` has the EVs with the dealer's
     naturals in, and `best` goes by those.
+
+    `insurance` is what that bet adds, in bets, or None where it is not offered. On a natural it is even money.
     """
 
     best: str
     ev: dict[str, float]
     before_peek: dict[str, float] | None = None
+    insurance: float | None = None
+
+    @property
+    def take_insurance(self) -> bool:
+        """Whether it gains."""
+        return (self.insurance or 0) > 1e-12
 
     def to_dict(self) -> dict[str, Any]:
         """What `bjsim hand --format json` prints."""
-        return {"best": self.best, "ev": self.ev, "before_peek": self.before_peek}
+        return asdict(self) | {"take_insurance": self.take_insurance}
 
 
 def advice_from(ev: dict[Any, float], before_peek: dict[Any, float] | None = None) -> Advice:
@@ -58,14 +67,15 @@ def hand(
     """
     rules = as_rules(rules)
     game = game_of(rules).by_hand()
-    held = [card.value for card in game_of(rules).read_cards(cards)]
+    held_cards = game_of(rules).read_cards(cards)
+    held = [card.value for card in held_cards]
     doubles = whole(doubled, "The number of doubles", 0, max(len(held) - 2, 0))
     if game is None:
         if seen or shoe is not None or doubles or split:
             raise InputError(f"The game {rules.game} has no shoe, doubles or splits. Give the numbers alone.")
         return _without_cards(game_of(rules), held, upcard)
-    shown = tuple(sorted(card.value for card in game.read_cards(upcard if isinstance(upcard, list) else str(upcard))))
-    gone = [card.value for card in game.read_cards(seen or "")] + held[:1] * split
+    dealers, others = game.read_cards(upcard if isinstance(upcard, list) else str(upcard)), game.read_cards(seen or "")
+    shown, gone = tuple(sorted(card.value for card in dealers)), [card.value for card in others] + held[:1] * split
     if len(held) < 2 or shown not in game.showings():
         dealer = (
             "one for the dealer, like T,6 against T" if (1,) in game.showings() else "both of the dealer's, like T,6"
@@ -80,30 +90,44 @@ def hand(
             )
     if not full.without(gone).lasts_a_round():
         raise InputError("Too few cards are left to finish the round. Name fewer as seen.")
-    return advise(game, full.without(gone), Start(tuple(held), position), shown)
+    known = Known(tuple(held_cards), (*dealers, *others))
+    _check_suits(game, known)
+    return advise(game, full.without(gone), Start(tuple(held), position), shown, known)
+
+
+def _check_suits(game: CardGame[Any], known: Known) -> None:
+    for card, times in Counter(card for card in (*known.held, *known.others) if card.suit).items():
+        if game.suits_matter and times > game.rules.decks:
+            raise InputError(f"The shoe has only {game.rules.decks} of {card}{card.suit.lower()}. Check the cards.")
 
 
 def advise(
-    game: CardGame[Any], pool: Pool, start: Start, shown: tuple[int, ...], among: tuple[Action, ...] | None = None
+    game: CardGame[Any],
+    pool: Pool,
+    start: Start,
+    shown: tuple[int, ...],
+    known: Known,
+    among: tuple[Action, ...] | None = None,
 ) -> Advice:
     """`pool` still holds the hand and the dealer's cards that are shown."""
-    tree = Tree(game, pool, start)
+    tree = Tree(game, pool, start, known)
     node, showing = int(tree.opening[0]), list(game.showings()).index(shown)
     live, peeked = float(tree.live[node, showing]), float(tree.peeked[0, showing])
+    is_first = len(start.cards) == 2 and not start.position.split_pair
+    insurance = float(tree.insurance[0, showing]) / (live + peeked)
     if among and Action.INSURE in among:
-        return advice_from({Action.DECLINE: 0.0, Action.INSURE: float(tree.insurance[0, showing]) / (live + peeked)})
+        return replace(advice_from({Action.DECLINE: 0.0, Action.INSURE: insurance}), insurance=insurance)
     if live <= 1e-12 * peeked:
         raise InputError("With these cards the dealer must have a natural, so there is no move.")
     question: Question = tree.layout.question(tree.layout.situation[node], showing)
     values, spared = tree.best().plays[:, node, showing].tolist(), tree.spared[:, 0, showing].tolist()
     legal = {question.word(play): place for place, play in enumerate(PLAYS) if play in (among or question.actions)}
     ev = {word: round((values[place] - spared[place]) / live, 14) for word, place in legal.items()}
-    if Action.SURRENDER not in ev or not spared[SURRENDER]:
-        return advice_from(ev)
     forfeited = float(tree.forfeit[showing]) * peeked
-    return advice_from(
-        ev, {word: round((values[place] + forfeited) / (live + peeked), 14) for word, place in legal.items()}
-    )
+    before_peek = {word: round((values[place] + forfeited) / (live + peeked), 14) for word, place in legal.items()}
+    advice = advice_from(ev, before_peek if Action.SURRENDER in ev and spared[SURRENDER] else None)
+    is_offered = is_first and not among and game.insurance(start.position.upcard)
+    return replace(advice, insurance=round(insurance, 14)) if is_offered else advice
 
 
 def _position(game: CardGame[Any], held: list[int], upcard: int, doubles: int, split: bool) -> Position:

@@ -4,11 +4,13 @@ A hand never comes to the same cell twice, so the gain from changing one cell is
 over the hands that reach it, of the change in their plays' values.
 """
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
 from bjsim.player.codes import MEANINGS, PREFERENCES, resolve
+from bjsim.player.decisions import Player
 from bjsim.player.labels import (
     EXACT,
     PAIR,
@@ -18,14 +20,16 @@ from bjsim.player.labels import (
     exact_label,
     hand_for,
     in_order,
+    insurance_label,
     label_for,
+    rows_of_play,
     total_label,
     total_labels,
 )
 from bjsim.rulebook.cards import UPCARDS, Hand
 from bjsim.rulebook.events import Action
 from bjsim.solver.hands import Floats, Integers
-from bjsim.solver.layout import HIT, PLAYS
+from bjsim.solver.layout import HIT, PLAYS, STAND
 from bjsim.solver.tree import PlayValues, Tree
 
 _CODES = [*PREFERENCES, *(code for code in MEANINGS if code not in PREFERENCES)]
@@ -64,7 +68,29 @@ class Charting:
 
     def follow(self, rows: Rows) -> PlayValues:
         """The values of all plays under a chart."""
-        return self._tree.follow(self._chosen(rows)[self._tree.layout.situation])
+        return self._tree.follow(self._chosen(rows_of_play(rows))[self._tree.layout.situation])
+
+    def ev(self, rows: Rows) -> float:
+        """Of a round under a chart, with any insurance that it takes."""
+        values = self.follow(rows)
+        return self._tree.ev(values) + sum(self._insurance_by_cell(rows, values).values())
+
+    def players_ev(self, player: Player, count: int) -> float:
+        """Of a round in which every decision is made at one count."""
+        tree, layout = self._tree, self._tree.layout
+        showings = range(len(layout.upcards))
+        asked = [[layout.question(situation, one) for one in showings] for situation in range(len(self._questions))]
+        chosen = [
+            [PLAYS.index(player.choose(one, count)) if len(one.actions) > 1 else STAND for one in row] for row in asked
+        ]
+        values = tree.follow(np.array(chosen)[layout.situation])
+        gains, offer = tree.insurance_gains(values), (Action.INSURE, Action.DECLINE)
+        return tree.ev(values) + sum(
+            float(gains[place, showing])
+            for place, showing in np.argwhere(gains).tolist()
+            if player.choose(asked[layout.situation[tree.opening[place]]][showing]._replace(actions=offer), count)
+            is Action.INSURE
+        )
 
     def basic(self) -> Rows:
         """The chart that no change of one cell improves: by totals, and by the cards where a bonus hangs on them."""
@@ -100,12 +126,14 @@ class Charting:
 
     def mistakes(self, rows: Rows, best: Rows) -> list[Mistake]:
         """The cells of `rows` that would lose if put into `best`, most costly first."""
+        insured = self._insurance_by_cell(rows, self.follow(rows))
+        found = [Mistake(*cell, "Y", "N", -gain) for cell, gain in insured.items() if gain < -1e-12]
+        rows, best = rows_of_play(rows), rows_of_play(best)
         worth = self._worth(self.follow(best), 0)
         losses = np.take_along_axis(worth, self._chosen(best)[..., None], 2)
         losses -= np.take_along_axis(worth, self._chosen(rows)[..., None], 2)
         cost = self._by_cell(rows, losses.clip(0) if any(label.is_exception for label in best) else losses)[..., 0]
         labels, cells, best_labels, best_cells = list(rows), self._cells(rows), list(best), self._cells(best)
-        found = []
         for row, column in np.argwhere(cost > 1e-12).tolist():
             # The best chart may have several rows for this one's hands: name the play of the costliest.
             by_situation = np.where(cells == row, losses[:, self._column == column, 0].sum(1), -np.inf)
@@ -113,6 +141,17 @@ class Charting:
             label, upcard = labels[row], self._columns.numbers[column]
             found.append(Mistake(label, upcard, rows[label][column], right, float(cost[row, column])))
         return sorted(found, key=lambda mistake: -mistake.cost)
+
+    def _insurance_by_cell(self, rows: Rows, values: PlayValues) -> dict[tuple[Label, int], float]:
+        """What each Y of a chart gains."""
+        tree, gains = self._tree, self._tree.insurance_gains(values)
+        by_cell: dict[tuple[Label, int], float] = defaultdict(float)
+        for place, showing in np.argwhere(gains).tolist():
+            question, column = self._questions[tree.layout.situation[tree.opening[place]]], self._column[showing]
+            label = insurance_label(rows, question.hand, question.may_split)
+            if label and rows[label][column] == "Y":
+                by_cell[label, self._columns.numbers[column]] += float(gains[place, showing])
+        return by_cell
 
     def _with_exceptions(self, basic: Rows, hands: list[Hand]) -> Rows:
         """With a row for each of these hands, which for now plays as before."""

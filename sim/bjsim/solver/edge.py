@@ -25,7 +25,7 @@ def ev_by_rule(rules: Rules, ev: float, whole_shoe: bool) -> list[dict[str, Any]
     for word in rules.variants:
         settings["variants"] += (word,)
         steps.append((word, Rules(**settings)))
-    evs = [_best_ev(off_the_top(game)) for _, game in (steps[:-1] if whole_shoe else steps)]
+    evs = [best_ev(game) for _, game in (steps[:-1] if whole_shoe else steps)]
     names = [name for name, _ in steps] + ([] if whole_shoe else ["this shoe"])
     return [
         {"rule": name, "effect": after - before, "ev": after}
@@ -42,7 +42,9 @@ def _consistent(settings: dict[str, Any], final: Rules) -> dict[str, Any]:
     return settings
 
 
-def _best_ev(rules: Rules) -> float:
+def best_ev(rules: Rules) -> float:
+    """Of perfect play off the top."""
+
     def solve() -> float:
         game = game_of(rules).by_hand()
         if game is None:
@@ -50,4 +52,4 @@ def _best_ev(rules: Rules) -> float:
         tree = Tree(game, pool_of(rules))
         return tree.ev(tree.best())
 
-    return cached_for(rules, "best EV", solve)
+    return cached_for(off_the_top(rules), "best EV", solve)

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Solution:
-    """Exact figures for the first round from a shoe. Insurance is never taken."""
+    """Exact figures for the first round from a shoe. Only a chart that says so insures."""
 
     rules: Rules
     strategy: Strategy  # the best chart, or the one that was audited
@@ -144,7 +144,7 @@ def solve(
         chart = chart or titled(basic if name == "basic" else charting.composition(basic), rules, str(name))
         ev = tree.ev(tree.best())
         basic_ev = tree.ev(charting.follow(basic))
-        chart_ev = basic_ev if name == "basic" else tree.ev(charting.follow(rows_of(chart)))
+        chart_ev = basic_ev if name == "basic" else charting.ev(rows_of(chart))
         mistakes = [] if name else charting.mistakes(rows_of(chart), basic)
     else:
         best = Endless(game_of(rules))

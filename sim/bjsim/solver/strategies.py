@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from bjsim.errors import InputError, warn
 from bjsim.inputs.files import PathLike
-from bjsim.player.chart import Strategy, from_function
+from bjsim.player.chart import Strategy, from_function, rebuilt
 from bjsim.player.fitting import fitted, wager_rows
 from bjsim.player.functions import Function
-from bjsim.player.labels import Rows
+from bjsim.player.labels import Rows, in_order
 from bjsim.player.library import CHARTS, locate, shipped, summary_of
 from bjsim.player.policies import Policy
 from bjsim.rulebook.rules import Rules, describe, game_of, off_the_top
@@ -65,7 +65,10 @@ def titled(rows: Rows, rules: Rules, name: str) -> Strategy:
 
 
 def _from_policy(policy: Policy, rules: Rules) -> Strategy:
-    chart = from_function(policy, game_of(rules).columns, wager_rows(rules), "policy")
+    columns = game_of(rules).columns
+    chart = from_function(policy, columns, wager_rows(rules), "policy")
+    if columns.aces_and_pairs:
+        chart = rebuilt(chart, lambda rows: in_order(rows | policy.insurance(columns)), columns)
     chart.assumptions = ("a hand without a key hits to hard 11 and soft 17, and else stands",)
     if policy.guessed:
         total, soft, upcard = min(policy.guessed)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bjsim.errors import InputError
-from bjsim.rulebook.cards import Hand
+from bjsim.rulebook.cards import NO_CARDS, Hand, Known
 from bjsim.rulebook.events import Position, Wager
 from bjsim.rulebook.game import CardGame
 from bjsim.solver.hands import Floats, Integers, Pool, all_hands
@@ -30,8 +30,9 @@ class Tree:
     Where a dealer's natural ends the round, its chance is kept apart as `peeked`, and all the rest is `live`.
     """
 
-    def __init__(self, game: CardGame[Any], pool: Pool, start: Start | None = None) -> None:
-        self.game = game
+    def __init__(self, game: CardGame[Any], pool: Pool, start: Start | None = None, known: Known = NO_CARDS) -> None:
+        """`known` are the cards of the `start`, and others that are out, as far as their suits are known."""
+        self.game, self._known = game, known
         self.layout = layout = layout_for(game, start)
         self.opening = opening = layout.roots[0]
         self._first_orders = 2.0 - (all_hands().counts[layout.hand[opening]].max(1, keepdims=True) == 2)
@@ -75,6 +76,12 @@ class Tree:
         worth = np.take_along_axis(values.plays[:, self.opening], values.policy[None, self.opening], 0)[0]
         return float((self._first_orders * (worth + self.forfeit * self.peeked)).sum())
 
+    def insurance_gains(self, values: PlayValues) -> Floats:
+        """[opening node, showing]: what insuring would add to a round. An early surrender leaves before the offer."""
+        gone = (values.policy[self.opening] == SURRENDER) & (self.spared[SURRENDER] != 0)
+        gains: Floats = self._first_orders * self.insurance * ~gone
+        return gains
+
     def orders(self, policy: Integers) -> Floats:
         """[node, showing]: in how many orders the policy reaches each node."""
         orders = np.zeros((len(policy) + 1, policy.shape[1]))
@@ -106,8 +113,12 @@ class Tree:
 
     def _value_standing(self, outcomes: Floats, natural: int) -> None:
         game, layout = self.game, self.layout
-        payoffs = np.array([game.mean_payoffs(game.finished(position)) for position in layout.positions], float)
-        by_node = payoffs[layout.situation]
+        finished, known = [game.finished(position) for position in layout.positions], self._known
+        by_node = np.array([game.mean_payoffs(one) for one in finished], float)[layout.situation]
+        suited = np.array([bool(one.suited and known.held) for one in finished])[layout.situation]
+        for node in np.flatnonzero(suited).tolist():
+            holdings = known.halves() if layout.family[node] else [known]
+            by_node[node] = np.mean([game.mean_payoffs(finished[layout.situation[node]], one) for one in holdings], 0)
         self._fixed[STAND] = np.einsum("no,nos->ns", by_node, outcomes)
         self.spared[STAND] = (by_node[self.opening, natural, None] - self.forfeit) * self.peeked
 

@@ -10,9 +10,11 @@ from bjsim.player.counts import Counter, CountLike
 from bjsim.player.decisions import Player
 from bjsim.player.indices import Indices, IndicesLike
 from bjsim.rulebook.events import Action
-from bjsim.rulebook.rules import full_shoe, game_of
+from bjsim.rulebook.rules import full_shoe
 from bjsim.table.table import Table, question_at, read_action, side_bets_at, side_stake_at
-from bjsim.table.view import Happening
+from bjsim.table.view import Happening, Stake
+
+_SOLVING = threading.Lock()  # not the coach's own, which could then not be copied
 
 
 class Lesson(NamedTuple):
@@ -55,12 +57,12 @@ class Coach:
         self._counter = None if count is None else Counter.at(table.rules, count, true_count, deck_estimate)
         self._indices: IndicesLike = "solved" if indices is None else indices
         self._player: Player | None = None
-        self._solving = threading.Lock()
         self.corrections: list[Correction] = []
         self._judged = 0  # of those, how many are from finished rounds
-        self._wagered = self._wagered_aside = 0.0
+        self._main_bets: list[Stake] = []
+        self._side_bets: list[Stake] = []
         self._won = Decimal(0)
-        self._bet: Decimal | None = None  # of the round in play, before any further bet
+        self._opening = Stake(0.0, 0, ())  # of the round in play, on one spot and before any further bet
         if self._counter and indices is not None:
             self._check_indices(self._counter, indices)
 
@@ -91,9 +93,11 @@ class Coach:
 
     def deal(self, bet: Decimal | float | None = None, *, side_stake: Decimal | float | None = None) -> list[Happening]:
         """As `Table.deal`."""
-        told = self._table.deal(bet, side_stake=side_stake)
+        table = self._table
+        count, shoe = (self.counts()[1], table.unseen) if self._counter else (0, full_shoe(table.rules))
+        told = table.deal(bet, side_stake=side_stake)
         del self.corrections[self._judged :]
-        self._bet = self._table.bet
+        self._opening = Stake(float(table.bet), count, shoe)
         self._close_round()
         return told
 
@@ -111,18 +115,16 @@ class Coach:
         return told
 
     def explain(self) -> dict[str, Decimal]:
-        """The finished rounds' result, as the sum of the game's edge, the side bets', the mistakes, and luck."""
-        from bjsim.solver.hands import pool_of
-        from bjsim.solver.side_bets import line_chances, pay_table
-        from bjsim.solver.solution import solve
+        """The finished rounds' result, as the sum of the game's edge, the side bets', the mistakes, and luck.
 
-        rules = self._table.rules
-        parts = {"House edge": self._wagered * solve(rules).ev if self._wagered else 0.0}
+        With a count, the edges are those of the shoes that the bets were made into, so they may favour the player.
+        """
+        from bjsim.table.edges import main_win, side_win
+
+        rules, player = self._table.rules, self._by_the_count() if self._counter else None
+        parts = {"House edge": main_win(rules, self._main_bets, player)}
         for bet in side_bets_at(self._table):
-            table, game = pay_table(bet), game_of(rules).by_hand()
-            assert game is not None
-            ev = line_chances(table, game, pool_of(rules), rules.decks) @ [line.pays for line in table.lines]
-            parts[f"{bet.name.partition('=')[0]}'s edge"] = self._wagered_aside * float(ev)
+            parts[f"{bet.name.partition('=')[0]}'s edge"] = side_win(rules, self._side_bets, bet)
         parts["Mistakes"] = -sum(correction.cost for correction in self.corrections[: self._judged])
         rounded = {name: round(Decimal(amount), 2) for name, amount in parts.items()}
         return rounded | {"Luck": self._won - sum(rounded.values())}
@@ -142,17 +144,17 @@ class Coach:
         table = self._table
         if not table.in_round:
             self._judged = len(self.corrections)
-            self._wagered += float(self._bet or table.bet) * len(
-                {hand.seat for hand in table.hands if hand.seat >= table._others}
-            )
-            self._wagered_aside += float(side_stake_at(table))
+            opening = self._opening if self._opening.money else Stake(float(table.bet), 0, full_shoe(table.rules))
+            spots = len({hand.seat for hand in table.hands if hand.seat >= table._others})
+            self._main_bets.append(opening._replace(money=opening.money * spots))
+            self._side_bets.append(opening._replace(money=float(side_stake_at(table))))
             self._won += (table.net or 0) + (table.side_net or 0)
 
     def _by_the_count(self) -> Player:
         from bjsim.solver.index_sets import indices_for
         from bjsim.solver.strategies import chart_for
 
-        with self._solving:
+        with _SOLVING:
             if self._player is None:
                 rules = self._table.rules
                 assert self._counter is not None

@@ -1,5 +1,8 @@
 """Exact advice on a round in play, from what the player can see and nothing else."""
 
+from collections import Counter
+
+from bjsim.rulebook.cards import Known
 from bjsim.rulebook.events import Action
 from bjsim.rulebook.rules import Rules, game_of
 from bjsim.solver.advice import Advice, advice_from, advise
@@ -24,9 +27,11 @@ def hint_for(rules: Rules, playing: Round, legal: tuple[Action, ...], unseen: tu
     for value in () if left.endless else (*held, *shown):
         cards[value - 1] += 1
     pool, start = Pool(tuple(cards), left.endless), Start(held, in_play.position(playing.state))
+    own = Counter(filter(None, playing.hands[playing.active].cards))
+    known = Known(tuple(own.elements()), tuple((Counter(playing.seen) - own).elements()))
     if Action.DECLINE not in legal or Action.INSURE in legal:
-        return advise(game, pool, start, tuple(sorted(shown)), legal)
-    advice = advise(game, pool, start, shown)
+        return advise(game, pool, start, tuple(sorted(shown)), known, legal)
+    advice = advise(game, pool, start, shown, known)
     values = dict(advice.before_peek or advice.ev)
     surrender = values.pop(Action.SURRENDER)
     return advice_from({Action.DECLINE: max(values.values()), Action.SURRENDER: surrender})

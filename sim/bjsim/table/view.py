@@ -25,6 +25,14 @@ class Holding(NamedTuple):
         return f"soft {self.total}" if self.soft and self.total < 21 else str(self.total)
 
 
+class Stake(NamedTuple):
+    """Money that was bet, with the count and the unseen cards of each value at that time."""
+
+    money: float
+    reading: int
+    unseen: tuple[int, ...]
+
+
 class Happening(NamedTuple):
     """One thing that happened at the table.
 

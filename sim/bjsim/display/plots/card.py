@@ -113,6 +113,8 @@ def _cell(ax: Axes, x: float, y: float, code: str, mark: str) -> Rectangle:
 
 
 def _section(label: str) -> str:
+    if label.startswith("insurance"):
+        return "Insurance"
     if "(" in label or "," in label:
         return "By cards"
     return _SECTIONS.get(label.split()[0]) or " ".join(label.split()[:-2]).capitalize()
@@ -122,6 +124,8 @@ def _merged(section: str, rows: list[list[str]], upcards: list[str], marks: Mark
     lines = [_Line(label, codes, [marks.get((label, upcard), "") for upcard in upcards]) for label, *codes in rows]
     if section == "By cards":
         return lines
+    if section == "Insurance":
+        return [line._replace(label=line.label.removeprefix("insurance").strip() or "any") for line in lines]
     if section == "Pairs":
         return [line._replace(label=f"{line.label[-1]},{line.label[-1]}") for line in lines]
     merged: list[tuple[str, int, int, _Line]] = []  # the kind, the first and last total, and their line

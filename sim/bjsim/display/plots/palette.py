@@ -5,6 +5,7 @@ INK, GREY, FAINT = "#1A1A1A", "#666666", "#E4E4E4"
 SERIES = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, INK)
 MARKERS = "osD^vPX"
 PLAY_COLOURS = {"H": "#F4F4F4", "S": "#F5E663", "D": "#7CC4EE", "P": "#3DBE9B", "R": "#F09A5E"}
+PLAY_COLOURS |= {"Y": "#E3B5D0", "N": PLAY_COLOURS["H"]}
 # The key, label, colour and hatch of each bar, and the side of the tick that it stands on.
 BUST_BARS = (
     ("dealer_bust_rate", "Dealer, per hand played out", BLUE, "", -1),

@@ -3,10 +3,11 @@
 import re
 
 from bjsim.errors import InputError
-from bjsim.player.codes import SPLITS, WITHOUT_DOUBLE_AFTER_SPLIT, with_fallback
+from bjsim.player.codes import INSURING, SPLITS, WITHOUT_DOUBLE_AFTER_SPLIT, with_fallback
 from bjsim.player.labels import (
     EXACT,
     HARD,
+    INSURANCE,
     PAIR,
     SURRENDER,
     Label,
@@ -69,6 +70,10 @@ def _by_label(lines: list[Line]) -> dict[Label, Line]:
 
 
 def _cells(label: Label, line: Line, assumed: dict[str, None]) -> tuple[str, ...]:
+    if label.wager == INSURANCE:
+        if not set(line.codes) <= set(INSURING):
+            raise InputError(f"{line.place}: insurance is taken or not. Mark it with Y or N.")
+        return line.codes
     hand = hand_for(label)
     if label.kind != PAIR and (code := next((c for c in line.codes if c in (*SPLITS, "Y", "N", "Y/N")), None)):
         raise InputError(

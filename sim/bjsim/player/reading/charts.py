@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from bjsim.errors import InputError
 from bjsim.inputs.grid import Row, numbered
-from bjsim.player.codes import MEANINGS, read_code
-from bjsim.player.labels import EXACT, HARD, PAIR, SOFT, SURRENDER, Label
+from bjsim.player.codes import INSURING, MEANINGS, read_code
+from bjsim.player.labels import ANY_INSURANCE, EXACT, HARD, INSURANCE, PAIR, SOFT, SURRENDER, Label
 from bjsim.player.reading.labels import read_label, read_upcard, section_of
 from bjsim.rulebook.cards import UPCARDS, name_of
 from bjsim.rulebook.columns import BY_HAND, BY_TOTAL, BY_UPCARD, Columns
@@ -51,12 +51,14 @@ def read_lines(rows: list[Row], source: str) -> tuple[list[Line], Columns]:
     lines = []
     for row, text, section, header, cells in found:
         try:
-            labels = [Label(HARD, 22)] if text == "22" and columns == BY_TOTAL else read_label(text, section, letter_s)
+            labels = [Label(HARD, 22)] if text == "22" and columns == BY_TOTAL else _insured_hands(text)
+            labels = labels or read_label(text, section, letter_s)
             if not labels:
                 raise InputError(_why_no_hand(text))
             if header.columns != columns:
                 raise InputError("its columns are for another game than the rows above. Keep one chart in a file")
-            lines.append(Line(row.place, text, labels, _codes(text, cells, header, labels[0].kind == SURRENDER)))
+            blank_is_no = labels[0].kind == SURRENDER or labels[0].wager == INSURANCE
+            lines.append(Line(row.place, text, labels, _codes(text, cells, header, blank_is_no)))
         except InputError as error:
             raise InputError(f"{row.place}: {error}.") from None
     return lines, columns
@@ -154,8 +156,16 @@ def _labelled_rows(rows: list[Row]) -> Iterator[tuple[Row, str, str, Header, lis
             section = kind
         text = " ".join(names)
         repetitive = len(filled) >= width and 1 < len(set(filled)) < width - 2  # plays, if in unknown words
+        has_plays |= bool(_insured_hands(text)) and len(cells) > width and read_code(cells[-1]) in INSURING
         if has_plays or repetitive or _is_hand(text) or (len(filled) > width // 2 and _is_hand(filled[0])):
             yield row, text, section, header, cells[max(start, 1) :][:width]
+
+
+def _insured_hands(text: str) -> list[Label]:
+    """Of a row such as `insurance` or `insurance hard 20`."""
+    if not (found := re.fullmatch(r"insurance(?: ((?:hard|soft|pair) .+))?", text.lower())):
+        return []
+    return [label._replace(wager=INSURANCE) for label in read_label(found[1])] if found[1] else [ANY_INSURANCE]
 
 
 def _is_hand(text: str) -> bool:

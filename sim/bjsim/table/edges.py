@@ -1,0 +1,50 @@
+"""What a sitting's bets were worth, from the shoes that they were made into.
+
+EV is nearly linear in a shoe's shares of each value. So the bets are put in a few groups by their count, and each
+group is valued at its mean shoe, weighted by the money.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bjsim.player.decisions import Player
+from bjsim.rulebook.rules import Rules, full_shoe, game_of
+from bjsim.rulebook.side_bets import SideBet
+from bjsim.solver.charts import Charting
+from bjsim.solver.edge import best_ev
+from bjsim.solver.hands import Pool
+from bjsim.solver.side_bets import pay_table, side_ev
+from bjsim.solver.tree import Tree
+from bjsim.table.view import Stake
+
+_GROUPS = 6
+
+
+def main_win(rules: Rules, stakes: list[Stake], player: Player | None) -> float:
+    """For a player who goes by the count; without one, for perfect play off the top."""
+    game = game_of(rules).by_hand()
+    if player is None or game is None:
+        return sum(stake.money for stake in stakes) * best_ev(rules) if stakes else 0.0
+    groups = _groups(rules, stakes)
+    return sum(money * Charting(Tree(game, pool)).players_ev(player, count) for money, count, pool in groups)
+
+
+def side_win(rules: Rules, stakes: list[Stake], bet: SideBet) -> float:
+    """Of one side bet."""
+    table = pay_table(bet)
+    return sum(money * side_ev(table, rules, pool) for money, _, pool in _groups(rules, stakes))
+
+
+def _groups(rules: Rules, stakes: list[Stake]) -> Iterator[tuple[float, int, Pool]]:
+    """Each has about the same money: that, its mean count, and its mean shoe at the full size."""
+    made = sorted((stake for stake in stakes if stake.money), key=lambda stake: stake.reading)
+    if not made:
+        return
+    money, counts, unseen = map(np.array, zip(*made, strict=True))
+    shoes = unseen * sum(full_shoe(rules)) / unseen.sum(1, keepdims=True)
+    below = np.concatenate([[0], money.cumsum()])[np.searchsorted(counts, counts)]  # the money at lower counts
+    group = below * _GROUPS // money.sum()
+    for weights in (money * (group == number) for number in np.unique(group)):
+        shoe = Pool(tuple(np.average(shoes, 0, weights).tolist()), endless=rules.decks == np.inf)
+        yield float(weights.sum()), round(np.average(counts, weights=weights)), shoe
