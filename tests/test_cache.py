@@ -1,13 +1,18 @@
 """Whatever happens to the cache, the figures stay the same."""
 
 import os
+import shutil
+import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
 import bjsim
+from bjsim.player.library import CHARTS
 from bjsim.storage import cache
+from tests.examples import COMMAND
 
 SCRIPT = "import bjsim, sys; print(bjsim.simulate('', 'never-bust', 1e5, seed=1).ev, 'numba' in sys.modules)"
 
@@ -70,3 +75,59 @@ def test_large_tables_never_push_out_a_small_entry(folder, monkeypatch):
     for number in range(8):
         cache.cached(number, lambda: bytes(400_000))
     assert cache.cached("kernel", lambda: b"made again") == bytes(200_000)
+
+
+def test_an_entry_that_cannot_be_unpickled_is_made_again(folder, monkeypatch):
+    cache.cached("key", lambda: bjsim.InputError("first"))
+    monkeypatch.delattr("bjsim.errors.InputError")
+    assert cache.cached("key", lambda: "again") == "again"
+
+
+def test_without_a_home_folder(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    for name in ("BJSIM_CACHE_DIR", "NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    assert cache.cached("key", lambda: 1) == 1
+    assert not list(tmp_path.iterdir())
+
+
+def test_nothing_is_loaded_that_another_user_could_have_written(folder):
+    cache.cached("key", lambda: "theirs")
+    next(folder.iterdir()).chmod(0o666)
+    assert cache.cached("key", lambda: "ours") == "ours"
+    folder.chmod(0o777)
+    with pytest.warns(bjsim.InputWarning, match="Another user can write"):
+        assert cache.cached("key", lambda: "unkept") == "unkept"
+
+
+def test_a_wheel_has_the_digest_of_its_checkout(tmp_path, monkeypatch):
+    shutil.copytree(cache._PACKAGE, tmp_path / "bjsim", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(CHARTS, tmp_path / "bjsim" / "strategies")
+    digest = cache.source_digest()
+    monkeypatch.setattr(cache, "_PACKAGE", tmp_path / "bjsim")
+    assert cache.source_digest.__wrapped__() == digest
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("trouble", ["a new numba", "NUMBA_DISABLE_JIT"])
+def test_the_same_figure_with(trouble, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import numba; numba.version_info = numba.version_info._replace(short=(9, 0))"
+    )
+    changed = {"PYTHONPATH": str(tmp_path)} if trouble == "a new numba" else {trouble: "1"}
+    environment = os.environ | changed | {"BJSIM_CACHE_DIR": str(tmp_path / "cache")}
+    printed = subprocess.check_output([sys.executable, "-c", SCRIPT], env=environment, text=True)
+    assert printed.split()[0] == str(bjsim.simulate("", "never-bust", 1e5, seed=1).ev)
+
+
+@pytest.mark.slow
+def test_ctrl_c_ends_the_first_compile(tmp_path):
+    import psutil
+
+    line, environment = ["run", "--no-save"], os.environ | {"BJSIM_CACHE_DIR": str(tmp_path)}
+    with psutil.Popen([*COMMAND, *line], env=environment, stderr=subprocess.PIPE, text=True) as run:
+        while not run.children():
+            time.sleep(0.05)
+        run.send_signal(signal.SIGINT)
+        assert (run.stderr.read(), run.wait()) == ("Stopped.\n", 130)

@@ -18,7 +18,7 @@ from tests.examples import figures
 
 
 @pytest.mark.slow
-def test_a_cluster_gives_the_figures_of_one_thread_even_if_a_worker_is_killed(tmp_path):
+def test_a_cluster_gives_the_figures_of_one_thread_even_if_a_worker_is_killed(tmp_path, caplog):
     import psutil
 
     options = {"hands": 6e7, "seed": 1, "count": "hi-lo"}
@@ -26,6 +26,9 @@ def test_a_cluster_gives_the_figures_of_one_thread_even_if_a_worker_is_killed(tm
     settings = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path), "silence_logs": 50}
     with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster, Client(cluster) as client:
         assert figures(bjsim.simulate(executor=client, **options)) == alone
+        bjsim.simulate(executor=client, precision="0.01%", estimator="plain", seed=1)  # which sends too much ahead
+        time.sleep(1)
+        assert not [record for record in caplog.records if record.exc_info]
         killed = []
 
         def kill_a_busy_worker():

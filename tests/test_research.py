@@ -2,6 +2,8 @@
 
 import copy
 import random
+import subprocess
+import time
 
 import gymnasium
 import pandas as pd
@@ -9,6 +11,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import bjsim
+from tests.examples import COMMAND
 
 ENVIRONMENT = "bjsim.gym:bjsim/Blackjack-v0"
 
@@ -134,3 +137,15 @@ def test_the_environment_can_be_copied_in_the_middle_of_a_round():
     twin = copy.deepcopy(environment)
     first, second = ((one.step(0)[:3], one.reset()[0]) for one in (twin, environment))
     assert first == second
+
+
+def test_a_killed_deals_draft_is_cleared_by_the_next_and_a_path_may_have_a_colon(cli, tmp_path):
+    folder = tmp_path / "h17-6:5"
+    with subprocess.Popen([*COMMAND, "deal", "--hands", "1e8", "--out", folder / "long.csv"]) as long:
+        while not list(folder.glob(".saving-*/long.csv")):
+            time.sleep(0.02)
+        cli("deal --hands 10 --out h17-6:5/first.parquet")
+        assert list(folder.glob(".saving-*/long.csv"))
+        long.kill()
+    cli("deal --hands 10 --out h17-6:5/second.csv")
+    assert sorted(path.name for path in folder.iterdir()) == ["first.parquet", "second.csv"]

@@ -1,7 +1,9 @@
 """Errors meant for users: each message gives the cause, the place and the fix."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 
 
@@ -21,9 +23,29 @@ class InputWarning(UserWarning):
     """Input that was used, but may not mean what was meant; or figures that are too weak to act on."""
 
 
-def warn(message: str) -> None:
-    """A Python warning, which the command line prints to stderr."""
+_GATHERED: ContextVar[tuple[dict[str, None], ...]] = ContextVar("warnings", default=())
+
+
+def warn(message: str, *, passing: bool = False) -> None:
+    """A Python warning, which the command line prints. A result keeps it, unless it is of `passing` interest."""
+    for gathered in () if passing else _GATHERED.get():
+        gathered[message] = None
     warnings.warn(message, InputWarning, stacklevel=3)
+
+
+@contextmanager
+def gathering_warnings(*, anew: bool = False) -> Iterator[None]:
+    """Keep this block's warnings for `warnings_so_far`. It joins a block around it, unless it starts `anew`."""
+    token = _GATHERED.set(({},) if anew else _GATHERED.get() or ({},))
+    try:
+        yield
+    finally:
+        _GATHERED.reset(token)
+
+
+def warnings_so_far() -> list[str]:
+    """Each once."""
+    return [message for gathered in _GATHERED.get() for message in gathered]
 
 
 def unknown(what: str, word: object, known: Iterable[str], otherwise: str = "") -> InputError:

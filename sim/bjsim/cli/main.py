@@ -2,17 +2,18 @@
 
 import gc
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
 
 from bjsim.cli import counting, playing, simulating, solving, strategies
 from bjsim.cli.output import note, prepare_streams
-from bjsim.errors import InputError, InputWarning
+from bjsim.errors import InputError, InputWarning, gathering_warnings
 from bjsim.version import VERSION
 
 
@@ -41,9 +42,11 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         prepare_streams()
+        with suppress(ValueError):  # off the main thread
+            signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are cleared up
         gc.set_threshold(100_000)  # imports and compiling make many objects and little garbage
         try:
-            with _warnings_on_stderr():
+            with _warnings_on_stderr(), gathering_warnings():
                 return super().invoke(ctx)
         except InputError as error:
             note(f"Error: {error}")

@@ -10,7 +10,8 @@ from bjsim.cli import options
 from bjsim.cli.output import note, show
 from bjsim.display.page import page_of
 from bjsim.errors import InputError
-from bjsim.storage.folder import check_writable, new_folder
+from bjsim.inputs.files import check_writable
+from bjsim.storage.folder import new_folder
 
 if TYPE_CHECKING:
     from bjsim.answers.saved import Saved

@@ -2,10 +2,13 @@
 
 import math
 import os
+import re
 import secrets
+import shutil
+import sys
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -14,6 +17,7 @@ from bjsim.errors import InputError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MOST_BYTES = 2**20
+_STAGING = ".saving-"
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
@@ -62,7 +66,8 @@ def decode(content: bytes, path: PathLike) -> str:
 
 
 def plain(text: str) -> str:
-    """Undo a word processor's typography, and full-width letters."""
+    """Undo a word processor's typography, and full-width letters. `1½` becomes `1.5`."""
+    text = re.sub(r"(?:(\d+) ?)?([¼-¾⅐-⅞])", lambda one: f"{int(one[1] or 0) + unicodedata.numeric(one[2]):g}", text)
     return unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
 
 
@@ -75,33 +80,76 @@ def writing(path: PathLike) -> Iterator[None]:
         raise InputError(f"Cannot write to {path}: {error.strerror}. Choose another place.") from None
 
 
-def scratch_folder(parent: Path) -> Path:
-    """Make a hidden folder. Not by `tempfile`, which on Windows tries without end where it may not write."""
-    folder = parent / f".saving-{secrets.token_hex(8)}"
-    folder.mkdir()
-    return folder
+def check_writable(folder: Path, named: PathLike | None = None) -> None:
+    """Refuse, before any long work, a folder that cannot be made or written. Leaves nothing behind."""
+    with writing(named or folder):
+        nearest = next(place for place in (folder.absolute(), *folder.absolute().parents) if os.path.lexists(place))
+        _new_staging(nearest).rmdir()
 
 
 def check_new_file(path: PathLike) -> Path:
-    """Refuse, before any long work, a file that exists or cannot be made."""
+    """Likewise a file, which also must not exist."""
     target = expand(path)
-    with writing(path):
-        if target.exists():
-            raise InputError(f"{path} already exists and is never overwritten. Choose another name.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        scratch_folder(target.parent).rmdir()
+    if os.path.lexists(target):
+        raise InputError(f"{path} already exists and is never overwritten. Choose another name.")
+    check_writable(target.parent, path)
     return target
 
 
 def write_new_file(path: PathLike, content: bytes) -> Path:
     """Write all of a new file, or none of it."""
     target = check_new_file(path)
-    with writing(path):
-        file = target.open("xb")
-        try:
-            with file:
-                file.write(content)
-        except BaseException:
-            target.unlink()
-            raise
+    with writing(path), saving_into(target.parent) as staging:
+        (staging / target.name).write_bytes(content)
     return target
+
+
+@contextmanager
+def saving_into(folder: Path, *, replace: bool = False, last: str = "") -> Iterator[Path]:
+    """A hidden folder to write files in. They are moved into `folder` at the end, all or none, and `last` last."""
+    made, moved = not folder.exists(), []
+    folder.mkdir(parents=True, exist_ok=True)
+    for left in folder.glob(f"{_STAGING}*"):
+        with suppress(OSError), _claimed(left):  # its writer is gone, and was killed before it could clear up
+            if any(left.iterdir()):
+                shutil.rmtree(left)
+    staging = _new_staging(folder)
+    try:
+        with ExitStack() as claim:
+            with suppress(OSError):
+                claim.enter_context(_claimed(staging))
+            yield staging
+            for draft in sorted(staging.iterdir(), key=lambda draft: draft.name == last):
+                if not replace:
+                    (folder / draft.name).touch(exist_ok=False)  # fails if another process got here first
+                    moved.append(folder / draft.name)
+                draft.replace(folder / draft.name)
+    except BaseException:
+        for path in moved:
+            path.unlink(missing_ok=True)
+        raise
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+        if made and not any(folder.iterdir()):
+            folder.rmdir()
+
+
+def _new_staging(parent: Path) -> Path:
+    """Not by `tempfile`, which on Windows tries without end where it may not write."""
+    folder = parent / f"{_STAGING}{secrets.token_hex(8)}"
+    folder.mkdir()
+    return folder
+
+
+@contextmanager
+def _claimed(folder: Path) -> Iterator[None]:
+    """A lock that ends with its process. OSError if another holds it, or the system has no such locks."""
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        if sys.platform != "win32":  # where a folder cannot be opened at all
+            import fcntl
+
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(handle)

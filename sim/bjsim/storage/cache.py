@@ -3,13 +3,15 @@
 import hashlib
 import os
 import pickle
-import secrets
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
+from bjsim.errors import warn
+from bjsim.inputs.files import saving_into
 from bjsim.rulebook.games import game_named
 from bjsim.rulebook.rules import Rules
 
@@ -26,11 +28,12 @@ def source_digest(folder: str = "") -> str:
     """Changes with any line of bjsim's code, or of one folder of it."""
     digest = hashlib.sha256()
     for path in sorted((_PACKAGE / folder).rglob("*.py"), key=Path.as_posix):
-        digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+        if path.parent != _PACKAGE / "strategies":  # data, which is inside the package only in a wheel
+            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()
 
 
-def cache_folder() -> Path:
+def cache_folder() -> Path | None:
     """`BJSIM_CACHE_DIR`; else within numba's, if the user has moved that; else the system's place for caches."""
     if own := os.environ.get("BJSIM_CACHE_DIR"):
         return Path(own)
@@ -38,7 +41,10 @@ def cache_folder() -> Path:
         return Path(numbas, "bjsim")
     from platformdirs import user_cache_path
 
-    return user_cache_path("bjsim")
+    with suppress(RuntimeError, KeyError, OSError):
+        if (folder := user_cache_path("bjsim")).is_absolute():
+            return folder
+    return None  # the user has no home folder
 
 
 def cached_for(rules: Rules, inputs: object, compute: Callable[[], Value]) -> Value:
@@ -60,10 +66,12 @@ def cached(key: object, compute: Callable[[], Value]) -> Value:
     import numpy
 
     name = hashlib.sha256(repr((key, numpy.__version__)).encode()).hexdigest()
-    path = cache_folder() / f"{name[:40]}.bjsim"
-    with suppress(OSError):
+    if (folder := cache_folder()) is None or not _is_private(folder):
+        return compute()
+    path = folder / f"{name[:40]}.bjsim"
+    with suppress(Exception):  # unpickling can raise anything
         content = path.read_bytes()
-        if content[:_CHECKSUM_BYTES] == _checksum(name, content[_CHECKSUM_BYTES:]):
+        if content[:_CHECKSUM_BYTES] == _checksum(name, content[_CHECKSUM_BYTES:]) and _is_private(path):
             with suppress(OSError):
                 os.utime(path)  # the least recently used go first
             value: Value = pickle.loads(content[_CHECKSUM_BYTES:])
@@ -74,21 +82,30 @@ def cached(key: object, compute: Callable[[], Value]) -> Value:
     return value
 
 
+def _is_private(path: Path) -> bool:
+    """Entries are code, so none is used that another user could have written."""
+    if sys.platform == "win32" or not os.path.exists(path):  # noqa: PTH110 (which raises no error)
+        return True
+    status = path.stat()
+    if status.st_uid in (os.geteuid(), 0) and not status.st_mode & 0o022:
+        return True
+    if path.is_dir():
+        fix = "Make it yours alone (chmod 700), or set BJSIM_CACHE_DIR to a folder that is."
+        warn(f"Another user can write to the cache {path}, so it is not used, which is slower. {fix}", passing=True)
+    return False
+
+
 def _checksum(name: str, payload: bytes) -> bytes:
     return hashlib.sha256(name.encode() + payload).digest()
 
 
 def _store(path: Path, name: str, payload: bytes) -> None:
-    """Under another name first, so that a second process sees all of the file or none."""
     if len(payload) > MOST_BYTES // 4:
         return
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    draft = path.with_name(f"draft-{secrets.token_hex(8)}.bjsim")
-    try:
-        draft.write_bytes(_checksum(name, payload) + payload)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with saving_into(path.parent, replace=True) as staging:  # a second process sees all of the file or none
+        (staging / path.name).touch(0o600)
+        (staging / path.name).write_bytes(_checksum(name, payload) + payload)
     entries = [(entry.stat(), entry) for entry in path.parent.glob("*.bjsim")]
     entries.sort(key=lambda one: (one[0].st_size > _SMALL_BYTES, -one[0].st_mtime))
     room = MOST_BYTES

@@ -5,14 +5,13 @@ import hashlib
 import io
 import json
 import os
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bjsim.errors import InputError
-from bjsim.inputs.files import PathLike, expand, writing
+from bjsim.inputs.files import PathLike, expand, saving_into, writing
 from bjsim.storage.folder import CHECKPOINT, RESULT, check_unused
 
 
@@ -53,17 +52,14 @@ class Checkpoint:
     def write(self, state: dict[str, Any]) -> None:
         """Replace the file in one step, so that a kill leaves the old state or the new."""
         self._content["state"] = state
-        draft = self._path.with_name(".checkpoint.draft")
-        with writing(self.folder):
-            try:
-                with draft.open("w", encoding="utf-8") as file:
-                    file.write(self._text())
-                    file.flush()
-                    os.fsync(file.fileno())
-                draft.replace(self._path)
-            finally:
-                with suppress(OSError):
-                    draft.unlink()
+        with (
+            writing(self.folder),
+            saving_into(self.folder, replace=True) as staging,
+            (staging / CHECKPOINT).open("w", encoding="utf-8") as file,
+        ):
+            file.write(self._text())
+            file.flush()
+            os.fsync(file.fileno())
 
     def release(self) -> None:
         """The work is saved, or never got anywhere."""

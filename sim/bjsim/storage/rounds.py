@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
 
 from bjsim.errors import InputError
-from bjsim.inputs.files import PathLike, check_new_file, scratch_folder, writing
+from bjsim.inputs.files import PathLike, check_new_file, saving_into, writing
 
 Piece: TypeAlias = dict[str, Any]  # by column: an array of numbers, or a list of words
 
@@ -28,20 +28,11 @@ def check_rounds_file(path: PathLike) -> Path:
 def write_rounds(pieces: Iterator[Piece], path: PathLike) -> Path:
     """All of the file, or none of it."""
     target = check_rounds_file(path)
-    with writing(path):
-        staging = scratch_folder(target.parent)
-        draft = staging / target.name
-        try:
-            if target.suffix.lower() == ".csv":
-                with draft.open("w", encoding="ascii", newline="") as file:
-                    file.writelines(as_csv(pieces))
-            else:
-                _write_parquet(pieces, draft)
-            target.touch(exist_ok=False)  # fails if another process got here first
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-            staging.rmdir()
+    with writing(path), saving_into(target.parent) as staging, (staging / target.name).open("wb") as file:
+        if target.suffix.lower() == ".csv":
+            file.writelines(part.encode() for part in as_csv(pieces))
+        else:
+            _write_parquet(pieces, file)
     return target
 
 
@@ -78,12 +69,13 @@ def as_words(column: Any) -> list[str]:
     return formatted
 
 
-def _write_parquet(pieces: Iterator[Piece], path: Path) -> None:
+def _write_parquet(pieces: Iterator[Piece], file: BinaryIO) -> None:
+    """To an open file, as pyarrow would take a path with a colon for a URI."""
     import pyarrow
     from pyarrow import parquet
 
     tables = (pyarrow.table(piece) for piece in pieces)
     first = next(tables)
-    with parquet.ParquetWriter(path, first.schema) as writer:
+    with parquet.ParquetWriter(file, first.schema) as writer:
         for table in chain([first], tables):
             writer.write_table(table)

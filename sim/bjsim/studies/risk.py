@@ -139,6 +139,7 @@ def _deal(seating: Seating, terms: trip.Terms, wanted: int, work: Work) -> tuple
     def state() -> dict[str, Any]:
         return {"seconds": time.perf_counter() - began} | ({"trips": as_text(merged())} if blocks else {})
 
+    deal_trips(seating, 0, terms._replace(rounds=1), 0, 1)  # compiles here, where Ctrl-C is heard
     starts = range(done(), wanted, size)
     calls = ((seating, work.seed, terms, start // size, min(size, wanted - start)) for start in starts)
     with work.keeping(state, lambda: done() > 1):

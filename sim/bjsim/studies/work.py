@@ -59,7 +59,7 @@ class Work:
         if running.resume and running.checkpoint is None:
             raise InputError("Resuming needs the folder of the unfinished work. Add --out DIR.")
         if running.jobs is not None and isinstance(running.executor, str):
-            warn("A cluster's own workers do the dealing, so --jobs has no effect with --scheduler.")
+            warn("A cluster's own workers do the dealing, so --jobs has no effect with --scheduler.", passing=True)
         self.goal = read_goal(running, usual_hands)
         self.jobs = count_jobs(running.jobs)
         self._running = running

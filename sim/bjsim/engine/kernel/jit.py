@@ -1,6 +1,8 @@
-"""Compiling with numba. Only a run that finds no machine code in the cache imports this."""
+"""Compiling with numba. As a program, it reads a function and an example of its arguments, and writes machine code."""
 
+import pickle
 import re
+import sys
 from collections.abc import Callable, Iterator
 from itertools import count
 from typing import Any, TypeVar, cast
@@ -12,9 +14,22 @@ from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Nothing jitted allocates or raises. Without numba's runtime, passing an array costs no atomic reference count.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_NEWEST_NUMBA = (0, 68)  # whose private API `object_code` is known to work with
 _WORD = ir.IntType(64)
+
+
+def _options() -> dict[str, Any]:
+    """Nothing jitted allocates or raises. Without numba's runtime, passing an array costs no atomic count."""
+    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    if numba.version_info.short > _NEWEST_NUMBA:
+        try:
+            numba.njit("int64()", **options)(lambda: 0)
+        except Exception:
+            options = {}
+    return options | {"error_model": "numpy"}
+
+
+_OPTIONS = _options()
 
 
 def jit(function: Function) -> Function:
@@ -22,8 +37,15 @@ def jit(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
 
 
+def in_this_process(function: Callable[..., int]) -> Callable[..., int]:
+    """By numba's public API alone."""
+    options = {name: value for name, value in _OPTIONS.items() if not name.endswith("wrapper")}
+    return cast(Callable[..., int], numba.njit(nogil=True, **options)(function))
+
+
 def object_code(function: Callable[..., int], example: tuple[Any, ...]) -> tuple[str, bytes]:
     """A symbol and its object file. The symbol takes the address of the words that `machine_code.pack` makes."""
+    assert numba.version_info.short <= _NEWEST_NUMBA
     kind = numba.typeof(example)
 
     def unpacking(typing_context: Any, address: Any) -> Any:
@@ -59,3 +81,8 @@ def _unpacked(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> An
     if isinstance(kind, types.Float):
         return builder.bitcast(next(words), ir.DoubleType())
     return context.cast(builder, next(words), types.int64, kind)
+
+
+if __name__ == "__main__":
+    _make, _example = pickle.load(sys.stdin.buffer)
+    sys.stdout.buffer.write(b"\0code\0" + pickle.dumps(object_code(_make(), _example)))

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import pickle
 import struct
 import sys
 import threading
@@ -24,27 +25,25 @@ class MachineCode:
 
     def __init__(self, name: str, make: Callable[[], Callable[..., int]]) -> None:
         self._name, self._make = name, make
-        self._loaded: dict[str, tuple[Any, Any]] = {}  # by the arguments' types: the entry, and what holds its code
+        self._loaded: dict[str, Callable[[tuple[Any, ...], list[int]], int]] = {}  # by the arguments' types
 
     def __call__(self, *arguments: Any) -> int:
         words: list[int] = []
         signature = pack(arguments, words)
         with _LOCK:
             if signature not in self._loaded:
-                self._loaded[signature] = self._load(arguments, signature)
-        block, result, exception = np.array(words, np.int64), ctypes.c_int64(), ctypes.c_void_p()
-        if self._loaded[signature][0](ctypes.byref(result), ctypes.byref(exception), block.ctypes.data):
-            raise RuntimeError(f"{self._name} failed a check of its own, such as NUMBA_BOUNDSCHECK's")
-        return result.value
+                try:
+                    self._loaded[signature] = self._linked(arguments, signature)
+                except Exception:  # a numba or llvmlite that we do not know: then each process compiles for itself
+                    from bjsim.engine.kernel.jit import in_this_process
 
-    def _load(self, example: tuple[Any, ...], signature: str) -> tuple[Any, Any]:
+                    function = in_this_process(self._make())
+                    self._loaded[signature] = lambda arguments, _: function(*arguments)
+        return self._loaded[signature](arguments, words)
+
+    def _linked(self, example: tuple[Any, ...], signature: str) -> Callable[[tuple[Any, ...], list[int]], int]:
         import llvmlite
         from llvmlite import binding
-
-        def compile_it() -> tuple[str, bytes]:
-            from bjsim.engine.kernel.jit import object_code
-
-            return object_code(self._make(), example)
 
         if sys.platform == "win32":  # there, compiled code may call stack probes that only numba links
             from numba.core.registry import cpu_target
@@ -54,12 +53,35 @@ class MachineCode:
         binding.initialize_native_asmprinter()
         machine = (binding.get_process_triple(), binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten())
         key = (self._name, signature, source_digest("engine/kernel"), machine, llvmlite.__version__, _numba_setup())
-        symbol, code = cached(key, compile_it)
+        symbol, code = cached(key, lambda: self._compiled(example))
         target = binding.Target.from_triple(binding.get_process_triple()).create_target_machine()
         engine = binding.create_mcjit_compiler(binding.parse_assembly(""), target)
         engine.add_object_file(binding.ObjectFileRef.from_data(code))
         engine.finalize_object()
-        return _Entry(engine.get_function_address(symbol)), engine
+        entry = _Entry(engine.get_function_address(symbol))
+
+        def call(_: object, words: list[int], holds_the_code: object = engine) -> int:
+            block, result, exception = np.array(words, np.int64), ctypes.c_int64(), ctypes.c_void_p()
+            if entry(ctypes.byref(result), ctypes.byref(exception), block.ctypes.data):
+                raise RuntimeError(f"{self._name} failed a check of its own, such as NUMBA_BOUNDSCHECK's")
+            return result.value
+
+        return call
+
+    def _compiled(self, example: tuple[Any, ...]) -> tuple[str, bytes]:
+        """In another process, which Ctrl-C can end: in this one, llvmlite's callbacks would swallow it."""
+        import subprocess
+
+        environment = {name: value for name, value in os.environ.items() if name != "NUMBA_DISABLE_JIT"}
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "bjsim.engine.kernel.jit"],
+            input=pickle.dumps((self._make, example)),
+            capture_output=True,
+            env=environment | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            check=True,
+        )
+        compiled: tuple[str, bytes] = pickle.loads(done.stdout.partition(b"\0code\0")[2])
+        return compiled
 
 
 def pack(value: Any, words: list[int]) -> str:
@@ -82,4 +104,4 @@ def _numba_setup() -> object:
     spec = find_spec("numba")
     installed = Path(spec.origin).stat().st_mtime_ns if spec and spec.origin else 0
     settings = sorted((name, value) for name, value in os.environ.items() if name.startswith("NUMBA_"))
-    return installed, [setting for setting in settings if setting[0] != "NUMBA_CACHE_DIR"]
+    return installed, [setting for setting in settings if setting[0] not in ("NUMBA_CACHE_DIR", "NUMBA_DISABLE_JIT")]

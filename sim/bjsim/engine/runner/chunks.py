@@ -44,8 +44,9 @@ class Job:
 
     @cached_property
     def rounds_a_shoe(self) -> float:
-        """About how many, by a pilot that is the same for every seed. It also has the kernel compiled."""
-        return _rounds_a_shoe(self.seatings[0])
+        """About how many, by a pilot that is the same for every seed. It also has every kernel compiled."""
+        first, *_ = map(_rounds_a_shoe, self.seatings)
+        return first
 
     def chunk_size(self, first_shoe: int) -> int:
         """A run of unknown length has chunks that grow by a sixth, so that it overshoots little."""

@@ -61,7 +61,7 @@ def run(job: Job, goal: Goal, progress: Progress, workers: Workers) -> Iterator[
             yield progress
     finally:
         for future, _ in pending:
-            future.cancel()
+            workers.drop(future)
 
 
 def in_order(workers: Workers, function: Callable[..., Value], calls: Iterable[tuple[Any, ...]]) -> Iterator[Value]:
@@ -76,4 +76,4 @@ def in_order(workers: Workers, function: Callable[..., Value], calls: Iterable[t
             yield workers.result(pending.popleft())
     finally:
         for future in pending:
-            future.cancel()
+            workers.drop(future)

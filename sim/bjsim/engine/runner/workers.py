@@ -5,8 +5,10 @@ import os
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from functools import partial
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from bjsim.errors import InputError, warn
@@ -26,7 +28,7 @@ class WorkersLostError(InputError):
 class Workers:
     """Threads of this process."""
 
-    def __init__(self, executor: Executor, jobs: int) -> None:
+    def __init__(self, executor: Any, jobs: int) -> None:
         self._executor, self._jobs = executor, jobs
 
     def window(self) -> int:
@@ -34,16 +36,18 @@ class Workers:
         return 2 * self._jobs
 
     def submit(self, function: Callable[..., Value], *arguments: Any) -> Future[Value]:
-        return self._executor.submit(function, *arguments)
+        future: Future[Value] = self._executor.submit(function, *arguments)
+        return future
 
     def result(self, future: Future[Value]) -> Value:
         """Wait in short spells: on Windows, Ctrl-C does not end a long one."""
         while not wait([future], timeout=0.2).done and not future.cancelled():
-            self._look()
+            pass
         return future.result()
 
-    def _look(self) -> None:
-        """While waiting, see that there is still something to wait for."""
+    def drop(self, future: Future[Any]) -> None:
+        """Its result is no longer wanted."""
+        future.cancel()
 
 
 class _Elsewhere(Workers):
@@ -75,7 +79,8 @@ class _Cluster(_Elsewhere):
     """Workers may come and go. Tasks are sent even while there are none, which is what makes a cluster adapt."""
 
     def __init__(self, client: Any) -> None:
-        super().__init__(client.get_executor(pure=False), 0)
+        # dask's own futures: those of its executor log a traceback when they are cancelled.
+        super().__init__(SimpleNamespace(submit=partial(client.submit, pure=False)), 0)
         self._client, self._address = client, client.scheduler.address
         self._looked, self._had_workers, self._told = 0.0, time.monotonic(), False
 
@@ -84,7 +89,21 @@ class _Cluster(_Elsewhere):
             self._look()
         return 3 * self._jobs + 2
 
+    def result(self, future: Any) -> Any:
+        with self._failures_named():
+            while True:
+                try:
+                    return future.result(timeout=0.2)
+                except TimeoutError:
+                    if future.status == "error":
+                        raise
+                    self._look()
+
+    def drop(self, future: Any) -> None:
+        future.release()
+
     def _look(self) -> None:
+        """See that there is still something to wait for."""
         if (now := time.monotonic()) - self._looked < _LOOK_SECONDS:
             return
         if self._client.status != "running":
@@ -97,7 +116,8 @@ class _Cluster(_Elsewhere):
             self._told = True
             warn(
                 "Waiting: the scheduler has no workers. Start some with `dask worker "
-                f"{self._address}`, or press Ctrl-C."
+                f"{self._address}`, or press Ctrl-C.",
+                passing=True,
             )
 
     def _trouble(self) -> str:
@@ -165,7 +185,7 @@ def _connected(address: str) -> Iterator[Any]:
                 "Start one with `dask scheduler`, and give its tcp://HOST:PORT."
             ) from None
         if any("Mismatched" in str(one.message) for one in mismatches):
-            warn(f"The cluster at {address} has other versions of dask or its libraries than this machine.")
+            warn(f"The cluster at {address} has other versions of dask or its libraries than ours.", passing=True)
         try:
             yield client
         finally:
