@@ -35,10 +35,17 @@ class BlackjackEnv(gymnasium.Env[tuple[int, ...], int]):
     metadata: ClassVar[dict[str, Any]] = {"render_modes": ["ansi"], "render_fps": 4}  # type: ignore[misc]
 
     def __init__(
-        self, rules: RulesLike = "", count: CountLike | None = None, render_mode: str | None = None, **overrides: Any
+        self,
+        rules: RulesLike = "",
+        count: CountLike | None = None,
+        render_mode: str | None = None,
+        *,
+        start: int | None = None,
+        **overrides: Any,
     ) -> None:
         """`overrides` are `game`, `decks` and `penetration`."""
         self.rules, self.render_mode, self._count = with_overrides(rules, **overrides), render_mode, count
+        self._start = start
         self._game = game_of(self.rules)
         self._story: list[Happening]
         self._sit_down(0)
@@ -83,7 +90,7 @@ class BlackjackEnv(gymnasium.Env[tuple[int, ...], int]):
 
     def _sit_down(self, seed: int) -> None:
         self.table = Table(self.rules, seed)
-        self._coach = Coach(self.table, self._count)
+        self._coach = Coach(self.table, self._count, start=self._start)
         self._story = []
         self._is_paid = True
 

@@ -24,7 +24,7 @@ from bjsim.studies.options import Play
 @options.text("--rounds", metavar="N", help="Stop after so many.")
 @click.option("--setup", is_flag=True, help="Ask for a name and the rules first.")
 @click.option("--coach", is_flag=True, help="Point out wrong moves, and what they cost.")
-@options.flags(Play, only=["count", "indices", "true_count", "deck_estimate", "side_bet"])
+@options.flags(Play, only=["count", "start", "indices", "true_count", "deck_estimate", "side_bet"])
 @options.text("--side-stake", metavar="MONEY", help="What goes on each side bet.  [default: the main bet]")
 @click.option("--quiz", is_flag=True, help="Ask for the running count instead of showing it.")
 def play(**typed: Any) -> None:
@@ -42,7 +42,9 @@ def play(**typed: Any) -> None:
     from bjsim.cli.prompts import sit_down
 
     rules = options.take_rules(typed)
-    if typed["count"] is None and any(typed[name] for name in ("indices", "true_count", "deck_estimate", "quiz")):
+    if typed["count"] is None and any(
+        typed[name] for name in ("indices", "start", "true_count", "deck_estimate", "quiz")
+    ):
         raise InputError("Indices, true counts and the quiz go by a count. Add one, such as --count hi-lo.")
     if typed["side_stake"] is not None and typed["side_bet"] is None:
         raise InputError("--side-stake sizes a side bet. Add one, such as --side-bet 21+3.")

@@ -82,7 +82,8 @@ class _Sitting:
             side_bet=typed["side_bet"],
         )
         self._coach = Coach(
-            self.table, **given({key: typed[key] for key in ("count", "indices", "true_count", "deck_estimate")})
+            self.table,
+            **given({key: typed[key] for key in ("count", "start", "indices", "true_count", "deck_estimate")}),
         )
         self._player = self._coach if typed["coach"] else self.table
         self._side_stake = None if typed["side_stake"] is None else money(typed["side_stake"], "The side stake")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from bjsim.errors import InputError
+from bjsim.errors import InputError, warn
 from bjsim.inputs.files import PathLike, decode, plain, read_bytes
 from bjsim.inputs.workbook import read_sheets
 
@@ -22,23 +22,38 @@ class Row(NamedTuple):
     sheet: str = ""
 
 
-def read_grid(path: PathLike) -> list[Row]:
-    """Every row of a file, whatever its separator and encoding."""
+def read_grid(path: PathLike, *, as_typed: bool = False) -> list[Row]:
+    """Every row of a file, whatever its separator and encoding. Unless `as_typed`, `16.000` becomes `16`."""
     content = read_bytes(path)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{path} is an old or encrypted workbook. Save it as .xlsx or CSV.")
     if content.startswith(b"PK\x03\x04"):
         sheets = read_sheets(content, path).items()
-        rows = [row for title, lines in sheets for row in numbered(f"{path}, sheet {title!r}", lines, title)]
+        rows = [row for title, lines in sheets for row in _rows(f"{path}, sheet {title!r}", lines, title)]
     else:
         rows = _text(decode(content, path), path)
     if not rows:
         raise InputError(f"{path} is empty. Is it the right file?")
-    return rows
+    return rows if as_typed else _without_zero_decimals(rows)
 
 
-def numbered(source: str, lines: Iterable[Iterable[object]], sheet: str = "") -> list[Row]:
+def numbered(source: str, lines: Iterable[Iterable[object]]) -> list[Row]:
     """Rows from any table of values."""
+    return _without_zero_decimals(_rows(source, lines))
+
+
+def warn_of_unused(source: str, what: str, names: Iterable[str]) -> None:
+    """Name the columns or sheets that are passed over."""
+    if listed := [repr(name) for name in dict.fromkeys(names) if name]:
+        subject = f"{what} {listed[0]} is" if len(listed) == 1 else f"{what}s {', '.join(listed)} are"
+        warn(f"{source}: the {subject} not used.")
+
+
+def _without_zero_decimals(rows: list[Row]) -> list[Row]:
+    return [row._replace(cells=[re.sub(r"^([+-]?\d+)[.]0+$", r"\1", cell) for cell in row.cells]) for row in rows]
+
+
+def _rows(source: str, lines: Iterable[Iterable[object]], sheet: str = "") -> list[Row]:
     rows = []
     for number, line in enumerate(lines, 1):
         cells = [_cell(value) for value in line]
@@ -53,8 +68,7 @@ def _cell(value: object) -> str:
     if value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>", "NaT")):  # a DataFrame's blank
         return ""
     text = " ".join(_COLOUR_CODE.sub("", plain(str(value))).split())
-    text = re.sub(r"""^=?"(.*)"$|^'([^']*)'?$""", r"\1\2", text).strip()  # a spreadsheet's marks for text
-    return re.sub(r"^([+-]?\d+)[.]0+$", r"\1", text)
+    return re.sub(r"""^=?"(.*)"$|^'([^']*)'?$""", r"\1\2", text).strip()  # a spreadsheet's marks for text
 
 
 def _text(text: str, path: PathLike) -> list[Row]:
@@ -63,7 +77,7 @@ def _text(text: str, path: PathLike) -> list[Row]:
     lines = _BROKEN_CELL.sub(lambda cell: cell[0].replace("\n", " "), text).split("\n")
     separator = _separator(lines)
     if separator is None:
-        return numbered(str(path), (line.split() for line in lines))
+        return _rows(str(path), (line.split() for line in lines))
     if separator == "|":  # Markdown's outer bars and emphasis are no part of the table
         lines = [re.sub(r"^\s*\||\*\*|`", "", line) for line in lines]
     try:
@@ -71,7 +85,7 @@ def _text(text: str, path: PathLike) -> list[Row]:
         cells = [next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in lines]
     except csv.Error as error:
         raise InputError(f"{path} cannot be read as a table: {error}. Is it the right file?") from None
-    return numbered(str(path), cells)
+    return _rows(str(path), cells)
 
 
 def _separator(lines: list[str]) -> str | None:

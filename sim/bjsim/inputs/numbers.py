@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
 
-from bjsim.errors import InputError
+from bjsim.errors import InputError, warn
 
 Number: TypeAlias = int | float | str | Decimal | Fraction
 
@@ -49,6 +49,8 @@ def positive(value: Number, what: str, example: str) -> float:
 def money(value: Number, what: str) -> Decimal:
     """Dollars and whole cents, with or without the sign."""
     text = re.sub(r"^([+-]?)\$ ?", r"\1", str(value).strip())
+    if re.fullmatch(r"[1-9]\d{0,2}\.000", text) and isinstance(value, str):
+        warn(f"{what} {value} is taken as ${text[:-4]}. For thousands, write {text.replace('.', '')}.")
     amount = exact(text.replace("%", "% of what"), what, "10 or 7.50")
     if amount < 0:
         raise InputError(f"{what} cannot be negative.")

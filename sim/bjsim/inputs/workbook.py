@@ -1,6 +1,7 @@
 """The visible sheets of an .xlsx workbook, as the values that a person sees in them."""
 
 import io
+import re
 import warnings
 import zipfile
 from typing import Any
@@ -52,7 +53,8 @@ def _lines(sheet: Any, formulas: Any, path: PathLike) -> list[list[Any]]:
 
 def _as_seen(cell: Any) -> Any:
     if isinstance(cell.value, int | float) and "%" in cell.number_format:
-        return f"{100 * cell.value:.10g}%"
+        is_only_a_label = "%" not in re.sub(r'"[^"]*"|\\.', "", cell.number_format)  # as in 0"%"
+        return f"{(1 if is_only_a_label else 100) * cell.value:.10g}%"
     return cell.value
 
 

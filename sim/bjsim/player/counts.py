@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from bjsim.errors import InputError, one_of
+from bjsim.errors import InputError, one_of, warn
 from bjsim.inputs.files import PathLike
-from bjsim.inputs.numbers import Number
+from bjsim.inputs.numbers import Number, whole
 from bjsim.player.correlations import USUAL_DECK, betting_correlation, insurance_correlation, per_deck
+from bjsim.player.functions import MOST_COUNT
 from bjsim.player.reading.counts import read_count
 from bjsim.rulebook.cards import ACE, TEN
 from bjsim.rulebook.rules import Rules, game_of, is_endless
@@ -74,6 +75,7 @@ class Counter:
         rounding: str = "floor",
         deck_estimate: str = "exact",
         side_count: str | None = None,
+        start: Number | None = None,
     ) -> Counter:
         count, deck = Count.load(source), game_of(rules).deck
         if rules.cut is None:
@@ -89,14 +91,19 @@ class Counter:
             )
         scale = math.lcm(*(tag.denominator for tag in count.tags))
         imbalance = per_deck(count.tags, deck)
-        start = -imbalance * (int(rules.decks) - 1) if count.start is None or not imbalance else count.start
+        first = -imbalance * (int(rules.decks) - 1) if count.start is None or not imbalance else count.start
+        given = None if start is None else whole(start, "--start", -MOST_COUNT, MOST_COUNT)
+        if given and not imbalance:
+            warn(f"{count.name} is balanced, and its true count needs a start of 0, so --start has no effect.")
+        elif given is not None:
+            first = given
         return cls(
             count,
             one_of("way to round the true count", rounding, ROUNDINGS),
             one_of("deck estimate", deck_estimate, DECK_ESTIMATES),
             scale,
             tuple(int(tag * scale) for tag in count.tags),
-            int(scale * start),
+            int(scale * first),
             deck,
             side_count is not None,
         )
@@ -105,6 +112,19 @@ class Counter:
     def balanced(self) -> bool:
         """In this game's deck."""
         return per_deck(self.count.tags, self.deck) == 0
+
+    @property
+    def first_count(self) -> float:
+        """The running count of a new shoe, as the player says it."""
+        return self.start / self.scale
+
+    def warn_of_an_unpublished_start(self, decks: float) -> None:
+        """For a player who has bets or indices from elsewhere, and gave no start."""
+        if self.count == Count.load("red-7") and self.first_count != -2 * decks:
+            warn(
+                f"red-7 starts at {self.first_count:g} here. Its published bets and indices are for a start of -2 a "
+                f"deck, which is --start={-2 * decks:g}. Give --start to say which you count from."
+            )
 
     def running(self, seen: Sequence[int]) -> int:
         """The running count after seeing so many cards of each value."""

@@ -34,3 +34,4 @@ class Purpose(NamedTuple):
     name: str
     tags: str  # ace first, with spaces
     rules: str
+    start: float | None = None  # of an unbalanced count

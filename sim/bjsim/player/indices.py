@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 from bjsim.errors import InputError, warn
 from bjsim.inputs.files import PathLike, is_file, write_new_file
 from bjsim.inputs.grid import csv_text, numbered, read_grid
-from bjsim.player.counts import Count
+from bjsim.player.counts import Count, Counter
 from bjsim.player.index import COLUMNS, Index, Purpose
 from bjsim.player.labels import Label
 from bjsim.player.library import INDICES, locate
@@ -75,8 +75,9 @@ class Indices:
         check_index_suffix(path)
         header, *lines = index_lines(self)
         if len(self._purposes) == 1:
-            header += ["for_tags", "for_rules"]
-            lines = [[*line, f"({self._purposes[0].tags})", self._purposes[0].rules] for line in lines]
+            _, tags, rules, start = self._purposes[0]
+            purpose = {"for_tags": f"({tags})", "for_rules": rules} | ({} if start is None else {"for_start": start})
+            header, lines = [*header, *purpose], [[*line, *purpose.values()] for line in lines]
         return write_new_file(path, csv_text([header, *lines]).encode())
 
     def __len__(self) -> int:
@@ -143,13 +144,13 @@ def tags_text(count: Count) -> str:
     return " ".join(f"{float(tag):g}" for tag in count.tags)
 
 
-def warn_if_misapplied(indices: Indices, count: Count, rules: Rules) -> None:
+def warn_if_misapplied(indices: Indices, counter: Counter, rules: Rules) -> None:
     """An index is right only for the count and the game that it was made for."""
-    fix = "Use --indices solved for ones that fit."
+    count, fix = counter.count, "Use --indices solved for ones that fit."
     if not {play.upcard for play in indices._plays} & set(game_of(rules).columns.numbers):
         warn(f"No play of {indices.name} is for the columns of this game, so none is made. {fix}")
         return
-    for name, tags, words in indices._purposes:
+    for name, tags, words, start in indices._purposes:
         made_for = Rules.parse(words)
         differing = [
             choice.word_for(getattr(rules, field))
@@ -162,6 +163,8 @@ def warn_if_misapplied(indices: Indices, count: Count, rules: Rules) -> None:
             differing.append(CHOICES["surrender"].word_for(rules.surrender))
         if tags != tags_text(count):
             warn(f"{name} was made for the tags {tags}, not for {count.name}. {fix}")
+        elif start not in (None, counter.first_count):
+            warn(f"{name} was made for a count that starts at {start:g}, not at {counter.first_count:g}. {fix}")
         elif differing:
             warn(f"{name} was made for {words}, and this game has {','.join(differing)}. {fix}")
 

@@ -43,7 +43,7 @@ def read_rules_file(path: PathLike) -> tuple[list[str], dict[str, Any]]:
             if key in _SETTINGS:
                 settings[key] = value
             else:
-                words += _words_for(_ALIASES.get(key, key), value)
+                words += words_for(key, value)
         except InputError as error:
             raise InputError(f"{path}, at {typed!r}: {error}") from None
     if settings.pop("format_version", 1) != 1:
@@ -51,7 +51,9 @@ def read_rules_file(path: PathLike) -> tuple[list[str], dict[str, Any]]:
     return words, settings
 
 
-def _words_for(key: str, value: Any) -> list[str]:
+def words_for(key: str, value: Any) -> list[str]:
+    """The rule words that a key and its value stand for."""
+    key = _ALIASES.get(key, key)
     if key in _WORD_KEYS:
         return split_words(",".join(map(str, value)) if isinstance(value, list) else str(value))
     text = str(value).strip().lower()

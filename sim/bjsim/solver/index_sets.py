@@ -4,18 +4,23 @@ import os
 import re
 from functools import lru_cache
 
-from bjsim.errors import InputError
+from bjsim.errors import InputError, warn
 from bjsim.inputs.numbers import Number, whole
-from bjsim.player.counts import Counter, CountLike
+from bjsim.player.counts import Count, Counter, CountLike
 from bjsim.player.index import Index, Purpose
-from bjsim.player.indices import Indices, IndicesLike, joined, parts_of, tags_text, warn_if_misapplied
+from bjsim.player.indices import Indices, IndicesLike, joined, parts_of, plays_of, tags_text, warn_if_misapplied
+from bjsim.player.labels import Label
+from bjsim.player.library import INDICES, shipped
 from bjsim.player.ramps import Ramp, RampLike
+from bjsim.rulebook.columns import column_name
+from bjsim.rulebook.events import Action
 from bjsim.rulebook.games import USUAL_GAME
-from bjsim.rulebook.rules import Rules, RulesLike, as_rules, game_of, settings_of
+from bjsim.rulebook.rules import Rules, RulesLike, as_rules, game_of, off_the_top, settings_of
 from bjsim.solver.strategies import chart_for
 from bjsim.storage.cache import cached_for
 
 _LEAST_WORTH = 1e-6  # a dollar in a million bet
+_CLEARLY = 0.01  # of a bet, over ten true counts
 _USUAL_RAMP = ((0, 1), (1, 2), (2, 4), (3, 8), (4, 12))  # by Hi-Lo's true count
 
 
@@ -27,10 +32,13 @@ def generate_indices(
     true_count: str = "floor",
     deck_estimate: str = "exact",
     top: Number | None = None,
+    start: Number | None = None,
 ) -> Indices:
     """The departures from `basic`, ranked by their worth in units a round: at flat bets, or at a ramp's."""
     rules = as_rules(rules)
-    counter = Counter.at(rules, count, true_count, deck_estimate)
+    counter = Counter.at(rules, count, true_count, deck_estimate, start=start)
+    if start is None:
+        counter.warn_of_an_unpublished_start(rules.decks)
     bets = Ramp() if ramp is None else Ramp.parse(ramp)
     most = None if top is None else whole(top, "The number of plays", 1, 10**4)
     return _generated(rules, counter, bets, most, f"{counter.count.name}-indices")
@@ -45,7 +53,9 @@ def indices_for(rules: Rules, counter: Counter, source: IndicesLike, ramp: Ramp 
     """`solved` is all the indices of this count and game, and `solved-18` the best so many at the ramp's bets."""
     if not is_solved(source):
         indices = Indices.load(source)
-        warn_if_misapplied(indices, counter.count, rules)
+        warn_if_misapplied(indices, counter, rules)
+        if not all(isinstance(part, str) and part.lower() in shipped(INDICES) for part in _parts(source)):
+            warn_if_reversed(indices, counter.count, rules)
         return indices
     sets = []
     for part in _parts(source):
@@ -56,6 +66,27 @@ def indices_for(rules: Rules, counter: Counter, source: IndicesLike, ramp: Ramp 
         else:
             sets.append(indices_for(rules, counter, part))
     return joined(sets)
+
+
+def warn_if_reversed(indices: Indices, count: Count, rules: Rules) -> None:
+    """Whatever a file's layout, a play that is made at high counts should gain from them."""
+    game, rules = game_of(rules).by_hand(), off_the_top(rules)
+    if game is None:
+        return
+
+    def solve() -> dict[tuple[Label, int], dict[Action, float]]:
+        from bjsim.solver.indices import gains_from_the_count
+
+        return gains_from_the_count(game, count.tags)
+
+    gains = cached_for(rules, ("gains from the count", count.tags), solve)
+    for hand, upcard, threshold, above, below, _ in plays_of(indices):
+        gain = gains.get((hand, upcard), {}) if hand else {}
+        if above in gain and below in gain and gain[above] - gain[below] < -_CLEARLY:
+            warn(
+                f"In {indices.name}, {hand} against {column_name(upcard)} is read as {above} at {threshold:+d} or "
+                f"more and {below} below. The solver has it the other way: high counts favour {below}."
+            )
 
 
 def check_indices(source: IndicesLike) -> None:
@@ -89,7 +120,8 @@ def _usual_ramp(counter: Counter, rules: Rules) -> Ramp:
 
 
 def _generated(rules: Rules, counter: Counter, ramp: Ramp, most: int | None, name: str) -> Indices:
-    purpose = Purpose(name, tags_text(counter.count), str(Rules(**settings_of(rules) | {"game": USUAL_GAME})))
+    words = str(Rules(**settings_of(rules) | {"game": USUAL_GAME}))
+    purpose = Purpose(name, tags_text(counter.count), words, None if counter.balanced else counter.first_count)
     return Indices(name, _worthwhile(rules, counter, ramp)[:most], (), (purpose,))
 
 

@@ -5,8 +5,8 @@ tilted to the same density. Play values are smooth in that tilt, so a few solves
 over every count, each weighted by how often it comes.
 """
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, SupportsFloat
 
 import numpy as np
 
@@ -30,6 +30,7 @@ from bjsim.solver.tree import Tree
 
 _DEPTHS, _SOLVES_A_DEPTH, _FEWEST_CARDS = 4, 5, 12
 _SIGMAS, _MOST_COUNTS = 4.0, 161
+_FIVE_TRUE_COUNTS = 0.11  # as a tilt, for tags of variance 1
 _ACTIONS = (*PLAYS, Action.INSURE, Action.DECLINE)
 
 
@@ -79,6 +80,23 @@ def find_indices(rules: Rules, game: CardGame[Any], counter: Counter, chart: Str
         if index.worth:
             best.setdefault((index.hand, index.upcard, index.subject), index)
     return list(best.values())
+
+
+def gains_from_the_count(
+    game: CardGame[Any], tags: Sequence[SupportsFloat]
+) -> dict[tuple[Label, int], dict[Action, float]]:
+    """What each play of each two-card hand gains, in bets, from a true count of about -5 to one of +5."""
+    shares = np.array(game.deck) / sum(game.deck)
+    centred = np.array(tags, float) - shares @ np.array(tags, float)
+    tilt = _FIVE_TRUE_COUNTS * centred / np.sqrt(shares @ centred**2)
+    poor, rich = (Tree(game, Pool(tuple((shares * np.exp(side * tilt)).tolist()), endless=True)) for side in (1, -1))
+    low, high = (tree.best().plays[:, tree.opening] / tree.live[tree.opening].clip(1e-30) for tree in (poor, rich))
+    gains = {}
+    for place, showing in np.ndindex(high.shape[1:]):
+        hand, upcard, actions, *_ = rich.layout.question(int(rich.layout.situation[rich.opening[place]]), showing)
+        by_play = dict(zip(PLAYS, (high - low)[:, place, showing].tolist(), strict=True))
+        gains[exact_label(hand) if hand.pair else total_label(hand), upcard] = {one: by_play[one] for one in actions}
+    return gains
 
 
 def _candidates(

@@ -49,6 +49,7 @@ class Play:
     ramp: RampLike | None = option(
         None, "COUNT:BET,...", "Units by count, as 0:1,1:2,3:2x6 (two spots of 6). 0 sits out."
     )
+    start: Number | None = option(None, "COUNT", "The first running count of an unbalanced count.")
     true_count: str = option("floor", "floor|truncate|round", "How it is rounded.")
     deck_estimate: str = option("exact", "exact|half|full", "How the decks left are judged.")
     side_count: str | None = option(None, "aces", "Adjust the bet by a side count of aces.")

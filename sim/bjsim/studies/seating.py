@@ -21,7 +21,7 @@ from bjsim.studies.options import Play, names_in
 
 Given = TypeVar("Given")
 
-_BY_THE_COUNT = ("indices", "ramp", "side_count", "enter", "leave", "abandon", "side_ramp")
+_BY_THE_COUNT = ("indices", "ramp", "start", "side_count", "enter", "leave", "abandon", "side_ramp")
 
 
 class Booking(NamedTuple):
@@ -55,7 +55,9 @@ def book(rules: Rules, play: Play, *, expected: bool) -> Booking:
     chart = _own_chart(rules, play)
     counter, indices = None, None
     if play.count is not None:
-        counter = Counter.at(rules, play.count, play.true_count, play.deck_estimate, play.side_count)
+        counter = Counter.at(rules, play.count, play.true_count, play.deck_estimate, play.side_count, play.start)
+        if play.start is None and any(getattr(play, name) is not None for name in _BY_THE_COUNT):
+            counter.warn_of_an_unpublished_start(rules.decks)
         indices = _own_indices(rules, play, counter)
         _warn_of_idle_judging(play, counter)
     side_bets = read_side_bets(play.side_bet, game_of(rules))

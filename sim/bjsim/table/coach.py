@@ -1,7 +1,6 @@
 """`Coach`: judges a player's moves at a table, keeps the count, and explains the result."""
 
 import threading
-from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -48,14 +47,18 @@ class Coach:
         *,
         true_count: str = "floor",
         deck_estimate: str = "exact",
+        start: int | None = None,
     ) -> None:
         if not isinstance(table, Table):
             raise InputError(f"A coach sits at a bjsim.Table, not at {table!r:.60}.")
-        if count is None and indices is not None:
-            raise InputError("Indices go by a count. Add one, such as hi-lo.")
+        if count is None and (indices is not None or start is not None):
+            raise InputError("Indices and a start go by a count. Add one, such as hi-lo.")
         self._table = table
-        self._counter = None if count is None else Counter.at(table.rules, count, true_count, deck_estimate)
+        self._counter = (
+            None if count is None else Counter.at(table.rules, count, true_count, deck_estimate, None, start)
+        )
         self._indices: IndicesLike = "solved" if indices is None else indices
+        self._own_indices: Indices | None = None
         self._player: Player | None = None
         self.corrections: list[Correction] = []
         self._judged = 0  # of those, how many are from finished rounds
@@ -65,6 +68,8 @@ class Coach:
         self._opening = Stake(0.0, 0, ())  # of the round in play, on one spot and before any further bet
         if self._counter and indices is not None:
             self._check_indices(self._counter, indices)
+            if start is None and not _is_none(indices):
+                self._counter.warn_of_an_unpublished_start(table.rules.decks)
 
     def counts(self) -> tuple[float, int]:
         """The running count, and the count to act on."""
@@ -136,8 +141,7 @@ class Coach:
         if is_solved(indices):
             check_indices(indices)
         elif not _is_none(indices):
-            indices_for(self._table.rules, counter, indices)
-            self._indices = replace(Indices.load(indices), _purposes=())
+            self._own_indices = indices_for(self._table.rules, counter, indices)
 
     def _close_round(self) -> None:
         """Only a finished round counts."""
@@ -151,14 +155,16 @@ class Coach:
             self._won += (table.net or 0) + (table.side_net or 0)
 
     def _by_the_count(self) -> Player:
-        from bjsim.solver.index_sets import indices_for
+        from bjsim.solver.index_sets import indices_for, is_solved
         from bjsim.solver.strategies import chart_for
 
         with _SOLVING:
             if self._player is None:
                 rules = self._table.rules
                 assert self._counter is not None
-                indices = None if _is_none(self._indices) else indices_for(rules, self._counter, self._indices)
+                indices = self._own_indices
+                if is_solved(self._indices):
+                    indices = indices_for(rules, self._counter, self._indices)
                 self._player = Player(rules, chart_for(rules, "basic"), indices)
         return self._player
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
-from bjsim.errors import InputError
-from bjsim.inputs.grid import Row, numbered
+from bjsim.errors import InputError, warn
+from bjsim.inputs.grid import Row, numbered, warn_of_unused
 from bjsim.player.codes import INSURING, MEANINGS, read_code
 from bjsim.player.labels import ANY_INSURANCE, EXACT, HARD, INSURANCE, PAIR, SOFT, SURRENDER, Label
 from bjsim.player.reading.labels import read_label, read_upcard, section_of
@@ -34,7 +34,7 @@ class Line(NamedTuple):
 
 def read_lines(rows: list[Row], source: str) -> tuple[list[Line], Columns]:
     """The chart's lines and its columns."""
-    rows = _without_sheets_of_numbers(rows)
+    rows = _without_sheets_of_numbers(rows, source)
     if not any(header_in(row.cells) for row in rows):
         rows = _gathered(rows) or rows
     if not any(header_in(row.cells) for row in rows):
@@ -78,11 +78,13 @@ def header_in(cells: list[str]) -> Header | None:
     return None
 
 
-def _without_sheets_of_numbers(rows: list[Row]) -> list[Row]:
+def _without_sheets_of_numbers(rows: list[Row], source: str) -> list[Row]:
     """A workbook may keep EVs or indices on other sheets, in the chart's own layout."""
     with_plays = {row.sheet for row in rows if sum(read_code(cell) is not None for cell in row.cells) >= 6}
     with_numbers = {row.sheet for row in rows if not header_in(row.cells) and sum(map(_is_number, row.cells)) >= 6}
-    return [row for row in rows if row.sheet not in with_numbers - with_plays] if with_plays else rows
+    unused = with_numbers - with_plays if with_plays else set()
+    warn_of_unused(source, "sheet", sorted(unused))
+    return [row for row in rows if row.sheet not in unused]
 
 
 def _is_number(cell: str) -> bool:
@@ -93,9 +95,11 @@ def _gathered(rows: list[Row]) -> list[Row]:
     """Rows of hand, upcard and play, gathered into a row for each hand. None if the file is not so."""
     cells_of: dict[str, dict[int, str]] = {}
     places: dict[str, str] = {}
+    passed_over = []
     upcard_first = any(re.match("dealer|up", row.cells[0].lower()) and len(row.cells) == 3 for row in rows[:3])
     for row in rows:
         if not 3 <= len(row.cells) <= 4:
+            passed_over.append(row)
             continue
         *names, play = row.cells
         upcard = read_upcard(names.pop(0 if upcard_first else -1))
@@ -106,6 +110,9 @@ def _gathered(rows: list[Row]) -> list[Row]:
                 raise InputError(f"{row.place}: {hand} against that upcard has two answers. Keep one.")
     if sum(map(len, cells_of.values())) < 50:
         return []
+    for row in passed_over:
+        if len(row.cells) > 4 and any(map(read_code, row.cells)):
+            warn(f"{row.place} has more cells than a hand, an upcard and a play, and is left out.")
     columns = BY_HAND if set(BY_HAND.numbers) & set(next(iter(cells_of.values()))) else BY_UPCARD
     gathered = [
         Row(places[hand], [hand, *(cells.get(upcard, "") for upcard in columns.numbers)])
@@ -134,6 +141,7 @@ def _labelled_rows(rows: list[Row]) -> Iterator[tuple[Row, str, str, Header, lis
             sheet, section = row.sheet, section_of(row.sheet) or HARD
         if found := header_in(cells):
             header = found
+            warn_of_unused(row.place, "column", cells[found.start + len(found.upcards) :])
             section = section_of(" ".join(cells[: found.start])) or section
             continue
         filled = [cell for cell in cells if cell]
@@ -146,6 +154,7 @@ def _labelled_rows(rows: list[Row]) -> Iterator[tuple[Row, str, str, Header, lis
         if header is None:
             if has_plays and _is_hand(filled[0]):
                 raise InputError(f"{row.place}: these plays come before the row of upcards. Put that row first.")
+            warn_if_a_play(row)
             continue
         width = len(header.upcards)
         start = header.start if header.has_notes else max(header.start, len(cells) - width, 1)
@@ -159,6 +168,16 @@ def _labelled_rows(rows: list[Row]) -> Iterator[tuple[Row, str, str, Header, lis
         has_plays |= bool(_insured_hands(text)) and len(cells) > width and read_code(cells[-1]) in INSURING
         if has_plays or repetitive or _is_hand(text) or (len(filled) > width // 2 and _is_hand(filled[0])):
             yield row, text, section, header, cells[max(start, 1) :][:width]
+        else:
+            warn_if_a_play(row)
+
+
+def warn_if_a_play(row: Row) -> None:
+    """A row that is passed over as a title or a legend, but reads like advice."""
+    text = " ".join(filter(None, row.cells))
+    against = r"[\dAT] ?(vs?\.?|versus|against) ?(an? |dealer'?s? )?[\dAT]"
+    if re.search(rf"(?i){against}|(?<![\w-])[+-]\d|^(always|never) |^insur.*(\d|yes|always|take)", text):
+        warn(f"{row.place}: {text[:60]!r} is not read as a play, and is left out.")
 
 
 def _insured_hands(text: str) -> list[Label]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from bjsim.errors import InputError, warn
 from bjsim.inputs.files import is_file, plain
-from bjsim.inputs.grid import Row, read_grid
+from bjsim.inputs.grid import Row, read_grid, warn_of_unused
 from bjsim.inputs.numbers import exact
 from bjsim.player.correlations import USUAL_DECK, betting_correlation, per_deck
 from bjsim.player.library import COUNTS, locate
@@ -105,8 +105,14 @@ def _from_grid(rows: list[Row], source: str) -> ReadCount:
 def _tags_in(rows: list[Row], source: str) -> Tags:
     filled = [Row(row.place, _filled(row)) for row in rows]
     wide = [row for row in filled if len(row.cells) >= 10 or sum(map(_is_number, row.cells)) >= 3]
-    if not wide or (len(wide) > 2 and _headings(rows)):
-        return _by_card(_down_columns(rows), source)
+    down = not wide or (len(wide) > 2 and _headings(rows))
+    entries = _down_columns(rows) if down else []
+    used = {place for place, _, _ in entries} if down else {row.place for row in wide}
+    for row in filled:
+        if row.place not in used and len(row.cells) > 1 and any(map(_is_number, row.cells[1:])):
+            warn(f"{row.place}: {' '.join(row.cells)[:60]!r} is not a card and its tag, and is left out.")
+    if down:
+        return _by_card(entries, source)
     if len(wide) == 1:
         return _in_a_list(wide[0].cells, wide[0].place)
     if len(wide) > 2 and any(row.cells not in (wide[0].cells, wide[1].cells) for row in wide):
@@ -114,27 +120,32 @@ def _tags_in(rows: list[Row], source: str) -> Tags:
     card_row, tag_row = wide[:2]
     if _is_cards(tag_row.cells) and not _is_cards(card_row.cells):
         card_row, tag_row = tag_row, card_row
-    cards = [cell for cell in card_row.cells if value_of(cell)]
+    cards = [cell for cell in card_row.cells if _values_in(cell)]
     tags = tag_row.cells if _is_number(tag_row.cells[0]) else tag_row.cells[1:]
+    if len(tags) != len(cards) and len(tag_row.cells) == len(card_row.cells):  # with other columns: go by place
+        tags = [tag for card, tag in zip(card_row.cells, tag_row.cells, strict=True) if _values_in(card)]
+        warn_of_unused(source, "column", [cell for cell in card_row.cells[1:] if not _values_in(cell)])
     if len(tags) != len(cards):
         raise InputError(f"{tag_row.place}: there are {len(tags)} tags for {len(cards)} cards. Give one each, 0 too.")
     return _by_card([(tag_row.place, card, tag) for card, tag in zip(cards, tags, strict=True)], source)
 
 
-def _headings(rows: list[Row]) -> tuple[int, int, int] | None:
-    """The columns of the cards and of the tags, and how many there are, if a row names both."""
+def _headings(rows: list[Row]) -> tuple[int, int, Row] | None:
+    """The columns of the cards and of the tags, and the row that names both."""
     for row in rows:
         names = [cell.lower() for cell in row.cells]
         card = next((names.index(name) for name in _CARD_HEADINGS if name in names), None)
         tag = next((names.index(name) for name in _TAG_HEADINGS if name in names), None)
         if card is not None and tag is not None:
-            return card, tag, len(names)
+            return card, tag, row
     return None
 
 
 def _down_columns(rows: list[Row]) -> list[tuple[str, str, str]]:
     if named := _headings(rows):
-        card, tag, width = named
+        card, tag, header = named
+        width = len(header.cells)
+        warn_of_unused(header.place, "column", [cell for at, cell in enumerate(header.cells) if at not in (card, tag)])
         padded = [(row.place, row.cells + [""] * (width - len(row.cells))) for row in rows]
         # A cell beyond the headings may be the far half of 0,5: joined to its tag, it is refused.
         return [

@@ -4,29 +4,35 @@ import re
 from typing import NamedTuple
 
 from bjsim.errors import InputError, unknown
-from bjsim.inputs.grid import Row
-from bjsim.inputs.numbers import whole
-from bjsim.player.codes import read_code
+from bjsim.inputs.grid import Row, warn_of_unused
+from bjsim.inputs.numbers import exact, whole
+from bjsim.player.chart import Strategy, code_for
+from bjsim.player.codes import read_code, resolve
 from bjsim.player.functions import MOST_COUNT
 from bjsim.player.index import COLUMNS, Index, Purpose
 from bjsim.player.labels import EXACT, HARD, PAIR, SOFT, SURRENDER, Label, hand_for, total_label
-from bjsim.player.reading.charts import Header, header_in
+from bjsim.player.library import CHARTS, shipped
+from bjsim.player.reading.charts import Header, header_in, warn_if_a_play
 from bjsim.player.reading.labels import read_label, read_upcard, section_of
-from bjsim.rulebook.cards import ACE
-from bjsim.rulebook.events import Action
+from bjsim.rulebook.cards import ACE, UPCARDS
+from bjsim.rulebook.events import Action, Question
 
 _MOVES = {"H": Action.HIT, "S": Action.STAND, "D": Action.DOUBLE, "P": Action.SPLIT, "R": Action.SURRENDER}
 _FIX = f"Start with the row '{','.join(COLUMNS)}', then rows like 'hard 16,T,0,stand,hit'."
 _HEADINGS = {
-    "hand": r"(player_?s?_|your_)?(hand|total)(_vs?_.*)?|player|situation|hands",
-    "upcard": r"(dealer_?s?_)?(up_?card|card|up)|dealer(_shows)?|vs|versus",
-    "index": r"index(_number)?|indices|tc|(true_)?count|threshold|trigger|tc_index",
+    "hand": r"(player_?s?_|your_)?(hand|total)(_vs?_.*)?|player|situation|spot|hands",
+    "upcard": r"(dealer_?s?_)?(up_?card|card|up)|dealer(_shows)?|vs|versus|against",
+    "index": r"index(_number)?|indices|(tc|(true_|running_)?count)(_needed|_required)?|threshold|trigger|tc_index",
     "at_or_above": r"at_or_above|above",
-    "below": r"below|otherwise|else|basic(_strategy|_play)?",
-    "play": r"play|action|deviation|decision|move|do",
+    "below": r"below",
+    "usual": r"otherwise|else|from|instead_of|(basic|book|usual|normal|default|chart)(ly|_strategy|_play|_action)*",
+    "play": r"((index|new|counter_?s?|deviation)_)?(play|action|move)|deviation|decision|do|(\w+_)?to",
     "for_tags": r"for_tags",
     "for_rules": r"for_rules",
+    "for_start": r"for_start",
+    "worth": r"worth",
 }
+_OTHERWISE = r"else|otherwise|instead of|rather than|not|normally|usually|book|basic(?: strategy)?"
 _INSURANCE = r"(?:take )?(?:insurance|insure|ins)\b"
 _VERSUS = r"(?:vs?\.?|versus|against)"
 _TYPED = re.compile(rf"(?:\d+[.)] )?(.+?) ?{_VERSUS} ?(?:dealer'?s? |an? (?=\w))?(10|11|ace|ten|[2-9atjqk])\b(.*)")
@@ -34,6 +40,9 @@ _NUMBER = re.compile(r"(<=|≤|<|>=|≥|>)? ?([+-]?\d+(?:\.\d+)?)([+-](?!\d))?")
 _DOWNWARDS = r"(?:or|and) (?:below|less|lower|under|fewer)|at or below"
 _UPWARDS = r"(?:or|and) (?:above|more|higher|over|up|greater)|at or above"
 _USUAL = "a play that is not named is a split for a pair, a double for hard 11 or less and soft hands, else a stand"
+_TWO_PLAYS = (
+    "of two plays in no known order, a hit is for the low counts; or else the index is the departure from basic"
+)
 
 
 class IndexFile(NamedTuple):
@@ -52,6 +61,7 @@ def read_indices(rows: list[Row], name: str) -> IndexFile:
             reader.read(row)
         except InputError as error:
             raise InputError(f"{row.place}: {str(error).rstrip('.')}.") from None
+    warn_of_unused(name, "column", reader.unused)
     if not reader.plays:
         raise InputError(f"{rows[0].place}: no index plays follow. {_FIX}")
     return IndexFile(reader.plays, list(reader.assumed), reader.purpose)
@@ -72,6 +82,8 @@ class _Reader:
         self.plays: list[tuple[str, Index]] = []
         self.assumed: dict[str, None] = {}
         self.purpose: Purpose | None = None
+        self.unused: list[str] = []  # headings
+        self._headings: list[str] = []
         self._name, self._section = name, HARD
         self._columns: dict[str, int] = {}
         self._grid: Header | None = None
@@ -79,16 +91,17 @@ class _Reader:
     def read(self, row: Row) -> None:
         filled = [cell for cell in row.cells if cell]
         text = " ".join(filled).lower()
-        if row.cells[0].startswith("#") and not _columns_in(row.cells):
+        text = re.sub(r"^#(\d+)[.):]?", r"\1.", text)
+        if text.startswith("#") and not _columns_in(row.cells):
             return
         if grid := header_in(row.cells):
             self._grid, self._columns = grid, {}
             self._section = _heading(" ".join(row.cells[: grid.start])) or self._section
         elif columns := _columns_in(row.cells):
-            self._grid, self._columns = None, columns
+            self._grid, self._columns, self._headings = None, columns, row.cells
         elif self._columns and _holds_a_play(filled, under_header=True):
             cells = {name: row.cells[place] if place < len(row.cells) else "" for name, place in self._columns.items()}
-            self.plays.append((row.place, self._from_columns(cells)))
+            self.plays.append((row.place, self._from_columns(cells, self._other_plays(row.cells))))
         elif self._grid and len(filled) > 1 and (read_label(filled[0], self._section) or _is_insurance(text)):
             self.plays += [(row.place, play) for play in self._from_grid(row.cells, self._grid)]
         elif re.search(r"\d", text) and (_is_insurance(text) or _is_typed_play(text)):
@@ -97,17 +110,34 @@ class _Reader:
             raise InputError(f"There is no header above this play. {_FIX}")
         elif len(filled) == 1 or not self._grid:
             self._section = _heading(text) or (HARD if self._section == SURRENDER else self._section)
+            warn_if_a_play(row)
+        else:
+            warn_if_a_play(row)
 
-    def _from_columns(self, cells: dict[str, str]) -> Index:
+    def _other_plays(self, cells: list[str]) -> str:
+        """The plays in columns whose headings are not known. What else is there is not used."""
+        others = [(place, cell) for place, cell in enumerate(cells) if cell and place not in self._columns.values()]
+        named = sum(column in self._columns for column in ("at_or_above", "below", "usual", "play"))
+        plays = [cell for _, cell in others if read_code(cell) in _MOVES][: max(2 - named, 0)]
+        headings = dict(enumerate(self._headings))
+        self.unused += [headings.get(place) or f"number {place + 1}" for place, cell in others if cell not in plays]
+        return " ".join(plays)
+
+    def _from_columns(self, cells: dict[str, str], other_plays: str) -> Index:
         if cells.get("for_tags") and re.fullmatch(r"[\w:,-]+", cells.get("for_rules", "")):
-            self.purpose = Purpose(self._name, cells["for_tags"].strip("()"), cells["for_rules"])
+            start = float(exact(cells["for_start"], "The start", "-20")) if cells.get("for_start") else None
+            self.purpose = Purpose(self._name, cells["for_tags"].strip("()"), cells["for_rules"], start)
         hand, index = cells["hand"].lower(), cells["index"].lower()
         if "at_or_above" in cells and "below" in cells and "upcard" in cells:
             return _stated(hand, cells["upcard"], index, cells["at_or_above"], cells["below"])
-        said = f"{index} {cells.get('play') or cells.get('at_or_above', '')}".lower()
-        if "upcard" not in cells or _is_insurance(hand):
+        said = f"{index} {cells.get('play') or cells.get('at_or_above', '')} {other_plays}".lower()
+        if _is_insurance(hand):
+            return self._insurance(index)
+        if otherwise := cells.get("below") or cells.get("usual"):
+            said += f" else {_move(re.split('[/,]', otherwise)[0])}"
+        if "upcard" not in cells:
             return self._from_text(f"{hand} : {said}")
-        return self._play(hand, _upcard(cells["upcard"]), said, cells.get("below", ""))
+        return self._play(hand, _upcard(cells["upcard"]), said)
 
     def _from_text(self, text: str) -> Index:
         if _is_insurance(text):
@@ -115,9 +145,9 @@ class _Reader:
         found = _TYPED.fullmatch(text)
         if not found:
             raise InputError(f"{text!r} does not name a hand and an upcard. Write it like '16 v 10: 0'")
-        verb, _, rest = found[1].partition(" ")
-        if len(verb) > 2 and read_code(verb) and read_label(rest):  # "stand 16 v 10"
-            return self._play(rest, _upcard(found[2]), f"{found[3]} {verb}")
+        verb, _, rest = re.sub(r" (down )?((on|with) )?(an? (?=\d\d))?", " ", found[1], count=1).partition(" ")
+        if len(verb) > 2 and read_code(verb) and read_label(rest):  # "stand on 16 v 10"
+            return self._play(rest, _upcard(found[2]), f"{verb} {found[3]}")
         return self._play(found[1], _upcard(found[2]), found[3])
 
     def _from_grid(self, cells: list[str], grid: Header) -> list[Index]:
@@ -137,19 +167,23 @@ class _Reader:
             raise InputError("Insurance is taken at high counts. Write it like 'Insurance: +3'")
         return Index(None, ACE, threshold, Action.INSURE, Action.DECLINE)
 
-    def _play(self, hand: str, upcard: int, said: str, otherwise: str = "") -> Index:
+    def _play(self, hand: str, upcard: int, said: str) -> Index:
         """`said` has the count, and may name the play."""
         label = _label(hand, PAIR if self._section == PAIR else SOFT if self._section == SOFT else HARD)
         threshold, upwards = _threshold(said)
-        named = [
-            _MOVES[code[0]] for word in re.findall("[a-z]+", said) if (code := read_code(word)) and code[0] in _MOVES
-        ]
+        said, *alternative = re.split(rf"\b(?:{_OTHERWISE})\b\W*(\w+)", said, maxsplit=1)
+        named, others = _moves_in(" ".join([said, *alternative[1:]])), _moves_in(" ".join(alternative[:1]))
         usual = Action.SURRENDER if self._section == SURRENDER else _usual_play(label)
+        if len(named) > 1 and not others:
+            self.assumed[_TWO_PLAYS] = None
+            return _checked(Index(label, upcard, threshold, *_high_and_low(label, upcard, named, threshold, upwards)))
+        if not named and others and others[0] is not usual:
+            self.assumed[_USUAL] = None
+            named = [usual]
         if not named:
             self.assumed["a play under a heading for surrender is one" if usual is Action.SURRENDER else _USUAL] = None
             return _checked(Index(label, upcard, threshold, usual, _other_play(label, upcard, usual)))
-        play = named[0]
-        other = _move(otherwise) if otherwise else named[1] if len(named) > 1 else None
+        play, other = named[0], others[0] if others else None
         if upwards is False:
             return _checked(
                 Index(label, upcard, threshold, other or (usual if usual is not play else Action.HIT), play)
@@ -170,7 +204,8 @@ def _columns_in(cells: list[str]) -> dict[str, int]:
     if set(COLUMNS) <= set(names):
         if any(names.count(column) > 1 for column in COLUMNS):
             raise InputError(f"A column is named twice. {_FIX}")
-        return {column: names.index(column) for column in (*COLUMNS, "for_tags", "for_rules") if column in names}
+        written = (*COLUMNS, "worth", "for_tags", "for_rules", "for_start")
+        return {column: names.index(column) for column in written if column in names}
     columns: dict[str, int] = {}
     for place, name in enumerate(names):
         for column in (column for column, pattern in _HEADINGS.items() if re.fullmatch(pattern, name)):
@@ -253,6 +288,24 @@ def _move(word: str) -> Action:
     if (code := read_code(word)) not in _MOVES:
         raise unknown("play", word, [str(action) for action in _MOVES.values()])
     return _MOVES[str(code)]
+
+
+def _moves_in(text: str) -> list[Action]:
+    codes = (read_code(word) for word in re.findall("[a-z]+", text))
+    return list(dict.fromkeys(_MOVES[code[0]] for code in codes if code and code[0] in _MOVES))
+
+
+def _high_and_low(
+    label: Label, upcard: int, plays: list[Action], threshold: int, upwards: bool | None
+) -> tuple[Action, Action]:
+    """Of two plays that are given in no known order."""
+    if Action.HIT in plays[:2]:
+        return next(play for play in plays if play is not Action.HIT), Action.HIT
+    hand, chart = hand_for(label), Strategy.from_file(shipped(CHARTS)["basic-s17"])
+    question = Question(hand, upcard, tuple(plays[:2]), may_split=label.kind == PAIR)
+    charted = resolve(code_for(chart, question), question.actions, True) if upcard in UPCARDS else None
+    usual, departure = plays[:2] if charted is plays[0] else plays[1::-1]
+    return (departure, usual) if (threshold >= 0 if upwards is None else upwards) else (usual, departure)
 
 
 def _usual_play(label: Label) -> Action:

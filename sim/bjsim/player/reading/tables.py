@@ -1,25 +1,37 @@
 """A list of real tables, as people type it."""
 
 import re
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from bjsim.errors import InputError
-from bjsim.inputs.grid import Row, numbered, read_grid
-from bjsim.inputs.numbers import amount, positive, whole
-from bjsim.rulebook.rules import MOST_SEATS, Rules
-from bjsim.rulebook.words import FIELD_OF, PRESETS
+from bjsim.errors import InputError, warn
+from bjsim.inputs.grid import Row, numbered, read_grid, warn_of_unused
+from bjsim.inputs.numbers import amount, exact, positive, whole
+from bjsim.rulebook.rules import MOST_SEATS, Rules, full_shoe, read_rules
+from bjsim.rulebook.rules_file import words_for
+from bjsim.rulebook.words import CHOICES, FIELD_OF, MOST_DECKS, PRESETS, split_words
 
 MOST_TABLES = 1000
 _FIX = "Start with the row name,rules,penetration,min,max,others."
 _HEADINGS = {
-    "name": r"(table )?name|table|casino",
-    "rules": r"rules?|game",
-    "decks": r"decks?",
-    "penetration": r"pen(etration)?|cut",
+    "name": r"(table |casino )?name|table|casino",
+    "rules": r"(table |house )?rules?|game",
+    "decks": r"((number|num|no) (of )?|of )?decks?( in (the )?shoe| used)?",
+    "penetration": r"(deck )?pen(etration)?|(decks |cards |share )?dealt",
+    "cut_off": r"(decks? )?cut ?off( decks)?|decks cut|cut (in )?decks|decks (behind|left|not dealt).*",
+    "cut": r"cut",
     "min": r"(table )?min(imum)?( bet)?",
     "max": r"(table )?max(imum)?( bet)?",
-    "others": r"others?( players)?",
+    "others": r"others?( players| seats| people)?",
     "rounds_per_hour": r"(rounds|hands)( per| an)? (hour|hr|h)|pace|rph",
+}
+# Columns that hold one rule each, by its key in a rules file. A rule's own word or key is a heading too.
+_RULE_HEADINGS = {
+    "natural_pays": r"(bj|blackjacks?|naturals?)( pays?| payout| payoff)?|pays|payout",
+    "surrender": r"surr?(ender)?",
+    "hit_soft_17": r"(dealer )?(hits? )?soft 17|dealer",
+    "double_after_split": r"double after split(ting)?",
+    "resplit_aces": r"re ?split aces",
 }
 _PHRASES = {
     r"(\d+)[ -]?decks?": r"\1d",
@@ -34,6 +46,7 @@ _PHRASES = {
     r"double exposure": "double-exposure",
     r"[;/]": ",",
 }
+_NOTHING = ("", "-", "n/a", "na", "none", "csm")  # in place of a cut
 
 
 class ListedTable(NamedTuple):
@@ -48,75 +61,122 @@ class ListedTable(NamedTuple):
     rounds_per_hour: float | None
 
 
+class _Entry(NamedTuple):
+    """A row's cells: by known column, and the others by their headings."""
+
+    place: str
+    given: dict[str, str]
+    others: dict[str, str]
+
+
 def read_tables(source: Any) -> list[ListedTable]:
-    """From a file or a DataFrame. Other columns are ignored."""
-    if hasattr(source, "itertuples"):
-        frame = source.reset_index() if source.index.name else source
-        rows = numbered("The DataFrame", [frame.columns, *frame.itertuples(index=False)])
-    elif isinstance(source, list) and source and all(isinstance(entry, dict) for entry in source):
-        keys = list(dict.fromkeys(key for entry in source for key in entry))
-        rows = numbered("The list", [keys, *([entry.get(key) for key in keys] for entry in source)])
-    else:
-        rows = read_grid(source)
-    header: list[str] = []
+    """From a file, a DataFrame or a list of dicts. A row or column that is not understood gets a warning."""
+    entries = _entries(_rows(source))
+    cuts = [_decks_in(entry.given.get("cut", "")) for entry in entries]
+    if any(cut and 1 <= cut <= MOST_DECKS for cut in cuts):  # which can be no share
+        for entry, cut in zip(entries, cuts, strict=True):
+            if cut and cut <= MOST_DECKS:
+                entry.given["cut_off"] = entry.given.pop("cut")
+    elif shares := [(entry.place, cut) for entry, cut in zip(entries, cuts, strict=True) if cut and cut < 1]:
+        warn(
+            f"{shares[0][0]}: a cut of {shares[0][1]:g} is read as {shares[0][1]:.0%} of the shoe dealt, but casino "
+            "surveys mean by it the decks cut off. Head the column 'penetration' or 'decks cut off' to say which."
+        )
     tables: list[ListedTable] = []
-    for row in rows:
-        if found := _header(row):
-            header = found
-        elif header and not row.cells[0].startswith("#") and sum(map(bool, row.cells)) > 1:
-            if len(tables) == MOST_TABLES:
-                raise InputError(f"{row.place}: that is past the limit of {MOST_TABLES:,} tables.")
-            try:
-                tables.append(_table(row, header, [table.name for table in tables]))
-            except InputError as error:
-                raise InputError(f"{row.place}: {error}") from None
-    if not tables:
-        raise InputError(f"{rows[0].place}: {'no table follows' if header else 'there is no header'}. {_FIX}")
+    unused: list[str] = []
+    for entry in entries:
+        try:
+            tables.append(_table(entry, [table.name for table in tables], unused))
+        except InputError as error:
+            raise InputError(f"{entry.place}: {error}") from None
+    warn_of_unused(entries[0].place.rpartition(", row")[0], "column", unused)
     return tables
 
 
-def _header(row: Row) -> list[str]:
-    """Each cell's column, or nothing for one that is not known."""
-    words = [" ".join(re.sub(r"\(.*\)|[^a-z]", " ", cell.lower()).split()) for cell in row.cells]
-    names = [next((name for name, pattern in _HEADINGS.items() if re.fullmatch(pattern, word)), "") for word in words]
+def _rows(source: Any) -> list[Row]:
+    if hasattr(source, "itertuples"):
+        frame = source.reset_index() if source.index.name else source
+        return numbered("The DataFrame", [frame.columns, *frame.itertuples(index=False)])
+    if isinstance(source, list) and source and all(isinstance(entry, dict) for entry in source):
+        keys = list(dict.fromkeys(key for entry in source for key in entry))
+        return numbered("The list", [keys, *([entry.get(key) for key in keys] for entry in source)])
+    return read_grid(source, as_typed=True)
+
+
+def _entries(rows: list[Row]) -> list[_Entry]:
+    header: list[tuple[str, str]] = []
+    entries: list[_Entry] = []
+    for row in rows:
+        filled = [cell for cell in row.cells if cell]
+        if found := _header(row):
+            header = found
+        elif re.match(r"#(?!\d)", row.cells[0]) or (not header and len(filled) < 4):
+            continue  # a comment, or a title
+        elif not header or len(filled) == 1:
+            warn(f"{row.place}: {' '.join(filled)[:60]!r} is not a table under a header, and is left out.")
+        elif len(entries) == MOST_TABLES:
+            raise InputError(f"{row.place}: that is past the limit of {MOST_TABLES:,} tables.")
+        else:
+            entries.append(_entry(row, header))
+    if not entries:
+        raise InputError(
+            f"{rows[0].place if rows else 'The list'}: {'no table follows' if header else 'there is no header'}. {_FIX}"
+        )
+    return entries
+
+
+def _header(row: Row) -> list[tuple[str, str]]:
+    """Each cell's column, or nothing for one that is not known; and its heading."""
+    words = [_heading_words(re.sub(r"(?i)^cut ?\(decks\)", "cut off", cell)) for cell in row.cells]
+    names = [_named(_HEADINGS, word) for word in words]
     if "rules" not in names or sum(map(bool, names)) < 2:
         return []
     if "players" in words:
         raise InputError(f"{row.place}: 'players' could count you or not. Call it others, and count the other players.")
+    kinds = ["penetration" if name.startswith("cut") else name for name in names]
     for name in ("penetration", "min"):
-        if name not in names:
+        if name not in kinds:
             raise InputError(f"{row.place}: there is no column for {name}. {_FIX}")
-    for name in set(names) - {"", "name"}:
-        if names.count(name) > 1:
+    for name in set(kinds) - {"", "name"}:
+        if kinds.count(name) > 1:
             raise InputError(f"{row.place}: two columns could be {name}. Keep one.")
-    return names
+    return [
+        (name, cell or f"number {place}") for place, (name, cell) in enumerate(zip(names, row.cells, strict=True), 1)
+    ]
 
 
-def _table(row: Row, header: list[str], taken: list[str]) -> ListedTable:
-    cells, start = list(row.cells), header.index("rules")
-    while len(cells) > start + 1 and all(_is_rule(word) for word in cells[start : start + 2]):  # words with bare commas
+def _heading_words(cell: str) -> str:
+    return " ".join(re.sub(r"\(.*\)|[^a-z0-9]", " ", cell.lower()).split())
+
+
+def _named(patterns: dict[str, str], words: str) -> str:
+    return next((name for name, pattern in patterns.items() if re.fullmatch(pattern, words)), "")
+
+
+def _entry(row: Row, header: list[tuple[str, str]]) -> _Entry:
+    cells, start = list(row.cells), [name for name, _ in header].index("rules")
+    # Rule words with bare commas spill into the next cells, unless those are headed as rules themselves.
+    spills = len(cells) > len(header) or (start + 1 < len(header) and header[start + 1][0])
+    while spills and len(cells) > start + 1 and all(_is_rule(word) for word in cells[start : start + 2]):
+        if cells[start + 1].lower() in _NOTHING and len(cells) <= len(header):
+            break
         cells[start : start + 2] = [f"{cells[start]},{cells[start + 1]}"]
-    cut_in_two = any(re.fullmatch(r"0\d\d", cell) for cell in cells)
-    if len(cells) > len(header) or cut_in_two:
-        raise InputError('the row has more cells than the header. Put quotes around one with a comma, like "$1,000".')
-    given = {name: cell for name, cell in zip(header, cells, strict=False) if name and cell}
-    name = " ".join(cell for column, cell in zip(header, cells, strict=False) if column == "name" and cell)
-    for column in ("rules", "penetration"):
-        if column not in given:
-            raise InputError(f"{column} is empty. Fill it in.")
-    words = _as_words(given["rules"])
-    if "." in words:  # a list that is passed around must not make us read files
-        raise InputError(f"{given['rules']!r} is not rules. Write words like 6d h17 ls.")
-    rules = Rules.parse(words, decks=given.get("decks"), penetration=_penetration(given["penetration"]))
-    if (rules.cut or 0) <= rules.decks:
+    if len(cells) > len(header) or any(re.fullmatch(r"0\d\d", cell) for cell in cells):
         raise InputError(
-            f"a penetration of {given['penetration']} is that many cards. Write decks like 5/6, or a share like 83%."
+            f'{row.place}: the row has more cells than the header. Put quotes around one with a comma, like "$1,000".'
         )
+    filled = [(name, heading, cell) for (name, heading), cell in zip(header, cells, strict=False) if cell]
+    given = {name: cell for name, _, cell in filled if name}
+    given["name"] = " ".join(cell for name, _, cell in filled if name == "name")
+    return _Entry(row.place, given, {heading: cell for name, heading, cell in filled if not name})
+
+
+def _table(entry: _Entry, taken: list[str], unused: list[str]) -> ListedTable:
+    given, rules = entry.given, _rules(entry, unused)
     minimum, maximum = (_money(given[column], column) if column in given else None for column in ("min", "max"))
-    pace = given.get("rounds_per_hour", "auto")
-    name = name or str(rules)
+    pace, name = given.get("rounds_per_hour", "auto"), given["name"] or str(rules)
     return ListedTable(
-        place=row.place,
+        place=entry.place,
         name=name if name not in taken else f"{name} ({len(taken) + 1})",
         rules=rules,
         minimum=minimum,
@@ -124,6 +184,62 @@ def _table(row: Row, header: list[str], taken: list[str]) -> ListedTable:
         others=whole(given.get("others", 0), "others", 0, MOST_SEATS - 1),
         rounds_per_hour=None if pace.lower() == "auto" else positive(pace, "rounds_per_hour", "100"),
     )
+
+
+def _rules(entry: _Entry, unused: list[str]) -> Rules:
+    place, given, _ = entry
+    if "rules" not in given:
+        raise InputError("rules is empty. Fill it in.")
+    words = _as_words(given["rules"])
+    if "." in words:  # a list that is passed around must not make us read files
+        raise InputError(f"{given['rules']!r} is not rules. Write words like 6d h17 ls.")
+    for heading, cell in entry.others.items():
+        if (more := _rule_in(heading, cell, words)) is None:
+            unused.append(heading)
+        words += f",{more or ''}"
+    cut = _with_point(given.get("penetration") or given.get("cut") or given.get("cut_off", "")).lower()
+    decks, named = given.get("decks"), read_rules(words, {}).get("decks")
+    if decks is None and named is None and "cut_off" not in given and re.fullmatch(r"[\d.]+ ?/ ?8", cut):
+        warn(f"{place}: no decks are named, so {cut} is taken to be of 8 decks.")
+        decks = "8"
+    rules = Rules.parse(f"{words},csm" if cut == "csm" else words, decks=decks)
+    if named not in (None, rules.decks):
+        warn(f"{place}: the rules have {named} decks and the column has {decks}. The column's are dealt.")
+    if rules.cut is None:
+        if cut not in _NOTHING:
+            warn(f"{place}: this shoe is full for every round, so the cut of {cut} is not used.")
+        return rules
+    if not cut:
+        raise InputError("penetration is empty. Fill it in, or add csm to the rules for a shuffling machine.")
+    rules = Rules.parse(words, decks=decks, penetration=_cut_off(cut, rules) if "cut_off" in given else _dealt(cut))
+    if (rules.cut or 0) <= rules.decks:
+        raise InputError(
+            f"a penetration of {cut} is that many cards. Write decks like 5/6, or a share like 83%; "
+            "or head the column 'decks cut off'."
+        )
+    return rules
+
+
+def _rule_in(heading: str, cell: str, words: str) -> str | None:
+    """The words that a cell of another column adds to the rules; None if the column is not for a rule."""
+    if _is_rule(cell):
+        return _as_words(cell)
+    said = _heading_words(heading)
+    key = _named(_RULE_HEADINGS, said) or _as_words(said).replace(" ", "_")
+    if key not in CHOICES and key not in FIELD_OF:
+        return None
+    value = re.sub(r"^(\d) ?(?:to|/|-) ?(\d)$", r"\1:\2", cell.lower())
+    value = {"y": "yes", "x": "yes", "n": "no", "hit": "h17", "hits": "h17", "stand": "s17", "stands": "s17"}.get(
+        value, value
+    )
+    if CHOICES[FIELD_OF.get(key, key)] is CHOICES["surrender"] and value in ("yes", "true", "no", "false"):
+        if value in ("no", "false"):
+            return "ns" if key == "surrender" else ""
+        key, value = "surrender", key if key in FIELD_OF else read_rules(words, {}).get("surrender", "late")
+    try:
+        return ",".join(words_for(key, value))
+    except InputError as error:
+        raise InputError(f"under {heading!r}: {error}") from None
 
 
 def _as_words(text: str) -> str:
@@ -134,20 +250,51 @@ def _as_words(text: str) -> str:
 
 
 def _is_rule(cell: str) -> bool:
-    words = re.findall(r"[^\s,+]+", _as_words(cell))
+    words = split_words(_as_words(cell))
     return bool(words) and all(word in FIELD_OF or word in PRESETS for word in words)
 
 
-def _penetration(text: str) -> str:
-    if re.match(r"\d{4}-\d\d-\d\d|\d\d?[- ][a-z]{3}|[a-z]{3}[- ]\d", text.lower()):
-        raise InputError(
-            f"the penetration {text!r} looks like a fraction that a spreadsheet made a date. Write it like 83%."
-        )
+def _with_point(text: str) -> str:
     return re.sub(r"(?<=\d),(?=\d\d?\b)", ".", text)
 
 
+def _decks_in(text: str) -> float | None:
+    """A plain number, or one such as `1 1/2` or `1.5 decks`."""
+    if mixed := re.fullmatch(r"(\d) (\d)/([1-9])( decks?)?", text.lower()):
+        return int(mixed[1]) + int(mixed[2]) / int(mixed[3])
+    with suppress(InputError):
+        return None if "%" in text else float(exact(re.sub(r" ?d(ecks?)?$", "", _with_point(text.lower())), "", ""))
+    return None
+
+
+def _cut_off(text: str, rules: Rules) -> str:
+    """The penetration, when so much is behind the cut card."""
+    size, fraction = sum(full_shoe(rules)), re.fullmatch(r"([\d.]+) ?/ ?([1-9]\d?)", text)
+    if text.endswith("%"):
+        decks = float(exact(text, "The cut", "25%")) * rules.decks
+    elif fraction:  # 1.5/6 is of the shoe, and 1/2 of a deck
+        decks = positive(fraction[1], "The cut", "1.5") / (
+            1 if int(fraction[2]) == rules.decks > 2 else int(fraction[2])
+        )
+    else:
+        decks = _decks_in(_dealt(text)) or 0
+    if not 0 < decks < rules.decks:
+        raise InputError(
+            f"{text} decks cannot be cut off {rules.decks}. Write the decks behind the cut card, like 1.5."
+        )
+    return f"{int(size - decks * size / rules.decks + 0.5)}/{size}"
+
+
+def _dealt(text: str) -> str:
+    if re.match(r"\d{4}-\d\d-\d\d|\d\d?[- ](?!dec)[a-z]{3}|[a-z]{3}[- ]\d", text):
+        raise InputError(
+            f"the penetration {text!r} looks like a fraction that a spreadsheet made a date. Write it like 83%."
+        )
+    return text
+
+
 def _money(text: str, column: str) -> float:
-    if re.fullmatch(r"\$? ?\d{1,3}\.\d{3}", text):
-        raise InputError(f"{column} is {text}, which could be dollars or thousands. Write it without the point.")
-    digits = re.sub(r"(?<=\d)[ '](?=\d{3}\b)|^[€£] ?| ?[$€£]$", "", text)
+    digits = re.sub(r"(?<=\d)[ '](?=\d{3}\b)|^[$€£] ?| ?[$€£]$", "", text)
+    if re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+(,\d\d?)?", digits):  # 1.000,00
+        digits = digits.replace(".", "")
     return amount(re.sub(r"(?<=\d),(?=\d\d?$)", ".", digits), column)

@@ -1,0 +1,114 @@
+"""Lists of index plays and of tables, as people bring them. What is not understood is named."""
+
+import openpyxl
+import pytest
+
+import bjsim
+from bjsim import InputError, InputWarning, Rules
+from bjsim.player.library import CHARTS
+from bjsim.player.reading.tables import read_tables
+
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text):
+        (tmp_path / "list.txt").write_text(text.replace(" / ", "\n"), encoding="utf-8")
+        return tmp_path / "list.txt"
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "|Spot|Book play|Switch to|Count needed| / |14 v T|hit|stand|7 or more| / |10,10 v 5|stand|split|5 or more|",
+        "Hand,Basic,Deviation,Index / 14 v T,H,S,+7 / TT v 5,S,P,+5",
+        "Hand,Dealer,Index,Without,With / 14,T,7,hit,stand / TT,5,5,stand,split",
+        "Hand,Dealer,Index,With,Without / 14,T,7,stand,hit / TT,5,5,split,stand",
+        "What|Was|Now|When / 14 v T|hit|stand|7+ / TT v 5|stand|split|5+",
+        "Stand on 14 against a ten from +7 or more / Split tens v 5 at TC >= 5",
+        "14 v T: normally hit, stand at 7 / TT v 5: split at 5, else stand",
+        "#1 14 v T stand at 7, hit below / #2 TT v 5: stand -> split +5",
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_whichever_play_is_named_first(saved, text):
+    plays = bjsim.Indices.load(saved(text)).to_frame().to_numpy().tolist()
+    assert plays == [["hard 14", "T", 7, "stand", "hit"], ["pair T", "5", 5, "split", "stand"]]
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_index_that_runs_against_the_solvers_gets_a_warning(saved, cli):
+    path = saved("hand,upcard,index,at_or_above,below / hard 14,T,7,hit,stand")
+    with pytest.warns(InputWarning, match="hard 14 against T .* high counts favour stand"):
+        bjsim.simulate("", count="hi-lo", indices=path, hands=100)
+    assert "high counts favour stand" in cli(f"strategy show {path}").stderr
+    bjsim.Coach(bjsim.Table(), "hi-lo", bjsim.Indices.load("illustrious-18").to_frame())
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "named"),
+    [
+        (bjsim.Indices.load, "Hand,Dealer,Index,Decks / 16,T,0,six", "'Decks' is not used"),
+        (bjsim.Indices.load, "16 v T: 0 / Splitting tens pays at +5 if he shows a five", "row 2: 'Splitting"),
+        (bjsim.Count.load, "card,tag / 2-6,1 / 7-9,0 / T,-1 / A,-1 / red seven,1", "row 6: 'red seven 1'"),
+        (bjsim.Strategy.from_file, (CHARTS / "basic-s17.csv").read_text() + "Surrender 16 vs 9 and 10", "left out"),
+        (read_tables, "name,rules,pen,min,Smoking / A,h17,75%,10,no", "'Smoking' is not used"),
+        (read_tables, "name,rules,pen,min / A,h17,75%,10 / The other place", "row 3: 'The other place'"),
+        (read_tables, "name,rules,cut,min / A,2d h17,0.9,10", "decks cut off"),
+        (read_tables, "name,rules,pen,min / A,h17,6.5/8,10", "of 8 decks"),
+        (read_tables, "name,rules,decks,pen,min / A,6d,8,75%,10", "The column's are dealt"),
+    ],
+)
+def test_nothing_is_dropped_in_silence(saved, read, text, named):
+    with pytest.warns(InputWarning, match=named):
+        read(saved(text))
+
+
+@pytest.mark.filterwarnings("ignore::bjsim.InputWarning")
+@pytest.mark.parametrize(
+    ("heading", "cell", "words", "cut"),
+    [
+        ("cut", "0.75", "2d", 78),
+        ("cut", "83%", "6d", 259),
+        ("cut", "5/6", "6d", 260),
+        ("cut", "260", "6d", 260),
+        ("cut", "1.5", "6d", 234),
+        ("cut", "1", "6d", 260),
+        ("Cut (decks)", "0.9", "2d", 57),
+        ("Decks cut off", "1½", "8d", 338),
+        ("Decks cut off", "1 1/2", "8d", 338),
+        ("Decks cut off", "½", "2d", 78),
+        ("Decks cut off", "0,75", "2d", 65),
+        ("Cut off", "25%", "6d", 234),
+        ("Pen", "4½/6", "6d", 234),
+        ("Pen", "6.5/8", "h17", 338),
+        ("Pen", "7/8", "2d", 91),
+        ("Pen", "", "csm", None),
+    ],
+)
+def test_the_ways_to_write_a_cut(saved, heading, cell, words, cut):
+    (table,) = read_tables(saved(f"name;rules;{heading};min / A;{words};{cell};10"))
+    assert table.rules.cut == cut
+
+
+def test_rules_in_columns_of_their_own_and_names_with_a_hash(saved):
+    header = "Table,Number of decks,Rules,BJ pays,Surrender,DAS,Decks cut off,Min,Max,Other seats"
+    rows = '# a comment / #1,2,h17,3:2,no,yes,0.75,$25,2.000,1 / #2,8,h17,6:5,yes,no,1.5,15,"1.000,00",3'
+    assert [table[1:6] for table in read_tables(saved(f"{header} / {rows}"))] == [
+        ("#1", Rules.parse("2d,h17", penetration="65/104"), 25, 2000, 1),
+        ("#2", Rules.parse("8d,h17,6:5,ls,ndas", penetration=338), 15, 1000, 3),
+    ]
+    with pytest.raises(InputError, match="row 2: under 'BJ pays'"):
+        read_tables(saved(f"{header} / A,2,h17,well,no,yes,0.75,25,500,1"))
+
+
+@pytest.mark.parametrize(("value", "shown_as"), [(75, '0"%"'), (0.75, "0%")])
+def test_a_workbooks_percentage_is_the_one_that_it_shows(tmp_path, value, shown_as):
+    workbook = openpyxl.Workbook()
+    for row in (["name", "rules", "pen", "min"], ["A", "6d", value, 10]):
+        workbook.active.append(row)
+    workbook.active["C2"].number_format = shown_as
+    workbook.save(tmp_path / "tables.xlsx")
+    assert read_tables(tmp_path / "tables.xlsx")[0].rules.cut == 234
