@@ -12,10 +12,10 @@ from bjsim.engine.runner.batch import Batch
 from bjsim.player.decisions import Player
 from bjsim.rulebook.cards import PACK
 from bjsim.rulebook.rules import full_shoe, game_of
-from bjsim.studies.options import Play
-from bjsim.studies.seating import book
 from bjsim.table.shoe import Shoe
 from bjsim.table.table import question_at
+from bjsim.work.options import Play
+from bjsim.work.seating import book
 
 
 class KernelShoe(Shoe):

@@ -14,7 +14,7 @@ import bjsim.rulebook.games
 
 # Each imports only those before it.
 LAYERS = ["version", "confidence", "errors", "inputs", "display", "rulebook", "storage", "player", "strategies"]
-LAYERS += ["engine", "solver", "table", "answers", "studies", "gym", "cli", "__main__"]
+LAYERS += ["engine", "solver", "table", "answers", "work", "betting", "training", "studies", "gym", "cli", "__main__"]
 PACKAGE = Path(bjsim.__file__).parent
 MODULES = {
     ".".join(("bjsim", *path.relative_to(PACKAGE).with_suffix("").parts)): path.read_text(encoding="utf-8")

@@ -28,10 +28,10 @@ from .studies.scout import scout as scout
 from .studies.side_bet import side_bet as side_bet
 from .studies.simulate import simulate as simulate
 from .studies.sweep import sweep as sweep
-from .studies.work import Interrupted as Interrupted
-from .table.coach import Coach as Coach
 from .table.replay import Replay as Replay
 from .table.replay import replay as replay
 from .table.table import Table as Table
+from .training.coach import Coach as Coach
+from .work.running import Interrupted as Interrupted
 
 __version__: str

@@ -13,9 +13,9 @@ from bjsim.rulebook.cards import hand_of
 from bjsim.rulebook.columns import BY_TOTAL, exposed_column
 from bjsim.rulebook.events import Action
 from bjsim.rulebook.rules import RulesLike, game_of, with_overrides
-from bjsim.table.coach import Coach
 from bjsim.table.table import Table, question_at, read_action
 from bjsim.table.view import Happening
+from bjsim.training.coach import Coach
 
 _MOST_TOTAL = 33
 

@@ -14,7 +14,7 @@ from bjsim.errors import InputError
 from bjsim.inputs.files import check_new_file
 from bjsim.inputs.grid import scalars
 from bjsim.rulebook.rules import describe
-from bjsim.studies.options import Play, Running, Sizing, Stakes, names_in
+from bjsim.work.options import Play, Running, Sizing, Stakes, names_in
 
 _ONLY_FOR_FITTING = ("spread", "chip", "sit_out_below", "most_spots")
 _SIDE_BETS = ("side_bet", "side_ramp")
@@ -38,9 +38,9 @@ def ramp(folder: str | None, style: str, **typed: Any) -> None:
       bjsim ramp --indices solved-18 --spread 25-300 --bankroll 20000 --ruin 5%
       bjsim ramp results/counted --ramp 0:1,2:4,4:8 --unit 25 --ruin 5%
     """
-    from bjsim.studies.earnings import read_pace
+    from bjsim.betting.earnings import read_pace
+    from bjsim.betting.sizing import read_sizing
     from bjsim.studies.ramp import read_pricing
-    from bjsim.studies.sizing import read_sizing
 
     betting = options.given({name: typed.pop(name) for name in ("ramp", "unit", *names_in(Sizing))})
     shared = options.given({"rounds_per_hour": typed.pop("rounds_per_hour")})

@@ -11,7 +11,7 @@ from bjsim.errors import warn
 from bjsim.rulebook.games import USUAL_GAME, all_games
 from bjsim.rulebook.rules import Rules
 from bjsim.rulebook.words import CHOICES, PRESETS
-from bjsim.studies import options as declared
+from bjsim.work import options as declared
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -65,7 +65,7 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 def flags(
     *groups: type, only: Sequence[str] = (), but: Sequence[str] = (), lists: Sequence[str] = ()
 ) -> Callable[[Command], Command]:
-    """The options of some declarations in `studies/options.py`. `lists` may be given several times here."""
+    """The options of some declarations in `work/options.py`. `lists` may be given several times here."""
     made: list[Callable[[Any], Any]] = []
     for one in (one for group in groups for one in fields(group)):
         if one.metadata and one.name not in but and (one.name in only or not only):

@@ -11,7 +11,7 @@ from bjsim.display.page import Page
 from bjsim.errors import InputError, warn
 from bjsim.inputs.numbers import whole
 from bjsim.rulebook.rules import describe
-from bjsim.studies.options import Play
+from bjsim.work.options import Play
 
 
 @click.command(epilog=options.RULE_WORDS)

@@ -12,9 +12,9 @@ from bjsim.errors import IllegalActionError, InputError, OutOfCardsError
 from bjsim.inputs.numbers import exact, money
 from bjsim.rulebook.descriptions import special_rules
 from bjsim.rulebook.rules import Rules, describe, game_of
-from bjsim.table.coach import Coach, Correction, counter_of, finished_mistakes, solve_ahead
 from bjsim.table.table import ACTION_WORDS, Table, is_free, side_bets_at, side_stake_at
 from bjsim.table.view import Happening
+from bjsim.training.coach import Coach, Correction, counter_of, finished_mistakes, solve_ahead
 
 _MOVES = {
     "hit": "(h)it",

@@ -15,7 +15,7 @@ from bjsim.storage.folder import new_folder
 
 if TYPE_CHECKING:
     from bjsim.answers.saved import Saved
-    from bjsim.studies.work import Answer
+    from bjsim.work.running import Answer
 
 _RESULTS = Path("results")
 

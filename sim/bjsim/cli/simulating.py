@@ -13,7 +13,7 @@ from bjsim.errors import InputError, warn
 from bjsim.inputs.numbers import seed_or_random
 from bjsim.rulebook.rules import describe
 from bjsim.storage.folder import check_unused
-from bjsim.studies.options import Play, Running, Stakes
+from bjsim.work.options import Play, Running, Stakes
 
 _FOR_EACH = ("count", "indices", "ramp")
 _SHOWN_ROUNDS = 20

@@ -16,7 +16,7 @@ from bjsim.inputs.files import check_new_file, is_file
 from bjsim.inputs.numbers import amount
 from bjsim.player.library import COUNTS, INDICES, shipped, summary_of
 from bjsim.rulebook.rules import Rules, describe
-from bjsim.studies.options import Play, Stakes
+from bjsim.work.options import Play, Stakes
 
 if TYPE_CHECKING:
     from bjsim.player.chart import Strategy

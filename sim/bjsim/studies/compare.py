@@ -8,7 +8,7 @@ from typing import Any
 from bjsim.answers.comparison import Comparison
 from bjsim.answers.saved import Records, rules_figures
 from bjsim.confidence import errors_for
-from bjsim.engine.runner.progress import Estimate
+from bjsim.engine.runner.sums import Estimate
 from bjsim.engine.seating import Seating
 from bjsim.errors import InputError, unknown
 from bjsim.inputs.numbers import Number
@@ -17,10 +17,10 @@ from bjsim.player.differences import differing_cells, differing_indices
 from bjsim.player.indices import plays_of
 from bjsim.rulebook.rules import RulesLike
 from bjsim.solver.strategies import StrategyLike
-from bjsim.studies.figures import Tallied
-from bjsim.studies.options import Play, Running, accepts, check_names, names_in, take, take_rules
-from bjsim.studies.seating import book, play_figures, play_inputs
-from bjsim.studies.work import Work, uses_expected
+from bjsim.work.figures import Tallied
+from bjsim.work.options import Play, Running, accepts, check_names, names_in, take, take_rules
+from bjsim.work.running import Work, uses_expected
+from bjsim.work.seating import book, play_figures, play_inputs
 
 _FOUR_IN_FIVE = 0.84  # errors past the verdict's line at which a true difference is called in four runs of five
 _NAMING = ("count", "indices", "ramp", "side_bet")

@@ -19,8 +19,8 @@ from bjsim.rulebook.cards import PACK
 from bjsim.rulebook.rules import RulesLike, full_shoe, game_of
 from bjsim.solver.strategies import StrategyLike
 from bjsim.storage.rounds import Piece, check_rounds_file, write_rounds
-from bjsim.studies.options import Play, accepts, check_names, take, take_rules
-from bjsim.studies.seating import book
+from bjsim.work.options import Play, accepts, check_names, take, take_rules
+from bjsim.work.seating import book
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,6 +10,12 @@ from bjsim.answers.betting import Betting
 from bjsim.answers.loading import load
 from bjsim.answers.result import Result, counted_document
 from bjsim.answers.saved import rules_figures, rules_from
+from bjsim.betting.earnings import hours_a_round, money_figures, read_pace
+from bjsim.betting.odds import Odds
+from bjsim.betting.ruin import lifetime_ruin, lifetime_ruin_error
+from bjsim.betting.search import CountTerms, best_bets
+from bjsim.betting.sizing import Bounds, read_kelly, read_sizing, read_table_limits
+from bjsim.confidence import quality
 from bjsim.display.money import whole_dollars
 from bjsim.engine.kernel.memory import Array
 from bjsim.errors import InputError, warn
@@ -17,12 +23,7 @@ from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number, amount
 from bjsim.player.ramps import Ramp, RampLike, RampStep
 from bjsim.rulebook.rules import check_seats, with_overrides
-from bjsim.studies.earnings import hours_a_round, money_figures, quality, read_pace
-from bjsim.studies.odds import Odds
-from bjsim.studies.options import Sizing, accepts, check_names, take
-from bjsim.studies.ramp_search import CountTerms, best_bets
-from bjsim.studies.ruin import lifetime_ruin, lifetime_ruin_error
-from bjsim.studies.sizing import Bounds, read_kelly, read_sizing, read_table_limits
+from bjsim.work.options import Sizing, accepts, check_names, take
 
 _NAMING = ("strategy", "count", "indices", "balanced", "others", "spots", "seed", "estimator", "partial")
 _MOVING = ("side_count", "enter", "leave", "abandon")
@@ -117,7 +118,7 @@ class Pricer:
 
     @cached_property
     def _spot_correlation(self) -> float:
-        from bjsim.studies.spots import spot_correlation
+        from bjsim.betting.spots import spot_correlation
 
         return spot_correlation(self._document)
 

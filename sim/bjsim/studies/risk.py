@@ -9,11 +9,13 @@ import numpy as np
 
 from bjsim.answers.risk import Risk
 from bjsim.answers.saved import rules_figures
+from bjsim.betting.ruin import lifetime_ruin, lifetime_ruin_error, ruin_within
+from bjsim.betting.sizing import read_table_limits
 from bjsim.display.money import dollars
 from bjsim.engine.kernel import trips as trip
 from bjsim.engine.kernel.memory import Array
-from bjsim.engine.runner.progress import Progress
 from bjsim.engine.runner.schedule import in_order, run
+from bjsim.engine.runner.sums import Progress
 from bjsim.engine.runner.trips import deal_trips
 from bjsim.engine.seating import Seating
 from bjsim.errors import InputError, one_of, warn
@@ -22,12 +24,10 @@ from bjsim.player.ramps import Ramp
 from bjsim.rulebook.rules import RulesLike
 from bjsim.solver.strategies import StrategyLike
 from bjsim.storage.checkpoint import as_text, from_text
-from bjsim.studies.figures import Tallied
-from bjsim.studies.options import Play, Running, accepts, check_names, take, take_rules
-from bjsim.studies.ruin import lifetime_ruin, lifetime_ruin_error, ruin_within
-from bjsim.studies.seating import book, play_figures, play_inputs
-from bjsim.studies.sizing import read_table_limits
-from bjsim.studies.work import Work
+from bjsim.work.figures import Tallied
+from bjsim.work.options import Play, Running, accepts, check_names, take, take_rules
+from bjsim.work.running import Work
+from bjsim.work.seating import book, play_figures, play_inputs
 
 MOST_TRIPS, MOST_TRIP_ROUNDS = 10**6, 10**8
 _ROUNDS_A_BLOCK, _MOST_TRIPS_A_BLOCK, _MOST_SAMPLED, _MARKS = 2 * 10**6, 2000, 20_000, 100

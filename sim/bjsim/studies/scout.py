@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING, Any, Union
 
 from bjsim.answers.saved import Records, rules_figures
 from bjsim.answers.scouting import Scouting
+from bjsim.betting.earnings import read_pace
+from bjsim.betting.sizing import Bounds, read_sizing
 from bjsim.confidence import errors_for
 from bjsim.errors import InputError, warn
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number
 from bjsim.player.reading.tables import ListedTable, read_tables
 from bjsim.rulebook.rules import MOST_SEATS, MOST_SEATS_AT_ONE_DECK
-from bjsim.studies.earnings import read_pace
-from bjsim.studies.options import Play, Running, Sizing, accepts, check_names, take
-from bjsim.studies.preparing import prepared
 from bjsim.studies.ramp import Pricer, warn_if_noisy
-from bjsim.studies.seating import Booking, book, play_figures, play_inputs
 from bjsim.studies.simulate import run_document
-from bjsim.studies.sizing import Bounds, read_sizing
-from bjsim.studies.work import Work, uses_expected
+from bjsim.work.options import Play, Running, Sizing, accepts, check_names, take
+from bjsim.work.preparing import prepared
+from bjsim.work.running import Work, uses_expected
+from bjsim.work.seating import Booking, book, play_figures, play_inputs
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,7 +14,7 @@ from bjsim.rulebook.pay_tables import SideBetLike, read_side_bet
 from bjsim.rulebook.rules import RulesLike, game_of
 from bjsim.solver.hands import Pool, pool_of, read_pool
 from bjsim.solver.side_bets import checked_table, fitting_count, line_chances, side_ev
-from bjsim.studies.options import accepts, check_names, take_rules
+from bjsim.work.options import accepts, check_names, take_rules
 
 
 @accepts(but=["penetration"])

@@ -4,17 +4,17 @@ from typing import Any
 
 from bjsim.answers.result import Result
 from bjsim.answers.saved import rules_figures
+from bjsim.betting.earnings import USUAL_UNIT, hours_a_round, money_figures, read_pace
+from bjsim.betting.odds import by_penetration
 from bjsim.engine.runner.chunks import Job
-from bjsim.engine.runner.progress import Progress
+from bjsim.engine.runner.sums import Progress
 from bjsim.inputs.numbers import Number, amount
 from bjsim.rulebook.rules import RulesLike
 from bjsim.solver.strategies import StrategyLike
-from bjsim.studies.earnings import USUAL_UNIT, hours_a_round, money_figures, read_pace
-from bjsim.studies.figures import Tallied
-from bjsim.studies.odds import by_penetration
-from bjsim.studies.options import Play, Running, Stakes, accepts, check_names, take, take_rules
-from bjsim.studies.seating import book, play_figures, play_inputs
-from bjsim.studies.work import Work, uses_expected
+from bjsim.work.figures import Tallied
+from bjsim.work.options import Play, Running, Stakes, accepts, check_names, take, take_rules
+from bjsim.work.running import Work, uses_expected
+from bjsim.work.seating import book, play_figures, play_inputs
 
 
 @accepts(Play, Stakes, Running)

@@ -15,12 +15,12 @@ from bjsim.inputs.numbers import Number
 from bjsim.rulebook.rules import Rules, RulesLike, describe, read_rules, settings_of
 from bjsim.rulebook.words import CHOICES, PRESETS, split_words
 from bjsim.solver.strategies import solved_name
-from bjsim.studies.figures import Tallied
-from bjsim.studies.options import Play, Running, accepts, check_names, names_in, take, take_rules
-from bjsim.studies.preparing import prepared
-from bjsim.studies.seating import Booking, book, play_figures, play_inputs
-from bjsim.studies.work import Work, uses_expected
 from bjsim.version import VERSION
+from bjsim.work.figures import Tallied
+from bjsim.work.options import Play, Running, accepts, check_names, names_in, take, take_rules
+from bjsim.work.preparing import prepared
+from bjsim.work.running import Work, uses_expected
+from bjsim.work.seating import Booking, book, play_figures, play_inputs
 
 MOST_GAMES = 10_000
 _AXES = ("rules", "decks", "penetration", *names_in(Play))

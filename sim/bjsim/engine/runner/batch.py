@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from bjsim.engine.compiler.tables import Compiled, compile_seating
+from bjsim.engine.compiler.compiled import Compiled, compile_seating
 from bjsim.engine.kernel.entries import kernel_for
 from bjsim.engine.kernel.memory import LANES, SHOE_ROUNDS, SHOE_SIDES, Array, Lanes, Log, Program
 from bjsim.engine.seating import FRESH_ROUNDS, Seating

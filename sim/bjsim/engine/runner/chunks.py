@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bjsim.engine.compiler.tables import Compiled, compile_seating
+from bjsim.engine.compiler.compiled import Compiled, compile_seating
 from bjsim.engine.kernel.memory import LANES, SHOE_BET, SHOE_FLAT, SHOE_SIDES, SHORTEST_ROUND, Array, Tally
 from bjsim.engine.runner.batch import Batch
 from bjsim.engine.seating import FRESH_ROUNDS, Seating

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from typing import Any, NamedTuple, TypeVar
 
 from bjsim.engine.runner.chunks import Chunk, Job, deal_chunk
-from bjsim.engine.runner.progress import Progress
+from bjsim.engine.runner.sums import Progress
 from bjsim.engine.runner.workers import Workers
 
 Value = TypeVar("Value")

@@ -10,15 +10,15 @@ from typing import Any, TypeVar
 from bjsim.answers.saved import Records, Saved
 from bjsim.display.progress import progress_bar
 from bjsim.engine.runner.chunks import Job
-from bjsim.engine.runner.progress import Progress
 from bjsim.engine.runner.schedule import Goal, run
+from bjsim.engine.runner.sums import Progress
 from bjsim.engine.runner.workers import WorkersLostError, count_jobs, workers_for
 from bjsim.engine.seating import Seating
 from bjsim.errors import InputError, one_of, warn
 from bjsim.inputs.numbers import positive, seed_or_random, whole
 from bjsim.storage.checkpoint import Checkpoint
-from bjsim.studies.options import Running
 from bjsim.version import VERSION
+from bjsim.work.options import Running
 
 MOST_HANDS, USUAL_HANDS = 10**15, 10**7
 _FINEST_PRECISION = 1e-9

@@ -13,7 +13,7 @@ from bjsim import Rules
 from bjsim.engine.kernel.memory import LANES
 from bjsim.rulebook import events
 from bjsim.rulebook.cards import PACK
-from bjsim.studies.options import Play
+from bjsim.work.options import Play
 from tests.examples import casino_rules, charts
 from tests.replaying import assert_agree, deal
 

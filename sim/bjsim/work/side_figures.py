@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from bjsim.answers.saved import Records
+from bjsim.confidence import spread_of
 from bjsim.engine.kernel.memory import Array
 from bjsim.engine.runner.chunks import Job
-from bjsim.engine.runner.progress import Progress
+from bjsim.engine.runner.sums import Progress
 from bjsim.engine.seating import Seating
-from bjsim.studies.earnings import spread_of
 
 _SURE_ERRORS = 3  # a count pays when its edge, with all above it, is so many errors over zero
 

@@ -17,7 +17,7 @@ from bjsim.rulebook.pay_tables import read_side_bets
 from bjsim.rulebook.rules import Rules, check_seats, game_of
 from bjsim.solver.index_sets import check_indices, indices_for, is_solved
 from bjsim.solver.strategies import chart_for, solved_name
-from bjsim.studies.options import Play, names_in
+from bjsim.work.options import Play, names_in
 
 Given = TypeVar("Given")
 

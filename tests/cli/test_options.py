@@ -8,7 +8,7 @@ import click
 import pytest
 
 from bjsim.cli.main import main
-from bjsim.studies.work import Work
+from bjsim.work.running import Work
 
 SMALL = "--rules nosplit --strategy never-bust --count hi-opt-1 --hands 3000 --seed 1"
 COMMANDS = {

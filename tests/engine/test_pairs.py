@@ -11,15 +11,15 @@ import pytest
 import bjsim
 from bjsim import InputError, Rules
 from bjsim.engine.compiler.checking import check_tables
+from bjsim.engine.compiler.compiled import compile_seating
 from bjsim.engine.compiler.graph import walk
 from bjsim.engine.compiler.program import check_hands
-from bjsim.engine.compiler.tables import compile_seating
 from bjsim.player.decisions import Player
 from bjsim.rulebook.events import Split
 from bjsim.rulebook.games.casino import Casino
 from bjsim.rulebook.words import CHOICES
-from bjsim.studies.options import Play
-from bjsim.studies.seating import book
+from bjsim.work.options import Play
+from bjsim.work.seating import book
 from tests.replaying import assert_agree
 
 pytestmark = pytest.mark.filterwarnings("ignore::bjsim.InputWarning")
@@ -86,7 +86,7 @@ def deal(features):
 @pytest.mark.slow
 @pytest.mark.parametrize("half", [0, 1])
 def test_every_pair_of_features_under_bounds_checking(half):
-    script = f"from tests.test_pairs import *\nfor one in list(tables())[{half}::2]: print(one, flush=True); deal(one)"
+    script = f"from tests.engine.test_pairs import *\nfor one in list(tables())[{half}::2]: print(one, flush=True); deal(one)"
     checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "PYTHONWARNINGS": "ignore"}
     done = subprocess.run([sys.executable, "-c", script], env=checked, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout.splitlines()[-1] + done.stderr

@@ -11,10 +11,10 @@ import pytest
 
 import bjsim
 from bjsim import InputError, Strategy
-from bjsim.engine.runner.progress import Progress
+from bjsim.engine.runner.sums import Progress
 from tests.examples import COMMAND, figures
 
-FORMATS = Path(__file__).parent / "formats"
+FORMATS = Path(__file__).parents[1] / "formats"
 RUN_FILES = {
     "result.json",
     "summary.csv",

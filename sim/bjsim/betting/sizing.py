@@ -4,14 +4,14 @@ import math
 import re
 from typing import NamedTuple
 
+from bjsim.betting.search import Limits
 from bjsim.display.money import whole_dollars
 from bjsim.errors import InputError
 from bjsim.inputs.files import plain
 from bjsim.inputs.numbers import Number, amount, exact, positive, whole
 from bjsim.player.functions import MOST_COUNT
 from bjsim.rulebook.rules import MOST_SPOTS
-from bjsim.studies.options import Sizing
-from bjsim.studies.ramp_search import Limits
+from bjsim.work.options import Sizing
 
 _MOST_SPREAD, _MOST_CHIPS, _USUAL_KELLY = 1000, 10**6, 0.5
 _LEAST_MONEY = 5  # a spread that starts this high is in money

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import bjsim
+from bjsim.betting.ruin import lifetime_ruin, ruin_within
 from bjsim.engine.kernel import trips
 from bjsim.engine.kernel.entries import walk_bankrolls
-from bjsim.studies.ruin import lifetime_ruin, ruin_within
 from tests.examples import figures
 
 

@@ -9,7 +9,6 @@ from bjsim.player.library import CHARTS
 from bjsim.player.reading.tables import read_tables
 
 
-
 @pytest.fixture
 def saved(tmp_path):
     def save(text):

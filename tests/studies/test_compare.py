@@ -2,7 +2,7 @@ import pytest
 
 import bjsim
 from bjsim import InputError, Rules
-from bjsim.engine.runner.progress import Estimate
+from bjsim.engine.runner.sums import Estimate
 from bjsim.studies.compare import _verdict
 
 

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from bjsim.answers.saved import Records, rules_figures
+from bjsim.confidence import quality, spread_of
 from bjsim.engine.kernel import memory
 from bjsim.engine.kernel.memory import Array
 from bjsim.engine.runner.chunks import Job
-from bjsim.engine.runner.progress import Progress, ratio
+from bjsim.engine.runner.sums import Progress, ratio
 from bjsim.player.ramps import Stance
 from bjsim.rulebook.rules import game_of
-from bjsim.studies.earnings import quality, spread_of
-from bjsim.studies.seating import play_figures
-from bjsim.studies.side_figures import side_figures
+from bjsim.work.seating import play_figures
+from bjsim.work.side_figures import side_figures
 
 
 class Tallied:

@@ -13,10 +13,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from bjsim.engine.compiler.tables import compile_seating
+from bjsim.engine.compiler.compiled import compile_seating
 from bjsim.engine.seating import Seating
 from bjsim.storage.cache import is_kept
-from bjsim.studies.seating import Booking
+from bjsim.work.seating import Booking
 
 _GAMES_A_HELPER, _MOST_HELPERS = 2, 7
 _AHEAD = 64  # games; the cache must not have to drop them before they are dealt

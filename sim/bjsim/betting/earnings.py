@@ -1,30 +1,12 @@
 """What a mean and a deviation come to: N0, SCORE, and money by the hour."""
 
 import math
-from typing import Any
 
 from bjsim.inputs.numbers import Number, positive
 
 USUAL_UNIT, USUAL_PACE = 10, 100
 # With 1 to 7 seats in play. From Jim Kilby, Casino Operations Management.
 _ROUNDS_AN_HOUR = (209, 139, 105, 84, 70, 60, 52)
-
-
-def spread_of(rounds: int, total: float, squares: float) -> dict[str, Any]:
-    """The mean of some rounds, its error and their deviation; None where there are too few."""
-    sd = math.sqrt(max(squares - total * total / rounds, 0) / (rounds - 1)) if rounds > 1 else None
-    return {
-        "rounds": rounds,
-        "ev": total / rounds if rounds else None,
-        "ev_se": sd and sd / math.sqrt(rounds),
-        "sd": sd,
-    }
-
-
-def quality(ev: float, sd: float | None) -> dict[str, float | None]:
-    """N0, the rounds in which the expected win reaches one deviation; and SCORE."""
-    n0 = (sd / ev) ** 2 if ev > 0 and sd else None
-    return {"n0": n0, "score": 1e6 / n0 if n0 else None}
 
 
 def read_pace(rounds_per_hour: Number | None) -> float | None:

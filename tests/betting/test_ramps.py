@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import bjsim
+from bjsim.betting.search import CountTerms, Limits, best_bets
 from bjsim.player.reading.tables import read_tables
-from bjsim.studies.ramp_search import CountTerms, Limits, best_bets
 from tests import reference
 from tests.reference import published
 

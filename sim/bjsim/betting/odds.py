@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bjsim.answers.saved import Records
-from bjsim.confidence import FEWEST_SHOES
+from bjsim.confidence import FEWEST_SHOES, quality
 from bjsim.engine.kernel.memory import Array
-from bjsim.studies.earnings import quality
 
 _SUMS = ("rounds", "net", "squares", "score", "score_squares")
 

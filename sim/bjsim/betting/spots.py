@@ -6,8 +6,8 @@ from typing import Any
 
 from bjsim.answers.saved import rules_from
 from bjsim.engine.runner.chunks import Job
-from bjsim.engine.runner.progress import Progress
 from bjsim.engine.runner.schedule import Goal, run
+from bjsim.engine.runner.sums import Progress
 from bjsim.engine.runner.workers import count_jobs, workers_for
 from bjsim.engine.seating import Seating
 from bjsim.inputs.grid import numbered
@@ -17,7 +17,7 @@ from bjsim.player.indices import Indices
 from bjsim.player.ramps import Plan
 from bjsim.player.reading.indices import read_indices
 from bjsim.storage.cache import cached_for
-from bjsim.studies.figures import Tallied
+from bjsim.work.figures import Tallied
 
 _ROUNDS = 4_000_000
 _BEST_SHARE = 0.2  # of the rounds: the highest counts, where a second spot is played

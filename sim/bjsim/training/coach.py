@@ -124,7 +124,7 @@ class Coach:
 
         With a count, the edges are those of the shoes that the bets were made into, so they may favour the player.
         """
-        from bjsim.table.edges import main_win, side_win
+        from bjsim.training.edges import main_win, side_win
 
         rules, player = self._table.rules, self._by_the_count() if self._counter else None
         parts = {"House edge": main_win(rules, self._main_bets, player)}

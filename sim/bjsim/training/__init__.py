@@ -1,0 +1,1 @@
+"""Teaching a player: the coach and the drills."""

@@ -1,0 +1,1 @@
+"""From options to tallies: what every study shares."""
