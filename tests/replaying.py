@@ -15,7 +15,7 @@ from bjsim.rulebook.rules import full_shoe, game_of
 from bjsim.table.shoe import Shoe
 from bjsim.table.table import question_at
 from bjsim.work.options import Play
-from bjsim.work.seating import book
+from bjsim.work.seating import read_play
 
 
 class KernelShoe(Shoe):
@@ -35,7 +35,7 @@ class KernelShoe(Shoe):
 
 
 def deal(rules, play, seed, shoes, *, told=False, staking=False):
-    seating = replace(book(rules, play, expected=False).seated(), told=told, staking=staking)
+    seating = replace(read_play(rules, play, expected=False).seated(), told=told, staking=staking)
     quotas = seating.most_rounds * (np.arange(LANES) < shoes)
     batch = Batch(seating, seed, 0, LANES, logged=True)
     batch.log = Batch(replace(seating, told=True), seed, 0, LANES, logged=True, compiled=batch.compiled).log

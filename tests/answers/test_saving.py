@@ -11,7 +11,7 @@ import pytest
 
 import bjsim
 from bjsim import InputError, Strategy
-from bjsim.engine.runner.sums import Progress
+from bjsim.engine.runner.sums import Sums
 from tests.examples import COMMAND, figures
 
 FORMATS = Path(__file__).parents[1] / "formats"
@@ -36,14 +36,14 @@ def interrupt(monkeypatch):
     """Ctrl-C, after so many more chunks."""
 
     def arm(chunks):
-        countdown, after = iter(range(chunks, -(10**9), -1)), Progress.after
+        countdown, after = iter(range(chunks, -(10**9), -1)), Sums.after
 
         def counted(*arguments):
             if next(countdown) == 0:
                 raise KeyboardInterrupt
             return after(*arguments)
 
-        monkeypatch.setattr(Progress, "after", counted)
+        monkeypatch.setattr(Sums, "after", counted)
 
     return arm
 

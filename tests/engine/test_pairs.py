@@ -19,7 +19,7 @@ from bjsim.rulebook.events import Split
 from bjsim.rulebook.games.casino import Casino
 from bjsim.rulebook.words import CHOICES
 from bjsim.work.options import Play
-from bjsim.work.seating import book
+from bjsim.work.seating import read_play
 from tests.replaying import assert_agree
 
 pytestmark = pytest.mark.filterwarnings("ignore::bjsim.InputWarning")
@@ -86,7 +86,7 @@ def deal(features):
 @pytest.mark.slow
 @pytest.mark.parametrize("half", [0, 1])
 def test_every_pair_of_features_under_bounds_checking(half):
-    script = f"from tests.engine.test_pairs import *\nfor one in list(tables())[{half}::2]: print(one, flush=True); deal(one)"
+    script = f"from {__name__} import *\nfor one in list(tables())[{half}::2]: print(one, flush=True); deal(one)"
     checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "PYTHONWARNINGS": "ignore"}
     done = subprocess.run([sys.executable, "-c", script], env=checked, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout.splitlines()[-1] + done.stderr
@@ -96,7 +96,7 @@ def test_every_pair_of_features_under_bounds_checking(half):
 @pytest.mark.parametrize(
     ("part", "field", "spoil"),
     [
-        ("program", "table", lambda table: table[:-10]),
+        ("program", "transitions", lambda table: table[:-10]),
         ("program", "by_count", lambda rows: rows[:-1]),
         ("program", "by_count", lambda rows: rows[:, :-1]),
         ("program", "bonuses", lambda rows: rows[:0]),
@@ -114,7 +114,7 @@ def test_every_pair_of_features_under_bounds_checking(half):
 )
 def test_tables_that_do_not_fit_are_refused_before_the_first_card(part, field, spoil):
     play = Play("basic-s17", count="hi-lo", indices="illustrious-18", others=1, side_bet="21+3")
-    tables = compile_seating(book(Rules.parse("2d,sp2,suited2:1"), play, expected=True).seated())
+    tables = compile_seating(read_play(Rules.parse("2d,sp2,suited2:1"), play, expected=True).seated())
     spoilt = getattr(tables, part)._replace(**{field: spoil(getattr(getattr(tables, part), field))})
     with pytest.raises(InputError, match="do not fit together"):
         check_tables(*tables._replace(**{part: spoilt})[:4])
@@ -126,7 +126,7 @@ def test_a_game_that_loses_its_splits_is_refused():
             after, events = super().act(state, action)
             return after, tuple(event for event in events if not isinstance(event, Split))
 
-    seating = book(Rules.parse("sp2,suited2:1"), Play("basic-s17"), expected=False).seated()
+    seating = read_play(Rules.parse("sp2,suited2:1"), Play("basic-s17"), expected=False).seated()
     game = Forgetful(seating.rules)
     with pytest.raises(InputError, match="not those that finish"):
         check_hands(walk([game], [], Player(seating.rules, seating.chart), seating), game)

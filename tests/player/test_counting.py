@@ -5,7 +5,7 @@ import pytest
 
 import bjsim
 from bjsim import Count, Indices, InputError, Rules, Table
-from bjsim.player.counts import Counter
+from bjsim.player.counts import CardCounter
 from bjsim.player.decisions import Player
 from bjsim.player.indices import plays_of
 from bjsim.player.library import CHARTS
@@ -102,11 +102,11 @@ def test_what_insurance_gains_behind_four_other_players(row):
     ],
 )
 def test_true_counts(running, unseen, rounding, estimate, reading):
-    assert Counter.at(Rules(), "hi-lo", rounding, estimate).reading(running, unseen) == reading
+    assert CardCounter.at(Rules(), "hi-lo", rounding, estimate).reading(running, unseen) == reading
 
 
 def test_an_unbalanced_count_goes_by_its_running_count():
-    counter = Counter.at(Rules(), "ko")
+    counter = CardCounter.at(Rules(), "ko")
     assert (counter.start, counter.reading(-7, 200), counter.running([24] * 9 + [96])) == (-20, -7, 4)
 
 

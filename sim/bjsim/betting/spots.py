@@ -7,12 +7,12 @@ from typing import Any
 from bjsim.answers.saved import rules_from
 from bjsim.engine.runner.chunks import Job
 from bjsim.engine.runner.schedule import Goal, run
-from bjsim.engine.runner.sums import Progress
+from bjsim.engine.runner.sums import Sums
 from bjsim.engine.runner.workers import count_jobs, workers_for
 from bjsim.engine.seating import Seating
 from bjsim.inputs.grid import numbered
 from bjsim.player.chart import from_csv
-from bjsim.player.counts import Count, Counter
+from bjsim.player.counts import CardCounter, Count
 from bjsim.player.indices import Indices
 from bjsim.player.ramps import Plan
 from bjsim.player.reading.indices import read_indices
@@ -33,7 +33,7 @@ def spot_correlation(document: dict[str, Any]) -> float:
 def _measured(document: dict[str, Any]) -> float:
     rules, inputs = rules_from(document), document["inputs"]
     count = Count(document["count"], tuple(Fraction(str(tag)) for tag in inputs["tags"]), round(inputs["start"]))
-    counter = Counter.at(rules, count, document["true_count"])
+    counter = CardCounter.at(rules, count, document["true_count"])
     indices = None
     if lines := inputs.get("index_plays"):
         indices = Indices("", tuple(play for _, play in read_indices(numbered("", lines), "").plays))
@@ -45,8 +45,8 @@ def _measured(document: dict[str, Any]) -> float:
                 rules, from_csv(inputs["chart"], ""), False, counter, indices, Plan(range(low, high + 1), spots)
             )
             job = Job((seating,), seed=0, hands=_ROUNDS)
-            *_, progress = run(job, Goal(_ROUNDS), Progress.empty(job), workers)
-            squares.append(_mean_square_at_the_top(Tallied(job, progress).figures()["by_count"]))
+            *_, sums = run(job, Goal(_ROUNDS), Sums.empty(job), workers)
+            squares.append(_mean_square_at_the_top(Tallied(job, sums).figures()["by_count"]))
     return squares[1] / (2 * squares[0]) - 1
 
 

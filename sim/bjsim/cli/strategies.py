@@ -168,13 +168,13 @@ def _chart_unless_indices(rules: Rules, source: str) -> Strategy | None:
 
 
 def _indices(rules: Rules, source: Any, typed: dict[str, Any]) -> Indices:
-    from bjsim.player.counts import Counter
+    from bjsim.player.counts import CardCounter
     from bjsim.player.ramps import Ramp
     from bjsim.solver.index_sets import indices_for, is_solved
 
     if typed["count"] is None and rules == Rules() and not is_solved(source):
         return bjsim.Indices.load(source)
-    counter = Counter.at(
+    counter = CardCounter.at(
         rules,
         typed["count"] or "hi-lo",
         typed["true_count"] or Play.true_count,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from bjsim.engine.kernel.memory import SHORTEST_ROUND
 from bjsim.player.chart import Strategy
-from bjsim.player.counts import Counter
+from bjsim.player.counts import CardCounter
 from bjsim.player.indices import Indices
 from bjsim.player.ramps import Plan
 from bjsim.rulebook.pay_tables import PayTable
@@ -20,7 +20,7 @@ class Seating:
     rules: Rules
     chart: Strategy
     expected: bool = False
-    counter: Counter | None = None
+    counter: CardCounter | None = None
     indices: Indices | None = None
     plan: Plan = Plan()
     others: int = 0

@@ -55,7 +55,7 @@ CountLike: TypeAlias = Count | PathLike | Iterable[Number] | Mapping[Any, Number
 
 
 @dataclass(frozen=True)
-class Counter:
+class CardCounter:
     """A count in use at one game. Running counts are whole numbers of 1/`scale`."""
 
     count: Count
@@ -76,7 +76,7 @@ class Counter:
         deck_estimate: str = "exact",
         side_count: str | None = None,
         start: Number | None = None,
-    ) -> Counter:
+    ) -> CardCounter:
         count, deck = Count.load(source), game_of(rules).deck
         if rules.cut is None:
             shoe = "an infinite deck never changes" if is_endless(rules) else "a fresh shoe is full for every round"

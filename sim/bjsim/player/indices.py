@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 from bjsim.errors import InputError, warn
 from bjsim.inputs.files import PathLike, is_file, write_new_file
 from bjsim.inputs.grid import csv_text, numbered, read_grid
-from bjsim.player.counts import Count, Counter
+from bjsim.player.counts import CardCounter, Count
 from bjsim.player.index import COLUMNS, Index, Purpose
 from bjsim.player.labels import Label
 from bjsim.player.library import INDICES, locate
@@ -144,7 +144,7 @@ def tags_text(count: Count) -> str:
     return " ".join(f"{float(tag):g}" for tag in count.tags)
 
 
-def warn_if_misapplied(indices: Indices, counter: Counter, rules: Rules) -> None:
+def warn_if_misapplied(indices: Indices, counter: CardCounter, rules: Rules) -> None:
     """An index is right only for the count and the game that it was made for."""
     count, fix = counter.count, "Use --indices solved for ones that fit."
     if not {play.upcard for play in indices._plays} & set(game_of(rules).columns.numbers):

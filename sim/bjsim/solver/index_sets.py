@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from bjsim.errors import InputError, warn
 from bjsim.inputs.numbers import Number, whole
-from bjsim.player.counts import Count, Counter, CountLike
+from bjsim.player.counts import CardCounter, Count, CountLike
 from bjsim.player.index import Index, Purpose
 from bjsim.player.indices import Indices, IndicesLike, joined, parts_of, plays_of, tags_text, warn_if_misapplied
 from bjsim.player.labels import Label
@@ -36,7 +36,7 @@ def generate_indices(
 ) -> Indices:
     """The departures from `basic`, ranked by their worth in units a round: at flat bets, or at a ramp's."""
     rules = as_rules(rules)
-    counter = Counter.at(rules, count, true_count, deck_estimate, start=start)
+    counter = CardCounter.at(rules, count, true_count, deck_estimate, start=start)
     if start is None:
         counter.warn_of_an_unpublished_start(rules.decks)
     bets = Ramp() if ramp is None else Ramp.parse(ramp)
@@ -49,7 +49,7 @@ def is_solved(source: IndicesLike | None) -> bool:
     return any(_solved_name(part) for part in _parts(source)) if source is not None else False
 
 
-def indices_for(rules: Rules, counter: Counter, source: IndicesLike, ramp: Ramp | None = None) -> Indices:
+def indices_for(rules: Rules, counter: CardCounter, source: IndicesLike, ramp: Ramp | None = None) -> Indices:
     """`solved` is all the indices of this count and game, and `solved-18` the best so many at the ramp's bets."""
     if not is_solved(source):
         indices = Indices.load(source)
@@ -108,7 +108,7 @@ def _solved_name(part: IndicesLike) -> re.Match[str] | None:
     return re.fullmatch(r"solved(?:-(\d+))?", part.strip().lower()) if isinstance(part, str) else None
 
 
-def _usual_ramp(counter: Counter, rules: Rules) -> Ramp:
+def _usual_ramp(counter: CardCounter, rules: Rules) -> Ramp:
     """A counter's best plays are those at big bets: a spread of 1 to 12, in this count's own numbers."""
     scale = counter.points_a_true_count()
     low, high = counter.usual_range(int(rules.decks))
@@ -119,14 +119,14 @@ def _usual_ramp(counter: Counter, rules: Rules) -> Ramp:
     return Ramp.parse({max(min(round(middle + count * per_point), 200), -200): bet for count, bet in _USUAL_RAMP})
 
 
-def _generated(rules: Rules, counter: Counter, ramp: Ramp, most: int | None, name: str) -> Indices:
+def _generated(rules: Rules, counter: CardCounter, ramp: Ramp, most: int | None, name: str) -> Indices:
     words = str(Rules(**settings_of(rules) | {"game": USUAL_GAME}))
     purpose = Purpose(name, tags_text(counter.count), words, None if counter.balanced else counter.first_count)
     return Indices(name, _worthwhile(rules, counter, ramp)[:most], (), (purpose,))
 
 
 @lru_cache(maxsize=32)
-def _worthwhile(rules: Rules, counter: Counter, ramp: Ramp) -> tuple[Index, ...]:
+def _worthwhile(rules: Rules, counter: CardCounter, ramp: Ramp) -> tuple[Index, ...]:
     game = game_of(rules).by_hand()
     if game is None:
         raise InputError(f"The game {rules.game} has no cards to count.")

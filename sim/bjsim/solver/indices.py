@@ -12,7 +12,7 @@ import numpy as np
 
 from bjsim.player.chart import Strategy, code_for, rows_of
 from bjsim.player.codes import resolve
-from bjsim.player.counts import Counter
+from bjsim.player.counts import CardCounter
 from bjsim.player.decisions import Player
 from bjsim.player.functions import MOST_COUNT
 from bjsim.player.index import Index
@@ -43,7 +43,7 @@ class _Candidate(NamedTuple):
     other: Action
 
 
-def find_indices(rules: Rules, game: CardGame[Any], counter: Counter, chart: Strategy, ramp: Ramp) -> list[Index]:
+def find_indices(rules: Rules, game: CardGame[Any], counter: CardCounter, chart: Strategy, ramp: Ramp) -> list[Index]:
     """Every departure from the chart that gains, with its worth at the ramp's bets, best first."""
     layout, tags, full = layout_for(game), np.array(counter.tags), np.array(full_shoe(rules))
     pairs = np.array([family.pair for family in layout.families])[layout.family]

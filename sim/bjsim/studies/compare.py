@@ -20,7 +20,7 @@ from bjsim.solver.strategies import StrategyLike
 from bjsim.work.figures import Tallied
 from bjsim.work.options import Play, Running, accepts, check_names, names_in, take, take_rules
 from bjsim.work.running import Work, uses_expected
-from bjsim.work.seating import book, play_figures, play_inputs
+from bjsim.work.seating import play_figures, play_inputs, read_play
 
 _FOUR_IN_FIVE = 0.84  # errors past the verdict's line at which a true difference is called in four runs of five
 _NAMING = ("count", "indices", "ramp", "side_bet")
@@ -45,11 +45,13 @@ def compare(
     rules, running = take_rules(rules, options), take(Running, options)
     entries = _entries(strategies)
     given_names = [entry.pop("name", None) for entry in entries]
-    bookings = [book(rules, take(Play, options | entry), expected=uses_expected(running, True)) for entry in entries]
+    requests = [
+        read_play(rules, take(Play, options | entry), expected=uses_expected(running, True)) for entry in entries
+    ]
     work = Work(running)
-    job = work.job(*(booking.seated() for booking in bookings), whole_shoes=True)
+    job = work.job(*(request.seated() for request in requests), whole_shoes=True)
     ways = [play_figures(seating) for seating in job.seatings]
-    inputs = [play_inputs(seating, booking.play) for seating, booking in zip(job.seatings, bookings, strict=True)]
+    inputs = [play_inputs(seating, request.play) for seating, request in zip(job.seatings, requests, strict=True)]
     with work.started(
         rules_figures(rules) | {"strategies": ways, "charts": inputs, "expected": job.seatings[0].expected}
     ):

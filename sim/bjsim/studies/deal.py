@@ -20,7 +20,7 @@ from bjsim.rulebook.rules import RulesLike, full_shoe, game_of
 from bjsim.solver.strategies import StrategyLike
 from bjsim.storage.rounds import Piece, check_rounds_file, write_rounds
 from bjsim.work.options import Play, accepts, check_names, take, take_rules
-from bjsim.work.seating import book
+from bjsim.work.seating import read_play
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,11 +63,11 @@ def deal_pieces(
 ) -> Iterator[Piece]:
     """Checks everything at once; then deals as the pieces are asked for."""
     rules = take_rules(rules, options)
-    booking = book(rules, take(Play, options | {"strategy": strategy}), expected=False)
+    request = read_play(rules, take(Play, options | {"strategy": strategy}), expected=False)
     wanted = whole(hands, "Hands", 1, 10**15)
     if wanted > MOST_DEALT:
         raise InputError(f"{wanted:,} rounds are past the limit of 1e8 for deal. For their figures alone, use run.")
-    return _pieces(replace(booking.seated(), told=True), seed, wanted)
+    return _pieces(replace(request.seated(), told=True), seed, wanted)
 
 
 def _pieces(seating: Seating, seed: int, wanted: int) -> Iterator[Piece]:

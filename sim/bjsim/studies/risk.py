@@ -15,7 +15,7 @@ from bjsim.display.money import dollars
 from bjsim.engine.kernel import trips as trip
 from bjsim.engine.kernel.memory import Array
 from bjsim.engine.runner.schedule import in_order, run
-from bjsim.engine.runner.sums import Progress
+from bjsim.engine.runner.sums import Sums
 from bjsim.engine.runner.trips import deal_trips
 from bjsim.engine.seating import Seating
 from bjsim.errors import InputError, one_of, warn
@@ -27,7 +27,7 @@ from bjsim.storage.checkpoint import as_text, from_text
 from bjsim.work.figures import Tallied
 from bjsim.work.options import Play, Running, accepts, check_names, take, take_rules
 from bjsim.work.running import Work
-from bjsim.work.seating import book, play_figures, play_inputs
+from bjsim.work.seating import play_figures, play_inputs, read_play
 
 MOST_TRIPS, MOST_TRIP_ROUNDS = 10**6, 10**8
 _ROUNDS_A_BLOCK, _MOST_TRIPS_A_BLOCK, _MOST_SAMPLED, _MARKS = 2 * 10**6, 2000, 20_000, 100
@@ -59,7 +59,7 @@ def risk(
     """
     options = check_names(options, risk) | {"strategy": strategy}
     rules, play = take_rules(rules, options), take(Play, options)
-    booking = book(rules, play, expected=False)
+    request = read_play(rules, play, expected=False)
     given = {
         "bankroll": bankroll,
         "unit": unit,
@@ -75,9 +75,9 @@ def risk(
         for key, value in given.items()
     }
     progression = one_of("progression", str(progression).replace("'", "").replace("-", ""), trip.PROGRESSIONS)
-    terms = _terms(booking.seating, money, whole(rounds, "Rounds", 1, MOST_TRIP_ROUNDS), progression)
+    terms = _terms(request.seating, money, whole(rounds, "Rounds", 1, MOST_TRIP_ROUNDS), progression)
     wanted, work = whole(trips, "Trips", 2, MOST_TRIPS), Work(take(Running, options))
-    seating = booking.seated()
+    seating = request.seated()
     asked = (
         rules_figures(rules) | play_figures(seating) | money | {"progression": progression, "trip_rounds": terms.rounds}
     )
@@ -161,7 +161,7 @@ def _formulas(seating: Seating, terms: trip.Terms, work: Work, unit: float) -> d
     job = work.job(
         replace(seating, expected=True, plan=replace(seating.plan, ramp=ramp) if seating.counter else seating.plan)
     )
-    *_, progress = run(job, work.goal, Progress.empty(job), work.workers)
+    *_, progress = run(job, work.goal, Sums.empty(job), work.workers)
     figures = Tallied(job, progress).figures()
     if flat_bet != 1 and seating.side_bets:
         return dict.fromkeys(("ruin_formula", "lifetime_ruin", "lifetime_ruin_se"))

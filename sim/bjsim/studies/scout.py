@@ -20,7 +20,7 @@ from bjsim.studies.simulate import run_document
 from bjsim.work.options import Play, Running, Sizing, accepts, check_names, take
 from bjsim.work.preparing import prepared
 from bjsim.work.running import Work, uses_expected
-from bjsim.work.seating import Booking, book, play_figures, play_inputs
+from bjsim.work.seating import Request, play_figures, play_inputs, read_play
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,20 +54,20 @@ def scout(
     sizing, play, running = take(Sizing, options), take(Play, options), take(Running, options)
     usual, _ = read_sizing(sizing), read_pace(rounds_per_hour)
     listed = read_tables(tables)
-    booked = [_booked(table, sizing, play, uses_expected(running, True)) for table in listed]
+    requested = [_requested(table, sizing, play, uses_expected(running, True)) for table in listed]
     work = Work(running, _USUAL_HANDS)
     asked = {name: None if value is None else str(value) for name, value in vars(sizing).items()}
     asked["rounds_per_hour"] = str(rounds_per_hour)
     described = [[table.name, rules_figures(table.rules), *table[3:]] for table in listed]
-    way, typed = play_figures(booked[0][0].seating), play_inputs(*booked[0][0][::-1])
+    way, typed = play_figures(requested[0][0].seating), play_inputs(*requested[0][0][::-1])
     with work.started(
         asked | {"tables": described, "play": way, "inputs": typed, "estimator": running.estimator}, len(listed)
     ):
-        left = list(zip(listed, booked, strict=True))[len(work.rows) :]
-        with prepared([booking for _, (booking, _) in left], work.jobs, heavy=True) as seatings:
-            for (table, (booking, bounds)), seating in zip(left, seatings, strict=True):
+        left = list(zip(listed, requested, strict=True))[len(work.rows) :]
+        with prepared([request for _, (request, _) in left], work.jobs, heavy=True) as seatings:
+            for (table, (request, bounds)), seating in zip(left, seatings, strict=True):
                 job = work.job(seating)
-                document = run_document(job, work.deal(job), play_inputs(seating, booking.play)) | work.figures
+                document = run_document(job, work.deal(job), play_inputs(seating, request.play)) | work.figures
                 work.rows.append(_row(table, document, bounds, rounds_per_hour))
                 if work.interrupted:
                     break
@@ -78,7 +78,7 @@ def scout(
     return work.finish(Scouting(document | {"inputs": inputs}, work.checkpoint))
 
 
-def _booked(table: ListedTable, sizing: Sizing, play: Play, expected: bool) -> tuple[Booking, Bounds]:
+def _requested(table: ListedTable, sizing: Sizing, play: Play, expected: bool) -> tuple[Request, Bounds]:
     """A table with fewer seats free than `most_spots` gets those that it has."""
     if not table.minimum and sizing.table_min is None:
         warn(f"{table.place} has no minimum, so its bets may be as low as one chip. Fill it in, or add --table-min.")
@@ -87,14 +87,14 @@ def _booked(table: ListedTable, sizing: Sizing, play: Play, expected: bool) -> t
             "table_min": table.minimum or sizing.table_min,
             "table_max": table.maximum or sizing.table_max,
         }
-        bounds, booking = (
+        bounds, request = (
             read_sizing(replace(sizing, **limits)),
-            book(table.rules, replace(play, others=table.others), expected=expected),
+            read_play(table.rules, replace(play, others=table.others), expected=expected),
         )
     except InputError as error:
         raise InputError(f"{table.place}: {error}") from None
     free = (MOST_SEATS_AT_ONE_DECK if table.rules.decks == 1 else MOST_SEATS) - table.others
-    return booking, bounds._replace(most_spots=bounds.most_spots and min(bounds.most_spots, free))
+    return request, bounds._replace(most_spots=bounds.most_spots and min(bounds.most_spots, free))
 
 
 def _row(table: ListedTable, document: dict[str, Any], bounds: Bounds, rounds_per_hour: Number) -> dict[str, Any]:

@@ -7,14 +7,14 @@ from bjsim.answers.saved import rules_figures
 from bjsim.betting.earnings import USUAL_UNIT, hours_a_round, money_figures, read_pace
 from bjsim.betting.odds import by_penetration
 from bjsim.engine.runner.chunks import Job
-from bjsim.engine.runner.sums import Progress
+from bjsim.engine.runner.sums import Sums
 from bjsim.inputs.numbers import Number, amount
 from bjsim.rulebook.rules import RulesLike
 from bjsim.solver.strategies import StrategyLike
 from bjsim.work.figures import Tallied
 from bjsim.work.options import Play, Running, Stakes, accepts, check_names, take, take_rules
 from bjsim.work.running import Work, uses_expected
-from bjsim.work.seating import book, play_figures, play_inputs
+from bjsim.work.seating import play_figures, play_inputs, read_play
 
 
 @accepts(Play, Stakes, Running)
@@ -35,13 +35,13 @@ def simulate(
     options = check_names(options, simulate) | {"strategy": strategy, "hands": hands, "seed": seed}
     rules = take_rules(rules, options)
     play, stakes, running = take(Play, options), take(Stakes, options), take(Running, options)
-    booking = book(rules, play, expected=uses_expected(running, by_default=running.precision is not None))
+    request = read_play(rules, play, expected=uses_expected(running, by_default=running.precision is not None))
     unit, pace = (
         amount(USUAL_UNIT if stakes.unit is None else stakes.unit, "The unit"),
         read_pace(stakes.rounds_per_hour),
     )
     work = Work(running)
-    seating = booking.seated()
+    seating = request.seated()
     job, inputs = work.job(seating), play_inputs(seating, play)
     with work.started(rules_figures(rules) | play_figures(seating) | inputs | {"expected": seating.expected}):
         progress = work.deal(job)
@@ -54,7 +54,7 @@ def simulate(
     return work.finish(Result(document, work.checkpoint))
 
 
-def run_document(job: Job, progress: Progress, inputs: dict[str, Any]) -> dict[str, Any]:
+def run_document(job: Job, progress: Sums, inputs: dict[str, Any]) -> dict[str, Any]:
     """All that a run found."""
     tallied = Tallied(job, progress)
     document = tallied.figures() | {"seconds": progress.seconds, "inputs": inputs, "tables": tallied.tables()}

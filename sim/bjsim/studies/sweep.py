@@ -20,7 +20,7 @@ from bjsim.work.figures import Tallied
 from bjsim.work.options import Play, Running, accepts, check_names, names_in, take, take_rules
 from bjsim.work.preparing import prepared
 from bjsim.work.running import Work, uses_expected
-from bjsim.work.seating import Booking, book, play_figures, play_inputs
+from bjsim.work.seating import Request, play_figures, play_inputs, read_play
 
 MOST_GAMES = 10_000
 _AXES = ("rules", "decks", "penetration", *names_in(Play))
@@ -45,13 +45,15 @@ def sweep(
         warn(f"{name} is varied, so --{name.replace('_', '-')} has no effect.")
     fixed = {name: options[name] for name in ("decks", "penetration") if options.get(name) is not None}
     base, running = take_rules(rules, options), take(Running, options)
-    games: list[tuple[dict[str, str], Booking]] = []
+    games: list[tuple[dict[str, str], Request]] = []
     for chosen in itertools.product(*(list(zip(_labels(values), values, strict=True)) for values in axes.values())):
         labels = {axis: label for axis, (label, _) in zip(axes, chosen, strict=True)}
         values = {axis: value for axis, (_, value) in zip(axes, chosen, strict=True)}
         try:
             play = take(Play, options | values)
-            games.append((labels, book(_rules_with(base, fixed, values), play, expected=uses_expected(running, True))))
+            games.append(
+                (labels, read_play(_rules_with(base, fixed, values), play, expected=uses_expected(running, True)))
+            )
         except InputError as error:
             raise InputError(
                 f"With {', '.join(f'{axis}={label}' for axis, label in labels.items())}: {error}"
@@ -59,7 +61,7 @@ def sweep(
     work = Work(running)
     with work.started({"the grid": _digest(games), "expected": games[0][1].seating.expected}, len(games)):
         left = games[len(work.rows) :]
-        with prepared([booking for _, booking in left], work.jobs) as seatings:
+        with prepared([request for _, request in left], work.jobs) as seatings:
             for (labels, _), seating in zip(left, seatings, strict=True):
                 job = work.job(seating)
                 progress = work.deal(job)
@@ -161,7 +163,7 @@ def _labels(values: list[Any]) -> list[str]:
     ]
 
 
-def _digest(games: list[tuple[dict[str, str], Booking]]) -> str:
+def _digest(games: list[tuple[dict[str, str], Request]]) -> str:
     described = [
         [labels, rules_figures(seating.rules), play_figures(seating), play_inputs(seating, play)]
         for labels, (play, seating) in games
@@ -169,10 +171,10 @@ def _digest(games: list[tuple[dict[str, str], Booking]]) -> str:
     return hashlib.sha256(json.dumps(described).encode()).hexdigest()
 
 
-def _own_inputs(games: list[tuple[dict[str, str], Booking]]) -> dict[str, Any]:
+def _own_inputs(games: list[tuple[dict[str, str], Request]]) -> dict[str, Any]:
     """The user's charts by their names; or as they were typed, where two have one name."""
-    own = [(labels, booking) for labels, booking in games if not solved_name(booking.play.strategy)]
-    charts = {(booking.seating.chart.name, labels.get("strategy")) for labels, booking in own}
+    own = [(labels, request) for labels, request in games if not solved_name(request.play.strategy)]
+    charts = {(request.seating.chart.name, labels.get("strategy")) for labels, request in own}
     shared = len({name for name, _ in charts}) < len(charts)
     return {
         labels["strategy"] if shared else seating.chart.name: play_inputs(seating, play)
@@ -180,7 +182,7 @@ def _own_inputs(games: list[tuple[dict[str, str], Booking]]) -> dict[str, Any]:
     }
 
 
-def _fixed(fixed: dict[str, Any], first: Booking) -> dict[str, str]:
+def _fixed(fixed: dict[str, Any], first: Request) -> dict[str, str]:
     """What the command that repeats the sweep needs, beside its rows."""
     typed: dict[str, str] = play_inputs(first.seating, first.play)["typed"]
     penetration = first.seating.rules.penetration

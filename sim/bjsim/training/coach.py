@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from bjsim.errors import InputError
-from bjsim.player.counts import Counter, CountLike
+from bjsim.player.counts import CardCounter, CountLike
 from bjsim.player.decisions import Player
 from bjsim.player.indices import Indices, IndicesLike
 from bjsim.rulebook.events import Action
@@ -55,7 +55,7 @@ class Coach:
             raise InputError("Indices and a start go by a count. Add one, such as hi-lo.")
         self._table = table
         self._counter = (
-            None if count is None else Counter.at(table.rules, count, true_count, deck_estimate, None, start)
+            None if count is None else CardCounter.at(table.rules, count, true_count, deck_estimate, None, start)
         )
         self._indices: IndicesLike = "solved" if indices is None else indices
         self._own_indices: Indices | None = None
@@ -134,7 +134,7 @@ class Coach:
         rounded = {name: round(Decimal(amount), 2) for name, amount in parts.items()}
         return rounded | {"Luck": self._won - sum(rounded.values())}
 
-    def _check_indices(self, counter: Counter, indices: IndicesLike) -> None:
+    def _check_indices(self, counter: CardCounter, indices: IndicesLike) -> None:
         """Now, so that a bad file or a warning does not come in the middle of a hand."""
         from bjsim.solver.index_sets import check_indices, indices_for, is_solved
 
@@ -175,7 +175,7 @@ def solve_ahead(coach: Coach) -> None:
         threading.Thread(target=coach._by_the_count, daemon=True).start()
 
 
-def counter_of(coach: Coach) -> Counter | None:
+def counter_of(coach: Coach) -> CardCounter | None:
     """The count that the coach keeps."""
     return coach._counter
 

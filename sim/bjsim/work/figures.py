@@ -10,7 +10,7 @@ from bjsim.confidence import quality, spread_of
 from bjsim.engine.kernel import memory
 from bjsim.engine.kernel.memory import Array
 from bjsim.engine.runner.chunks import Job
-from bjsim.engine.runner.sums import Progress, ratio
+from bjsim.engine.runner.sums import Sums, ratio
 from bjsim.player.ramps import Stance
 from bjsim.rulebook.rules import game_of
 from bjsim.work.seating import play_figures
@@ -20,9 +20,9 @@ from bjsim.work.side_figures import side_figures
 class Tallied:
     """One seating's part of a run."""
 
-    def __init__(self, job: Job, progress: Progress, place: int = 0) -> None:
-        self._job, self._progress, self._place = job, progress, place
-        self.seating, self._tally = job.seatings[place], progress.tallies[place]
+    def __init__(self, job: Job, sums: Sums, place: int = 0) -> None:
+        self._job, self._sums, self._place = job, sums, place
+        self.seating, self._tally = job.seatings[place], sums.tallies[place]
         program = job.compiled[place].program
         self._unit, self._nets = program.unit, np.arange(-program.most_net, program.most_net + 1)
         self._by_stance = self._tally.by_stance if self.seating.counter else self._tally.outcomes[None]
@@ -33,7 +33,7 @@ class Tallied:
     def figures(self) -> dict[str, Any]:
         """The headline figures."""
         seating, outcomes = self.seating, self._outcomes()
-        ev, error = self._progress.estimate(self._job, self._place)
+        ev, error = self._sums.estimate(self._job, self._place)
         total, squares = (math.fsum(net**power * rounds for net, rounds in outcomes.items()) for power in (1, 2))
         sd = spread_of(self.rounds, total, squares)["sd"]
         mean_bet = self._mean([stance.bet * stance.spots for stance in self._stances])
@@ -41,7 +41,7 @@ class Tallied:
         figures |= {
             "estimator": "expected" if seating.expected else "plain",
             "rounds": self.rounds,
-            "shoes": self._progress.shoes,
+            "shoes": self._sums.shoes,
             "ev": ev,
             "ev_se": error,
             "sd": sd,
@@ -53,12 +53,12 @@ class Tallied:
         if seating.plan.spots_dealt[0] == seating.plan.spots_dealt[-1] > 1:
             figures |= self._spot_figures(seating.plan.spots_dealt[0])
         if counter := seating.counter:
-            figures["flat_ev"], figures["flat_ev_se"] = self._progress.estimate(self._job, self._place, flat=True)
+            figures["flat_ev"], figures["flat_ev_se"] = self._sums.estimate(self._job, self._place, flat=True)
             figures["mean_spots"] = self._mean([stance.spots for stance in self._stances])
             figures["betting_correlation"], figures["insurance_correlation"] = counter.correlations()
             figures["by_count"] = self._by_count()
         if seating.side_bets:
-            figures |= side_figures(self._job, self._progress, self._place, self.rounds_by_stance, total, squares)
+            figures |= side_figures(self._job, self._sums, self._place, self.rounds_by_stance, total, squares)
         return figures
 
     def upcard_records(self) -> Records:
@@ -71,15 +71,15 @@ class Tallied:
 
     def tables(self) -> dict[str, Any]:
         """The tables of a single seating's run."""
-        game, progress = game_of(self.seating.rules), self._progress
+        game, sums = game_of(self.seating.rules), self._sums
         by_hand = [
             {"hand": hand, "upcard": name, **self._spread(*sums[:3])}
             for hand, row in zip(game.starting_names, self._cells().tolist(), strict=True)
             for name, sums in zip(game.starting_columns.names, row, strict=True)
         ]
         outcomes = [{"net": net, "rounds": n, "frequency": n / self.rounds} for net, n in self._outcomes().items()]
-        final = progress.estimate(self._job, 0)
-        earlier = [moments for moments in progress.trace if moments[0, 1] < progress.rounds]
+        final = sums.estimate(self._job, 0)
+        earlier = [moments for moments in sums.trace if moments[0, 1] < sums.rounds]
         points = [(int(one[0, 1]), final if final.error == 0 else ratio(one, 1, 2, self._unit)) for one in earlier]
         convergence = [{"rounds": n, "ev": ev, "ev_se": error} for n, (ev, error) in (*points, (self.rounds, final))]
         tables = {

@@ -16,7 +16,7 @@ from pathlib import Path
 from bjsim.engine.compiler.compiled import compile_seating
 from bjsim.engine.seating import Seating
 from bjsim.storage.cache import is_kept
-from bjsim.work.seating import Booking
+from bjsim.work.seating import Request
 
 _GAMES_A_HELPER, _MOST_HELPERS = 2, 7
 _AHEAD = 64  # games; the cache must not have to drop them before they are dealt
@@ -24,18 +24,18 @@ _PACKAGES = str(Path(__file__).parents[2])
 
 
 @contextmanager
-def prepared(bookings: list[Booking], jobs: int, *, heavy: bool = False) -> Iterator[Iterator[Seating]]:
+def prepared(requests: list[Request], jobs: int, *, heavy: bool = False) -> Iterator[Iterator[Seating]]:
     """The seatings, in order. A `heavy` game, such as one with indices to solve, is worth a helper by itself."""
-    helpers = min(jobs - 1, len(bookings) // (1 if heavy else _GAMES_A_HELPER) - 1, _MOST_HELPERS)
-    shared = [booking for booking in bookings[1:_AHEAD] if is_kept(booking.seating.rules)][::-1]
+    helpers = min(jobs - 1, len(requests) // (1 if heavy else _GAMES_A_HELPER) - 1, _MOST_HELPERS)
+    shared = [request for request in requests[1:_AHEAD] if is_kept(request.seating.rules)][::-1]
     with ExitStack() as stack:
         for number in range(helpers):
             with suppress(OSError, pickle.PicklingError, AttributeError, TypeError):  # a lambda does not travel
                 _start_helper(pickle.dumps(shared[number::helpers]), stack)
-        yield (booking.seated() for booking in bookings)
+        yield (request.seated() for request in requests)
 
 
-def _start_helper(bookings: bytes, stack: ExitStack) -> None:
+def _start_helper(requests: bytes, stack: ExitStack) -> None:
     helper = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,
@@ -43,7 +43,7 @@ def _start_helper(bookings: bytes, stack: ExitStack) -> None:
         stderr=subprocess.DEVNULL,
         env=os.environ | {"PYTHONPATH": os.pathsep.join([_PACKAGES, *filter(None, [os.environ.get("PYTHONPATH")])])},
     )
-    feeding = threading.Thread(target=helper.communicate, args=(bookings,), daemon=True)
+    feeding = threading.Thread(target=helper.communicate, args=(requests,), daemon=True)
     feeding.start()
     stack.callback(feeding.join)
     stack.callback(helper.kill)

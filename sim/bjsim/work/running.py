@@ -11,7 +11,7 @@ from bjsim.answers.saved import Records, Saved
 from bjsim.display.progress import progress_bar
 from bjsim.engine.runner.chunks import Job
 from bjsim.engine.runner.schedule import Goal, run
-from bjsim.engine.runner.sums import Progress
+from bjsim.engine.runner.sums import Sums
 from bjsim.engine.runner.workers import WorkersLostError, count_jobs, workers_for
 from bjsim.engine.seating import Seating
 from bjsim.errors import InputError, one_of, warn
@@ -111,9 +111,9 @@ class Work:
         """These seatings, with the work's seed."""
         return Job(seatings, self.seed, 0 if self.goal.precision else self.goal.hands, whole_shoes)
 
-    def deal(self, job: Job) -> Progress:
+    def deal(self, job: Job) -> Sums:
         """Run a job to the goal, or until Ctrl-C."""
-        progress = Progress.from_json(self.under_way) if self.under_way else Progress.empty(job)
+        progress = Sums.from_json(self.under_way) if self.under_way else Sums.empty(job)
         _ = job.rounds_a_shoe  # compiles, which is then neither timed nor done twice by threads
         with self.keeping(lambda: progress.to_json(), lambda: progress.rounds > 0):
             for progress in run(job, self.goal, progress, self.workers):  # noqa: B020
@@ -168,7 +168,7 @@ class Work:
             raise Interrupted(result)
         return result
 
-    def _warn_if_short(self, job: Job, progress: Progress, precision: float) -> None:
+    def _warn_if_short(self, job: Job, progress: Sums, precision: float) -> None:
         errors = [
             figure(job, one).error
             for one in range(len(job.seatings))

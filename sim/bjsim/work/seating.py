@@ -9,7 +9,7 @@ from bjsim.errors import InputError, warn
 from bjsim.inputs.grid import csv_text
 from bjsim.inputs.numbers import whole
 from bjsim.player.chart import Strategy, lines_of, thresholds_of
-from bjsim.player.counts import Counter
+from bjsim.player.counts import CardCounter
 from bjsim.player.functions import MOST_COUNT
 from bjsim.player.indices import Indices, index_lines
 from bjsim.player.ramps import Plan, Ramp
@@ -24,7 +24,7 @@ Given = TypeVar("Given")
 _BY_THE_COUNT = ("indices", "ramp", "start", "side_count", "enter", "leave", "abandon", "side_ramp")
 
 
-class Booking(NamedTuple):
+class Request(NamedTuple):
     """A seating with all its input read and checked. What takes a solve is left for `seated`."""
 
     play: Play
@@ -40,7 +40,7 @@ class Booking(NamedTuple):
         return replace(seating, others_chart=chart_for(rules, "basic") if seating.others else None)
 
 
-def book(rules: Rules, play: Play, *, expected: bool) -> Booking:
+def read_play(rules: Rules, play: Play, *, expected: bool) -> Request:
     """Refuse whatever is wrong, before any long work."""
     uncounted = _unless_none(play.count) is None
     judging = (play.true_count, play.deck_estimate) != (Play.true_count, Play.deck_estimate)
@@ -55,7 +55,7 @@ def book(rules: Rules, play: Play, *, expected: bool) -> Booking:
     chart = _own_chart(rules, play)
     counter, indices = None, None
     if play.count is not None:
-        counter = Counter.at(rules, play.count, play.true_count, play.deck_estimate, play.side_count, play.start)
+        counter = CardCounter.at(rules, play.count, play.true_count, play.deck_estimate, play.side_count, play.start)
         if play.start is None and any(getattr(play, name) is not None for name in _BY_THE_COUNT):
             counter.warn_of_an_unpublished_start(rules.decks)
         indices = _own_indices(rules, play, counter)
@@ -70,7 +70,7 @@ def book(rules: Rules, play: Play, *, expected: bool) -> Booking:
         from bjsim.solver.side_bets import checked_table
 
         seating = replace(seating, side_bets=tuple(checked_table(bet, rules) for bet in side_bets))
-    return Booking(play, seating)
+    return Request(play, seating)
 
 
 def _unless_none(value: Given) -> Given | None:
@@ -87,7 +87,7 @@ def _own_chart(rules: Rules, play: Play) -> Strategy:
     return chart
 
 
-def _own_indices(rules: Rules, play: Play, counter: Counter) -> Indices | None:
+def _own_indices(rules: Rules, play: Play, counter: CardCounter) -> Indices | None:
     if play.indices is None:
         return None
     if is_solved(play.indices):
@@ -96,7 +96,7 @@ def _own_indices(rules: Rules, play: Play, counter: Counter) -> Indices | None:
     return indices_for(rules, counter, play.indices)
 
 
-def _warn_of_idle_judging(play: Play, counter: Counter) -> None:
+def _warn_of_idle_judging(play: Play, counter: CardCounter) -> None:
     if counter.balanced:
         return
     name = counter.count.name
@@ -111,7 +111,7 @@ def _warn_of_idle_judging(play: Play, counter: Counter) -> None:
         warn(f"{name} is unbalanced and goes by its running count, so --true-count has no effect.")
 
 
-def _plan(rules: Rules, play: Play, counter: Counter | None, spots: int) -> Plan:
+def _plan(rules: Rules, play: Play, counter: CardCounter | None, spots: int) -> Plan:
     if counter is None:
         return Plan(spots=spots)
     enter, leave, abandon = (

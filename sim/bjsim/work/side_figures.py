@@ -9,19 +9,17 @@ from bjsim.answers.saved import Records
 from bjsim.confidence import spread_of
 from bjsim.engine.kernel.memory import Array
 from bjsim.engine.runner.chunks import Job
-from bjsim.engine.runner.sums import Progress
+from bjsim.engine.runner.sums import Sums
 from bjsim.engine.seating import Seating
 
 _SURE_ERRORS = 3  # a count pays when its edge, with all above it, is so many errors over zero
 
 
-def side_figures(
-    job: Job, progress: Progress, place: int, rounds: Array, main: float, main_squares: float
-) -> dict[str, Any]:
+def side_figures(job: Job, sums: Sums, place: int, rounds: Array, main: float, main_squares: float) -> dict[str, Any]:
     """`rounds` are by stance; `main` and `main_squares` sum the main bet's results."""
     from bjsim.solver.side_bets import line_chances
 
-    seating, tally = job.seatings[place], progress.tallies[place]
+    seating, tally = job.seatings[place], sums.tallies[place]
     stakes, bets, spots = np.array([(one.side_bet, one.bet, one.spots) for one in seating.plan.stances]).T
     dealt, unit = int(rounds.sum()), job.compiled[place].program.unit
     records, total, squares, unseen_variance = [], main, main_squares, 0.0
@@ -33,7 +31,7 @@ def side_figures(
         own_squares = math.fsum(stakes**2 * products[:, 1 + number])
         chances = line_chances(bet, seating.rules)
         exact_variance = round(math.fsum(chances * pays**2) - math.fsum(chances * pays) ** 2, 9)
-        ev, error = progress.side_estimate(job, place, number)
+        ev, error = sums.side_estimate(job, place, number)
         mean_bet = math.fsum(stakes * spots * rounds) / dealt
         if error is not None and mean_bet:
             # A rare line that has not come up yet is missing from the sample's own variance, but not from the exact
@@ -63,7 +61,7 @@ def side_figures(
         records.append(record)
         total += won
         squares += 2 * with_main + math.fsum(stakes**2 * products[:, 1:].sum(1))
-    total_ev, total_error = progress.total(job, place)
+    total_ev, total_error = sums.total(job, place)
     return {
         "side_bets": records,
         "total_ev": total_ev,

@@ -32,11 +32,11 @@ class Valuer:
 
     def __init__(self, graph: Graph, program: Program) -> None:
         self._graph, self._ranks, self._outcomes = graph, program.ranks, program.outcomes
-        nothing, book = (0,) * program.outcomes, graph.book.all
-        self._payoffs = np.array([one.payoffs or nothing for one in book], np.int64) * program.unit // FINE
-        bonuses = np.array([one.mean_bonus or nothing for one in book], float)
+        nothing, catalogue = (0,) * program.outcomes, graph.catalogue.all
+        self._payoffs = np.array([one.payoffs or nothing for one in catalogue], np.int64) * program.unit // FINE
+        bonuses = np.array([one.mean_bonus or nothing for one in catalogue], float)
         self._bonuses = np.rint(bonuses * program.unit * 2**_BONUS_BITS).astype(np.int64)
-        self._ends_on = np.array([one.ending.outcome if one.ending else -1 for one in book])
+        self._ends_on = np.array([one.ending.outcome if one.ending else -1 for one in catalogue])
         self._pays = self._payoffs.any(1) | self._bonuses.any(1)
         self._levels = [np.flatnonzero(graph.heights == height) for height in range(1, int(graph.heights.max()) + 1)]
 
@@ -60,7 +60,7 @@ class Valuer:
             records = graph.records.take(edge)
             hole = np.where(kinds == Kind.FACE_DOWN, each, each[:, None])
             after = ahead.take(graph.targets.take(edge) * ranks + hole, 0)
-            self._book(after.reshape(-1, after.shape[-1]), records.ravel(), chances)
+            self._catalogue(after.reshape(-1, after.shape[-1]), records.ravel(), chances)
             mean = np.einsum("nhrk,r->nhk", after, weights) // weights.sum()
             mean[..., 1] += ONE * (kinds[..., 0] < Kind.REVEAL)
             if slope:
@@ -70,7 +70,7 @@ class Valuer:
         first = ahead[graph.roots * ranks]
         return CardValues(by_card, outcomes, first[:, 0], int(first[0, 1]), first[0, slopes])
 
-    def _book(self, after: Numbers, records: Numbers, chances: slice) -> None:
+    def _catalogue(self, after: Numbers, records: Numbers, chances: slice) -> None:
         """An edge that ends the round makes its outcome certain, and one that pays adds that by the chances."""
         ending = np.flatnonzero(self._ends_on[records] >= 0)
         after[ending, chances.start + self._ends_on[records[ending]]] = ONE

@@ -26,8 +26,8 @@ def check_tables(program: Program, counting: Counting, scoring: Scoring, sides: 
 
 
 def _of_program(program: Program) -> Iterator[Bound]:
-    states, facts = len(program.table) // program.ranks, program.facts
-    entries = np.concatenate([program.table, program.by_count.ravel()])
+    states, facts = len(program.transitions) // program.ranks, program.facts
+    entries = np.concatenate([program.transitions, program.by_count.ravel()])
     events, low_bits = entries >> STATE_BITS, entries & STATE_MASK
     following = np.concatenate([low_bits[(events < ENDING) & (events != BY_COUNT)], program.starts.clip(0)])
     yield "states", following, states
@@ -71,7 +71,7 @@ def _of_counting(program: Program, counting: Counting) -> Iterator[Bound]:
 def _of_scoring(program: Program, counting: Counting, scoring: Scoring) -> Iterator[Bound]:
     if not scoring.on:
         return
-    by_hole_rows = len(program.table) // program.ranks - program.by_hole
+    by_hole_rows = len(program.transitions) // program.ranks - program.by_hole
     yield "values", [(program.by_hole * program.ranks + by_hole_rows) * memory.LUCK_ROW - 1], scoring.band_size
     yield "bands", (scoring.limits < 2**16 - 1).sum(1) if counting.on else [0], len(scoring.values) // scoring.band_size
     yield "dealer's states", range(program.by_hole - program.dealer), len(scoring.outcomes)

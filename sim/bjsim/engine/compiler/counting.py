@@ -1,4 +1,4 @@
-"""The kernel's tables for a count. Every reading is looked up, so the rounding is `Counter`'s own."""
+"""The kernel's tables for a count. Every reading is looked up, so the rounding is `CardCounter`'s own."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from bjsim.engine.compiler.program import Flattened
 from bjsim.engine.kernel.memory import Counting
 from bjsim.engine.seating import Seating
 from bjsim.errors import InputError
-from bjsim.player.counts import Counter
+from bjsim.player.counts import CardCounter
 from bjsim.player.functions import MOST_COUNT
 from bjsim.rulebook.rules import full_shoe
 
@@ -46,7 +46,7 @@ def counting_for(seating: Seating, flat: Flattened) -> Counting:
 
 
 def _with_readings(
-    counting: Counting, counter: Counter, shoe: tuple[int, ...], counts: range, thresholds: list[int]
+    counting: Counting, counter: CardCounter, shoe: tuple[int, ...], counts: range, thresholds: list[int]
 ) -> Counting:
     tags, size = np.array(counter.tags), sum(shoe)
     sums, margin = tags * shoe, int(abs(tags).max())  # the margin is for the hole card of a shoe that ran dry

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from bjsim.engine.compiler.graph import Numbers
-from bjsim.engine.compiler.records import FINE, Record, Records
+from bjsim.engine.compiler.records import FINE, Catalogue, Record
 from bjsim.engine.kernel.memory import CELLS, ENDING, EVENTS, LEDGER_WIDTH, PAYOFFS, STATE_BITS, STATE_MASK
 from bjsim.errors import InputError
 from bjsim.rulebook.game import Game
@@ -16,17 +16,17 @@ _MOST_QUICK_NET = 600  # so that a shoe's sum of them fits STATE_BITS
 class EventTable:
     """The rows and facts of the events, and how they are packed."""
 
-    def __init__(self, book: Records, game: Game[Any], unit: int, *, all_in_ledgers: bool) -> None:
-        self._book, self._unit, self.all_in_ledgers = book, unit, all_in_ledgers
+    def __init__(self, catalogue: Catalogue, game: Game[Any], unit: int, *, all_in_ledgers: bool) -> None:
+        self._catalogue, self._unit, self.all_in_ledgers = catalogue, unit, all_in_ledgers
         self.rows, self.facts = np.zeros((EVENTS, LEDGER_WIDTH), np.int16), np.zeros((EVENTS, 8), np.uint8)
-        self.stakes = np.zeros(EVENTS if any(record.staked for record in book.all) else 0)
+        self.stakes = np.zeros(EVENTS if any(record.staked for record in catalogue.all) else 0)
         self.stories: dict[int, str] = {}
         # A quick event and a cell share 16 bits: 7 and 9, or 6 and 10.
         self.cells = (
             CELLS if len(game.starting_names) * len(game.starting_columns.numbers) >= CELLS // 2 else CELLS // 2
         )
         self.quick_from = EVENTS - 2**16 // self.cells
-        self.late_cells = not all_in_ledgers and any(record.cell and record.ending for record in book.all)
+        self.late_cells = not all_in_ledgers and any(record.cell and record.ending for record in catalogue.all)
         self._entries = {0: 0}
         self._events: dict[Record, int] = {}
         self._bonuses: dict[tuple[tuple[int, ...], ...], int] = {}
@@ -45,10 +45,10 @@ class EventTable:
 
     def entries(self, records: Numbers) -> Numbers:
         """Table entries without their next state."""
-        entries = np.zeros(len(self._book.all), np.int64)
+        entries = np.zeros(len(self._catalogue.all), np.int64)
         for record in np.flatnonzero(np.bincount(records)).tolist():
             if record not in self._entries:
-                self._entries[record] = self._entry(self._book.all[record])
+                self._entries[record] = self._entry(self._catalogue.all[record])
             entries[record] = self._entries[record]
         return entries[records]
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bjsim.engine.compiler.records import Record, Records, record_of
+from bjsim.engine.compiler.records import Catalogue, Record, record_of
 from bjsim.engine.seating import Seating
 from bjsim.player.decisions import Player
 from bjsim.rulebook.events import LETTERS, Action, Event, Need, Question
@@ -42,7 +42,7 @@ class Graph(NamedTuple):
     records: Numbers  # [node, edge]
     heights: Numbers  # the most edges from a node to the round's end
     roots: Numbers  # where each of the games starts
-    book: Records
+    catalogue: Catalogue
 
     @property
     def branches(self) -> NDArray[np.bool_]:
@@ -66,16 +66,16 @@ class _Node(NamedTuple):
 
 def walk(games: Sequence[Game[Any]], others: Sequence[Player], player: Player, seating: Seating) -> Graph:
     """`others` sit first, and `player` has the remaining seats. The games differ in how many those are."""
-    ranks, book = len(games[0].deck), Records()
+    ranks, catalogue = len(games[0].deck), Catalogue()
     nodes = [_Node(Kind.END), _Node(Kind.FACE_UP)]
     edges, roots = [(END, 0)] * ranks + [(IDLE, 0)] * ranks, []
     for game in games:
         roots.append(len(nodes))
-        _Walk(game, others, player, book, seating, first_node=len(nodes)).extend(nodes, edges)
+        _Walk(game, others, player, catalogue, seating, first_node=len(nodes)).extend(nodes, edges)
     targets, records = np.array(edges, np.int64).reshape(len(nodes), ranks, 2).transpose(2, 0, 1)
     kinds, thresholds, draws = np.array(nodes, np.int64).T
     draws = draws * (kinds == Kind.OFFER).any()  # else they would keep apart nodes that can be one
-    return _merged(Graph(kinds, thresholds, draws, targets, records, _heights(targets), np.array(roots), book))
+    return _merged(Graph(kinds, thresholds, draws, targets, records, _heights(targets), np.array(roots), catalogue))
 
 
 class _Choice(NamedTuple):
@@ -94,11 +94,11 @@ class _Walk:
         game: Game[Any],
         others: Sequence[Player],
         player: Player,
-        book: Records,
+        catalogue: Catalogue,
         seating: Seating,
         first_node: int,
     ) -> None:
-        self._game, self._others, self._player, self._book = game, others, player, book
+        self._game, self._others, self._player, self._catalogue = game, others, player, catalogue
         self._told, self._staking, self._first_node = seating.told, seating.staking, first_node
         self._nodes: list[tuple[Any, int]] = [(game.start(), 0)]
         self._arrivals: dict[tuple[Any, int], Edge] = {}
@@ -129,27 +129,27 @@ class _Walk:
         if events:
             record = self._event_records.get(events, -1)
             if record < 0:
-                record = self._event_records[events] = self._book.number(
+                record = self._event_records[events] = self._catalogue.number(
                     record_of(self._game, events, len(self._others), staking=self._staking)
                 )
             if state.need is Need.NOTHING:
-                return END, self._book.join(held, record)
+                return END, self._catalogue.join(held, record)
             if record and state.need in (Need.REVEAL, Need.DEALER_CARD):
                 record, riding = self._held_back.get(record) or self._hold_back(record)
-                held = self._book.join(held, riding)
+                held = self._catalogue.join(held, riding)
         arrival = self._arrivals.get((state, held))
         if arrival is None:
             arrival = self._arrivals[state, held] = self._arrive(state, held)
-        return (arrival[0], self._book.join(record, arrival[1])) if record else arrival
+        return (arrival[0], self._catalogue.join(record, arrival[1])) if record else arrival
 
     def _hold_back(self, record: int) -> tuple[int, int]:
         """The last hand rides along with the dealer, so that most rounds leave a single record."""
-        book, whole = self._book, self._book.all[record]
+        catalogue, whole = self._catalogue, self._catalogue.all[record]
         if self._told or whole.bonus:  # these are booked at the very card
             parts = record, 0
         else:
-            opening = book.number(Record(cell=whole.cell, spot=whole.spot)) if whole.cell else 0
-            parts = opening, book.number(whole._replace(cell=0))
+            opening = catalogue.number(Record(cell=whole.cell, spot=whole.spot)) if whole.cell else 0
+            parts = opening, catalogue.number(whole._replace(cell=0))
         return self._held_back.setdefault(record, parts)
 
     def _arrive(self, state: Any, held: int) -> Edge:
@@ -190,7 +190,7 @@ class _Walk:
         return "" if state.need is Need.REVEAL else DEALERS_CARD
 
     def _telling(self, story: str, edge: Edge) -> Edge:
-        return edge[0], self._book.join(self._book.number(Record(story=story)), edge[1])
+        return edge[0], self._catalogue.join(self._catalogue.number(Record(story=story)), edge[1])
 
 
 def _merged(graph: Graph) -> Graph:
@@ -211,7 +211,7 @@ def _merged(graph: Graph) -> Graph:
         records=graph.records[kept],
         heights=graph.heights[kept],
         roots=number[graph.roots],
-        book=graph.book,
+        catalogue=graph.catalogue,
     )
 
 

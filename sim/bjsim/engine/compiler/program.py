@@ -58,8 +58,8 @@ def check_hands(graph: Graph, game: Game[Any]) -> None:
     """Where suits matter the kernel keeps a stack of split cards, so every hand that opens must finish once."""
     if not game.suits_matter:
         return
-    splits = np.array([record.splits for record in graph.book.all])
-    unfinished = splits + np.array([bool(record.cell) - record.hands for record in graph.book.all])
+    splits = np.array([record.splits for record in graph.catalogue.all])
+    unfinished = splits + np.array([bool(record.cell) - record.hands for record in graph.catalogue.all])
     if any(graph.most_along_a_path(sign * unfinished)[graph.roots].any() for sign in (1, -1)):
         raise InputError(f"The engine cannot deal {game.name}: the hands that it opens are not those that finish.")
     if graph.most_along_a_path(splits).max() > MOST_SPLITS:
@@ -93,9 +93,9 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], rules: Rules, others: int,
     counted, choices, choice_of = _meeting(graph, Kind.BRANCH, edges)
     followed = [_follow(graph, 0, edges), *(_follow(graph, count, choices) for count in layer_counts)]
 
-    unit = _unit(graph)  # only now does the book have every record
+    unit = _unit(graph)  # only now does the catalogue have every record
     spots = [one.seats - others for one in games]
-    events = EventTable(graph.book, game, unit, all_in_ledgers=told or max(spots) > 1)
+    events = EventTable(graph.catalogue, game, unit, all_in_ledgers=told or max(spots) > 1)
     entries, *by_layer = (events.entries(records) | state_of[targets] for targets, records, _ in followed)
     by_count, row = np.unique(np.stack(by_layer, 1), axis=0, return_inverse=True)
     entries[counted] = BY_COUNT << STATE_BITS | row.ravel()[choice_of]
@@ -106,9 +106,9 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], rules: Rules, others: int,
         raise InputError("This table is past the limit of the engine's states. Use fewer seats, spots or indices.")
     starts, places = np.full(max(spots) + 1, -1), np.full((max(spots) + 1, 3), -1)
     starts[spots], places[spots] = state_of[graph.roots], [_opening_places(one) for one in games]
-    has_cell = np.array([record.cell > 0 for record in graph.book.all])
+    has_cell = np.array([record.cell > 0 for record in graph.catalogue.all])
     program = Program(
-        table=table.astype(np.uint32),
+        transitions=table.astype(np.uint32),
         by_count=np.ascontiguousarray(by_count, np.uint32),
         events=events.rows,
         facts=events.facts,
@@ -160,21 +160,23 @@ def _follow(graph: Graph, count: int, edges: Numbers, through: Sequence[Kind] = 
         joined = first + later  # right wherever one is empty
         both = np.flatnonzero((first > 0) & (later > 0))
         pairs, place = np.unique(first[both] << 32 | later[both], return_inverse=True)
-        joined[both] = np.array([graph.book.join(*divmod(pair, 1 << 32)) for pair in pairs.tolist()], np.int64)[place]
+        joined[both] = np.array([graph.catalogue.join(*divmod(pair, 1 << 32)) for pair in pairs.tolist()], np.int64)[
+            place
+        ]
         targets[moving], records[moving] = graph.targets[nodes, edge], joined
     return followed
 
 
 def _unit(graph: Graph) -> int:
     """How many parts a bet needs for every payoff to be whole."""
-    payoffs = {payoff for record in graph.book.all for row in (record.payoffs, *record.bonus) for payoff in row}
+    payoffs = {payoff for record in graph.catalogue.all for row in (record.payoffs, *record.bonus) for payoff in row}
     return FINE // math.gcd(FINE // _TENTHS, *payoffs)
 
 
 def _most_net(graph: Graph, game: Game[Any], unit: int) -> int:
     """The largest sum of payoffs, won or lost, along any path."""
     sizes = np.array(
-        [max(map(abs, one.payoffs), default=0) + max(map(max, one.bonus), default=0) for one in graph.book.all]
+        [max(map(abs, one.payoffs), default=0) + max(map(max, one.bonus), default=0) for one in graph.catalogue.all]
     )
     most_net = int(graph.most_along_a_path(sizes).max()) * unit // FINE
     if most_net > _MOST_NET:

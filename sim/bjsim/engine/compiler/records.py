@@ -57,7 +57,7 @@ class Record(NamedTuple):
         return ending_of(self.ending) if self.ending else 0
 
 
-class Records:
+class Catalogue:
     """Numbers the distinct records; 0 is the empty one."""
 
     def __init__(self) -> None:

@@ -13,7 +13,7 @@ from bjsim.engine.compiler.graph import Graph
 from bjsim.engine.compiler.program import Flattened
 from bjsim.engine.kernel.memory import LUCK_ROW, MOST_BANDS, OUTCOME_SCALE, Array, Counting, Program, Scoring
 from bjsim.engine.seating import Seating
-from bjsim.player.counts import Counter
+from bjsim.player.counts import CardCounter
 from bjsim.player.indices import plays_of
 from bjsim.rulebook.rules import game_of
 
@@ -88,7 +88,7 @@ def _foresight(values: CardValues, program: Program, scale: int) -> Array:
 class _CountedShoe:
     """Converts between a count's own numbers and a shoe's richness."""
 
-    def __init__(self, counter: Counter, program: Program) -> None:
+    def __init__(self, counter: CardCounter, program: Program) -> None:
         self.counter, self.size, self.cut = counter, int(program.full[-1]), program.cut
         self.middle = self.size - 2 * self.cut // 3  # unseen cards, where the big bets are made
         self._mean_tag = sum(tag * cards for tag, cards in zip(counter.tags, counter.deck, strict=True)) / sum(

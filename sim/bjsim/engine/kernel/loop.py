@@ -90,7 +90,7 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
                     stages.keep_row((lanes.trail[step & len(lanes.trail) - 1], wide[ADDRESS]))
                 if reads_rounds and scoring.on:
                     _score_card(program, counting, scoring, lanes, step)
-                stages.look_up((wide, program.table))
+                stages.look_up((wide, program.transitions))
                 if reads_rounds and counting.on:
                     bets.count_card(program, counting, scoring, lanes, step)
                 if program.late_cells:

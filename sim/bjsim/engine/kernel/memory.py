@@ -67,7 +67,7 @@ MOST_SPLITS = 10  # in a round, where suits matter
 class Program(NamedTuple):
     """A game and its players, compiled. States are face down, then face up, then dealer, then by hole."""
 
-    table: Array  # [state, rank], flat. A by-hole state is a run of states, one for each hole card
+    transitions: Array  # [state, rank], flat. A by-hole state is a run of states, one for each hole card
     by_count: Array  # [row, layer]; a layer is a range of counts between two indices
     events: Array  # [event, LEDGER_WIDTH]
     facts: Array  # [event, column]

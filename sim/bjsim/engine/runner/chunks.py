@@ -91,7 +91,7 @@ class Job:
             program, counting, _, sides = compiled[:4]
             by_count = len(program.by_count) or counting.moves or np.ptp(counting.bets) or np.ptp(counting.side_bets)
             stance = counting if by_count else (counting.bets[0], counting.side_bets[0], counting.spots[0])
-            return [program.table, program.by_count, program.events, *sides, *stance]
+            return [program.transitions, program.by_count, program.events, *sides, *stance]
 
         first = conduct(self.compiled[0])
         return [
@@ -105,7 +105,7 @@ class Chunk(NamedTuple):
     tallies: list[Tally]
     ends: list[int]  # the number of shoes dealt by the end of each piece
     moments: Array
-    tails: Array  # as in `Progress`
+    tails: Array  # as in `Sums`
 
     @property
     def rounds(self) -> int:

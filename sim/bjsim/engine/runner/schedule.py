@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from typing import Any, NamedTuple, TypeVar
 
 from bjsim.engine.runner.chunks import Chunk, Job, deal_chunk
-from bjsim.engine.runner.sums import Progress
+from bjsim.engine.runner.sums import Sums
 from bjsim.engine.runner.workers import Workers
 
 Value = TypeVar("Value")
@@ -21,32 +21,32 @@ class Goal(NamedTuple):
     hands: int
     precision: float | None = None
 
-    def share_done(self, job: Job, progress: Progress) -> float:
+    def share_done(self, job: Job, sums: Sums) -> float:
         """1 or more when the goal is met; before that, an estimate."""
-        share = progress.rounds / self.hands
-        if self.precision is None or progress.shoes < 2:
+        share = sums.rounds / self.hands
+        if self.precision is None or sums.shoes < 2:
             return share
-        figures = (progress.estimate, progress.total, progress.difference)
+        figures = (sums.estimate, sums.total, sums.difference)
         errors = [figure(job, one).error for one in range(len(job.seatings)) for figure in figures]
         worst = max(error or 0 for error in errors)
         reached = (self.precision / worst) ** 2 if worst else 1.0
-        return max(share, min(reached, progress.shoes / _PATIENCE) if None in errors else reached)
+        return max(share, min(reached, sums.shoes / _PATIENCE) if None in errors else reached)
 
 
-def run(job: Job, goal: Goal, progress: Progress, workers: Workers) -> Iterator[Progress]:
-    """Yield the progress after each chunk.
+def run(job: Job, goal: Goal, sums: Sums, workers: Workers) -> Iterator[Sums]:
+    """Yield the sums after each chunk.
 
     What is sent ahead affects only the time: a chunk that turns out to pass the goal is dealt again.
     """
     pending: deque[tuple[Future[Chunk], int]] = deque()
-    began, ahead = time.perf_counter() - progress.seconds, progress.shoes
+    began, ahead = time.perf_counter() - sums.seconds, sums.shoes
     try:
-        while (share := goal.share_done(job, progress)) < 1:
-            wanted = goal.hands - progress.rounds
+        while (share := goal.share_done(job, sums)) < 1:
+            wanted = goal.hands - sums.rounds
             if not pending:
                 pending.append((workers.submit(deal_chunk, job, ahead, wanted), wanted))
                 ahead += job.chunk_size(ahead)
-            shoes, rounds = (progress.shoes, progress.rounds) if progress.shoes else (1, job.rounds_a_shoe)
+            shoes, rounds = (sums.shoes, sums.rounds) if sums.shoes else (1, job.rounds_a_shoe)
             while len(pending) < workers.window():
                 after = ahead + job.chunk_size(ahead)
                 if ahead * share >= shoes or after * rounds >= goal.hands * shoes:
@@ -56,9 +56,9 @@ def run(job: Job, goal: Goal, progress: Progress, workers: Workers) -> Iterator[
             future, limit = pending.popleft()
             chunk = workers.result(future)
             if not limit and chunk.rounds > wanted:
-                chunk = workers.result(workers.submit(deal_chunk, job, progress.shoes, wanted))
-            progress = progress.after(job, chunk, time.perf_counter() - began)
-            yield progress
+                chunk = workers.result(workers.submit(deal_chunk, job, sums.shoes, wanted))
+            sums = sums.after(job, chunk, time.perf_counter() - began)
+            yield sums
     finally:
         for future, _ in pending:
             workers.drop(future)

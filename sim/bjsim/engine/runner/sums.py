@@ -23,7 +23,7 @@ class Estimate(NamedTuple):
     error: float | None
 
 
-class Progress(NamedTuple):
+class Sums(NamedTuple):
     """Immutable, so that Ctrl-C can never catch it half updated."""
 
     moments: Array
@@ -33,7 +33,7 @@ class Progress(NamedTuple):
     seconds: float = 0.0
 
     @classmethod
-    def empty(cls, job: Job) -> "Progress":
+    def empty(cls, job: Job) -> "Sums":
         tallies = tuple(compiled.empty_tally() for compiled in job.compiled)
         return cls(np.zeros((job.width, job.width)), np.zeros((len(tallies), 2, 2)), tallies, np.zeros((0, 3, 3)))
 
@@ -46,13 +46,13 @@ class Progress(NamedTuple):
         """Of the first seating."""
         return int(self.moments[0, 1])
 
-    def after(self, job: Job, chunk: Chunk, seconds: float) -> "Progress":
+    def after(self, job: Job, chunk: Chunk, seconds: float) -> "Sums":
         """With one more chunk."""
         running = np.concatenate([self.moments[None], chunk.moments]).cumsum(0)[1:]
         kept, marks = np.array([0, 1, job.columns[0].at_bets]), milestones()
         reached = running[marks[np.searchsorted(marks, chunk.ends)] == chunk.ends][:, kept[:, None], kept]
         tallies = tuple(Tally(*map(np.add, *pair)) for pair in zip(self.tallies, chunk.tallies, strict=True))
-        return Progress(running[-1], self.tails + chunk.tails, tallies, np.concatenate([self.trace, reached]), seconds)
+        return Sums(running[-1], self.tails + chunk.tails, tallies, np.concatenate([self.trace, reached]), seconds)
 
     def estimate(self, job: Job, seating: int, *, flat: bool = False) -> Estimate:
         """A seating's EV on the main bet: at its bets, or at flat ones."""
@@ -97,7 +97,7 @@ class Progress(NamedTuple):
         return {"rounds": self.rounds, "seconds": self.seconds, "sums": as_text(arrays)}
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Progress":
+    def from_json(cls, saved: dict[str, Any]) -> "Sums":
         moments, tails, trace, *arrays = from_text(saved["sums"])
         width = len(Tally._fields)
         tallies = tuple(Tally(*arrays[start : start + width]) for start in range(0, len(arrays), width))
