@@ -1,0 +1,110 @@
+"""Typed records that are kept as JSON.
+
+A record inside another is written flat, among the keys of the outer one, unless its field is `nested()`. So
+`Run(money=Money(unit=10))` is `{"unit": 10}`, and without money it has no such key.
+"""
+
+from collections.abc import Callable
+from dataclasses import MISSING, dataclass, field, fields
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, TypeVar, dataclass_transform, get_args, get_origin, get_type_hints
+
+
+class DamagedError(ValueError):
+    """A document that is not as bjsim writes them. The message says where."""
+
+
+def optional() -> Any:
+    """A field that has no key while it is None."""
+    return field(default=None, metadata={"optional": True})
+
+
+def nested(*, default: Any = MISSING) -> Any:
+    """A record that is an object under the field's own key. With a default of None, it is optional."""
+    return field(default=default, metadata={"nested": True, "optional": True})
+
+
+def prefixed(prefix: str) -> Any:
+    """A dict that is written flat, with this before each of its keys."""
+    return field(metadata={"prefix": prefix})
+
+
+@dataclass_transform(kw_only_default=True, frozen_default=True, field_specifiers=(field, nested, prefixed))
+class Stored:
+    """A frozen dataclass of numbers, text, lists, dicts and other such records. Its fields' names are the keys."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(cls, frozen=True, kw_only=True, eq=False, repr=False)
+
+
+Kind = TypeVar("Kind", bound=Stored)
+_hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
+
+
+def to_json(value: Any) -> Any:
+    """Dicts and lists, all of them new."""
+    if isinstance(value, list):
+        return [to_json(item) for item in value]
+    if isinstance(value, dict):
+        return {key: to_json(item) for key, item in value.items()}
+    if not isinstance(value, Stored):
+        return value
+    document: dict[str, Any] = {}
+    for one in fields(value):  # type: ignore[arg-type]
+        part = getattr(value, one.name)
+        if isinstance(part, Stored) and "nested" not in one.metadata:
+            document |= to_json(part)
+        elif "prefix" in one.metadata:
+            document |= {one.metadata["prefix"] + key: item for key, item in part.items()}
+        elif part is not None or "optional" not in one.metadata:
+            document[one.name] = to_json(part)
+    return document
+
+
+def from_json(kind: type[Kind], document: Any, place: str = "") -> Kind:
+    """The inverse of `to_json`, with every type checked."""
+    _check(document, dict, place)
+    values: dict[str, Any] = {}
+    for one in fields(kind):  # type: ignore[arg-type]
+        hint, where = _hints(kind)[one.name], f"{place}.{one.name}".lstrip(".")
+        if (inner := _record_in(hint)) and "nested" not in one.metadata:
+            if "optional" not in one.metadata or _first_key(inner) in document:
+                values[one.name] = from_json(inner, document, place)
+        elif prefix := one.metadata.get("prefix"):
+            own = {key.removeprefix(prefix): item for key, item in document.items() if key.startswith(prefix)}
+            values[one.name] = _read(hint, own, where)
+        elif one.name in document:
+            values[one.name] = _read(hint, document[one.name], where)
+        elif one.default is MISSING and one.default_factory is MISSING:
+            raise DamagedError(f"{where} is missing")
+    return kind(**values)
+
+
+def _read(hint: Any, value: Any, place: str) -> Any:
+    choices = get_args(hint) if isinstance(hint, UnionType) else (hint,)
+    if hint is Any or (value is None and NoneType in choices):
+        return value
+    if inner := _record_in(hint):
+        return from_json(inner, value, place)
+    _check(value, tuple((int, float) if one is float else get_origin(one) or one for one in choices), place)
+    item = next((get_args(one)[-1] for one in choices if get_origin(one) is type(value)), None)
+    if isinstance(value, dict):
+        return {key: _read(item, part, f"{place}.{key}") for key, part in value.items()}
+    return [_read(item, part, place) for part in value] if isinstance(value, list) else value
+
+
+def _check(value: Any, types: Any, place: str) -> None:
+    if not isinstance(value, types):
+        raise DamagedError(f"{place or 'it'} is of the wrong kind")
+
+
+@cache
+def _record_in(hint: Any) -> type[Stored] | None:
+    choices = get_args(hint) if isinstance(hint, UnionType) else (hint,)
+    return next((one for one in choices if isinstance(one, type) and issubclass(one, Stored)), None)
+
+
+def _first_key(kind: type[Stored]) -> str:
+    name, hint = next(iter(_hints(kind).items()))
+    return _first_key(inner) if (inner := _record_in(hint)) else name
