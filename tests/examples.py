@@ -51,12 +51,12 @@ def random_chart(seed):
 charts = st.integers(0, 10**6).map(random_chart)
 
 
+def without_time(value):
+    if isinstance(value, dict):
+        return {key: without_time(item) for key, item in value.items() if key not in ("seconds", "typed")}
+    return [without_time(item) for item in value] if isinstance(value, list) else value
+
+
 def figures(result):
     """Everything that a seed should fix."""
-
-    def without_time(value):
-        if isinstance(value, dict):
-            return {key: without_time(item) for key, item in value.items() if key != "seconds"}
-        return [without_time(item) for item in value] if isinstance(value, list) else value
-
     return without_time(result._document)

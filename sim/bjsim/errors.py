@@ -43,6 +43,13 @@ def gathering_warnings(*, anew: bool = False) -> Iterator[None]:
         _GATHERED.reset(token)
 
 
+@contextmanager
+def quietly() -> Iterator[None]:
+    """For reading again what was checked before: no warning is given or kept."""
+    with warnings.catch_warnings(action="ignore", category=InputWarning), gathering_warnings(anew=True):
+        yield
+
+
 def warnings_so_far() -> list[str]:
     """Each once."""
     return [message for gathered in _GATHERED.get() for message in gathered]

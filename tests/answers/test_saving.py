@@ -1,5 +1,8 @@
 import csv
+import html
 import json
+import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -12,7 +15,8 @@ import pytest
 import bjsim
 from bjsim import InputError, Strategy
 from bjsim.engine.runner.sums import Sums
-from tests.examples import COMMAND, figures
+from bjsim.work.running import Work
+from tests.examples import COMMAND, figures, without_time
 
 FORMATS = Path(__file__).parents[1] / "formats"
 RUN_FILES = {
@@ -66,6 +70,7 @@ def test_every_released_format_opens_whole(saved, tmp_path):
     )
     assert len(result.summary) > 1
     assert any(name.endswith(".png") for name in contents(result.save(tmp_path / "again")))
+    assert bjsim.load(tmp_path / "again").to_dict() == result.to_dict()
 
 
 @pytest.mark.filterwarnings("ignore:.*was made for")
@@ -106,11 +111,11 @@ def test_a_failed_save_leaves_nothing(tmp_path, monkeypatch):
         (lambda text: text[:500], "damaged"),
         (lambda text: "[]", "damaged"),
         (lambda text: text.replace('"by_hand"', '"x"'), "tables.by_hand is missing"),
-        (lambda text: text.replace('"count_range"', '"x"'), "inputs.count_range is missing"),
+        (lambda text: text.replace('"chart"', '"x"'), "inputs.chart is missing"),
         (lambda text: text.replace('"balanced"', '"x"'), "balanced.* is missing"),
         (lambda text: text.replace('"sd": ', '"sd": NaN, "x": ', 1), "holds NaN"),
         (lambda text: text.replace('"ev_se"', '"x"'), "damaged"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 3'), "Upgrade"),
+        (lambda text: text.replace('"format_version": 1', '"format_version": 99'), "Upgrade"),
     ],
 )
 def test_a_damaged_result_is_refused(tmp_path, change, message):
@@ -129,14 +134,17 @@ def test_users_text_stays_text(tmp_path):
     assert chart.save(tmp_path / "card.svg").stat().st_size
 
 
+TABLES = [{"name": cut, "rules": "6d", "penetration": cut, "min": 10} for cut in ("60%", "70%", "80%")]
 LONG_WORK = {
     "run": lambda **options: bjsim.simulate(hands=3e6, count="hi-lo", estimator="expected", **options),
     "precision": lambda **options: bjsim.simulate(precision=4e-5, **options),
     "compare": lambda **options: bjsim.compare("", ["basic", "never-bust"], 3e6, **options),
     "sweep": lambda **options: bjsim.sweep("", {"penetration": ["50%", "75%", "80%"]}, 3e5, **options),
+    "scout": lambda **options: bjsim.scout(TABLES, 1e4, indices="none", hands=3e5, **options),
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*too noisy")
 @pytest.mark.parametrize("kind", LONG_WORK)
 def test_resuming_ends_with_the_figures_of_an_unbroken_run(tmp_path, interrupt, kind):
     work = LONG_WORK[kind]
@@ -149,6 +157,47 @@ def test_resuming_ends_with_the_figures_of_an_unbroken_run(tmp_path, interrupt, 
     work(checkpoint=tmp_path, resume=True).save(tmp_path)
     assert figures(bjsim.load(tmp_path)) == figures(unbroken)
     assert "checkpoint.json" not in contents(tmp_path)
+
+
+def test_a_risk_resumes_at_its_last_block_of_trips(tmp_path, monkeypatch):
+    options = {"rounds": 100, "trips": 7000, "strategy": "never-bust"}
+    unbroken, note = bjsim.risk(seed=1, **options), Work.note
+
+    def interrupt(*arguments):
+        monkeypatch.setattr(Work, "note", note)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Work, "note", interrupt)
+    with pytest.raises(bjsim.Interrupted) as stop:
+        bjsim.risk(seed=1, checkpoint=tmp_path, **options)
+    assert stop.value.result.trips == 2000
+    assert figures(bjsim.risk(checkpoint=tmp_path, resume=True, **options)) == figures(unbroken)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "run --rules sp2,ls --decks 2 --penetration 60% --count ko --start 0 --ramp=-2:1,2:4 --abandon -9 "
+        "--walk-minutes 4 --rounds-per-hour auto --side-bet 21+3 --side-bet over-13=2 --hands 1e4",
+        "compare never-bust always-hit --rules nosplit --count ko --count none --spots 2 --spots 1 --hands 1e3",
+        "sweep --vary rules=s17,h17+ls --vary ramp=0:1+2:2,0:2 --count zen --strategy never-bust --hands 1e3",
+        "risk --strategy never-bust --progression paroli --goal 50 --table-max 30 --trips 20 --rounds 30",
+        "scout tables.csv --bankroll 9000 --spread 25-200 --indices none --strategy never-bust --hands 1e4",
+    ],
+    ids=lambda line: line.split()[0],
+)
+def test_a_reports_command_repeats_its_result(cli, tmp_path, line):
+    (tmp_path / "tables.csv").write_text("name,rules,penetration,min\nOne,nosplit,5/6,25")
+    cli(f"{line} --out first")
+    report = (tmp_path / "first" / "report.html").read_text(encoding="utf-8")
+    again = cli(html.unescape(re.search("<code>bjsim (.*)</code>", report)[1]) + " --format json")
+    assert without_time(json.loads(again.stdout)) == without_time(bjsim.load("first").to_dict())
+
+
+def test_a_command_stands_for_pythons_own_objects(cli):
+    given = {"count": bjsim.Count("mine", bjsim.Count.load("ko").tags, -3), "ramp": {0: 1, 2: 4}}
+    result = bjsim.simulate(bjsim.Rules(max_hands=1), "never-bust", 1e3, **given)
+    assert json.loads(cli(shlex.join(result._record.asked.command("run")) + " --format json").stdout)["ev"] == result.ev
 
 
 def test_ctrl_c_during_a_commands_own_run(cli, interrupt):

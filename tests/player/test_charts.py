@@ -240,7 +240,7 @@ def test_a_function_is_tabulated():
 def test_cells_differ_only_where_the_rules_let_them():
     other = rows_of(Strategy.from_file(CHARTS / "basic-s17.csv"))
     cells = [differing_cells(Rules.parse(words), rows_of(CHART), other) for words in ("ns", "ls")]
-    assert [(cell["hand"], cell["upcard"]) for cell in cells[0]] == [
+    assert [(cell.hand, cell.upcard) for cell in cells[0]] == [
         ("hard 11", "A"),
         ("soft 18", "2"),
         ("soft 19", "6"),

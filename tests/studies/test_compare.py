@@ -17,12 +17,9 @@ def test_verdicts_and_pairing():
 
 
 def test_a_close_call_says_how_many_rounds_would_tell():
-    assert _verdict(Estimate(0.001, 0.001), 1.96, 1000) == {
-        "verdict": "too close to call",
-        "rounds_to_tell": pytest.approx(7840, abs=1),
-    }
-    assert _verdict(Estimate(-0.002, 0.001), 1.96, 1000)["verdict"] == "worse"
-    assert _verdict(Estimate(0.5, None), 1.96, 10) == {"verdict": "too close to call", "rounds_to_tell": None}
+    assert _verdict(Estimate(0.001, 0.001), 1.96, 1000) == ("too close to call", pytest.approx(7840, abs=1))
+    assert _verdict(Estimate(-0.002, 0.001), 1.96, 1000) == ("worse", None)
+    assert _verdict(Estimate(0.5, None), 1.96, 10) == ("too close to call", None)
 
 
 def test_every_strategy_gets_the_whole_shoes_that_the_first_needs():

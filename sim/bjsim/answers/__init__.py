@@ -1,1 +1,1 @@
-"""What the studies return. Each is a view of one JSON document, and knows how it reads."""
+"""What the studies return. Each is a view of one typed record, and knows how it reads."""

@@ -2,96 +2,113 @@
 
 from __future__ import annotations
 
-import copy
 import math
 from typing import TYPE_CHECKING, Any
 
-from bjsim.answers.phrases import (
-    PARTIAL,
-    bet_words,
-    count_grid,
-    count_name,
-    describe_play,
-    money_facts,
-    quality_fact,
-    ramp_in_words,
-)
-from bjsim.answers.saved import frame, rules_from
+from bjsim.answers.asked import GameNamed
+from bjsim.answers.figures import CountRow, Earnings, Quality
+from bjsim.answers.phrases import count_grid, money_facts, quality_fact, ramp_in_words
+from bjsim.answers.saved import flat_rows, frame
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Page, Presented, chance, percent
-from bjsim.rulebook.rules import describe
+from bjsim.player.statement import Playing
+from bjsim.storage.stored import Stored, to_json
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
+class Exposure(Stored):
+    """What some bets do to a bankroll; all None without one. `ruin` is over a lifetime."""
+
+    bankroll: float | None = None
+    ruin: float | None = None
+    ruin_se: float | None = None
+    kelly: float | None = None
+    certainty_equivalent: float | None = None  # the sure wage an hour that is as good
+
+
+class Priced(Stored):
+    """A player's bets at one game, and their worth. `ramp` is in units of `money.unit`."""
+
+    game: GameNamed
+    player: Playing
+    seed: int
+    estimator: str
+    partial: bool
+    rounds: int
+    ramp: str
+    ev: float
+    ev_se: float | None
+    sd: float
+    quality: Quality
+    mean_bet: float
+    played_rate: float
+    money: Earnings
+    hours_to_n0: float | None
+    exposure: Exposure
+    note: str = ""
+    by_count: list[CountRow]
+    within_risk: bool | None = None
+
+    @property
+    def win_error(self) -> float | None:
+        """Of the win an hour."""
+        return self.ev_se and self.ev_se * self.money.unit * self.money.rounds_per_hour
+
+
 class Betting(Presented):
     """A ramp and what it earns. `ramp` is in units of `unit` money, as `--ramp` takes it."""
 
-    def __init__(self, figures: dict[str, Any]) -> None:
-        self._figures = figures
-        self.ramp: str = figures["ramp"]
-        self.unit: float = figures["unit"]
-        self.ev: float = figures["ev"]
-        self.sd: float = figures["sd"]
-        self.n0: float | None = figures["n0"]
-        self.score: float | None = figures["score"]
-        self.win_per_hour: float = figures["win_per_hour"]
-        self.bankroll: float | None = figures["bankroll"]  # as given, or as the risk needs
-        self.ruin: float | None = figures["ruin"]  # over a lifetime, if there is a bankroll
+    def __init__(self, priced: Priced, warnings: list[str]) -> None:
+        assert priced.player.counting is not None
+        self._priced, self._counting = priced, priced.player.counting
+        self.ramp, self.unit, self.win_per_hour = priced.ramp, priced.money.unit, priced.money.win_per_hour
+        self.ev, self.sd, self.n0, self.score = priced.ev, priced.sd, priced.quality.n0, priced.quality.score
+        self.bankroll = priced.exposure.bankroll  # as given, or as the risk needs
+        self.ruin = priced.exposure.ruin  # over a lifetime, if there is a bankroll
+        self.warnings = warnings
 
     @property
     def by_count(self) -> pd.DataFrame:
         """The result's table, with this ramp's bets and spots."""
-        return frame(self._figures["by_count"], "true_count")
+        return frame(self._priced.by_count, "true_count")
 
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""
-        return copy.deepcopy(self._figures)
+        return {**to_json(self._priced), "warnings": list(self.warnings)}
+
+    def _csv_rows(self) -> list[dict[str, Any]]:
+        return flat_rows([self._priced])
 
     def _page(self) -> Page:
-        figures = self._figures
-        bets = [row["bet"] for row in figures["by_count"] if row["bet"]] or [1]
-        steps = ramp_in_words(figures["by_count"], self.unit, whole_dollars)
-        error = figures["ev_se"] and f" ± {dollars(figures['ev_se'] * self.unit * figures['rounds_per_hour'])}"
-        edge = percent(self.ev / figures["mean_bet"] if figures["mean_bet"] else None, signed=True)
+        priced, unit = self._priced, self.unit
+        bets = [row.bet for row in priced.by_count if row.bet] or [1]
+        error = f" ± {dollars(priced.win_error)}" if priced.win_error else ""
+        edge = percent(self.ev / priced.mean_bet if priced.mean_bet else None, signed=True)
         facts = [
-            (
-                "Win per hour",
-                f"{dollars(self.win_per_hour, signed=True)}{error or ''}, an edge of {edge} on the money bet",
-            ),
-            ("Bets", "; ".join(f"{bet} at {counts}" for counts, bet in steps)),
-            (
-                "Spread",
-                f"1 to {max(bets) / min(bets):.3g}, with a mean bet of {dollars(figures['mean_bet'] * self.unit)}",
-            ),
-            ("Rounds played", percent(figures["played_rate"], 1)),
-            *money_facts(figures),
-            quality_fact(figures),
-            *self._risk_facts(),
-            ("As options", f"--ramp={self.ramp} --unit {self.unit:g}"),
+            ("Win per hour", f"{dollars(self.win_per_hour, signed=True)}{error}, an edge of {edge} on the money bet"),
+            ("Bets", ramp_in_words(priced.by_count, unit)),
+            ("Spread", f"1 to {max(bets) / min(bets):.3g}, with a mean bet of {dollars(priced.mean_bet * unit)}"),
+            ("Rounds played", percent(priced.played_rate, 1)),
+            *money_facts(priced.money),
+            quality_fact(priced.quality, priced.money.rounds_per_hour),
+            *_risk_facts(priced.exposure),
+            ("As options", f"--ramp={self.ramp} --unit {unit:g}"),
         ]
+        name = self._counting.name
+        grid = count_grid(priced.by_count, name, lambda bet: f"{whole_dollars(bet * unit)} ({bet / min(bets):.3g}×)")
+        subtitle = f"{priced.player.words(ramp=False)}; from {priced.rounds:,} rounds, seed {priced.seed}"
+        notes = [priced.note] * bool(priced.note) + ["Partial: the dealing was stopped by Ctrl-C."] * priced.partial
+        return Page(priced.game.title, subtitle, facts, [grid], notes, self.warnings)
 
-        def bet(row: dict[str, Any]) -> str:
-            return bet_words(row, f"{whole_dollars(row['bet'] * self.unit)} ({row['bet'] / min(bets):.3g}×)")
 
-        subtitle = f"{describe_play(figures, ramp=False)}, from {figures['rounds']:,} rounds, seed {figures['seed']}"
-        notes = [note for note in (figures["note"], PARTIAL if figures["partial"] else "") if note]
-        return Page(
-            describe(rules_from(figures)),
-            subtitle,
-            facts,
-            [count_grid(figures["by_count"], count_name(figures), bet)],
-            notes,
-        )
-
-    def _risk_facts(self) -> list[tuple[str, str]]:
-        figures = self._figures
-        if self.bankroll is None or self.ruin is None:
-            return []
-        kelly = f", bet at {figures['kelly']:.2f} of Kelly" if figures["kelly"] else ""
-        return [
-            ("Bankroll", f"{whole_dollars(math.ceil(self.bankroll))}{kelly}"),
-            ("Lifetime ruin", chance(self.ruin, figures["ruin_se"])),
-            ("Certainty equivalent", f"{dollars(figures['certainty_equivalent'], signed=True)} an hour"),
-        ]
+def _risk_facts(exposure: Exposure) -> list[tuple[str, str]]:
+    if exposure.bankroll is None:
+        return []
+    kelly = f", bet at {exposure.kelly:.2f} of Kelly" if exposure.kelly else ""
+    return [
+        ("Bankroll", f"{whole_dollars(math.ceil(exposure.bankroll))}{kelly}"),
+        ("Lifetime ruin", chance(exposure.ruin or 0, exposure.ruin_se)),
+        ("Certainty equivalent", f"{dollars(exposure.certainty_equivalent or 0, signed=True)} an hour"),
+    ]

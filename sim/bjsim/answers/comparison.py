@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from bjsim.answers.commands import flags, game_flags, play_values, side_bet_flags, size_flags
-from bjsim.answers.phrases import PARTIAL, column_title
-from bjsim.answers.saved import Records, Saved, frame, rules_from
+from bjsim.answers.asked import AskedOfGame, GameNamed, Inputs
+from bjsim.answers.figures import Figures, UpcardRow
+from bjsim.answers.phrases import player_notes, score_words
+from bjsim.answers.saved import Saved, flat_rows, frame
 from bjsim.display.page import Grid, Page, percent, with_error
 from bjsim.errors import InputError
-from bjsim.inputs.grid import scalars
-from bjsim.rulebook.rules import Rules, describe, game_of
+from bjsim.player.differences import Difference
+from bjsim.player.statement import Playing
+from bjsim.rulebook.rules import Rules
+from bjsim.storage.formats import Document
+from bjsim.storage.stored import Stored, nested, to_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,126 +25,149 @@ if TYPE_CHECKING:
 _MOST_MAPS = 6
 
 
-class Comparison(Saved):
+class Compared(Stored):
+    """One strategy. Its `difference` is of its total from the first one's."""
+
+    name: str
+    game: GameNamed
+    player: Playing
+    figures: Figures
+    difference: float
+    difference_se: float | None
+    verdict: str
+    rounds_to_tell: int | None
+
+
+class DifferingCell(Stored):
+    """Where a strategy plays otherwise than the first."""
+
+    strategy: str
+    cell: Difference
+
+
+class ComparisonTables(Stored):
+    """For every strategy in turn."""
+
+    by_upcard: list[UpcardRow]
+    differences: list[DifferingCell]
+
+
+class Contest(Stored):
+    """The record of a comparison. `rounds` are the first strategy's."""
+
+    asked: AskedOfGame
+    rounds: int
+    seconds: float
+    estimator: str
+    strategies: list[Compared]
+    inputs: list[Inputs]
+    tables: ComparisonTables = nested()
+
+
+class Comparison(Saved[Contest]):
     """Each strategy's figures, and its difference from the first."""
 
-    _kind = "compare"
+    _kind, _content = "compare", Contest
     rounds: int  # of the first strategy
     estimator: str
 
     @property
     def rules(self) -> Rules:
-        return rules_from(self._document)
+        return self._record.asked.game.as_rules()
 
     @property
     def summary(self) -> pd.DataFrame:
         """One row a strategy, with `ev`, `difference`, their errors and a `verdict`."""
-        return frame([scalars(row) for row in self._rows()], "name")
+        return frame(self._record.strategies, "name")
 
     @property
     def differences(self) -> pd.DataFrame:
         """The cells in which a chart plays otherwise than the first, under these rules."""
-        return frame(self._document["tables"]["differences"])
+        return frame(self._record.tables.differences)
 
     def plot_ev(self, ax: Axes | None = None) -> Axes:
         """Each EV with its 95% interval."""
         from bjsim.display.plots import compare
 
-        return compare.intervals(
-            ax, [row["name"] for row in self._rows()], self._rows(), self._caption(), self._ev_key()
-        )
+        return compare.intervals(ax, self._totals(), self._caption())
 
     def plot_bust_rate(self, ax: Axes | None = None) -> Axes:
         """Both bust rates of each strategy."""
         from bjsim.display.plots import compare
 
-        return compare.bust_rates(ax, self._rows(), self._caption())
+        return compare.bust_rates(ax, flat_rows(self._record.strategies), self._caption())
 
     def plot_differences(self, ax: Axes | None = None, *, strategy: int = 1) -> Axes:
         """The cells in which one strategy, counted from 0, differs from the first."""
         from bjsim.display.plots import compare
 
-        if not isinstance(strategy, int) or not -len(self._rows()) <= strategy < len(self._rows()):
-            raise InputError(f"The strategy is a number from 1 to {len(self._rows()) - 1}, not {strategy!r}.")
-        first, name = self._rows()[0]["name"], self._rows()[strategy]["name"]
-        cells = [cell for cell in self._document["tables"]["differences"] if cell["strategy"] == name]
-        upcards = list(game_of(self.rules).columns.names)
-        return compare.cells(ax, cells, upcards, column_title(self.rules), (first, name))
+        rows, game = self._record.strategies, self._record.asked.game.description
+        if not isinstance(strategy, int) or not -len(rows) <= strategy < len(rows):
+            raise InputError(f"The strategy is a number from 1 to {len(rows) - 1}, not {strategy!r}.")
+        cells = [cell for cell in self._record.tables.differences if cell.strategy == rows[strategy].name]
+        return compare.cells(ax, to_json(cells), game.columns, game.columns_title, (rows[0].name, rows[strategy].name))
 
-    def _rows(self) -> Records:
-        rows: Records = self._document["strategies"]
-        return rows
+    def _totals(self) -> list[Document]:
+        """With side bets, the verdicts are on the totals."""
+        rows = self._record.strategies
+        return [to_json(row) | dict(zip(("ev", "ev_se"), row.figures.total, strict=False)) for row in rows]
 
     def _caption(self) -> str:
-        return f"{describe(self.rules)}\n{self.rounds:,} rounds on the same shoes{' (partial)' if self.partial else ''}"
+        return f"{self._record.asked.game.title}\n{self.rounds:,} rounds on the same shoes{' (partial)' * self.partial}"
 
-    def _csv_tables(self) -> dict[str, Records]:
-        rows = [scalars(row) | {"seed": self.seed, "partial": self.partial} for row in self._rows()]
-        return {"summary.csv": rows, "by_upcard.csv": self._document["tables"]["by_upcard"]}
+    def _csv_rows(self) -> list[Document]:
+        return [row | {"seed": self.seed, "partial": self.partial} for row in flat_rows(self._record.strategies)]
+
+    def _more_tables(self) -> dict[str, Sequence[Stored | Document]]:
+        return {"by_upcard": self._record.tables.by_upcard}
 
     def _figures(self) -> dict[str, Callable[[], Figure]]:
         from bjsim.display.plots import compare
         from bjsim.display.plots.style import alone, side_by_side
 
-        rows = self._rows()
-        maps = [lambda ax, n=n: self.plot_differences(ax, strategy=n) for n in range(1, min(len(rows), _MOST_MAPS + 1))]
+        rows, title = len(self._record.strategies), self._record.asked.game.title
+        maps = [lambda ax, n=n: self.plot_differences(ax, strategy=n) for n in range(1, min(rows, _MOST_MAPS + 1))]
         figures = {
-            "ev.png": lambda: compare.ev_figure(rows, self._caption(), self._ev_key()),
-            "bust_rate.png": lambda: alone(self.plot_bust_rate, height=2.6 + 0.6 * len(rows)),
+            "ev.png": lambda: compare.ev_figure(self._totals(), self._caption()),
+            "bust_rate.png": lambda: alone(self.plot_bust_rate, height=2.6 + 0.6 * rows),
         }
-        return figures | {"differences.png": lambda: side_by_side(maps, describe(self.rules))} if maps else figures
+        return figures | {"differences.png": lambda: side_by_side(maps, title)} if maps else figures
 
-    def _ev_key(self) -> str:
-        """With side bets, the verdicts are on the totals."""
-        return "total_ev" if all("total_ev" in row for row in self._rows()) else "ev"
+    def _rules_in_words(self) -> dict[str, list[str]]:
+        return {"The rules": self._record.asked.game.description.sentences}
 
-    def _command(self) -> list[str]:
-        ways = [play_values(row, inputs) for row, inputs in zip(self._rows(), self._document["inputs"], strict=True)]
-        words = ["compare", *(way.pop("strategy") or "basic" for way in ways), *game_flags(self._document)]
-        for name in ways[0]:
-            values = [way[name] for way in ways]
-            each = [value or "none" for value in values] if len(set(values)) > 1 else values[:1]
-            words += [word for value in each for word in flags({name: value})]
-        return words + side_bet_flags(self._rows()[0]) + size_flags(self._document, self.estimator)
-
-    def _page(self) -> Page:
-        rows, key = self._rows(), self._ev_key()
-        main = [
-            [
-                row["name"],
-                row["verdict"],
-                with_error(row[key], row[f"{key}_se"]),
-                with_error(row["difference"], row["difference_se"]) if place else "",
-            ]
-            for place, row in enumerate(rows)
+    def _own_page(self) -> Page:
+        rows = self._record.strategies
+        first, *others = rows
+        main = [[row.name, row.verdict, with_error(*row.figures.total[:2]), _difference(row)] for row in rows]
+        header = ["Strategy", "Player busts", "Dealer busts", "Deviation", "Mean bet", "SCORE"]
+        width = len(header) if any(row.player.counting for row in rows) else -2
+        grids = [
+            Grid(["Strategy", "Verdict", "EV ± error", "Difference ± error"], main, 2),
+            Grid(header[:width], [[row.name, *_rates(row.figures)][:width] for row in rows]),
         ]
-        rates = [
-            [row["name"], percent(row["player_bust_rate"]), percent(row["dealer_bust_rate"]), f"{row['sd'] or 0:.3f}"]
-            for row in rows
-        ]
-        header = ["Strategy", "Player busts", "Dealer busts", "Deviation"]
-        if any("count" in row for row in rows):
-            header += ["Mean bet", "SCORE"]
-            for line, row in zip(rates, rows, strict=True):
-                line += [f"{row['mean_bet']:.2f}", f"{row['score']:.1f}" if row["score"] else "-"]
         notes = [
-            f"{row['name']}: about {row['rounds_to_tell']:.1e} rounds would tell, if the difference is what it seems."
-            for row in rows
-            if row["rounds_to_tell"]
+            f"{row.name}: about {row.rounds_to_tell:.1e} rounds would tell, if the difference is what it seems."
+            for row in others
+            if row.rounds_to_tell
         ]
-        if any(row["difference_se"] is None for row in rows[1:]):
-            notes.append(
-                "Where a difference has no error, too few shoes were played differently to judge it. Deal more."
-            )
-        if key != "ev":
-            notes.append("The EVs have the side bets in.")
-        subtitle = f"{self.rounds:,} rounds on the same shoes, {self.estimator} estimator, {self._provenance()}"
-        grids = [Grid(["Strategy", "Verdict", "EV ± error", "Difference ± error"], main, 2), Grid(header, rates)]
-        return Page(describe(self.rules), subtitle, [self._answer()], grids, notes + [PARTIAL] * self.partial)
+        if any(row.difference_se is None for row in others):
+            notes.append("Where a difference has no error, too few shoes were played differently to judge it.")
+        notes += ["The EVs have the side bets in."] * any(row.figures.aside for row in rows)
+        if any(row.player.words() != f"Strategy {row.player.strategy}" for row in rows):
+            notes += player_notes((row.name, row.player) for row in rows)
+        verdicts = [row.verdict for row in others]
+        answer = ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in dict.fromkeys(verdicts)) or "nothing"
+        fact = f"Against {first.name}", f"{others[0].name} is {verdicts[0]}" if len(others) == 1 else answer
+        subtitle = f"{self.rounds:,} rounds on the same shoes, {self.estimator} estimator"
+        return Page(self._record.asked.game.title, subtitle, [fact], grids, notes)
 
-    def _answer(self) -> tuple[str, str]:
-        first, *others = self._rows()
-        verdicts = [row["verdict"] for row in others]
-        counts = [f"{verdicts.count(verdict)} {verdict}" for verdict in dict.fromkeys(verdicts)]
-        words = f"{others[0]['name']} is {verdicts[0]}" if len(others) == 1 else ", ".join(counts) or "nothing"
-        return f"Against {first['name']}", words
+
+def _difference(row: Compared) -> str:
+    return "" if row.verdict == "baseline" else with_error(row.difference, row.difference_se)
+
+
+def _rates(figures: Figures) -> list[str]:
+    busts = figures.rates.busts
+    sizes = f"{figures.sd or 0:.3f}", f"{figures.mean_bet:.2f}", score_words(figures.quality.score)
+    return [percent(busts.player_bust_rate), percent(busts.dealer_bust_rate), *sizes]

@@ -8,16 +8,17 @@ from typing import Any
 from bjsim.answers.comparison import Comparison
 from bjsim.answers.result import Result
 from bjsim.answers.risk import Risk
-from bjsim.answers.saved import Saved, files_of, summary_records
+from bjsim.answers.saved import Saved, files_of
 from bjsim.answers.scouting import Scouting
 from bjsim.answers.sweep import Sweep
-from bjsim.display.page import page_of
+from bjsim.display.page import shown
 from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike, expand, is_file
 from bjsim.storage.folder import CHECKPOINT, RESULT, write_files
-from bjsim.storage.formats import DamagedError, read_document
+from bjsim.storage.formats import FORMAT_VERSION, Stamp, parse, up_to_date
+from bjsim.storage.stored import DamagedError, from_json
 
-_KINDS: dict[str, type[Saved]] = {"run": Result, "compare": Comparison, "sweep": Sweep, "risk": Risk, "scout": Scouting}
+_KINDS: dict[str, type[Saved[Any]]] = {kind._kind: kind for kind in (Result, Comparison, Sweep, Risk, Scouting)}
 
 
 def load(folder: PathLike) -> Any:
@@ -30,19 +31,16 @@ def load(folder: PathLike) -> Any:
             raise InputError(f"The work in {folder} is unfinished. Repeat its command with --resume.") from None
         raise InputError(f"Cannot read {path}: {error.strerror}. Name a folder that bjsim saved.") from None
     with _damage_named(path):
-        if (document := read_document(content)) is not None:
-            result = _KINDS[document["kind"]](document)
-            (
-                page_of(result),
-                summary_records(result),
-                result._command(),
-                result._rules_in_words(),
-            )  # what is missing shows now
+        stored = parse(content)
+        if (stamp := from_json(Stamp, stored)).format_version <= FORMAT_VERSION:
+            kind = _KINDS[stamp.kind]
+            result = kind(from_json(kind._content, up_to_date(stored)), stored=stored)
+            shown(result)  # rules or words that make no sense show now
             return result
     raise InputError(f"{path} has a newer format than this release reads. Upgrade bjsim.")
 
 
-def redraw(result: Saved, folder: PathLike) -> list[str]:
+def redraw(result: Saved[Any], folder: PathLike) -> list[str]:
     """Make again the files that are missing from a result's folder, and name them."""
     path = expand(folder).parent if is_file(folder) else expand(folder)
     with _damage_named(path / RESULT):
@@ -59,11 +57,5 @@ def _damage_named(path: Path) -> Iterator[None]:
     try:
         yield
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
-        where = (
-            f" ({error})"
-            if isinstance(error, DamagedError)
-            else f" ({error} is missing)"
-            if isinstance(error, KeyError)
-            else ""
-        )
+        where = {DamagedError: f" ({error})", KeyError: f" ({error} is missing)"}.get(type(error), "")
         raise InputError(f"{path} is damaged{where}, or is not a bjsim result. Restore it, or run it again.") from None

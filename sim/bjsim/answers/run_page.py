@@ -1,145 +1,143 @@
-"""How one simulation reads."""
+"""The record of one simulation, and how it reads."""
 
-from typing import Any
-
-from bjsim.answers.phrases import (
-    PARTIAL,
-    bet_words,
-    count_grid,
-    count_name,
-    describe_play,
-    error_note,
-    money_facts,
-    pay_words,
-    quality_fact,
-)
-from bjsim.answers.saved import rules_from
+from bjsim.answers.asked import AskedOfPlayer, Inputs
+from bjsim.answers.figures import CutRow, Earnings, Figures, RunTables, WithSideBets
+from bjsim.answers.phrases import count_grid, money_facts, pay_words, quality_fact, score_words
 from bjsim.confidence import decimals, errors_for
 from bjsim.display.money import dollars
 from bjsim.display.page import Grid, Page, counted, percent, with_error
-from bjsim.rulebook.rules import describe
+from bjsim.storage.stored import Stored, nested, optional
 
 _CUTS_LISTED = 8
 
 
-def run_page(figures: dict[str, Any], provenance: str) -> Page:
+class Run(Stored):
+    """All that a run found."""
+
+    asked: AskedOfPlayer
+    figures: Figures
+    seconds: float
+    inputs: Inputs = nested()
+    tables: RunTables = nested()
+    by_penetration: list[CutRow] | None = optional()
+    money: Earnings | None = optional()
+
+
+def run_page(run: Run) -> Page:
     """The edge first."""
-    facts = [] if figures["house_edge"] is None else [("House edge", _edge(figures))]
+    figures, player = run.figures, run.asked.player
+    facts = [] if figures.house_edge is None else [("House edge", _edge(figures.house_edge, figures))]
     facts += [
-        ("EV per round", f"{with_error(figures['ev'], figures['ev_se'])}  {error_note(figures)}"),
-        ("Deviation", "-" if figures["sd"] is None else f"{figures['sd']:.3f} units per round"),
+        ("EV per round", f"{with_error(figures.ev, figures.ev_se)}  {_error_note(figures)}"),
+        ("Deviation", "-" if figures.sd is None else f"{figures.sd:.3f} units per round"),
         *_rate_facts(figures),
+        *_counting_facts(run),
     ]
-    if figures.get("spot_covariance") is not None:
-        facts.append(
-            ("Each spot", f"variance {figures['spot_variance']:.3f}, covariance {figures['spot_covariance']:.3f}")
-        )
     grids, notes = [], []
-    if "by_count" in figures:
-        facts += _counting_facts(figures)
-        grids.append(
-            count_grid(figures["by_count"], count_name(figures), lambda row: bet_words(row, f"{row['bet']:g}"))
-        )
-    if "side_bets" in figures:
-        total = with_error(figures["total_ev"], figures["total_ev_se"])
-        facts.append(("With the side bets", f"EV {total}, deviation {figures['total_sd'] or 0:.3f} units per round"))
-        grids.insert(0, _side_grid(figures))
-    if "unit" in figures:
-        facts += money_facts(figures)
-        if "side_bets" in figures:
-            notes.append("The money has the side bets in. The edge, N0 and SCORE are the main bet's.")
-    subtitle = f"{describe_play(figures)}, {counted(figures['rounds'], 'round')}, {provenance}"
-    return Page(describe(rules_from(figures)), subtitle, facts, grids, notes + [PARTIAL] * figures["partial"])
+    if aside := figures.aside:
+        total = with_error(aside.total_ev, aside.total_ev_se)
+        facts.append(("With the side bets", f"EV {total}, deviation {aside.total_sd or 0:.3f} units per round"))
+        grids.append(_side_grid(aside))
+    if figures.counted and player.counting:
+        grids.append(count_grid(figures.counted.by_count, player.counting.name))
+    if run.money:
+        facts += money_facts(run.money)
+        notes += ["The money has the side bets in. The edge, N0 and SCORE are the main bet's."] * bool(aside)
+    return Page(run.asked.game.title, f"{player.words()}, {counted(figures.rounds, 'round')}", facts, grids, notes)
 
 
-def more_grids(figures: dict[str, Any], columns: str) -> dict[str, Grid]:
+def more_grids(run: Run) -> dict[str, Grid]:
     """For the report."""
+    columns, counting = run.asked.game.description.columns_title, run.asked.player.counting
     upcards = [
         [
-            one["upcard"],
-            f"{one['rounds']:,}",
-            with_error(one["ev"], one["ev_se"]),
-            percent(one["dealer_bust_rate"]),
-            percent(one["player_bust_rate"]),
+            row.upcard,
+            f"{row.spread.rounds:,}",
+            with_error(row.spread.ev, row.spread.ev_se),
+            percent(row.busts.dealer_bust_rate),
+            percent(row.busts.player_bust_rate),
         ]
-        for one in figures["tables"]["by_upcard"]
-        if one["rounds"]
+        for row in run.tables.by_upcard
+        if row.spread.ev is not None
     ]
     grids = {f"By {columns.lower()}": Grid([columns, "Rounds", "Flat-bet EV", "Dealer busts", "Player busts"], upcards)}
-    if cuts := figures.get("by_penetration"):
+    if cuts := run.by_penetration:
         rows = [
             [
-                str(one["penetration"]),
-                with_error(one["ev"], one["ev_se"]),
-                f"{one['sd'] or 0:.3f}",
-                f"{one['score']:.1f}" if one["score"] else "-",
+                str(cut.penetration),
+                with_error(cut.spread.ev or 0, cut.spread.ev_se),
+                f"{cut.spread.sd or 0:.3f}",
+                score_words(cut.score),
             ]
-            for one in cuts[:: -max(len(cuts) // 20, 1)][:_CUTS_LISTED]
+            for cut in cuts[:: -max(len(cuts) // 20, 1)][:_CUTS_LISTED]
         ]
         grids["By penetration"] = Grid(["Cut, in cards", "EV per round", "Deviation", "SCORE"], rows, 0)
-    for bet in figures.get("side_bets", ()):
-        lines = [
-            [line["line"], pay_words(line["pays"]), f"{line['hits']:,}", percent(line["frequency"], 4)]
-            for line in bet["lines"]
-        ]
-        grids[f"The lines of {bet['name']}"] = Grid(["Line", "Pays", "Hits", "Frequency"], lines)
-        if "by_count" in bet:
-            grids[f"{bet['name']} by count"] = count_grid(
-                bet["by_count"], count_name(figures), lambda row: f"{row['bet']:g}"
-            )
+    for bet in run.figures.aside.side_bets if run.figures.aside else ():
+        lines = [[one.line, pay_words(one.pays), f"{one.hits:,}", percent(one.frequency, 4)] for one in bet.lines]
+        grids[f"The lines of {bet.name}"] = Grid(["Line", "Pays", "Hits", "Frequency"], lines)
+        if bet.counted and counting:
+            grids[f"{bet.name} by count"] = count_grid(bet.counted.by_count, counting.name)
     return grids
 
 
-def _edge(figures: dict[str, Any]) -> str:
-    edge = figures["house_edge"]
-    if figures["ev_se"] is None:
+def _edge(edge: float, figures: Figures) -> str:
+    if figures.ev_se is None:
         return f"{percent(edge)}  (too few rounds to trust)"
-    if not figures["ev_se"]:
+    if not figures.ev_se:
         return percent(edge, 4)
-    error = figures["ev_se"] / figures["mean_bet"]
-    reach = errors_for(0.95, figures["shoes"]) * error
+    error = figures.ev_se / figures.mean_bet
+    reach = errors_for(0.95, figures.shoes) * error
     low, middle, high = (percent(edge + side * reach, decimals(error)) for side in (-1, 0, 1))
     return f"{middle}  (95% interval {low} to {high})"
 
 
-def _rate_facts(figures: dict[str, Any]) -> list[tuple[str, str]]:
-    facts = []
-    if figures["played_rate"] < 1:
-        over = "all rounds, with one sat out as a push" if figures.get("rates_include_unplayed") else "those"
-        facts.append(("Rounds played", f"{percent(figures['played_rate'])}; the rates below are over {over}"))
-    return [
-        *facts,
-        ("Win / push / loss", " / ".join(percent(figures[f"{name}_rate"]) for name in ("win", "push", "loss"))),
-        ("Naturals", f"{percent(figures['blackjack_rate'])} per round"),
-        ("Player busts", f"{percent(figures['player_bust_rate'])} of hands"),
-        ("Dealer busts", f"{percent(figures['dealer_bust_rate'])} of hands played out"),
+def _error_note(figures: Figures) -> str:
+    """What follows the ±, and which estimator gave it."""
+    if figures.ev_se is None:
+        return f"({figures.estimator} estimator; too few rounds with a bet to state an error)"
+    exact = figures.ev_se == 0 and figures.estimator == "expected" and figures.mean_bet > 0
+    return f"({'exact' if exact else 'standard error'}; {figures.estimator} estimator)"
+
+
+def _rate_facts(figures: Figures) -> list[tuple[str, str]]:
+    rates, spots, facts = figures.rates, figures.spots, []
+    if rates.played_rate < 1:
+        over = "all rounds, with one sat out as a push" if rates.rates_include_unplayed else "those"
+        facts.append(("Rounds played", f"{percent(rates.played_rate)}; the rates below are over {over}"))
+    facts += [
+        ("Win / push / loss", " / ".join(map(percent, (rates.win_rate, rates.push_rate, rates.loss_rate)))),
+        ("Naturals", f"{percent(rates.blackjack_rate)} per round"),
+        ("Player busts", f"{percent(rates.busts.player_bust_rate)} of hands"),
+        ("Dealer busts", f"{percent(rates.busts.dealer_bust_rate)} of hands played out"),
     ]
+    if spots and spots.spot_covariance is not None:
+        facts.append(("Each spot", f"variance {spots.spot_variance:.3f}, covariance {spots.spot_covariance:.3f}"))
+    return facts
 
 
-def _counting_facts(figures: dict[str, Any]) -> list[tuple[str, str]]:
-    error, spots = figures["flat_ev_se"], figures.get("mean_spots", figures["spots"])
-    flat = with_error(figures["flat_ev"] / spots, error and error / spots)
-    ramped = percent(None if figures["house_edge"] is None else -figures["house_edge"], 3, signed=True)
+def _counting_facts(run: Run) -> list[tuple[str, str]]:
+    figures, count = run.figures, run.figures.counted
+    if count is None or run.money is None:
+        return []
+    spots = count.mean_spots or run.asked.player.spots
+    flat = with_error(count.flat_ev / spots, count.flat_ev_se and count.flat_ev_se / spots)
+    ramped = percent(None if figures.house_edge is None else -figures.house_edge, 3, signed=True)
+    correlations = f"betting {count.betting_correlation:.2f}, insurance {count.insurance_correlation:.2f}"
     return [
-        (
-            "Count's correlations",
-            f"betting {figures['betting_correlation']:.2f}, insurance {figures['insurance_correlation']:.2f}",
-        ),
+        ("Count's correlations", correlations),
         ("Player's edge", f"{ramped} with the ramp, {flat} with flat bets"),
-        ("Mean bet", f"{figures['mean_bet']:.3f} units of {dollars(figures['unit'])}"),
-        quality_fact(figures),
+        ("Mean bet", f"{figures.mean_bet:.3f} units of {dollars(run.money.unit)}"),
+        quality_fact(figures.quality, run.money.rounds_per_hour),
     ]
 
 
-def _side_grid(figures: dict[str, Any]) -> Grid:
-    header, rows = ["Side bet", "House edge", "Deviation", "Units/100"], []
-    for bet in figures["side_bets"]:
-        error = bet["ev_se"] and bet["ev_se"] / bet["mean_bet"]
-        edge = "-" if bet["house_edge"] is None else with_error(bet["house_edge"], error, signed=False)
-        rows.append([bet["name"], edge, f"{bet['sd'] or 0:.2f}", f"{bet['win_per_100']:+.3f}"])
-        if "by_count" in bet:
-            rows[-1] += [
-                percent(bet["played_rate"], 1),
-                "none seen" if bet["pays_from"] is None else f"{bet['pays_from']:+d}",
-            ]
-    return Grid([*header, "Made in", "Pays from"] if "by_count" in figures else header, rows)
+def _side_grid(aside: WithSideBets) -> Grid:
+    header, rows = ["Side bet", "House edge", "Deviation", "Units/100", "Made in", "Pays from"], []
+    for bet in aside.side_bets:
+        error = bet.ev_se and bet.ev_se / bet.mean_bet
+        edge = "-" if bet.house_edge is None else with_error(bet.house_edge, error, signed=False)
+        rows.append([bet.name, edge, f"{bet.sd or 0:.2f}", f"{bet.win_per_100:+.3f}"])
+        if bet.counted:
+            pays_from = bet.counted.pays_from
+            rows[-1] += [percent(bet.played_rate, 1), "none seen" if pays_from is None else f"{pays_from:+d}"]
+    return Grid(header[: len(rows[0])], rows)

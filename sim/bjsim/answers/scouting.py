@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
-from bjsim.answers.commands import flags, play_values, size_flags
-from bjsim.answers.phrases import PARTIAL, count_name, ramp_in_words
-from bjsim.answers.saved import Records, Saved, frame, rules_from, rules_in_words
+from bjsim.answers.asked import Asked, Inputs
+from bjsim.answers.betting import Priced
+from bjsim.answers.phrases import ramp_in_words, score_words
+from bjsim.answers.saved import Saved, flat_rows, frame
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, counted, percent
-from bjsim.inputs.grid import scalars
+from bjsim.storage.formats import Document
+from bjsim.storage.stored import Stored, nested, optional
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,114 +20,137 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_DETAILED = 10
+_NOTES = [
+    "N0 and SCORE are those of the ramp shown, which the bankroll and the limits may have shrunk from the best.",
+    "A figure after ± is one standard error. Pace is rounds an hour; ruin is over a lifetime.",
+]
 
 
-class Scouting(Saved):
+class Scouted(Stored):
+    """One table, with its best bets."""
+
+    name: str
+    min: float | None
+    max: float | None
+    priced: Priced
+    win_per_hour_se: float | None
+    seconds: float
+    too_close_to: str | None = None
+
+
+class ScoutInputs(Stored):
+    """By the table's name. Format 2 did not keep them."""
+
+    players: dict[str, Inputs] | None = optional()
+
+
+class Ranking(Stored):
+    """The record of a scout, best table first."""
+
+    asked: Asked
+    bankroll: float
+    kelly: float
+    count: str
+    start: float | None = None  # at the best table
+    seconds: float
+    tables: list[Scouted]
+    inputs: ScoutInputs = nested()
+
+
+class Scouting(Saved[Ranking]):
     """Tables that fit the risk come first, by their win an hour."""
 
-    _kind = "scout"
-    _unprinted = ("inputs",)
+    _kind, _content = "scout", Ranking
+    _unprinted = ("inputs", "typed")
     bankroll: float
 
     @property
     def summary(self) -> pd.DataFrame:
         """One row a table, best first. `ramp` is in units of `unit` money."""
-        return frame([scalars(table) for table in self._tables()], "name")
+        return frame(self._record.tables, "name")
 
     def plot_win(self, ax: Axes | None = None) -> Axes:
         """Each table's win an hour, with its 95% interval."""
         from bjsim.display.plots import scout
 
-        return scout.wins(ax, self._tables(), self._terms())
-
-    def _tables(self) -> Records:
-        tables: Records = self._document["tables"]
-        return tables
+        return scout.wins(ax, self._csv_rows(), self._terms())
 
     def _terms(self) -> str:
-        kelly, count = self._document["kelly"], self._document["count"]
-        return f"{whole_dollars(self.bankroll)} at up to {kelly:.2f} of Kelly, counting {count}"
-
-    def _command(self) -> list[str]:
-        inputs = self._document["inputs"]
-        play = play_values(
-            inputs["play"], {"typed": {key: inputs["play"].get(key) for key in ("strategy", "count", "indices")}}
+        return (
+            f"{whole_dollars(self.bankroll)} at up to {self._record.kelly:.2f} of Kelly, counting {self._record.count}"
         )
-        return [
-            "scout",
-            inputs["file"],
-            *flags(inputs["sizing"] | play | {"others": None}),
-            *size_flags(self._document, inputs["estimator"]),
-        ]
 
     def _rules_in_words(self) -> dict[str, list[str]]:
-        return {
-            f"The rules at {table['name']}": rules_in_words(rules_from(table))
-            for table in self._tables()[:_MOST_DETAILED]
-        }
+        tables = self._record.tables[:_MOST_DETAILED]
+        return {f"The rules at {table.name}": table.priced.game.description.sentences for table in tables}
 
-    def _csv_tables(self) -> dict[str, Records]:
-        by_count = [{"name": table["name"]} | row for table in self._tables() for row in table["by_count"]]
-        return {"summary.csv": [scalars(table) for table in self._tables()], "by_count.csv": by_count}
+    def _csv_rows(self) -> list[Document]:
+        return flat_rows(self._record.tables)
+
+    def _more_tables(self) -> dict[str, Sequence[Stored | Document]]:
+        tables = self._record.tables
+        return {"by_count": [{"name": one.name} | row for one in tables for row in flat_rows(one.priced.by_count)]}
 
     def _figures(self) -> dict[str, Callable[[], Figure]]:
         from bjsim.display.plots.style import alone
 
-        return {"tables.png": lambda: alone(self.plot_win, height=2.4 + 0.5 * min(len(self._tables()), 30))}
+        return {"tables.png": lambda: alone(self.plot_win, height=2.4 + 0.5 * min(len(self._record.tables), 30))}
 
-    def _page(self) -> Page:
-        tables = self._tables()
-        rows = [
-            [
-                table["name"],
-                _win(table),
-                whole_dollars(round(table["sd_per_hour"])),
-                f"{table['rounds_per_hour']:.0f}",
-                f"{table['hours_to_n0']:,.0f}" if table["n0"] else "-",
-                f"{table['score']:.1f}" if table["score"] else "-",
-                percent(table["ruin"], 1),
-            ]
-            for table in tables
+    def _own_page(self) -> Page:
+        tables = self._record.tables
+        header = ["Table", "Win/hour", "SD/hour", "Pace", "N0 hours", "SCORE", "Ruin"]
+        details = [
+            [table.name * (not place), *line]
+            for order, table in enumerate(tables)
+            for place, line in enumerate(_details(table)[: None if order < _MOST_DETAILED else 1])
         ]
-        ranking = Grid(["Table", "Win/hour", "SD/hour", "Pace", "N0 hours", "SCORE", "Ruin"], rows)
-        bets = [
-            [
-                table["name"],
-                count_name(table),
-                "; ".join(
-                    f"{bet} at {counts}"
-                    for counts, bet in ramp_in_words(table["by_count"], table["unit"], whole_dollars)
-                ),
-            ]
-            for table in tables[:_MOST_DETAILED]
-        ]
-        notes = [
-            f"{one['name']} and {one['too_close_to']} are too close to call." for one in tables if one["too_close_to"]
-        ]
-        notes += [f"{table['name']}: {table['note']}" for table in tables if table["note"]]
-        if not tables[-1]["within_risk"]:
+        notes = [f"{one.name} and {one.too_close_to} are too close to call." for one in tables if one.too_close_to]
+        notes += [f"{table.name}: {table.priced.note}" for table in tables if table.priced.note]
+        if not tables[-1].priced.within_risk:
             notes.append("Tables that are over the risk come last, in the order of their certainty equivalents.")
-        notes.append("A figure after ± is one standard error. Pace is rounds an hour; ruin is over a lifetime.")
-        subtitle = (
-            f"{self._terms()}; {counted(sum(table['rounds'] for table in tables), 'round')}, {self._provenance()}"
-        )
-        grids = [ranking, Grid(["Table", "Bet by", "Bets"], bets, 3)]
         return Page(
             f"{counted(len(tables), 'table')} compared",
-            subtitle,
-            [self._verdict()],
-            grids,
-            notes + [PARTIAL] * self.partial,
+            f"{self._terms()}; {counted(sum(table.priced.rounds for table in tables), 'round')}",
+            [("Sit at", _verdict(tables[0]))],
+            [
+                Grid(header, [_line(table) for table in tables]),
+                Grid(["Table", "", "As it was understood and played"], details, 3),
+            ],
+            notes + _NOTES,
         )
 
-    def _verdict(self) -> tuple[str, str]:
-        best = self._tables()[0]
-        if not best["within_risk"]:
-            return "Sit at", "none of them: no table can be beaten within this bankroll and risk"
-        rival = f"; {best['too_close_to']} is too close to call" if best["too_close_to"] else ""
-        return "Sit at", f"{best['name']}, for {_win(best)} an hour{rival}"
+
+def _line(table: Scouted) -> list[str]:
+    priced = table.priced
+    return [
+        table.name,
+        _win(table),
+        whole_dollars(round(priced.money.sd_per_hour or 0)),
+        f"{priced.money.rounds_per_hour:.0f}",
+        f"{priced.hours_to_n0:,.0f}" if priced.hours_to_n0 else "-",
+        score_words(priced.quality.score),
+        percent(priced.exposure.ruin, 1),
+    ]
 
 
-def _win(table: dict[str, Any]) -> str:
-    error = table["win_per_hour_se"]
-    return dollars(table["win_per_hour"], signed=True) + (f" ± {error:,.2f}" if error else "")
+def _details(table: Scouted) -> list[tuple[str, str]]:
+    priced, walking = table.priced, table.priced.money.walking
+    limits = (f"; {word} {whole_dollars(limit)}" for word, limit in (("min", table.min), ("max", table.max)) if limit)
+    walks = f"; {walking.walks_per_hour:.1f} walks an hour, of {walking.walk_minutes or 0:g} minutes" if walking else ""
+    return [
+        ("Game", priced.game.title + "".join(limits)),
+        ("Player", priced.player.words(ramp=False) + walks),
+        ("Bets", ramp_in_words(priced.by_count, priced.money.unit)),
+    ]
+
+
+def _verdict(best: Scouted) -> str:
+    if not best.priced.within_risk:
+        return "none of them: no table can be beaten within this bankroll and risk"
+    rival = f"; {best.too_close_to} is too close to call" if best.too_close_to else ""
+    return f"{best.name}, for {_win(best)} an hour{rival}"
+
+
+def _win(table: Scouted) -> str:
+    error = table.win_per_hour_se
+    return dollars(table.priced.money.win_per_hour, signed=True) + (f" ± {error:,.2f}" if error else "")

@@ -2,72 +2,102 @@
 
 from __future__ import annotations
 
-import copy
 from typing import TYPE_CHECKING, Any
 
+from bjsim.answers.asked import GameNamed
 from bjsim.answers.phrases import pay_words
-from bjsim.answers.saved import frame, rules_from
-from bjsim.display.page import Grid, Page, Presented, percent
-from bjsim.rulebook.rules import describe
+from bjsim.answers.saved import flat_rows, frame
+from bjsim.display.page import Grid, Page, Presented, Shown, percent
+from bjsim.rulebook.pay_tables import pays_text
+from bjsim.rulebook.side_bets import SIDE_BETS
+from bjsim.storage.stored import Stored, to_json
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
+class LineOdds(Stored):
+    """One line of a pay table."""
+
+    line: str
+    pays: float
+    probability: float
+
+
+class SideBetPriced(Stored):
+    """The last three need a shoe that is not infinite."""
+
+    game: GameNamed
+    name: str
+    shoe: list[float] | None
+    ev: float
+    house_edge: float
+    sd: float
+    hit_rate: float
+    lines: list[LineOdds]
+    removal: dict[str, float] | None
+    count: str | None
+    correlation: float | None
+    warnings: list[str]
+
+
 class SideBetOdds(Presented):
     """Figures are fractions of the side bet. `count` is tags for `--count`, ace first; None with an infinite deck."""
 
-    def __init__(self, figures: dict[str, Any]) -> None:
-        self._figures = figures
-        self.name: str = figures["name"]
-        self.ev: float = figures["ev"]
-        self.house_edge: float = figures["house_edge"]
-        self.sd: float = figures["sd"]
-        self.hit_rate: float = figures["hit_rate"]
-        self.count: str | None = figures["count"]
-        self.correlation: float | None = figures["correlation"]
+    def __init__(self, priced: SideBetPriced) -> None:
+        self._priced = priced
+        self.name, self.ev, self.house_edge, self.sd = priced.name, priced.ev, priced.house_edge, priced.sd
+        self.hit_rate, self.count, self.correlation = priced.hit_rate, priced.count, priced.correlation
 
     @property
     def lines(self) -> pd.DataFrame:
         """Each line's pay and its chance."""
-        return frame(self._figures["lines"], "line")
+        return frame(self._priced.lines, "line")
 
     @property
     def removal(self) -> pd.Series[float]:
         """The change in `ev` when one card of a value leaves the shoe."""
         import pandas as pd
 
-        return pd.Series(self._figures["removal"] or {}, name="effect", dtype=float).rename_axis("removed")
+        return pd.Series(self._priced.removal or {}, name="effect", dtype=float).rename_axis("removed")
 
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""
-        return copy.deepcopy(self._figures)
+        return dict(to_json(self._priced))
+
+    def _csv_rows(self) -> list[dict[str, Any]]:
+        return [flat_rows([self._priced])[0] | line for line in flat_rows(self._priced.lines)]
 
     def _page(self) -> Page:
-        figures = self._figures
+        priced = self._priced
         facts = [
             ("House edge", percent(self.house_edge, 4)),
             ("Deviation", f"{self.sd:.3f} bets"),
             ("Hit rate", percent(self.hit_rate, 3)),
         ]
-        lines = [
-            [
-                line["line"],
-                pay_words(line["pays"]),
-                percent(share, 5),
-                f"{1 / share:,.1f}" if share > 1e-15 else "never",
-                percent(share * line["pays"], 3),
-            ]
-            for line in figures["lines"]
-            for share in [line["probability"]]
-        ]
-        grids, notes = [Grid(["Line", "Pays", "Chance", "One in", "Returns"], lines)], []
-        if figures["removal"]:
-            effects = [[card, percent(effect, 4, signed=True)] for card, effect in figures["removal"].items()]
+        grids, notes = [Grid(["Line", "Pays", "Chance", "One in", "Returns"], list(map(_line, priced.lines)))], []
+        if priced.removal:
+            effects = [[card, percent(effect, 4, signed=True)] for card, effect in priced.removal.items()]
             grids.append(Grid(["Removed", "Change in EV"], effects))
         if self.count:
             facts.append(("A count for it", f"--count={self.count}  (correlation {self.correlation:.2f})"))
-            notes.append(
-                "The count goes by values, not suits. `bjsim run` with it and --side-bet shows whether it pays."
-            )
-        return Page(self.name, f"{describe(rules_from(figures), shuffle=False)}; exact", facts, grids, notes)
+            notes.append("The count goes by values, not suits. `bjsim run` with it and --side-bet shows if it pays.")
+        return Page(self.name, f"{priced.game.description.title}; exact", facts, grids, notes, priced.warnings)
+
+
+def _line(odds: LineOdds) -> list[str]:
+    one_in = f"{1 / odds.probability:,.1f}" if odds.probability > 1e-15 else "never"
+    return [
+        odds.line,
+        pay_words(odds.pays),
+        percent(odds.probability, 5),
+        one_in,
+        percent(odds.probability * odds.pays, 3),
+    ]
+
+
+def side_bet_list() -> Shown:
+    """The bets that go by name."""
+    listed = [{"name": bet.name, "pays": pays_text(bet), "lines": ", ".join(bet.pays)} for bet in SIDE_BETS.values()]
+    grid = Grid(["Bet", "Pays", "Lines, best first"], [list(row.values()) for row in listed], 3)
+    return Shown(Page("Side bets", "NAME=PAYS gives another pay table.", [], [grid]), {"side_bets": listed}, listed)

@@ -1,27 +1,25 @@
-"""`solve`: a game's exact EV off the top, its best chart, and the audit of another."""
+"""`Solution`: a game's exact figures, and how they read."""
 
 from __future__ import annotations
 
 import html
-import time
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bjsim.errors import InputError, warn
-from bjsim.player.chart import Strategy, rows_of, thresholds_of
-from bjsim.player.decisions import Player
+from bjsim.answers.charts import assumed, chart_grid
+from bjsim.display.page import Grid, Page, Shown, exactly, percent
+from bjsim.errors import InputError
+from bjsim.inputs.grid import scalars
+from bjsim.player.chart import Strategy, legend_of
 from bjsim.rulebook.cards import VALUES, name_of
-from bjsim.rulebook.rules import Rules, RulesLike, as_rules, describe, game_of
-from bjsim.solver.charts import Charting, Mistake
-from bjsim.solver.edge import ev_by_rule
-from bjsim.solver.endless import Endless
-from bjsim.solver.hands import Pool, pool_of, read_pool
+from bjsim.rulebook.rules import Rules, describe, game_of
+from bjsim.solver.charts import Mistake
+from bjsim.solver.edge import RuleEffect, ev_by_rule
+from bjsim.solver.hands import Pool, pool_of
 from bjsim.solver.outcomes import dealer_of
-from bjsim.solver.strategies import StrategyLike, chart_for, solved_name, titled
 from bjsim.solver.tree import Tree
 
 if TYPE_CHECKING:
@@ -40,6 +38,7 @@ class Solution:
     seconds: float
     _pool: Pool = field(repr=False)
     _mistakes: list[Mistake] = field(repr=False)
+    _is_audit: bool = field(repr=False)
 
     @property
     def mistakes(self) -> pd.DataFrame:
@@ -76,7 +75,7 @@ class Solution:
         figures |= {"ev": self.ev, "chart_ev": self.chart_ev, "basic_ev": self.basic_ev, "seconds": self.seconds}
         figures["shoe"] = None if self._pool.endless else list(self._pool.cards)
         figures["mistakes"] = self._mistake_records()
-        figures["by_rule"] = self._by_rule
+        figures["by_rule"] = [step._asdict() for step in self._by_rule]
         if dealer:
             figures["dealer"] = self._dealer_records()
         return figures | {"removal": self._removal} if removal else figures
@@ -108,7 +107,7 @@ class Solution:
         return records
 
     @cached_property
-    def _by_rule(self) -> list[dict[str, Any]]:
+    def _by_rule(self) -> list[RuleEffect]:
         return ev_by_rule(self.rules, self.ev, self._pool == pool_of(self.rules))
 
     @cached_property
@@ -124,33 +123,45 @@ class Solution:
         return effects
 
 
-def solve(
-    rules: RulesLike = "", strategy: StrategyLike = "basic", *, shoe: str | Iterable[int] | None = None
-) -> Solution:
-    """Solve a game exactly. Any other `strategy` than `basic` is valued and audited.
-
-    `shoe` is ten counts of cards, ace first, in place of the full shoe.
-    """
-    rules, name = as_rules(rules), solved_name(strategy)
-    pool = pool_of(rules) if shoe is None else read_pool(rules, shoe)
-    chart = None if name else chart_for(rules, strategy)
-    if chart and thresholds_of(chart):
-        warn(f"{chart.name} goes by the count. The solver values its plays at a count of 0; simulate it for the rest.")
-    began = time.perf_counter()
-    if game := game_of(rules).by_hand():
-        tree = Tree(game, pool)
-        charting = Charting(tree)
-        basic = charting.basic()
-        chart = chart or titled(basic if name == "basic" else charting.composition(basic), rules, str(name))
-        ev = tree.ev(tree.best())
-        basic_ev = tree.ev(charting.follow(basic))
-        chart_ev = basic_ev if name == "basic" else charting.ev(rows_of(chart))
-        mistakes = [] if name else charting.mistakes(rows_of(chart), basic)
+def show_solution(solution: Solution, *, dealer: bool, removal: bool) -> Shown:
+    """With the chart, if it was solved; else with its wrong cells."""
+    chart, figures = solution.strategy, solution.to_dict(dealer=dealer, removal=removal)
+    facts = [(f"EV of {chart.name}", exactly(solution.chart_ev))]
+    facts += [("EV of basic", exactly(solution.basic_ev))] * (chart.name != "basic" or solution._is_audit)
+    facts.append(("EV of perfect play", f"{exactly(solution.ev)}  (composition-dependent)"))
+    grid, legend = chart_grid(chart, {})
+    grids, notes = _grids(solution, dealer, removal), [legend]
+    if solution._is_audit:
+        facts.append(("Wrong cells", str(len(solution._mistakes))))
+        notes = assumed(chart.assumptions)
     else:
-        best = Endless(game_of(rules))
-        chart = chart or titled(best.chart(), rules, str(name))
-        choose = Player(rules, chart).choose
-        ev = basic_ev = best.ev
-        chart_ev = Endless(game_of(rules), choose).ev
-        mistakes = best.mistakes(choose)
-    return Solution(rules, chart, ev, chart_ev, basic_ev, time.perf_counter() - began, pool, mistakes)
+        grids.append(grid)
+    is_whole = solution._pool == pool_of(solution.rules)
+    shoe = "" if is_whole else f" of the shoe {','.join(map(str, solution._pool.cards))}"
+    insuring = "insuring only as the chart says" if "Y" in legend_of(chart) else "never insuring"
+    subtitle = f"Exact, off the top{shoe}, {insuring}; {solution.seconds:.2f} s"
+    # In CSV the summary is on every row: one for each wrong cell, each upcard and each removed card.
+    rows = solution._mistake_records() + (solution._dealer_records() if dealer else [])
+    rows += [{"removed": card, "effect": effect} for card, effect in (solution._removal if removal else {}).items()]
+    page = Page(describe(solution.rules, shuffle=False), subtitle, facts, grids, notes)
+    return Shown(page, figures, [scalars(figures) | row for row in rows or [{}]])
+
+
+def _grids(solution: Solution, dealer: bool, removal: bool) -> list[Grid]:
+    grids = []
+    if len(steps := solution._by_rule) > 1:
+        rows = [
+            [step.rule, exactly(step.effect) if place else "", exactly(step.ev)] for place, step in enumerate(steps)
+        ]
+        grids.append(Grid(["Rule, in turn", "Adds", "EV of perfect play"], rows))
+    if wrong := [list(cell.values()) for cell in solution._mistake_records()]:
+        rows = [[*words, f"{cost:.5f}"] for *words, cost in wrong]
+        grids.append(Grid(["Hand", "Upcard", "Plays", "Best", "Cost in bets per 100 rounds"], rows, 4))
+    if dealer and (outcomes := solution._dealer_records()):
+        header = [key.removeprefix("p_").replace("blackjack", "natural").capitalize() for key in outcomes[0]]
+        grids.append(
+            Grid(header, [[upcard, *map(percent, chances)] for upcard, *chances in map(dict.values, outcomes)])
+        )
+    if removal:
+        grids.append(Grid(["Removed", "Change in EV"], [[card, exactly(ev)] for card, ev in solution._removal.items()]))
+    return grids

@@ -3,92 +3,104 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from bjsim.answers.commands import flags, game_flags, play_values, side_bet_flags, size_flags
-from bjsim.answers.phrases import PARTIAL
-from bjsim.answers.saved import Records, Saved, frame, rules_from, rules_in_words
+from bjsim.answers.asked import AskedOfGame, GameNamed, Inputs
+from bjsim.answers.figures import Figures
+from bjsim.answers.phrases import player_notes, score_words
+from bjsim.answers.saved import Saved, flat_rows, frame
 from bjsim.confidence import decimals
 from bjsim.display.page import Grid, Page, counted, percent, with_error
-from bjsim.inputs.grid import scalars
+from bjsim.player.statement import Playing
+from bjsim.storage.formats import Document
+from bjsim.storage.stored import Stored, prefixed
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+_MOST_PLAYERS_STATED = 12
 
-class Sweep(Saved):
+
+class Swept(Stored):
+    """One game of the grid, with its value on each axis."""
+
+    varied: dict[str, str] = prefixed("vary_")
+    game: GameNamed
+    player: Playing
+    figures: Figures
+    seed: int
+    hands: int | None
+    precision: float | None
+    partial: bool
+    seconds: float
+    version: str
+
+
+class SweptGrid(Stored):
+    """The record of a sweep. `inputs` has the user's own charts, by name."""
+
+    asked: AskedOfGame
+    seconds: float
+    title: str
+    axes: list[str]
+    rows: list[Swept]
+    inputs: dict[str, Inputs]
+
+
+class Sweep(Saved[SweptGrid]):
     """One row for each game of the grid."""
 
-    _kind = "sweep"
+    _kind, _content = "sweep", SweptGrid
 
     @property
     def summary(self) -> pd.DataFrame:
         """A tidy table: a `vary_` column for each axis, then the figures of a run."""
-        return frame([scalars(row) for row in self._document["rows"]])
+        return frame(self._record.rows)
 
     def plot_ev(self, ax: Axes | None = None) -> Axes:
         """Each game's EV with its 95% interval: the first axis across, a line for each of the others."""
         from bjsim.display.plots import sweep
 
-        return sweep.grid(ax, self._rows(), self._document["axes"], self._page().title, self._ev_key())
+        rows = [row.varied | dict(zip(("ev", "ev_se"), row.figures.total, strict=False)) for row in self._record.rows]
+        return sweep.grid(ax, rows, self._record.axes, self._own_page().title)
 
-    def _csv_tables(self) -> dict[str, Records]:
-        return {"summary.csv": [scalars(row) for row in self._document["rows"]]}
+    def _csv_rows(self) -> list[Document]:
+        return flat_rows(self._record.rows)
 
     def _figures(self) -> dict[str, Callable[[], Figure]]:
         from bjsim.display.plots.style import alone
 
         return {"ev.png": lambda: alone(self.plot_ev)}
 
-    def _ev_key(self) -> str:
-        return "total_ev" if any("total_ev" in row for row in self._document["rows"]) else "ev"
-
-    def _rows(self) -> Records:
-        """Each with a total, whether or not it has side bets."""
-        return [{"total_ev": row["ev"], "total_ev_se": row["ev_se"]} | row for row in self._document["rows"]]
-
     def _rules_in_words(self) -> dict[str, list[str]]:
-        return {"The rules, before any is varied": rules_in_words(rules_from(self._document))}
+        return {"The rules, before any is varied": self._record.asked.game.description.sentences}
 
-    def _command(self) -> list[str]:
-        document, words = self._document, ["sweep"]
-        axes, first = document["axes"], document["rows"][0]
-        for axis in axes:
-            values = (
-                value.replace(",", "+") for value in dict.fromkeys(row[f"vary_{axis}"] for row in document["rows"])
-            )
-            words += ["--vary", f"{'rules' if axis.startswith('rules') else axis.replace('_', '-')}={','.join(values)}"]
-        # A cut that was not given follows each game's decks. Format 1 did not record whether it was.
-        usual_cut = rules_from(document | {"penetration": None}).cut == document["penetration"]
-        fixed = document.get("tables", {}).get("fixed", {} if usual_cut else {"penetration": document["penetration"]})
-        values_of_play = {
-            name: value for name, value in play_values(first, {"typed": fixed}).items() if name not in axes
-        }
-        words += game_flags(document | {"penetration": None}) + flags(values_of_play)
-        return words + ([] if "side_bet" in axes else side_bet_flags(first)) + size_flags(document, first["estimator"])
-
-    def _page(self) -> Page:
-        rows, axes, key = self._rows(), self._document["axes"], self._ev_key()
+    def _own_page(self) -> Page:
+        rows, axes = self._record.rows, self._record.axes
         header = ["Rules" if axis.startswith("rules") else axis.replace("_", " ").capitalize() for axis in axes]
-        columns: dict[str, Callable[[dict[str, Any]], str]] = {
-            "EV ± error": lambda row: with_error(row["ev"], row["ev_se"]),
-            "House edge": lambda row: percent(row["house_edge"], decimals(row["ev_se"])),
-            "Deviation": lambda row: f"{row['sd'] or 0:.3f}",
+        columns: dict[str, Callable[[Figures], str]] = {
+            "EV ± error": lambda figures: with_error(figures.ev, figures.ev_se),
+            "House edge": lambda figures: percent(figures.house_edge, decimals(figures.ev_se)),
+            "Deviation": lambda figures: f"{figures.sd or 0:.3f}",
         }
-        if any("count" in row for row in rows):
-            columns["SCORE"] = lambda row: f"{row['score']:.1f}" if row["score"] else "-"
-        if key != "ev":
-            columns["With side bets"] = lambda row: with_error(row[key], row[f"{key}_se"])
-        lines = [[*(row[f"vary_{axis}"] for axis in axes), *(cell(row) for cell in columns.values())] for row in rows]
-        best = max(rows, key=lambda row: row[key])
-        highest = f"{with_error(best[key], best[f'{key}_se'])}, with " + ", ".join(
-            f"{name.lower()} {best[f'vary_{axis}']}".removeprefix("rules ")
-            for name, axis in zip(header, axes, strict=True)
-        )
-        dealt = f"{counted(len(rows), 'game')}, {counted(sum(row['rounds'] for row in rows), 'round')}"
-        subtitle = f"{dealt}, {rows[0]['estimator']} estimator, {self._provenance()}"
-        title = self._document["title"].replace(" and rules_2", "").replace(" and rules_3", "")  # as format 1 wrote it
+        if any(row.player.counting for row in rows):
+            columns["SCORE"] = lambda figures: score_words(figures.quality.score)
+        if any(row.figures.aside for row in rows):
+            columns["With side bets"] = lambda figures: with_error(*figures.total[:2])
+        lines = [[*row.varied.values(), *(cell(row.figures) for cell in columns.values())] for row in rows]
+
+        def named(row: Swept) -> str:
+            values = zip(header, row.varied.values(), strict=True)
+            return ", ".join(f"{axis.lower()} {value}".removeprefix("rules ") for axis, value in values)
+
+        best = max(rows, key=lambda row: row.figures.total[0])
+        fact = "Highest EV", f"{with_error(*best.figures.total[:2])}, with {named(best)}"
+        dealt = f"{counted(len(rows), 'game')}, {counted(sum(row.figures.rounds for row in rows), 'round')}"
+        title = self._record.title.replace(" and rules_2", "").replace(" and rules_3", "")  # as format 1 wrote it
+        notes = player_notes((f"With {named(row)}", row.player) for row in rows)
+        if len(notes) > _MOST_PLAYERS_STATED:
+            notes[_MOST_PLAYERS_STATED:] = ["summary.csv states the player of every row."]
         grid = Grid([*header, *columns], lines, len(axes))
-        return Page(title, subtitle, [("Highest EV", highest)], [grid], [PARTIAL] * self.partial)
+        return Page(title, f"{dealt}, {rows[0].figures.estimator} estimator", [fact], [grid], notes)

@@ -1,30 +1,57 @@
-"""What a mean and a deviation come to: N0, SCORE, and money by the hour."""
+"""What a mean and a deviation come to, in money by the hour."""
 
 import math
+from typing import NamedTuple
 
-from bjsim.inputs.numbers import Number, positive
+from bjsim.answers.figures import Earnings, Walking
+from bjsim.errors import InputError, warn
+from bjsim.inputs.numbers import Number, exact, positive
 
 USUAL_UNIT, USUAL_PACE = 10, 100
 # With 1 to 7 seats in play. From Jim Kilby, Casino Operations Management.
 _ROUNDS_AN_HOUR = (209, 139, 105, 84, 70, 60, 52)
+_MOST_MINUTES = 24 * 60
 
 
-def read_pace(rounds_per_hour: Number | None) -> float | None:
-    """None is `auto`."""
-    if str(rounds_per_hour).strip().lower() == "auto":
-        return None
-    return positive(USUAL_PACE if rounds_per_hour is None else rounds_per_hour, "Rounds per hour", "100, or auto")
+class Pace(NamedTuple):
+    """How a player's time goes."""
 
+    rounds_per_hour: float | None  # while at a table; None goes by the seats in play
+    walk_minutes: float | None = None
 
-def hours_a_round(pace: float | None, seats: int) -> float:
-    """At a given pace, or else by the seats in play."""
-    return 1 / (pace or _ROUNDS_AN_HOUR[seats - 1])
+    @classmethod
+    def read(cls, rounds_per_hour: Number | None, walk_minutes: Number | None = None) -> "Pace":
+        given = USUAL_PACE if rounds_per_hour is None else rounds_per_hour
+        rounds = None if str(given).strip().lower() == "auto" else positive(given, "Rounds per hour", "100, or auto")
+        minutes = None if walk_minutes is None else float(exact(walk_minutes, "--walk-minutes", "5"))
+        if not 0 <= (minutes or 0) <= _MOST_MINUTES:
+            raise InputError(f"--walk-minutes is from 0 to {_MOST_MINUTES}, not {walk_minutes}.")
+        return cls(rounds, minutes)
 
+    def hours_a_round(self, seats: int) -> float:
+        """At the table."""
+        return 1 / (self.rounds_per_hour or _ROUNDS_AN_HOUR[seats - 1])
 
-def money_figures(ev: float, sd: float | None, unit: float, rounds_per_hour: float) -> dict[str, float | None]:
-    """Win and deviation in money."""
-    figures: dict[str, float | None] = {"unit": unit, "rounds_per_hour": rounds_per_hour}
-    for name, rounds in (("100", 100), ("hour", rounds_per_hour)):
-        figures[f"win_per_{name}"] = ev * unit * rounds
-        figures[f"sd_per_{name}"] = None if sd is None else sd * unit * math.sqrt(rounds)
-    return figures
+    def hours_walking(self, walks: float | None) -> float:
+        return (walks or 0) * (self.walk_minutes or 0) / 60
+
+    def check_walks(self, abandon: object) -> None:
+        """Say what is assumed of a player who does, or does not, leave bad shoes."""
+        if abandon is None and self.walk_minutes is not None:
+            warn("--walk-minutes is the time to a new shoe, so it has no effect without --abandon.")
+        if abandon is not None and self.walk_minutes is None:
+            warn("--abandon is taken to find a new shoe at once, which flatters the win an hour. Add --walk-minutes.")
+
+    def earnings(self, ev: float, sd: float | None, unit: float, hours: float, walks: float | None) -> Earnings:
+        """All of these are for one round: its `hours` at the table, and its `walks`, which are None without any."""
+        walking = self.hours_walking(walks)
+        rounds = self.rounds_per_hour if self.rounds_per_hour and not walking else 1 / (hours + walking)
+        return Earnings(
+            unit=unit,
+            rounds_per_hour=rounds,
+            win_per_100=ev * unit * 100,
+            sd_per_100=sd and sd * unit * 10,
+            win_per_hour=ev * unit * rounds,
+            sd_per_hour=sd and sd * unit * math.sqrt(rounds),
+            walking=None if walks is None else Walking(walks_per_hour=walks * rounds, walk_minutes=self.walk_minutes),
+        )

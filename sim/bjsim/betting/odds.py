@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from bjsim.answers.saved import Records
-from bjsim.confidence import FEWEST_SHOES, quality
+from bjsim.answers.figures import ByDepth, CountRow, CutRow, Quality, Spread, StanceRow
+from bjsim.answers.run_page import Run
+from bjsim.confidence import FEWEST_SHOES
 from bjsim.engine.kernel.memory import Array
-
-_SUMS = ("rounds", "net", "squares", "score", "score_squares")
 
 
 class Odds(NamedTuple):
@@ -28,16 +27,20 @@ class Odds(NamedTuple):
     shoes: int
 
     @classmethod
-    def of(cls, document: dict[str, Any], cut: int | None = None) -> Odds:
-        """From a result, with only the rounds that start before `cut`."""
-        if "by_depth" not in document["tables"]:  # format 1 has its own cut alone, and nobody who watches
-            keys = ("true_count", "bet", "rounds", "ev", "sd", "ev_se")
-            counts, bets, rounds, ev, sd, error = np.array(
-                [[row[key] or 0 for key in keys] for row in document["by_count"]]
-            ).T
-            seated, spots = np.ones(len(counts), bool), np.full(len(counts), document["spots"])
-            return cls(counts.astype(int), seated, bets, spots, rounds, ev, sd, error, document["shoes"])
-        return _odds_from(document, _sums_by_cut(document)[:, (cut or document["penetration"]) - 1])
+    def of(cls, run: Run, cut: int | None) -> Odds:
+        """With only the rounds that start before `cut`."""
+        figures, stances, by_depth = run.figures, run.tables.stances, run.tables.by_depth
+        if stances and by_depth and cut:
+            return _odds_from(stances, _sums_by_cut(by_depth, cut, len(stances))[:, -1], figures.shoes)
+        # Format 1 has its own cut alone, and nobody who watches. A run without a count is all at a count of 0.
+        flat = [CountRow(true_count=0, spread=_spread_of(run), frequency=1, bet=1)]
+        rows = figures.counted.by_count if figures.counted else flat
+        cells = [
+            (row.true_count, row.bet, row.spread.rounds, row.spread.ev, row.spread.sd, row.spread.ev_se) for row in rows
+        ]
+        counts, bets, rounds, ev, sd, error = np.nan_to_num(np.array(cells, float)).T
+        seated, spots = np.ones(len(rows), bool), np.full(len(rows), run.asked.player.spots)
+        return cls(counts.astype(int), seated, bets, spots, rounds, ev, sd, error, figures.shoes)
 
     @property
     def frequency(self) -> Array:
@@ -63,42 +66,41 @@ class Odds(NamedTuple):
         return math.sqrt(math.fsum((frequency * staked * self.error) ** 2) + drift)
 
 
-def by_penetration(document: dict[str, Any]) -> Records:
-    """The run's own bets at every cut up to its own. A round that starts before a shallower cut is the same round."""
-    records = []
-    sums = _sums_by_cut(document)
-    for cut in range(1, sums.shape[1] + 1):
-        odds = _odds_from(document, sums[:, cut - 1])
+def by_penetration(run: Run) -> list[CutRow] | None:
+    """A counted run's own bets at every cut up to its own. A round that starts before a cut is the same round."""
+    stances, by_depth, own_cut = run.tables.stances, run.tables.by_depth, run.asked.game.penetration
+    if not (stances and by_depth and own_cut):
+        return None
+    spreads = []
+    for sums in _sums_by_cut(by_depth, own_cut, len(stances)).swapaxes(0, 1)[:-1]:
+        odds = _odds_from(stances, sums, run.figures.shoes)
         ev = math.fsum(odds.frequency * odds.bets * odds.ev)
         sd = math.sqrt(max(math.fsum(odds.frequency * odds.bets**2 * odds.square) - ev**2, 0))
-        figures: dict[str, Any] = {
-            "rounds": int(odds.rounds.sum()),
-            "ev": ev,
-            "ev_se": odds.error_of(odds.bets),
-            "sd": sd,
-        }
-        if cut == document["penetration"]:
-            figures = {key: document[key] for key in figures}
-        records.append({"penetration": cut, **figures, "score": quality(figures["ev"], figures["sd"])["score"]})
-    return records
+        spreads.append(Spread(rounds=int(odds.rounds.sum()), ev=ev, ev_se=odds.error_of(odds.bets), sd=sd))
+    return [
+        CutRow(penetration=cut, spread=spread, score=Quality.of(spread.ev or 0, spread.sd).score)
+        for cut, spread in enumerate([*spreads, _spread_of(run)], 1)
+    ]
 
 
-def _sums_by_cut(document: dict[str, Any]) -> Array:
+def _spread_of(run: Run) -> Spread:
+    return Spread(rounds=run.figures.rounds, ev=run.figures.ev, ev_se=run.figures.ev_se, sd=run.figures.sd)
+
+
+def _sums_by_cut(table: ByDepth, deepest: int, stances: int) -> Array:
     """[sum, cut - 1, stance]."""
-    table = document["tables"]["by_depth"]
-    sums = np.zeros((len(_SUMS), document["penetration"], len(document["tables"]["stances"])))
-    sums[:, table["depth"], table["stance"]] = [table[name] for name in _SUMS]
-    return sums.cumsum(1)
+    columns = (table.rounds, table.net, table.squares, table.score, table.score_squares)
+    sums = np.zeros((len(columns), max(deepest, *table.depth) + 1, stances))
+    sums[:, table.depth, table.stance] = columns
+    return sums.cumsum(1)[:, :deepest]
 
 
-def _odds_from(document: dict[str, Any], sums: Array) -> Odds:
-    stances = document["tables"]["stances"]
-    rows = sorted(np.flatnonzero(sums[0]).tolist(), key=lambda row: stances[row]["true_count"])
+def _odds_from(stances: list[StanceRow], sums: Array, shoes: int) -> Odds:
+    rows = sorted(np.flatnonzero(sums[0]).tolist(), key=lambda row: stances[row].true_count)
     rounds, net, squares, score, score_squares = sums[:, rows]
     freedom = np.maximum(rounds - 1, 1)
-    counts, seated, bets, spots = (
-        np.array([stances[row][key] for row in rows]) for key in ("true_count", "seated", "bet", "spots")
-    )
+    came_up = [(one.true_count, one.seated, one.bet, one.spots) for one in (stances[row] for row in rows)]
+    counts, seated, bets, spots = map(np.array, zip(*came_up, strict=True))
     sd = np.sqrt(np.maximum(squares - net * net / rounds, 0) / freedom)
     error = np.sqrt(np.maximum(score_squares - score * score / rounds, 0) / freedom / rounds)
-    return Odds(counts, seated, bets, spots, rounds, score / rounds, sd, error, document["shoes"])
+    return Odds(counts, seated, bets, spots, rounds, score / rounds, sd, error, shoes)

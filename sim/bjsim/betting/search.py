@@ -56,6 +56,8 @@ def best_bets(terms: CountTerms, limits: Limits) -> Staking:
             break
         place = leasts.index(max(leasts, key=lambda least: found[least].merit))
         low, high = leasts[max(place - 1, 0)], leasts[min(place + 1, len(leasts) - 1)]
+    if all(one.merit[0] == 0 for one in found.values()):  # nothing wins, so more money only loses more
+        found = {limits.lowest: found[limits.lowest]}
     promising = sorted(found, key=lambda least: found[least].merit, reverse=True)[:_LEASTS_SEARCHED]
     return max((search.around(least, found[least]) for least in promising), key=lambda choice: choice.merit)
 

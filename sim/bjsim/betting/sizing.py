@@ -13,7 +13,7 @@ from bjsim.player.functions import MOST_COUNT
 from bjsim.rulebook.rules import MOST_SPOTS
 from bjsim.work.options import Sizing
 
-_MOST_SPREAD, _MOST_CHIPS, _USUAL_KELLY = 1000, 10**6, 0.5
+_MOST_SPREAD, _MOST_CHIPS, USUAL_KELLY = 1000, 10**6, 0.5
 _LEAST_MONEY = 5  # a spread that starts this high is in money
 
 
@@ -43,7 +43,7 @@ def read_sizing(sizing: Sizing) -> Bounds:
         raise InputError(
             f"No bet in chips of {whole_dollars(chip)} runs from {ends}. Check --chip, the spread and the limits."
         )
-    kelly = kelly or _USUAL_KELLY
+    kelly = kelly or USUAL_KELLY
     sit_out_below, most_spots = sizing.sit_out_below, sizing.most_spots
     return Bounds(
         limits=Limits(lowest, highest, spread, None if bankroll is None else kelly * bankroll / chip),

@@ -8,13 +8,11 @@ import bjsim
 from bjsim.cli import options
 from bjsim.cli.output import note, show
 from bjsim.cli.saving import finished_or_partial, work_and_save
-from bjsim.cli.strategies import show_indices
-from bjsim.display.page import page_of
+from bjsim.display.page import shown
 from bjsim.errors import InputError
 from bjsim.inputs.files import check_new_file
-from bjsim.inputs.grid import scalars
 from bjsim.rulebook.rules import describe
-from bjsim.work.options import Play, Running, Sizing, Stakes, names_in
+from bjsim.work.options import Play, Running, Sizing, Stakes, Trip, names_in
 
 _ONLY_FOR_FITTING = ("spread", "chip", "sit_out_below", "most_spots")
 _SIDE_BETS = ("side_bet", "side_ramp")
@@ -38,24 +36,24 @@ def ramp(folder: str | None, style: str, **typed: Any) -> None:
       bjsim ramp --indices solved-18 --spread 25-300 --bankroll 20000 --ruin 5%
       bjsim ramp results/counted --ramp 0:1,2:4,4:8 --unit 25 --ruin 5%
     """
-    from bjsim.betting.earnings import read_pace
+    from bjsim.betting.earnings import Pace
     from bjsim.betting.sizing import read_sizing
     from bjsim.studies.ramp import read_pricing
 
     betting = options.given({name: typed.pop(name) for name in ("ramp", "unit", *names_in(Sizing))})
-    shared = options.given({"rounds_per_hour": typed.pop("rounds_per_hour")})
+    shared = options.given({name: typed.pop(name) for name in ("rounds_per_hour", "walk_minutes")})
     prices = "ramp" in betting
     if any(name in betting for name in (_ONLY_FOR_FITTING if prices else ["unit"])):
         raise InputError(
             "--ramp and --unit price given bets; --spread, --chip, --sit-out-below and "
             "--most-spots find new ones. Choose one kind."
         )
-    read_pace(shared.get("rounds_per_hour"))
+    Pace.read(shared.get("rounds_per_hour"), shared.get("walk_minutes"))
     most_spots = None if prices else read_sizing(Sizing(**betting)).most_spots
     if prices:
         read_pricing(**betting)
     if folder is None:
-        result = _dealt_for_ramp(typed, betting.get("ramp"), most_spots)
+        result = _dealt_for_ramp(typed | shared, betting.get("ramp"), most_spots)
     else:
         shared |= options.given({"penetration": typed.pop("penetration")})
         if extra := options.given(typed):
@@ -65,7 +63,7 @@ def ramp(folder: str | None, style: str, **typed: Any) -> None:
             )
         result = bjsim.load(folder)
     found = bjsim.price_ramp(result, **betting | shared) if prices else bjsim.best_ramp(result, **betting | shared)
-    show(style, page_of(found), found.to_dict(), [scalars(found.to_dict())])
+    show(style, shown(found))
     if folder is None and result.partial:
         raise SystemExit(130)
 
@@ -83,6 +81,7 @@ def _dealt_for_ramp(typed: dict[str, Any], ramp: str | None, most_spots: int | N
 @click.argument("file")
 @options.flags(Sizing)
 @options.text("--rounds-per-hour", metavar="N|auto", help="For a table that does not give its own.  [default: auto]")
+@options.flags(Stakes, only=["walk_minutes"])
 @options.together(options.flags(Play, Running, but=["ramp", "others", *_SIDE_BETS]), options.saving)
 def scout(file: str, **typed: Any) -> None:
     """Rank real tables by what each wins an hour, with its own indices and best bets.
@@ -99,14 +98,7 @@ def scout(file: str, **typed: Any) -> None:
 
 
 @click.command(epilog=options.RULE_WORDS)
-@options.text("--bankroll", metavar="MONEY", help="What you start with.  [default: 1000]")
-@options.text("--unit", "--bet", metavar="MONEY", help="The base bet.  [default: 10]")
-@options.text("--rounds", metavar="N", help="The length of a trip.  [default: 1000]")
-@options.text("--trips", metavar="N", help="How many trips to play.  [default: 10000]")
-@options.text("--progression", metavar="NAME", help="flat, martingale, paroli or dalembert.  [default: flat]")
-@options.flags(Sizing, only=["table_min", "table_max"])
-@options.text("--stop-loss", metavar="MONEY", help="Leave after losing this much.")
-@options.text("--goal", metavar="MONEY", help="Leave after winning this much.")
+@options.flags(Trip)
 @options.together(
     options.dealt_game, options.flags(Play, Running, but=["hands", "precision", "estimator"]), options.output_format
 )
@@ -126,7 +118,9 @@ def risk(**typed: Any) -> None:
 
 
 @click.command(epilog=options.RULE_WORDS)
-@options.together(options.dealt_game, options.flags(Play, only=["count", "ramp", "true_count", "deck_estimate"]))
+@options.together(
+    options.dealt_game, options.flags(Play, only=["count", "start", "ramp", "true_count", "deck_estimate"])
+)
 @options.text("--top", metavar="N", help="Keep only the N most valuable.")
 @options.text("--out", metavar="FILE", help="Save them as a CSV file for --indices.")
 @options.output_format
@@ -139,6 +133,8 @@ def indices(style: str, out: str | None, **typed: Any) -> None:
     Example:
       bjsim indices --count zen --rules h17 --top 20 --out zen.csv
     """
+    from bjsim.answers.charts import show_indices
+    from bjsim.player.counts import CardCounter
     from bjsim.player.indices import check_index_suffix
 
     rules = options.take_rules(typed)
@@ -146,10 +142,11 @@ def indices(style: str, out: str | None, **typed: Any) -> None:
         check_index_suffix(out)
         check_new_file(out)
     found = bjsim.generate_indices(rules, **options.given(typed))
+    judging = options.given({name: typed[name] for name in ("true_count", "deck_estimate", "start")})
+    counter = CardCounter.at(rules, typed["count"] or "hi-lo", **judging)
     bets = f"the ramp {typed['ramp']}" if typed["ramp"] else "flat bets"
-    subtitle = f"{found.name}: departures from basic, and their worth at {bets}"
-    show_indices(
-        style, found, describe(rules), subtitle, {"game": rules.game, "rules": str(rules), "penetration": rules.cut}
-    )
+    about = f"departures from basic, ranked by their worth at {bets}"
+    named = {"game": rules.game, "rules": str(rules), "penetration": rules.cut}
+    show(style, show_indices(found, counter, describe(rules), about, named))
     if out is not None:
         note(f"Saved {found.save(out)}")

@@ -69,20 +69,13 @@ def flags(
     made: list[Callable[[Any], Any]] = []
     for one in (one for group in groups for one in fields(group)):
         if one.metadata and one.name not in but and (one.name in only or not only):
-            flag, about = f"--{one.metadata['flag'] or one.name.replace('_', '-')}", one.metadata["help"]
+            names = [f"--{name}" for name in (one.metadata["flag"] or one.name.replace("_", "-")).split()]
+            about, joins = one.metadata["help"], one.metadata["joins"] or one.name in lists
             if one.default is False:
-                made.append(click.option(flag, one.name, is_flag=True, help=about))
+                made.append(click.option(*names, one.name, is_flag=True, help=about))
             else:
                 about += "" if one.default is None else f"  [default: {one.default}]"
-                made.append(
-                    text(
-                        flag,
-                        one.name,
-                        metavar=one.metadata["metavar"],
-                        help=about,
-                        joins=one.metadata["joins"] or one.name in lists,
-                    )
-                )
+                made.append(text(*names, one.name, metavar=one.metadata["metavar"], help=about, joins=joins))
     return together(*made)
 
 
@@ -105,6 +98,7 @@ dealt_game = together(
     game, text("--penetration", metavar="CUT", help="75%, 0.75, 4.5/6, or a number of cards.  [default: 75%]")
 )
 shoe = text("--shoe", metavar="COUNTS", help="Ten counts of cards, ace first, in place of the full shoe.")
+chart_out = text("--out", metavar="FILE", help="Save the chart as .csv, or draw it as .png, .svg or .pdf.")
 seed = flags(declared.Running, only=["seed"])
 output_format = click.option(
     "--format",

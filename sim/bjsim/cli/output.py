@@ -7,11 +7,11 @@ import io
 import json
 import os
 import sys
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, TextIO
 
-from bjsim.display.page import Grid, Page
+from bjsim.display.page import Grid, Page, Shown
 from bjsim.display.plots.palette import PLAY_COLOURS
-from bjsim.errors import InputError
+from bjsim.errors import InputError, warn, warnings_so_far
 from bjsim.inputs.grid import records_as_csv
 
 if TYPE_CHECKING:
@@ -59,9 +59,7 @@ def note(message: str) -> None:
 
 
 def write(text: str, stream: TextIO | None = None) -> bool:
-    """Returns whether anyone still reads. A reader that has left, such as `head`, must not stop a result being
-    saved.
-    """
+    """Returns whether anyone still reads. A reader that has left, such as `head`, must not stop the saving."""
     stream = stream or sys.stdout
     try:
         print(text, end="", file=stream, flush=True)
@@ -73,14 +71,17 @@ def write(text: str, stream: TextIO | None = None) -> bool:
     return True
 
 
-def show(style: str, page: Page, document: dict[str, Any], records: list[dict[str, Any]]) -> None:
-    """The same answer in the format that was asked for."""
+def show(style: str, answer: Shown) -> None:
+    """In the format that was asked for."""
     if style == "json":
-        write(json.dumps(document, indent=2, allow_nan=False) + "\n")
+        write(json.dumps(answer.document, indent=2, allow_nan=False) + "\n")
     elif style == "csv":
-        write(records_as_csv(records))
+        write(records_as_csv(answer.rows))
     else:
-        _print_page(page)
+        _print_page(answer.page)
+    for warning in answer.page.warnings:
+        if warning not in warnings_so_far():  # a saved result's
+            warn(warning)
 
 
 def _print_page(page: Page) -> None:

@@ -7,10 +7,8 @@ import click
 import bjsim
 from bjsim.cli import options
 from bjsim.cli.output import show
-from bjsim.display.page import Page
 from bjsim.errors import InputError, warn
 from bjsim.inputs.numbers import whole
-from bjsim.rulebook.rules import describe
 from bjsim.work.options import Play
 
 
@@ -68,16 +66,10 @@ def replay(cards: str, actions: str | None, style: str, **typed: Any) -> None:
     Example:
       bjsim replay --cards "8 6 8 T 3 9 T 2" --actions "p d s"
     """
+    from bjsim.table.replay import show_replay
+
     rules = options.take_rules(typed)
     if actions is not None and typed["strategy"] == "basic":
         warn("The actions say how the hand is played, so the strategy is not used. Leave out one or the other.")
     told = bjsim.replay(rules, cards, actions, **options.given(typed))
-    aside = f", and {told.side_net:+g} on the side" if typed["side_bet"] else ""
-    story = [*told.story, "", f"Net {told.net:+g} bets{aside}; {told.cards_used} cards used."]
-    record = {
-        "net": told.net,
-        "cards_used": told.cards_used,
-        "actions": " ".join(told.actions),
-        "side_net": told.side_net,
-    }
-    show(style, Page(describe(rules, shuffle=False), "", [], [], story), told.to_dict(), [record])
+    show(style, show_replay(told, rules, bool(typed["side_bet"])))

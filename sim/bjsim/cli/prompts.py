@@ -14,7 +14,7 @@ from bjsim.rulebook.descriptions import special_rules
 from bjsim.rulebook.rules import Rules, describe, game_of
 from bjsim.table.table import ACTION_WORDS, Table, is_free, side_bets_at, side_stake_at
 from bjsim.table.view import Happening
-from bjsim.training.coach import Coach, Correction, counter_of, finished_mistakes, solve_ahead
+from bjsim.training.coach import Coach, Correction, count_in_words, counter_of, finished_mistakes, solve_ahead
 
 _MOVES = {
     "hit": "(h)it",
@@ -104,6 +104,8 @@ class _Sitting:
                 f"- {bet.name.partition('=')[0]} pays: "
                 f"{', '.join(f'{line} {pays:g}' for line, pays in bet.pays.items() if pays >= 0)}."
             )
+        if count := count_in_words(self._coach):
+            screen.say(f"- Counting {count}.")
         screen.say(_HELP if stacked else f"{_HELP} Seed {self.table.seed}.", "dim")
         self._say_bankroll()
         if self._typed["coach"]:

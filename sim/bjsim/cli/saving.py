@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from bjsim.cli import options
 from bjsim.cli.output import note, show
-from bjsim.display.page import page_of
+from bjsim.display.page import shown
 from bjsim.errors import InputError
 from bjsim.inputs.files import check_writable
 from bjsim.storage.folder import new_folder
@@ -18,13 +18,6 @@ if TYPE_CHECKING:
     from bjsim.work.running import Answer
 
 _RESULTS = Path("results")
-
-
-def show_saved(style: str, result: Saved) -> None:
-    """Print any result that can be saved."""
-    from bjsim.answers.saved import summary_records
-
-    show(style, page_of(result), result.to_dict() if style == "json" else {}, summary_records(result))
 
 
 def finished_or_partial(compute: Callable[[], Answer]) -> Answer:
@@ -38,7 +31,7 @@ def finished_or_partial(compute: Callable[[], Answer]) -> Answer:
         return partial
 
 
-def work_and_save(kind: str, typed: dict[str, Any], compute: Callable[..., Saved]) -> None:
+def work_and_save(kind: str, typed: dict[str, Any], compute: Callable[..., Saved[Any]]) -> None:
     """`typed` has the options of `options.saving`, and the rest go to `compute`."""
     style, out, no_save = typed.pop("style"), typed.pop("out"), typed.pop("no_save")
     if no_save and out is not None:
@@ -47,7 +40,7 @@ def work_and_save(kind: str, typed: dict[str, Any], compute: Callable[..., Saved
     if saves_anyway:
         check_writable(_RESULTS)
     result = finished_or_partial(lambda: compute(checkpoint=out, progress=True, **options.given(typed)))
-    show_saved(style, result)
+    show(style, shown(result))
     if saves_anyway or out is not None:
         try:
             note(f"\nSaved in {result.save(new_folder(_RESULTS, kind) if out is None else out)}")

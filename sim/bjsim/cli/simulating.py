@@ -7,16 +7,14 @@ import click
 import bjsim
 from bjsim.cli import options
 from bjsim.cli.output import note, show, write
-from bjsim.cli.saving import show_saved, work_and_save
-from bjsim.display.page import Grid, Page
+from bjsim.cli.saving import work_and_save
+from bjsim.display.page import Shown, shown
 from bjsim.errors import InputError, warn
 from bjsim.inputs.numbers import seed_or_random
-from bjsim.rulebook.rules import describe
 from bjsim.storage.folder import check_unused
-from bjsim.work.options import Play, Running, Stakes
+from bjsim.work.options import Play, Running, Stakes, names_in
 
-_FOR_EACH = ("count", "indices", "ramp")
-_SHOWN_ROUNDS = 20
+_FOR_EACH = names_in(Play, but=["strategy", "side_bet"])
 
 
 @click.command(epilog=options.RULE_WORDS)
@@ -40,8 +38,8 @@ def run(**typed: Any) -> None:
 def compare(strategies: tuple[str, ...], **typed: Any) -> None:
     """Play strategies on the same shoes, each against the first.
 
-    Give --count, --indices or --ramp once for all, or once for each strategy in turn, with `none`
-    for one that goes without. The estimator is `expected` by default.
+    Give an option of play, such as --count, --indices or --ramp, once for all; or once for each strategy in turn,
+    with `none` for one that goes without. The estimator is `expected` by default.
 
     \b
     Examples:
@@ -52,8 +50,12 @@ def compare(strategies: tuple[str, ...], **typed: Any) -> None:
     entries = [{"strategy": strategy} for strategy in strategies]
     for name in _FOR_EACH:
         if isinstance(typed[name], list):
-            if len(values := typed.pop(name)) != len(entries):
-                raise InputError(f"--{name} is given {len(values)} times. Give it once, or once for each strategy.")
+            values, flag = typed.pop(name), f"--{name.replace('_', '-')}"
+            if len(values) != len(entries) and name in ("count", "indices", "ramp"):
+                raise InputError(f"{flag} is given {len(values)} times. Give it once, or once for each strategy.")
+            if len(values) != len(entries):
+                warn(f"{flag} is given {len(values)} times, not once for each strategy. Only the last is used.")
+                values = values[-1:] * len(entries)
             for entry, value in zip(entries, values, strict=True):
                 entry[name] = value
     work_and_save("compare", typed, lambda **rest: bjsim.compare(rules, entries, **rest))
@@ -91,8 +93,8 @@ def deal(style: str, out: str | None, **typed: Any) -> None:
     Example:
       bjsim deal --rules h17 --count hi-lo --hands 1e5 --seed 1 --out rounds.csv
     """
-    from bjsim.storage.rounds import as_csv, as_json, as_words, check_rounds_file, write_rounds
-    from bjsim.studies.deal import deal_pieces
+    from bjsim.storage.rounds import as_csv, as_json, check_rounds_file, write_rounds
+    from bjsim.studies.deal import deal_pieces, first_rounds
 
     rules, drawn = options.take_rules(typed), typed["seed"] is None
     if out is not None:
@@ -104,28 +106,7 @@ def deal(style: str, out: str | None, **typed: Any) -> None:
             warn("--out gets the rounds, so --format has no effect.")
         note(f"Saved {write_rounds(pieces, out)}, with seed {seed}")
     elif style == "table":
-        piece = next(pieces)
-        shown = [
-            "shoe",
-            "round",
-            *(["true_count", "bet"] if typed["count"] else []),
-            "player_cards",
-            "dealer_cards",
-            "actions",
-            "net",
-        ]
-        shown += [name for name in piece if name == "side_net"]
-        rows = [list(row) for row in zip(*(as_words(piece[name][:_SHOWN_ROUNDS]) for name in shown), strict=True)]
-        grid = Grid(
-            [name.removesuffix("_cards").replace("_", " ").capitalize() for name in shown], rows, shown.index("net")
-        )
-        hint = [f"These are the first {_SHOWN_ROUNDS}. --out FILE or --format csv gives every round and column."]
-        show(
-            style,
-            Page(describe(rules), f"Seed {seed}", [], [grid], hint if len(piece["net"]) > _SHOWN_ROUNDS else []),
-            {},
-            [],
-        )
+        show(style, Shown(first_rounds(rules, seed, **options.given(typed)), {}, []))
     else:
         if drawn and style == "csv":
             note(f"Seed {seed}")
@@ -150,7 +131,7 @@ def report(folder: str, style: str, out: str | None) -> None:
     result = bjsim.load(folder)
     if out is not None:
         check_unused(out)
-    show_saved(style, result)
+    show(style, shown(result))
     if out is not None:
         note(f"Saved in {result.save(out)}")
     elif drawn := redraw(result, folder):

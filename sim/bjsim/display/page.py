@@ -3,6 +3,7 @@
 import html
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from bjsim.confidence import Z95, decimals
@@ -24,9 +25,22 @@ class Page(NamedTuple):
 
     title: str
     subtitle: str
-    facts: list[tuple[str, str]]
-    grids: list[Grid]
-    notes: list[str]
+    facts: Sequence[tuple[str, str]] = ()
+    grids: Sequence[Grid] = ()
+    notes: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+
+    @property
+    def closing(self) -> list[str]:
+        return [*self.notes, *(f"Warning: {warning}" for warning in self.warnings)]
+
+
+class Shown(NamedTuple):
+    """One answer in each of the formats: a page, JSON, and the rows of a CSV file."""
+
+    page: Page
+    document: dict[str, Any]
+    rows: list[dict[str, Any]]
 
 
 class Presented(ABC):
@@ -39,11 +53,14 @@ class Presented(ABC):
     @abstractmethod
     def _page(self) -> Page: ...
 
+    @abstractmethod
+    def _csv_rows(self) -> list[dict[str, Any]]: ...
+
     def __repr__(self) -> str:
         page = self._page()
         lines = [page.title, page.subtitle, *(f"{label}: {text}" for label, text in page.facts)]
         lines += ["  ".join(row) for grid in page.grids for row in (grid.header, *grid.rows)]
-        return "\n".join([*lines, *page.notes])
+        return "\n".join([*lines, *page.closing])
 
     def _repr_html_(self) -> str:
         page = self._page()
@@ -51,13 +68,13 @@ class Presented(ABC):
         for grid in (Grid([], [list(fact) for fact in page.facts], 2), *page.grids):
             rows = [_row(grid.header, "th", grid.labels), *(_row(row, "td", grid.labels) for row in grid.rows)]
             parts.append(f"<table>{''.join(rows)}</table>" if grid.rows else "")
-        parts += [f"<p>{html.escape(note)}</p>" for note in page.notes]
+        parts += [f"<p>{html.escape(note)}</p>" for note in page.closing]
         return f"<div class='tex2jax_ignore mathjax_ignore'>{''.join(parts)}</div>"
 
 
-def page_of(result: Presented) -> Page:
+def shown(result: Presented) -> Shown:
     """For the command line."""
-    return result._page()
+    return Shown(result._page(), result.to_dict(), result._csv_rows())
 
 
 def _row(cells: list[str], tag: str, labels: int) -> str:
@@ -71,6 +88,11 @@ def _row(cells: list[str], tag: str, labels: int) -> str:
 def percent(value: float | None, places: int = 2, *, signed: bool = False) -> str:
     """A fraction as a percentage; a dash for none."""
     return "-" if value is None else f"{100 * value:{'+' if signed else ''}z.{places}f}%"
+
+
+def exactly(value: float) -> str:
+    """An exact EV."""
+    return percent(value, 4, signed=True)
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,58 +1,100 @@
-"""What a card to carry says beside its chart: the index plays, and the bets."""
+"""What a card to carry says beside its chart: the count, the index plays, and the bets."""
 
-from typing import NamedTuple
+from fractions import Fraction
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from bjsim.display.money import whole_dollars
-from bjsim.inputs.numbers import Number, amount
+from bjsim.errors import InputError, warn
+from bjsim.inputs.numbers import amount
+from bjsim.player.counts import CardCounter, Count
 from bjsim.player.differences import index_marks
-from bjsim.player.indices import Indices, IndicesLike, plays_of, tags_behind
-from bjsim.player.ramps import Ramp, RampLike
+from bjsim.player.indices import Indices, plays_of, purposes_of
+from bjsim.player.library import COUNTS, shipped
+from bjsim.player.ramps import Plan, Ramp
+from bjsim.player.statement import CountKept
+from bjsim.rulebook.cards import UPCARDS, name_of
 from bjsim.rulebook.columns import column_name
+from bjsim.rulebook.rules import Rules
+
+_HOW_TO_READ = (
+    "Decide surrender first, then splitting, doubling and standing. An index settles its own play: "
+    "S+2 stands at a count of +2 or more, and hits below. "
+    "D doubles, P splits and R surrenders from its count up, and not below it. "
+    "With <, as in R<+1, the play is made only below the count."
+)
 
 
-class Annotations(NamedTuple):
-    """Marks by row and column, and lines for the foot."""
+class CardNotes(NamedTuple):
+    """What goes by the count."""
 
-    marks: dict[tuple[str, str], str]
-    footnotes: list[str]
+    counter: CardCounter | None = None
+    indices: Indices | None = None
+    plan: Plan | None = None
+    unit: float | None = None
 
+    def marks(self, lines: list[list[str]]) -> dict[tuple[str, str], str]:
+        """By row and column, for a chart in its canonical layout."""
+        cells = {(label, upcard) for label, *_ in lines[1:] for upcard in lines[0][1:]}
+        return {cell: mark for cell, mark in index_marks(plays_of(self.indices)).items() if cell in cells}
 
-def annotations_for(
-    lines: list[list[str]], indices: IndicesLike | None, ramp: RampLike | None, unit: Number | None
-) -> Annotations:
-    """For a chart in its canonical layout. A play that has no cell there is spelt out."""
-    loaded = None if indices is None else Indices.load(indices)
-    plays = plays_of(loaded)
-    codes = {
-        (label, upcard): code for label, *cells in lines[1:] for upcard, code in zip(lines[0][1:], cells, strict=True)
-    }
-    in_cells = tuple(play for play in plays if (str(play.hand), column_name(play.upcard)) in codes)
-    footnotes = [f"For a count with the tags {tags}, ace first." for tags in tags_behind(loaded)]
-    if in_cells:
-        footnotes.append(
-            "Decide surrender first, then splitting, doubling and standing. An index settles its own play: "
-            "S+2 stands at a count of +2 or more, and hits below. "
-            "D doubles, P splits and R surrenders from its count up, and not below it. "
-            "With <, as in R<+1, the play is made only below the count."
-        )
-    for play in plays:
-        if play.hand is None:
-            footnotes.append(f"Insure at {play.threshold:+d} or more.")
-        elif play not in in_cells:
-            footnotes.append(
-                f"{play.hand} against {column_name(play.upcard)}: {play.at_or_above} at "
-                f"{play.threshold:+d} or more, else {play.below}."
+    def footnotes(self, lines: list[list[str]]) -> list[str]:
+        """A play that has no cell in the chart is spelt out."""
+        marks, notes = self.marks(lines), self._count()
+        for hand, upcard, count, above, below, _ in plays_of(self.indices):
+            if hand is None:
+                notes.append(f"Insure at {count:+d} or more.")
+            elif (str(hand), column_name(upcard)) not in marks:
+                notes.append(f"{hand} against {column_name(upcard)}: {above} at {count:+d} or more, else {below}.")
+        if self.plan:
+            notes.append(f"Bet {bets_in_words(self.plan.ramp, self.unit, self.plan.spots)}.")
+        return notes + [_HOW_TO_READ] * bool(marks)
+
+    def _count(self) -> list[str]:
+        if (counter := self.counter) is None:
+            return ["No count was named, so it is not known what these counts are in."] * bool(
+                self.indices or self.plan
             )
-    if ramp is not None:
-        footnotes.append(f"Bet {_bets(Ramp.parse(ramp), None if unit is None else amount(unit, 'The unit'))}.")
-    return Annotations(index_marks(in_cells), footnotes)
+        by_tag = groupby(
+            sorted(UPCARDS, key=lambda card: -counter.tags[card - 1]), lambda card: counter.count.tags[card - 1]
+        )
+        tags = "; ".join(f"{float(tag):+g} for {' '.join(map(name_of, cards))}" for tag, cards in by_tag if tag)
+        reading = "Divide by the decks unseen" if counter.balanced else "Do not divide by the decks"
+        kept = CountKept.of(counter, self.indices, self.plan or Plan())
+        return [f"Count {kept.words()}.", f"Start each shoe at {counter.first_count:g}. Add {tags}. {reading}."]
 
 
-def _bets(ramp: Ramp, unit: float | None) -> str:
+def bets_in_words(ramp: Ramp, unit: float | None, usual_spots: int = 1) -> str:
+    """In money, if there is a unit."""
+
     def size(bet: float, spots: int) -> str:
-        money = f"{bet:g} unit{'' if bet == 1 else 's'}" if unit is None else whole_dollars(bet * unit)
+        money, spots = (
+            f"{bet:g} unit{'s' * (bet != 1)}" if unit is None else whole_dollars(bet * unit),
+            spots or usual_spots,
+        )
         return "nothing" if not bet else f"{spots} x {money}" if spots > 1 else money
 
     first, *later = ramp.steps
     start = f"{size(*first[1:])} below {later[0].start:+d}" if later else size(*first[1:])
     return "; ".join([start, *(f"{size(bet, spots)} from {count:+d}" for count, bet, spots in later)])
+
+
+def read_notes(
+    rules: Rules, indices: Any = None, ramp: Any = None, unit: Any = None, count: Any = None, **judging: Any
+) -> CardNotes:
+    """Without a `count`, it is the one that the indices were made for, where that is known."""
+    loaded = None if indices is None else Indices.load(indices)
+    judging = {name: value for name, value in judging.items() if value is not None}
+    if count is None and (purposes := purposes_of(loaded)):
+        tags = tuple(map(Fraction, purposes[0].tags.split()))
+        count = next((known for known in map(Count.load, shipped(COUNTS)) if known.tags == tags), Count("tags", tags))
+        judging.setdefault("start", purposes[0].start)
+    if count is None and judging:
+        raise InputError(f"--{next(iter(judging)).replace('_', '-')} goes by a count. Add one, such as --count hi-lo.")
+    counter = None if count is None else CardCounter.at(rules if rules.cut else Rules(), count, **judging)
+    if counter and judging.get("start") is None and (loaded or ramp is not None):
+        counter.warn_of_an_unpublished_start(rules.decks)
+    if unit is not None and ramp is None:
+        warn("--unit puts a ramp in money, so it has no effect without --ramp.")
+    plan = None if ramp is None else Plan(ramp=Ramp.parse(ramp))
+    return CardNotes(counter, loaded, plan, None if unit is None else amount(unit, "The unit"))

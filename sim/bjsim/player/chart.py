@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bjsim.display.plots.palette import PLAY_COLOURS
-from bjsim.errors import InputError, warn
-from bjsim.inputs.files import PathLike, expand, write_new_file
+from bjsim.errors import InputError, gathering_warnings, unknown, warn, warnings_so_far
+from bjsim.inputs.files import PathLike, check_new_file, expand, write_new_file
 from bjsim.inputs.grid import Row, csv_text, numbered, read_grid
 from bjsim.player.codes import INSURING, MEANINGS
 from bjsim.player.functions import Function, tabulate
@@ -21,17 +21,19 @@ from bjsim.player.reading.charts import read_lines
 from bjsim.rulebook.columns import ALL_COLUMNS, Columns
 from bjsim.rulebook.events import Question
 from bjsim.rulebook.games import USUAL_GAME
-from bjsim.rulebook.rules import Rules, game_of
+from bjsim.rulebook.rules import Rules, as_rules, describe, game_of
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
     from bjsim.inputs.numbers import Number
+    from bjsim.player.card import CardNotes
     from bjsim.player.indices import IndicesLike
     from bjsim.player.ramps import RampLike
 
 PICTURES = (".png", ".svg", ".pdf")
+_COUNTING = ("count", "start", "true_count", "deck_estimate", "rules")
 
 
 class Strategy:
@@ -46,12 +48,12 @@ class Strategy:
         columns: Columns,
         name: str,
         assumptions: Iterable[str] = (),
-        note: str = "",
+        rules: Rules | None = None,
         by_count: Iterable[tuple[int, Rows]] = (),
     ) -> None:
         self.name = name
         self.assumptions = tuple(assumptions)  # what the source left unsaid
-        self._rows, self._columns, self._note = rows, columns, note
+        self._rows, self._columns, self._rules = rows, columns, rules  # those that it is for, if known
         # For a function of the count: each chart, with the count from which it holds. `rows` is that at zero.
         self._by_count = tuple(by_count)
 
@@ -89,16 +91,24 @@ class Strategy:
         return pd.DataFrame(lines, columns=header).set_index("hand")
 
     def plot(
-        self, *, indices: IndicesLike | None = None, ramp: RampLike | None = None, unit: Number | None = None
+        self,
+        *,
+        indices: IndicesLike | None = None,
+        ramp: RampLike | None = None,
+        unit: Number | None = None,
+        **counting: Any,
     ) -> Figure:
-        """Draw a card to carry to the table, with any indices in their cells and any ramp below."""
-        from bjsim.display.plots.card import strategy_card
-        from bjsim.player.card import annotations_for
+        """Draw a card to carry to the table, with any indices in their cells and any ramp below.
 
-        lines = lines_of(self)
-        return strategy_card(
-            lines, legend_of(self), self.name, self._note, *annotations_for(lines, indices, ramp, unit)
-        )
+        `count`, `start`, `true_count` and `deck_estimate` say what those go by; and `rules` which game it is for.
+        """
+        from bjsim.player.card import read_notes
+
+        for name in counting.keys() - set(_COUNTING):
+            raise unknown("option", name, ["indices", "ramp", "unit", *_COUNTING])
+        given = counting.pop("rules", None)
+        rules = self._rules if given is None else as_rules(given)
+        return draw_card(self, rules, read_notes(rules or Rules(), indices, ramp, unit, **counting))
 
     def save(
         self,
@@ -107,16 +117,11 @@ class Strategy:
         indices: IndicesLike | None = None,
         ramp: RampLike | None = None,
         unit: Number | None = None,
+        **counting: Any,
     ) -> Path:
         """Write a new file: a card as `plot` draws it, if the name ends in `.png`, `.svg` or `.pdf`; else CSV."""
-        suffix = check_chart_suffix(path)
-        if suffix in PICTURES:
-            from bjsim.display.plots.style import picture
-
-            return write_new_file(path, picture(lambda: self.plot(indices=indices, ramp=ramp, unit=unit), suffix))
-        if indices is not None or ramp is not None or self._by_count:
-            warn(f"{path} gets the chart alone, as it is at a count of 0: a CSV chart has no place for counts.")
-        return write_new_file(path, csv_text(lines_of(self)).encode())
+        has_counts = indices is not None or ramp is not None or bool(counting)
+        return save_chart(self, path, lambda: self.plot(indices=indices, ramp=ramp, unit=unit, **counting), has_counts)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Strategy):
@@ -173,7 +178,7 @@ def rebuilt(chart: Strategy, change: Callable[[Rows], Rows], columns: Columns, *
     """The chart with its rows changed, at every count."""
     by_count = [(count, change(rows)) for count, rows in chart._by_count]
     assumptions = dict.fromkeys((*chart.assumptions, *assumed))
-    return Strategy(change(chart._rows), columns, chart.name, assumptions, chart._note, by_count)
+    return Strategy(change(chart._rows), columns, chart.name, assumptions, chart._rules, by_count)
 
 
 def lines_of(chart: Strategy, count: int = 0) -> list[list[str]]:
@@ -191,12 +196,34 @@ def legend_of(chart: Strategy) -> dict[str, str]:
     return legend
 
 
-def check_chart_suffix(path: PathLike) -> str:
-    """The kind of file that a chart is to be saved as."""
-    suffix = expand(path).suffix.lower()
-    if suffix not in (*PICTURES, ".csv", ".txt", ""):
-        raise InputError(f"A chart cannot be saved as {suffix}. End {path} in .csv, .png, .svg or .pdf.")
-    return suffix
+def draw_card(chart: Strategy, rules: Rules | None, notes: CardNotes) -> Figure:
+    """It names the game, if that is known."""
+    from bjsim.display.plots.card import strategy_card
+
+    lines, game = lines_of(chart), describe(rules, shuffle=bool(notes.counter)) if rules else ""
+    footnotes = notes.footnotes(lines) + [f"Warning: {warning}" for warning in warnings_so_far()]
+    return strategy_card(lines, legend_of(chart), chart.name, game, notes.marks(lines), footnotes)
+
+
+def save_chart(chart: Strategy, path: PathLike, draw: Callable[[], Figure], has_counts: bool) -> Path:
+    """As a card or as CSV, by the file's name."""
+    check_chart_file(path)
+    if (suffix := expand(path).suffix.lower()) in PICTURES:
+        from bjsim.display.plots.style import picture
+
+        with gathering_warnings():
+            return write_new_file(path, picture(draw, suffix))
+    if has_counts or chart._by_count:
+        warn(f"{path} gets the chart alone: a CSV chart has no place for counts. For a card, end it in .pdf or .png.")
+    return write_new_file(path, csv_text(lines_of(chart)).encode())
+
+
+def check_chart_file(path: PathLike | None) -> None:
+    """Refuse, before any work, a file that a chart cannot be saved as."""
+    if path is not None:
+        if (suffix := expand(path).suffix.lower()) not in (*PICTURES, ".csv", ".txt", ""):
+            raise InputError(f"A chart cannot be saved as {suffix}. End {path} in .csv, .png, .svg or .pdf.")
+        check_new_file(path)
 
 
 def rows_of(chart: Strategy, count: int = 0) -> Rows:
@@ -209,11 +236,6 @@ def rows_of(chart: Strategy, count: int = 0) -> Rows:
 def columns_of(chart: Strategy) -> Columns:
     """What it knows of the dealer's hand."""
     return chart._columns
-
-
-def note_of(chart: Strategy) -> str:
-    """The rules that it was solved for, if it was."""
-    return chart._note
 
 
 def thresholds_of(chart: Strategy) -> list[int]:

@@ -72,7 +72,7 @@ class CardCounter:
         cls,
         rules: Rules,
         source: CountLike,
-        rounding: str = "floor",
+        true_count: str = "floor",
         deck_estimate: str = "exact",
         side_count: str | None = None,
         start: Number | None = None,
@@ -99,7 +99,7 @@ class CardCounter:
             first = given
         return cls(
             count,
-            one_of("way to round the true count", rounding, ROUNDINGS),
+            one_of("way to round the true count", true_count, ROUNDINGS),
             one_of("deck estimate", deck_estimate, DECK_ESTIMATES),
             scale,
             tuple(int(tag * scale) for tag in count.tags),

@@ -6,11 +6,21 @@ from bjsim.player.labels import ANY_INSURANCE, EXACT, INSURANCE, PAIR, Label, Ro
 from bjsim.rulebook.columns import column_name
 from bjsim.rulebook.events import LETTERS, Action, Position, Wager
 from bjsim.rulebook.rules import Rules, game_of
+from bjsim.storage.stored import Stored
 
 _DRAWING = (Action.HIT, Action.STAND)
 
 
-def differing_cells(rules: Rules, first: Rows, other: Rows) -> list[dict[str, str]]:
+class Difference(Stored):
+    """One cell, with the first chart's play and the other's."""
+
+    hand: str
+    upcard: str
+    first: str
+    play: str
+
+
+def differing_cells(rules: Rules, first: Rows, other: Rows) -> list[Difference]:
     """`Rh` and `H` are no difference at a table without surrender."""
     game, cells = game_of(rules), []
     by_hand = game.by_hand()
@@ -28,25 +38,25 @@ def differing_cells(rules: Rules, first: Rows, other: Rows) -> list[dict[str, st
             if label.kind not in (PAIR, EXACT) and Action.HIT in legal:  # a total is also played on more cards
                 choices.append(_DRAWING)
             if any(len({resolve(code, moves, rules.double_after_split) for code in pair}) > 1 for moves in choices):
-                cells.append({"hand": str(label), "upcard": name, "first": pair[0], "play": pair[1]})
+                cells.append(Difference(hand=str(label), upcard=name, first=pair[0], play=pair[1]))
     return cells
 
 
-def _differing_insurance(rules: Rules, label: Label, *charts: Rows) -> list[dict[str, str]]:
+def _differing_insurance(rules: Rules, label: Label, *charts: Rows) -> list[Difference]:
     columns, by_hand = game_of(rules).columns, game_of(rules).by_hand()
     marks = [rows.get(label) or rows.get(ANY_INSURANCE) or "N" * len(columns.names) for rows in charts]
     return [
-        {"hand": str(label), "upcard": name, "first": first, "play": other}
+        Difference(hand=str(label), upcard=name, first=first, play=other)
         for upcard, name, first, other in zip(columns.numbers, columns.names, *marks, strict=True)
         if first != other and by_hand and by_hand.insurance(upcard)
     ]
 
 
-def differing_indices(first: tuple[Index, ...], other: tuple[Index, ...]) -> list[dict[str, str]]:
+def differing_indices(first: tuple[Index, ...], other: tuple[Index, ...]) -> list[Difference]:
     """The cells whose index plays differ. `S+4` stands at +4 or more, and `-` is no index."""
     sides = [index_marks(plays) for plays in (first, other)]
     return [
-        {"hand": cell[0], "upcard": cell[1], "first": sides[0].get(cell, "-"), "play": sides[1].get(cell, "-")}
+        Difference(hand=cell[0], upcard=cell[1], first=sides[0].get(cell, "-"), play=sides[1].get(cell, "-"))
         for cell in sides[0] | sides[1]
         if sides[0].get(cell) != sides[1].get(cell)
     ]

@@ -116,9 +116,9 @@ def plays_of(indices: Indices | None) -> tuple[Index, ...]:
     return indices._plays if indices else ()
 
 
-def tags_behind(indices: Indices | None) -> list[str]:
-    """Of the counts that they were made for, where that is known."""
-    return sorted({purpose.tags for purpose in indices._purposes}) if indices else []
+def purposes_of(indices: Indices | None) -> tuple[Purpose, ...]:
+    """The counts and games that they were made for, where that is known."""
+    return indices._purposes if indices else ()
 
 
 def index_lines(indices: Indices) -> list[list[Any]]:

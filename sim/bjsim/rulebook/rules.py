@@ -173,11 +173,20 @@ def check_seats(rules: Rules, others: Number, spots: Number) -> tuple[int, int]:
     others, spots = whole(others, "Other players", 0, MOST_SEATS - 1), whole(spots, "Spots", 1, MOST_SPOTS)
     if others + spots > 1 and not game_of(rules).seats_several:
         raise InputError(f"The game {rules.game} has one seat. Leave out the other players and spots.")
-    most = MOST_SEATS_AT_ONE_DECK if rules.decks == 1 else MOST_SEATS
-    if others + spots > most:
-        table = "a one-deck table" if rules.decks == 1 else "a table"
-        raise InputError(f"That makes {others + spots} seats, and the limit at {table} is {most}.")
+    check_room(rules.decks, others + spots)
     return others, spots
+
+
+def most_seats(decks: object) -> int:
+    """At a table with so many decks."""
+    return MOST_SEATS_AT_ONE_DECK if decks == 1 else MOST_SEATS
+
+
+def check_room(decks: object, seats: int) -> None:
+    """Refuse more."""
+    if seats > most_seats(decks):
+        table = "a one-deck table" if decks == 1 else "a table"
+        raise InputError(f"That makes {seats} seats, and the limit at {table} is {most_seats(decks)}.")
 
 
 def describe(rules: Rules, *, shuffle: bool = True) -> str:
@@ -216,9 +225,12 @@ def _cut(rules: Rules, size: int, reserve: int | None) -> int | None:
             shoe = "An infinite deck" if is_endless(rules) else "A shoe that is fresh each round"
             raise InputError(f"{shoe} has no cut card. Leave out the penetration.")
         return None
-    if rules.penetration is None:
-        return size - (reserve or size // 4)
-    text = str(rules.penetration).strip()
+    return size - (reserve or size // 4) if rules.penetration is None else read_cut(rules.penetration, size)
+
+
+def read_cut(penetration: Number, size: int) -> int:
+    """The cards before the cut card, in a shoe of this size."""
+    text = str(penetration).strip()
     top, slash, bottom = text.partition("/")
     example = "75%, 0.75, 4.5/6 or 234 (cards)"
     number = exact(top, "Penetration", example)

@@ -1,6 +1,6 @@
 """Explains a game's EV: what each rule adds to the default game's, taken in turn."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from bjsim.errors import InputError
 from bjsim.rulebook.rules import Rules, game_of, off_the_top, settings_of
@@ -13,7 +13,15 @@ from bjsim.storage.cache import cached_for
 _NO_EFFECT = ("fresh", "insurance")  # off the top, and never insuring
 
 
-def ev_by_rule(rules: Rules, ev: float, whole_shoe: bool) -> list[dict[str, Any]]:
+class RuleEffect(NamedTuple):
+    """What a rule adds, and the EV with it."""
+
+    rule: str
+    effect: float
+    ev: float
+
+
+def ev_by_rule(rules: Rules, ev: float, whole_shoe: bool) -> list[RuleEffect]:
     """The effects add up to `ev`. Rules affect each other, so a rule's effect is the one it has after those above."""
     usual = Rules(game=rules.game)
     settings = settings_of(usual)
@@ -28,7 +36,7 @@ def ev_by_rule(rules: Rules, ev: float, whole_shoe: bool) -> list[dict[str, Any]
     evs = [best_ev(game) for _, game in (steps[:-1] if whole_shoe else steps)]
     names = [name for name, _ in steps] + ([] if whole_shoe else ["this shoe"])
     return [
-        {"rule": name, "effect": after - before, "ev": after}
+        RuleEffect(name, after - before, after)
         for name, before, after in zip(names, [0.0, *evs], [*evs, ev], strict=True)
     ]
 

@@ -5,43 +5,23 @@ import re
 from functools import lru_cache
 
 from bjsim.errors import InputError, warn
-from bjsim.inputs.numbers import Number, whole
-from bjsim.player.counts import CardCounter, Count, CountLike
+from bjsim.inputs.numbers import whole
+from bjsim.player.counts import CardCounter, Count
 from bjsim.player.index import Index, Purpose
 from bjsim.player.indices import Indices, IndicesLike, joined, parts_of, plays_of, tags_text, warn_if_misapplied
 from bjsim.player.labels import Label
 from bjsim.player.library import INDICES, shipped
-from bjsim.player.ramps import Ramp, RampLike
+from bjsim.player.ramps import Ramp
 from bjsim.rulebook.columns import column_name
 from bjsim.rulebook.events import Action
 from bjsim.rulebook.games import USUAL_GAME
-from bjsim.rulebook.rules import Rules, RulesLike, as_rules, game_of, off_the_top, settings_of
+from bjsim.rulebook.rules import Rules, game_of, off_the_top, settings_of
 from bjsim.solver.strategies import chart_for
 from bjsim.storage.cache import cached_for
 
 _LEAST_WORTH = 1e-6  # a dollar in a million bet
 _CLEARLY = 0.01  # of a bet, over ten true counts
 _USUAL_RAMP = ((0, 1), (1, 2), (2, 4), (3, 8), (4, 12))  # by Hi-Lo's true count
-
-
-def generate_indices(
-    rules: RulesLike = "",
-    count: CountLike = "hi-lo",
-    *,
-    ramp: RampLike | None = None,
-    true_count: str = "floor",
-    deck_estimate: str = "exact",
-    top: Number | None = None,
-    start: Number | None = None,
-) -> Indices:
-    """The departures from `basic`, ranked by their worth in units a round: at flat bets, or at a ramp's."""
-    rules = as_rules(rules)
-    counter = CardCounter.at(rules, count, true_count, deck_estimate, start=start)
-    if start is None:
-        counter.warn_of_an_unpublished_start(rules.decks)
-    bets = Ramp() if ramp is None else Ramp.parse(ramp)
-    most = None if top is None else whole(top, "The number of plays", 1, 10**4)
-    return _generated(rules, counter, bets, most, f"{counter.count.name}-indices")
 
 
 def is_solved(source: IndicesLike | None) -> bool:
@@ -62,7 +42,7 @@ def indices_for(rules: Rules, counter: CardCounter, source: IndicesLike, ramp: R
         if found := _solved_name(part):
             most = whole(found[1], "The number after solved-", 1, 10**4) if found[1] else None
             weights = _usual_ramp(counter, rules) if ramp is None or len(ramp.steps) == 1 else ramp
-            sets.append(_generated(rules, counter, weights if most else Ramp(), most, found[0]))
+            sets.append(generated(rules, counter, weights if most else Ramp(), most, found[0]))
         else:
             sets.append(indices_for(rules, counter, part))
     return joined(sets)
@@ -119,7 +99,7 @@ def _usual_ramp(counter: CardCounter, rules: Rules) -> Ramp:
     return Ramp.parse({max(min(round(middle + count * per_point), 200), -200): bet for count, bet in _USUAL_RAMP})
 
 
-def _generated(rules: Rules, counter: CardCounter, ramp: Ramp, most: int | None, name: str) -> Indices:
+def generated(rules: Rules, counter: CardCounter, ramp: Ramp, most: int | None, name: str) -> Indices:
     words = str(Rules(**settings_of(rules) | {"game": USUAL_GAME}))
     purpose = Purpose(name, tags_text(counter.count), words, None if counter.balanced else counter.first_count)
     return Indices(name, _worthwhile(rules, counter, ramp)[:most], (), (purpose,))

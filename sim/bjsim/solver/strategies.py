@@ -13,7 +13,7 @@ from bjsim.player.functions import Function
 from bjsim.player.labels import Rows, in_order
 from bjsim.player.library import CHARTS, locate, shipped, summary_of
 from bjsim.player.policies import Policy
-from bjsim.rulebook.rules import Rules, describe, game_of, off_the_top
+from bjsim.rulebook.rules import Rules, game_of, off_the_top
 from bjsim.storage.cache import cached_for
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def chart_for(rules: Rules, source: StrategyLike) -> Strategy:
 
 def titled(rows: Rows, rules: Rules, name: str) -> Strategy:
     """A solved chart, marked with the rules that it is for."""
-    return Strategy(rows, game_of(rules).columns, name, note=describe(rules, shuffle=False))
+    return Strategy(rows, game_of(rules).columns, name, rules=rules)
 
 
 def _from_policy(policy: Policy, rules: Rules) -> Strategy:

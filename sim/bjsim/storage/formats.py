@@ -1,101 +1,97 @@
-"""The versions of `result.json`: what each must hold, and how an older one is brought up to date."""
+"""The versions of `result.json`, and how an older one is brought up to date."""
 
 import json
 import math
 from typing import Any, NoReturn
 
-FORMAT_VERSION = 2
+from bjsim.storage.stored import DamagedError, Stored
 
-# A shape is a dict of the keys that must be there, a list of the one shape of its items, or the types of a value.
-_NUMBER, _TEXT = (int, float), (str,)
-_MAYBE = (*_NUMBER, type(None))
-_SPREAD = {"rounds": _NUMBER, "ev": _MAYBE, "ev_se": _MAYBE, "sd": _MAYBE}
-_BUSTS = {"player_bust_rate": _MAYBE, "dealer_bust_rate": _MAYBE}
-_RUN = (
-    _SPREAD
-    | _BUSTS
-    | {"ev": _NUMBER, "strategy": _TEXT, "estimator": _TEXT, "shoes": _NUMBER, "spots": _NUMBER, "others": _NUMBER}
+FORMAT_VERSION = 3
+
+Document = dict[str, Any]
+
+# Formats 1 and 2 did not keep the options as they were typed, so they are found again under these keys.
+_OF_PLAY = (
+    *("strategy", "count", "indices", "ramp", "true_count", "deck_estimate", "side_count"),
+    *("enter", "leave", "abandon", "others", "spots", "side_ramp"),
 )
-_SHAPES: dict[str, dict[str, Any]] = {
-    "run": _RUN
-    | {
-        "inputs": {"chart": [_TEXT]},
-        "tables": {
-            "by_upcard": [_SPREAD | _BUSTS | {"upcard": _TEXT}],
-            "by_hand": [_SPREAD | {"hand": _TEXT, "upcard": _TEXT}],
-            "outcomes": [{"net": _NUMBER, "rounds": _NUMBER, "frequency": _NUMBER}],
-            "convergence": [{"rounds": _NUMBER, "ev": _NUMBER, "ev_se": _MAYBE}],
-        },
-    },
-    "compare": {
-        "strategies": [_RUN | {"name": _TEXT, "difference": _NUMBER, "difference_se": _MAYBE}],
-        "tables": {
-            "by_upcard": [_SPREAD],
-            "differences": [dict.fromkeys(("strategy", "hand", "upcard", "first", "play"), _TEXT)],
-        },
-    },
-    "sweep": {"rows": [_RUN], "axes": [_TEXT]},
-    "risk": {
-        "ruin": _NUMBER,
-        "tables": {"fan": [dict.fromkeys(("rounds", "p5", "p25", "p50", "p75", "p95"), _NUMBER)], "paths": [[_NUMBER]]},
-    },
-    "scout": {"tables": [{"name": _TEXT, "win_per_hour": _NUMBER, "win_per_hour_se": _MAYBE}]},
-}
-_COUNTED = {
-    "ramp": _TEXT,
-    "true_count": _TEXT,
-    "by_count": [_SPREAD | {"true_count": _NUMBER, "frequency": _NUMBER, "bet": _NUMBER}],
-    "inputs": {"tags": [_NUMBER], "start": _NUMBER, "count_range": [_NUMBER]},
-}
-_BY_DEPTH = {
-    "by_penetration": [_SPREAD | {"penetration": _NUMBER, "score": _MAYBE}],
-    "tables": {
-        "stances": [{"true_count": _NUMBER, "seated": (bool,), "bet": _NUMBER, "spots": _NUMBER}],
-        "by_depth": {
-            name: [_NUMBER] for name in ("depth", "stance", "rounds", "net", "squares", "score", "score_squares")
-        },
-    },
-}
+_OF_THE_WORK = ("game", "rules", "penetration", "hands", "precision", "estimator", "seed")
+_OF_MONEY = ("unit", "rounds_per_hour", "bankroll", "trips", "table_min", "table_max", "stop_loss", "goal")
 
 
-class DamagedError(ValueError):
-    """A document that is not as bjsim writes them. The message says where."""
+class Stamp(Stored):
+    """What every format starts with."""
+
+    format_version: int
+    kind: str
+    version: str
 
 
-def read_document(content: bytes) -> dict[str, Any] | None:
-    """Checked and up to date; None if its format is newer than this release. `format_version` stays as stored."""
-    document: dict[str, Any] = json.loads(content, parse_constant=_not_a_number, parse_float=_finite)
-    _check(document, {"format_version": (int,), "kind": _TEXT, "version": _TEXT}, "")
-    if document["format_version"] > FORMAT_VERSION:
-        return None
-    _check(document, _SHAPES[document["kind"]], "")
-    if document["kind"] == "run" and "count" in document:
-        _check(document, _COUNTED, "")
-        _check(document, _BY_DEPTH if document["format_version"] > 1 else {}, "")
-    if document["format_version"] == 1 and document["kind"] == "run":
-        _add_played_rate(document)
-    return document
+def parse(content: bytes) -> Any:
+    """JSON with only finite numbers."""
+    return json.loads(content, parse_constant=_not_a_number, parse_float=_finite)
 
 
-def _add_played_rate(run: dict[str, Any]) -> None:
-    """Format 1 took its rates over all rounds, those sat out too. They stay as stored, and are marked."""
-    sat_out = math.fsum(row["frequency"] for row in run.get("by_count", ()) if not row["bet"])
-    run.setdefault("played_rate", 1 - sat_out)
-    if sat_out:
-        run["rates_include_unplayed"] = True
+def up_to_date(document: Document) -> Document:
+    """A copy with the keys that its format lacked. No stored key changes, so this may be done twice."""
+    if document["format_version"] == FORMAT_VERSION:
+        return document
+    document = json.loads(json.dumps(document))
+    kind, inputs = document["kind"], document["inputs"]
+    if kind == "scout":
+        document |= inputs["play"] | document
+        for table in document["tables"]:
+            shared = {key: document[key] for key in ("seed", "partial", "bankroll")} | inputs["play"]
+            table |= shared | {"estimator": inputs["estimator"] or "expected"} | table
+            table |= {"win_per_100": 100 * table["ev"] * table["unit"], "sd_per_100": 10 * table["sd"] * table["unit"]}
+    elif kind == "compare":
+        for row, own in zip(document["strategies"], inputs, strict=True):
+            _add_to_a_run(row, own)
+    else:
+        for run in document.get("rows", [document]):
+            _add_to_a_run(run, inputs if run is document else {})
+    return {"warnings": [], "typed": _typed(document), **document}
 
 
-def _check(value: Any, shape: Any, place: str) -> None:
-    if not isinstance(value, shape if isinstance(shape, tuple) else type(shape)):
-        raise DamagedError(f"{place or 'it'} is of the wrong kind")
-    if isinstance(shape, dict):
-        for key, inner in shape.items():
-            if key not in value:
-                raise DamagedError(f"{place}.{key} is missing".lstrip("."))
-            _check(value[key], inner, f"{place}.{key}".lstrip("."))
-    elif isinstance(shape, list):
-        for item in value:
-            _check(item, shape[0], place)
+def _add_to_a_run(run: Document, inputs: Document) -> None:
+    if "tags" in inputs:
+        run |= {"start": inputs["start"], "index_count": max(len(inputs.get("index_plays", ())) - 1, 0)}
+    if "win_rate" in run and "played_rate" not in run:  # format 1 took its rates over all rounds, those sat out too
+        sat_out = math.fsum(row["frequency"] for row in run.get("by_count", ()) if not row["bet"])
+        run |= {"played_rate": 1 - sat_out} | ({"rates_include_unplayed": True} if sat_out else {})
+
+
+def _typed(document: Document) -> Document:
+    def of_play(run: Document, inputs: Document) -> Document:
+        side_bets = run["side_bet"].split() if "side_bet" in run else None
+        return {name: run.get(name) for name in _OF_PLAY} | {"side_bet": side_bets, **inputs.get("typed", {})}
+
+    kind, inputs, arguments = document["kind"], document["inputs"], []
+    options = {name: document.get(name) for name in (*_OF_THE_WORK, *_OF_MONEY)}
+    if kind == "compare":
+        ways = [of_play(*each) for each in zip(document["strategies"], inputs, strict=True)]
+        arguments = [way.pop("strategy") for way in ways]
+        options |= {name: next((way[name] for way in ways if way[name]), None) for name in ways[0]}
+        for name in ("count", "indices", "ramp"):
+            options[name] = options[name] and [way[name] or "none" for way in ways]
+    elif kind == "sweep":
+        rows, fixed = document["rows"], document.get("tables", {}).get("fixed", {})
+        options |= of_play(rows[0], {}) | {"estimator": rows[0]["estimator"], "penetration": None} | fixed
+        axes = {axis: dict.fromkeys(row[f"vary_{axis}"].replace(",", "+") for row in rows) for axis in document["axes"]}
+        options = {name: value for name, value in options.items() if name not in axes or name == "rules"}
+        options["vary"] = [f"{axis.rstrip('_0123456789')}={','.join(values)}" for axis, values in axes.items()]
+    elif kind == "scout":
+        arguments = [inputs["file"]]
+        options |= of_play(document, {}) | inputs["sizing"] | {"estimator": inputs["estimator"]}
+        options |= {"others": None, "ramp": None}
+    else:
+        options |= of_play(document, inputs) | {"rounds": document.get("trip_rounds")}
+        options["progression"] = document.get("progression")
+    given = {name: value for name, value in options.items() if value not in (None, "")}
+    return {
+        "arguments": arguments,
+        "options": {name: one if isinstance(one, list) else str(one) for name, one in given.items()},
+    }
 
 
 def _not_a_number(word: str) -> NoReturn:

@@ -3,30 +3,34 @@
 import math
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
-from bjsim.answers.comparison import Comparison
-from bjsim.answers.saved import Records, rules_figures
+from bjsim.answers.asked import AskedOfGame, GameNamed, Typed
+from bjsim.answers.comparison import Compared, Comparison, ComparisonTables, Contest, DifferingCell
 from bjsim.confidence import errors_for
 from bjsim.engine.runner.sums import Estimate
 from bjsim.engine.seating import Seating
 from bjsim.errors import InputError, unknown
 from bjsim.inputs.numbers import Number
 from bjsim.player.chart import rows_of
-from bjsim.player.differences import differing_cells, differing_indices
+from bjsim.player.differences import Difference, differing_cells, differing_indices
 from bjsim.player.indices import plays_of
-from bjsim.rulebook.rules import RulesLike
+from bjsim.rulebook.rules import Rules, RulesLike
 from bjsim.solver.strategies import StrategyLike
+from bjsim.storage.stored import to_json
 from bjsim.work.figures import Tallied
-from bjsim.work.options import Play, Running, accepts, check_names, names_in, take, take_rules
+from bjsim.work.options import Play, Running, names_in, study, take, take_rules
+from bjsim.work.repeating import as_typed, distinct, inputs_of, playing, typed
 from bjsim.work.running import Work, uses_expected
-from bjsim.work.seating import play_figures, play_inputs, read_play
+from bjsim.work.seating import read_play
 
 _FOUR_IN_FIVE = 0.84  # errors past the verdict's line at which a true difference is called in four runs of five
 _NAMING = ("count", "indices", "ramp", "side_bet")
+_FILES = ("strategy", "count", "indices")
 
 
-@accepts(Play, Running, but=["strategy"])
+@study(Play, Running)
 def compare(
     rules: RulesLike,
     strategies: Iterable[StrategyLike | Mapping[str, Any]],
@@ -40,42 +44,60 @@ def compare(
     and with `strategy` and `name`. `precision` holds for every EV and every difference. The estimator is
     `expected` by default.
     """
-    shared_strategy = {"strategy": options.pop("strategy", None)}
-    options = check_names(options, compare) | {"hands": hands, "seed": seed} | shared_strategy
-    rules, running = take_rules(rules, options), take(Running, options)
-    entries = _entries(strategies)
-    given_names = [entry.pop("name", None) for entry in entries]
-    requests = [
-        read_play(rules, take(Play, options | entry), expected=uses_expected(running, True)) for entry in entries
-    ]
-    work = Work(running)
+    rules = take_rules(rules, options)
+    options |= {"hands": hands, "seed": seed}
+    running, entries = take(Running, options), [options | entry for entry in _entries(strategies)]
+    requests = [read_play(rules, take(Play, entry), expected=uses_expected(running, True)) for entry in entries]
+    work, game = Work(running, _typed(rules, options, entries)), GameNamed.of(rules)
     job = work.job(*(request.seated() for request in requests), whole_shoes=True)
-    ways = [play_figures(seating) for seating in job.seatings]
-    inputs = [play_inputs(seating, request.play) for seating, request in zip(job.seatings, requests, strict=True)]
-    with work.started(
-        rules_figures(rules) | {"strategies": ways, "charts": inputs, "expected": job.seatings[0].expected}
-    ):
-        progress = work.deal(job)
+    players, inputs = list(map(playing, job.seatings)), list(map(inputs_of, job.seatings))
+    with work.started(game, {"strategies": players, "charts": inputs, "expected": job.seatings[0].expected}):
+        sums = work.deal(job)
     # With several verdicts, each must be surer, so that all of them together are right 19 times in 20.
-    errors = errors_for(1 - 0.05 / max(len(entries) - 1, 1), progress.shoes)
-    rows: Records = []
-    tables: dict[str, Records] = {"by_upcard": [], "differences": []}
-    for place, name in enumerate(_names(given_names, ways, inputs)):
-        tallied, difference = Tallied(job, progress, place), progress.difference(job, place)
-        row = {"name": name} | tallied.figures() | {"difference": difference.mean, "difference_se": difference.error}
+    errors = errors_for(1 - 0.05 / max(len(entries) - 1, 1), sums.shoes)
+    rows, tables = [], ComparisonTables(by_upcard=[], differences=[])
+    for place, name in enumerate(_names(entries, [to_json(player) for player in players])):
+        tallied, difference = Tallied(job, sums, place), sums.difference(job, place)
+        verdict, rounds_to_tell = _verdict(difference, errors, sums.rounds) if place else ("baseline", None)
         rows.append(
-            row
-            | (
-                _verdict(difference, errors, progress.rounds)
-                if place
-                else {"verdict": "baseline", "rounds_to_tell": None}
+            Compared(
+                name=name,
+                game=game,
+                player=players[place],
+                figures=tallied.figures(),
+                difference=difference.mean,
+                difference_se=difference.error,
+                verdict=verdict,
+                rounds_to_tell=rounds_to_tell,
             )
         )
-        tables["by_upcard"] += [{"strategy": name} | record for record in tallied.upcard_records()]
-        tables["differences"] += [{"strategy": name} | cell for cell in _differences(job.seatings[0], tallied.seating)]
-    document = rules_figures(rules) | work.figures | {"rounds": progress.rounds, "seconds": progress.seconds}
-    document |= {"estimator": rows[0]["estimator"], "strategies": rows, "inputs": inputs, "tables": tables}
-    return work.finish(Comparison(document, work.checkpoint))
+        tables.by_upcard.extend(replace(row, strategy=name) for row in tallied.by_upcard())
+        cells = _differences(job.seatings[0], tallied.seating)
+        tables.differences.extend(DifferingCell(strategy=name, cell=cell) for cell in cells)
+    contest = Contest(
+        asked=work.asked(AskedOfGame, game=game),
+        rounds=sums.rounds,
+        seconds=sums.seconds,
+        estimator=rows[0].figures.estimator,
+        strategies=rows,
+        inputs=inputs,
+        tables=tables,
+    )
+    return work.finish(Comparison(contest, work.checkpoint))
+
+
+def _typed(rules: Rules, options: dict[str, Any], entries: list[dict[str, Any]]) -> Typed:
+    """An option in which the entries differ is given once for each."""
+    ways = [typed(None, {name: entry.get(name) for name in names_in(Play)}).options for entry in entries]
+    shared = typed(rules, {name: value for name, value in options.items() if name not in names_in(Play)})
+    strategies = [str(way.pop("strategy", Play.strategy)) for way in ways]
+    for name in dict.fromkeys(name for way in ways for name in way):
+        values = [way.get(name, str(getattr(Play, name)).lower()) for way in ways]
+        is_shared = values.count(values[0]) == len(values)
+        shared.options[name] = (
+            values[0] if is_shared else [one if isinstance(one, str) else ",".join(one) for one in values]
+        )
+    return replace(shared, arguments=strategies)
 
 
 def _entries(strategies: Any) -> list[dict[str, Any]]:
@@ -99,47 +121,43 @@ def _entries(strategies: Any) -> list[dict[str, Any]]:
     return entries
 
 
-def _names(given: list[str | None], ways: Records, inputs: Records) -> list[str]:
+def _names(entries: list[dict[str, Any]], players: list[dict[str, Any]]) -> list[str]:
     """The chart's name, with whatever else differs between the entries; and never one name twice."""
 
-    def named(keys: list[str], spellings: Records) -> list[str]:
-        differing = [key for key in keys if len({way.get(key) for way in spellings}) > 1]
-        return [
-            str(
-                name
-                or " + ".join(
-                    [way["strategy"], *(_part(key, way[key]) for key in differing if way.get(key) is not None)]
-                )
-            )
-            for name, way in zip(given, spellings, strict=True)
+    def named(keys: Iterable[str], ways: list[dict[str, Any]]) -> list[str]:
+        differing = [key for key in keys if len({way.get(key) for way in ways}) > 1]
+        parts = [
+            [way["strategy"], *(_part(key, way[key]) for key in differing if way.get(key) is not None)] for way in ways
         ]
+        return [str(entry.get("name") or " + ".join(own)) for entry, own in zip(entries, parts, strict=True)]
 
-    names = named(list(_NAMING), ways)
-    if len(set(names)) < len(names):
-        typed = [way | own["typed"] for way, own in zip(ways, inputs, strict=True)]
-        longer = named([key for key in names_in(Play) if key != "strategy"], typed)
+    names = named(_NAMING, players)
+    if len(set(names)) < len(names):  # files of one name go by their paths
+        paths = [
+            player | {key: as_typed(key, entry[key]) for key in _FILES if isinstance(entry.get(key), str | os.PathLike)}
+            for player, entry in zip(players, entries, strict=True)
+        ]
+        longer = named([key for key in names_in(Play) if key != "strategy"], paths)
         names = [name if names.count(name) == 1 else long for name, long in zip(names, longer, strict=True)]
-    return [
-        f"{name} ({names[:place].count(name) + 1})" if name in names[:place] else name
-        for place, name in enumerate(names)
-    ]
+    return distinct(names)
 
 
 def _part(key: str, value: object) -> str:
     return str(value) if key in _NAMING else f"{key.replace('_', ' ')} {value}"
 
 
-def _differences(first: Seating, other: Seating) -> Records:
+def _differences(first: Seating, other: Seating) -> list[Difference]:
     """A function of the count is shown at a count of zero."""
     cells = differing_cells(first.rules, rows_of(first.chart), rows_of(other.chart))
     return [*cells, *differing_indices(plays_of(first.indices), plays_of(other.indices))]
 
 
-def _verdict(difference: Estimate, errors: float, rounds: int) -> dict[str, Any]:
+def _verdict(difference: Estimate, errors: float, rounds: int) -> tuple[str, int | None]:
+    """With the rounds that would tell, if these do not."""
     mean, error = difference
     if error is not None and abs(mean) > errors * error + 1e-12:
-        return {"verdict": "better" if mean > 0 else "worse", "rounds_to_tell": None}
+        return "better" if mean > 0 else "worse", None
     if error == 0:
-        return {"verdict": "the same", "rounds_to_tell": None}
+        return "the same", None
     needed = math.ceil(rounds * ((errors + _FOUR_IN_FIVE) * error / mean) ** 2) if error and mean else None
-    return {"verdict": "too close to call", "rounds_to_tell": needed}
+    return "too close to call", needed

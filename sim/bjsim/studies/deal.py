@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from bjsim.display.page import Grid, Page
 from bjsim.engine.compiler.graph import DEALERS_CARD, OWN_CARD
 from bjsim.engine.kernel.memory import LANES, LOG_END, LOG_NET, LOG_SIDES, LOG_STANCE, Array
 from bjsim.engine.runner.batch import Batch
@@ -16,20 +17,21 @@ from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number, seed_or_random, whole
 from bjsim.rulebook.cards import PACK
-from bjsim.rulebook.rules import RulesLike, full_shoe, game_of
+from bjsim.rulebook.rules import Rules, RulesLike, describe, full_shoe, game_of
 from bjsim.solver.strategies import StrategyLike
-from bjsim.storage.rounds import Piece, check_rounds_file, write_rounds
-from bjsim.work.options import Play, accepts, check_names, take, take_rules
+from bjsim.storage.rounds import Piece, as_words, check_rounds_file, write_rounds
+from bjsim.work.options import Play, study, take, take_rules
+from bjsim.work.repeating import playing
 from bjsim.work.seating import read_play
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MOST_DEALT = 10**8
-_CARDS_A_PIECE = 400_000
+_CARDS_A_PIECE, _SHOWN_ROUNDS = 400_000, 20
 
 
-@accepts(Play)
+@study(Play)
 def deal(
     rules: RulesLike = "",
     strategy: StrategyLike = "basic",
@@ -47,7 +49,7 @@ def deal(
     if out is not None:
         check_rounds_file(out)
     seed = seed_or_random(seed)
-    pieces = deal_pieces(rules, strategy, hands, seed, **check_names(options, deal))
+    pieces = deal_pieces(rules, strategy, hands, seed, **options)
     if out is not None:
         write_rounds(pieces, out)
         return None
@@ -56,6 +58,24 @@ def deal(
     frame = pd.concat([pd.DataFrame(piece) for piece in pieces], ignore_index=True)
     frame.attrs["seed"] = seed
     return frame
+
+
+def first_rounds(rules: Rules, seed: int, **options: Any) -> Page:
+    """As many as fit on a screen."""
+    seating = read_play(rules, take(Play, options), expected=False).seated()
+    piece = next(deal_pieces(rules, seed=seed, **options))
+    names = ["shoe", "round", *["true_count", "bet"] * bool(seating.counter), "player_cards", "dealer_cards", "actions"]
+    words, names = len(names), [*names, "net", *["side_net"] * bool(seating.side_bets)]
+    rows = [list(row) for row in zip(*(as_words(piece[name][:_SHOWN_ROUNDS]) for name in names), strict=True)]
+    grid = Grid([name.removesuffix("_cards").replace("_", " ").capitalize() for name in names], rows, words)
+    more = [f"These are the first {_SHOWN_ROUNDS}. --out FILE or --format csv gives every round and column."]
+    return Page(
+        describe(rules),
+        f"{playing(seating).words()}; seed {seed}",
+        [],
+        [grid],
+        more * (len(piece["net"]) > _SHOWN_ROUNDS),
+    )
 
 
 def deal_pieces(

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from bjsim.answers.risk import Risk
-from bjsim.answers.saved import rules_figures
+from bjsim.answers.asked import AskedOfPlayer, GameNamed
+from bjsim.answers.risk import FanRow, Formulas, Risk, TripFigures, TripPlan, Trips, TripTables
 from bjsim.betting.ruin import lifetime_ruin, lifetime_ruin_error, ruin_within
 from bjsim.betting.sizing import read_table_limits
 from bjsim.display.money import dollars
@@ -25,87 +25,73 @@ from bjsim.rulebook.rules import RulesLike
 from bjsim.solver.strategies import StrategyLike
 from bjsim.storage.checkpoint import as_text, from_text
 from bjsim.work.figures import Tallied
-from bjsim.work.options import Play, Running, accepts, check_names, take, take_rules
+from bjsim.work.options import Play, Running, Trip, study, take, take_rules
+from bjsim.work.repeating import inputs_of, playing, typed
 from bjsim.work.running import Work
-from bjsim.work.seating import play_figures, play_inputs, read_play
+from bjsim.work.seating import read_play
 
 MOST_TRIPS, MOST_TRIP_ROUNDS = 10**6, 10**8
 _ROUNDS_A_BLOCK, _MOST_TRIPS_A_BLOCK, _MOST_SAMPLED, _MARKS = 2 * 10**6, 2000, 20_000, 100
-_PERCENTILES = (5, 25, 50, 75, 95)
 _FEWEST_TRIPS = 30  # for the error of a mean
 
 
-@accepts(Play, Running, but=["hands", "precision", "estimator"])
-def risk(
-    rules: RulesLike = "",
-    strategy: StrategyLike = "basic",
-    *,
-    bankroll: Number = 1000,
-    unit: Number = 10,
-    rounds: Number = 1000,
-    trips: Number = 10_000,
-    progression: str = "flat",
-    table_min: Number | None = None,
-    table_max: Number | None = None,
-    stop_loss: Number | None = None,
-    goal: Number | None = None,
-    **options: Any,
-) -> Risk:
+@study(Trip, Play, Running, but=["hands", "precision", "estimator"])
+def risk(rules: RulesLike = "", strategy: StrategyLike = "basic", **options: Any) -> Risk:
     """Play `trips` trips of up to `rounds` rounds each. All amounts are money.
 
     The bet is `unit`, times a counter's `ramp` or a `progression` (`martingale`, `paroli`, `dalembert`),
     within the table's limits and what is left. A trip ends after losing `stop_loss` or winning `goal`, and is
     ruined when it cannot cover the least bet. The other options are `simulate`'s.
     """
-    options = check_names(options, risk) | {"strategy": strategy}
-    rules, play = take_rules(rules, options), take(Play, options)
-    request = read_play(rules, play, expected=False)
-    given = {
-        "bankroll": bankroll,
-        "unit": unit,
-        "table_min": table_min,
-        "table_max": table_max,
-        "stop_loss": stop_loss,
-        "goal": goal,
-    }
-    money = {
-        key: None
-        if value is None and key not in ("bankroll", "unit")
-        else amount(value or 0, f"The {key.replace('_', ' ')}")
-        for key, value in given.items()
-    }
-    progression = one_of("progression", str(progression).replace("'", "").replace("-", ""), trip.PROGRESSIONS)
-    terms = _terms(request.seating, money, whole(rounds, "Rounds", 1, MOST_TRIP_ROUNDS), progression)
-    wanted, work = whole(trips, "Trips", 2, MOST_TRIPS), Work(take(Running, options))
-    seating = request.seated()
-    asked = (
-        rules_figures(rules) | play_figures(seating) | money | {"progression": progression, "trip_rounds": terms.rounds}
-    )
-    inputs = play_inputs(seating, play)
-    with work.started(asked | inputs | {"trips": wanted}):
-        formulas = _formulas(seating, terms, work, money["unit"] or 0)
+    rules = take_rules(rules, options)
+    options["strategy"] = strategy
+    request, given = read_play(rules, take(Play, options), expected=False), take(Trip, options)
+    plan, wanted = _plan(given), whole(given.trips, "Trips", 2, MOST_TRIPS)
+    terms, work = _terms(request.seating, plan), Work(take(Running, options), typed(rules, options))
+    seating, game = request.seated(), GameNamed.of(rules)
+    with work.started(game, playing(seating), inputs_of(seating), plan, {"trips": wanted}):
+        formulas = _formulas(seating, terms, work, plan.unit)
         records, samples, seconds = _deal(replace(seating, staking=True), terms, wanted, work)
-    document = (
-        asked
-        | {"seed": work.seed, "partial": work.interrupted, "seconds": seconds}
-        | _figures(records, terms)
-        | formulas
+    trips = Trips(
+        asked=work.asked(AskedOfPlayer, game=game, player=playing(seating), hands=None),
+        plan=plan,
+        seconds=seconds,
+        figures=_figures(records, terms),
+        formulas=formulas,
+        inputs=inputs_of(seating),
+        tables=_tables(samples, terms),
     )
-    return work.finish(Risk(document | {"inputs": inputs, "tables": _tables(samples, terms)}, work.checkpoint))
+    return work.finish(Risk(trips, work.checkpoint))
 
 
-def _terms(seating: Seating, money: dict[str, float | None], rounds: int, progression: str) -> trip.Terms:
-    if seating.counter and progression != "flat":
+def _plan(given: Trip) -> TripPlan:
+    def maybe(money: Number | None, what: str) -> float | None:
+        return None if money is None else amount(money, what)
+
+    return TripPlan(
+        bankroll=amount(given.bankroll, "The bankroll"),
+        unit=amount(given.unit, "The unit"),
+        table_min=maybe(given.table_min, "The table's minimum"),
+        table_max=maybe(given.table_max, "The table's maximum"),
+        stop_loss=maybe(given.stop_loss, "The stop-loss"),
+        goal=maybe(given.goal, "The goal"),
+        progression=one_of("progression", str(given.progression).replace("'", "").replace("-", ""), trip.PROGRESSIONS),
+        trip_rounds=whole(given.rounds, "Rounds", 1, MOST_TRIP_ROUNDS),
+    )
+
+
+def _terms(seating: Seating, plan: TripPlan) -> trip.Terms:
+    if seating.counter and plan.progression != "flat":
         raise InputError("A count's ramp and a progression each set the bet. Choose one.")
-    bankroll, unit, stances = money["bankroll"] or 0.0, money["unit"] or 0.0, seating.plan.stances
+    bankroll, unit, rounds, stances = plan.bankroll, plan.unit, plan.trip_rounds, seating.plan.stances
     bets, spots = np.array([stance.bet * unit for stance in stances]), np.array([stance.spots for stance in stances])
-    lowest, highest = read_table_limits(money["table_min"], money["table_max"])
+    lowest, highest = read_table_limits(plan.table_min, plan.table_max)
     lowest = lowest or min(float(bets[bets > 0].min()), highest)
     least_stake = lowest * int(spots[bets > 0].min())
     if bankroll < least_stake:
         raise InputError(f"{dollars(bankroll)} does not cover a bet of {dollars(least_stake)}. Lower the unit.")
-    if (money["stop_loss"] or 0) > bankroll:
-        warn(f"A stop-loss of {dollars(money['stop_loss'] or 0)} is more than the bankroll, so ruin comes first.")
+    if (plan.stop_loss or 0) > bankroll:
+        warn(f"A stop-loss of {dollars(plan.stop_loss or 0)} is more than the bankroll, so ruin comes first.")
     return trip.Terms(
         bankroll=bankroll,
         rounds=rounds,
@@ -113,12 +99,12 @@ def _terms(seating: Seating, money: dict[str, float | None], rounds: int, progre
         side_bets=np.array([stance.side_bet * unit for stance in stances]),
         spots=spots,
         side_bet_count=len(seating.side_bets),
-        progression=trip.PROGRESSIONS.index(progression),
+        progression=trip.PROGRESSIONS.index(plan.progression),
         table_min=lowest,
         table_max=highest,
         least_stake=least_stake,
-        floor=bankroll - (money["stop_loss"] or math.inf),
-        ceiling=bankroll + (money["goal"] or math.inf),
+        floor=bankroll - (plan.stop_loss or math.inf),
+        ceiling=bankroll + (plan.goal or math.inf),
         marks=np.unique(np.arange(_MARKS + 1) * rounds // _MARKS),
     )
 
@@ -150,7 +136,7 @@ def _deal(seating: Seating, terms: trip.Terms, wanted: int, work: Work) -> tuple
     return records, samples, time.perf_counter() - began
 
 
-def _formulas(seating: Seating, terms: trip.Terms, work: Work, unit: float) -> dict[str, Any]:
+def _formulas(seating: Seating, terms: trip.Terms, work: Work, unit: float) -> Formulas:
     """The formulas hang on the EV, so it comes from a run of its own with the expected-value estimator."""
 
     def within_limits(bet: float) -> float:
@@ -161,53 +147,50 @@ def _formulas(seating: Seating, terms: trip.Terms, work: Work, unit: float) -> d
     job = work.job(
         replace(seating, expected=True, plan=replace(seating.plan, ramp=ramp) if seating.counter else seating.plan)
     )
-    *_, progress = run(job, work.goal, Sums.empty(job), work.workers)
-    figures = Tallied(job, progress).figures()
+    *_, sums = run(job, work.goal, Sums.empty(job), work.workers)
     if flat_bet != 1 and seating.side_bets:
-        return dict.fromkeys(("ruin_formula", "lifetime_ruin", "lifetime_ruin_se"))
-    ev, error, sd = (
-        (figures.get(f"total_{name}", figures[name]) or 0) * unit * flat_bet for name in ("ev", "ev_se", "sd")
-    )
+        return Formulas()
+    ev, error, sd = ((figure or 0) * unit * flat_bet for figure in Tallied(job, sums).figures().total)
     if terms.progression:
-        return {"ruin_formula": None, "lifetime_ruin": 1.0 if ev <= 0 else None, "lifetime_ruin_se": None}
-    return {
-        "ruin_formula": ruin_within(terms.rounds, terms.bankroll, ev, sd),
-        "lifetime_ruin": lifetime_ruin(terms.bankroll, ev, sd),
-        "lifetime_ruin_se": lifetime_ruin_error(terms.bankroll, ev, sd, error),
-    }
+        return Formulas(lifetime_ruin=1.0 if ev <= 0 else None)
+    return Formulas(
+        ruin_formula=ruin_within(terms.rounds, terms.bankroll, ev, sd),
+        lifetime_ruin=lifetime_ruin(terms.bankroll, ev, sd),
+        lifetime_ruin_se=lifetime_ruin_error(terms.bankroll, ev, sd, error),
+    )
 
 
-def _figures(records: Array, terms: trip.Terms) -> dict[str, Any]:
+def _figures(records: Array, terms: trip.Terms) -> TripFigures:
     trips, final, wagers = len(records), records[:, trip.BANKROLL], records[:, trip.WAGERED]
     results, ruin = final - terms.bankroll, float(np.mean(records[:, trip.ENDED] == trip.RUINED))
     edge = float(results.sum() / wagers.sum()) if wagers.any() else None
+    finals, drawdowns = (np.percentile(one, (5, 50, 95)).tolist() for one in (final, records[:, trip.DRAWDOWN]))
 
     def error_of(deviations: Array) -> float | None:
         return float(deviations.std(ddof=1)) / math.sqrt(trips) if trips >= _FEWEST_TRIPS else None
 
-    figures: dict[str, Any] = {
-        "trips": trips,
-        "rounds": int(records[:, trip.TRIP_ROUNDS].sum()),
-        "ruin": ruin,
-        "ruin_se": math.sqrt(ruin * (1 - ruin) / trips),
-        "goal_rate": float(np.mean(final >= terms.ceiling)) if math.isfinite(terms.ceiling) else None,
+    return TripFigures(
+        trips=trips,
+        rounds=int(records[:, trip.TRIP_ROUNDS].sum()),
+        ruin=ruin,
+        ruin_se=math.sqrt(ruin * (1 - ruin) / trips),
+        goal_rate=float(np.mean(final >= terms.ceiling)) if math.isfinite(terms.ceiling) else None,
         # The loss that reaches the stop may also leave too little for a bet: that trip counts here and as ruin.
-        "stop_loss_rate": float(np.mean(final <= terms.floor)) if math.isfinite(terms.floor) else None,
-        "mean_result": float(results.mean()),
-        "mean_result_se": error_of(results),
-        "ev_per_unit_bet": edge,
-        "ev_per_unit_bet_se": None if edge is None else error_of((results - edge * wagers) / wagers.mean()),
-    }
-    for name, column in (("final", trip.BANKROLL), ("drawdown", trip.DRAWDOWN)):
-        figures |= {f"{name}_p{share}": float(np.percentile(records[:, column], share)) for share in (5, 50, 95)}
-    return figures
+        stop_loss_rate=float(np.mean(final <= terms.floor)) if math.isfinite(terms.floor) else None,
+        mean_result=float(results.mean()),
+        mean_result_se=error_of(results),
+        ev_per_unit_bet=edge,
+        ev_per_unit_bet_se=None if edge is None else error_of((results - edge * wagers) / wagers.mean()),
+        final_p5=finals[0],
+        final_p50=finals[1],
+        final_p95=finals[2],
+        drawdown_p5=drawdowns[0],
+        drawdown_p50=drawdowns[1],
+        drawdown_p95=drawdowns[2],
+    )
 
 
-def _tables(samples: Array, terms: trip.Terms) -> dict[str, Any]:
-    columns = np.percentile(samples, _PERCENTILES, axis=0).T.tolist()
-    names = [f"p{share}" for share in _PERCENTILES]
-    fan = [
-        {"rounds": mark} | dict(zip(names, row, strict=True))
-        for mark, row in zip(terms.marks.tolist(), columns, strict=True)
-    ]
-    return {"fan": fan, "paths": samples[:8].tolist()}
+def _tables(samples: Array, terms: trip.Terms) -> TripTables:
+    rows = zip(terms.marks.tolist(), np.percentile(samples, (5, 25, 50, 75, 95), axis=0).T.tolist(), strict=True)
+    fan = [FanRow(rounds=mark, p5=p5, p25=p25, p50=p50, p75=p75, p95=p95) for mark, (p5, p25, p50, p75, p95) in rows]
+    return TripTables(fan=fan, paths=samples[:8].tolist())

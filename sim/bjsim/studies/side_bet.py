@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from bjsim.answers.saved import rules_figures
-from bjsim.answers.side_bet import SideBetOdds
-from bjsim.errors import InputError, warn
+from bjsim.answers.asked import GameNamed
+from bjsim.answers.side_bet import LineOdds, SideBetOdds, SideBetPriced
+from bjsim.errors import InputError, warn, warnings_so_far
 from bjsim.rulebook.cards import VALUES, name_of
 from bjsim.rulebook.pay_tables import SideBetLike, read_side_bet
 from bjsim.rulebook.rules import RulesLike, game_of
 from bjsim.solver.hands import Pool, pool_of, read_pool
 from bjsim.solver.side_bets import checked_table, fitting_count, line_chances, side_ev
-from bjsim.work.options import accepts, check_names, take_rules
+from bjsim.work.options import study, take_rules
 
 
-@accepts(but=["penetration"])
+@study()
 def side_bet(
     bet: SideBetLike, rules: RulesLike = "", *, shoe: str | Iterable[int] | None = None, **options: Any
 ) -> SideBetOdds:
@@ -26,7 +26,7 @@ def side_bet(
     `bet` is a name, `"NAME=PAYS"`, or a function of `(first, second)` or `(first, second, upcard)` that
     returns the pay to 1, "push", or None for a loss. A card has `face`, `suit`, `value` and `colour`.
     """
-    rules = take_rules(rules, check_names(options, side_bet))
+    rules = take_rules(rules, options)
     table, game = checked_table(read_side_bet(bet, game_of(rules)), rules), game_of(rules)
     pool, decks = pool_of(rules), rules.decks
     if shoe is not None:
@@ -45,18 +45,23 @@ def side_bet(
         return side_ev(table, rules, cards, decks)
 
     chances, ev = line_chances(table, rules, pool, decks), ev_of(pool)
-    figures = rules_figures(rules) | {"name": table.name, "shoe": None if pool.endless else list(pool.cards)}
-    figures |= {"ev": ev, "house_edge": -ev, "sd": math.sqrt(max(math.fsum(chances * pays**2) - ev**2, 0))}
-    figures["hit_rate"] = math.fsum(chances[:-1][pays[:-1] > 0])
-    figures["lines"] = [
-        {"line": line.name, "pays": line.pays, "probability": chance}
-        for line, chance in zip(table.lines[:-1], chances.tolist(), strict=False)
+    effects = [
+        ev_of(pool.without([value])) - ev if pool.cards[value - 1] and not pool.endless else 0.0 for value in VALUES
     ]
-    figures |= {"removal": None, "count": None, "correlation": None}
-    if not pool.endless:
-        effects = [ev_of(pool.without([value])) - ev if pool.cards[value - 1] else 0.0 for value in VALUES]
-        figures["removal"] = {name_of(value): effects[value - 1] for value in VALUES if pool.cards[value - 1]}
-        tags, correlation = fitting_count(effects, game.deck)
-        if any(tags):
-            figures |= {"count": ",".join(map(str, tags)), "correlation": correlation}
-    return SideBetOdds(figures)
+    tags, correlation = fitting_count(effects, game.deck)
+    lines = zip(table.lines[:-1], chances.tolist(), strict=False)
+    priced = SideBetPriced(
+        game=GameNamed.of(rules),
+        name=table.name,
+        shoe=None if pool.endless else list(pool.cards),
+        ev=ev,
+        house_edge=-ev,
+        sd=math.sqrt(max(math.fsum(chances * pays**2) - ev**2, 0)),
+        hit_rate=math.fsum(chances[pays > 0]),
+        lines=[LineOdds(line=line.name, pays=line.pays, probability=chance) for line, chance in lines],
+        removal=None if pool.endless else {name_of(one): effects[one - 1] for one in VALUES if pool.cards[one - 1]},
+        count=",".join(map(str, tags)) if any(tags) else None,
+        correlation=correlation if any(tags) else None,
+        warnings=warnings_so_far(),
+    )
+    return SideBetOdds(priced)

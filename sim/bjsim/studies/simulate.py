@@ -1,23 +1,24 @@
 """`simulate`: deal one game."""
 
+from dataclasses import replace
 from typing import Any
 
+from bjsim.answers.asked import AskedOfPlayer, GameNamed
 from bjsim.answers.result import Result
-from bjsim.answers.saved import rules_figures
-from bjsim.betting.earnings import USUAL_UNIT, hours_a_round, money_figures, read_pace
+from bjsim.answers.run_page import Run
+from bjsim.betting.earnings import USUAL_UNIT, Pace
 from bjsim.betting.odds import by_penetration
-from bjsim.engine.runner.chunks import Job
-from bjsim.engine.runner.sums import Sums
 from bjsim.inputs.numbers import Number, amount
 from bjsim.rulebook.rules import RulesLike
 from bjsim.solver.strategies import StrategyLike
 from bjsim.work.figures import Tallied
-from bjsim.work.options import Play, Running, Stakes, accepts, check_names, take, take_rules
+from bjsim.work.options import Play, Running, Stakes, study, take, take_rules
+from bjsim.work.repeating import inputs_of, playing, typed
 from bjsim.work.running import Work, uses_expected
-from bjsim.work.seating import play_figures, play_inputs, read_play
+from bjsim.work.seating import read_play
 
 
-@accepts(Play, Stakes, Running)
+@study(Play, Stakes, Running)
 def simulate(
     rules: RulesLike = "",
     strategy: StrategyLike = "basic",
@@ -32,32 +33,34 @@ def simulate(
     `checkpoint`, progress is kept in that folder until the result is saved there, and `resume` goes on from it.
     Ctrl-C raises `Interrupted`, which holds the partial result.
     """
-    options = check_names(options, simulate) | {"strategy": strategy, "hands": hands, "seed": seed}
     rules = take_rules(rules, options)
-    play, stakes, running = take(Play, options), take(Stakes, options), take(Running, options)
+    options |= {"strategy": strategy, "hands": hands, "seed": seed}
+    play, stakes, running = (take(Play, options), take(Stakes, options), take(Running, options))
     request = read_play(rules, play, expected=uses_expected(running, by_default=running.precision is not None))
-    unit, pace = (
-        amount(USUAL_UNIT if stakes.unit is None else stakes.unit, "The unit"),
-        read_pace(stakes.rounds_per_hour),
-    )
-    work = Work(running)
+    unit = amount(USUAL_UNIT if stakes.unit is None else stakes.unit, "The unit")
+    pace = Pace.read(stakes.rounds_per_hour, stakes.walk_minutes)
+    pace.check_walks(request.seating.plan.abandon)
+    work = Work(running, typed(rules, options))
     seating = request.seated()
-    job, inputs = work.job(seating), play_inputs(seating, play)
-    with work.started(rules_figures(rules) | play_figures(seating) | inputs | {"expected": seating.expected}):
-        progress = work.deal(job)
-    document = run_document(job, progress, inputs) | work.figures
+    with work.started(GameNamed.of(rules), playing(seating), inputs_of(seating), {"expected": seating.expected}):
+        job = work.job(seating)
+        tallied = Tallied(job, work.deal(job))
+    run, money = run_of(tallied, work), None
     if seating.counter or stakes != Stakes():
-        hours = [hours_a_round(pace, seating.others + stance.spots) for stance in seating.plan.stances]
-        pace = pace or progress.rounds / float(Tallied(job, progress).rounds_by_stance @ hours)
-        ev, sd = (document.get(f"total_{name}", document[name]) for name in ("ev", "sd"))
-        document |= money_figures(ev, sd, unit, pace)
-    return work.finish(Result(document, work.checkpoint))
+        hours = tallied.mean([pace.hours_a_round(seating.others + stance.spots) for stance in seating.plan.stances])
+        walks = None if run.tables.walks is None else sum(run.tables.walks) / tallied.rounds
+        ev, _, sd = run.figures.total
+        money = pace.earnings(ev, sd, unit, hours, walks)
+    return work.finish(Result(replace(run, by_penetration=by_penetration(run), money=money), work.checkpoint))
 
 
-def run_document(job: Job, progress: Sums, inputs: dict[str, Any]) -> dict[str, Any]:
-    """All that a run found."""
-    tallied = Tallied(job, progress)
-    document = tallied.figures() | {"seconds": progress.seconds, "inputs": inputs, "tables": tallied.tables()}
-    if tallied.seating.counter:
-        document["by_penetration"] = by_penetration(document)
-    return document
+def run_of(tallied: Tallied, work: Work) -> Run:
+    """What was dealt, before it is put in money."""
+    seating = tallied.seating
+    return Run(
+        asked=work.asked(AskedOfPlayer, game=GameNamed.of(seating.rules), player=playing(seating)),
+        figures=tallied.figures(),
+        seconds=tallied.seconds,
+        inputs=inputs_of(seating),
+        tables=tallied.tables(),
+    )

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from bjsim.display.page import Page, Shown
 from bjsim.errors import IllegalActionError, warn
 from bjsim.player.decisions import Player
 from bjsim.rulebook.cards import Cards, words_in
 from bjsim.rulebook.events import Action
 from bjsim.rulebook.pay_tables import SideBetLike
-from bjsim.rulebook.rules import RulesLike
+from bjsim.rulebook.rules import Rules, RulesLike, describe
 from bjsim.table.table import Table, question_at, read_action
 
 if TYPE_CHECKING:
@@ -32,6 +33,14 @@ class Replay:
         """What `bjsim replay --format json` prints."""
         figures = {"net": self.net, "side_net": self.side_net, "cards_used": self.cards_used}
         return figures | {"actions": [*self.actions], "story": [*self.story]}
+
+
+def show_replay(told: Replay, rules: Rules, has_side_bets: bool) -> Shown:
+    """Its story, and its result."""
+    aside = f", and {told.side_net:+g} on the side" * has_side_bets
+    story = [*told.story, "", f"Net {told.net:+g} bets{aside}; {told.cards_used} cards used."]
+    row = {"net": told.net, "cards_used": told.cards_used, "actions": " ".join(told.actions), "side_net": told.side_net}
+    return Shown(Page(describe(rules, shuffle=False), "", notes=story), told.to_dict(), [row])
 
 
 def replay(

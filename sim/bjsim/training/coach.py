@@ -1,6 +1,7 @@
 """`Coach`: judges a player's moves at a table, keeps the count, and explains the result."""
 
 import threading
+from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from bjsim.errors import InputError
 from bjsim.player.counts import CardCounter, CountLike
 from bjsim.player.decisions import Player
 from bjsim.player.indices import Indices, IndicesLike
+from bjsim.player.statement import CountKept
 from bjsim.rulebook.events import Action
 from bjsim.rulebook.rules import full_shoe
 from bjsim.table.table import Table, question_at, read_action, side_bets_at, side_stake_at
@@ -178,6 +180,15 @@ def solve_ahead(coach: Coach) -> None:
 def counter_of(coach: Coach) -> CardCounter | None:
     """The count that the coach keeps."""
     return coach._counter
+
+
+def count_in_words(coach: Coach) -> str:
+    """Without waiting for indices to be solved."""
+    if coach._counter is None:
+        return ""
+    kept = CountKept.of(coach._counter, coach._own_indices)
+    is_solving = coach._own_indices is None and not _is_none(coach._indices)
+    return (replace(kept, indices=str(coach._indices), index_count=None) if is_solving else kept).words()
 
 
 def finished_mistakes(coach: Coach) -> int:

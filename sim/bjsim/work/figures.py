@@ -1,19 +1,34 @@
 """From the engine's tallies to the figures and tables of a result."""
 
 import math
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from bjsim.answers.saved import Records, rules_figures
-from bjsim.confidence import quality, spread_of
+from bjsim.answers.figures import (
+    BustRates,
+    ByDepth,
+    Counted,
+    CountRow,
+    EstimateSoFar,
+    Figures,
+    HandRow,
+    OutcomeRow,
+    Quality,
+    Rates,
+    RunTables,
+    SpotsTogether,
+    Spread,
+    StanceRow,
+    UpcardRow,
+)
 from bjsim.engine.kernel import memory
 from bjsim.engine.kernel.memory import Array
 from bjsim.engine.runner.chunks import Job
 from bjsim.engine.runner.sums import Sums, ratio
+from bjsim.player.counts import CardCounter
 from bjsim.player.ramps import Stance
 from bjsim.rulebook.rules import game_of
-from bjsim.work.seating import play_figures
 from bjsim.work.side_figures import side_figures
 
 
@@ -27,109 +42,112 @@ class Tallied:
         self._unit, self._nets = program.unit, np.arange(-program.most_net, program.most_net + 1)
         self._by_stance = self._tally.by_stance if self.seating.counter else self._tally.outcomes[None]
         self._stances = self.seating.plan.stances
-        self.rounds_by_stance: Array = self._by_stance.sum(1)
-        self.rounds = int(self.rounds_by_stance.sum())
+        self._rounds_by_stance: Array = self._by_stance.sum(1)
+        self.rounds, self.seconds = int(self._rounds_by_stance.sum()), sums.seconds
 
-    def figures(self) -> dict[str, Any]:
+    def figures(self) -> Figures:
         """The headline figures."""
         seating, outcomes = self.seating, self._outcomes()
         ev, error = self._sums.estimate(self._job, self._place)
         total, squares = (math.fsum(net**power * rounds for net, rounds in outcomes.items()) for power in (1, 2))
-        sd = spread_of(self.rounds, total, squares)["sd"]
-        mean_bet = self._mean([stance.bet * stance.spots for stance in self._stances])
-        figures = rules_figures(seating.rules) | play_figures(seating)
-        figures |= {
-            "estimator": "expected" if seating.expected else "plain",
-            "rounds": self.rounds,
-            "shoes": self._sums.shoes,
-            "ev": ev,
-            "ev_se": error,
-            "sd": sd,
-            "house_edge": _share(-ev, mean_bet),
-            "mean_bet": mean_bet,
-            **quality(ev, sd),
-            **self._rates(),
-        }
-        if seating.plan.spots_dealt[0] == seating.plan.spots_dealt[-1] > 1:
-            figures |= self._spot_figures(seating.plan.spots_dealt[0])
-        if counter := seating.counter:
-            figures["flat_ev"], figures["flat_ev_se"] = self._sums.estimate(self._job, self._place, flat=True)
-            figures["mean_spots"] = self._mean([stance.spots for stance in self._stances])
-            figures["betting_correlation"], figures["insurance_correlation"] = counter.correlations()
-            figures["by_count"] = self._by_count()
-        if seating.side_bets:
-            figures |= side_figures(self._job, self._sums, self._place, self.rounds_by_stance, total, squares)
-        return figures
+        sd, mean_bet = (
+            Spread.of(self.rounds, total, squares).sd,
+            self.mean([one.bet * one.spots for one in self._stances]),
+        )
+        return Figures(
+            estimator="expected" if seating.expected else "plain",
+            rounds=self.rounds,
+            shoes=self._sums.shoes,
+            ev=ev,
+            ev_se=error,
+            sd=sd,
+            house_edge=_share(-ev, mean_bet),
+            mean_bet=mean_bet,
+            quality=Quality.of(ev, sd),
+            rates=self._rates(),
+            spots=self._spots_together(),
+            counted=self._counted(seating.counter) if seating.counter else None,
+            aside=side_figures(self._job, self._sums, self._place, self._rounds_by_stance, total, squares),
+        )
 
-    def upcard_records(self) -> Records:
-        """For a flat bet on each spot, from the real outcomes."""
+    def by_upcard(self) -> list[UpcardRow]:
         names = game_of(self.seating.rules).starting_columns.names
         return [
-            {"upcard": name, **self._spread(*sums[:3]), **_bust_rates(sums)}
+            UpcardRow(upcard=name, spread=self._spread(*sums[:3]), busts=_bust_rates(sums))
             for name, sums in zip(names, self._cells().sum(0).tolist(), strict=True)
         ]
 
-    def tables(self) -> dict[str, Any]:
-        """The tables of a single seating's run."""
-        game, sums = game_of(self.seating.rules), self._sums
-        by_hand = [
-            {"hand": hand, "upcard": name, **self._spread(*sums[:3])}
-            for hand, row in zip(game.starting_names, self._cells().tolist(), strict=True)
-            for name, sums in zip(game.starting_columns.names, row, strict=True)
-        ]
-        outcomes = [{"net": net, "rounds": n, "frequency": n / self.rounds} for net, n in self._outcomes().items()]
+    def tables(self) -> RunTables:
+        """Of a single seating's run."""
+        game, sums, counts = game_of(self.seating.rules), self._sums, self.seating.counter is not None
         final = sums.estimate(self._job, 0)
         earlier = [moments for moments in sums.trace if moments[0, 1] < sums.rounds]
         points = [(int(one[0, 1]), final if final.error == 0 else ratio(one, 1, 2, self._unit)) for one in earlier]
-        convergence = [{"rounds": n, "ev": ev, "ev_se": error} for n, (ev, error) in (*points, (self.rounds, final))]
-        tables = {
-            "by_upcard": self.upcard_records(),
-            "by_hand": by_hand,
-            "outcomes": outcomes,
-            "convergence": convergence,
-        }
-        return tables | self.depth_tables() if self.seating.counter else tables
+        return RunTables(
+            by_upcard=self.by_upcard(),
+            by_hand=[
+                HandRow(hand=hand, upcard=name, spread=self._spread(*cell[:3]))
+                for hand, row in zip(game.starting_names, self._cells().tolist(), strict=True)
+                for name, cell in zip(game.starting_columns.names, row, strict=True)
+            ],
+            outcomes=[OutcomeRow(net=net, rounds=n, frequency=n / self.rounds) for net, n in self._outcomes().items()],
+            convergence=[EstimateSoFar(rounds=n, ev=ev, ev_se=se) for n, (ev, se) in (*points, (self.rounds, final))],
+            stances=[StanceRow(**stance._asdict()) for stance in self._stances] if counts else None,
+            by_depth=self._by_depth() if counts else None,
+            walks=None if self.seating.plan.abandon is None else self._tally.walks.tolist(),
+        )
 
-    def depth_tables(self) -> dict[str, Any]:
-        """Sums in bets, by the cards dealt before a round and the stance that met it: every shallower cut is in
-        them.
-        """
-        sums = self._tally.by_depth
+    def mean(self, by_stance: list[float]) -> float:
+        """Over the rounds."""
+        return math.fsum(np.array(by_stance) * self._rounds_by_stance) / self.rounds
+
+    def _counted(self, counter: CardCounter) -> Counted:
+        flat, (betting, insurance) = self._sums.estimate(self._job, self._place, flat=True), counter.correlations()
+        return Counted(
+            flat_ev=flat.mean,
+            flat_ev_se=flat.error,
+            mean_spots=self.mean([stance.spots for stance in self._stances]),
+            betting_correlation=betting,
+            insurance_correlation=insurance,
+            by_count=self._by_count(),
+        )
+
+    def _by_depth(self) -> ByDepth:
+        sums, unit = self._tally.by_depth, self._unit
         depth, stance = np.nonzero(sums[..., memory.ROUNDS])
         rounds, net, squares = sums[depth, stance].T
         score, score_squares = self._tally.scores[depth, stance].T if self.seating.expected else (net, squares)
-        columns = {
-            "depth": depth,
-            "stance": stance,
-            "rounds": rounds,
-            "net": net / self._unit,
-            "squares": squares / self._unit**2,
-            "score": score / self._unit,
-            "score_squares": score_squares / self._unit**2,
-        }
-        return {
-            "stances": [one._asdict() for one in self._stances],
-            "by_depth": {name: column.tolist() for name, column in columns.items()},
-        }
+        return ByDepth(
+            depth=depth.tolist(),
+            stance=stance.tolist(),
+            rounds=rounds.tolist(),
+            net=(net / unit).tolist(),
+            squares=(squares / unit**2).tolist(),
+            score=(score / unit).tolist(),
+            score_squares=(score_squares / unit**2).tolist(),
+        )
 
-    def _mean(self, by_stance: list[float]) -> float:
-        return math.fsum(np.array(by_stance) * self.rounds_by_stance) / self.rounds
-
-    def _rates(self) -> dict[str, float | None]:
-        """Over the rounds that had a bet."""
+    def _rates(self) -> Rates:
         played = self._by_stance[[stance.bet > 0 for stance in self._stances]].sum(0)
         rounds, sums = int(played.sum()), (self._tally.by_cell.sum(0) - self._tally.unplayed[0]).tolist()
-        rates: dict[str, float | None] = {"played_rate": rounds / self.rounds}
-        for name, sign in (("win_rate", 1), ("push_rate", 0), ("loss_rate", -1)):
-            rates[name] = _share(int(played[np.sign(self._nets) == sign].sum()), rounds)
-        return rates | {"blackjack_rate": _share(sums[memory.NATURALS], rounds), **_bust_rates(sums)}
+        won, pushed, lost = (_share(int(played[np.sign(self._nets) == sign].sum()), rounds) for sign in (1, 0, -1))
+        return Rates(
+            played_rate=rounds / self.rounds,
+            win_rate=won,
+            push_rate=pushed,
+            loss_rate=lost,
+            blackjack_rate=_share(sums[memory.NATURALS], rounds),
+            busts=_bust_rates(sums),
+        )
 
-    def _spot_figures(self, spots: int) -> dict[str, float | None]:
-        if self.rounds < 2:
-            return {"spot_variance": None, "spot_covariance": None}
-        own = self._spread(*self._tally.by_cell.sum(0)[:3].tolist())["sd"] ** 2
-        whole = self._spread_of_nets(self._tally.outcomes)["sd"] ** 2
-        return {"spot_variance": own, "spot_covariance": (whole / spots - own) / (spots - 1)}
+    def _spots_together(self) -> SpotsTogether | None:
+        spots, *other_numbers = self.seating.plan.spots_dealt
+        if other_numbers or spots == 1:
+            return None
+        own, whole = self._spread(*self._tally.by_cell.sum(0)[:3].tolist()), self._spread_of_nets(self._tally.outcomes)
+        if own.sd is None or whole.sd is None:
+            return SpotsTogether(spot_variance=None, spot_covariance=None)
+        return SpotsTogether(spot_variance=own.sd**2, spot_covariance=(whole.sd**2 / spots - own.sd**2) / (spots - 1))
 
     def _cells(self) -> Array:
         """[starting hand, upcard, column]."""
@@ -146,47 +164,47 @@ class Tallied:
                 outcomes[net] = outcomes.get(net, 0) + rounds
         return dict(sorted(outcomes.items()))
 
-    def _by_count(self) -> Records:
+    def _by_count(self) -> list[CountRow]:
         """For the counts that came up. Where some rounds were watched on other spots, the EV is the seated rounds'."""
         came_up: dict[int, list[tuple[int, Stance]]] = {}
-        for row in np.flatnonzero(self.rounds_by_stance).tolist():
+        for row in np.flatnonzero(self._rounds_by_stance).tolist():
             came_up.setdefault(self._stances[row].true_count, []).append((row, self._stances[row]))
-        records = []
+        rows = []
         for count, stances in sorted(came_up.items()):
             first = stances[0][1]
             alike = [row for row, stance in stances if stance.spots == first.spots]
             real = estimate = self._spread_of_nets(self._by_stance[alike].sum(0))
             if self.seating.expected:
                 scores = self._tally.scores[:, alike].reshape(-1, 2)
-                estimate = self._spread(real["rounds"], math.fsum(scores[:, 0]), math.fsum(scores[:, 1]))
-            rounds = int(sum(self.rounds_by_stance[row] for row, _ in stances))
-            played = int(sum(self.rounds_by_stance[row] for row, stance in stances if stance.bet))
-            record = {"true_count": count, **real, "rounds": rounds, "ev": estimate["ev"], "ev_se": estimate["ev_se"]}
-            records.append(
-                record
-                | {
-                    "frequency": rounds / self.rounds,
-                    "bet": first.bet,
-                    "spots": first.spots,
-                    "played_rate": played / rounds,
-                }
+                estimate = self._spread(real.rounds, math.fsum(scores[:, 0]), math.fsum(scores[:, 1]))
+            rounds = int(sum(self._rounds_by_stance[row] for row, _ in stances))
+            played = int(sum(self._rounds_by_stance[row] for row, stance in stances if stance.bet))
+            rows.append(
+                CountRow(
+                    true_count=count,
+                    spread=replace(estimate, rounds=rounds, sd=real.sd),
+                    frequency=rounds / self.rounds,
+                    bet=first.bet,
+                    spots=first.spots,
+                    played_rate=played / rounds,
+                )
             )
-        return records
+        return rows
 
-    def _spread_of_nets(self, counts: Array) -> dict[str, Any]:
+    def _spread_of_nets(self, counts: Array) -> Spread:
         """In Python's integers, which cannot overflow."""
         seen = list(zip(self._nets[counts > 0].tolist(), counts[counts > 0].tolist(), strict=True))
         return self._spread(*(sum(net**power * rounds for net, rounds in seen) for power in range(3)))
 
-    def _spread(self, rounds: int, units: float, squares: float) -> dict[str, Any]:
-        return spread_of(rounds, units / self._unit, squares / self._unit**2)
+    def _spread(self, rounds: int, units: float, squares: float) -> Spread:
+        return Spread.of(rounds, units / self._unit, squares / self._unit**2)
 
 
-def _bust_rates(sums: list[int]) -> dict[str, float | None]:
-    return {
-        "player_bust_rate": _share(sums[memory.BUSTS], sums[memory.HANDS]),
-        "dealer_bust_rate": _share(sums[memory.DEALER_BUSTS], sums[memory.DEALER_PLAYED]),
-    }
+def _bust_rates(sums: list[int]) -> BustRates:
+    return BustRates(
+        player_bust_rate=_share(sums[memory.BUSTS], sums[memory.HANDS]),
+        dealer_bust_rate=_share(sums[memory.DEALER_BUSTS], sums[memory.DEALER_PLAYED]),
+    )
 
 
 def _share(part: float, whole: float) -> float | None:

@@ -8,9 +8,10 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import wraps
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from bjsim.errors import unknown
+from bjsim.errors import gathering_warnings, unknown
 from bjsim.player.library import COUNTS, INDICES, shipped
 from bjsim.rulebook.rules import Rules, RulesLike, with_overrides
 
@@ -87,6 +88,22 @@ class Stakes:
     rounds_per_hour: Number | None = option(
         None, "N|auto", "For the figures per hour; auto goes by the seats in play.  [default: 100]"
     )
+    walk_minutes: Number | None = option(None, "N", "The time that it takes to reach a new shoe, with --abandon.")
+
+
+@dataclass(frozen=True)
+class Trip:
+    """One visit to a casino, in money."""
+
+    bankroll: Number = option(1000, "MONEY", "What you start with.")
+    unit: Number = option(10, "MONEY", "The base bet.", flag="unit bet")
+    rounds: Number = option(1000, "N", "The length of a trip.")
+    trips: Number = option(10_000, "N", "How many trips to play.")
+    progression: str = option("flat", "NAME", "flat, martingale, paroli or dalembert.")
+    table_min: Number | None = option(None, "MONEY", "The table's least bet.")
+    table_max: Number | None = option(None, "MONEY", "The table's largest bet.")
+    stop_loss: Number | None = option(None, "MONEY", "Leave after losing this much.")
+    goal: Number | None = option(None, "MONEY", "Leave after winning this much.")
 
 
 @dataclass(frozen=True)
@@ -112,40 +129,43 @@ def names_in(*groups: type, but: Sequence[str] = ()) -> list[str]:
 
 
 def take(group: type[Group], options: dict[str, Any]) -> Group:
-    """Move a group's own options out of some keywords. None stands for the default."""
-    given = {name: options.pop(name) for name in names_in(group) if name in options}
-    return group(**{name: value for name, value in given.items() if value is not None})
+    """A group's own options among some keywords. None stands for the default."""
+    return group(**{name: options[name] for name in names_in(group) if options.get(name) is not None})
 
 
 def take_rules(rules: RulesLike | None, options: dict[str, Any]) -> Rules:
-    """Likewise `game`, `decks` and `penetration`, which override the rules."""
+    """Take out `game`, `decks` and `penetration`, which override the rules."""
     return with_overrides(rules, **{name: options.pop(name, None) for name in _RULE_KEYWORDS})
 
 
-def check_names(options: dict[str, Any], function: Callable[..., Any]) -> dict[str, Any]:
-    """Refuse a keyword that the function does not list, with the nearest that it does."""
-    if "scheduler" in options:
-        options["executor"] = options.pop("scheduler")
-    known = [name for name in inspect.signature(function).parameters if name != "options"]
-    for name in options.keys() - set(known):
-        raise unknown("option", name, known)
-    return options
+def study(*groups: type, but: Sequence[str] = (), rules: bool = True) -> Callable[[Function], Function]:
+    """For a public function whose `**options` are those of some groups.
 
+    They are spelt out in its signature, any other keyword is refused, and its warnings are gathered for its result.
+    """
 
-def accepts(*groups: type, but: Sequence[str] = (), rules: bool = True) -> Callable[[Function], Function]:
-    """Spell out a function's `**options` in its signature, for `help` and for completion."""
-
-    def sign(function: Function) -> Function:
+    def decorate(function: Function) -> Function:
         signature = inspect.signature(function)
-        own = [one for one in signature.parameters.values() if one.kind is not one.VAR_KEYWORD]
+        *own, others = signature.parameters.values()
         defaults = dict.fromkeys(_RULE_KEYWORDS if rules else ())
         defaults |= {one.name: one.default for group in groups for one in fields(group) if one.name not in but}
-        keywords = [
+        own += [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
             for name, default in defaults.items()
             if name not in signature.parameters
         ]
-        function.__signature__ = signature.replace(parameters=[*own, *keywords, signature.parameters["options"]])  # type: ignore[attr-defined]
-        return function
+        known = [one.name for one in own]
 
-    return sign
+        @wraps(function)
+        def checked(*arguments: Any, **options: Any) -> Any:
+            if "scheduler" in options:
+                options["executor"] = options.pop("scheduler")
+            for name in options.keys() - set(known):
+                raise unknown("option", name, known)
+            with gathering_warnings():
+                return function(*arguments, **options)
+
+        checked.__signature__ = signature.replace(parameters=[*own, others])  # type: ignore[attr-defined]
+        return cast(Function, checked)
+
+    return decorate

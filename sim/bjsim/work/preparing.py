@@ -24,8 +24,9 @@ _PACKAGES = str(Path(__file__).parents[2])
 
 
 @contextmanager
-def prepared(requests: list[Request], jobs: int, *, heavy: bool = False) -> Iterator[Iterator[Seating]]:
-    """The seatings, in order. A `heavy` game, such as one with indices to solve, is worth a helper by itself."""
+def prepared(requests: list[Request], jobs: int) -> Iterator[Iterator[Seating]]:
+    """The seatings, in order. A game with indices is worth a helper by itself."""
+    heavy = any(request.play.indices is not None for request in requests)
     helpers = min(jobs - 1, len(requests) // (1 if heavy else _GAMES_A_HELPER) - 1, _MOST_HELPERS)
     shared = [request for request in requests[1:_AHEAD] if is_kept(request.seating.rules)][::-1]
     with ExitStack() as stack:

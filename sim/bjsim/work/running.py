@@ -5,26 +5,34 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 
-from bjsim.answers.saved import Records, Saved
+from bjsim.answers.asked import Asked, Typed
+from bjsim.answers.saved import Saved
 from bjsim.display.progress import progress_bar
 from bjsim.engine.runner.chunks import Job
 from bjsim.engine.runner.schedule import Goal, run
 from bjsim.engine.runner.sums import Sums
 from bjsim.engine.runner.workers import WorkersLostError, count_jobs, workers_for
 from bjsim.engine.seating import Seating
-from bjsim.errors import InputError, one_of, warn
+from bjsim.errors import InputError, one_of, warn, warnings_so_far
 from bjsim.inputs.numbers import positive, seed_or_random, whole
 from bjsim.storage.checkpoint import Checkpoint
+from bjsim.storage.formats import FORMAT_VERSION, Document
+from bjsim.storage.stored import Kind, Stored, from_json, to_json
 from bjsim.version import VERSION
+from bjsim.work.figures import Tallied
 from bjsim.work.options import Running
+from bjsim.work.preparing import prepared
+from bjsim.work.seating import Request
 
 MOST_HANDS, USUAL_HANDS = 10**15, 10**7
 _FINEST_PRECISION = 1e-9
 _CHECKPOINT_SECONDS = 1.0
 
-Answer = TypeVar("Answer", bound=Saved)
+Answer = TypeVar("Answer", bound=Saved[Any])
+Asking = TypeVar("Asking", bound=Asked)
 
 
 class Interrupted(KeyboardInterrupt):
@@ -53,59 +61,74 @@ def uses_expected(running: Running, by_default: bool) -> bool:
 
 
 class Work:
-    """One or more jobs, run in turn. `rows` is for the caller's finished figures, and is checkpointed."""
+    """One job, or one for each row of a list."""
 
-    def __init__(self, running: Running, usual_hands: int = USUAL_HANDS) -> None:
+    def __init__(self, running: Running, typed: Typed, usual_hands: int = USUAL_HANDS) -> None:
         if running.resume and running.checkpoint is None:
             raise InputError("Resuming needs the folder of the unfinished work. Add --out DIR.")
         if running.jobs is not None and isinstance(running.executor, str):
             warn("A cluster's own workers do the dealing, so --jobs has no effect with --scheduler.", passing=True)
-        self.goal = read_goal(running, usual_hands)
-        self.jobs = count_jobs(running.jobs)
-        self._running = running
+        self.goal, self.jobs = read_goal(running, usual_hands), count_jobs(running.jobs)
+        self._running, self._typed = running, typed
         self.checkpoint = None if running.checkpoint is None else Checkpoint(running.checkpoint, resume=running.resume)
         self.seed = seed_or_random(self.checkpoint.seed if self.checkpoint and running.seed is None else running.seed)
+        self.hands = None if self.goal.precision and self.goal.hands == MOST_HANDS else self.goal.hands
         self.interrupted = False
-        self.rows: Records = []
         self.under_way: Any = None  # the checkpoint's part of an unfinished job
+        self._rows: list[Document] = []  # of the finished jobs
         self._written = time.monotonic()
         self._has_nothing_to_resume = True
 
-    @property
-    def figures(self) -> dict[str, Any]:
-        """The keys that say what was asked for."""
-        hands = None if self.goal.precision and self.goal.hands == MOST_HANDS else self.goal.hands
-        return {"seed": self.seed, "hands": hands, "precision": self.goal.precision, "partial": self.interrupted}
+    def asked(self, kind: type[Asking], **more: Any) -> Asking:
+        """Once the work is over."""
+        typed = replace(self._typed, options=self._typed.options | {"seed": str(self.seed)})
+        size: Document = {"hands": self.hands, "precision": self.goal.precision}
+        return kind(seed=self.seed, partial=self.interrupted, warnings=warnings_so_far(), typed=typed, **size | more)
 
     @contextmanager
-    def started(self, options: dict[str, Any], jobs_in_all: int = 1) -> Iterator[None]:
-        """`options` is all else that the figures depend on. Ctrl-C between jobs ends the block quietly."""
+    def started(self, *given: Stored | Document, jobs_in_all: int = 1) -> Iterator[None]:
+        """`given` is all else that the figures depend on. Ctrl-C between jobs ends the block quietly."""
         with ExitStack() as stack:
             self.workers = stack.enter_context(workers_for(self.jobs, self._running.executor))
             if self.checkpoint:
-                state = self.checkpoint.begin(_without_spellings(options) | self.figures | {"version": VERSION})
-                self.rows, self.under_way = state.get("rows", []), state.get("progress")
+                options = {key: value for part in given for key, value in to_json(part).items()}
+                options |= {"seed": self.seed, "hands": self.hands, "precision": self.goal.precision}
+                state = self.checkpoint.begin(options | {"version": f"{VERSION}, format {FORMAT_VERSION}"})
+                self._rows, self.under_way = state.get("rows", []), state.get("progress")
                 self._has_nothing_to_resume = not state
+                for warning in (one for one in state.get("warnings", ()) if one not in warnings_so_far()):
+                    warn(warning)
             show = stack.enter_context(progress_bar(self._running.progress))
-            self.tell: Callable[[float], None] = lambda share: show((len(self.rows) + share) / jobs_in_all)
+            self._tell: Callable[[float], None] = lambda share: show((len(self._rows) + share) / jobs_in_all)
             try:
                 yield
             except KeyboardInterrupt:
                 self.interrupted = True
-                if not self.rows:
+                if not self._rows:
                     raise
                 self.keep(lambda: self.under_way)
             except WorkersLostError as error:
-                hint = (
-                    "--resume goes on from the checkpoint."
-                    if self.checkpoint
-                    else "With --out DIR, --resume would go on from here."
-                )
-                raise InputError(f"{error} {hint}") from None
+                saved = "--resume goes on" if self.checkpoint else "With --out DIR, --resume would go on"
+                raise InputError(f"{error} {saved} from the last checkpoint.") from None
             except InputError:
                 if self.checkpoint and self._has_nothing_to_resume:
                     self.checkpoint.release()
                 raise
+
+    def each(
+        self, requests: list[Request], given: Document, kind: type[Kind], row: Callable[[int, Tallied], Kind]
+    ) -> list[Kind]:
+        """Deal for each request in turn, and make a `row` of its place and its tallies."""
+        with (
+            self.started(given, jobs_in_all=len(requests)),
+            prepared(requests[len(self._rows) :], self.jobs) as seatings,
+        ):
+            for seating in seatings:
+                job = self.job(seating)
+                self._rows.append(to_json(row(len(self._rows), Tallied(job, self.deal(job)))))
+                if self.interrupted:
+                    break
+        return [from_json(kind, finished) for finished in self._rows]
 
     def job(self, *seatings: Seating, whole_shoes: bool = False) -> Job:
         """These seatings, with the work's seed."""
@@ -113,21 +136,19 @@ class Work:
 
     def deal(self, job: Job) -> Sums:
         """Run a job to the goal, or until Ctrl-C."""
-        progress = Sums.from_json(self.under_way) if self.under_way else Sums.empty(job)
+        sums = Sums.from_json(self.under_way) if self.under_way else Sums.empty(job)
         _ = job.rounds_a_shoe  # compiles, which is then neither timed nor done twice by threads
-        with self.keeping(lambda: progress.to_json(), lambda: progress.rounds > 0):
-            for progress in run(job, self.goal, progress, self.workers):  # noqa: B020
-                self.note(lambda: min(self.goal.share_done(job, progress), 1), progress.to_json)  # noqa: B023
+        with self.keeping(lambda: sums.to_json(), lambda: sums.rounds > 0):
+            for sums in run(job, self.goal, sums, self.workers):  # noqa: B020
+                self.note(lambda: min(self.goal.share_done(job, sums), 1), sums.to_json)  # noqa: B023
         self.under_way = None
         if self.goal.precision and not self.interrupted:
-            self._warn_if_short(job, progress, self.goal.precision)
-        return progress
+            self._warn_if_short(job, sums, self.goal.precision)
+        return sums
 
     @contextmanager
     def keeping(self, state: Callable[[], Any], has_any: Callable[[], bool]) -> Iterator[None]:
-        """Checkpoint when the workers are lost, and at Ctrl-C, which then ends the block quietly if anything is
-        done.
-        """
+        """Checkpoint when the workers are lost, and at Ctrl-C, which ends the block quietly if anything is done."""
         try:
             yield
         except WorkersLostError:
@@ -143,7 +164,7 @@ class Work:
     def note(self, share_done: Callable[[], float], state: Callable[[], Any]) -> None:
         """After each step: move the bar, and now and then write the checkpoint."""
         if self._running.progress:
-            self.tell(share_done())
+            self._tell(share_done())
         if time.monotonic() - self._written > _CHECKPOINT_SECONDS:
             self.keep(state)
 
@@ -152,7 +173,7 @@ class Work:
             began = time.monotonic()
             self.under_way = state()
             try:
-                self.checkpoint.write({"rows": self.rows, "progress": self.under_way})
+                self.checkpoint.write({"rows": self._rows, "progress": self.under_way, "warnings": warnings_so_far()})
             except InputError as error:
                 if self._has_nothing_to_resume:
                     raise
@@ -168,23 +189,11 @@ class Work:
             raise Interrupted(result)
         return result
 
-    def _warn_if_short(self, job: Job, progress: Sums, precision: float) -> None:
+    def _warn_if_short(self, job: Job, sums: Sums, precision: float) -> None:
         errors = [
-            figure(job, one).error
-            for one in range(len(job.seatings))
-            for figure in (progress.total, progress.difference)
+            figure(job, one).error for one in range(len(job.seatings)) for figure in (sums.total, sums.difference)
         ]
         if None in errors:
-            warn(
-                f"Stopped after {progress.rounds:,} rounds without the precision: too few "
-                "of them carry a bet or differ."
-            )
+            warn(f"Stopped after {sums.rounds:,} rounds without the precision: too few of them carry a bet or differ.")
         elif (worst := max(error or 0 for error in errors)) > precision:
             warn(f"--hands stopped the run at a standard error of {100 * worst:.2g}%, short of the precision.")
-
-
-def _without_spellings(options: Any) -> Any:
-    """The same file by another path is the same work."""
-    if isinstance(options, dict):
-        return {key: _without_spellings(value) for key, value in options.items() if key != "typed"}
-    return [_without_spellings(value) for value in options] if isinstance(options, list) else options

@@ -1,27 +1,29 @@
-"""Checks what a user asked to play, and says it again as JSON."""
+"""Checks what a user asked to play, and seats the player."""
 
-import os
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 from bjsim.engine.seating import Seating
 from bjsim.errors import InputError, warn
-from bjsim.inputs.grid import csv_text
 from bjsim.inputs.numbers import whole
-from bjsim.player.chart import Strategy, lines_of, thresholds_of
+from bjsim.player.chart import Strategy, thresholds_of
 from bjsim.player.counts import CardCounter
 from bjsim.player.functions import MOST_COUNT
-from bjsim.player.indices import Indices, index_lines
+from bjsim.player.indices import Indices
 from bjsim.player.ramps import Plan, Ramp
 from bjsim.rulebook.pay_tables import read_side_bets
 from bjsim.rulebook.rules import Rules, check_seats, game_of
 from bjsim.solver.index_sets import check_indices, indices_for, is_solved
 from bjsim.solver.strategies import chart_for, solved_name
-from bjsim.work.options import Play, names_in
+from bjsim.work.options import Play
 
 Given = TypeVar("Given")
 
 _BY_THE_COUNT = ("indices", "ramp", "start", "side_count", "enter", "leave", "abandon", "side_ramp")
+EMPTY_TABLE = (
+    "Nobody deals to an empty table, so a round that you watch or sit out is dealt as if a stranger had your seat. "
+    "Add --others for the players that you would really watch."
+)
 
 
 class Request(NamedTuple):
@@ -65,6 +67,8 @@ def read_play(rules: Rules, play: Play, *, expected: bool) -> Request:
         raise InputError("--side-ramp sizes a side bet. Add one, such as --side-bet lucky-ladies.")
     plan = _plan(rules, play, counter, spots)
     check_seats(rules, others, max(plan.spots_dealt))
+    if not others and not all(stance.bet for stance in plan.stances):
+        warn(EMPTY_TABLE)
     seating = Seating(rules, chart, expected, counter, indices, plan, others)
     if side_bets:
         from bjsim.solver.side_bets import checked_table
@@ -131,51 +135,3 @@ def _plan(rules: Rules, play: Play, counter: CardCounter | None, spots: int) -> 
         raise InputError("A side bet is made on every spot that is played. Take the x out of --side-ramp.")
     low, high = counter.usual_range(int(rules.decks))
     return Plan(range(low, high + 1), spots, ramp, side_ramp, enter, leave, abandon)
-
-
-def play_figures(seating: Seating) -> dict[str, Any]:
-    """The keys that name a way of playing."""
-    plan = seating.plan
-    figures: dict[str, Any] = {"strategy": seating.chart.name, "others": seating.others, "spots": plan.spots}
-    if counter := seating.counter:
-        figures |= {
-            "count": counter.count.name,
-            "indices": None if seating.indices is None else seating.indices.name,
-            "ramp": str(plan.ramp),
-            "true_count": counter.rounding,
-            "deck_estimate": counter.deck_estimate,
-            "balanced": counter.balanced,
-            "side_count": "aces" if counter.counts_aces else None,
-            "enter": plan.enter,
-            "leave": plan.leave,
-            "abandon": plan.abandon,
-        }
-    if seating.side_bets:
-        figures["side_bet"] = " ".join(bet.name for bet in seating.side_bets)
-        figures["side_ramp"] = str(plan.side_ramp) if counter else None
-    return figures
-
-
-def play_inputs(seating: Seating, play: Play) -> dict[str, Any]:
-    """The tables behind those names, so that a run can be repeated without the user's files."""
-    inputs: dict[str, Any] = {"chart": csv_text(lines_of(seating.chart)).splitlines()}
-    if thresholds := thresholds_of(seating.chart):
-        charts = {count: csv_text(lines_of(seating.chart, count)).splitlines() for count in (-MOST_COUNT, *thresholds)}
-        inputs["charts_by_count"] = [{"from": count, "chart": lines} for count, lines in charts.items()]
-    if counter := seating.counter:
-        inputs["tags"] = [float(tag) for tag in counter.count.tags]
-        inputs["start"] = counter.start / counter.scale
-        inputs["count_range"] = [seating.plan.counts[0], seating.plan.counts[-1]]
-    if seating.indices:
-        inputs["index_plays"] = index_lines(seating.indices)
-    if seating.side_bets:
-        inputs["side_pays"] = {bet.name: dict(bet.lines) for bet in seating.side_bets}
-    typed = {name: getattr(play, name) for name in names_in(Play) if name in ("strategy", "count", "indices")}
-    return inputs | {"typed": {name: text for name, value in typed.items() if (text := _as_typed(value))}}
-
-
-def _as_typed(value: object) -> str:
-    """As a command line would have it; empty for what only Python can give."""
-    if isinstance(value, list | tuple) and all(isinstance(part, str | os.PathLike) for part in value):
-        return "+".join(map(os.fspath, value)) if len(value) != 10 else ""
-    return os.fspath(value) if isinstance(value, str | os.PathLike) else ""

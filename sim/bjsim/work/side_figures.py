@@ -1,12 +1,11 @@
 """The figures of the side bets that were dealt beside a game."""
 
 import math
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from bjsim.answers.saved import Records
-from bjsim.confidence import spread_of
+from bjsim.answers.figures import CountRow, LineHits, SideBetByCount, SideBetDealt, Spread, WithSideBets
 from bjsim.engine.kernel.memory import Array
 from bjsim.engine.runner.chunks import Job
 from bjsim.engine.runner.sums import Sums
@@ -15,8 +14,12 @@ from bjsim.engine.seating import Seating
 _SURE_ERRORS = 3  # a count pays when its edge, with all above it, is so many errors over zero
 
 
-def side_figures(job: Job, sums: Sums, place: int, rounds: Array, main: float, main_squares: float) -> dict[str, Any]:
+def side_figures(
+    job: Job, sums: Sums, place: int, rounds: Array, main: float, main_squares: float
+) -> WithSideBets | None:
     """`rounds` are by stance; `main` and `main_squares` sum the main bet's results."""
+    if not job.seatings[place].side_bets:
+        return None
     from bjsim.solver.side_bets import line_chances
 
     seating, tally = job.seatings[place], sums.tallies[place]
@@ -34,70 +37,55 @@ def side_figures(job: Job, sums: Sums, place: int, rounds: Array, main: float, m
         ev, error = sums.side_estimate(job, place, number)
         mean_bet = math.fsum(stakes * spots * rounds) / dealt
         if error is not None and mean_bet:
-            # A rare line that has not come up yet is missing from the sample's own variance, but not from the exact
-            # one.
+            # A rare line that has not come up yet is in the exact variance, though not in the sample's.
             least = exact_variance * math.fsum(stakes**2 * spots * rounds) / dealt**2
             unseen_variance += max(least - error**2, 0)
             error = max(error, math.sqrt(least))
         made = int(lines[stakes > 0].sum())
-        record: dict[str, Any] = {
-            "name": bet.name,
-            "ev": ev,
-            "ev_se": error if mean_bet else None,
-            "sd": spread_of(dealt, won, own_squares)["sd"],
-            "mean_bet": mean_bet,
-            "house_edge": -ev / mean_bet if mean_bet else None,
-            "played_rate": int(rounds[stakes > 0].sum()) / dealt,
-            "win_per_100": 100 * ev,
-            "covariance": (with_main - won * main / dealt) / (dealt - 1) if dealt > 1 else None,
-            "lines": [
-                {"line": line.name, "pays": line.pays, "hits": hits, "frequency": hits / made if made else None}
-                for line, hits in zip(bet.lines[:-1], lines[stakes > 0].sum(0).tolist(), strict=False)
-            ],
-        }
-        if seating.counter:
-            by_count = _by_count(seating, lines, pays, rounds, exact_variance)
-            record |= {"pays_from": _pays_from(by_count), "by_count": by_count}
-        records.append(record)
+        hits = zip(bet.lines[:-1], lines[stakes > 0].sum(0).tolist(), strict=False)
+        records.append(
+            SideBetDealt(
+                name=bet.name,
+                ev=ev,
+                ev_se=error if mean_bet else None,
+                sd=Spread.of(dealt, won, own_squares).sd,
+                mean_bet=mean_bet,
+                house_edge=-ev / mean_bet if mean_bet else None,
+                played_rate=int(rounds[stakes > 0].sum()) / dealt,
+                win_per_100=100 * ev,
+                covariance=(with_main - won * main / dealt) / (dealt - 1) if dealt > 1 else None,
+                lines=[
+                    LineHits(line=one.name, pays=one.pays, hits=n, frequency=n / made if made else None)
+                    for one, n in hits
+                ],
+                counted=_by_count(seating, lines, pays, rounds, exact_variance) if seating.counter else None,
+            )
+        )
         total += won
         squares += 2 * with_main + math.fsum(stakes**2 * products[:, 1:].sum(1))
     total_ev, total_error = sums.total(job, place)
-    return {
-        "side_bets": records,
-        "total_ev": total_ev,
-        "total_ev_se": None if total_error is None else math.sqrt(total_error**2 + unseen_variance),
-        "total_sd": spread_of(dealt, total, squares)["sd"],
-    }
+    return WithSideBets(
+        side_bets=records,
+        total_ev=total_ev,
+        total_ev_se=None if total_error is None else math.sqrt(total_error**2 + unseen_variance),
+        total_sd=Spread.of(dealt, total, squares).sd,
+    )
 
 
-def _by_count(seating: Seating, lines: Array, pays: Array, rounds: Array, exact_variance: float) -> Records:
+def _by_count(seating: Seating, lines: Array, pays: Array, rounds: Array, exact_variance: float) -> SideBetByCount:
     """For a unit on one spot, in every round at that count, whether or not it was bet."""
-    records, counts = [], np.array([stance.true_count for stance in seating.plan.stances])
+    rows, counts = [], np.array([stance.true_count for stance in seating.plan.stances])
     for count in np.unique(counts[rounds > 0]).tolist():
         hits, at_count = lines[counts == count].sum(0), int(rounds[counts == count].sum())
-        spread = spread_of(int(hits.sum()), math.fsum(hits * pays), math.fsum(hits * pays**2))
-        variance = max((spread["sd"] or 0) ** 2, exact_variance)
-        records.append(
-            {
-                "true_count": count,
-                "rounds": at_count,
-                "frequency": at_count / int(rounds.sum()),
-                "ev": spread["ev"],
-                "ev_se": math.sqrt(variance / at_count),  # a round's spots share an upcard, so count it once
-                "sd": spread["sd"],
-                "bet": seating.plan.side_ramp.bet(count),
-            }
-        )
-    return records
-
-
-def _pays_from(by_count: Records) -> int | None:
-    """The count from which betting wins most, if that win is clear of its error."""
-    best, best_count = 0.0, None
+        spread = Spread.of(int(hits.sum()), math.fsum(hits * pays), math.fsum(hits * pays**2))
+        error = math.sqrt(max((spread.sd or 0) ** 2, exact_variance) / at_count)  # a round's spots share an upcard
+        spread, bet = replace(spread, rounds=at_count, ev_se=error), seating.plan.side_ramp.bet(count)
+        rows.append(CountRow(true_count=count, spread=spread, frequency=at_count / int(rounds.sum()), bet=bet))
+    best, pays_from = 0.0, None
     won = variance = 0.0
-    for row in reversed(by_count):
-        won += row["frequency"] * row["ev"]
-        variance += (row["frequency"] * row["ev_se"]) ** 2
+    for row in reversed(rows):
+        won += row.frequency * (row.spread.ev or 0)
+        variance += (row.frequency * (row.spread.ev_se or 0)) ** 2
         if won > max(best, _SURE_ERRORS * math.sqrt(variance)):
-            best, best_count = won, row["true_count"]
-    return best_count
+            best, pays_from = won, row.true_count
+    return SideBetByCount(pays_from=pays_from, by_count=rows)

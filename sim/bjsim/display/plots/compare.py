@@ -11,7 +11,7 @@ from bjsim.display.plots.style import Records, axes_or_new, column, short, style
 
 
 @styled
-def intervals(ax: Axes | None, names: list[str], rows: Records, caption: str, key: str = "ev") -> Axes:
+def intervals(ax: Axes | None, rows: Records, caption: str, key: str = "ev") -> Axes:
     """A dot and a 95% interval for each row, with its figure."""
     ax, places = axes_or_new(ax, height=2 + 0.5 * len(rows)), np.arange(len(rows))
     values, margins = column(rows, key), Z95 * column(rows, f"{key}_se")
@@ -26,7 +26,7 @@ def intervals(ax: Axes | None, names: list[str], rows: Records, caption: str, ke
             fontsize=9,
             backgroundcolor="white",
         )
-    ax.set_yticks(places, [short(name) for name in names])
+    ax.set_yticks(places, [short(row["name"]) for row in rows])
     ax.set(ylim=(len(rows) - 0.5, -0.7), xlabel="% of a unit bet per round, with 95% intervals")
     ax.margins(x=0.15)
     ax.grid(axis="x")
@@ -34,13 +34,12 @@ def intervals(ax: Axes | None, names: list[str], rows: Records, caption: str, ke
 
 
 @styled
-def ev_figure(rows: Records, caption: str, key: str) -> Figure:
+def ev_figure(rows: Records, caption: str) -> Figure:
     """The EVs beside the differences, whose intervals are the ones to judge by."""
     figure = Figure((11, min(2.6 + 0.55 * len(rows), 60)), layout="constrained")
     left, right = figure.subplots(1, 2, sharey=True)
-    names = [row["name"] for row in rows]
-    intervals(left, names, rows, "", key)
-    intervals(right, names, rows, "", "difference").axvline(0, color=INK, linewidth=0.8)
+    intervals(left, rows, "")
+    intervals(right, rows, "", "difference").axvline(0, color=INK, linewidth=0.8)
     figure.suptitle(caption, x=0.01, ha="left", color=GREY, fontsize=10)
     return figure
 

@@ -4,18 +4,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from bjsim.confidence import Z95
+from bjsim.confidence import SHOWN_SHARE, Z95
 from bjsim.display.plots.palette import BLUE, FAINT, GREY, INK, MARKERS, SERIES
 from bjsim.display.plots.style import Records, axes_or_new, column, short, styled, titled
-
-_SHOWN_SHARE = 0.0005
 
 
 @styled
 def by_count(ax: Axes | None, lines: dict[str, Records], name: str, title: str, caption: str) -> Axes:
     """Each bet's EV as a line, over the counts' frequencies as bars."""
     ax = axes_or_new(ax)
-    shown = {bet: [one for one in counts if one["frequency"] >= _SHOWN_SHARE] for bet, counts in lines.items()}
+    shown = {bet: [one for one in counts if one["frequency"] >= SHOWN_SHARE] for bet, counts in lines.items()}
     first = next(iter(shown.values()))
     behind = ax.twinx()
     behind.bar(column(first, "true_count", 1), column(first, "frequency"), color=FAINT, edgecolor=GREY, linewidth=0.3)

@@ -12,13 +12,13 @@ _MOST_IN_LEGEND, _MOST_TICKS = 16, 24
 
 
 @styled
-def grid(ax: Axes | None, rows: Records, axes: list[str], caption: str, key: str = "ev") -> Axes:
+def grid(ax: Axes | None, rows: Records, axes: list[str], caption: str) -> Axes:
     """The first axis across, and a series for each combination of the others."""
-    ax, across = axes_or_new(ax), f"vary_{axes[0]}"
+    ax, across = axes_or_new(ax), axes[0]
     values = list(dict.fromkeys(row[across] for row in rows))
     series: dict[str, Records] = {}
     for row in rows:
-        series.setdefault(", ".join(_named(axis, row[f"vary_{axis}"]) for axis in axes[1:]), []).append(row)
+        series.setdefault(", ".join(_named(axis, row[axis]) for axis in axes[1:]), []).append(row)
     line = "-" if axes[0] in ("decks", "penetration", "others", "spots") else ""  # only ordered values are joined
     gap = min(0.06, 0.5 / len(series))  # side by side, so that no marker hides another
     for number, ((name, members), colour, marker) in enumerate(
@@ -27,8 +27,8 @@ def grid(ax: Axes | None, rows: Records, axes: list[str], caption: str, key: str
         places = [values.index(row[across]) + gap * (number - (len(series) - 1) / 2) for row in members]
         ax.errorbar(
             places,
-            column(members, key),
-            Z95 * column(members, f"{key}_se"),
+            column(members, "ev"),
+            Z95 * column(members, "ev_se"),
             color=colour,
             marker=marker,
             linestyle=line,

@@ -60,7 +60,7 @@ class Valuer:
             records = graph.records.take(edge)
             hole = np.where(kinds == Kind.FACE_DOWN, each, each[:, None])
             after = ahead.take(graph.targets.take(edge) * ranks + hole, 0)
-            self._catalogue(after.reshape(-1, after.shape[-1]), records.ravel(), chances)
+            self._book(after.reshape(-1, after.shape[-1]), records.ravel(), chances)
             mean = np.einsum("nhrk,r->nhk", after, weights) // weights.sum()
             mean[..., 1] += ONE * (kinds[..., 0] < Kind.REVEAL)
             if slope:
@@ -70,7 +70,7 @@ class Valuer:
         first = ahead[graph.roots * ranks]
         return CardValues(by_card, outcomes, first[:, 0], int(first[0, 1]), first[0, slopes])
 
-    def _catalogue(self, after: Numbers, records: Numbers, chances: slice) -> None:
+    def _book(self, after: Numbers, records: Numbers, chances: slice) -> None:
         """An edge that ends the round makes its outcome certain, and one that pays adds that by the chances."""
         ending = np.flatnonzero(self._ends_on[records] >= 0)
         after[ending, chances.start + self._ends_on[records[ending]]] = ONE

@@ -4,18 +4,18 @@ import re
 from typing import NamedTuple
 
 from bjsim.errors import InputError, unknown
-from bjsim.inputs.grid import Row, warn_of_unused
+from bjsim.inputs.grid import Row, read_grid, warn_of_unused
 from bjsim.inputs.numbers import exact, whole
-from bjsim.player.chart import Strategy, code_for
 from bjsim.player.codes import read_code, resolve
 from bjsim.player.functions import MOST_COUNT
 from bjsim.player.index import COLUMNS, Index, Purpose
 from bjsim.player.labels import EXACT, HARD, PAIR, SOFT, SURRENDER, Label, hand_for, total_label
 from bjsim.player.library import CHARTS, shipped
-from bjsim.player.reading.charts import Header, header_in, warn_if_a_play
+from bjsim.player.reading.chart_gaps import complete
+from bjsim.player.reading.charts import Header, header_in, read_lines, warn_if_a_play
 from bjsim.player.reading.labels import read_label, read_upcard, section_of
 from bjsim.rulebook.cards import ACE, UPCARDS
-from bjsim.rulebook.events import Action, Question
+from bjsim.rulebook.events import Action
 
 _MOVES = {"H": Action.HIT, "S": Action.STAND, "D": Action.DOUBLE, "P": Action.SPLIT, "R": Action.SURRENDER}
 _FIX = f"Start with the row '{','.join(COLUMNS)}', then rows like 'hard 16,T,0,stand,hit'."
@@ -301,9 +301,9 @@ def _high_and_low(
     """Of two plays that are given in no known order."""
     if Action.HIT in plays[:2]:
         return next(play for play in plays if play is not Action.HIT), Action.HIT
-    hand, chart = hand_for(label), Strategy.from_file(shipped(CHARTS)["basic-s17"])
-    question = Question(hand, upcard, tuple(plays[:2]), may_split=label.kind == PAIR)
-    charted = resolve(code_for(chart, question), question.actions, True) if upcard in UPCARDS else None
+    chart, _ = complete(*read_lines(read_grid(shipped(CHARTS)["basic-s17"]), ""), "")
+    code = dict(zip(UPCARDS, chart.get(label, ()), strict=False)).get(upcard, "S")
+    charted = resolve(code, tuple(plays[:2]), double_after_split=True)
     usual, departure = plays[:2] if charted is plays[0] else plays[1::-1]
     return (departure, usual) if (threshold >= 0 if upwards is None else upwards) else (usual, departure)
 

@@ -1,0 +1,45 @@
+"""How the advice on one hand reads."""
+
+from bjsim.display.page import Grid, Page, Shown, exactly
+from bjsim.rulebook.cards import hand_of, parse_cards
+from bjsim.rulebook.rules import Rules, describe, game_of
+from bjsim.solver.advice import Advice
+
+
+def show_advice(advice: Advice, rules: Rules, held: str, upcard: str, seen: str) -> Shown:
+    """Best move first."""
+    columns = {"EV, % of the bet": advice.ev} | ({"Before the peek": advice.before_peek} if advice.before_peek else {})
+    ranked = sorted(advice.ev, key=lambda action: -(advice.before_peek or advice.ev)[action])
+    grid = Grid(
+        ["Action", *columns], [[action, *(exactly(ev[action]) for ev in columns.values())] for action in ranked]
+    )
+    facts = [("Best", advice.best), *_insurance(rules, held, advice)]
+    notes = ["Early surrender is decided before the peek."] * bool(advice.before_peek) + _suit_notes(rules, held)
+    subtitle = f"{held} against {upcard}" + f", having seen {seen}" * bool(seen)
+    offer = {} if advice.insurance is None else {"insurance": advice.insurance, "take_insurance": advice.take_insurance}
+    rows = [{"action": action, "ev": advice.ev[action], "best": action == advice.best} | offer for action in ranked]
+    return Shown(Page(describe(rules, shuffle=False), subtitle, facts, [grid], notes), advice.to_dict(), rows)
+
+
+def _insurance(rules: Rules, held: str, advice: Advice) -> list[tuple[str, str]]:
+    if advice.insurance is None:
+        return []
+    is_natural = hand_of(card.value for card in parse_cards(held)).twenty_one_in_two
+    even_money = is_natural and rules.natural_pays == 1.5 and not (rules.natural_wins or rules.suited_natural)
+    verdict = "take it" if advice.take_insurance else "decline"
+    price = (
+        f"a sure +100% against {exactly(1 - advice.insurance)}"
+        if even_money
+        else f"{exactly(advice.insurance)} of the bet"
+    )
+    return [("Even money" if even_money else "Insurance", f"{verdict}: it is {price}")]
+
+
+def _suit_notes(rules: Rules, held: str) -> list[str]:
+    game = game_of(rules)
+    has_suits = [bool(card.suit) for card in game.read_cards(held)]
+    if game.suits_matter and len(has_suits) < 4 and not all(has_suits):
+        return ["Pays that go by suit are averaged over the suits that are not given. Give them like 6s,8s."]
+    return ["No pay of this game goes by suit, so the suits change nothing."] * (
+        any(has_suits) and not game.suits_matter
+    )

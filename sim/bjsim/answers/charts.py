@@ -1,0 +1,97 @@
+"""How charts and sets of indices read."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from bjsim.display.page import Grid, Page, Shown
+from bjsim.player.card import CardNotes
+from bjsim.player.chart import Strategy, legend_of, lines_of
+from bjsim.player.counts import CardCounter, Count
+from bjsim.player.indices import Indices, index_lines, plays_of
+from bjsim.player.library import COUNTS, INDICES, shipped, summary_of
+from bjsim.player.statement import CountKept
+from bjsim.rulebook.columns import column_name
+from bjsim.solver.strategies import known_strategies
+from bjsim.storage.stored import to_json
+
+_SOLVED_INDICES = {
+    "solved": "Every index play, generated for the count and the game.",
+    "solved-18": "The best 18 of those, or any number.",
+}
+
+
+def show_chart(chart: Strategy, game: str, notes: CardNotes) -> Shown:
+    """With any indices in their cells, and whatever was assumed in reading them."""
+    header, *rows = lines = lines_of(chart)
+    grid, legend = chart_grid(chart, notes.marks(lines))
+    assumptions = [*chart.assumptions, *(notes.indices.assumptions if notes.indices else ())]
+    document = _counted_by(notes.counter, notes.indices) | {
+        "name": chart.name,
+        "rows": [dict(zip(header, row, strict=True)) for row in rows],
+        "assumptions": assumptions,
+        "indices": _index_rows(notes.indices) if notes.indices else [],
+        "ramp": notes.plan and str(notes.plan.ramp),
+    }
+    page = Page(chart.name, game, [], [grid], [legend, *notes.footnotes(lines), *assumed(assumptions)])
+    return Shown(page, document, [dict(zip(header, row, strict=True)) for row in grid.rows])
+
+
+def show_indices(indices: Indices, counter: CardCounter | None, title: str, about: str, named: dict[str, Any]) -> Shown:
+    """One row a play. `named` starts the JSON."""
+    header, rows = ["Hand", "Upcard", "At or above", "Below", "Index", "Units per 100 rounds"], []
+    for hand, upcard, count, above, below, worth in plays_of(indices):
+        rows.append(
+            [str(hand or "insurance"), column_name(upcard), above, below, f"{count:+d}", f"{100 * (worth or 0):.4f}"]
+        )
+    width = len(header) if any(play.worth is not None for play in plays_of(indices)) else -1
+    subtitle = "; ".join([f"For {CountKept.of(counter, indices).words()}" if counter else "", about]).strip("; ")
+    page = Page(
+        title, subtitle, [], [Grid(header[:width], [row[:width] for row in rows], 4)], assumed(indices.assumptions)
+    )
+    return Shown(page, _counted_by(counter, indices) | named | {"indices": _index_rows(indices)}, _index_rows(indices))
+
+
+def strategy_list() -> Shown:
+    """The charts, counts and index plays that go by name."""
+    counts, indices = ({name: summary_of(path) for name, path in shipped(one).items()} for one in (COUNTS, INDICES))
+    kinds = {"strategies": known_strategies(), "counts": counts, "indices": indices | _SOLVED_INDICES}
+    document: dict[str, list[dict[str, Any]]] = {
+        kind: [{"name": name, "description": text} for name, text in names.items()] for kind, names in kinds.items()
+    }
+    count_rows = []
+    for entry, count in zip(document["counts"], map(Count.load, counts), strict=True):
+        betting, insurance = count.betting_correlation, count.insurance_correlation
+        entry |= {"betting_correlation": betting, "insurance_correlation": insurance}
+        count_rows.append([count.name, counts[count.name], f"{betting:.2f}", f"{insurance:.2f}"])
+    grids = [
+        Grid(["--strategy", ""], [list(entry) for entry in kinds["strategies"].items()], 2),
+        Grid(["--count", "", "BC", "IC"], count_rows, 2),
+        Grid(["--indices", ""], [list(entry) for entry in kinds["indices"].items()], 2),
+    ]
+    rows = [{"kind": kind} | entry for kind, entries in document.items() for entry in entries]
+    return Shown(Page("Built in", "Each of these options also takes a file of your own.", [], grids), document, rows)
+
+
+def chart_grid(chart: Strategy, marks: dict[tuple[str, str], str]) -> tuple[Grid, str]:
+    """The chart with its marks, and its legend."""
+    header, *lines = lines_of(chart)
+    rows = [
+        [label, *(f"{code} {marks.get((label, up), '')}".strip() for up, code in zip(header[1:], codes, strict=True))]
+        for label, *codes in lines
+    ]
+    return Grid(header, rows, is_chart=True), "; ".join(map(" ".join, legend_of(chart).items()))
+
+
+def assumed(assumptions: Sequence[str]) -> list[str]:
+    """As notes."""
+    return [f"Assumed: {assumption}." for assumption in assumptions]
+
+
+def _counted_by(counter: CardCounter | None, indices: Indices | None) -> dict[str, Any]:
+    kept = to_json(CountKept.of(counter, indices)) if counter else {}
+    return {key: kept[key] for key in ("count", "balanced", "start", "true_count", "deck_estimate") if kept}
+
+
+def _index_rows(indices: Indices) -> list[dict[str, Any]]:
+    header, *lines = index_lines(indices)
+    return [dict(zip(header, line, strict=True)) for line in lines]

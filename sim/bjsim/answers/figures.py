@@ -1,0 +1,240 @@
+"""What dealing found. Figures are fractions of a unit bet, a round, and None where they are undefined."""
+
+import math
+from typing import Self
+
+from bjsim.storage.stored import Stored, nested, optional
+
+
+class Spread(Stored):
+    """The mean of some rounds, its error and their deviation."""
+
+    rounds: int
+    ev: float | None
+    ev_se: float | None
+    sd: float | None
+
+    @classmethod
+    def of(cls, rounds: int, total: float, squares: float) -> Self:
+        sd = math.sqrt(max(squares - total * total / rounds, 0) / (rounds - 1)) if rounds > 1 else None
+        return cls(rounds=rounds, ev=total / rounds if rounds else None, ev_se=sd and sd / math.sqrt(rounds), sd=sd)
+
+
+class Quality(Stored):
+    """N0 is the rounds in which the expected win reaches one deviation. A game that is not beaten has neither."""
+
+    n0: float | None
+    score: float | None
+
+    @classmethod
+    def of(cls, ev: float, sd: float | None) -> Self:
+        n0 = (sd / ev) ** 2 if ev > 0 and sd else None
+        return cls(n0=n0, score=1e6 / n0 if n0 else None)
+
+
+class BustRates(Stored):
+    """Of the player's hands, and of the dealer's that were played out."""
+
+    player_bust_rate: float | None
+    dealer_bust_rate: float | None
+
+
+class Rates(Stored):
+    """`played_rate` is the share of rounds with a bet, and the others are over those."""
+
+    played_rate: float
+    win_rate: float | None
+    push_rate: float | None
+    loss_rate: float | None
+    blackjack_rate: float | None
+    busts: BustRates
+    rates_include_unplayed: bool | None = optional()  # in format 1
+
+
+class CountRow(Stored):
+    """The rounds that began at one count, for a flat bet."""
+
+    true_count: int
+    spread: Spread
+    frequency: float
+    bet: float
+    spots: int | None = optional()
+    played_rate: float | None = optional()
+
+
+class Counted(Stored):
+    """What a count adds to a run."""
+
+    flat_ev: float
+    flat_ev_se: float | None
+    mean_spots: float | None = optional()
+    betting_correlation: float
+    insurance_correlation: float
+    by_count: list[CountRow]
+
+
+class SpotsTogether(Stored):
+    """With a fixed number of spots."""
+
+    spot_variance: float | None
+    spot_covariance: float | None
+
+
+class LineHits(Stored):
+    """One line of a side bet."""
+
+    line: str
+    pays: float
+    hits: int
+    frequency: float | None
+
+
+class SideBetByCount(Stored):
+    """`pays_from` is the count from which betting wins most, if that win is clear of its error."""
+
+    pays_from: int | None
+    by_count: list[CountRow]
+
+
+class SideBetDealt(Stored):
+    """Its `covariance` is with the main bet."""
+
+    name: str
+    ev: float
+    ev_se: float | None
+    sd: float | None
+    mean_bet: float
+    house_edge: float | None
+    played_rate: float
+    win_per_100: float
+    covariance: float | None
+    lines: list[LineHits]
+    counted: SideBetByCount | None = optional()
+
+
+class WithSideBets(Stored):
+    """The totals have the main bet in."""
+
+    side_bets: list[SideBetDealt]
+    total_ev: float
+    total_ev_se: float | None
+    total_sd: float | None
+
+
+class Figures(Stored):
+    """The headline figures of one player at one game."""
+
+    estimator: str
+    rounds: int
+    shoes: int
+    ev: float
+    ev_se: float | None
+    sd: float | None
+    house_edge: float | None
+    mean_bet: float
+    quality: Quality
+    rates: Rates
+    spots: SpotsTogether | None = optional()
+    counted: Counted | None = optional()
+    aside: WithSideBets | None = optional()
+
+    @property
+    def total(self) -> tuple[float, float | None, float | None]:
+        """The EV, its error and the deviation, with any side bets in."""
+        if self.aside:
+            return self.aside.total_ev, self.aside.total_ev_se, self.aside.total_sd
+        return self.ev, self.ev_se, self.sd
+
+
+class Walking(Stored):
+    """For a player who leaves bad shoes. `walk_minutes` is None if it was not given, and then a walk takes no time."""
+
+    walks_per_hour: float
+    walk_minutes: float | None
+
+
+class Earnings(Stored):
+    """In money. `rounds_per_hour` is what is left after any walking."""
+
+    unit: float
+    rounds_per_hour: float
+    win_per_100: float
+    sd_per_100: float | None
+    win_per_hour: float
+    sd_per_hour: float | None
+    walking: Walking | None = optional()
+
+
+class UpcardRow(Stored):
+    """For a flat bet, from the real outcomes."""
+
+    strategy: str | None = optional()  # in a comparison
+    upcard: str
+    spread: Spread
+    busts: BustRates
+
+
+class HandRow(Stored):
+    """Likewise."""
+
+    hand: str
+    upcard: str
+    spread: Spread
+
+
+class OutcomeRow(Stored):
+    """The rounds with one net result."""
+
+    net: float
+    rounds: int
+    frequency: float
+
+
+class EstimateSoFar(Stored):
+    """A point on the way to the run's EV."""
+
+    rounds: int
+    ev: float
+    ev_se: float | None
+
+
+class CutRow(Stored):
+    """A counted run's own bets, had the cut card been here."""
+
+    penetration: int
+    spread: Spread
+    score: float | None
+
+
+class StanceRow(Stored):
+    """How the player met a round."""
+
+    true_count: int
+    seated: bool
+    bet: float
+    spots: int
+    side_bet: float
+
+
+class ByDepth(Stored):
+    """Sums in bets, by the cards dealt before a round and its stance, as columns. Every shallower cut is in them."""
+
+    depth: list[int]
+    stance: list[int]
+    rounds: list[int]
+    net: list[float]
+    squares: list[float]
+    score: list[float]  # the net, less the luck that the estimator takes out
+    score_squares: list[float]
+
+
+class RunTables(Stored):
+    """The last three are a counter's; format 1 lacks them, and format 2 the walks."""
+
+    by_upcard: list[UpcardRow]
+    by_hand: list[HandRow]
+    outcomes: list[OutcomeRow]
+    convergence: list[EstimateSoFar]
+    stances: list[StanceRow] | None = optional()
+    by_depth: ByDepth | None = nested(default=None)
+    walks: list[int] | None = optional()  # to a new shoe, by the cards dealt

@@ -1,0 +1,189 @@
+"""Prices any bets on a counted run's game, and finds the best, with no more dealing."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from bjsim.answers.betting import Exposure, Priced
+from bjsim.answers.figures import CountRow, Earnings, Quality, Spread
+from bjsim.answers.run_page import Run
+from bjsim.betting.earnings import Pace
+from bjsim.betting.odds import Odds
+from bjsim.betting.ruin import lifetime_ruin, lifetime_ruin_error
+from bjsim.betting.search import CountTerms, best_bets
+from bjsim.betting.sizing import USUAL_KELLY, Bounds
+from bjsim.display.money import whole_dollars
+from bjsim.engine.kernel.memory import Array
+from bjsim.errors import InputError, warn
+from bjsim.inputs.numbers import Number
+from bjsim.player.ramps import Ramp, RampStep
+from bjsim.rulebook.rules import check_room, read_cut
+
+_FIT_ERROR = 0.05  # of the EV. With more, the fit follows the noise, and its SCORE is off by a tenth or more
+_FEWEST_TO_FIT = 1e7  # rounds, with the expected estimator
+
+
+class Pricer:
+    """One counted game at one cut, ready to be bet in any way."""
+
+    def __init__(self, run: Run, pace: Pace, penetration: Number | None = None) -> None:
+        self._run, self._pace, self._player, game = run, pace, run.asked.player, run.asked.game
+        own = game.penetration or 0
+        cut = own if penetration is None else read_cut(penetration, game.description.cards)
+        if cut > own:
+            raise InputError(f"This run was cut at {own} cards, so it does not hold a cut at {cut}. Run that game.")
+        if cut < own and run.tables.by_depth is None:
+            raise InputError(f"This result was saved by bjsim 1.0, and holds only its own cut at {own}. Run it again.")
+        if (
+            pace.walk_minutes
+            and run.tables.walks is None
+            and self._player.counting
+            and self._player.counting.abandon is not None
+        ):
+            raise InputError("This result is too old to have counted its walks to a new shoe. Run it again.")
+        self._game, self._odds = replace(game, penetration=cut or None), Odds.of(run, cut)
+        self._walks = None if run.tables.walks is None else sum(run.tables.walks[:cut]) / float(self._odds.rounds.sum())
+        if run.figures.aside:
+            warn("The ramp is for the main bet alone: this result's side bets are left out.")
+
+    def best(self, bounds: Bounds) -> Priced:
+        odds, usual = self._odds, self._player.spots
+        playing = odds.seated & (odds.counts >= bounds.sit_out_below)
+        if not playing.any():
+            raise InputError(f"That sits out every round: the counts end at {odds.counts[-1]}. Give a lower count.")
+        choices = np.arange(1, bounds.most_spots + 1) if bounds.most_spots else np.array([usual])
+        by_choice = [self._terms(np.full(len(playing), spots)) for spots in choices]
+        idle_rounds, idle_hours, *_ = self._terms(np.full(len(playing), usual))[:, ~playing].sum(1)
+        idle_hours += self._pace.hours_walking(self._walks)
+        rounds, hours, win, risk = np.stack(by_choice, 2)[:, playing]
+        found = best_bets(CountTerms(choices, rounds, hours, win, risk, idle_rounds, idle_hours), bounds.limits)
+        steps = [RampStep(int(odds.counts[playing][0]) - 1, 0.0)] if bounds.sit_out_below > odds.counts[0] else []
+        chosen = zip(odds.counts[playing].tolist(), found.bets.tolist(), choices[found.choices].tolist(), strict=True)
+        for count, bet, spots in chosen:
+            step = RampStep(count, float(bet), 0 if spots == usual else spots)
+            if not steps or step[1:] != steps[-1][1:]:
+                steps.append(step)
+        steps[0] = steps[0]._replace(start=steps[1].start - 1 if len(steps) > 1 else 0)
+        priced, note = self.priced(Ramp(tuple(steps)), bounds.chip, bounds.bankroll, bounds.kelly, fitted=True), ""
+        if priced.ev <= 0:
+            note = "No ramp within this spread beats the game. Try a wider spread, sitting out, or a deeper cut."
+        elif found.merit[0] == 1:
+            note = (
+                f"Even with a least bet of {whole_dollars(bounds.limits.lowest * bounds.chip)}, this bankroll is too "
+                "small for that risk. This is the least risky ramp. Bring more money, or find a lower minimum."
+            )
+        return replace(priced, note=note, within_risk=found.merit[0] == 2 if bounds.bankroll else None)
+
+    def priced(
+        self, ramp: Ramp, unit: float, bankroll: float | None, kelly: float | None, *, fitted: bool = False
+    ) -> Priced:
+        """What a ramp earns. A Kelly fraction without a bankroll asks for the bankroll."""
+        odds, run, player = self._odds, self._run, self._player
+        steps = [ramp.step(count) for count in odds.counts.tolist()]
+        bets = np.array([step.bet for step in steps]) * odds.seated
+        spots = np.where(bets > 0, [step.spots or player.spots for step in steps], player.spots)
+        terms = self._terms(spots)
+        rounds, hours, win, risk = terms / math.fsum(terms[0])
+        ev, error = math.fsum(win * bets), odds.error_of(bets * spots / odds.spots * rounds / odds.frequency)
+        sd = math.sqrt(max(math.fsum(risk * bets**2) - ev**2, 0))
+        is_as_dealt = player.counting and (str(ramp), self._game.penetration) == (
+            player.counting.ramp,
+            run.asked.game.penetration,
+        )
+        if is_as_dealt and not fitted and run.figures.estimator == "expected":
+            ev, error = run.figures.ev, run.figures.ev_se  # which also has the luck of the counts taken out
+        money = self._pace.earnings(ev, sd, unit, math.fsum(hours), self._walks and self._walks / math.fsum(terms[0]))
+        quality = Quality.of(ev, sd)
+        return Priced(
+            game=self._game,
+            player=replace(player, counting=player.counting and replace(player.counting, ramp=str(ramp)), aside=None),
+            seed=run.asked.seed,
+            estimator=run.figures.estimator,
+            partial=run.asked.partial,
+            rounds=int(odds.rounds.sum()),
+            ramp=str(ramp),
+            ev=ev,
+            ev_se=error,
+            sd=sd,
+            quality=quality,
+            mean_bet=math.fsum(rounds * bets * spots),
+            played_rate=math.fsum(rounds[bets > 0]),
+            money=money,
+            hours_to_n0=quality.n0 and quality.n0 / money.rounds_per_hour,
+            exposure=exposure(ev, error, sd, money, bankroll, kelly),
+            by_count=self._by_count(rounds, risk / rounds, bets, spots),
+        )
+
+    @cached_property
+    def _spot_correlation(self) -> float:
+        from bjsim.betting.spots import spot_correlation
+
+        return spot_correlation(self._run)
+
+    def _terms(self, spots: Array) -> Array:
+        """[(rounds, hours, win, risk), row], when each row is played on so many spots."""
+        odds, others = self._odds, self._player.others
+        check_room(self._game.decks, others + int(spots.max()))
+        together = self._spot_correlation if (spots != odds.spots).any() else 0.0
+        # A round takes cards in proportion to its hands, the dealer's among them. So more spots mean fewer rounds.
+        rounds = odds.frequency * (others + odds.spots + 1) / (others + spots + 1)
+        hours = rounds * [self._pace.hours_a_round(others + own) for own in spots.tolist()]
+        risk = spots * (1 + (spots - 1) * together) / (odds.spots * (1 + (odds.spots - 1) * together))
+        return np.array([rounds, hours, rounds * odds.ev * spots / odds.spots, rounds * odds.square * risk])
+
+    def _by_count(self, rounds: Array, squares: Array, bets: Array, spots: Array) -> list[CountRow]:
+        odds, by_count = self._odds, []
+        for count in np.unique(odds.counts).tolist():
+            rows = np.flatnonzero(odds.counts == count)
+            row, frequency = rows[0], math.fsum(rounds[rows])  # the seated rounds', if there were any
+            known, scale = odds.rounds[row] > 1, spots[row] / odds.spots[row]
+            risk = squares[row] / odds.square[row] if odds.square[row] else 1
+            spread = Spread(
+                rounds=int(odds.rounds[rows].sum()),
+                ev=float(odds.ev[row] * scale),
+                ev_se=float(odds.error[row] * scale) if known else None,
+                sd=float(odds.sd[row] * math.sqrt(risk)) if known else None,
+            )
+            played = math.fsum(rounds[rows] * (bets[rows] > 0)) / frequency
+            bet, own = float(bets[row]), int(spots[row])
+            by_count.append(
+                CountRow(true_count=count, spread=spread, frequency=frequency, bet=bet, spots=own, played_rate=played)
+            )
+        return by_count
+
+
+def exposure(
+    ev: float, error: float | None, sd: float, money: Earnings, bankroll: float | None, kelly: float | None
+) -> Exposure:
+    """`ev`, its `error` and `sd` are in units a round."""
+    if bankroll is None and kelly is not None and ev > 0:
+        bankroll = money.unit * sd**2 / (ev * kelly)
+    if bankroll is None:
+        return Exposure()
+    units = bankroll / money.unit
+    return Exposure(
+        bankroll=bankroll,
+        ruin=lifetime_ruin(units, ev, sd),
+        ruin_se=None if error is None else lifetime_ruin_error(units, ev, sd, error),
+        kelly=sd**2 / (ev * units) if ev > 0 else None,
+        certainty_equivalent=money.win_per_hour
+        - (money.sd_per_hour or 0) ** 2 / (2 * (kelly or USUAL_KELLY) * bankroll),
+    )
+
+
+def warn_if_noisy(priced: Priced, about: str = "This run") -> None:
+    """A ramp that is fitted to noise flatters itself."""
+    ev, error = priced.ev, priced.ev_se
+    if error is not None and (error <= _FIT_ERROR * abs(ev) or ev + 3 * error < 0):
+        return
+    needed = _FEWEST_TO_FIT
+    if error is not None and priced.estimator == "expected":
+        times_too_noisy = error / (_FIT_ERROR * abs(ev) + 1e-12)  # and an error falls with the root of the rounds
+        needed = max(needed, 1.5 * priced.rounds * min(times_too_noisy**2, 1000))
+    digit, power = f"{needed:.0e}".split("e")
+    warn(
+        f"{about} is too noisy to fit a ramp on: the fit follows its luck, and the EV and SCORE that it claims are "
+        f"likely too high. Run the game with --estimator expected --hands {digit}e{int(power)}."
+    )

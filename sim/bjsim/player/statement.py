@@ -1,0 +1,88 @@
+"""The player that some figures are for, as every page, card and saved result states it."""
+
+from bjsim.display.page import counted
+from bjsim.player.counts import CardCounter
+from bjsim.player.indices import Indices
+from bjsim.player.ramps import Plan
+from bjsim.storage.stored import Stored, optional
+
+_ROUNDED = {"floor": "rounded down", "truncate": "truncated toward 0", "round": "rounded to the nearest"}
+_JUDGED = {"exact": "exact decks", "half": "half-deck estimates", "full": "full-deck estimates"}
+
+
+class CountKept(Stored):
+    """A count, and all that goes by it. What an older format did not keep is None."""
+
+    count: str
+    indices: str | None
+    ramp: str
+    true_count: str  # how it is rounded
+    deck_estimate: str
+    balanced: bool
+    side_count: str | None = None
+    enter: int | None = None
+    leave: int | None = None
+    abandon: int | None = None
+    start: float | None = None
+    index_count: int | None = None
+
+    @classmethod
+    def of(cls, counter: CardCounter, indices: Indices | None, plan: Plan = Plan()) -> "CountKept":
+        return cls(
+            count=counter.count.name,
+            indices=None if indices is None else indices.name,
+            ramp=str(plan.ramp),
+            true_count=counter.rounding,
+            deck_estimate=counter.deck_estimate,
+            balanced=counter.balanced,
+            side_count="aces" if counter.counts_aces else None,
+            enter=plan.enter,
+            leave=plan.leave,
+            abandon=plan.abandon,
+            start=counter.first_count,
+            index_count=len(indices or ()),
+        )
+
+    @property
+    def name(self) -> str:
+        """What the bets and plays go by."""
+        return "True count" if self.balanced else "Running count"
+
+    def words(self) -> str:
+        """Such as `ko, as a running count from -20, rounded down, no indices`."""
+        start = "" if self.start is None else f" from {self.start:g}"
+        parts = [f"{self.count} as a {self.name.lower()}{start}", _ROUNDED[self.true_count]]
+        parts += [_JUDGED[self.deck_estimate]] * self.balanced + ["an ace side count"] * bool(self.side_count)
+        number = {None: "the", 0: "no", 1: "1"}.get(self.index_count, str(self.index_count))
+        plays = f"{number} {'index' if number == '1' else 'indices'} ({self.indices})" if self.indices else "no indices"
+        moves = (("in at", self.enter), ("out below", self.leave), ("new shoe at", self.abandon))
+        return ", ".join([*parts, plays, *(f"{move} {count:+d}" for move, count in moves if count is not None)])
+
+
+class SideBetsMade(Stored):
+    """Their names, with spaces between."""
+
+    side_bet: str
+    side_ramp: str | None
+
+
+class Playing(Stored):
+    """How a player plays and bets, and who else is at the table."""
+
+    strategy: str
+    others: int
+    spots: int
+    counting: CountKept | None = optional()
+    aside: SideBetsMade | None = optional()
+
+    def words(self, *, ramp: bool = True) -> str:
+        """Leave out the `ramp` where the bets are shown another way."""
+        parts = [f"Strategy {self.strategy}"]
+        if self.counting:
+            parts.append(f"counting {self.counting.words()}")
+            parts += [f"ramp {self.counting.ramp}"] * (ramp and self.counting.ramp != "0:1")
+        if self.aside:
+            staked = "" if self.aside.side_ramp in (None, "0:1") else f" at {self.aside.side_ramp}"
+            parts.append(f"with {' and '.join(self.aside.side_bet.split())}{staked}")
+        parts += [f"{self.spots} spots"] * (self.spots > 1)
+        return "; ".join(parts + [counted(self.others, "other player")] * bool(self.others))
