@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from functools import partial
+from functools import cache, partial
 
 import click
 import pytest
@@ -18,7 +18,7 @@ COMMANDS = {
     "deal": f"{SMALL} --format json",
     "report": "saved",
     "solve": "--rules 1d,nosplit",
-    "hand": "5,3,4 --up 4 --rules 1d,nosplit",
+    "hand": "5,3,2 --up 4 --rules 1d,nosplit",
     "side-bet": "buster",
     "strategy list": "",
     "strategy show": "never-bust",
@@ -40,9 +40,21 @@ VALUES = {
     "--ruin": "1%", "--chip": "7", "--sit-out-below": "1", "--table-min": "15", "--table-max": "6", "--most-spots": "2",
     "--rounds": "1", "--trips": "21", "--progression": "paroli", "--stop-loss": "20", "--goal": "20", "--top": "2",
     "--cards": "A 9 K 9", "--java-seed": "1", "--bet": "3", "--name": "Ada", "--side-stake": "2", "--actions": "d",
+    "--start": "-3", "--walk-minutes": "5", "--estimator": "plain", "run --estimator": "expected",
+    "ramp --estimator": "expected", "hand --game": "classic", "replay --game": "classic", "play --side-bet": "21+3",
+}  # fmt: skip
+JUDGING = ("--true-count", "--deck-estimate")
+# What an option goes with. An error is never taken for its effect.
+NEEDS = {
+    "--leave": "--enter 1", "--side-ramp": "--side-bet over-13", "--start": "--count ko", "--quiz": "--count ko",
+    "--side-stake": "--side-bet 21+3", "--walk-minutes": "--abandon -1", "--kelly": "--bankroll 5000",
+    "--ruin": "--bankroll 5000", "ramp --unit": "--ramp 0:1,2:4", "ramp --table-max": "--chip 1",
+    "risk --progression": "--count none", "replay --actions": "--cards '5 9 5 7 T 2'", "hand --split": "--rules sp2",
+    "--java-seed": "--game twentyone --rules inf", "play --indices": "--count hi-lo",
+    **{f"{name} {flag}": "--count zen" for name in ("play", "strategy show") for flag in JUDGING},
 }  # fmt: skip
 # These must change no figure, or are tested with what they need in test_cluster.py and test_saving.py.
-TESTED_ELSEWHERE = {"--jobs", "--scheduler", "--no-save"}
+TESTED_ELSEWHERE = {"--jobs", "--scheduler", "--no-save", "--resume"}
 FREE_TEXT = {"--name", "--out", "--scheduler"}
 # Each of these takes seconds, and goes the same way as in `run`.
 SLOW = {"risk": "--game --decks --others --spots", "indices": "--game --decks --rules --count", "scout": "--spots"}
@@ -61,22 +73,22 @@ def test_no_option_is_silent(name, command, cli, tmp_path, monkeypatch):
         cli("run --hands 100 --out saved")
     usual = shlex.split(COMMANDS[name])
 
-    def said(flag="", *value, status=None):
+    def said(*added, status=0):
         words = list(usual)
-        if flag in words and flag not in ("--rules", "--vary"):
-            del words[words.index(flag) : words.index(flag) + 2]
-        result = cli(shlex.join([*name.split(), *words, *filter(None, [flag]), *value]), "d\ns\ns\nd\ns\n", status)
-        assert result.exit_code in (0, 2)
+        for flag in (word for word in added if word in usual and word.startswith("--")):
+            if flag not in ("--rules", "--vary") or "--game" in added:
+                del words[words.index(flag) : words.index(flag) + 2]
+        if "--out" in added and "--no-save" in words:
+            words.remove("--no-save")
+        result = cli(shlex.join([*name.split(), *words, *added]), "d\ns\ns\nd\ns\n", status)
         return re.sub(r"[\d.]+ s\b", "", result.output)
 
-    baseline = said(status=0)
-    for option in command.params:
+    baseline = cache(said)
+    for option in (one for one in command.params if isinstance(one, click.Option)):
         flag = option.opts[0]
-        if not isinstance(option, click.Option):
-            continue
+        needed = shlex.split(NEEDS.get(f"{name} {flag}", NEEDS.get(flag, "")))
         if flag not in FREE_TEXT and not option.is_flag:
-            assert "Error" in said(flag, "?", status=2), flag
+            assert "Error" in said(*needed, flag, "?", status=2), flag
         if flag not in TESTED_ELSEWHERE and flag not in SLOW.get(name, "").split():
-            estimator = "expected" if name in ("run", "ramp") else "plain"
-            value = [] if option.is_flag else [(VALUES | {"--estimator": estimator})[flag]]
-            assert said(flag, *value) != baseline, flag
+            value = [] if option.is_flag else [VALUES.get(f"{name} {flag}") or VALUES[flag]]
+            assert said(*needed, flag, *value) != baseline(*needed), flag
