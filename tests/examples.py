@@ -6,6 +6,7 @@ import sys
 from hypothesis import strategies as st
 
 import bjsim
+from bjsim.games import Casino
 from bjsim.player.chart import Strategy
 from bjsim.player.labels import EXACT, HARD, PAIR, Label, total_labels
 from bjsim.rulebook.cards import UPCARDS, VALUES
@@ -60,3 +61,15 @@ def without_time(value):
 def figures(result):
     """Everything that a seed should fix."""
     return without_time(result._document)
+
+
+class Generous(Casino):
+    """Five cards win, and a 21 of three pays 7:4."""
+
+    name = title = "generous"
+
+    def is_charlie(self, hand):
+        return hand.cards >= 5
+
+    def win_pays(self, position):
+        return 1.75 if position.hand.total == 21 and position.hand.cards == 3 else super().win_pays(position)

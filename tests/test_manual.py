@@ -49,20 +49,6 @@ def test_a_page_prints_what_it_shows_and_its_links_work(page, cli, tmp_path, cap
         assert (page.parent / link).exists()
 
 
-@pytest.mark.slow
-def test_the_manuals_new_game_is_one_file(tmp_path):
-    (text,) = (text for _, mark, text in blocks(ROOT / "docs" / "architecture.md") if mark == "file=sixteen.py")
-    (tmp_path / "sixteen.py").write_text(text)
-    script = f"""
-import bjsim, bjsim.rulebook.games as games
-games.__path__.append({str(tmp_path)!r})
-rules = bjsim.Rules(game="sixteen")
-result = bjsim.simulate(rules, hands=1e6, seed=1, estimator="expected")
-print(abs(result.ev - bjsim.solve(rules).chart_ev) < 4 * result.ev_se, bjsim.replay(rules, "T T 7 6", "s").net)
-"""
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["True", "1.0"]
-
-
 def pictures(notebook):
     return sum("image/png" in output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", []))
 

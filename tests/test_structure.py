@@ -10,11 +10,25 @@ from pathlib import Path
 import pytest
 
 import bjsim
+import bjsim.games
 import bjsim.rulebook.games
 
 # Each imports only those before it.
 LAYERS = ["version", "confidence", "errors", "inputs", "display", "rulebook", "storage", "player", "strategies"]
-LAYERS += ["engine", "solver", "table", "answers", "work", "betting", "training", "studies", "gym", "cli", "__main__"]
+LAYERS += [
+    "engine",
+    "solver",
+    "table",
+    "answers",
+    "work",
+    "betting",
+    "training",
+    "studies",
+    "games",
+    "gym",
+    "cli",
+    "__main__",
+]
 PACKAGE = Path(bjsim.__file__).parent
 MODULES = {
     ".".join(("bjsim", *path.relative_to(PACKAGE).with_suffix("").parts)): path.read_text(encoding="utf-8")
@@ -38,6 +52,8 @@ def imports_in(source, module):
 def own_imports(module):
     """As the modules that they load. The bare package stands for the whole API."""
     for name in imports_in(MODULES[module], module):
+        if name.startswith("bjsim.games.") and module.startswith("bjsim.rulebook.games."):
+            continue  # found only when games are looked for, as a user's own file is
         while name.startswith("bjsim") and name not in MODULES and f"{name}.__init__" not in MODULES:
             name = name.rpartition(".")[0]
         if name.startswith("bjsim"):
@@ -76,7 +92,7 @@ def test_there_is_no_circle():
 def test_only_the_rulebook_knows_a_particular_game():
     names = "|".join(bjsim.rulebook.games.all_games())
     for module, source in MODULES.items():
-        if not module.startswith("bjsim.rulebook"):
+        if not module.startswith(("bjsim.rulebook", "bjsim.games")):
             assert not [
                 one for one in own_imports(module) if re.match(r"bjsim\.rulebook\.(duel|games\.(?!__init__))", one)
             ]
@@ -91,3 +107,10 @@ def test_no_two_classes_share_a_name():
         if isinstance(node, ast.ClassDef)
     )
     assert [name for name, times in names.items() if times > 1] == []
+
+
+def test_pontoon_needs_only_the_public_names():
+    module = "bjsim.rulebook.games.pontoon"
+    names = {name for name in imports_in(MODULES[module], module) if name.startswith("bjsim")}
+    assert names <= {f"bjsim.games.{name}" for name in bjsim.games.__all__}
+    assert not re.search(r"self\._", MODULES[module])

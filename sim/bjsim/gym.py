@@ -9,8 +9,7 @@ from gymnasium import spaces
 from bjsim.player.counts import CountLike
 from bjsim.player.functions import MOST_COUNT, ace_high
 from bjsim.player.policies import MOVES, SITUATIONS, Observation
-from bjsim.rulebook.cards import hand_of
-from bjsim.rulebook.columns import BY_TOTAL, exposed_column
+from bjsim.rulebook.columns import BY_TOTAL, Sight
 from bjsim.rulebook.events import Action
 from bjsim.rulebook.rules import RulesLike, game_of, with_overrides
 from bjsim.table.table import Table, question_at, read_action
@@ -116,8 +115,8 @@ class BlackjackEnv(gymnasium.Env[tuple[int, ...], int]):
         upcard = ace_high(dealt[0])
         if self._game.columns == BY_TOTAL:
             upcard = sum(dealt)
-        elif upcard not in map(ace_high, self._game.columns.numbers):
-            upcard = exposed_column(hand_of(dealt[:2]))
+        elif (face_up := self._game.by_hand().sight.face_up) != 1:  # type: ignore[union-attr]
+            upcard = Sight(face_up).shown(*dealt[:2])
         cards = min(len(last.cards), self._game.most_cards)
         return Observation(last.total, upcard, int(last.soft), 0, cards, SITUATIONS.index("over"))
 

@@ -40,7 +40,8 @@ VALUES = {
     "--ruin": "1%", "--chip": "7", "--sit-out-below": "1", "--table-min": "15", "--table-max": "6", "--most-spots": "2",
     "--rounds": "1", "--trips": "21", "--progression": "paroli", "--stop-loss": "20", "--goal": "20", "--top": "2",
     "--cards": "A 9 K 9", "--java-seed": "1", "--bet": "3", "--name": "Ada", "--side-stake": "2", "--actions": "d",
-    "--start": "-3", "--walk-minutes": "5", "--estimator": "plain", "run --estimator": "expected",
+    "--hole-card": "T", "--hole": "5", "--first-card": "A", "--start": "-3",
+    "--walk-minutes": "5", "--estimator": "plain", "run --estimator": "expected",
     "ramp --estimator": "expected", "hand --game": "classic", "replay --game": "classic", "play --side-bet": "21+3",
 }  # fmt: skip
 JUDGING = ("--true-count", "--deck-estimate")
@@ -49,7 +50,7 @@ NEEDS = {
     "--leave": "--enter 1", "--side-ramp": "--side-bet over-13", "--start": "--count ko", "--quiz": "--count ko",
     "--side-stake": "--side-bet 21+3", "--walk-minutes": "--abandon -1", "--kelly": "--bankroll 5000",
     "--ruin": "--bankroll 5000", "ramp --unit": "--ramp 0:1,2:4", "ramp --table-max": "--chip 1",
-    "risk --progression": "--count none", "replay --actions": "--cards '5 9 5 7 T 2'", "hand --split": "--rules sp2",
+    "risk --progression": "--count none", "replay --actions": "--cards '5 9 3 7 T 2'", "hand --split": "--rules sp2",
     "--java-seed": "--game twentyone --rules inf", "play --indices": "--count hi-lo",
     **{f"{name} {flag}": "--count zen" for name in ("play", "strategy show") for flag in JUDGING},
 }  # fmt: skip
@@ -68,7 +69,7 @@ def _commands(group=main, prefix=""):
 @pytest.mark.parametrize(("name", "command"), list(_commands()), ids=[name for name, _ in _commands()])
 def test_no_option_is_silent(name, command, cli, tmp_path, monkeypatch):
     monkeypatch.setattr("bjsim.studies.risk.Work", partial(Work, usual_hands=3000))  # for the formulas
-    (tmp_path / "tables.csv").write_text("name,rules,penetration,min,max,others\nOne,nosplit,5/6,,,0\n")
+    (tmp_path / "tables.csv").write_text("name,rules,penetration,min,max,others\nOne,nosplit,5/6,,,1\n")
     if name == "report":
         cli("run --hands 100 --out saved")
     usual = shlex.split(COMMANDS[name])

@@ -14,12 +14,12 @@ from bjsim.engine.compiler.checking import check_tables
 from bjsim.engine.compiler.compiled import compile_seating
 from bjsim.engine.compiler.graph import walk
 from bjsim.engine.compiler.program import check_hands
-from bjsim.player.decisions import Player
 from bjsim.rulebook.events import Split
 from bjsim.rulebook.games.casino import Casino
 from bjsim.rulebook.words import CHOICES
 from bjsim.work.options import Play
 from bjsim.work.seating import read_play
+from tests.examples import Generous
 from tests.replaying import assert_agree
 
 pytestmark = pytest.mark.filterwarnings("ignore::bjsim.InputWarning")
@@ -29,6 +29,7 @@ RULE_FEATURES = {
     name: [value for value in dict.fromkeys(choice.words.values()) if value != choice.default]
     for name, choice in CHOICES.items()
 } | {"decks": [1, "inf"], "double": ["9-11", "none"], "max_hands": [1, 3], "natural_pays": [1.2], "charlie": [5]}
+RULE_FEATURES |= {"hole_card": ["2-6/T"], "game": [Generous]}
 COUNTING = {
     "indices": ["illustrious-18+fab-4"],
     "ramp": ["-1:0,0:1,2:2x3"],
@@ -49,7 +50,7 @@ FEATURES = [(name, value) for name, values in (RULE_FEATURES | COUNTING | OTHER_
 
 def rules_of(features):
     """None where they do not go together."""
-    words = {"decks": 2, "max_hands": 2} | {name: value for name, value in features.items() if name in CHOICES}
+    words = {"decks": 2, "max_hands": 2} | {name: value for name, value in features.items() if name in RULE_FEATURES}
     try:
         rules = Rules(**{"hit_split_aces": "double_split_aces" in features} | words)
     except InputError:
@@ -76,7 +77,7 @@ def tables():
 
 def deal(features):
     rules = rules_of(features)
-    play = {name: value for name, value in features.items() if name not in CHOICES}
+    play = {name: value for name, value in features.items() if name not in RULE_FEATURES}
     play |= {"strategy": "basic-s17"} | ({"count": "hi-opt-2"} if COUNTING.keys() & features else {})
     estimator, records = play.pop("estimator", None), {name: play.pop(name, False) for name in ("told", "staking")}
     assert_agree(rules, shoes=6, **records, **play)
@@ -122,11 +123,11 @@ def test_tables_that_do_not_fit_are_refused_before_the_first_card(part, field, s
 
 def test_a_game_that_loses_its_splits_is_refused():
     class Forgetful(Casino):
-        def act(self, state, action):
-            after, events = super().act(state, action)
+        def after_split(self, board, position):
+            after, events = super().after_split(board, position)
             return after, tuple(event for event in events if not isinstance(event, Split))
 
     seating = read_play(Rules.parse("sp2,suited2:1"), Play("basic-s17"), expected=False).seated()
     game = Forgetful(seating.rules)
     with pytest.raises(InputError, match="not those that finish"):
-        check_hands(walk([game], [], Player(seating.rules, seating.chart), seating), game)
+        check_hands(walk([game], seating), game)

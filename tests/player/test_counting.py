@@ -179,9 +179,9 @@ def test_a_ramp_is_sized_to_the_bankroll(counted, sizing):
 @pytest.mark.slow
 def test_generated_indices_are_within_one_of_the_published(tmp_path):
     generated = bjsim.generate_indices(GAME)
-    ours = {(play.hand, play.upcard, play.at_or_above, play.below): play.threshold for play in plays_of(generated)}
+    ours = {(play.hand, play.column, play.at_or_above, play.below): play.threshold for play in plays_of(generated)}
     for play in plays_of(Indices.load("illustrious-18")):
-        assert abs(ours[play.hand, play.upcard, play.at_or_above, play.below] - play.threshold) <= 1
+        assert abs(ours[play.hand, play.column, play.at_or_above, play.below] - play.threshold) <= 1
     worth = generated.to_frame()["worth"]
     assert worth.is_monotonic_decreasing
     entries = [{"name": "chart"}, {"indices": generated.save(tmp_path / "ours.csv")}]

@@ -11,8 +11,8 @@ from bjsim.player.chart import rows_of
 from bjsim.player.decisions import Player
 from bjsim.player.fitting import fitted
 from bjsim.player.labels import PAIR
-from bjsim.rulebook.events import DealerFinished, Finished, Need
-from bjsim.rulebook.rules import build_game, game_of
+from bjsim.rulebook.events import DealerFinished, Finished, Insured, Need
+from bjsim.rulebook.rules import build_game
 from bjsim.solver.charts import Charting
 from bjsim.solver.hands import pool_of
 from bjsim.solver.tree import Tree
@@ -20,18 +20,20 @@ from tests import reference
 from tests.examples import casino_rules, charts
 from tests.reference import published
 
+SMALL_SHOE = (3, 0, 0, 0, 3, 0, 0, 7, 0, 14)
+
 
 def enumerate_every_deal(rules, chart, shoe):
     """An oracle that shares no mathematics with the solver: the rulebook, card by card."""
-    game, player = build_game(rules, most_cards=9), Player(rules, fitted(chart, rules))
+    game, player = build_game(rules), Player(rules, fitted(chart, rules))
 
     def after(step, left, hole):
         state, events = step
         ends = [event.outcome for event in events if isinstance(event, DealerFinished)]
         ev, outcomes = (0, np.eye(len(game.outcomes))[ends[0]]) if ends else worth(state, left, hole)
-        return ev + sum(
-            game.mean_payoffs(event) @ outcomes for event in events if isinstance(event, Finished)
-        ), outcomes
+        paid = [game.mean_payoffs(event) for event in events if isinstance(event, Finished)]
+        paid += [event.payoffs for event in events if isinstance(event, Insured)]
+        return ev + sum(payoffs @ outcomes for payoffs in paid), outcomes
 
     @cache
     def worth(state, left, hole):
@@ -111,7 +113,7 @@ def test_chase_is_bounded_by_perfect_play():
 @settings(max_examples=5)
 @given(casino_rules(decks=1), charts)
 def test_the_solver_agrees_with_every_deal_of_a_small_shoe(rules, chart):
-    shoe = (5, 0, 3, 0, 0, 0, 0, 7, 0, 14)
+    shoe = SMALL_SHOE
     assert bjsim.solve(rules, chart, shoe=shoe).chart_ev == pytest.approx(
         enumerate_every_deal(rules, chart, shoe), abs=1e-10
     )
@@ -129,7 +131,7 @@ def test_a_charts_exact_ev_agrees_with_its_simulation(rules, chart):
 def test_no_change_of_one_cell_improves_basic(rules):
     solution, tree, pick = (
         bjsim.solve(rules, "composition"),
-        Tree(game_of(rules), pool_of(rules)),
+        Tree(rules, pool_of(rules)),
         random.Random(1).choice,
     )
     charting, basic = Charting(tree), rows_of(bjsim.solve(rules).strategy)

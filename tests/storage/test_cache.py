@@ -65,7 +65,7 @@ def test_other_code_or_other_rules_never_share_an_entry(folder, monkeypatch):
         "h17",
         "s17",
     ]
-    monkeypatch.setattr(cache, "source_digest", lambda: "edited")
+    monkeypatch.setattr(cache, "source_digest", lambda folder: "edited")
     assert cache.cached_for(bjsim.Rules.parse("h17"), "", lambda: "new") == "new"
 
 

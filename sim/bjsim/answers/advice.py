@@ -2,11 +2,12 @@
 
 from bjsim.display.page import Grid, Page, Shown, exactly
 from bjsim.rulebook.cards import hand_of, parse_cards
+from bjsim.rulebook.columns import group_name
 from bjsim.rulebook.rules import Rules, describe, game_of
 from bjsim.solver.advice import Advice
 
 
-def show_advice(advice: Advice, rules: Rules, held: str, upcard: str, seen: str) -> Shown:
+def show_advice(advice: Advice, rules: Rules, held: str, upcard: str | None, hole: str | None, seen: str) -> Shown:
     """Best move first."""
     columns = {"EV, % of the bet": advice.ev} | ({"Before the peek": advice.before_peek} if advice.before_peek else {})
     ranked = sorted(advice.ev, key=lambda action: -(advice.before_peek or advice.ev)[action])
@@ -15,7 +16,9 @@ def show_advice(advice: Advice, rules: Rules, held: str, upcard: str, seen: str)
     )
     facts = [("Best", advice.best), *_insurance(rules, held, advice)]
     notes = ["Early surrender is decided before the peek."] * bool(advice.before_peek) + _suit_notes(rules, held)
-    subtitle = f"{held} against {upcard}" + f", having seen {seen}" * bool(seen)
+    read = [group for group in rules.hole_card for card in parse_cards(hole or "") if card.value in group]
+    subtitle = held + f" against {upcard}" * bool(upcard) + "".join(f", hole card {group_name(one)}" for one in read)
+    subtitle += f", having seen {seen}" * bool(seen)
     offer = {} if advice.insurance is None else {"insurance": advice.insurance, "take_insurance": advice.take_insurance}
     rows = [{"action": action, "ev": advice.ev[action], "best": action == advice.best} | offer for action in ranked]
     return Shown(Page(describe(rules, shuffle=False), subtitle, facts, [grid], notes), advice.to_dict(), rows)

@@ -1,11 +1,15 @@
 """What was asked. Pages, reports and the command that repeats a result all read it here."""
 
+import re
+from dataclasses import replace
 from typing import Any
 
-from bjsim.errors import quietly
+from bjsim.errors import InputError, quietly
 from bjsim.player.statement import Playing
 from bjsim.rulebook.descriptions import plain_rules
-from bjsim.rulebook.rules import Rules, describe, full_shoe, game_of
+from bjsim.rulebook.games import GameName, all_games
+from bjsim.rulebook.own_games import conduct
+from bjsim.rulebook.rules import GameLike, Rules, code_behind, describe, full_shoe, game_of, read_of
 from bjsim.storage.stored import DamagedError, Stored, nested, optional
 
 
@@ -33,6 +37,13 @@ class Description(Stored):
         )
 
 
+class OwnGame(Stored):
+    """A game of one's own is stored as its description, never as code or as a file to run."""
+
+    description: Description
+    conduct: str  # a digest of every answer that its rules give
+
+
 class GameNamed(Stored):
     """A game by its words."""
 
@@ -40,21 +51,38 @@ class GameNamed(Stored):
     rules: str
     decks: int | str
     penetration: int | None
+    hole_card: str | None = optional()
+    own_game: OwnGame | None = nested(default=None)
 
     @classmethod
     def of(cls, rules: Rules) -> "GameNamed":
-        decks = rules.decks if isinstance(rules.decks, int) else "inf"
-        return cls(game=rules.game, rules=str(rules), decks=decks, penetration=rules.cut)
+        is_own = code_behind(rules).is_own
+        return cls(
+            game=rules.game,
+            rules=str(rules),
+            decks=rules.decks if isinstance(rules.decks, int) else "inf",
+            penetration=rules.cut,
+            hole_card=read_of(rules),
+            own_game=OwnGame(description=Description.of(rules), conduct=conduct(game_of(rules))) if is_own else None,
+        )
 
-    def as_rules(self) -> Rules:
+    def as_rules(self, game: GameLike | None = None) -> Rules:
+        """A saved game of one's own needs its `game` again."""
         if set(self.rules) & set("./\\"):  # words, never a path to read
             raise DamagedError("the rules are not words")
+        if game is None and self.game not in all_games() and not isinstance(self.game, GameName):
+            raise InputError(f"The game {self.game} is your own, and a saved result runs no code. Give it with --game.")
         with quietly():  # a stored cut is surely cards
-            return Rules.parse(self.rules, game=self.game, penetration=self.penetration)
+            return Rules.parse(
+                self.rules, game=game or self.game, penetration=self.penetration, hole_card=self.hole_card
+            )
 
     @property
     def description(self) -> Description:
-        return Description.of(self.as_rules())
+        if self.own_game is None:
+            return Description.of(self.as_rules())
+        own = self.own_game.description  # whose cut may since have been moved up
+        return replace(own, shuffle=re.sub(r"(?<=cut at )\d+", str(self.penetration), own.shuffle))
 
     @property
     def title(self) -> str:

@@ -5,12 +5,14 @@ from typing import Any
 
 from bjsim.display.page import Grid, Page, Shown
 from bjsim.player.card import CardNotes
-from bjsim.player.chart import Strategy, legend_of, lines_of
+from bjsim.player.chart import Strategy, columns_of, legend_of, lines_of, rows_of
 from bjsim.player.counts import CardCounter, Count
 from bjsim.player.indices import Indices, index_lines, plays_of
 from bjsim.player.library import COUNTS, INDICES, shipped, summary_of
+from bjsim.player.panels import Marks, panels_of
 from bjsim.player.statement import CountKept
 from bjsim.rulebook.columns import column_name
+from bjsim.rulebook.rules import Rules, describe
 from bjsim.solver.strategies import known_strategies
 from bjsim.storage.stored import to_json
 
@@ -20,10 +22,11 @@ _SOLVED_INDICES = {
 }
 
 
-def show_chart(chart: Strategy, game: str, notes: CardNotes) -> Shown:
+def show_chart(chart: Strategy, rules: Rules | None, notes: CardNotes) -> Shown:
     """With any indices in their cells, and whatever was assumed in reading them."""
     header, *rows = lines = lines_of(chart)
-    grid, legend = chart_grid(chart, notes.marks(lines))
+    marks, game = notes.marks(lines), describe(rules, shuffle=bool(notes.counter)) if rules else ""
+    grids, legend = chart_grids(chart, rules, marks)
     assumptions = [*chart.assumptions, *(notes.indices.assumptions if notes.indices else ())]
     document = _counted_by(notes.counter, notes.indices) | {
         "name": chart.name,
@@ -32,8 +35,12 @@ def show_chart(chart: Strategy, game: str, notes: CardNotes) -> Shown:
         "indices": _index_rows(notes.indices) if notes.indices else [],
         "ramp": notes.plan and str(notes.plan.ramp),
     }
-    page = Page(chart.name, game, [], [grid], [legend, *notes.footnotes(lines), *assumed(assumptions)])
-    return Shown(page, document, [dict(zip(header, row, strict=True)) for row in grid.rows])
+    page = Page(chart.name, game, [], grids, [legend, *notes.footnotes(lines), *assumed(assumptions)])
+    marked = [
+        {name: f"{code} {marks.get((row[0], name), '')}".strip() for name, code in zip(header, row, strict=True)}
+        for row in rows
+    ]
+    return Shown(page, document, marked)
 
 
 def show_indices(indices: Indices, counter: CardCounter | None, title: str, about: str, named: dict[str, Any]) -> Shown:
@@ -72,14 +79,11 @@ def strategy_list() -> Shown:
     return Shown(Page("Built in", "Each of these options also takes a file of your own.", [], grids), document, rows)
 
 
-def chart_grid(chart: Strategy, marks: dict[tuple[str, str], str]) -> tuple[Grid, str]:
+def chart_grids(chart: Strategy, rules: Rules | None, marks: Marks) -> tuple[list[Grid], str]:
     """The chart with its marks, and its legend."""
-    header, *lines = lines_of(chart)
-    rows = [
-        [label, *(f"{code} {marks.get((label, up), '')}".strip() for up, code in zip(header[1:], codes, strict=True))]
-        for label, *codes in lines
-    ]
-    return Grid(header, rows, is_chart=True), "; ".join(map(" ".join, legend_of(chart).items()))
+    return panels_of(rows_of(chart), columns_of(chart), rules, marks), "; ".join(
+        map(" ".join, legend_of(chart).items())
+    )
 
 
 def assumed(assumptions: Sequence[str]) -> list[str]:

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bjsim.answers.charts import assumed, chart_grid
+from bjsim.answers.charts import assumed, chart_grids
 from bjsim.display.page import Grid, Page, Shown, exactly, percent
 from bjsim.errors import InputError
 from bjsim.inputs.grid import scalars
 from bjsim.player.chart import Strategy, legend_of
 from bjsim.rulebook.cards import VALUES, name_of
-from bjsim.rulebook.rules import Rules, describe, game_of
+from bjsim.rulebook.rules import Rules, describe, game_of, read_of
 from bjsim.solver.charts import Mistake
 from bjsim.solver.edge import RuleEffect, ev_by_rule
 from bjsim.solver.hands import Pool, pool_of
-from bjsim.solver.outcomes import dealer_of
+from bjsim.solver.layout import layout_for
 from bjsim.solver.tree import Tree
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ class Solution:
     _pool: Pool = field(repr=False)
     _mistakes: list[Mistake] = field(repr=False)
     _is_audit: bool = field(repr=False)
+    _first_card: int | None = field(repr=False)
 
     @property
     def mistakes(self) -> pd.DataFrame:
@@ -74,6 +75,7 @@ class Solution:
         figures: dict[str, Any] = {"game": self.rules.game, "rules": str(self.rules), "strategy": self.strategy.name}
         figures |= {"ev": self.ev, "chart_ev": self.chart_ev, "basic_ev": self.basic_ev, "seconds": self.seconds}
         figures["shoe"] = None if self._pool.endless else list(self._pool.cards)
+        figures |= {"hole_card": read_of(self.rules), "first_card": self._first_card and name_of(self._first_card)}
         figures["mistakes"] = self._mistake_records()
         figures["by_rule"] = [step._asdict() for step in self._by_rule]
         if dealer:
@@ -97,8 +99,9 @@ class Solution:
         game = game_of(self.rules).by_hand()
         if game is None or not game.dealer_table():
             raise InputError(f"In {self.rules.game} the dealer has no fixed outcomes. Ask this of a casino game.")
-        by_showing = dealer_of(game).outcomes(self._pool, np.zeros((1, 10), int))[0]
-        upcards, records = np.array(list(game.showings().values())), []
+        layout, records = layout_for(self.rules), []
+        by_showing = layout.dealers[0][0].outcomes(self._pool, np.zeros((1, 10), int))[0]
+        upcards = np.array([showing.column for showing in layout.showings])
         for upcard, heading in zip(game.columns.numbers, game.columns.names, strict=True):
             chances = by_showing[:, upcards == upcard].sum(1)
             if (total := chances.sum()) > 0:
@@ -108,18 +111,19 @@ class Solution:
 
     @cached_property
     def _by_rule(self) -> list[RuleEffect]:
-        return ev_by_rule(self.rules, self.ev, self._pool == pool_of(self.rules))
+        given = ["this shoe"] * (self._pool != pool_of(self.rules))
+        given += [f"a first card of {name_of(self._first_card)}"] if self._first_card else []
+        return ev_by_rule(self.rules, self.ev, " and ".join(given))
 
     @cached_property
     def _removal(self) -> dict[str, float]:
-        game = game_of(self.rules).by_hand()
-        if self._pool.endless or game is None:
+        if self._pool.endless:
             raise InputError("Removing a card from an infinite deck changes nothing. Give a number of decks.")
         effects = {}
         for value in VALUES:
-            if self._pool.cards[value - 1]:
-                tree = Tree(game, self._pool.without([value]))
-                effects[name_of(value)] = tree.ev(tree.best()) - self.ev
+            if self._pool.cards[value - 1] > (value == self._first_card):
+                tree = Tree(self.rules, self._pool.without([value]))
+                effects[name_of(value)] = tree.ev(tree.best(), self._first_card) - self.ev
         return effects
 
 
@@ -129,17 +133,18 @@ def show_solution(solution: Solution, *, dealer: bool, removal: bool) -> Shown:
     facts = [(f"EV of {chart.name}", exactly(solution.chart_ev))]
     facts += [("EV of basic", exactly(solution.basic_ev))] * (chart.name != "basic" or solution._is_audit)
     facts.append(("EV of perfect play", f"{exactly(solution.ev)}  (composition-dependent)"))
-    grid, legend = chart_grid(chart, {})
+    panels, legend = chart_grids(chart, solution.rules, {})
     grids, notes = _grids(solution, dealer, removal), [legend]
     if solution._is_audit:
         facts.append(("Wrong cells", str(len(solution._mistakes))))
         notes = assumed(chart.assumptions)
     else:
-        grids.append(grid)
+        grids += panels
     is_whole = solution._pool == pool_of(solution.rules)
     shoe = "" if is_whole else f" of the shoe {','.join(map(str, solution._pool.cards))}"
     insuring = "insuring only as the chart says" if "Y" in legend_of(chart) else "never insuring"
-    subtitle = f"Exact, off the top{shoe}, {insuring}; {solution.seconds:.2f} s"
+    first = f", with a first card of {name_of(solution._first_card)}" if solution._first_card else ""
+    subtitle = f"Exact, off the top{shoe}{first}, {insuring}; {solution.seconds:.2f} s"
     # In CSV the summary is on every row: one for each wrong cell, each upcard and each removed card.
     rows = solution._mistake_records() + (solution._dealer_records() if dealer else [])
     rows += [{"removed": card, "effect": effect} for card, effect in (solution._removal if removal else {}).items()]

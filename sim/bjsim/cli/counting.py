@@ -11,7 +11,7 @@ from bjsim.cli.saving import finished_or_partial, work_and_save
 from bjsim.display.page import shown
 from bjsim.errors import InputError
 from bjsim.inputs.files import check_new_file
-from bjsim.rulebook.rules import describe
+from bjsim.rulebook.rules import describe, read_of
 from bjsim.work.options import Play, Running, Sizing, Stakes, Trip, names_in
 
 _ONLY_FOR_FITTING = ("spread", "chip", "sit_out_below", "most_spots")
@@ -81,7 +81,7 @@ def _dealt_for_ramp(typed: dict[str, Any], ramp: str | None, most_spots: int | N
 @click.argument("file")
 @options.flags(Sizing)
 @options.text("--rounds-per-hour", metavar="N|auto", help="For a table that does not give its own.  [default: auto]")
-@options.flags(Stakes, only=["walk_minutes"])
+@options.together(options.flags(Stakes, only=["walk_minutes"]), options.which_game)
 @options.together(options.flags(Play, Running, but=["ramp", "others", *_SIDE_BETS]), options.saving)
 def scout(file: str, **typed: Any) -> None:
     """Rank real tables by what each wins an hour, with its own indices and best bets.
@@ -146,7 +146,7 @@ def indices(style: str, out: str | None, **typed: Any) -> None:
     counter = CardCounter.at(rules, typed["count"] or "hi-lo", **judging)
     bets = f"the ramp {typed['ramp']}" if typed["ramp"] else "flat bets"
     about = f"departures from basic, ranked by their worth at {bets}"
-    named = {"game": rules.game, "rules": str(rules), "penetration": rules.cut}
+    named = {"game": rules.game, "rules": str(rules), "penetration": rules.cut, "hole_card": read_of(rules)}
     show(style, show_indices(found, counter, describe(rules), about, named))
     if out is not None:
         note(f"Saved {found.save(out)}")

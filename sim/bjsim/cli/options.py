@@ -89,13 +89,19 @@ def take_rules(options: dict[str, Any]) -> Rules:
     return declared.take_rules(options.pop("rules"), options)
 
 
+which_game = text(
+    "--game", metavar="NAME|FILE.py", help=f"{', '.join(all_games())}, or your own.  [default: {USUAL_GAME}]"
+)
 game = together(
-    text("--game", metavar="NAME", help=f"{', '.join(all_games())}.  [default: {USUAL_GAME}]"),
+    which_game,
     text("--rules", metavar="WORDS|FILE", help="Words such as h17,ls; a preset; or a TOML file.", joins=True),
     text("--decks", metavar="N", help="1 to 12, or inf."),
 )
+read_game = together(
+    game, text("--hole-card", metavar="READ", help="What you learn of it: exact, or groups such as T or 2-5/6-9.")
+)
 dealt_game = together(
-    game, text("--penetration", metavar="CUT", help="75%, 0.75, 4.5/6, or a number of cards.  [default: 75%]")
+    read_game, text("--penetration", metavar="CUT", help="75%, 0.75, 4.5/6, or a number of cards.  [default: 75%]")
 )
 shoe = text("--shoe", metavar="COUNTS", help="Ten counts of cards, ace first, in place of the full shoe.")
 chart_out = text("--out", metavar="FILE", help="Save the chart as .csv, or draw it as .png, .svg or .pdf.")

@@ -136,8 +136,11 @@ def _chart(grid: Grid) -> Text:
         for row, label in enumerate(labels):
             cells = zip(columns[first : first + size], widths[first:], strict=False)
             styled = [
-                (f" {column[row]}".ljust(width), f"black on {PLAY_COLOURS[column[row][0]]}" if row else "bold")
-                for column, width in cells
+                (f" {column[row]}".ljust(width), _cell_style(column[row]) if row else "bold") for column, width in cells
             ]
             lines.append(Text.assemble((label.ljust(margin), "" if row else "bold"), *styled))
     return Text("\n").join(lines[1:])
+
+
+def _cell_style(cell: str) -> str:
+    return f"black on {PLAY_COLOURS[cell[0]]}" if cell else ""

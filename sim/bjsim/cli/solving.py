@@ -12,14 +12,13 @@ from bjsim.errors import warn
 
 
 @click.command(epilog=options.RULE_WORDS)
-@options.together(options.game, options.shoe)
+@options.together(options.read_game, options.shoe)
+@options.text("--first-card", metavar="CARD", help="Value a round in which this is your first card.")
 @options.text("--strategy", metavar="NAME|FILE", help="Value this chart, and list its wrong cells.")
 @click.option("--dealer", is_flag=True, help="Add the dealer's outcomes by upcard.")
 @click.option("--removal", is_flag=True, help="Add the effects of removal.")
 @options.together(options.chart_out, options.output_format)
-def solve(
-    strategy: str | None, shoe: str | None, dealer: bool, removal: bool, out: str | None, style: str, **typed: Any
-) -> None:
+def solve(dealer: bool, removal: bool, out: str | None, style: str, **typed: Any) -> None:
     """Find the best chart and the exact EV off the top, with what each rule adds; or audit a chart.
 
     \b
@@ -32,7 +31,7 @@ def solve(
 
     rules = options.take_rules(typed)
     check_chart_file(out)
-    solution = bjsim.solve(rules, strategy or "basic", shoe=shoe)
+    solution = bjsim.solve(rules, **options.given(typed))
     show(style, show_solution(solution, dealer=dealer, removal=removal))
     if out is not None:
         note(f"Saved {solution.strategy.save(out)}")
@@ -40,12 +39,13 @@ def solve(
 
 @click.command(epilog=options.RULE_WORDS)
 @click.argument("cards", nargs=-1, required=True)
-@options.text("--up", metavar="CARD", help="The dealer's upcard; both cards, if they are exposed.", required=True)
+@options.text("--up", metavar="CARD", help="The dealer's upcard; both cards, if they are exposed.")
+@options.text("--hole", metavar="CARD", help="With --hole-card, any card of the group that you read.")
 @options.text("--seen", metavar="CARDS", help="Other cards that have left the shoe.", joins=True)
 @options.text("--doubled", metavar="N", help="The last N cards came by doubling.")
 @click.option("--split", is_flag=True, help="It is the new hand of a split; with freebets, a free hand.")
-@options.together(options.game, options.shoe, options.output_format)
-def hand(cards: tuple[str, ...], up: str, seen: str | list[str] | None, style: str, **typed: Any) -> None:
+@options.together(options.read_game, options.shoe, options.output_format)
+def hand(cards: tuple[str, ...], up: str | None, seen: str | list[str] | None, style: str, **typed: Any) -> None:
     """Give the exact EV of each legal action on one hand.
 
     \b
@@ -55,10 +55,12 @@ def hand(cards: tuple[str, ...], up: str, seen: str | list[str] | None, style: s
     """
     from bjsim.answers.advice import show_advice
 
+    if typed["hole"] is not None:
+        typed["hole_card"] = typed["hole_card"] or "exact"
     rules, held = options.take_rules(typed), ",".join(cards)
     seen = ",".join(seen) if isinstance(seen, list) else seen or ""
     advice = bjsim.hand(rules, held, up, seen=seen, **options.given(typed))
-    show(style, show_advice(advice, rules, held, up, seen))
+    show(style, show_advice(advice, rules, held, up, typed["hole"], seen))
 
 
 @click.command("side-bet", epilog=options.RULE_WORDS)

@@ -39,7 +39,7 @@ def report_html(
             more=more,
             pictures={_CAPTIONS[name]: base64.b64encode(content).decode() for name, content in pictures.items()},
             command=shlex.join(["bjsim", *command]),
-            uses_files=any(word.endswith((".csv", ".xlsx", ".txt", ".tsv", ".md")) for word in command),
+            uses_files=any(word.endswith((".csv", ".xlsx", ".txt", ".tsv", ".md", ".py")) for word in command),
             version=version,
         )
     )

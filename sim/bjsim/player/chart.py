@@ -16,12 +16,14 @@ from bjsim.inputs.grid import Row, csv_text, numbered, read_grid
 from bjsim.player.codes import INSURING, MEANINGS
 from bjsim.player.functions import Function, tabulate
 from bjsim.player.labels import Label, Rows, insurance_label, label_for
+from bjsim.player.panels import panels_of
 from bjsim.player.reading.chart_gaps import complete
 from bjsim.player.reading.charts import read_lines
-from bjsim.rulebook.columns import ALL_COLUMNS, Columns
+from bjsim.rulebook.columns import BY_HAND, BY_TOTAL, BY_UPCARD, Columns
+from bjsim.rulebook.descriptions import common_name, special_rules
 from bjsim.rulebook.events import Question
 from bjsim.rulebook.games import USUAL_GAME
-from bjsim.rulebook.rules import Rules, as_rules, describe, game_of
+from bjsim.rulebook.rules import GameLike, Rules, as_rules, describe, game_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,12 +72,15 @@ class Strategy:
         if not hasattr(frame, "columns"):
             raise InputError(f"A chart is read from a DataFrame, not from {type(frame).__name__}.")
         numbered_index = frame.index.name is None and frame.index.dtype.kind == "i"
-        labelled = numbered_index and len(frame.columns) not in (13, *(len(one.names) for one in ALL_COLUMNS))
+        labelled = numbered_index and len(frame.columns) not in (
+            13,
+            *(len(one.names) for one in (BY_UPCARD, BY_HAND, BY_TOTAL)),
+        )
         flat = frame if labelled else frame.rename_axis([None] * frame.index.nlevels).reset_index()
         return from_lines([flat.columns, *flat.itertuples(index=False)], name)
 
     @classmethod
-    def from_function(cls, function: Function, name: str | None = None, *, game: str = USUAL_GAME) -> Strategy:
+    def from_function(cls, function: Function, name: str | None = None, *, game: GameLike = USUAL_GAME) -> Strategy:
         """Tabulate `function(hand, upcard)`, which returns a move such as `"hit"`. An ace is 11.
 
         `hand` has `total`, `soft`, `pair` (the paired card, or 0) `cards` (how many) and, with two cards,
@@ -200,9 +205,16 @@ def draw_card(chart: Strategy, rules: Rules | None, notes: CardNotes) -> Figure:
     """It names the game, if that is known."""
     from bjsim.display.plots.card import strategy_card
 
-    lines, game = lines_of(chart), describe(rules, shuffle=bool(notes.counter)) if rules else ""
-    footnotes = notes.footnotes(lines) + [f"Warning: {warning}" for warning in warnings_so_far()]
-    return strategy_card(lines, legend_of(chart), chart.name, game, notes.marks(lines), footnotes)
+    lines, title, game, special = lines_of(chart), chart.name, "", []
+    if rules:
+        title, game = (
+            f"{common_name(game_of(rules))}: {chart.name} strategy",
+            describe(rules, shuffle=bool(notes.counter)),
+        )
+        special = special_rules(game_of(rules))
+    footnotes = [*notes.footnotes(lines), " ".join(special), *(f"Warning: {one}" for one in warnings_so_far())]
+    panels = panels_of(chart._rows, chart._columns, rules, notes.marks(lines))
+    return strategy_card(panels, legend_of(chart), title, game, footnotes)
 
 
 def save_chart(chart: Strategy, path: PathLike, draw: Callable[[], Figure], has_counts: bool) -> Path:
@@ -247,14 +259,14 @@ def code_for(chart: Strategy, question: Question, count: int = 0) -> str:
     """The cell that covers a hand."""
     rows = rows_of(chart, count)
     label = label_for(rows, question.hand, question.may_split, question.wager)
-    return rows[label][chart._columns.numbers.index(question.upcard)]
+    return rows[label][chart._columns.numbers.index(question.column)]
 
 
 def insures(chart: Strategy, question: Question, count: int = 0) -> bool:
     """Whether it takes the insurance on offer."""
     rows = rows_of(chart, count)
     label = insurance_label(rows, question.hand, question.may_split)
-    return label is not None and rows[label][chart._columns.numbers.index(question.upcard)] == "Y"
+    return label is not None and rows[label][chart._columns.numbers.index(question.column)] == "Y"
 
 
 def cards_counted(chart: Strategy) -> int:

@@ -5,7 +5,8 @@ from functools import cache, lru_cache
 
 from bjsim.rulebook.events import Action
 
-# The first legal move is played. Stand ends every list, because it is always legal.
+# The first legal move is played, and else the first of these that is legal.
+_AT_LAST = (Action.STAND, Action.HIT, Action.DOUBLE, Action.SPLIT, Action.SURRENDER)
 PREFERENCES = {
     "S": (),
     "H": (Action.HIT,),
@@ -64,7 +65,7 @@ def resolve(code: str, actions: tuple[Action, ...], double_after_split: bool) ->
     """The move that a cell plays among the legal ones."""
     if code in WITHOUT_DOUBLE_AFTER_SPLIT:
         code = "P" if double_after_split else WITHOUT_DOUBLE_AFTER_SPLIT[code]
-    return next((action for action in PREFERENCES[code] if action in actions), Action.STAND)
+    return next((action for action in (*PREFERENCES[code], *_AT_LAST) if action in actions), Action.STAND)
 
 
 @lru_cache(maxsize=1024)

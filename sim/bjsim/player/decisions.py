@@ -17,7 +17,7 @@ class Player:
         self._double_after_split = rules.double_after_split
         self._indices: dict[tuple[Label | None, int], dict[Action, Index]] = {}
         for play in plays_of(indices):
-            self._indices.setdefault((play.hand, play.upcard), {})[play.subject] = play
+            self._indices.setdefault((play.hand, play.column), {})[play.subject] = play
 
     def indices_for(self, question: Question) -> dict[Action, Index]:
         """The index plays that bear on a question, by subject. A pair's own come before its total's."""
@@ -72,6 +72,4 @@ class Player:
                 move = index.below if index.at_or_above is Action.DOUBLE else index.at_or_above
             if move is subject and (index or subject is Action.SPLIT):
                 break
-        if move in actions:
-            return move
-        return Action.HIT if Action.HIT in actions else Action.STAND
+        return move if move in actions else resolve("H", actions, self._double_after_split)

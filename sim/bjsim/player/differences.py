@@ -3,7 +3,7 @@
 from bjsim.player.codes import resolve
 from bjsim.player.index import Index
 from bjsim.player.labels import ANY_INSURANCE, EXACT, INSURANCE, PAIR, Label, Rows, chart_order, hand_for, label_for
-from bjsim.rulebook.columns import column_name
+from bjsim.rulebook.columns import column_name, upcard_in
 from bjsim.rulebook.events import LETTERS, Action, Position, Wager
 from bjsim.rulebook.rules import Rules, game_of
 from bjsim.storage.stored import Stored
@@ -31,7 +31,7 @@ def differing_cells(rules: Rules, first: Rows, other: Rows) -> list[Difference]:
         hand, wager = hand_for(label), Wager(doubles=int("doubled" in label.wager))
         codes = [rows[label_for(rows, hand, label.kind == PAIR, label.wager)] for rows in (first, other)]
         for upcard, name, *pair in zip(game.columns.numbers, game.columns.names, *codes, strict=True):
-            legal = by_hand.opening_plays(Position(hand, upcard, wager)) if by_hand else _DRAWING
+            legal = by_hand.opening_plays(Position(hand, upcard_in(upcard), wager)) if by_hand else _DRAWING
             if label.kind == PAIR and Action.SPLIT not in legal:
                 continue
             choices = [legal]
@@ -48,7 +48,7 @@ def _differing_insurance(rules: Rules, label: Label, *charts: Rows) -> list[Diff
     return [
         Difference(hand=str(label), upcard=name, first=first, play=other)
         for upcard, name, first, other in zip(columns.numbers, columns.names, *marks, strict=True)
-        if first != other and by_hand and by_hand.insurance(upcard)
+        if first != other and by_hand and by_hand.insurance(upcard_in(upcard))
     ]
 
 
@@ -66,7 +66,7 @@ def index_marks(plays: tuple[Index, ...]) -> dict[tuple[str, str], str]:
     """By row and column: `D+2` doubles from +2 up, and `R<+1` surrenders below +1."""
     marks: dict[tuple[str, str], list[str]] = {}
     for play in plays:
-        cell = str(play.hand or "insurance"), column_name(play.upcard)
+        cell = str(play.hand or "insurance"), column_name(play.column)
         side = "" if play.at_or_above is play.subject else "<"
         marks.setdefault(cell, []).append(f"{LETTERS[play.subject].upper()}{side}{play.threshold:+d}")
     return {cell: " ".join(sorted(texts)) for cell, texts in marks.items()}

@@ -5,7 +5,7 @@ from functools import lru_cache
 from bjsim.errors import InputError
 from bjsim.player.chart import Strategy, columns_of, rebuilt, rows_of
 from bjsim.player.labels import HARD, Label, Rows, in_order, rows_of_play, total_labels, wager_labels
-from bjsim.rulebook.columns import BY_HAND, BY_UPCARD, Columns, like_upcard
+from bjsim.rulebook.columns import BY_HAND, BY_UPCARD, Columns, like_upcard, shown_in
 from bjsim.rulebook.rules import Rules, game_of
 
 
@@ -18,19 +18,27 @@ def _with_columns(chart: Strategy, columns: Columns, game: str) -> Strategy:
     own = columns_of(chart)
     if own == columns:
         return chart
-    if (own, columns) == (BY_UPCARD, BY_HAND):
-        places = [own.numbers.index(like_upcard(column)) for column in columns.numbers]
+    shown = list(map(shown_in, columns.numbers))
+    is_exposed = (own, columns) == (BY_UPCARD, BY_HAND)
+    if columns.aces_and_pairs and (is_exposed or set(own.numbers) == set(shown)):
+        places = [own.numbers.index(like_upcard(column) if is_exposed else column) for column in shown]
 
         def widened(rows: Rows) -> Rows:
             return {label: tuple(codes[place] for place in places) for label, codes in rows.items()}
 
         assumed = "a dealer's 4 to 10 is played as that upcard, 11 as a ten, 12 to 16 as a 6, and 17 to 20 as 7 to T"
-        return rebuilt(chart, widened, columns, assumed)
+        return rebuilt(chart, widened, columns, assumed if is_exposed else "the read of the hole card is not used")
     ignores_dealer = all(len(set(codes)) == 1 for codes in rows_of_play(rows_of(chart)).values())
-    if columns.aces_and_pairs or not ignores_dealer:
+    if not ignores_dealer or not own.aces_and_pairs:
+        wanted = ", ".join(columns.names[:3]) + "..." * (len(columns.names) > 3)
         raise InputError(
-            f"The columns of {chart.name} are not those of these rules of {game}, which go by the dealer's "
-            f"{columns.title}. `bjsim solve` with the same game and `--out FILE` writes a chart to start from."
+            f"The columns of {chart.name} are not those of these rules of {game}, which are {wanted}. "
+            "`bjsim solve` with the same game and `--out FILE` writes a chart to start from."
+        )
+    if columns.aces_and_pairs:
+        width = len(columns.numbers)
+        return rebuilt(
+            chart, lambda rows: {label: codes[:1] * width for label, codes in rows_of_play(rows).items()}, columns
         )
 
     def by_total(rows: Rows) -> Rows:
@@ -47,7 +55,9 @@ def _with_wagers(chart: Strategy, rules: Rules) -> Strategy:
     if kept := {
         label: ("S",) * len(columns.numbers) for label in wanted if label.wager != "free" and label not in rows
     }:
-        chart = rebuilt(chart, lambda own: in_order(kept | own), columns, "a doubled hand without a row stands")
+        chart = rebuilt(
+            chart, lambda own: in_order(kept | own), columns, "a doubled hand without a row stands, if it may"
+        )
     if rules.double_any_cards and not any(label.cards for label in rows):
         chart = rebuilt(chart, dict, columns, "a double in the chart is made on any number of cards")
     return chart

@@ -20,7 +20,7 @@ from bjsim.player.labels import (
     total_labels,
 )
 from bjsim.rulebook.cards import ACE, VALUES
-from bjsim.rulebook.columns import Columns
+from bjsim.rulebook.columns import NOTHING_SHOWN, Columns
 
 MOST_COUNT = 200  # in an index, a ramp, or a question to a function
 _USUAL_COUNTS = 24  # a function is asked at each count to ± this, and beyond only if its answers still change
@@ -111,10 +111,10 @@ class _Interview:
         holding = HandInPlay(hand.total, hand.soft, ace_high(hand.pair), hand.cards)
         holding.free, holding.doubled = "free" in label.wager, "doubled" in label.wager
         if hand.cards == 2:  # a total stands for its most uneven two cards
-            lowest = hand.lowest or (ACE if hand.soft else max(hand.hard - 10, 2))
+            lowest = hand.values[0] if hand.values else (ACE if hand.soft else max(hand.hard - 10, 2))
             holding.values = tuple(sorted((ace_high(lowest), ace_high(hand.hard - lowest)), reverse=True))
         extra = (count,) if self._counts else ()
-        upcards = map(ace_high, self._columns.numbers)
+        upcards = [0 if column == NOTHING_SHOWN else ace_high(column) for column in self._columns.numbers]
         return tuple(self._code(self._function(holding, upcard, *extra), holding, upcard) for upcard in upcards)
 
     def _code(self, answer: object, holding: HandInPlay, upcard: int) -> str:

@@ -12,7 +12,7 @@ class Index(NamedTuple):
     """Two plays for one hand and upcard. Insurance has no hand."""
 
     hand: Label | None
-    upcard: int
+    column: int
     threshold: int
     at_or_above: Action
     below: Action

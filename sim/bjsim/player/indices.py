@@ -16,11 +16,11 @@ from bjsim.inputs.grid import csv_text, numbered, read_grid
 from bjsim.player.counts import CardCounter, Count
 from bjsim.player.index import COLUMNS, Index, Purpose
 from bjsim.player.labels import Label
-from bjsim.player.library import INDICES, locate
+from bjsim.player.library import INDICES, locate, shipped
 from bjsim.player.reading.indices import IndexFile, read_indices
 from bjsim.rulebook.columns import column_name
 from bjsim.rulebook.events import Action
-from bjsim.rulebook.rules import Rules, game_of
+from bjsim.rulebook.rules import Rules, code_behind, game_of
 from bjsim.rulebook.words import CHOICES
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def parts_of(source: PathLike) -> list[PathLike]:
 
 def joined(sets: list[Indices]) -> Indices:
     """A later set wins where two have the same play."""
-    plays = {(play.hand, play.upcard, play.subject): play for one in sets for play in one._plays}
+    plays = {(play.hand, play.column, play.subject): play for one in sets for play in one._plays}
     return Indices(
         "+".join(one.name for one in sets),
         tuple(plays.values()),
@@ -147,7 +147,7 @@ def tags_text(count: Count) -> str:
 def warn_if_misapplied(indices: Indices, counter: CardCounter, rules: Rules) -> None:
     """An index is right only for the count and the game that it was made for."""
     count, fix = counter.count, "Use --indices solved for ones that fit."
-    if not {play.upcard for play in indices._plays} & set(game_of(rules).columns.numbers):
+    if not {play.column for play in indices._plays} & set(game_of(rules).columns.numbers):
         warn(f"No play of {indices.name} is for the columns of this game, so none is made. {fix}")
         return
     for name, tags, words, start in indices._purposes:
@@ -161,6 +161,8 @@ def warn_if_misapplied(indices: Indices, counter: CardCounter, rules: Rules) -> 
             differing.insert(0, CHOICES["decks"].word_for(rules.decks))
         if rules.surrender.startswith("early") and rules.surrender != made_for.surrender:
             differing.append(CHOICES["surrender"].word_for(rules.surrender))
+        if name in shipped(INDICES) and code_behind(rules).own_rules:
+            differing.append(f"the rules of {rules.game}")
         if tags != tags_text(count):
             warn(f"{name} was made for the tags {tags}, not for {count.name}. {fix}")
         elif start not in (None, counter.first_count):
@@ -172,7 +174,7 @@ def warn_if_misapplied(indices: Indices, counter: CardCounter, rules: Rules) -> 
 def _from_files(name: str, files: list[IndexFile]) -> Indices:
     first: dict[tuple[Label | None, int, Action], tuple[str, Index]] = {}
     for place, play in (entry for file in files for entry in file.plays):
-        earlier_place, earlier = first.setdefault((play.hand, play.upcard, play.subject), (place, play))
+        earlier_place, earlier = first.setdefault((play.hand, play.column, play.subject), (place, play))
         if earlier != play:
             raise InputError(f"{place}: this play has another index in {earlier_place}. Keep one.")
     assumptions = tuple(dict.fromkeys(assumed for file in files for assumed in file.assumptions))

@@ -3,9 +3,9 @@
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
-from bjsim.rulebook.cards import ACE, VALUES, Hand, add, hand_of, name_of
+from bjsim.rulebook.cards import ACE, Hand, hand_of, name_of
 from bjsim.rulebook.columns import Columns
-from bjsim.rulebook.events import Action, Position, Wager
+from bjsim.rulebook.events import Action
 from bjsim.rulebook.game import Game
 
 HARD, SOFT, PAIR, EXACT, SURRENDER = "hard", "soft", "pair", "exact", "surrender"
@@ -63,7 +63,7 @@ def total_label(hand: Hand, wager: str = "") -> Label:
 
 def exact_label(hand: Hand) -> Label:
     """The row of just these two cards."""
-    return Label(PAIR, hand.pair) if hand.pair else Label(EXACT, hand.lowest, hand.hard - hand.lowest)
+    return Label(PAIR, hand.pair) if hand.pair else Label(EXACT, hand.values[0], hand.values[1])
 
 
 def total_labels(columns: Columns) -> list[Label]:
@@ -76,24 +76,8 @@ def total_labels(columns: Columns) -> list[Label]:
 def wager_labels(game: Game[Any]) -> list[Label]:
     """The rows of the free and doubled hands that have a choice in this game."""
     rules = game.by_hand()
-    if rules is None:
-        return []
-    upcard, labels = game.columns.numbers[0], set()
-    two_cards = {hand_of((first, second)) for first in VALUES for second in VALUES}
-    splits = [Position(hand, upcard) for hand in two_cards if Action.SPLIT in rules.plays(Position(hand, upcard))]
-    wagers = {Wager(), *(wager for position in splits for wager in rules.split(position))}
-    waiting = {Position(hand, upcard, wager) for hand in two_cards for wager in wagers}
-    seen = set()
-    while waiting:
-        seen.add(position := waiting.pop())
-        plays = rules.plays(position)
-        if len(plays) > 1 and position.wager.kind:
-            labels.add(total_label(position.hand, position.wager.kind))
-        for play in set(plays) & {Action.HIT, Action.DOUBLE}:
-            wager = rules.doubled(position) if play is Action.DOUBLE else position.wager
-            drawn = (add(position.hand, value) for value in VALUES)
-            waiting |= {Position(Hand(hand.hard, hand.soft, 3), upcard, wager) for hand in drawn} - seen
-    return sorted(labels, key=chart_order)
+    moving = [one.example for one in (rules.turn().situations if rules else ()) if set(one.plays) != {(Action.STAND,)}]
+    return sorted({total_label(one.hand, one.wager.kind) for one in moving if one.wager.kind}, key=chart_order)
 
 
 @cache
@@ -107,14 +91,13 @@ def hand_for(label: Label) -> Hand:
 
 def label_for(rows: Rows, hand: Hand, may_split: bool, wager: str = "") -> Label:
     """The most particular row that covers a hand. A pair that may not be split is its total."""
-    if wager and not may_split and (own := total_label(hand, wager)) in rows:
-        return own
-    if hand.lowest and (may_split or not hand.pair) and (exact := exact_label(hand)) in rows:
+    own = wager if not may_split and wager and total_label(hand, wager) in rows else ""
+    if len(hand.values) == 2 and not own and (may_split or not hand.pair) and (exact := exact_label(hand)) in rows:
         return exact
-    plain = total_label(hand)
-    if (counted := Label(plain.kind, plain.value, 0, hand.cards)) in rows:
+    kind, total, *_ = plain = total_label(hand, own)
+    if (counted := Label(kind, total, 0, hand.cards, False, own)) in rows:
         return counted
-    longer = (Label(plain.kind, plain.value, 0, cards, True) for cards in range(hand.cards, 1, -1))
+    longer = (Label(kind, total, 0, cards, True, own) for cards in range(min(hand.cards, MOST_COUNTED_CARDS), 1, -1))
     return next((label for label in longer if label in rows), plain)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache
+from itertools import combinations_with_replacement
 from typing import NamedTuple, TypeAlias
 
 from bjsim.errors import InputError
@@ -103,13 +104,12 @@ def parse_cards(cards: Cards) -> list[Card]:
 
 
 class Hand(NamedTuple):
-    """As much of a hand as a rule or a chart can ask about."""
+    """A hand as rules and charts see it: its cards' values, but not their order or suits."""
 
     hard: int = 0  # the total with every ace as 1
     soft: bool = False  # an ace counts 11
-    cards: int = 0
-    lowest: int = 0  # the lowest card of a hand of one or two; else 0
-    trio: tuple[int, ...] = ()  # the cards, if they are 6-7-8 or 7-7-7
+    cards: int = 0  # how many
+    values: tuple[int, ...] = ()  # lowest first; an ace is 1
 
     @property
     def total(self) -> int:
@@ -118,11 +118,11 @@ class Hand(NamedTuple):
     @property
     def pair(self) -> int:
         """The value of the paired cards, or 0."""
-        return self.lowest if self.cards == 2 and self.hard == 2 * self.lowest else 0
+        return self.hard // 2 if self.cards == 2 and self.values == (self.hard // 2,) * 2 else 0
 
     @property
     def twenty_one_in_two(self) -> bool:
-        return self.cards == 2 and self.total == 21
+        return self.total == 21 and self.cards == 2
 
 
 EMPTY = Hand()
@@ -132,10 +132,7 @@ EMPTY = Hand()
 def add(hand: Hand, card: int) -> Hand:
     """The hand with one more card."""
     hard = hand.hard + card
-    lowest = min(hand.lowest or card, card) if hand.cards < 2 else 0
-    three = tuple(sorted((hand.lowest, hand.hard - hand.lowest, card))) if hand.cards == 2 else ()
-    trio = three if three in ((6, 7, 8), (7, 7, 7)) else ()
-    return Hand(hard, (hand.soft or card == ACE) and hard <= 11, hand.cards + 1, lowest, trio)
+    return Hand(hard, (hand.soft or card == ACE) and hard <= 11, hand.cards + 1, tuple(sorted((*hand.values, card))))
 
 
 def hand_of(values: Iterable[int]) -> Hand:
@@ -146,10 +143,7 @@ def hand_of(values: Iterable[int]) -> Hand:
     return hand
 
 
-@cache
-def about_to_draw(hand: Hand, most_cards: int) -> Hand:
-    """Forget what the next card makes irrelevant, so that equal futures are one state."""
-    return Hand(hand.hard, hand.soft, min(hand.cards, most_cards - 1))
+TWO_CARDS = tuple(map(hand_of, combinations_with_replacement(VALUES, 2)))
 
 
 @cache

@@ -1,50 +1,147 @@
-"""What a player sees of the dealer's hand: the columns of a chart."""
+"""What a player has seen of the dealer's hand, apart from the cards that were dealt. Each view is a chart's column.
 
+A column's number is the upcard; 116 for an exposed hard 16, and 217 for a soft 17; or NOTHING_SHOWN. A read of the
+hole card adds a bit for each card of its group, above those.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from itertools import groupby, product
 from typing import NamedTuple
 
-from bjsim.rulebook.cards import UPCARDS, Hand, name_of
+from bjsim.errors import InputError
+from bjsim.rulebook.cards import TEN, UPCARDS, VALUES, hand_of, name_of, value_of
+
+NOTHING_SHOWN, EXPOSED_NATURAL = 300, 221
+_READ = 512
+
+Group = tuple[int, ...]
 
 
 class Columns(NamedTuple):
-    """A column's number is what a `Question` calls the upcard."""
+    """Those of one chart or table."""
 
     title: str
     numbers: tuple[int, ...]
     names: tuple[str, ...]
     aces_and_pairs: bool = True  # the chart has rows for soft hands and pairs
 
-    def name(self, upcard: int) -> str:
-        return self.names[self.numbers.index(upcard)]
+    @classmethod
+    def of(cls, title: str, numbers: Iterable[int]) -> "Columns":
+        return cls(title, listed := tuple(numbers), tuple(map(column_name, listed)))
+
+    def name(self, column: int) -> str:
+        return self.names[self.numbers.index(column)]
 
 
-def exposed_column(dealer: Hand) -> int:
-    """Hard 16 is 116, and soft 17 is 217."""
-    return dealer.total + (200 if dealer.soft else 100)
+class Showing(NamedTuple):
+    """The deals of the dealer's first two cards that a player cannot tell apart."""
+
+    column: int
+    deals: tuple[tuple[int, int], ...]
 
 
-def exposed_hand(column: int) -> Hand:
-    """The inverse of `exposed_column`."""
-    soft = column > 200
-    return Hand(column % 100 - 10 * soft, soft, cards=2)
+class Sight(NamedTuple):
+    """How many of the dealer's first two cards are face up; and the groups in which the second is read, if it is."""
+
+    face_up: int = 1
+    groups: tuple[Group, ...] = ()
+
+    def shown(self, first: int, second: int) -> int:
+        """The column of the cards that are face up. It may be asked with a `second` of 0 if that is not one."""
+        if self.face_up < 2:
+            return first if self.face_up else NOTHING_SHOWN
+        dealer = hand_of((first, second))
+        return dealer.total + (200 if dealer.soft else 100)
+
+    def column(self, first: int, second: int) -> int:
+        """With the read."""
+        return read_column(self.shown(first, second), next((one for one in self.groups if second in one), ()))
 
 
-_EXPOSED = (*range(104, 121), *range(212, 221))
-EXPOSED_NATURAL = 221
+@cache
+def columns_for(sight: Sight) -> Columns:
+    """Of a chart."""
+    plain = (BY_NOTHING, BY_UPCARD, BY_HAND)[sight.face_up]
+    numbers = [read_column(column, group) for group in sight.groups for column in plain.numbers]
+    return Columns.of(f"{plain.title} and hole card", numbers) if numbers else plain
 
-BY_UPCARD = Columns("upcard", UPCARDS, tuple(map(name_of, UPCARDS)))
-BY_HAND = Columns("hand", _EXPOSED, tuple(f"{'S' if column > 200 else 'H'}{column % 100}" for column in _EXPOSED))
-BY_TOTAL = Columns("total", tuple(range(2, 23)), tuple(map(str, range(2, 23))), aces_and_pairs=False)
-ALL_COLUMNS = (BY_UPCARD, BY_HAND, BY_TOTAL)
+
+@cache
+def showings_for(sight: Sight) -> tuple[Showing, ...]:
+    """One for each column; but where both cards are exposed, one for each two cards."""
+    deals: dict[tuple[int, ...], list[tuple[int, int]]] = {}
+    for deal in product(VALUES, VALUES):
+        deals.setdefault((sight.column(*deal), *sorted(deal) * (sight.face_up == 2)), []).append(deal)
+    return tuple(Showing(column, tuple(alike)) for (column, *_), alike in deals.items())
+
+
+def read_column(shown: int, group: Group) -> int:
+    """The column for the cards that are face up, and a hole card in this group."""
+    return shown + _READ * sum(1 << value - 1 for value in group)
+
+
+def shown_in(column: int) -> int:
+    """The column without its read."""
+    return column % _READ
+
+
+def group_in(column: int) -> Group:
+    """Its read; empty for none."""
+    return tuple(value for value in VALUES if column // _READ >> value - 1 & 1)
+
+
+def upcard_in(column: int) -> int:
+    """0 unless exactly one card is face up."""
+    return shown_in(column) if shown_in(column) <= TEN else 0
+
+
+def column_name(column: int) -> str:
+    """Such as `T`, `H16`, `any`, or `6+2-5` for a six with a hole card from 2 to 5."""
+    shown, read = shown_in(column), group_name(group_in(column))
+    exposed = "BJ" if shown == EXPOSED_NATURAL else f"{'S' if shown > 200 else 'H'}{shown % 100}"
+    name = name_of(shown) if shown <= TEN else "any" if shown == NOTHING_SHOWN else exposed
+    return f"{name}+{read}" if read else name
+
+
+def group_name(group: Group) -> str:
+    """Such as `A&7-T`."""
+    runs = ([value for _, value in run] for _, run in groupby(enumerate(group), lambda one: one[1] - one[0]))
+    return "&".join("-".join(dict.fromkeys(map(name_of, (run[0], run[-1])))) for run in runs)
+
+
+def group_named(text: str) -> Group:
+    """The inverse of `group_name`; empty if it is none."""
+    ends = [[value_of(card.strip()) or 0 for card in run.split("-")] for run in text.split("&")]
+    if any(len(run) > 2 or not 0 < run[0] <= run[-1] for run in ends):
+        return ()
+    return tuple(sorted({value for run in ends for value in range(run[0], run[-1] + 1)}))
+
+
+def read_groups(read: object) -> tuple[Group, ...]:
+    """Of `exact`, `T` or `2-5/6-9`. The cards that are not named form one more."""
+    text = str(read).strip().lower()
+    if text in ("", "none"):
+        return ()
+    parts = list(map(name_of, UPCARDS)) if text == "exact" else re.split(" ?/ ?", text)
+    groups, fix = list(map(group_named, parts)), "Write exact, or groups like T or 2-5/6-9, with the ace low."
+    if () in groups:
+        raise InputError(f"In the read of the hole card, {parts[groups.index(())]!r} is no card or range. {fix}")
+    named = [value for group in groups for value in group]
+    if len(set(named)) < len(named) or len(groups[0]) == len(VALUES):
+        raise InputError(f"The read {read} does not part the cards into groups: each card is in just one. {fix}")
+    groups += filter(None, [tuple(value for value in VALUES if value not in named)])
+    return tuple(sorted(groups, key=lambda group: max(map(UPCARDS.index, group))))
 
 
 def like_upcard(column: int) -> int:
-    """The upcard that is most like an exposed hand, for a chart that has only upcards."""
-    dealer = exposed_hand(column)
-    if dealer.total >= 17:
-        return dealer.total - 10
-    return min(dealer.total, 10) if dealer.total <= 11 else 6
+    """The upcard that is most like a column, for a chart that has only upcards."""
+    total = column % 100
+    return upcard_in(column) or (total - 10 if total >= 17 else min(total, 10) if total <= 11 else 6)
 
 
-def column_name(upcard: int) -> str:
-    """Of an upcard or an exposed hand."""
-    return (BY_HAND if upcard in BY_HAND.numbers else BY_UPCARD).name(upcard)
+BY_NOTHING = Columns.of("hidden cards", [NOTHING_SHOWN])
+BY_UPCARD = Columns.of("upcard", UPCARDS)
+BY_HAND = Columns.of("hand", (*range(104, 121), *range(212, 221)))
+BY_TOTAL = Columns("total", tuple(range(2, 23)), tuple(map(str, range(2, 23))), aces_and_pairs=False)

@@ -6,6 +6,7 @@ from typing import Any
 
 from bjsim.rulebook.game import Game
 from bjsim.rulebook.games import USUAL_GAME
+from bjsim.rulebook.own_games import code_of
 from bjsim.rulebook.words import CHOICES
 
 _SENTENCES = {
@@ -51,16 +52,48 @@ _SPECIAL = {
 def summary_of_rules(game: Game[Any]) -> list[str]:
     """Such as `6 decks`, `H17`, `3:2`, `DAS`."""
     rules = game.rules
-    parts = [] if rules.game == USUAL_GAME else [game.title]
+    parts = [] if rules.game == USUAL_GAME else [title_of(game)]
     if game.by_hand():
         parts.append(_decks(rules.decks))
     for name, choice in CHOICES.items():
-        value = getattr(rules, name)
+        value = _value(game, name)
         always = name in ("hit_soft_17", "natural_pays") or (name == "double_after_split" and rules.max_hands > 1)
         if name in game.choices and name not in ("decks", "fresh") and (always or value != choice.default):
             word = choice.word_for(value)
             parts.append(re.sub("^no|(?<=charlie)", r"\g<0> ", word) if len(word) > 4 else word.upper())
-    return parts + [game.variants[word] for word in rules.variants]
+    own_rules = [name for name in code_of(type(game)).own_rules if name != "natural_pays"]
+    return parts + [game.variants[word] for word in rules.variants] + [f"own {name}" for name in own_rules]
+
+
+def title_of(game: Game[Any]) -> str:
+    """Its own, and never one that it has only inherited."""
+    return str(vars(type(game)).get("title") or game.label)
+
+
+def common_name(game: Game[Any]) -> str:
+    """What a casino would call it."""
+    rules = game.rules
+    kinds = {
+        title_of(game): rules.game != USUAL_GAME,
+        "Spanish 21": rules.deck_size == 48 and rules.twenty_one_wins,
+        "Free Bet": rules.free_bets,
+        "Double Exposure": rules.peek == "exposed",
+    }
+    return next((name for name, holds in kinds.items() if holds), title_of(game))
+
+
+def _value(game: Game[Any], name: str) -> Any:
+    """A game's own code may say what a natural pays."""
+    return getattr(game, name)() if name == "natural_pays" and hasattr(game, name) else getattr(game.rules, name)
+
+
+def _own_account(game: Game[Any]) -> list[str]:
+    """What a game's docstring says, if its rules are not all words."""
+    own_rules = code_of(type(game)).own_rules
+    if "double" in game.choices and not own_rules:
+        return []
+    said = re.split(r"(?<=\.) ", " ".join((type(game).__doc__ or "").split()))
+    return [*filter(None, said), *[f"Its own code has the last word on: {', '.join(own_rules)}."] * bool(own_rules)]
 
 
 def special_rules(game: Game[Any]) -> list[str]:
@@ -68,16 +101,16 @@ def special_rules(game: Game[Any]) -> list[str]:
     words = [CHOICES[name].word_for(getattr(game.rules, name)) for name in CHOICES if name in game.choices]
     sentences = [_SPECIAL[word] for word in words if word in _SPECIAL]
     if game.rules.natural_wins:
-        return [sentence.replace(", but two blackjacks push", "") for sentence in sentences]
-    return sentences
+        sentences = [sentence.replace(", but two blackjacks push", "") for sentence in sentences]
+    return sentences + (_own_account(game) if game.seats_several or code_of(type(game)).is_own else [])
 
 
 def plain_rules(game: Game[Any]) -> list[str]:
     """Every rule that a player would ask about, a sentence each."""
     rules = game.rules
     if "double" not in game.choices:
-        return [f"{', '.join(summary_of_rules(game))}.", " ".join((game.__doc__ or "").split())]
-    words = {name: choice.word_for(getattr(rules, name)) for name, choice in CHOICES.items()}
+        return [f"{', '.join(summary_of_rules(game))}.", *_own_account(game)]
+    words = {name: choice.word_for(_value(game, name)) for name, choice in CHOICES.items()}
     sentences = [f"{_decks(rules.decks).capitalize()}.", f"Blackjack pays {words['natural_pays']}."]
     sentences += [_SENTENCES[word] for word in words.values() if word in _SENTENCES]
     if rules.double not in ("any", "none"):

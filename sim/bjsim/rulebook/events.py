@@ -50,11 +50,18 @@ class Wager(NamedTuple):
         return f"{free} doubled".strip() if self.doubles else free
 
 
+class Verdict(NamedTuple):
+    """How a round ends, and what the player wins in bets."""
+
+    words: str
+    payoff: float
+
+
 class Position(NamedTuple):
     """One hand of a player, with all that a rule may ask about it."""
 
     hand: Hand
-    upcard: int
+    upcard: int  # 0 unless the dealer shows exactly one card
     wager: Wager = Wager()
     split_pair: int = 0  # the value that was split to make it
     hands: int = 1  # how many the seat has made
@@ -64,7 +71,7 @@ class Question(NamedTuple):
     """All that a player may know at a decision. An offer has DECLINE among its actions."""
 
     hand: Hand
-    upcard: int
+    column: int  # what has been seen of the dealer's hand
     actions: tuple[Action, ...]
     may_split: bool = False  # now, or once the offers are declined
     wager: str = ""  # its `kind`
@@ -90,7 +97,7 @@ class Opened(NamedTuple):
 
     seat: int
     hand: str
-    upcard: int
+    column: int
 
 
 @dataclass(frozen=True)
@@ -130,6 +137,7 @@ class Finished(NamedTuple):
     suited: tuple[Suited, ...] = ()  # best first
     values: tuple[int, ...] = ()  # the cards, if `suited` asks about them
     staked: float = 1  # the player's own money on it, in bets
+    aim: int = 0  # as much of the hand as the dealer's play depends on
 
 
 class DealerFinished(NamedTuple):

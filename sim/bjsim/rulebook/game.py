@@ -1,13 +1,16 @@
 """What every game provides. `Table`, the engine and the solver know games only through this."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
+from collections.abc import Callable, Hashable
+from functools import cache, cached_property, partial
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
 from bjsim.rulebook.cards import NO_CARDS, PACK, STARTING_NAMES, SUITS, VALUES, Card, Cards, Hand, Known, parse_cards
-from bjsim.rulebook.columns import BY_UPCARD, Columns
-from bjsim.rulebook.events import Action, Event, Finished, Need, Payoffs, Position, Question, Wager
+from bjsim.rulebook.columns import BY_HAND, EXPOSED_NATURAL, Columns, Sight, columns_for, upcard_in
+from bjsim.rulebook.events import Action, DealerFinished, Event, Finished, Need, Payoffs, Position, Question, Wager
+from bjsim.rulebook.memory import with_least_memory
 from bjsim.rulebook.settings import Settings
+from bjsim.rulebook.turn import DealersTurn, Turn
 
 
 class Money(NamedTuple):
@@ -20,7 +23,7 @@ class Money(NamedTuple):
 
 
 class HasNeed(Protocol):
-    """A game's state: immutable, hashable and as small as the rules allow."""
+    """A game's state: immutable and hashable."""
 
     @property
     def need(self) -> Need: ...
@@ -34,23 +37,32 @@ class Game(ABC, Generic[State]):
     """A round as pure transitions. A subclass with a `name` in `games/` is a `--game`."""
 
     name: ClassVar[str] = ""
-    title: ClassVar[str]
+    title: ClassVar[str] = ""
+    source_file: ClassVar[str] = ""  # of a game that was read from one
     defaults: ClassVar[dict[str, Any]] = {}  # the fields of Rules that differ from the casino's
     choices: ClassVar[tuple[str, ...]] = ()  # the fields of Rules that a user may change
     variants: ClassVar[dict[str, str]] = {}  # this game's own words for `--rules`, with their meaning
     money: ClassVar[Money] = Money()
     dealer_name: ClassVar[str] = "Dealer"
+    natural_name: ClassVar[str] = "Blackjack"
     starting_names: ClassVar[tuple[str, ...]] = STARTING_NAMES
     reserve: ClassVar[int | None] = None  # cards behind the default cut card; else a quarter of the shoe
     seats_several: ClassVar[bool] = False
     counts_dealers_cards: ClassVar[bool] = False  # it can honour `dealer_plays_out`
+    open_rules: ClassVar[dict[str, Any]] = {}  # the methods that a user's subclass may override, and what each returns
 
-    def __init__(self, rules: Settings, seats: int = 1, most_cards: int = 3, dealer_plays_out: bool = False) -> None:
-        """`most_cards` is how far a hand's cards are counted: longer hands count as that many."""
-        self.rules = rules
-        self.seats = seats
-        self.most_cards = max(most_cards, 3)
-        self.dealer_plays_out = dealer_plays_out
+    def __init__(self, rules: Settings, seats: int = 1, dealer_plays_out: bool = False) -> None:
+        self.rules, self.seats, self.dealer_plays_out = rules, seats, dealer_plays_out
+
+    @property
+    def label(self) -> str:
+        """Its name in messages and results."""
+        return self.rules.game
+
+    @property
+    def most_cards(self) -> int:
+        """How far a player needs to count a hand's cards."""
+        return 3
 
     def __deepcopy__(self, memo: object) -> Self:
         """A game never changes."""
@@ -80,13 +92,13 @@ class Game(ABC, Generic[State]):
     # The dealer
 
     @property
+    @abstractmethod
     def columns(self) -> Columns:
-        """What the player can see of the dealer's hand at a decision."""
-        return BY_UPCARD
+        """What the player can have seen of the dealer's hand at a decision."""
 
     @property
     def starting_columns(self) -> Columns:
-        """The same as a round opens."""
+        """Those that rounds are tallied by."""
         return self.columns
 
     @cached_property
@@ -122,6 +134,10 @@ class Game(ABC, Generic[State]):
 
     def is_draw(self, state: State) -> bool:
         """Whether the card that is due is drawn to a hand in play. At an offer, those count as unseen."""
+        return False
+
+    def is_unseen(self, state: State) -> bool:
+        """Whether the dealer's card that is due stays face down until the hole card is turned."""
         return False
 
     # The money
@@ -194,19 +210,63 @@ class CardGame(Game[State]):
     def by_hand(self) -> "CardGame[State]":
         return self
 
-    # The dealer
+    # What the player sees
 
-    def showings(self) -> dict[tuple[int, ...], int]:
-        """Each set of cards that the dealer may show, and its column."""
-        return {(value,): value for value in VALUES}
+    @property
+    def sight(self) -> Sight:
+        return Sight(1, self.rules.hole_card)
 
-    def dealer_aim(self, player: Hand) -> int:
-        """As much of a standing hand as the dealer's play depends on."""
-        return 0
+    @property
+    @abstractmethod
+    def has_hole_card(self) -> bool:
+        """Whether the dealer's second card is dealt face down, before the play."""
+
+    @property
+    def columns(self) -> Columns:
+        return columns_for(self.sight)
+
+    @cached_property
+    def starting_columns(self) -> Columns:
+        shown = columns_for(Sight(self.sight.face_up))
+        return Columns.of(shown.title, (*shown.numbers, EXPOSED_NATURAL)) if shown == BY_HAND else shown
+
+    # What a round remembers
+
+    def turn(self, counted: int = 3) -> Turn:
+        """Every hand that can come, for a chart that counts so many cards."""
+        return self._turn(max(counted, 3))
+
+    @cached_property
+    def _turn(self) -> Callable[[int], Turn]:
+        upcards = tuple(dict.fromkeys(map(upcard_in, self.columns.numbers)))
+        return cache(lambda counted: with_least_memory(partial(Turn, self, upcards, counted), counted))
+
+    @property
+    def most_cards(self) -> int:
+        return self.turn().memory.cards
+
+    @cached_property
+    def dealers_turn(self) -> Callable[[int], DealersTurn]:
+        """Every hand of the dealer's against a hand with some aim."""
+        return cache(lambda aim: with_least_memory(partial(DealersTurn, lambda hand: self.dealer_ending(hand, aim)), 3))
 
     @abstractmethod
-    def dealer_ending(self, dealer: Hand, aim: int) -> int | None:
-        """The outcome, for a dealer with two cards or more; None if the dealer draws on."""
+    def remembered(self, state: State, turn: Turn) -> State:
+        """The one state that the engine keeps for all with this one's future."""
+
+    def hand_in_play(self, state: State) -> tuple[Hashable, Position] | None:
+        """Where a game can say so: the table around a hand that is about to draw, and that hand.
+
+        The engine then plays the hand by the `turn` alone, and asks what the casino game has for the rest:
+        `drawing`, `after_split`, `owed_to` and `after_hand`.
+        """
+        return None
+
+    # The dealer
+
+    @abstractmethod
+    def dealer_ending(self, dealer: Hand, aim: int) -> DealerFinished | None:
+        """For a dealer with two cards or more, who plays the hand out; None if the dealer draws on."""
 
     @property
     def natural_outcome(self) -> int | None:
@@ -225,44 +285,34 @@ class CardGame(Game[State]):
 
     @abstractmethod
     def plays(self, position: Position) -> tuple[Action, ...]:
-        """The legal moves of a hand; only STAND if it is over."""
+        """The legal moves of a hand. If there is only one, it is made; a hand that is over has only STAND."""
 
     def opening_plays(self, position: Position) -> tuple[Action, ...]:
         """The same, with any surrender that is offered beforehand."""
         return self.plays(position)
 
+    @abstractmethod
     def position(self, state: State) -> Position:
         """The hand at a decision."""
-        question = self.question(state)
-        return Position(question.hand, question.upcard)
 
     def doubled(self, position: Position) -> Wager:
         """The money on a hand after a double."""
-        raise NotImplementedError(f"{self.name} allows a double, and must say what it costs")
+        raise NotImplementedError(f"{self.label} allows a double, and must say what it costs")
 
     def split(self, position: Position) -> tuple[Wager, Wager]:
         """The money on the first hand and on the new one."""
-        raise NotImplementedError(f"{self.name} allows a split, and must say what it costs")
-
-    @property
-    def remembers_split(self) -> bool:
-        """Whether a split limits a hand's moves after its first."""
-        return False
+        raise NotImplementedError(f"{self.label} allows a split, and must say what it costs")
 
     # The payoffs
 
     @abstractmethod
     def finished(self, position: Position) -> Finished:
-        """A hand that stands or has bust. It does not depend on the upcard."""
+        """A hand that stands or has bust."""
 
     def surrendered(self, position: Position) -> Finished:
         """A hand that is given up."""
-        raise NotImplementedError(f"{self.name} allows a surrender, and must say what it pays")
+        raise NotImplementedError(f"{self.label} allows a surrender, and must say what it pays")
 
     def insurance(self, upcard: int) -> Payoffs | None:
         """What it pays, if it is offered."""
         return None
-
-    def is_bonus_draw(self, hand: Hand) -> bool:
-        """Whether a bonus makes a good player treat this hand otherwise than its total."""
-        return False

@@ -5,26 +5,31 @@ from __future__ import annotations
 import html
 import math
 import os
+import pickle
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from bjsim.errors import InputError, one_of, unknown, warn
+from bjsim.errors import InputError, one_of, quietly, unknown, warn
 from bjsim.inputs.files import PathLike, is_file
 from bjsim.inputs.numbers import Number, exact, whole
+from bjsim.rulebook.cards import VALUES
+from bjsim.rulebook.columns import group_name, read_groups
 from bjsim.rulebook.descriptions import summary_of_rules
 from bjsim.rulebook.game import Game
-from bjsim.rulebook.games import USUAL_GAME, game_named
+from bjsim.rulebook.games import USUAL_GAME, game_named, name_of_game
+from bjsim.rulebook.own_games import Code, code_of, guard, pickled
 from bjsim.rulebook.rules_file import read_rules_file
 from bjsim.rulebook.settings import Settings
-from bjsim.rulebook.words import CHOICES, MOST_DECKS, read_words, split_words
+from bjsim.rulebook.words import CHOICES, MOST_DECKS, read_odds, read_words, split_words
 
 MOST_SEATS, MOST_SPOTS, MOST_SEATS_AT_ONE_DECK = 7, 3, 4
 
+GameLike: TypeAlias = PathLike | type[Game[Any]]
 RulesSource: TypeAlias = PathLike | Sequence[PathLike]
 
 
@@ -36,22 +41,31 @@ class Rules(Settings):
     left out has the game's default; a field also takes its word, as in `surrender="ls"`.
     """
 
-    def __init__(self, *, game: str = USUAL_GAME, **choices: Any) -> None:
+    _code: Code = field(init=False)
+
+    def __init__(self, *, game: GameLike = USUAL_GAME, **choices: Any) -> None:
         kind = game_named(game)
-        values = {name: choice.default for name, choice in CHOICES.items()} | kind.defaults
+        code, label = code_of(kind), name_of_game(kind)
+        values = {name: choice.default for name, choice in CHOICES.items()}
+        values |= {name: _checked(name, value) for name, value in kind.defaults.items()}
+        read = choices.pop("hole_card", None) or ()
         penetration = choices.pop("penetration", None)
         variants = choices.pop("variants", ())
         for name, given in choices.items():
             value = _checked(name, given)
             if name not in kind.choices and value != values[name]:
                 own = f"Its rules are: {', '.join(kind.variants)}." if kind.variants else "Leave it out."
-                raise InputError(f"The game {kind.name} has no choice of {CHOICES[name].title}. {own}")
+                raise InputError(f"The game {label} has no choice of {CHOICES[name].title}. {own}")
             values[name] = value
         words = split_words(variants) if isinstance(variants, str) else variants or ()
         values["variants"] = tuple(sorted({one_of("variant", word, kind.variants) for word in words}))
-        for name, value in (values | {"game": kind.name, "penetration": penetration}).items():
+        for name, value in (values | {"game": label, "penetration": penetration, "_code": code}).items():
             object.__setattr__(self, name, value)
-        object.__setattr__(self, "cut", _cut(self, sum(_shoe_of(kind(self))), kind.reserve))
+        object.__setattr__(self, "hole_card", read if isinstance(read, tuple) else read_groups(read))
+        dealt = build_game(self)
+        object.__setattr__(self, "cut", _cut(self, sum(_shoe_of(dealt)), kind.reserve))
+        if self.hole_card and not ((by_hand := dealt.by_hand()) and by_hand.has_hole_card):
+            raise InputError("This game has no hole card to read. Leave out --hole-card, or use rules with one.")
         if conflict := kind.conflict(self):
             raise InputError(conflict)
 
@@ -60,34 +74,63 @@ class Rules(Settings):
         cls,
         rules: RulesSource = "",
         *,
-        game: str | None = None,
+        game: GameLike | None = None,
         decks: Number | None = None,
         penetration: Number | None = None,
+        hole_card: str | None = None,
     ) -> Rules:
         """Read words (`"h17,ls"`), a preset with words after it, the path of a TOML file, or a list of those."""
-        given = {"game": game, "decks": decks, "penetration": penetration}
+        given = {"game": game, "decks": decks, "penetration": penetration, "hole_card": hole_card}
         settings = read_rules(rules, {name: value for name, value in given.items() if value is not None})
         with _naming_file(rules):
             return cls(**settings)
 
     def __str__(self) -> str:
         """Words that `parse` reads back: decks, soft 17, and whatever is not the game's default."""
-        kind = game_named(self.game)
+        kind = self._code.kind
         words = [
             choice.word_for(getattr(self, name))
             for name, choice in CHOICES.items()
             if name in kind.choices
-            and (name in ("decks", "hit_soft_17") or getattr(self, name) != kind.defaults.get(name, choice.default))
+            and (
+                name in ("decks", "hit_soft_17")
+                or getattr(self, name) != _checked(name, kind.defaults.get(name, choice.default))
+            )
         ]
         return ",".join([*words, *self.variants])
 
     def __repr__(self) -> str:
         game = f", game={self.game!r}" if self.game != USUAL_GAME else ""
         cut = f", penetration={self.cut}" if self.cut else ""
-        return f"Rules.parse({str(self)!r}{game}{cut})"
+        read = f", hole_card={read_of(self)!r}" if self.hole_card else ""
+        return f"Rules.parse({str(self)!r}{game}{cut}{read})"
+
+    def __deepcopy__(self, memo: object) -> Rules:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A game of one's own travels with its code, as a worker has no file of it."""
+        if self._code.is_patched:
+            raise InputError(f"A class of {self.game} was changed at run time, which no worker sees. Subclass it.")
+        return _unpickled, (pickled(self._code.kind) if self._code.is_own else self.game, settings_of(self))
 
     def _repr_html_(self) -> str:
         return f"<p><b>{html.escape(describe(self))}</b><br><code>{html.escape(repr(self))}</code></p>"
+
+
+def _unpickled(game: str | bytes, settings: dict[str, Any]) -> Rules:
+    with quietly():
+        return Rules(**settings | {"game": pickle.loads(game) if isinstance(game, bytes) else game})
+
+
+def read_of(rules: Rules) -> str | None:
+    """As `--hole-card` takes it."""
+    return "exact" if len(rules.hole_card) == len(VALUES) else "/".join(map(group_name, rules.hole_card)) or None
+
+
+def code_behind(rules: Rules) -> Code:
+    """Their game's class."""
+    return rules._code
 
 
 def settings_of(rules: Rules) -> dict[str, Any]:
@@ -95,7 +138,7 @@ def settings_of(rules: Rules) -> dict[str, Any]:
     return {one.name: getattr(rules, one.name) for one in fields(rules) if one.init}
 
 
-def read_rules(source: RulesSource, overrides: dict[str, Any], game: str = USUAL_GAME) -> dict[str, Any]:
+def read_rules(source: RulesSource, overrides: dict[str, Any], game: GameLike = USUAL_GAME) -> dict[str, Any]:
     """The arguments for `Rules` that words or a file stand for. Of several sources, the later wins."""
     found: dict[str, Any] = {}
     for part in source if isinstance(source, list | tuple) else [source]:
@@ -135,16 +178,18 @@ def as_rules(rules: RulesLike | None) -> Rules:
 
 
 def with_overrides(rules: RulesLike | None, **overrides: Any) -> Rules:
-    """With another `game`, `decks` or `penetration`, where they are not None."""
+    """With another `game`, `decks`, `penetration` or `hole_card`, where they are not None."""
     given = {name: value for name, value in overrides.items() if value is not None}
     if isinstance(rules, Rules):
         return Rules(**settings_of(rules) | given) if given else rules
     return Rules.parse("" if rules is None else rules, **given)
 
 
-def build_game(rules: Rules, seats: int = 1, most_cards: int = 3, dealer_plays_out: bool = False) -> Game[Any]:
+def build_game(rules: Rules, seats: int = 1, dealer_plays_out: bool = False) -> Game[Any]:
     """The transitions of these rules."""
-    return game_named(rules.game)(rules, seats, most_cards, dealer_plays_out)
+    game = rules._code.kind(rules, seats, dealer_plays_out)
+    guard(game, rules._code)
+    return game
 
 
 @lru_cache(maxsize=64)
@@ -192,6 +237,7 @@ def check_room(decks: object, seats: int) -> None:
 def describe(rules: Rules, *, shuffle: bool = True) -> str:
     """The rules in a line, for headings."""
     parts = summary_of_rules(game_of(rules))
+    parts += [f"hole card read as {read_of(rules)}"] * bool(rules.hole_card)
     if shuffle and not is_endless(rules):
         parts.append(f"cut at {rules.cut} of {sum(full_shoe(rules))}" if rules.cut else "fresh shoe each round")
     return ", ".join(parts)
@@ -203,6 +249,12 @@ def off_the_top(rules: Rules) -> Rules:
     return Rules(**settings)
 
 
+def any_shoe(rules: Rules) -> Rules:
+    """No built-in rule reads the decks, so games that differ only in their shoe have the same hands and moves."""
+    left_out = ("penetration", "fresh", *(() if rules._code.is_own else ["decks"]))
+    return Rules(**{name: value for name, value in settings_of(rules).items() if name not in left_out})
+
+
 def _checked(name: str, value: Any) -> Any:
     if name not in CHOICES:
         raise unknown("rule", name, [*CHOICES, "penetration", "variants"])
@@ -210,6 +262,8 @@ def _checked(name: str, value: Any) -> Any:
     text = str(value).strip().lower()
     if text in words:
         return words[text]
+    if name == "natural_pays" and (odds := read_odds(text)):
+        return odds
     if name == "decks":
         return math.inf if text in ("infinite", "infinity") else whole(value, "Decks (or inf)", 1, MOST_DECKS)
     for meaning in words.values():

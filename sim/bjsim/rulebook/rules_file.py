@@ -6,7 +6,7 @@ from typing import Any
 
 from bjsim.errors import InputError, unknown
 from bjsim.inputs.files import PathLike, decode, read_bytes
-from bjsim.rulebook.words import CHOICES, FIELD_OF, split_words
+from bjsim.rulebook.words import CHOICES, FIELD_OF, odds_in_words, read_odds, split_words
 
 _SETTINGS = ("game", "penetration", "format_version")
 _WORD_KEYS = ("rules", "preset", "variants")
@@ -40,6 +40,8 @@ def read_rules_file(path: PathLike) -> tuple[list[str], dict[str, Any]]:
         try:
             if key in settings:
                 raise InputError("It is given twice. Keep one.")
+            if key == "game" and str(value).lower().endswith(".py"):
+                raise InputError("A rules file never runs code. Give a game of your own with --game.")
             if key in _SETTINGS:
                 settings[key] = value
             else:
@@ -58,6 +60,8 @@ def words_for(key: str, value: Any) -> list[str]:
         return split_words(",".join(map(str, value)) if isinstance(value, list) else str(value))
     text = str(value).strip().lower()
     flag = _FLAGS.get(text)
+    if key == "natural_pays" and (odds := read_odds(text)):
+        return [odds_in_words(odds)]
     if key in CHOICES:
         words = CHOICES[key].words
         for word, meaning in words.items():

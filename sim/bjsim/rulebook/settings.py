@@ -35,6 +35,7 @@ class Settings:
     natural_wins: bool  # bjwins
     suited_natural: bool  # suited2:1
     bonus_21: bool  # bonus21
+    hole_card: tuple[tuple[int, ...], ...]  # the groups in which the player reads it; none if it is not read
     variants: tuple[str, ...]  # the game's own words, such as "dealer17"
     penetration: Number | None = field(compare=False)  # as given, so that a share follows the decks
     cut: int | None = field(init=False)  # cards before the cut card; None if there is none

@@ -3,11 +3,14 @@
 import math
 import re
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from bjsim.errors import InputError, unknown
 
 MOST_DECKS = 12
+FINE = 25200  # every pay is a whole number of so many parts of a bet, which the engine holds exactly
+_MOST_ODDS = 1000
 
 
 class Choice(NamedTuple):
@@ -22,7 +25,23 @@ class Choice(NamedTuple):
         return next(iter(self.words.values()))
 
     def word_for(self, value: Any) -> str:
-        return next(word for word, meaning in self.words.items() if meaning == value)
+        return next((word for word, meaning in self.words.items() if meaning == value), None) or odds_in_words(value)
+
+
+def odds_in_words(odds: float) -> str:
+    """Such as `3:2`."""
+    return "{}:{}".format(*Fraction(odds).limit_denominator(FINE).as_integer_ratio())
+
+
+def read_odds(word: object) -> float | None:
+    """What a natural pays, from `N:M` or a number; None if it is neither."""
+    found = re.fullmatch(r"(\d{1,6}):([1-9]\d{0,5})|\d{1,6}(\.\d+)?", str(word))
+    if not found:
+        return None
+    odds = int(found[1]) / int(found[2]) if found[1] else float(found[0])
+    if not 0 < odds <= _MOST_ODDS or abs(odds * FINE - round(odds * FINE)) > 1e-6:
+        raise InputError(f"A natural cannot pay {word}: a pay is up to {_MOST_ODDS}:1, in whole 1/{FINE}ths of a bet.")
+    return odds
 
 
 def _switch(title: str, word: str) -> Choice:
@@ -39,7 +58,9 @@ CHOICES = {
     "decks": Choice("decks", _DECKS, "6d 1d..12d inf"),
     "deck_size": Choice("the deck", {"52cards": 52, "no48cards": 52, "48cards": 48}, "48cards"),
     "hit_soft_17": Choice("soft 17", {"s17": False, "h17": True}),
-    "natural_pays": Choice("what a natural pays", {"3:2": 1.5, "6:5": 1.2, "7:5": 1.4, "1:1": 1.0, "2:1": 2.0}),
+    "natural_pays": Choice(
+        "what a natural pays", {"3:2": 1.5, "6:5": 1.2, "7:5": 1.4, "1:1": 1.0, "2:1": 2.0}, "3:2 6:5 (any N:M)"
+    ),
     "peek": Choice(
         "the hole card", {"peek": True, "enhc": False, "obo": "obo", "peekace": "ace", "exposed": "exposed"}
     ),
@@ -90,7 +111,9 @@ def read_words(words: Iterable[str], variants: Iterable[str] = ()) -> dict[str, 
         if word in own:
             chosen_variants.append(word)
             continue
-        field = "preset" if word in PRESETS else FIELD_OF.get(word)
+        field = (
+            "preset" if word in PRESETS else "natural_pays" if ":" in word and read_odds(word) else FIELD_OF.get(word)
+        )
         if field is None and re.fullmatch(r"\d+d", word):
             raise InputError(f"{word} is past the limit: use 1d to {MOST_DECKS}d, or inf.")
         if field is None and re.fullmatch(r"d\d+-\d+", word):
@@ -99,10 +122,13 @@ def read_words(words: Iterable[str], variants: Iterable[str] = ()) -> dict[str, 
             advice = "`bjsim run --help` lists the words."
             raise unknown("rule", word, [*own, *FIELD_OF, *PRESETS], advice)
         earlier = chosen.setdefault(field, word)
-        meanings = CHOICES[field].words if field in CHOICES else PRESETS
-        if meanings[earlier] != meanings[word]:
+        if _meaning(field, earlier) != _meaning(field, word):
             title = CHOICES[field].title if field in CHOICES else "the preset"
             raise InputError(f"The rules {earlier} and {word} contradict each other on {title}. Keep one.")
     fields = read_words(split_words(PRESETS[chosen.pop("preset")])) if "preset" in chosen else {}
-    fields |= {field: CHOICES[field].words[word] for field, word in chosen.items()}
+    fields |= {field: _meaning(field, word) for field, word in chosen.items()}
     return fields | {"variants": tuple(chosen_variants)} if chosen_variants else fields
+
+
+def _meaning(field: str, word: str) -> Any:
+    return CHOICES[field].words.get(word, read_odds(word)) if field in CHOICES else PRESETS[word]

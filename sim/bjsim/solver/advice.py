@@ -1,14 +1,15 @@
 """The exact EV of each move in one position."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from bjsim.errors import InputError
 from bjsim.rulebook.cards import Known
-from bjsim.rulebook.events import Action, Question
-from bjsim.rulebook.game import CardGame
+from bjsim.rulebook.events import Action, Position
+from bjsim.rulebook.rules import Rules
 from bjsim.solver.hands import Pool
-from bjsim.solver.layout import PLAYS, SURRENDER, Start
+from bjsim.solver.layout import PLAYS, SURRENDER
 from bjsim.solver.tree import Tree
 
 
@@ -46,29 +47,38 @@ def advice_from(ev: dict[Any, float], before_peek: dict[Any, float] | None = Non
 
 
 def advise(
-    game: CardGame[Any],
+    rules: Rules,
     pool: Pool,
-    start: Start,
-    shown: tuple[int, ...],
+    start: Position,
+    dealer: Sequence[int],
     known: Known,
     among: tuple[Action, ...] | None = None,
 ) -> Advice:
-    """`pool` still holds the hand and the dealer's cards that are shown."""
-    tree = Tree(game, pool, start, known)
-    node, showing = int(tree.opening[0]), list(game.showings()).index(shown)
+    """`pool` still holds the hand and the dealer's cards. Of `dealer`, only what the player can see is used."""
+    tree = Tree(rules, pool, start, known)
+    layout, node = tree.layout, int(tree.opening[0])
+    showing = next(
+        at for at, one in enumerate(layout.showings) if any(deal[: len(dealer)] == (*dealer,) for deal in one.deals)
+    )
     live, peeked = float(tree.live[node, showing]), float(tree.peeked[0, showing])
-    is_first = len(start.cards) == 2 and not start.position.split_pair
-    insurance = float(tree.insurance[0, showing]) / (live + peeked)
+    if live + peeked <= 0:
+        raise InputError("The shoe has no card left that the dealer could hold. Check the cards.")
+    insurance = round(float(tree.insurance[0, showing]) / (live + peeked), 14)
     if among and Action.INSURE in among:
         return replace(advice_from({Action.DECLINE: 0.0, Action.INSURE: insurance}), insurance=insurance)
-    if live <= 1e-12 * peeked:
+    is_sure = live <= 1e-12 * peeked
+    if is_sure and not rules.hole_card:
         raise InputError("With these cards the dealer must have a natural, so there is no move.")
-    question: Question = tree.layout.question(tree.layout.situation[node], showing)
-    values, spared = tree.best().plays[:, node, showing].tolist(), tree.spared[:, 0, showing].tolist()
+    question, forfeited = layout.question(int(layout.case[node]), showing), float(layout.forfeit[showing]) * peeked
+    values, spared = tree.best(insuring=False).plays[node, :, showing].tolist(), tree.spared[0, :, showing].tolist()
     legal = {question.word(play): place for place, play in enumerate(PLAYS) if play in (among or question.actions)}
-    ev = {word: round((values[place] - spared[place]) / live, 14) for word, place in legal.items()}
-    forfeited = float(tree.forfeit[showing]) * peeked
     before_peek = {word: round((values[place] + forfeited) / (live + peeked), 14) for word, place in legal.items()}
+    ev = before_peek if is_sure else {word: round((values[at] - spared[at]) / live, 14) for word, at in legal.items()}
     advice = advice_from(ev, before_peek if Action.SURRENDER in ev and spared[SURRENDER] else None)
-    is_offered = is_first and not among and game.insurance(start.position.upcard)
-    return replace(advice, insurance=round(insurance, 14)) if is_offered else advice
+    is_first = start.hand.cards == 2 and not start.split_pair and not among
+    if not (is_first and layout.game.insurance(start.upcard)):
+        return advice
+    if rules.hole_card and advice.before_peek and insurance > 0:  # which an early surrender would forgo
+        insured = {word: ev + insurance * (word != Action.SURRENDER) for word, ev in advice.before_peek.items()}
+        advice = replace(advice, best=advice_from(insured).best)
+    return replace(advice, insurance=insurance)

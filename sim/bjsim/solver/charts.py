@@ -4,15 +4,21 @@ A hand never comes to the same cell twice, so the gain from changing one cell is
 over the hands that reach it, of the change in their plays' values.
 """
 
+import math
 from collections import defaultdict
-from typing import NamedTuple
+from functools import lru_cache
+from statistics import mode
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bjsim.player.codes import MEANINGS, PREFERENCES, resolve
 from bjsim.player.decisions import Player
 from bjsim.player.labels import (
+    ANY_INSURANCE,
     EXACT,
+    MOST_COUNTED_CARDS,
     PAIR,
     Label,
     Rows,
@@ -26,13 +32,14 @@ from bjsim.player.labels import (
     total_label,
     total_labels,
 )
-from bjsim.rulebook.cards import UPCARDS, Hand
-from bjsim.rulebook.events import Action
+from bjsim.rulebook.cards import UPCARDS
+from bjsim.rulebook.events import Action, Question
 from bjsim.solver.hands import Floats, Integers
-from bjsim.solver.layout import HIT, PLAYS, STAND
+from bjsim.solver.layout import HIT, PLAYS, SPLIT, STAND, Layout
 from bjsim.solver.tree import PlayValues, Tree
 
 _CODES = [*PREFERENCES, *(code for code in MEANINGS if code not in PREFERENCES)]
+_WITH_A_HIT = np.array([_CODES.index({"S": "H", "Ds": "Dh", "Rs": "Rh"}.get(code, code)) for code in _CODES])
 _TIE_BREAK = 1e-9  # the weight of hands that are never reached, and of a code's fallback
 _SWEEPS = 12  # after so many, cells change one at a time, which cannot cycle
 _COMPOSITION_CARDS = 5
@@ -43,67 +50,102 @@ class Mistake(NamedTuple):
     """A cell that plays worse than the best chart's; the cost is in units a round."""
 
     hand: Label
-    upcard: int
+    column: int
     played: str
     best: str
     cost: float
+
+
+class _Cases:
+    """What charts need of a layout, whatever the shoe."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.questions = []  # with every move that is legal against any upcard
+        for (situation, hand), legal in zip(layout.cases, layout.legal.any(1).tolist(), strict=True):
+            actions = tuple(play for play, allowed in zip(PLAYS, legal, strict=True) if allowed)
+            self.questions.append(Question(hand, 0, actions, legal[SPLIT], situation.example.wager.kind))
+        self.does_not_stand = layout.legal.sum(2, keepdims=True) > layout.legal[..., [STAND]]  # or need not
+        # An exposed natural has no column. It has no decisions either, so any will do.
+        numbers = layout.game.columns.numbers
+        self.column = np.array([numbers.index(one.column) if one.column in numbers else 0 for one in layout.showings])
+        self.unsplit = np.array([not family.pair for family in layout.families])[layout.family]
+        self._masks = layout.legal @ 2 ** np.arange(len(PLAYS))
+        self._double_after_split = layout.game.rules.double_after_split
+        self.plays, self.fallbacks = self._resolved(()), self._resolved((Action.DOUBLE, Action.SURRENDER))
+        self._covering: dict[tuple[Label, ...], Integers] = {}
+
+    def _resolved(self, barred: tuple[Action, ...]) -> Integers:
+        """[case, showing, code]: the play."""
+        by_mask = np.zeros((2 ** len(PLAYS), len(_CODES)), int)
+        for mask in np.unique(self._masks).tolist():
+            actions = tuple(play for bit, play in enumerate(PLAYS) if mask >> bit & 1 and play not in barred)
+            by_mask[mask] = [PLAYS.index(resolve(code, actions, self._double_after_split)) for code in _CODES]
+        plays: Integers = by_mask[self._masks]
+        return plays
+
+    def cells(self, rows: Rows) -> Integers:
+        """[case, showing]: the row that covers it. A hand without a choice may have none, and takes the first."""
+        if (labels := tuple(rows)) not in self._covering:
+            place = {label: number for number, label in enumerate(labels)}
+            as_total, as_pair = (
+                [place.get(label_for(rows, one.hand, may and one.may_split, one.wager), 0) for one in self.questions]
+                for may in (False, True)
+            )
+            self._covering[labels] = np.where(self._masks >> SPLIT & 1, *np.array([as_pair, as_total])[..., None])
+        return self._covering[labels]
+
+
+_cases_of = lru_cache(maxsize=4)(_Cases)
 
 
 class Charting:
     """Plays charts on a tree."""
 
     def __init__(self, tree: Tree) -> None:
-        self._tree, layout = tree, tree.layout
-        self._columns = tree.game.columns
-        self._questions = [layout.question(situation) for situation in range(len(layout.positions))]
-        # An exposed natural has no column. It has no decisions either, so any will do.
-        numbers = self._columns.numbers
-        self._column = np.array([numbers.index(upcard) if upcard in numbers else 0 for upcard in layout.upcards])
-        self._order = np.argsort(layout.situation, kind="stable")
-        self._starts = np.searchsorted(layout.situation[self._order], np.arange(len(self._questions)))
-        self._unsplit = np.array([not family.pair for family in layout.families])[layout.family]
-        self._covering: dict[tuple[Label, ...], Integers] = {}
-        self._plays = self._resolved(())
-        self._fallbacks = self._resolved((Action.DOUBLE, Action.SURRENDER))
+        self._tree, self._cases, self._columns = tree, _cases_of(tree.layout), tree.layout.game.columns
+        self._latest: tuple[Rows, PlayValues] | None = None
 
     def follow(self, rows: Rows) -> PlayValues:
         """The values of all plays under a chart."""
-        return self._tree.follow(self._chosen(rows_of_play(rows))[self._tree.layout.situation])
+        if self._latest is None or self._latest[0] != rows:
+            self._latest = rows, self._tree.follow(surely(self._chosen(rows_of_play(rows))), self._insured(rows))
+        return self._latest[1]
 
-    def ev(self, rows: Rows) -> float:
-        """Of a round under a chart, with any insurance that it takes."""
-        values = self.follow(rows)
-        return self._tree.ev(values) + sum(self._insurance_by_cell(rows, values).values())
+    def ev(self, rows: Rows, first_card: int | None = None) -> float:
+        """Of a round under a chart."""
+        return self._tree.ev(self.follow(rows), first_card)
 
     def players_ev(self, player: Player, count: int) -> float:
         """Of a round in which every decision is made at one count."""
-        tree, layout = self._tree, self._tree.layout
-        showings = range(len(layout.upcards))
-        asked = [[layout.question(situation, one) for one in showings] for situation in range(len(self._questions))]
-        chosen = [
-            [PLAYS.index(player.choose(one, count)) if len(one.actions) > 1 else STAND for one in row] for row in asked
+        tree, layout, offer = self._tree, self._tree.layout, (Action.INSURE, Action.DECLINE)
+        asked = [
+            [layout.question(case, one) for one in range(len(layout.upcards))] for case in range(len(layout.cases))
         ]
-        values = tree.follow(np.array(chosen)[layout.situation])
-        gains, offer = tree.insurance_gains(values), (Action.INSURE, Action.DECLINE)
-        return tree.ev(values) + sum(
-            float(gains[place, showing])
-            for place, showing in np.argwhere(gains).tolist()
-            if player.choose(asked[layout.situation[tree.opening[place]]][showing]._replace(actions=offer), count)
-            is Action.INSURE
-        )
+        chosen = [
+            [one.actions[0] if len(one.actions) == 1 else player.choose(one, count) for one in row] for row in asked
+        ]
+        insured = [
+            [player.choose(one._replace(actions=offer), count) is Action.INSURE for one in asked[case]]
+            for case in layout.case[tree.opening].tolist()
+        ]
+        return tree.ev(tree.follow(surely(np.vectorize(PLAYS.index)(chosen)), np.array(insured)))
 
     def basic(self) -> Rows:
         """The chart that no change of one cell improves: by totals, and by the cards where a bonus hangs on them."""
-        layout = self._tree.layout
+        tree, layout, width = self._tree, self._tree.layout, len(self._columns.numbers)
         labels = [*total_labels(self._columns), *(Label(PAIR, value) for value in UPCARDS)]
-        labels += {total_label(one.hand, one.wager) for one in self._questions if one.wager and len(one.actions) > 1}
+        labels += {
+            total_label(one.hand, one.wager)
+            for one in self._cases.questions
+            if one.wager and one.actions != (Action.STAND,)
+        }
         stands_on = 17 if layout.legal[..., HIT].any() else 0
-        start: Rows = {}
-        for label in labels:
-            hits = hand_for(label).total < stands_on and "doubled" not in label.wager
-            start[label] = ("H" if hits else "S",) * len(self._columns.numbers)
+        hits = [label for label in labels if hand_for(label).total < stands_on and "doubled" not in label.wager]
+        start: Rows = {label: ("H" if label in hits else "S",) * width for label in labels}
+        if tree.rules.hole_card and (gains := np.bincount(self._cases.column, tree.insurance_gains().sum(0))).max() > 0:
+            start[ANY_INSURANCE] = tuple("Y" if gain > 0 else "N" for gain in gains)
         rows = self._improved(in_order(start), frozen=set())
-        if draws := [one.hand for one in self._questions if self._tree.game.is_bonus_draw(one.hand)]:
+        if draws := self._bonus_draws():
             rows = self._worth_carrying(self._improved(self._with_exceptions(rows, draws), frozen=set()))
         if not layout.splits:  # no pair is split, so each plays its total
             rows |= {label: rows[total_label(hand_for(label))] for label in labels if label.kind == PAIR}
@@ -115,117 +157,140 @@ class Charting:
 
     def composition(self, basic: Rows) -> Rows:
         """`basic`, with a row for two exact cards or a number of cards wherever one gains."""
-        rows = self._with_exceptions(basic, [question.hand for question in self._questions])
-        rows = self._improved(rows, frozen=set(total_labels(self._columns)))
+        rows = self._improved(self._with_exceptions(basic, self._cases.questions), set(total_labels(self._columns)))
         kept = {label: rows[label] for label in basic}
         for label in sorted(rows.keys() - basic.keys(), key=chart_order):
-            inherited = kept[label_for(kept, hand_for(label), may_split=False)]
-            if rows[label] != inherited and not (label.kind == EXACT and hand_for(label).total == 21):
+            if rows[label] != _inherited(kept, label) and not (label.kind == EXACT and hand_for(label).total == 21):
                 kept[label] = rows[label]
         return in_order(kept)
 
     def mistakes(self, rows: Rows, best: Rows) -> list[Mistake]:
         """The cells of `rows` that would lose if put into `best`, most costly first."""
-        insured = self._insurance_by_cell(rows, self.follow(rows))
-        found = [Mistake(*cell, "Y", "N", -gain) for cell, gain in insured.items() if gain < -1e-12]
+        found, worth = self._wrong_insurance(rows, best), self._worth(self.follow(best))
         rows, best = rows_of_play(rows), rows_of_play(best)
-        worth = self._worth(self.follow(best), 0)
         losses = np.take_along_axis(worth, self._chosen(best)[..., None], 2)
         losses -= np.take_along_axis(worth, self._chosen(rows)[..., None], 2)
         cost = self._by_cell(rows, losses.clip(0) if any(label.is_exception for label in best) else losses)[..., 0]
-        labels, cells, best_labels, best_cells = list(rows), self._cells(rows), list(best), self._cells(best)
+        labels, cells, best_labels, best_cells = (
+            list(rows),
+            self._cases.cells(rows),
+            list(best),
+            self._cases.cells(best),
+        )
         for row, column in np.argwhere(cost > 1e-12).tolist():
             # The best chart may have several rows for this one's hands: name the play of the costliest.
-            by_situation = np.where(cells == row, losses[:, self._column == column, 0].sum(1), -np.inf)
-            right = best[best_labels[best_cells[by_situation.argmax()]]][column]
-            label, upcard = labels[row], self._columns.numbers[column]
-            found.append(Mistake(label, upcard, rows[label][column], right, float(cost[row, column])))
+            own = np.where((cells == row) & (self._cases.column == column), losses[..., 0], -np.inf)
+            right = best[best_labels[best_cells.flat[own.argmax()]]][column]
+            label, number = labels[row], self._columns.numbers[column]
+            found.append(Mistake(label, number, rows[label][column], right, float(cost[row, column])))
         return sorted(found, key=lambda mistake: -mistake.cost)
 
-    def _insurance_by_cell(self, rows: Rows, values: PlayValues) -> dict[tuple[Label, int], float]:
-        """What each Y of a chart gains."""
-        tree, gains = self._tree, self._tree.insurance_gains(values)
-        by_cell: dict[tuple[Label, int], float] = defaultdict(float)
-        for place, showing in np.argwhere(gains).tolist():
-            question, column = self._questions[tree.layout.situation[tree.opening[place]]], self._column[showing]
-            label = insurance_label(rows, question.hand, question.may_split)
-            if label and rows[label][column] == "Y":
-                by_cell[label, self._columns.numbers[column]] += float(gains[place, showing])
-        return by_cell
+    def _insurance_labels(self, rows: Rows) -> list[Label | None]:
+        """For each opening node."""
+        questions = (self._cases.questions[case] for case in self._tree.layout.case[self._tree.opening].tolist())
+        return [insurance_label(rows, one.hand, one.may_split) for one in questions]
 
-    def _with_exceptions(self, basic: Rows, hands: list[Hand]) -> Rows:
+    def _insured(self, rows: Rows) -> NDArray[np.bool_]:
+        """[opening node, showing]."""
+        marks = [rows[label] if label else "N" * len(self._columns.numbers) for label in self._insurance_labels(rows)]
+        return np.array([[mark == "Y" for mark in own] for own in marks])[:, self._cases.column]
+
+    def _wrong_insurance(self, rows: Rows, best: Rows) -> list[Mistake]:
+        insured, labels = self._insured(rows), self._insurance_labels(rows)
+        if not (differing := self._insured(best) * 1 - insured).any():
+            return []
+        losses = differing * self._tree.insurance_gains(self.follow(rows))
+        by_cell: dict[tuple[Label, int, str, str], float] = defaultdict(float)
+        for place, showing in np.argwhere(losses).tolist():
+            played, right = ("Y", "N") if insured[place, showing] else ("N", "Y")
+            column = self._tree.layout.showings[showing].column
+            by_cell[labels[place] or ANY_INSURANCE, column, played, right] += float(losses[place, showing])
+        return [Mistake(*cell, cost) for cell, cost in by_cell.items() if cost > 1e-12]
+
+    def _bonus_draws(self) -> list[Question]:
+        """Where some hands win a bonus: every hand of three cards or more, and two that draw unlike their total."""
+        cases = self._tree.layout.cases
+        if not any(situation.stood[0].bonus for situation, _ in cases):
+            return []
+        openings = [self._tree.layout.turn.situations[one] for one in self._tree.layout.situation[self._tree.opening]]
+        draws: dict[Label, list[int | None]] = defaultdict(list)
+        for situation in openings:
+            draws[total_label(situation.example.hand)].append(situation.hit)
+        unlike = {one.example.hand for one in openings if one.hit != mode(draws[total_label(one.example.hand)])}
+        return [one for one in self._cases.questions if one.hand.cards > 2 or one.hand in unlike]
+
+    def _with_exceptions(self, basic: Rows, questions: list[Question]) -> Rows:
         """With a row for each of these hands, which for now plays as before."""
-        rows, most_cards = dict(basic), max(_COMPOSITION_CARDS, self._tree.game.most_cards - 1)
-        for hand in hands:
+        rows, most_cards = dict(basic), max(_COMPOSITION_CARDS, self._tree.layout.game.most_cards - 1)
+        for hand, _, actions, _, wager in questions:
             if hand.cards == 2 and not hand.pair:
                 label = exact_label(hand)
-            elif 2 < hand.cards <= most_cards:
-                label = total_label(hand)._replace(cards=hand.cards, or_more=True)
+            elif 2 < hand.cards <= min(most_cards, MOST_COUNTED_CARDS) and hand.total <= 21:
+                own_rows = wager if "doubled" in wager and Action.HIT in actions and len(actions) > 1 else ""
+                label = total_label(hand, own_rows)._replace(cards=hand.cards, or_more=True)
             else:
                 continue
-            rows[label] = basic[label_for(basic, hand, may_split=False)]
+            if not label.wager or label.cards > 3:  # a doubled hand has three cards at least
+                rows[label] = _inherited(basic, label)
         return in_order(rows)
 
     def _worth_carrying(self, rows: Rows) -> Rows:
-        """Without the exceptions that gain next to nothing."""
-        scores = self._by_cell(rows, np.take_along_axis(self._worth(self.follow(rows), 0), self._plays, 2))
+        """Without the exceptions that gain next to nothing.
+
+        Shorter hands are judged first. Doubling three cards may be no better than hitting and then doubling four:
+        once the first of those rows is dropped, the second is worth keeping.
+        """
         kept = {label: codes for label, codes in rows.items() if not label.is_exception}
-        for (label, codes), by_column in zip(rows.items(), scores, strict=True):
-            if label.is_exception:
-                inherited = kept[label_for(kept, hand_for(label), may_split=False)]
-                cells = tuple(
-                    own if score[_CODES.index(own)] - score[_CODES.index(usual)] > _WORTH_CARRYING else usual
-                    for own, usual, score in zip(codes, inherited, by_column, strict=True)
-                )
-                if cells != inherited:
-                    kept[label] = cells
+        least = _WORTH_CARRYING if len(self._columns.numbers) > 1 else 1e-12  # one column has room for them all
+        for cards in sorted({label.cards for label in rows if label.is_exception}):
+            played = rows_of_play(rows)
+            scores = self._by_cell(played, np.take_along_axis(self._worth(self.follow(rows)), self._cases.plays, 2))
+            rows = dict(rows)
+            for (label, codes), by_column in zip(played.items(), scores, strict=True):
+                if label.is_exception and label.cards == cards:
+                    inherited = _inherited(kept, label)
+                    rows[label] = tuple(
+                        own if score[_CODES.index(own)] - score[_CODES.index(usual)] > least else usual
+                        for own, usual, score in zip(codes, inherited, by_column, strict=True)
+                    )
+                    if rows[label] != inherited:
+                        kept[label] = rows[label]
         return in_order(kept)
 
-    def _resolved(self, barred: tuple[Action, ...]) -> Integers:
-        """[situation, showing, code]: the play."""
-        double_after_split = self._tree.game.rules.double_after_split
-        by_mask = []
-        for mask in range(2 ** len(PLAYS)):
-            actions = tuple(play for bit, play in enumerate(PLAYS) if mask >> bit & 1 and play not in barred)
-            by_mask.append([PLAYS.index(resolve(code, actions, double_after_split)) for code in _CODES])
-        plays: Integers = np.array(by_mask)[self._tree.layout.legal @ 2 ** np.arange(len(PLAYS))]
-        return plays
-
-    def _cells(self, rows: Rows) -> Integers:
-        """[situation]: the row that covers it."""
-        if (labels := tuple(rows)) not in self._covering:
-            place = {label: number for number, label in enumerate(labels)}
-            covering = (label_for(rows, one.hand, one.may_split, one.wager) for one in self._questions)
-            self._covering[labels] = np.array([place[label] for label in covering])
-        return self._covering[labels]
-
     def _chosen(self, rows: Rows) -> Integers:
-        """[situation, showing]: the play."""
-        codes = _numbered(rows)[self._cells(rows)][:, self._column]
-        return np.take_along_axis(self._plays, codes[..., None], 2)[..., 0]
+        """[case, showing]: the play."""
+        codes = _numbered(rows)[self._cases.cells(rows), self._cases.column]
+        return np.take_along_axis(self._cases.plays, codes[..., None], 2)[..., 0]
 
-    def _by_cell(self, rows: Rows, values: Floats) -> Floats:
-        """From [situation, showing, ...] to sums by [row, column, ...]."""
-        sums = np.zeros((len(rows), len(self._columns.numbers), values.shape[2]))
-        np.add.at(sums, (self._cells(rows)[:, None], self._column), values)
-        return sums
+    def _by_cell(self, rows: Rows, values: NDArray[Any]) -> Floats:
+        """From [case, showing, ...] to sums by [row, column, ...]."""
+        shape = len(rows), len(self._columns.numbers), values.shape[2]
+        places = (self._cases.cells(rows) * shape[1] + self._cases.column)[..., None] * shape[2] + np.arange(shape[2])
+        return np.bincount(places.ravel(), values.ravel(), math.prod(shape)).reshape(shape).astype(float)
 
-    def _worth(self, values: PlayValues, unreached: float) -> Floats:
-        """[situation, showing, play]: the play's value over all the hands that get there."""
-        weight = self._tree.orders(values.policy) + unreached * self._unsplit[:, None]
-        weighted = (values.plays * weight).take(self._order, 1)
-        worth: Floats = np.add.reduceat(weighted, self._starts, axis=1).transpose(1, 2, 0)
-        return worth
+    def _worth(self, values: PlayValues, unreached: float = 0) -> Floats:
+        """[case, showing, play]: the play's value over all the hands that get there."""
+        return self._tree.worth(values, self._tree.layout.case, unreached * self._cases.unsplit).transpose(0, 2, 1)
 
-    def _improved(self, rows: Rows, frozen: set[Label]) -> Rows:
+    def _improved(self, chart: Rows, frozen: set[Label]) -> Rows:
         """Policy iteration: every cell takes the code that gains most, until none gains."""
-        allowed = np.array([[label not in frozen and _suits(code, label) for code in _CODES] for label in rows])
+        rows, cases = rows_of_play(chart), self._cases
+        may_stand, may_hit = np.moveaxis(
+            self._by_cell(rows, self._tree.layout.legal[..., [STAND, HIT]] & cases.does_not_stand) > 0, 2, 0
+        )
+        allowed = np.array(
+            [
+                [label not in frozen and _suits(code, label, hits) for code in _CODES]
+                for label, hits in zip(rows, may_hit.any(1), strict=True)
+            ]
+        )
         # An exception row is worth having only for what it plays, not for its fallback.
-        tie_break = _TIE_BREAK * np.array([not label.is_exception for label in rows])[self._cells(rows), None, None]
+        tie_break = _TIE_BREAK * np.array([not label.is_exception for label in rows])[cases.cells(rows), None]
         for sweep in range(1000):
-            worth = self._worth(self.follow(rows), 0 if frozen else _TIE_BREAK)
-            by_code = np.take_along_axis(worth, self._plays, 2)
-            by_code += tie_break * np.take_along_axis(worth, self._fallbacks, 2)
+            worth = self._worth(self.follow(chart | rows), 0 if frozen else _TIE_BREAK)
+            by_code = np.take_along_axis(worth, cases.plays, 2) + tie_break * np.take_along_axis(
+                worth, cases.fallbacks, 2
+            )
             codes, scores = _numbered(rows), self._by_cell(rows, by_code)
             now = np.take_along_axis(scores, codes[..., None], 2)[..., 0]
             scores = np.where(allowed[:, None], scores, -np.inf)
@@ -236,13 +301,24 @@ class Charting:
             if sweep >= _SWEEPS:
                 better &= gains == np.where(better, gains, 0).max(0)
             codes = np.where(better, scores.argmax(2), codes)
-            rows = {label: tuple(_CODES[code] for code in row) for label, row in zip(rows, codes.tolist(), strict=True)}
-        return rows
+            rows = _spelt(rows, codes)
+        # Where a hand may not stand, say what it does.
+        return chart | _spelt(rows, np.where(may_hit & ~may_stand, _WITH_A_HIT[_numbered(rows)], _numbered(rows)))
 
 
-def _suits(code: str, label: Label) -> bool:
+def surely(plays: Integers) -> Floats:
+    """From the play of each [case, showing] to the chance of each [case, play, showing]."""
+    chances: Floats = np.ascontiguousarray(plays[:, None] == np.arange(len(PLAYS))[:, None], float)
+    return chances
+
+
+def _inherited(rows: Rows, label: Label) -> tuple[str, ...]:
+    return rows[label_for(rows, hand_for(label), False, label.wager)]
+
+
+def _suits(code: str, label: Label, may_hit: bool) -> bool:
     """Whether a solved chart may have this code in this row."""
-    if "doubled" in label.wager:
+    if "doubled" in label.wager and not may_hit:
         return code in ("S", "Ds", "Rs")
     return code in PREFERENCES and (label.kind == PAIR or code not in ("P", "Rp"))
 
@@ -250,3 +326,7 @@ def _suits(code: str, label: Label) -> bool:
 def _numbered(rows: Rows) -> Integers:
     """[row, column]: the code's place in `_CODES`."""
     return np.array([[_CODES.index(code) for code in codes] for codes in rows.values()])
+
+
+def _spelt(rows: Rows, codes: Integers) -> Rows:
+    return {label: tuple(_CODES[code] for code in row) for label, row in zip(rows, codes.tolist(), strict=True)}

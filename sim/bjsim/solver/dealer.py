@@ -4,103 +4,157 @@ Every order of the same cards is equally likely. So a dealer's result is a weigh
 cards, where the weight counts the orders in which the dealer would draw just that set.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
+from bjsim.rulebook.cards import TWO_CARDS, VALUES
+from bjsim.rulebook.columns import Showing
+from bjsim.rulebook.turn import DealersTurn
 from bjsim.solver.hands import Floats, Integers, Pool, all_hands, hand_number
+from bjsim.solver.loops import Loop, Operand, each
 
-_BLOCK_BYTES = 768  # of each row at a time, so that the working rows stay in the cache
-DRAWS_ON = -1
-
-Showings = tuple[tuple[int, ...], ...]
-
-
-class _Level(NamedTuple):
-    """The dealer's hands of one hard total. Each is an earlier one plus its highest card."""
-
-    rows: slice
-    parents: Integers
-    draws: Integers
-    columns: Integers
-    weights: Floats
+_DRAWS_ON = -1
+_BLOCK_BYTES = 256  # of sets at a time: a row stays in registers, and all the sums in the first cache
 
 
-@lru_cache(maxsize=24)
-def dealer_for(endings: tuple[int, ...], usual: int, width: int, showings: Showings, most_total: int) -> "DealerSums":
-    """`endings` has the outcome of each of `all_hands(most_total).shapes`, or DRAWS_ON. Past that total it is
-    `usual`.
-    """
-    return DealerSums(np.array(endings), usual, width, showings, most_total)
+def dealer_sums(
+    turn: DealersTurn, outcome_of: Callable[[Any], int], outcomes: int, showings: tuple[Showing, ...]
+) -> "DealerSums":
+    """`outcome_of` numbers the turn's endings."""
+    endings = tuple(_DRAWS_ON if ending is None else outcome_of(ending) for ending in turn.endings)
+    return _dealer_sums(tuple(map(turn.number, TWO_CARDS)), endings, tuple(turn.draws), outcomes, showings)
 
 
 class DealerSums:
-    """The chance of each showing together with each outcome. The `usual` outcome is found as the remainder."""
+    """The chance of each outcome together with each showing. The outcome of the worst bust is found as the rest."""
 
-    def __init__(self, endings: Integers, usual: int, width: int, showings: Showings, most_total: int) -> None:
-        self._usual, self._shape = usual, (width, len(showings))
-        hands = all_hands(most_total)
-        ending = endings[hands.shape]
-        orders = np.zeros((len(hands.keys), len(showings)))
-        for place, cards in enumerate(showings):
-            orders[hand_number(cards, most_total), place] = len(set(cards))
-        weights = np.zeros((len(hands.keys), *self._shape))
-        weights[:, usual] = orders  # for now, the chance of the showing itself
-        for total in range(1, most_total):
-            level = np.flatnonzero((hands.hard == total) & (ending == DRAWS_ON))
-            for value in range(min(10, most_total - total)):
-                orders[hands.children[level, value]] += orders[level]
-        ends = np.flatnonzero((ending != DRAWS_ON) & (ending != usual))
-        weights[ends, ending[ends]] = orders[ends]
-        self._arrange(weights.reshape(len(weights), -1), most_total)
+    def __init__(
+        self,
+        starts: tuple[int, ...],
+        endings: tuple[int, ...],
+        draws: tuple[tuple[int, ...], ...],
+        outcomes: int,
+        showings: tuple[Showing, ...],
+    ) -> None:
+        reached = {(hand.hard, start) for hand, start in zip(TWO_CARDS, starts, strict=True)}
+        for total in range(2, 22):
+            drawing = [draws[one] for hard, one in reached if hard == total]
+            reached |= {(total + card, after) for row in drawing for card, after in enumerate(row, 1)}
+        usual = endings[max(reached)[1]]
+        self._most_total = max([21, *(hard for hard, one in reached if endings[one] != usual)])
+        hands, self.shape = all_hands(self._most_total), (outcomes, len(showings))
+        orders, kind = np.zeros((len(hands.keys) + 1, len(showings))), np.zeros(len(hands.keys) + 1, int)
+        for place, showing in enumerate(showings):
+            np.add.at(orders[:, place], [hand_number(deal) for deal in showing.deals], 1)
+        kind[[hand_number(hand.values) for hand in TWO_CARDS]] = starts
+        weights = np.zeros((len(hands.keys), *self.shape))
+        weights[:, usual] = orders[:-1]  # the chance of the showing itself, from which the others are taken
+        ending, after = np.array(endings), np.array([row or (0,) * len(VALUES) for row in draws])
+        for total in range(2, 22):
+            level = np.flatnonzero((hands.hard == total) & orders[:-1].any(1) & (ending[kind[:-1]] == _DRAWS_ON))
+            for children, kinds in zip(hands.children[level].T, after[kind[level]].T, strict=True):
+                orders[children] += orders[level]  # the last row takes the busts that are past the table
+                kind[children] = kinds
+        ends = np.flatnonzero(~np.isin(ending[kind[:-1]], (_DRAWS_ON, usual)))
+        weights[ends, ending[kind[ends]]] = orders[ends]
+        others = [outcome for outcome in range(outcomes) if outcome != usual]
+        places = np.arange(outcomes * len(showings)).reshape(self.shape)
+        self._taken = np.stack([places[others].ravel(), np.tile(places[usual], len(others))], 1)
+        self._arrange(weights.reshape(len(weights), -1))
 
-    def _arrange(self, weights: Floats, most_total: int) -> None:
-        """As a tree, in which a set's chance is its parent's times that of one more card."""
-        hands = all_hands(most_total)
+    def _arrange(self, weights: Floats) -> None:
+        """As a tree, depth first. A set is its parent and one more card, its highest: 2,2,5 follows 2,2."""
+        hands = all_hands(self._most_total)
         highest = 9 - (hands.counts[:, ::-1] > 0).argmax(1)
         parent = np.zeros(len(hands.keys), int)
-        source, value = np.nonzero(hands.children >= 0)
-        is_highest = highest[hands.children[source, value]] == value
-        parent[hands.children[source, value][is_highest]] = source[is_highest]
-        needed = np.count_nonzero(weights, axis=1) > 0
-        for total in range(most_total, 0, -1):
+        source, value = np.nonzero((hands.children >= 0) & (highest[hands.children] == np.arange(10)))
+        parent[hands.children[source, value]] = source
+        needed = np.count_nonzero(weights, 1) > 0
+        for total in range(self._most_total, 0, -1):
             needed[parent[needed & (hands.hard == total)]] = True
-        kept, row = np.flatnonzero(needed), needed.cumsum() - 1
-        # A draw is a value, how many of them the dealer already holds, and how many cards in all.
-        alike = (hands.counts[kept, highest[kept]] - 1).clip(0)
-        held = (hands.counts[kept].sum(1) - 1).clip(0)
-        distinct, draw = np.unique((highest[kept] * 32 + alike) * 32 + held, return_inverse=True)
-        self._value, self._alike, self._held = distinct // 1024, distinct // 32 % 32, distinct % 32
-        self._rows = len(kept)
-        self._levels = []
-        for total in np.unique(hands.hard[kept])[1:]:
-            rows = slice(*np.searchsorted(hands.hard[kept], [total, total + 1]))
-            columns = np.flatnonzero(weights[kept[rows]].any(0))
-            block = np.ascontiguousarray(weights[kept[rows]][:, columns].T)
-            self._levels.append(_Level(rows, row[parent[kept[rows]]], draw[rows], columns, block))
+        kept = np.flatnonzero(needed)[1:]
+        so_far = hands.counts[kept].cumsum(1)
+        held = so_far[:, -1] - 1
+        spelt = (so_far[:, None] <= np.arange(held.max() + 1)[:, None]).sum(2)  # each card's rank, and then 10s
+        kept, held = (one[np.lexsort(((spelt + 1) % 11).T[::-1])] for one in (kept, held))
+        row, self._columns = (np.ascontiguousarray(one) for one in np.nonzero(weights[kept]))
+        self._rows = np.stack(
+            [held, highest[kept], *np.searchsorted(row, np.arange(len(kept)) + np.array([[0], [1]]))], 1
+        )
+        self._alike, self._weights = hands.counts[kept, highest[kept]] - 1, weights[kept][row, self._columns]
 
-    def outcomes(self, pool: Pool, removed: Integers, precision: type = np.float64) -> Floats:
+    def fill(
+        self, joint: Floats, pool: Pool, sets: Integers, chance: Floats, places: Integers, precision: type
+    ) -> None:
+        """Set `joint[place, outcome, showing]` at some places: the set's chance, times theirs without its cards."""
+        if not len(places):
+            return
+        if pool.endless and len(places) > 1:
+            self.fill(joint, pool, sets, np.ones(len(sets)), places[:1], np.float64)
+            joint[places] = joint[places[0]] * chance[places, None, None]
+            return
+        lanes, step, depth = _BLOCK_BYTES // np.dtype(precision).itemsize, not pool.endless, self._rows[:, 0].max() + 2
+        blocks = np.resize(places, (-(-len(places) // lanes), lanes))
+        shoe = np.array([[*pool.cards, sum(pool.cards)], [step] * 11], float)
+        scratch = [np.ones((rows, lanes), precision) for rows in (11, depth, depth, joint[0].size)]
+        tree: list[Any] = [
+            self._rows,
+            (self._alike * step).astype(precision),
+            self._columns,
+            self._weights.astype(precision),
+        ]
+        _sum_dealers_hands(shoe, sets, chance, blocks, *tree, self._taken, *scratch, joint.reshape(len(joint), -1))
+
+    def outcomes(self, pool: Pool, sets: Integers) -> Floats:
         """[set, outcome, showing], given that each set of cards is out of the shoe."""
-        left: list[Floats] = [cards.astype(precision) for cards in pool.left(removed)]
-        by_value, in_all = left
-        alike, held = (cards[:, None].astype(precision) * (not pool.endless) for cards in (self._alike, self._held))
-        levels = [level._replace(weights=level.weights.astype(precision)) for level in self._levels]
-        width, size = self._shape[0] * self._shape[1], _BLOCK_BYTES // by_value.itemsize
-        sums = np.empty((len(removed), width))
-        for start in range(0, len(removed), size):
-            block = slice(start, start + size)
-            cards = in_all[block] - held
-            chances = (by_value[self._value, block] - alike) / np.where(cards > 0, cards, np.inf)
-            reach = np.empty((self._rows, chances.shape[1]), precision)
-            ends = np.zeros((width, chances.shape[1]), precision)
-            reach[0] = 1
-            for rows, parents, draws, columns, weights in levels:
-                reach[: rows.start].take(parents, 0, reach[rows], "clip")
-                reach[rows] *= chances.take(draws, 0)
-                if len(columns):
-                    ends[columns] += weights @ reach[rows]
-            sums[block] = ends.T
-        outcomes = sums.reshape(len(removed), *self._shape)
-        outcomes[:, self._usual] = 2 * outcomes[:, self._usual] - outcomes.sum(1)
-        return outcomes
+        joint, counted = np.empty((len(sets), *self.shape)), np.column_stack([sets, sets.sum(1)]).astype(np.int8)
+        self.fill(joint, pool, counted, np.ones(len(sets)), np.arange(len(sets)), np.float64)
+        return joint
+
+
+_dealer_sums = lru_cache(maxsize=32)(DealerSums)
+
+
+@Loop
+def _sum_dealers_hands(
+    shoe: Operand,
+    sets: Operand,
+    chance: Operand,
+    blocks: Operand,
+    rows: Operand,
+    alike: Operand,
+    columns: Operand,
+    weights: Operand,
+    taken: Operand,
+    left: Operand,
+    share: Operand,
+    reach: Operand,
+    sums: Operand,
+    joint: Operand,
+) -> None:
+    """Each lane of a vector is one set. `shoe` and `sets` have each value's cards and then all of them."""
+    (lanes,) = blocks.inner
+    for block in each(blocks.length):
+        for lane in each(lanes):
+            for value in range(11):
+                left[value, lane] = shoe[0, value] - shoe[1, value] * sets[blocks[block, lane], value]
+        for held in each(share.length):
+            cards = left[10] - shoe[1, 10] * held
+            share[held] = (cards > 0).choose(reach[0] / cards, 0)
+        for column in each(sums.length):
+            sums[column] = 0
+        for row in each(rows.length):
+            held = rows[row, 0]
+            reach[held + 1] = here = reach[held] * ((left[rows[row, 1]] - alike[row]) * share[held])
+            for use in each(rows[row, 2], rows[row, 3]):
+                sums[columns[use]] += here * weights[use]
+        for pair in each(taken.length):
+            sums[taken[pair, 1]] -= sums[taken[pair, 0]]
+        for lane in each(lanes):
+            number = blocks[block, lane]
+            scale = chance[number]
+            for column in each(sums.length):
+                joint[number, column] = scale * sums[column, lane]

@@ -3,7 +3,8 @@
 from typing import Any, NamedTuple
 
 from bjsim.errors import InputError
-from bjsim.rulebook.rules import Rules, game_of, off_the_top, settings_of
+from bjsim.rulebook.games import all_games
+from bjsim.rulebook.rules import Rules, code_behind, game_of, off_the_top, read_of, settings_of, with_overrides
 from bjsim.rulebook.words import CHOICES
 from bjsim.solver.endless import Endless
 from bjsim.solver.hands import pool_of
@@ -21,20 +22,28 @@ class RuleEffect(NamedTuple):
     ev: float
 
 
-def ev_by_rule(rules: Rules, ev: float, whole_shoe: bool) -> list[RuleEffect]:
-    """The effects add up to `ev`. Rules affect each other, so a rule's effect is the one it has after those above."""
-    usual = Rules(game=rules.game)
-    settings = settings_of(usual)
+def ev_by_rule(rules: Rules, ev: float, given: str = "") -> list[RuleEffect]:
+    """The effects add up to `ev`, which may be for something more that is `given`.
+
+    Rules affect each other, so a rule's effect is the one it has after those above. A game of one's own starts from
+    the built-in game that it changes, and its code comes after its words.
+    """
+    built_in = [kind for kind in code_behind(rules).kind.__mro__ if kind in all_games().values()]
+    usual = Rules(game=built_in[0] if built_in else rules.game)
+    settings, choices = settings_of(usual), game_of(usual).choices
     steps = [(f"{usual} (the default game)" if str(usual) else "the default game", usual)]
     for name, choice in CHOICES.items():
-        if name not in _NO_EFFECT and (value := getattr(rules, name)) != settings[name]:
+        if name not in _NO_EFFECT and name in choices and (value := getattr(rules, name)) != settings[name]:
             settings[name] = value
             steps.append((choice.word_for(value), Rules(**_consistent(settings, rules))))
-    for word in rules.variants:
+    for word in (word for word in rules.variants if word in game_of(usual).variants):
         settings["variants"] += (word,)
         steps.append((word, Rules(**settings)))
-    evs = [best_ev(game) for _, game in (steps[:-1] if whole_shoe else steps)]
-    names = [name for name, _ in steps] + ([] if whole_shoe else ["this shoe"])
+    if code_behind(usual).kind is not code_behind(rules).kind:
+        steps.append((f"the rules of {rules.game}", with_overrides(rules, hole_card="none")))
+    steps += [(f"reading the hole card as {read_of(rules)}", rules)] * bool(rules.hole_card)
+    evs = [best_ev(game) for _, game in (steps if given else steps[:-1])]
+    names = [name for name, _ in steps] + [given] * bool(given)
     return [
         RuleEffect(name, after - before, after)
         for name, before, after in zip(names, [0.0, *evs], [*evs, ev], strict=True)
@@ -54,10 +63,9 @@ def best_ev(rules: Rules) -> float:
     """Of perfect play off the top."""
 
     def solve() -> float:
-        game = game_of(rules).by_hand()
-        if game is None:
+        if game_of(rules).by_hand() is None:
             return Endless(game_of(rules)).ev
-        tree = Tree(game, pool_of(rules))
+        tree = Tree(rules, pool_of(rules))
         return tree.ev(tree.best())
 
     return cached_for(off_the_top(rules), "best EV", solve)

@@ -56,7 +56,7 @@ class Endless:
             question, plays = self._game.question(state), self.plays(state)
             played, best = choose(question), self._best(state)
             if (cost := chance * (plays[best] - plays[played])) > 1e-12:
-                found.append(Mistake(total_label(question.hand), question.upcard, _CODES[played], _CODES[best], cost))
+                found.append(Mistake(total_label(question.hand), question.column, _CODES[played], _CODES[best], cost))
         return sorted(found, key=lambda mistake: -mistake.cost)
 
     def _best(self, state: Any) -> Action:

@@ -17,7 +17,8 @@ from bjsim.rulebook.words import MOST_DECKS
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.integer[Any]]
 
-# A set of cards is one integer: five bits for the number of cards of each value.
+# A set of cards is one integer: five bits for the number of cards of each value. So A,A,3 is 2 + 1 * 32**2, and to
+# add a card is to add its key.
 KEYS = 32 ** np.arange(10, dtype=np.int64)
 
 
@@ -29,7 +30,7 @@ class Hands(NamedTuple):
     hard: Integers
     children: Integers  # [hand, value - 1]: the hand with one more card, or -1 for a bust
     shape: Integers  # index into `shapes`
-    shapes: list[Hand]  # what the rules see of them
+    shapes: list[Hand]  # one hand of each
 
 
 def counts_in(keys: Integers) -> Integers:
@@ -54,22 +55,19 @@ def _all_hands(most_total: int) -> Hands:
     found = order[np.searchsorted(keys, keys[:, None] + KEYS, sorter=order).clip(max=len(keys) - 1)]
     children = np.where(hard[:, None] + np.array(VALUES) <= most_total, found, -1)
     soft = (counts[:, 0] > 0) & (hard <= 11)
-    lowest = np.where((cards == 1) | (cards == 2), (counts > 0).argmax(1) + 1, 0)
-    run = (cards == 3) & ((counts[:, 5:8] == 1).all(1) | (counts[:, 6] == 3))  # 6-7-8 or 7-7-7
-    features = (((hard * 2 + soft) * 16 + cards.clip(max=MOST_COUNTED_CARDS + 1)) * 16 + lowest) * 4 + run * counts[
-        :, 6
-    ]
-    _, first, shape = np.unique(features, return_index=True, return_inverse=True)
-    examples = (hand_of(np.repeat(VALUES, held).tolist()) for held in counts[first])
-    shapes = [hand._replace(cards=min(hand.cards, MOST_COUNTED_CARDS + 1)) for hand in examples]
-    return Hands(keys, counts, hard, children, shape, shapes)
+    # A shape is all that a chart can see: the total, the number of cards, and which they are if two.
+    lowest = np.where(cards == 2, (counts > 0).argmax(1), 0)
+    seen = np.ravel_multi_index((hard, soft, cards.clip(max=MOST_COUNTED_CARDS + 1), lowest), (32, 2, 16, 10))
+    _, first, shape = np.unique(seen, return_index=True, return_inverse=True)
+    examples = [hand_of(np.repeat(VALUES, held).tolist()) for held in counts[first]]
+    return Hands(keys, counts, hard, children, shape, examples)
 
 
-def hand_number(values: Sequence[int], most_total: int = 21) -> int:
-    """The place of some cards in `all_hands`."""
+def hand_number(values: Sequence[int]) -> int:
+    """The place of some cards in `all_hands`, to whatever total."""
     hand = 0
     for value in values:
-        hand = int(all_hands(most_total).children[hand, value - 1])
+        hand = int(all_hands().children[hand, value - 1])
     return hand
 
 
@@ -88,11 +86,6 @@ class Pool(NamedTuple):
     def lasts_a_round(self) -> bool:
         """Whether a hand, the dealer's, and the five paired cards of a split can always be drawn."""
         return self.endless or sum(value * cards for value, cards in enumerate(self.cards, 1)) >= 90
-
-    def left(self, drawn: Integers) -> tuple[Floats, Floats]:
-        """Cards of each value, [value - 1, set], and cards in all, [set], after each set is drawn."""
-        gone = drawn.T * (not self.endless)
-        return np.array(self.cards, float)[:, None] - gone, sum(self.cards) - gone.sum(0, dtype=float)
 
     def chance(self, drawn: Integers) -> Floats:
         """The chance of drawing each set in one given order."""

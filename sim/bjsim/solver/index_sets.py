@@ -15,7 +15,7 @@ from bjsim.player.ramps import Ramp
 from bjsim.rulebook.columns import column_name
 from bjsim.rulebook.events import Action
 from bjsim.rulebook.games import USUAL_GAME
-from bjsim.rulebook.rules import Rules, game_of, off_the_top, settings_of
+from bjsim.rulebook.rules import Rules, any_shoe, game_of, with_overrides
 from bjsim.solver.strategies import chart_for
 from bjsim.storage.cache import cached_for
 
@@ -50,14 +50,12 @@ def indices_for(rules: Rules, counter: CardCounter, source: IndicesLike, ramp: R
 
 def warn_if_reversed(indices: Indices, count: Count, rules: Rules) -> None:
     """Whatever a file's layout, a play that is made at high counts should gain from them."""
-    game, rules = game_of(rules).by_hand(), off_the_top(rules)
-    if game is None:
-        return
+    rules = any_shoe(rules)
 
     def solve() -> dict[tuple[Label, int], dict[Action, float]]:
         from bjsim.solver.indices import gains_from_the_count
 
-        return gains_from_the_count(game, count.tags)
+        return gains_from_the_count(rules, count.tags)
 
     gains = cached_for(rules, ("gains from the count", count.tags), solve)
     for hand, upcard, threshold, above, below, _ in plays_of(indices):
@@ -100,21 +98,21 @@ def _usual_ramp(counter: CardCounter, rules: Rules) -> Ramp:
 
 
 def generated(rules: Rules, counter: CardCounter, ramp: Ramp, most: int | None, name: str) -> Indices:
-    words = str(Rules(**settings_of(rules) | {"game": USUAL_GAME}))
+    """The `most` plays that are worth most at the ramp's bets."""
+    words = str(with_overrides(rules, game=USUAL_GAME, variants=()))
     purpose = Purpose(name, tags_text(counter.count), words, None if counter.balanced else counter.first_count)
     return Indices(name, _worthwhile(rules, counter, ramp)[:most], (), (purpose,))
 
 
 @lru_cache(maxsize=32)
 def _worthwhile(rules: Rules, counter: CardCounter, ramp: Ramp) -> tuple[Index, ...]:
-    game = game_of(rules).by_hand()
-    if game is None:
+    if game_of(rules).by_hand() is None:
         raise InputError(f"The game {rules.game} has no cards to count.")
 
     def solve() -> tuple[Index, ...]:
         from bjsim.solver.indices import find_indices
 
-        found = find_indices(rules, game, counter, chart_for(rules, "basic"), ramp)
+        found = find_indices(rules, counter, chart_for(rules, "basic"), ramp)
         return tuple(index for index in found if (index.worth or 0) >= _LEAST_WORTH)
 
     return cached_for(rules, ("indices", counter, ramp), solve)

@@ -6,7 +6,7 @@ over every count, each weighted by how often it comes.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, SupportsFloat
+from typing import NamedTuple, SupportsFloat
 
 import numpy as np
 
@@ -21,10 +21,9 @@ from bjsim.player.labels import PAIR, Label, exact_label, total_label
 from bjsim.player.ramps import Ramp
 from bjsim.rulebook.cards import VALUES
 from bjsim.rulebook.events import Action, Question
-from bjsim.rulebook.game import CardGame
-from bjsim.rulebook.rules import Rules, full_shoe
+from bjsim.rulebook.rules import Rules, full_shoe, game_of
 from bjsim.solver.charts import Charting
-from bjsim.solver.hands import Floats, Integers, Pool, all_hands
+from bjsim.solver.hands import Floats, Integers, Pool
 from bjsim.solver.layout import PLAYS, Layout, layout_for
 from bjsim.solver.tree import Tree
 
@@ -38,20 +37,20 @@ class _Candidate(NamedTuple):
     """A possible index: `play` on one side of it and `other` on the other, for a hand and an upcard."""
 
     hand: Label | None
-    upcard: int
+    column: int
     play: Action
     other: Action
 
 
-def find_indices(rules: Rules, game: CardGame[Any], counter: CardCounter, chart: Strategy, ramp: Ramp) -> list[Index]:
+def find_indices(rules: Rules, counter: CardCounter, chart: Strategy, ramp: Ramp) -> list[Index]:
     """Every departure from the chart that gains, with its worth at the ramp's bets, best first."""
-    layout, tags, full = layout_for(game), np.array(counter.tags), np.array(full_shoe(rules))
+    layout, tags, full = layout_for(rules), np.array(counter.tags), np.array(full_shoe(rules))
     pairs = np.array([family.pair for family in layout.families])[layout.family]
-    held = all_hands().counts[layout.hand] + (pairs[:, None] == np.array(VALUES))  # with the other split card
+    held = layout.hands.counts[layout.hand] + (pairs[:, None] == np.array(VALUES))  # with the other split card
     # Hands that play alike and move the count alike are summed before the counts are spread over them.
-    groups, group = np.unique(np.stack([layout.situation, held @ tags, held.sum(1)], 1), axis=0, return_inverse=True)
+    groups, group = np.unique(np.stack([layout.case, held @ tags, held.sum(1)], 1), axis=0, return_inverse=True)
     changes = {}  # for each candidate: the groups that it affects, and their moves by the chart, `play` and `other`
-    for candidate, moves in _candidates(rules, game, layout, chart).items():
+    for candidate, moves in _candidates(rules, layout, chart).items():
         rows = np.flatnonzero(np.isin(groups[:, 0], list(moves)))
         changes[candidate] = rows, np.array([moves[situation] for situation in groups[rows, 0].tolist()]).T
     low, high = counter.usual_range(int(rules.decks))
@@ -62,54 +61,54 @@ def find_indices(rules: Rules, game: CardGame[Any], counter: CardCounter, chart:
         pools, running, weights = _pools_at(full, tags, unseen)
         bets = [ramp.bet(count) for count in counter.reading(counter.start + running, unseen).tolist()]
         weights *= np.array(bets)[:, None] / _DEPTHS
-        worth = np.stack([_worth(game, pool, chart, group.ravel(), len(groups)) for pool in pools])
-        for showing, (shown, upcard) in enumerate(game.showings().items()):
-            for candidate in (one for one in changes if one.upcard == upcard):
+        worth = np.stack([_worth(rules, pool, chart, group.ravel()) for pool in pools])
+        for showing, (upcard, deals) in enumerate(layout.showings):
+            shown = deals[0][: layout.game.sight.face_up]
+            for candidate in (one for one in changes if one.column == upcard):
                 rows, (charted, *sides) = changes[candidate]
                 dealt = groups[rows, 2] + len(shown)
                 moved = groups[rows, 1] + sum(tags[value - 1] for value in shown)
                 after = _running_after(full, tags, unseen, running, moved, dealt)
                 readings = counter.reading(counter.start + after, np.maximum(unseen - dealt, 1)).clip(low, high)
                 for side, moves_made in enumerate(sides):
-                    gain = weights @ (worth[:, moves_made, rows, showing] - worth[:, charted, rows, showing])
+                    gain = weights @ (worth[:, rows, moves_made, showing] - worth[:, rows, charted, showing])
                     gains[candidate][side] += np.bincount(readings.ravel() - low, gain.ravel(), high - low + 1)
     best: dict[tuple[Label | None, int, Action], Index] = {}
     for index in sorted(
         (_best_index(one, gain, low) for one, gain in gains.items()), key=lambda one: -(one.worth or 0)
     ):
         if index.worth:
-            best.setdefault((index.hand, index.upcard, index.subject), index)
+            best.setdefault((index.hand, index.column, index.subject), index)
     return list(best.values())
 
 
-def gains_from_the_count(
-    game: CardGame[Any], tags: Sequence[SupportsFloat]
-) -> dict[tuple[Label, int], dict[Action, float]]:
+def gains_from_the_count(rules: Rules, tags: Sequence[SupportsFloat]) -> dict[tuple[Label, int], dict[Action, float]]:
     """What each play of each two-card hand gains, in bets, from a true count of about -5 to one of +5."""
+    game = game_of(rules)
     shares = np.array(game.deck) / sum(game.deck)
     centred = np.array(tags, float) - shares @ np.array(tags, float)
     tilt = _FIVE_TRUE_COUNTS * centred / np.sqrt(shares @ centred**2)
-    poor, rich = (Tree(game, Pool(tuple((shares * np.exp(side * tilt)).tolist()), endless=True)) for side in (1, -1))
-    low, high = (tree.best().plays[:, tree.opening] / tree.live[tree.opening].clip(1e-30) for tree in (poor, rich))
+    poor, rich = (Tree(rules, Pool(tuple((shares * np.exp(side * tilt)).tolist()), endless=True)) for side in (1, -1))
+    low, high = (
+        tree.best().plays[tree.opening].swapaxes(0, 1) / tree.live[tree.opening].clip(1e-30) for tree in (poor, rich)
+    )
     gains = {}
     for place, showing in np.ndindex(high.shape[1:]):
-        hand, upcard, actions, *_ = rich.layout.question(int(rich.layout.situation[rich.opening[place]]), showing)
+        hand, upcard, actions, *_ = rich.layout.question(int(rich.layout.case[rich.opening[place]]), showing)
         by_play = dict(zip(PLAYS, (high - low)[:, place, showing].tolist(), strict=True))
         gains[exact_label(hand) if hand.pair else total_label(hand), upcard] = {one: by_play[one] for one in actions}
     return gains
 
 
-def _candidates(
-    rules: Rules, game: CardGame[Any], layout: Layout, chart: Strategy
-) -> dict[_Candidate, dict[int, list[int]]]:
+def _candidates(rules: Rules, layout: Layout, chart: Strategy) -> dict[_Candidate, dict[int, list[int]]]:
     """For each situation that a candidate changes: the move by the chart, on the side of `play`, and on the other."""
     found: dict[_Candidate, dict[int, list[int]]] = {}
     by_chart = Player(rules, chart)
-    for upcard in game.columns.numbers:
-        showing = layout.upcards.index(upcard)
+    for upcard in layout.game.columns.numbers:
+        showing = [one.column for one in layout.showings].index(upcard)
         asked: dict[Label | None, list[tuple[int, Question]]] = {}
         candidates: dict[_Candidate, None] = {}
-        for situation in range(len(layout.positions)):
+        for situation in range(len(layout.cases)):
             question = layout.question(situation, showing)
             if len(question.actions) > 1:
                 candidates |= dict.fromkeys(_options(rules, chart, question))
@@ -125,9 +124,9 @@ def _candidates(
                 own_row = candidate.hand is not None and (candidate.hand.kind == PAIR or moves[0] is not Action.SPLIT)
                 if len(set(moves)) > 1 and own_row:
                     found.setdefault(candidate, {})[situation] = [PLAYS.index(move) for move in moves]
-        if game.insurance(upcard):
+        if layout.game.insurance(layout.upcards[showing]) and not rules.hole_card:  # with a read, the chart says
             moves_made = [_ACTIONS.index(move) for move in (Action.DECLINE, Action.INSURE, Action.DECLINE)]
-            opening = layout.situation[layout.roots[0]].tolist()
+            opening = layout.case[layout.roots[0]].tolist()
             found[_Candidate(None, upcard, Action.INSURE, Action.DECLINE)] = dict.fromkeys(opening, moves_made)
     return found
 
@@ -185,15 +184,12 @@ def _running_after(
     return after
 
 
-def _worth(game: CardGame[Any], pool: Pool, chart: Strategy, group: Integers, groups: int) -> Floats:
-    """[move, group, showing]: the value of each move over the hands that the chart reaches."""
-    tree = Tree(game, pool)
+def _worth(rules: Rules, pool: Pool, chart: Strategy, group: Integers) -> Floats:
+    """[group, move, showing]: the value of each move over the hands that the chart reaches."""
+    tree = Tree(rules, pool)
     values = Charting(tree).follow(rows_of(chart))
-    plays = np.concatenate([values.plays, np.zeros((2, *values.plays.shape[1:]))])
-    plays[_ACTIONS.index(Action.INSURE), tree.opening] = tree.insurance
-    order = np.argsort(group, kind="stable")
-    weighted = (plays * tree.orders(values.policy)).take(order, 1)
-    worth: Floats = np.add.reduceat(weighted, np.searchsorted(group[order], np.arange(groups)), axis=1)
+    worth = np.pad(tree.worth(values, group), ((0, 0), (0, len(_ACTIONS) - len(PLAYS)), (0, 0)))
+    np.add.at(worth[:, _ACTIONS.index(Action.INSURE)], group[tree.opening], tree.insurance_gains())
     return worth
 
 
@@ -206,4 +202,4 @@ def _best_index(candidate: _Candidate, gains: Floats, low: int) -> Index:
     plays = (candidate.other, candidate.play) if side else (candidate.play, candidate.other)
     inside = 0 < place < below.shape[1] - 1 and not (side and candidate.hand is None)
     worth = float(by_side[side, place]) if inside else 0.0
-    return Index(candidate.hand, candidate.upcard, low + int(place) + 1, *plays, max(worth, 0))
+    return Index(candidate.hand, candidate.column, low + int(place) + 1, *plays, max(worth, 0))

@@ -1,250 +1,234 @@
-"""The hands that a player can come to hold, as a graph. It is found by asking the game for each hand's moves.
+"""The hands that a player can come to hold, as a graph. It follows the game's `Turn`.
 
 A node is a set of cards with the money on it, within a family. Family 0 is the unsplit hands, and each pair
 has families of its own, because the split's other hands take cards from the shoe too.
 """
 
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import combinations_with_replacement
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from bjsim.rulebook.cards import ACE, VALUES, Hand, hand_of
-from bjsim.rulebook.events import Action, Position, Question, Wager
+from bjsim.errors import InputError
+from bjsim.rulebook.cards import TWO_CARDS, VALUES, hand_of
+from bjsim.rulebook.columns import showings_for, upcard_in
+from bjsim.rulebook.events import Action, Finished, Position, Question, Wager
 from bjsim.rulebook.game import CardGame
-from bjsim.solver.hands import KEYS, Integers, all_hands, counts_in, hand_number
+from bjsim.rulebook.memory import Forgotten
+from bjsim.rulebook.rules import Rules, any_shoe, game_of
+from bjsim.rulebook.turn import Situation, Turn
+from bjsim.solver.dealer import dealer_sums
+from bjsim.solver.hands import KEYS, Floats, Integers, all_hands, counts_in, hand_number
 from bjsim.solver.splits import Terms, split_terms, summed
 
 PLAYS = (Action.STAND, Action.HIT, Action.DOUBLE, Action.SPLIT, Action.SURRENDER)
 STAND, HIT, DOUBLE, SPLIT, SURRENDER = range(len(PLAYS))
-_MOST_HANDS = 8
-
-
-class Start(NamedTuple):
-    """One hand to solve, in place of every starting hand."""
-
-    cards: tuple[int, ...]
-    position: Position
+STANDING, GIVING_UP, LIVE = range(3)  # rows of `Layout.payoffs`
+_WORST_BUST = 31
 
 
 class Family(NamedTuple):
     """Hands that begin alike."""
 
-    roots: list[int]  # as places in `all_hands`
-    begins: Position  # what the rules know of them; its hand and upcard stand for any
+    roots: list[Position]
     pair: int = 0  # the value of which the split's other hands hold some
     terms: Terms = {0: 1}  # noqa: RUF012
     model: int | None = None  # the family whose best plays it follows
 
 
-class Draws(NamedTuple):
-    """Some nodes that take a card by one play. No two of them have a child in common in a column."""
-
-    play: int
-    nodes: slice | Integers
-    children: Integers  # [node, value - 1]; one past the last node stands for a bust
-
-
-class Layout(NamedTuple):
-    """Nodes are in order of hard total. Nodes that the rules and charts cannot tell apart share a situation."""
-
-    families: list[Family]
-    family: Integers
-    hand: Integers
-    levels: list[tuple[slice, list[Draws]]]  # the nodes of one total
-    roots: list[Integers]  # each family's first hands
-    splits: list[tuple[int, Integers]]  # the node of a pair, and the first hands of its families
-    model: Integers  # the node whose best play each one follows
-    situation: Integers
-    positions: list[Position]  # [situation], for any upcard
-    upcards: list[int]  # [showing]
-    legal: NDArray[np.bool_]  # [situation, showing, play]; early surrender is among them
-    sets: Integers  # [set, value - 1]: the cards that some term of some hand takes from the shoe
-    members: list[tuple[Integers, Integers]]  # each family's nodes, and their sets as [term, node]
-
-    def question(self, situation: int, showing: int = 0) -> Question:
-        position, legal = self.positions[situation], self.legal[situation, showing].tolist()
-        actions = tuple(play for play, allowed in zip(PLAYS, legal, strict=True) if allowed)
-        return Question(position.hand, self.upcards[showing], actions, legal[SPLIT], position.wager.kind)
-
-
-@lru_cache(maxsize=4)
-def layout_for(game: CardGame[Any], start: Start | None = None) -> Layout:
+def layout_for(rules: Rules, start: Position | None = None) -> "Layout":
     """The graph from every two cards, or from one hand."""
-    return _Growth(game, _families(game, start)).layout()
+    game = game_of(any_shoe(rules)).by_hand()
+    assert game is not None
+    try:
+        return _layout(game, start and start._replace(upcard=0))
+    except Forgotten:
+        raise InputError("These rules never deal that hand. Check its cards, and their order.") from None
 
 
-def _families(game: CardGame[Any], start: Start | None) -> list[Family]:
-    upcard = start.position.upcard if start else game.columns.numbers[0]
-    two_cards = list(combinations_with_replacement(VALUES, 2))
-    openings = [start.cards] if start else two_cards
-    unsplit = start.position if start else Position(Hand(), upcard)
-    families = [Family([hand_number(cards) for cards in openings], unsplit)]
-    models: dict[Position, int] = {}
-    for cards in openings:
-        position = unsplit._replace(hand=hand_of(cards))
-        if Action.SPLIT not in game.plays(position):
-            continue
-        pair = cards[0]
-        made = range(position.hands + 1, _MOST_HANDS)
-        resplit = position._replace(split_pair=pair)
-        most = next(
-            (hands for hands in made if Action.SPLIT not in game.plays(resplit._replace(hands=hands))), made.stop
+class Layout:
+    """Nodes are in order of hard total. Nodes that no rule and no chart can tell apart share a `case`."""
+
+    def __init__(self, game: CardGame[Any], start: Position | None) -> None:
+        self.game, self.turn, self.showings = game, game.turn(), showings_for(game.sight)
+        self.upcards = [upcard_in(showing.column) for showing in self.showings]
+        self._by_showing = [self.turn.upcards.index(upcard) for upcard in self.upcards]
+        self.families = _families(game, [start] if start else [Position(hand, 0) for hand in TWO_CARDS])
+        forfeits = [game.forfeit(upcard) for upcard in self.upcards]
+        self.peeks, self.forfeit = (
+            np.array([one is not None for one in forfeits]),
+            np.array([one or 0 for one in forfeits]),
         )
+        self._grow()
+        self._find_sets()
+        situations, shapes = self.turn.situations, self.hands.shapes
+        cases, self.case = np.unique(self.situation * len(shapes) + self.hands.shape[self.hand], return_inverse=True)
+        self.cases = [(situations[case // len(shapes)], shapes[case % len(shapes)]) for case in cases.tolist()]
+        legal = np.array([[[play in plays for play in PLAYS] for plays in one.plays] for one in situations])
+        self.legal = legal[cases // len(shapes)][:, self._by_showing]  # [case, showing, play], with early surrender
+        self.payoffs = self._payoffs()
+        aims = np.array([one.stood[0].aim for one in situations])[self.situation]
+        self.dealers = [  # each with the sets that it plays against
+            (
+                dealer_sums(game.dealers_turn(aim), lambda ending: ending.outcome, len(game.outcomes), self.showings),
+                np.flatnonzero(np.bincount(self.term_sets[(aims == aim).repeat(np.diff(self.first_term))])),
+            )
+            for aim in np.unique(aims).tolist()
+        ]
+
+    def question(self, case: int, showing: int = 0) -> Question:
+        (situation, hand), legal = self.cases[case], self.legal[case, showing].tolist()
+        actions = tuple(play for play, allowed in zip(PLAYS, legal, strict=True) if allowed)
+        return Question(hand, self.showings[showing].column, actions, legal[SPLIT], situation.example.wager.kind)
+
+    def endings(self, situation: int, play: int = STANDING) -> list[Finished]:
+        """By showing."""
+        one = self.turn.situations[situation]
+        return [(one.surrendered if play == GIVING_UP else one.stood)[upcard] for upcard in self._by_showing]
+
+    def _grow(self) -> None:
+        """A total at a time. A node's key is its place in [wager, family, hand].
+
+        A bust has no node if it pays as the hand's worst bust does: its chance is what the children leave.
+        """
+        turn, families = self.turn, self.families
+        first = [[turn.number(root) for root in family.roots] for family in families]
+        wagers: dict[Wager, int] = {}
+        wager = np.array([wagers.setdefault(one.example.wager, len(wagers)) for one in turn.situations])
+        rows = np.array([[-1 if row is None else row for row in (one.hit, one.double)] for one in turn.situations])
+        draws, flat = (
+            np.array(turn.draws or [(0,) * 10]),
+            np.array([self._whatever_comes(one) for one in turn.situations]),
+        )
+        is_plain = flat[draws] == flat[draws[:, -1:]]
+        busts = np.array([one.stood[0].bust for one in turn.situations])[draws]
+        hands = self.hands = all_hands(21 if is_plain[busts].all() else _WORST_BUST)
+        shape = len(wagers), len(families), len(hands.keys)
+        root_keys = [
+            np.ravel_multi_index((wager[own], number, [hand_number(root.hand.values) for root in family.roots]), shape)
+            for number, (family, own) in enumerate(zip(families, first, strict=True))
+        ]
+        situation_at = np.full(shape, -1)
+        situation_at.flat[np.concatenate(root_keys)] = np.concatenate(first)
+        levels, drawn, ends = [], [], np.searchsorted(hands.hard, np.arange(2, hands.hard[-1] + 2))
+        for total, (low, high) in enumerate(pairwise(ends.tolist()), 2):
+            own_wager, family, hand = np.nonzero(situation_at[..., low:high] >= 0)
+            levels.append(np.ravel_multi_index((own_wager, family, hand + low), shape))
+            own_rows = rows[situation_at.flat[levels[-1]]]
+            place, play = np.nonzero(own_rows >= 0)
+            row = own_rows[place, play]
+            children = (wager[draws[row]] * shape[1] + family[place, None]) * shape[2] + hands.children[
+                hand[place] + low
+            ]
+            children[is_plain[row] & (total + np.array(VALUES) > 21)] = -1
+            situation_at.flat[children[children >= 0]] = draws[row][children >= 0]
+            drawn.append((levels[-1][place], HIT + play, children, np.nan_to_num(flat[draws[row, -1]])))
+        keys = np.concatenate(levels)
+        node_at = np.full(situation_at.size + 1, len(keys), np.int32)  # a key of -1 finds the last: no node
+        node_at[keys] = np.arange(len(keys))
+        _, self.family, self.hand = np.unravel_index(keys, shape)
+        self.situation, self.roots = situation_at.flat[keys], [node_at[own] for own in root_keys]
+        drawer, self.draw_play, children, self.draw_bust = map(np.concatenate, zip(*drawn, strict=True))
+        self.children, self.first_draw = node_at[children], np.searchsorted(node_at[drawer], np.arange(len(keys) + 1))
+        models = np.array([number if one.model is None else one.model for number, one in enumerate(families)])
+        model = node_at[keys + (models[self.family] - self.family) * shape[2]]
+        self.model = np.where(model < len(keys), model, np.arange(len(keys)))  # the node whose best play it follows
+        self.order = np.lexsort((self.model != np.arange(len(keys)), -hands.hard[self.hand]))  # children first
+        self.splits = list(self._splits())
+
+    def _whatever_comes(self, situation: Situation) -> float:
+        """What a hand is paid, if the dealer's cards make no difference; else NaN."""
+        skipped = self.game.natural_outcome if self.peeks.all() else None
+        payoffs = {pay for one in set(situation.stood) for place, pay in enumerate(one.payoffs) if place != skipped}
+        return payoffs.pop() if len(payoffs) == 1 else np.nan
+
+    def _splits(self) -> Iterator[tuple[int, Integers]]:
+        """The node of each pair, and the first hands of its families."""
+        for node, root in zip(self.roots[0].tolist(), self.families[0].roots, strict=True):
+            own = [
+                first for first, one in zip(self.roots, self.families, strict=True) if 0 < one.pair == root.hand.pair
+            ]
+            if own:
+                yield node, np.concatenate(own)
+
+    def _find_sets(self) -> None:
+        """A node's terms are sets of cards out of the shoe: its own, and so many more of its family's pair."""
+        most = max(len(family.terms) for family in self.families)
+        extra, weight = np.zeros((2, len(self.families), most), np.int64)
+        for number, family in enumerate(self.families):
+            extra[number, : len(family.terms)] = np.array([*family.terms]) * KEYS[family.pair - 1]
+            weight[number, : len(family.terms)] = [*family.terms.values()]
+        node, term = np.nonzero(weight[self.family])
+        keys, self.term_sets = np.unique(
+            self.hands.keys[self.hand[node]] + extra[self.family[node], term], return_inverse=True
+        )
+        self.first_term = np.searchsorted(node, np.arange(len(self.hand) + 1))
+        self.term_weights = weight[self.family[node], term].astype(float)
+        counts = counts_in(keys)
+        self.sets = np.column_stack([counts, counts.sum(1)]).astype(np.int8)  # each value's cards, then all of them
+        self.unsplit_sets = self.term_sets[self.family[node] == 0]
+
+    def _payoffs(self) -> Floats:
+        """[situation, (STANDING, GIVING_UP, LIVE), outcome, showing], as if no suit paid."""
+        situations, outcomes = self.turn.situations, len(self.game.outcomes)
+        payoffs = np.ones((len(situations), 3, outcomes, len(self.turn.upcards)))
+        for own, situation in zip(payoffs, situations, strict=True):
+            for row, endings in ((STANDING, situation.stood), (GIVING_UP, situation.surrendered or situation.stood)):
+                own[row] = np.transpose([one.payoffs for one in endings[: 1 if endings[0] is endings[-1] else None]])
+        return np.ascontiguousarray(payoffs[..., self._by_showing])
+
+
+_layout = lru_cache(maxsize=6)(Layout)
+
+
+def _families(game: CardGame[Any], openings: list[Position]) -> list[Family]:
+    turn, families = game.turn(), [Family(openings)]
+    for position in (one for one in openings if _situation(turn, one).allows(Action.SPLIT)):
+        pair, most = position.hand.pair, _most_hands(game, position)
         by_wager: dict[Wager, list[Terms]] = {}
         for wager, terms in zip(game.split(position), split_terms(most - position.hands + 1), strict=True):
             by_wager[wager] = list(map(summed, by_wager.get(wager, [{}, {}]), terms))
         for wager, (unpaired, paired) in by_wager.items():
-            begins = Position(Hand(), upcard, wager, pair, most)
-            # A split hand is played as the unsplit hand with its cards (CDZ-), or as one would be with its money.
+            roots = {value: Position(hand_of((pair, value)), 0, wager, pair, most) for value in VALUES}
+            # A split hand is played as the unsplit hand with its cards (CDZ-), or as one would be with its rules.
             model = 0
-            if start or wager != unsplit.wager or game.remembers_split:
-                like = begins if start or pair == ACE else begins._replace(split_pair=2)
-                if like not in models:
-                    models[like] = len(families)
-                    families.append(Family([hand_number(two) for two in two_cards if pair in two or not start], like))
-                model = models[like]
-            others = [hand_number((pair, value)) for value in VALUES if value != pair]
-            for roots, terms_of_hand in ((others, unpaired), ([hand_number(cards)], paired)):
-                if terms_of_hand:
-                    families.append(Family(roots, begins, pair, terms_of_hand, model))
+            if len(openings) == 1 or not all(_goes_on_as_unsplit(turn, root) for root in roots.values()):
+                model = len(families)
+                families.append(Family([*roots.values()]))
+            own = [roots.pop(pair)]
+            families += [
+                Family(some, pair, terms, model)
+                for some, terms in (([*roots.values()], unpaired), (own, paired))
+                if terms
+            ]
     return families
 
 
-class _Growth:
-    """Grows the graph a total at a time. A node's key is `(wager * families + family) * hands + hand`."""
-
-    def __init__(self, game: CardGame[Any], families: list[Family]) -> None:
-        self._game, self._families, self._hands = game, families, all_hands()
-        self._upcards = list(game.showings().values())
-        self._wagers: dict[Wager, int] = {}
-        self._situations: dict[Position, int] = {}
-        self._legal: list[list[list[bool]]] = []
-        self._legal_by_rules: dict[Position, list[list[bool]]] = {}
-        self._doubled: list[int] = []  # [situation]: the wager after a double; -1 if there is none
-        self._may_hit: list[bool] = []
-        self._span = len(families) * len(self._hands.keys)
-        self._first = [
-            self._wager(family.begins.wager) * self._span + number * len(self._hands.keys) + np.array(family.roots)
-            for number, family in enumerate(families)
-        ]
-
-    def layout(self) -> Layout:
-        hands, size = self._hands, len(self._hands.keys)
-        waiting, keys, situations, steps = np.concatenate(self._first), [], [], []
-        for total in range(2, 22):
-            here = hands.hard[waiting % size] == total
-            level = _distinct(waiting[here])
-            situation = self._situations_of(level)
-            draws = self._draws(level, situation, total)
-            waiting = np.concatenate([waiting[~here], *(children[children >= 0] for _, _, children in draws)])
-            keys.append(level)
-            situations.append(situation)
-            steps.append(draws)
-        key = np.concatenate(keys)
-        node_of = np.full(len(self._wagers) * self._span + 1, len(key))  # a key of -1 finds the last: no node
-        node_of[key] = np.arange(len(key))
-        levels, first = [], 0
-        for level, draws in zip(keys, steps, strict=True):
-            nodes = slice(first, first + len(level))
-            numbered = [
-                Draws(play, nodes if play == HIT else first + places, node_of[children])
-                for play, places, children in draws
-            ]
-            levels.append((nodes, numbered))
-            first = nodes.stop
-        family, hand = key % self._span // size, key % size
-        roots = [node_of[first_keys] for first_keys in self._first]
-        model_family = np.array(
-            [number if one.model is None else one.model for number, one in enumerate(self._families)]
-        )
-        model = node_of[key + (model_family[family] - family) * size]
-        sets, members = _sets(self._families, family, hand)
-        return Layout(
-            families=self._families,
-            family=family,
-            hand=hand,
-            levels=levels,
-            roots=roots,
-            splits=self._splits(roots, hand),
-            model=np.where(model < len(key), model, np.arange(len(key))),
-            situation=np.concatenate(situations),
-            positions=list(self._situations),
-            upcards=self._upcards,
-            legal=np.array(self._legal),
-            sets=sets,
-            members=members,
-        )
-
-    def _splits(self, roots: list[Integers], hand: Integers) -> list[tuple[int, Integers]]:
-        splits = []
-        for pair in sorted({family.pair for family in self._families} - {0}):
-            node = roots[0][hand[roots[0]] == hand_number((pair, pair))][0]
-            own = [first for first, family in zip(roots, self._families, strict=True) if family.pair == pair]
-            splits.append((int(node), np.concatenate(own)))
-        return splits
-
-    def _draws(self, level: Integers, situation: Integers, total: int) -> list[tuple[int, Integers, Integers]]:
-        """Each play that takes a card, the places in the level that may make it, and their children's keys."""
-        hand = level % len(self._hands.keys)
-        children = self._hands.children[hand, : 21 - total]
-        child_keys = np.where(children >= 0, (level - hand)[:, None] + children, -1)
-        may_hit = np.array(self._may_hit, bool)[situation]
-        draws: list[tuple[int, Integers, Integers]] = [
-            (HIT, np.arange(len(level)), np.where(may_hit[:, None], child_keys, -1))
-        ]
-        wager, doubled = level // self._span, np.array(self._doubled, int)[situation]
-        for before in np.unique(wager[doubled >= 0]).tolist():
-            places = np.flatnonzero((wager == before) & (doubled >= 0))
-            draws.append((DOUBLE, places, child_keys[places] + (doubled[places, None] - before) * self._span))
-        return draws
-
-    def _situations_of(self, level: Integers) -> Integers:
-        size, shapes = len(self._hands.keys), self._hands.shapes
-        kinds, place = np.unique(level // size * len(shapes) + self._hands.shape[level % size], return_inverse=True)
-        wagers, found = list(self._wagers), []
-        remembers = self._game.remembers_split
-        for kind in kinds.tolist():
-            (wager, family), hand = divmod(kind // len(shapes), len(self._families)), shapes[kind % len(shapes)]
-            _, _, _, pair, made = self._families[family].begins
-            if hand.cards > 2:
-                pair, made = pair if remembers else 0, 1
-            position = Position(hand, 0, wagers[wager], pair, made)
-            found.append(self._situations[position] if position in self._situations else self._add(position))
-        return np.array(found, int)[place]
-
-    def _add(self, position: Position) -> int:
-        game = self._game
-        seen = position._replace(hand=position.hand._replace(cards=min(position.hand.cards, game.most_cards)))
-        if seen not in self._legal_by_rules:
-            plays = {
-                upcard: game.opening_plays(Position(seen.hand, upcard, *seen[2:])) for upcard in set(self._upcards)
-            }
-            self._legal_by_rules[seen] = [[play in plays[upcard] for play in PLAYS] for upcard in self._upcards]
-        legal = self._legal_by_rules[seen]
-        self._legal.append(legal)
-        self._may_hit.append(any(one[HIT] for one in legal))
-        self._doubled.append(self._wager(game.doubled(seen)) if any(one[DOUBLE] for one in legal) else -1)
-        return self._situations.setdefault(position, len(self._situations))
-
-    def _wager(self, wager: Wager) -> int:
-        return self._wagers.setdefault(wager, len(self._wagers))
+def _situation(turn: Turn, position: Position) -> Situation:
+    return turn.situations[turn.number(position)]
 
 
-def _sets(families: list[Family], family: Integers, hand: Integers) -> tuple[Integers, list[tuple[Integers, Integers]]]:
-    nodes = [np.flatnonzero(family == number) for number in range(len(families))]
-    keys = [
-        all_hands().keys[hand[members]] + np.array([*one.terms])[:, None] * KEYS[one.pair - 1]
-        for members, one in zip(nodes, families, strict=True)
-    ]
-    distinct = _distinct(np.concatenate([some.ravel() for some in keys]))
-    places = [np.searchsorted(distinct, some) for some in keys]
-    return counts_in(distinct), list(zip(nodes, places, strict=True))
+def _goes_on_as_unsplit(turn: Turn, root: Position) -> bool:
+    own, unsplit = _situation(turn, root), _situation(turn, Position(root.hand, 0))
+    draws_alike = own.hit in (None, unsplit.hit) and own.double in (None, unsplit.double)
+    ends_alike = own.stood == unsplit.stood and own.surrendered in ((), unsplit.surrendered)
+    return root.wager == Wager() and draws_alike and (ends_alike or set(own.plays) == {(Action.STAND,)})
 
 
-def _distinct(keys: Integers) -> Integers:
-    """As `np.unique`, which is several times slower on these."""
-    ordered = np.sort(keys)
-    return ordered[np.diff(ordered, prepend=-1) > 0]
+def _most_hands(game: CardGame[Any], first: Position) -> int:
+    """A pair that is split once is split whenever it may be. So the rules may not make that a new question."""
+    turn = game.turn()
+    again = [turn.halves(first)[1]._replace(hand=first.hand)]
+    while _situation(turn, again[-1]).allows(Action.SPLIT):
+        again.append(again[-1]._replace(hands=again[-1].hands + 1))
+    for resplit in again[:-1]:
+        for own, later in zip(_situation(turn, first).plays, _situation(turn, resplit).plays, strict=True):
+            is_forced = not {Action.HIT, Action.STAND} & {*own} and len(later) > 1
+            if Action.SPLIT in own and (is_forced or Action.SPLIT not in later):
+                raise InputError(
+                    f"The solver cannot take {game.label}: a pair is split again against other upcards than it is "
+                    "split at first, or must be split at first and need not be again."
+                )
+    return again[-1].hands

@@ -13,13 +13,14 @@ import numpy as np
 
 from bjsim.errors import warn
 from bjsim.player.correlations import correlation_by_card
-from bjsim.rulebook.cards import PACK, VALUES
+from bjsim.rulebook.cards import PACK
+from bjsim.rulebook.columns import Sight, showings_for
 from bjsim.rulebook.game import CardGame
-from bjsim.rulebook.pay_tables import ENDINGS, PayTable, tabulate
-from bjsim.rulebook.rules import Rules, game_of
+from bjsim.rulebook.pay_tables import ENDINGS, PayTable, ending_of, tabulate
+from bjsim.rulebook.rules import Rules, build_game, game_of
 from bjsim.rulebook.side_bets import SIDE_BETS, SideBet
-from bjsim.solver.dealer import DRAWS_ON, dealer_for
-from bjsim.solver.hands import Floats, Integers, Pool, all_hands, pool_of
+from bjsim.solver.dealer import dealer_sums
+from bjsim.solver.hands import Floats, Integers, Pool, pool_of
 from bjsim.storage.cache import cached, source_digest
 
 _VALUE = np.array([card.value - 1 for card in PACK])
@@ -62,7 +63,7 @@ def line_chances(table: PayTable, rules: Rules, pool: Pool | None = None, decks:
     if table.shape[0] > 1:
         possible = chance[:, 0] > 0
         endings = np.zeros((len(drawn), ENDINGS))
-        endings[possible] = _endings(game, pool, drawn[possible], table.dealer_plays_out)
+        endings[possible] = _endings(rules, pool, drawn[possible], table.dealer_plays_out)
         chance = chance * endings
     chances: Floats = np.einsum("ve,evl->l", chance, given_values)
     return chances
@@ -107,18 +108,9 @@ def _given_values(table: PayTable, game: CardGame[Any], decks: float) -> Floats:
     return np.array(by_ending, float).reshape(len(winners), -1, lines)
 
 
-def _endings(game: CardGame[Any], pool: Pool, removed: Integers, counts_busts: bool) -> Floats:
+def _endings(rules: Rules, pool: Pool, removed: Integers, counts_busts: bool) -> Floats:
     """[set, ending]."""
-    most_total = 21
-    if counts_busts:
-        drawn_to = [shape.hard for shape in all_hands().shapes if game.dealer_ending(shape, 0) is None]
-        most_total = max(drawn_to) + 10
-    endings = []
-    for shape in all_hands(most_total).shapes:
-        if shape.cards < 2 or game.dealer_ending(shape, 0) is None:
-            endings.append(DRAWS_ON)
-        else:
-            endings.append(min(shape.cards, ENDINGS - 1) if shape.total > 21 else int(shape.twenty_one_in_two))
-    dealer = dealer_for(tuple(endings), 0, ENDINGS, tuple((value,) for value in VALUES), most_total)
-    chances: Floats = dealer.outcomes(pool, removed).sum(2)
-    return chances
+    game = build_game(rules, 1, counts_busts).by_hand()
+    assert game is not None
+    dealer = dealer_sums(game.dealers_turn(0), ending_of, ENDINGS, showings_for(Sight(face_up=0)))
+    return dealer.outcomes(pool, removed)[..., 0]

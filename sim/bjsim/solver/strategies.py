@@ -13,7 +13,7 @@ from bjsim.player.functions import Function
 from bjsim.player.labels import Rows, in_order
 from bjsim.player.library import CHARTS, locate, shipped, summary_of
 from bjsim.player.policies import Policy
-from bjsim.rulebook.rules import Rules, game_of, off_the_top
+from bjsim.rulebook.rules import Rules, game_of, off_the_top, with_overrides
 from bjsim.storage.cache import cached_for
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def chart_for(rules: Rules, source: StrategyLike) -> Strategy:
     elif isinstance(source, str | os.PathLike):
         chart = Strategy.from_file(locate(source, CHARTS, "strategy", SOLVED))
     elif callable(source):
-        chart = from_function(source, game_of(rules).columns, wager_rows(rules))
+        chart = from_function(source, game_of(with_overrides(rules, hole_card="none")).columns, wager_rows(rules))
     elif isinstance(source, Mapping):
         chart = _from_policy(Policy(source), rules)
     elif hasattr(source, "itertuples"):
@@ -65,7 +65,7 @@ def titled(rows: Rows, rules: Rules, name: str) -> Strategy:
 
 
 def _from_policy(policy: Policy, rules: Rules) -> Strategy:
-    columns = game_of(rules).columns
+    columns = game_of(with_overrides(rules, hole_card="none")).columns
     chart = from_function(policy, columns, wager_rows(rules), "policy")
     if columns.aces_and_pairs:
         chart = rebuilt(chart, lambda rows: in_order(rows | policy.insurance(columns)), columns)
@@ -85,10 +85,9 @@ def _solved(rules: Rules, name: str) -> Rows:
         from bjsim.solver.hands import pool_of
         from bjsim.solver.tree import Tree
 
-        game = game_of(rules).by_hand()
-        if game is None:
+        if game_of(rules).by_hand() is None:
             return Endless(game_of(rules)).chart()
-        charting = Charting(Tree(game, pool_of(rules)))
+        charting = Charting(Tree(rules, pool_of(rules)))
         basic = charting.basic()
         return basic if name == "basic" else charting.composition(basic)
 

@@ -4,24 +4,28 @@ Values are joint: each includes the chance of its cards in one given order. A hi
 sum of its children, and a node counts in the game once for each order in which it is reached.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from bjsim.errors import InputError
-from bjsim.rulebook.cards import NO_CARDS, Hand, Known
-from bjsim.rulebook.events import Position, Wager
-from bjsim.rulebook.game import CardGame
-from bjsim.solver.hands import Floats, Integers, Pool, all_hands
-from bjsim.solver.layout import DOUBLE, HIT, PLAYS, SPLIT, STAND, SURRENDER, Start, layout_for
-from bjsim.solver.outcomes import joint_outcomes
+from bjsim.rulebook.cards import NO_CARDS, Known
+from bjsim.rulebook.events import Action, Position
+from bjsim.rulebook.rules import Rules, game_of
+from bjsim.solver import passes
+from bjsim.solver.hands import Floats, Integers, Pool
+from bjsim.solver.layout import GIVING_UP, PLAYS, SPLIT, STAND, STANDING, SURRENDER, layout_for
+
+# Most sets are rare hands after a split. Single precision halves their time, and moves an EV by under 1e-11.
+_RARE = 1e-7
 
 
 class PlayValues(NamedTuple):
-    """The worth of each play, when all later decisions follow `policy`."""
+    """The worth of each play, when all later decisions follow one policy."""
 
-    plays: Floats  # [play, node, showing]
-    policy: Integers  # [node, showing]
+    plays: Floats  # [node, play, showing]
+    first: Floats  # [opening node, play, showing]: the chance that the policy makes each first play
+    chances: Floats | None = None  # [case, play, showing]: the same for every play, if the policy is a chart's
 
 
 class Tree:
@@ -30,146 +34,154 @@ class Tree:
     Where a dealer's natural ends the round, its chance is kept apart as `peeked`, and all the rest is `live`.
     """
 
-    def __init__(self, game: CardGame[Any], pool: Pool, start: Start | None = None, known: Known = NO_CARDS) -> None:
-        """`known` are the cards of the `start`, and others that are out, as far as their suits are known."""
-        self.game, self._known = game, known
-        self.layout = layout = layout_for(game, start)
+    def __init__(
+        self, rules: Rules, pool: Pool, start: Position | None = None, known: Known = NO_CARDS, *, rough: bool = False
+    ) -> None:
+        """`known` are the cards of the `start`, and others, as far as they have suits. `rough` is good to 1e-7."""
+        self.rules, self._pool = rules, pool
+        self.layout = layout = layout_for(rules, start)
+        game, natural = layout.game, layout.game.natural_outcome or 0
         self.opening = opening = layout.roots[0]
-        self._first_orders = 2.0 - (all_hands().counts[layout.hand[opening]].max(1, keepdims=True) == 2)
-        outcomes = joint_outcomes(game, pool, layout)
+        self._held = layout.hands.counts[layout.hand[opening]]
+        self._first_orders = 2.0 - (self._held.max(1, keepdims=True) == 2)
+        joint = self._joint(rough)
+        opened = joint[layout.term_sets[layout.first_term[opening]]]
         insurance = [game.insurance(upcard) or game.whatever_the_dealer_has(0) for upcard in layout.upcards]
-        self.insurance: Floats = np.einsum("nos,so->ns", outcomes[opening], insurance)  # [opening node, showing]
-        forfeits = [game.forfeit(upcard) for upcard in layout.upcards]
-        self.forfeit = np.array([forfeit or 0 for forfeit in forfeits])
-        natural = game.natural_outcome or 0
-        peeks = np.array([forfeit is not None for forfeit in forfeits])
-        self.peeked: Floats = outcomes[opening, natural] * peeks  # [opening node, showing]
-        outcomes[:, natural] *= ~peeks
-        self.live: Floats = outcomes.sum(1)
-        self._fixed = np.zeros((len(PLAYS), *self.live.shape))  # the part of each play that no policy affects
+        self.insurance: Floats = np.einsum("nos,so->ns", opened, insurance)  # [opening node, showing]
+        self.peeked: Floats = opened[:, natural] * layout.peeks
+        payoffs, paid_as = self._payoffs(known)
+        self._legal = layout.legal[layout.case[opening]].transpose(0, 2, 1)
+        is_natural = [[one.natural for one in layout.endings(own)] for own in layout.situation[opening].tolist()]
+        over_forfeit = (payoffs[paid_as[opening], :, natural] - layout.forfeit) * self.peeked[:, None]
         # What a first move gains over the forfeit when the dealer has a natural: a natural's push, an early surrender.
-        self.spared = np.zeros((len(PLAYS), *self.peeked.shape))
-        self._value_standing(outcomes, natural)
-        self._value_surrenders(outcomes, natural)
-        self._value_busts()
-        self._fixed[:, opening] += self.spared
+        self.spared = np.zeros(self._legal.shape)
+        self.spared[:, STAND] = over_forfeit[:, STANDING] * is_natural
+        self.spared[:, SURRENDER] = over_forfeit[:, GIVING_UP] * self._legal[:, SURRENDER]
+        payoffs[:, :, natural] *= ~layout.peeks
+        nodes, showings = len(layout.hand), len(layout.upcards)
+        self.live, self._fixed = np.zeros((nodes + 1, showings)), np.empty((nodes, len(PLAYS), showings))
+        self._draws = layout.first_draw, layout.draw_play, layout.children
+        terms = layout.first_term, layout.term_sets, layout.term_weights
+        scratch = np.empty(joint.shape[1:])
+        passes.settle(
+            layout.order,
+            *terms,
+            joint,
+            paid_as,
+            payoffs,
+            *self._draws,
+            layout.draw_bust,
+            scratch,
+            self.live,
+            self._fixed,
+        )
 
-    def follow(self, policy: Integers) -> PlayValues:
-        """Value every play under a policy."""
-        plays, worth = self._backwards(policy)
-        for pair, first_hands in self.layout.splits:
-            plays[SPLIT, pair] = worth[first_hands].sum(0)
-        return PlayValues(plays, policy)
+    def follow(self, chances: Floats, insured: NDArray[np.bool_] | bool = False) -> PlayValues:
+        """Value every play under a policy, which insures in some [opening node, showing]."""
+        layout, (plays, worth) = self.layout, self._blank()
+        passes.follow(layout.order, *self._draws, self._fixed, layout.case, chances, plays, worth)
+        return PlayValues(self._opened(plays, worth, insured), chances[layout.case[self.opening]], chances)
 
-    def best(self) -> PlayValues:
-        """Composition-dependent play. A split hand follows its model: the unsplit hand with its cards (CDZ-)."""
-        layout, opening = self.layout, self.opening
-        legal = layout.legal[layout.situation].transpose(2, 0, 1)
-        before_splits = np.where(legal, self._backwards(None)[0][:, layout.model], -np.inf)
-        before_splits[SPLIT] = -np.inf
-        values = self.follow(before_splits.argmax(0))
-        values.policy[opening] = np.where(legal[:, opening], values.plays[:, opening], -np.inf).argmax(0)
-        return values
+    def best(self, *, insuring: bool = True) -> PlayValues:
+        """Composition-dependent play. A split hand follows its model: the unsplit hand with its cards (CDZ-).
 
-    def ev(self, values: PlayValues) -> float:
-        """The worth of a round."""
-        worth = np.take_along_axis(values.plays[:, self.opening], values.policy[None, self.opening], 0)[0]
-        return float((self._first_orders * (worth + self.forfeit * self.peeked)).sum())
+        Only a player who reads the hole card insures.
+        """
+        layout, (plays, worth) = self.layout, self._blank()
+        barred = np.where(layout.legal.transpose(0, 2, 1), 0, -np.inf).copy()
+        passes.best(layout.order, *self._draws, self._fixed, layout.case, barred, layout.model, self.live, plays, worth)
+        self._opened(plays, worth, (self.insurance > 0) & bool(insuring and self.rules.hole_card))
+        first = np.where(self._legal, plays[self.opening], -np.inf).argmax(1)
+        return PlayValues(plays, (first[:, None] == np.arange(len(PLAYS))[:, None]) * 1.0)
 
-    def insurance_gains(self, values: PlayValues) -> Floats:
-        """[opening node, showing]: what insuring would add to a round. An early surrender leaves before the offer."""
-        gone = (values.policy[self.opening] == SURRENDER) & (self.spared[SURRENDER] != 0)
-        gains: Floats = self._first_orders * self.insurance * ~gone
+    def ev(self, values: PlayValues, first_card: int | None = None) -> float:
+        """The worth of a round; or of one in which the player's first card is this."""
+        worth = (values.first * values.plays[self.opening]).sum(1) + self.layout.forfeit * self.peeked
+        if first_card is None:
+            return float((self._first_orders * worth).sum())
+        return (
+            float(worth[self._held[:, first_card - 1] > 0].sum())
+            * sum(self._pool.cards)
+            / self._pool.cards[first_card - 1]
+        )
+
+    def worth(self, values: PlayValues, group: Integers, unreached: Floats | float = 0) -> Floats:
+        """[group of nodes, play, showing]: each play's value over all the hands that a chart brings there.
+
+        A node counts `unreached` more times than it is reached.
+        """
+        assert values.chances is not None
+        layout, orders = self.layout, np.zeros(self.live.shape)
+        orders[self.opening] = self._first_orders
+        for pair, first_hands in layout.splits:
+            orders[first_hands] = values.chances[layout.case[pair], SPLIT]
+        worth, extra = np.zeros((group.max() + 1, *self._fixed.shape[1:])), np.zeros(len(group)) + unreached
+        passes.reach(
+            layout.order[::-1].copy(),
+            *self._draws,
+            layout.case,
+            values.chances,
+            orders,
+            extra,
+            values.plays,
+            group,
+            worth,
+        )
+        return worth
+
+    def insurance_gains(self, values: PlayValues | None = None) -> Floats:
+        """[opening node, showing]: what insuring adds to a round, under a policy or with no early surrender."""
+        offered = (values.first * self._meets_the_offer()).sum(1) if values else 1
+        gains: Floats = self._first_orders * self.insurance * offered
         return gains
 
-    def orders(self, policy: Integers) -> Floats:
-        """[node, showing]: in how many orders the policy reaches each node."""
-        orders = np.zeros((len(policy) + 1, policy.shape[1]))
-        orders[self.opening] = self._first_orders
+    def _blank(self) -> tuple[Floats, Floats]:
+        return np.empty(self._fixed.shape), np.zeros(self.live.shape)
+
+    def _opened(self, plays: Floats, worth: Floats, insured: NDArray[np.bool_] | bool) -> Floats:
+        """With what only a first decision has."""
         for pair, first_hands in self.layout.splits:
-            orders[first_hands] = policy[pair] == SPLIT
-        for _, draws in self.layout.levels:
-            for play, nodes, children in draws:
-                drawing = orders[nodes] * (policy[nodes] == play)
-                for column in children.T:
-                    orders[column] += drawing
-        return orders[:-1]
+            plays[pair, SPLIT] = worth[first_hands].sum(0)
+        plays[self.opening] += self.spared
+        if np.any(insured):
+            plays[self.opening] += (self.insurance * insured)[:, None] * self._meets_the_offer()
+        return plays
 
-    def _backwards(self, policy: Integers | None) -> tuple[Floats, Floats]:
-        """Each play's worth, and each node's. Without a policy, a node takes its best play but a split."""
-        layout, plays = self.layout, self._fixed.copy()
-        worth = np.zeros((plays.shape[1] + 1, plays.shape[2]))
-        for level, draws in reversed(layout.levels):
-            for play, nodes, children in draws:
-                plays[play, nodes] += _summed(worth, children)
-            if policy is None:
-                legal = layout.legal[layout.situation[level]]
-                worth[level] = plays[STAND, level]
-                for play in (HIT, DOUBLE, SURRENDER):
-                    np.maximum(worth[level], plays[play, level], out=worth[level], where=legal[..., play])
-            else:
-                worth[level] = np.take_along_axis(plays[:, level], policy[None, level], 0)[0]
-        return plays, worth
+    def _meets_the_offer(self) -> NDArray[np.bool_]:
+        """[opening node, play, showing]. An early surrender leaves before insurance is offered."""
+        layout, meets = self.layout, np.ones(self._legal.shape, bool)
+        for place, showing in np.argwhere(self._legal[:, SURRENDER] & (self.insurance != 0)).tolist():
+            position = layout.families[0].roots[place]._replace(upcard=layout.upcards[showing])
+            meets[place, SURRENDER, showing] = Action.SURRENDER in layout.game.plays(position)
+        return meets
 
-    def _value_standing(self, outcomes: Floats, natural: int) -> None:
-        game, layout = self.game, self.layout
-        finished, known = [game.finished(position) for position in layout.positions], self._known
-        by_node = np.array([game.mean_payoffs(one) for one in finished], float)[layout.situation]
-        suited = np.array([bool(one.suited and known.held) for one in finished])[layout.situation]
-        for node in np.flatnonzero(suited).tolist():
-            holdings = known.halves() if layout.family[node] else [known]
-            by_node[node] = np.mean([game.mean_payoffs(finished[layout.situation[node]], one) for one in holdings], 0)
-        self._fixed[STAND] = np.einsum("no,nos->ns", by_node, outcomes)
-        self.spared[STAND] = (by_node[self.opening, natural, None] - self.forfeit) * self.peeked
+    def _joint(self, rough: bool) -> Floats:
+        """[set, outcome, showing], times the chance of the set's cards in one given order."""
+        layout, pool = self.layout, self._pool
+        chance = pool.chance(layout.sets[:, :-1])
+        precise = abs(chance) > (np.inf if rough else _RARE)
+        precise[layout.unsplit_sets] |= not rough
+        joint = np.empty((len(chance), *layout.dealers[0][0].shape))
+        joint[chance == 0] = 0
+        for dealer, sets in layout.dealers:
+            for chosen, precision in ((precise, np.float64), (~precise, np.float32)):
+                dealer.fill(joint, pool, layout.sets, chance, sets[(chosen & (chance != 0))[sets]], precision)
+        return joint
 
-    def _value_surrenders(self, outcomes: Floats, natural: int) -> None:
-        layout = self.layout
-        allowed = layout.legal[..., SURRENDER]
-        payoffs = np.zeros((*allowed.shape, outcomes.shape[1]))  # [situation, showing, outcome]
-        for situation, showing in np.argwhere(allowed).tolist():
-            position = layout.positions[situation]._replace(upcard=layout.upcards[showing])
-            payoffs[situation, showing] = self.game.surrendered(position).payoffs
-        nodes = np.flatnonzero(allowed[layout.situation].any(1))
-        self._fixed[SURRENDER, nodes] = np.einsum("nso,nos->ns", payoffs[layout.situation[nodes]], outcomes[nodes])
-        first = layout.situation[self.opening]
-        self.spared[SURRENDER] = (payoffs[first, :, natural] - self.forfeit) * self.peeked * allowed[first]
-
-    def _value_busts(self) -> None:
-        """A bust has no node: its chance is what a hand's children leave of the hand's own."""
-        game, layout = self.game, self.layout
-        doubles = map(any, layout.legal[..., DOUBLE].tolist())
-        wagers = {
-            HIT: [position.wager for position in layout.positions],
-            DOUBLE: [
-                game.doubled(one) if may else one.wager for one, may in zip(layout.positions, doubles, strict=True)
-            ],
-        }
-        bust = {wager: self._bust_payoff(wager) for wager in {*wagers[HIT], *wagers[DOUBLE]}}
-        payoffs = {play: np.array([bust[wager] for wager in own])[layout.situation] for play, own in wagers.items()}
-        live = np.vstack([self.live, np.zeros(self.live.shape[1])])
-        for _, draws in layout.levels:
-            for play, nodes, children in draws:
-                self._fixed[play, nodes] = payoffs[play][nodes, None] * (live[nodes] - _summed(live, children))
-
-    def _bust_payoff(self, wager: Wager) -> float:
-        game = self.game
-        ends_round = all(game.forfeit(upcard) is not None for upcard in self.layout.upcards)
-        payoffs = {
-            payoff
-            for total in range(22, 31)
-            for outcome, payoff in enumerate(game.finished(Position(Hand(total, cards=3), 0, wager)).payoffs)
-            if not (ends_round and outcome == game.natural_outcome)
-        }
-        if len(payoffs) > 1:
-            raise InputError(
-                f"The solver cannot take {game.name}: what a bust pays depends on its total or the dealer."
-            )
-        return payoffs.pop()
-
-
-def _summed(values: Floats, children: Integers) -> Floats:
-    """[node, showing]: over each node's children."""
-    total = np.zeros((len(children), values.shape[1]))
-    for column in children.T:
-        total += values.take(column, 0)
-    return total
+    def _payoffs(self, known: Known) -> tuple[Floats, Integers]:
+        """The layout's, averaged over the suits; and which of them each node has."""
+        layout, game = self.layout, game_of(self.rules)
+        if not game.suits_matter:
+            return layout.payoffs.copy(), layout.situation
+        holdings = [[known], known.halves() if len(known.held) == 2 else [known]]  # of unsplit hands, and of split ones
+        payoffs = np.concatenate([layout.payoffs] * 2)
+        for number in (one for one in range(len(layout.payoffs)) if layout.turn.situations[one].stood[0].suited):
+            for is_split, cards in enumerate(holdings):
+                means = {
+                    one: np.mean([game.mean_payoffs(one, held) for held in cards], 0)
+                    for one in {*layout.endings(number)}
+                }
+                payoffs[is_split * len(layout.payoffs) + number, STANDING] = np.transpose(
+                    [*map(means.get, layout.endings(number))]
+                )
+        return payoffs, layout.situation + len(layout.payoffs) * (layout.family > 0)

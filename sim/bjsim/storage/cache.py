@@ -12,14 +12,15 @@ from typing import TypeVar
 
 from bjsim.errors import warn
 from bjsim.inputs.files import saving_into
-from bjsim.rulebook.games import game_named
-from bjsim.rulebook.rules import Rules
+from bjsim.rulebook.own_games import conduct
+from bjsim.rulebook.rules import Rules, build_game, code_behind, game_of, settings_of
 
 Value = TypeVar("Value")
 
 MOST_BYTES = 256 * 2**20
 _SMALL_BYTES = 2**18  # machine code, charts and indices are small and the slowest to make, so they go last
 _CHECKSUM_BYTES = 32
+_COMPUTING = ("rulebook", "player", "engine", "solver")  # the folders whose code a kept figure can depend on
 _PACKAGE = Path(__file__).parents[1]
 
 
@@ -48,20 +49,15 @@ def cache_folder() -> Path | None:
 
 
 def cached_for(rules: Rules, inputs: object, compute: Callable[[], Value]) -> Value:
-    """For work on a game. One that is defined outside the package is not covered by the digest, so is not kept."""
-    if not is_kept(rules):
-        return compute()
-    return cached((source_digest(), repr(rules), inputs), compute)
+    """For work on a game. One that has code of its own is known by every answer that its rules give."""
+    game, is_own = game_of(rules), code_behind(rules).is_own
+    own = conduct(game) if is_own else getattr(game, "sight", None)
+    key = ([source_digest(folder) for folder in _COMPUTING], settings_of(rules) | {"penetration": rules.cut}, own)
+    # Something that a rule reads, such as a global, may have changed since the game first answered.
+    return cached((key, inputs), compute, lambda: not is_own or conduct(build_game(rules)) == own)
 
 
-def is_kept(rules: Rules) -> bool:
-    """Whether work on this game is cached."""
-    import inspect
-
-    return Path(inspect.getfile(game_named(rules.game))).is_relative_to(_PACKAGE)
-
-
-def cached(key: object, compute: Callable[[], Value]) -> Value:
+def cached(key: object, compute: Callable[[], Value], is_sound: Callable[[], bool] = lambda: True) -> Value:
     """`repr(key)` must hold all that the value depends on, the code included."""
     import numpy
 
@@ -78,7 +74,8 @@ def cached(key: object, compute: Callable[[], Value]) -> Value:
             return value
     value = compute()
     with suppress(OSError):
-        _store(path, name, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
+        if is_sound():
+            _store(path, name, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
     return value
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bjsim.display.page import Grid, Page
-from bjsim.engine.compiler.graph import DEALERS_CARD, OWN_CARD
+from bjsim.engine.compiler.walk import DEALERS_CARD, OWN_CARD
 from bjsim.engine.kernel.memory import LANES, LOG_END, LOG_NET, LOG_SIDES, LOG_STANCE, Array
 from bjsim.engine.runner.batch import Batch
 from bjsim.engine.seating import Seating

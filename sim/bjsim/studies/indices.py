@@ -1,13 +1,17 @@
 """`generate_indices`: the index plays of a count."""
 
+from typing import Any
+
 from bjsim.inputs.numbers import Number, whole
 from bjsim.player.counts import CardCounter, CountLike
 from bjsim.player.indices import Indices
 from bjsim.player.ramps import Ramp, RampLike
-from bjsim.rulebook.rules import RulesLike, as_rules
+from bjsim.rulebook.rules import RulesLike
 from bjsim.solver.index_sets import generated
+from bjsim.work.options import study, take_rules
 
 
+@study()
 def generate_indices(
     rules: RulesLike = "",
     count: CountLike = "hi-lo",
@@ -17,9 +21,10 @@ def generate_indices(
     deck_estimate: str = "exact",
     top: Number | None = None,
     start: Number | None = None,
+    **options: Any,
 ) -> Indices:
     """The departures from `basic`, ranked by their worth in units a round: at flat bets, or at a ramp's."""
-    rules = as_rules(rules)
+    rules = take_rules(rules, options)
     counter = CardCounter.at(rules, count, true_count, deck_estimate, start=start)
     if start is None:
         counter.warn_of_an_unpublished_start(rules.decks)

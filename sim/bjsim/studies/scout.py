@@ -16,12 +16,13 @@ from bjsim.errors import InputError, quietly, warn
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number
 from bjsim.player.reading.tables import ListedTable, read_tables
-from bjsim.rulebook.rules import Rules, most_seats
+from bjsim.rulebook.games import USUAL_GAME
+from bjsim.rulebook.rules import GameLike, Rules, most_seats
 from bjsim.storage.stored import Stored, nested
 from bjsim.studies.simulate import run_of
 from bjsim.work.figures import Tallied
 from bjsim.work.options import Play, Running, Sizing, study, take
-from bjsim.work.repeating import inputs_of, playing, typed
+from bjsim.work.repeating import as_typed_game, inputs_of, playing, typed
 from bjsim.work.running import Work, uses_expected
 from bjsim.work.seating import Request, read_play
 
@@ -55,6 +56,7 @@ def scout(
     indices: Any = "solved",
     rounds_per_hour: Number = "auto",
     walk_minutes: Number | None = None,
+    game: GameLike = USUAL_GAME,
     **options: Any,
 ) -> Scouting:
     """Rank tables by what each wins an hour, with its own indices and its own best ramp for the bankroll.
@@ -73,9 +75,9 @@ def scout(
             Rules(), replace(play, strategy=Play.strategy, indices=None), expected=False
         ).seating.counter
     pace.check_walks(play.abandon)
-    visits = [_visit(table, sizing, play, pace, uses_expected(running, True)) for table in read_tables(tables)]
+    visits = [_visit(table, sizing, play, pace, uses_expected(running, True)) for table in read_tables(tables, game)]
     file = os.fspath(tables) if isinstance(tables, str | os.PathLike) else "tables.csv"
-    work = Work(running, typed(None, options, [file]), _USUAL_HANDS)
+    work = Work(running, typed(None, options | {"game": as_typed_game(Rules(game=game))}, [file]), _USUAL_HANDS)
     given = {"tables": list(map(_all_that_matters, visits))}
     visited = work.each(
         [one.request for one in visits], given, _Visited, lambda at, dealt: _visited(visits[at], dealt, work)

@@ -2,40 +2,50 @@
 
 import time
 from collections.abc import Iterable
+from typing import Any
 
 from bjsim.answers.solution import Solution
-from bjsim.errors import warn
+from bjsim.errors import InputError, warn
 from bjsim.player.chart import rows_of, thresholds_of
 from bjsim.player.decisions import Player
-from bjsim.rulebook.rules import RulesLike, as_rules, game_of
+from bjsim.rulebook.cards import parse_cards
+from bjsim.rulebook.rules import Rules, RulesLike, game_of
 from bjsim.solver.charts import Charting
 from bjsim.solver.endless import Endless
-from bjsim.solver.hands import pool_of, read_pool
+from bjsim.solver.hands import Pool, pool_of, read_pool
 from bjsim.solver.strategies import StrategyLike, chart_for, solved_name, titled
 from bjsim.solver.tree import Tree
+from bjsim.work.options import study, take_rules
 
 
+@study()
 def solve(
-    rules: RulesLike = "", strategy: StrategyLike = "basic", *, shoe: str | Iterable[int] | None = None
+    rules: RulesLike = "",
+    strategy: StrategyLike = "basic",
+    *,
+    shoe: str | Iterable[int] | None = None,
+    first_card: str | int | None = None,
+    **options: Any,
 ) -> Solution:
     """Solve a game exactly. Any other `strategy` than `basic` is valued and audited.
 
-    `shoe` is ten counts of cards, ace first, in place of the full shoe.
+    `shoe` is ten counts of cards, ace first, in place of the full shoe. With `first_card`, the EVs are those of a
+    round in which the player's first card is that one.
     """
-    rules, name = as_rules(rules), solved_name(strategy)
+    rules, name = take_rules(rules, options), solved_name(strategy)
     pool = pool_of(rules) if shoe is None else read_pool(rules, shoe)
+    first = None if first_card is None else _first_card(rules, pool, first_card)
     chart = None if name else chart_for(rules, strategy)
     if chart and thresholds_of(chart):
         warn(f"{chart.name} goes by the count. The solver values its plays at a count of 0; simulate it for the rest.")
     began = time.perf_counter()
-    if game := game_of(rules).by_hand():
-        tree = Tree(game, pool)
+    if game_of(rules).by_hand():
+        tree = Tree(rules, pool)
         charting = Charting(tree)
         basic = charting.basic()
+        ev, basic_ev = tree.ev(tree.best(), first), charting.ev(basic, first)
         chart = chart or titled(basic if name == "basic" else charting.composition(basic), rules, str(name))
-        ev = tree.ev(tree.best())
-        basic_ev = tree.ev(charting.follow(basic))
-        chart_ev = basic_ev if name == "basic" else charting.ev(rows_of(chart))
+        chart_ev = charting.ev(rows_of(chart), first)
         mistakes = [] if name else charting.mistakes(rows_of(chart), basic)
     else:
         best = Endless(game_of(rules))
@@ -44,4 +54,13 @@ def solve(
         ev = basic_ev = best.ev
         chart_ev = Endless(game_of(rules), choose).ev
         mistakes = best.mistakes(choose)
-    return Solution(rules, chart, ev, chart_ev, basic_ev, time.perf_counter() - began, pool, mistakes, not name)
+    return Solution(rules, chart, ev, chart_ev, basic_ev, time.perf_counter() - began, pool, mistakes, not name, first)
+
+
+def _first_card(rules: Rules, pool: Pool, given: str | int) -> int:
+    if game_of(rules).by_hand() is None:
+        raise InputError(f"The game {rules.game} has no cards. Leave out --first-card.")
+    cards = parse_cards(str(given))
+    if len(cards) != 1 or not pool.cards[cards[0].value - 1]:
+        raise InputError(f"--first-card is one card that the shoe holds, such as A; not {given!r}.")
+    return cards[0].value

@@ -16,7 +16,7 @@ from bjsim.player.indices import Indices, purposes_of
 from bjsim.player.library import INDICES, shipped
 from bjsim.player.ramps import Ramp
 from bjsim.player.reading.indices import looks_like_indices
-from bjsim.rulebook.rules import Rules, describe
+from bjsim.rulebook.rules import Rules
 from bjsim.solver.index_sets import indices_for, is_solved, warn_if_reversed
 from bjsim.solver.strategies import chart_for, solved_name
 
@@ -38,7 +38,7 @@ def understood(
     if rules.penetration is not None and notes.counter is None:
         warn("The penetration bears only on a count, so it has no effect here.")
     game = rules if solved_name(source) or rules != Rules() or notes.counter else None
-    shown = show_chart(chart, describe(game, shuffle=bool(notes.counter)) if game else "", notes)
+    shown = show_chart(chart, game, notes)
     return shown, lambda path: save_chart(chart, path, lambda: draw_card(chart, game, notes), notes != CardNotes())
 
 

@@ -12,7 +12,7 @@ from bjsim.player.decisions import Player
 from bjsim.rulebook.cards import Cards, words_in
 from bjsim.rulebook.events import Action
 from bjsim.rulebook.pay_tables import SideBetLike
-from bjsim.rulebook.rules import Rules, RulesLike, describe
+from bjsim.rulebook.rules import GameLike, Rules, RulesLike, describe
 from bjsim.table.table import Table, question_at, read_action
 
 if TYPE_CHECKING:
@@ -50,9 +50,10 @@ def replay(
     *,
     strategy: StrategyLike = "basic",
     side_bet: SideBetLike | Sequence[SideBetLike] | None = None,
+    game: GameLike | None = None,
 ) -> Replay:
     """Deal `cards` in order. Without `actions` the strategy plays; with them, an offer not taken is declined."""
-    table = Table(rules, cards=cards, side_bet=side_bet)
+    table = Table(rules, cards=cards, side_bet=side_bet, game=game)
     script = [read_action(word) for word in words_in(actions or "")]
     player = None
     if actions is None or not (isinstance(strategy, str) and strategy == "basic"):

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from bjsim.rulebook.cards import Card, hand_of, in_one_suit
+from bjsim.rulebook.columns import group_name
 from bjsim.rulebook.events import Action, DealerFinished, Finished, Insured, Need, Peeked, Split, Wager
 from bjsim.rulebook.game import Game, Step
 from bjsim.rulebook.pay_tables import settle
@@ -26,7 +27,7 @@ class Round:
         self.state = game.start()
         self.hands = [Holding(seat=seat, stake=bet) for seat in range(game.seats)]
         self.dealer = Holding()
-        self.hole: Card | None = None  # while it is face down
+        self.dealers_cards: list[Card] = []  # as they are, face down or not
         self.cards_used = 0
         self.net: Decimal | None = None
         self.side_net: Decimal | None = None
@@ -37,7 +38,7 @@ class Round:
 
     def copy(self) -> "Round":
         twin = copy(self)
-        for name in ("hands", "_finished", "_insured", "_dealt", "_drawn"):
+        for name in ("hands", "_finished", "_insured", "_dealt", "_drawn", "dealers_cards"):
             setattr(twin, name, list(getattr(self, name)))
         return twin
 
@@ -54,19 +55,24 @@ class Round:
         return on_hands + insured + self.side_stake * len(self._side_bets) * (self.game.seats - self._others)
 
     @property
+    def face_down(self) -> list[Card]:
+        """Of the dealer's."""
+        return [card for card, shown in zip(self.dealers_cards, self.dealer.cards, strict=True) if shown is None]
+
+    @property
     def hidden(self) -> list[Card]:
-        """The cards out of the shoe that the player has not seen: the hole card, and at an offer the draws.
+        """The cards out of the shoe that the player has not seen: those face down, and at an offer the draws.
 
         A casino makes its offers before anyone draws. Here earlier seats have, which would give the hole card away.
         """
         at_an_offer = self.state.need is Need.DECISION and Action.DECLINE in self.game.question(self.state).actions
-        return [*filter(None, [self.hole]), *(self._drawn if at_an_offer else ())]
+        return [*self.face_down, *(self._drawn if at_an_offer else ())]
 
     @property
     def seen(self) -> list[Card]:
         """The other cards on the table."""
-        cards = Counter(card for holding in (*self.hands, self.dealer) for card in holding.cards if card)
-        return list((cards + Counter(filter(None, [self.hole])) - Counter(self.hidden)).elements())
+        cards = Counter(card for holding in self.hands for card in holding.cards if card)
+        return list((cards + Counter(self.dealers_cards) - Counter(self.hidden)).elements())
 
     def cost(self, action: Action) -> Decimal:
         """The further money that an action puts at risk."""
@@ -79,24 +85,29 @@ class Round:
     def take(self, card: Card) -> list[Happening]:
         """Deal the card that is due."""
         need, dealer = self.state.need, self.game.dealer_name
-        if need is not Need.REVEAL:
-            self.cards_used += 1
+        self.cards_used += 1
         if need is Need.PLAYER_CARD:
             hand = self.hands[self.active] = self._with(self.hands[self.active], (*self.hands[self.active].cards, card))
             self._dealt.append((hand.seat, card))
             self._drawn += [card] * self.game.is_draw(self.state)
-            told = Happening("deal", self._name(self.active), card, hand.label)
-        elif need is Need.HOLE_CARD:
-            self.hole = card
-            self.dealer = self._with(self.dealer, (*self.dealer.cards, None))
-            told = Happening("hole", dealer)
+            told = [Happening("deal", self._name(self.active), card, hand.label)]
         else:
-            cards = (*filter(None, self.dealer.cards), card)
-            self.hole = None
-            self.dealer = self._with(self.dealer, cards)
-            kind = "reveal" if need is Need.REVEAL else "draw" if self._finished or len(cards) > 2 else "deal"
-            told = Happening(kind, dealer, card, self.dealer.label)
-        return [told, *self._follow(self.game.take(self.state, card.value))]
+            is_down = need is Need.HOLE_CARD or self.game.is_unseen(self.state)
+            self.dealers_cards.append(card)
+            self.dealer = self._with(self.dealer, (*self.dealer.cards, None if is_down else card))
+            kind = "draw" if self._finished or len(self.dealers_cards) > 2 else "deal"
+            told = [Happening("hole", dealer) if is_down else Happening(kind, dealer, card, self.dealer.label)]
+            groups = self.game.rules.hole_card if need is Need.HOLE_CARD else ()
+            told += [Happening("read", detail=group_name(group)) for group in groups if card.value in group]
+        return told + self._follow(self.game.take(self.state, card.value))
+
+    def reveal(self) -> list[Happening]:
+        """Turn the dealer's cards face up."""
+        told = []
+        for place in (place for place, shown in enumerate(self.dealer.cards) if shown is None):
+            self.dealer = self._with(self.dealer, (*self.dealers_cards[: place + 1], *self.dealer.cards[place + 1 :]))
+            told.append(Happening("reveal", self.game.dealer_name, self.dealers_cards[place], self.dealer.label))
+        return told + self._follow(self.game.take(self.state, self.dealers_cards[-1].value))
 
     def act(self, action: Action, amount: Decimal = Decimal(0)) -> list[Happening]:
         """Take a legal action; `amount` is a further bet."""
@@ -149,7 +160,7 @@ class Round:
         for seat in range(self._others, self.game.seats):
             first_two = [card for owner, card in self._dealt if owner == seat][:2]
             for bet in self._side_bets:
-                line = settle(bet, [*first_two, *filter(None, self.dealer.cards)], dealer)
+                line = settle(bet, [*first_two, *self.dealers_cards], dealer)
                 name = bet.name.partition("=")[0] + (f", seat {seat + 1}" if self.game.seats > 1 else "")
                 words = f"{line.name} pays {line.pays:g} to 1" if line.pays > 0 else "loses" if line.pays else "pushes"
                 told.append(Happening("verdict", name, None, words, self.side_stake * _exactly(line.pays)))

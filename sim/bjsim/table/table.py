@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Any
 from bjsim.display.money import dollars
 from bjsim.errors import IllegalActionError, InputError, OutOfCardsError, unknown
 from bjsim.inputs.numbers import Number, money, seed_or_random, whole
-from bjsim.player.labels import MOST_COUNTED_CARDS
 from bjsim.rulebook.cards import Cards
 from bjsim.rulebook.events import LETTERS, Action, Need, Question
 from bjsim.rulebook.game import Game
 from bjsim.rulebook.pay_tables import SideBetLike, read_side_bets
-from bjsim.rulebook.rules import RulesLike, as_rules, build_game, check_seats, game_of
+from bjsim.rulebook.rules import GameLike, RulesLike, build_game, check_seats, game_of, with_overrides
 from bjsim.rulebook.side_bets import SideBet
 from bjsim.table.round import Round
 from bjsim.table.shoe import JavaShoe, Shoe, StackedShoe
@@ -49,8 +48,9 @@ class Table:
         spots: int = 1,
         java_seed: int | None = None,
         side_bet: SideBetLike | Sequence[SideBetLike] | None = None,
+        game: GameLike | None = None,
     ) -> None:
-        self.rules, self.seed = as_rules(rules), seed_or_random(seed)
+        self.rules, self.seed = with_overrides(rules, game=game), seed_or_random(seed)
         self._others, self._spots = check_seats(self.rules, others, spots)
         self._side_bets = read_side_bets(side_bet, game_of(self.rules))
         self._games: dict[int, Game[Any]] = {}
@@ -218,7 +218,7 @@ class Table:
     def _game_for(self, spots: int) -> Game[Any]:
         if spots not in self._games:
             plays_out = any(bet.dealer_plays_out for bet in self._side_bets)
-            self._games[spots] = build_game(self.rules, self._others + spots, MOST_COUNTED_CARDS + 1, plays_out)
+            self._games[spots] = build_game(self.rules, self._others + spots, plays_out)
         return self._games[spots]
 
     def _affordable(self, playing: Round) -> tuple[Action, ...]:
@@ -256,8 +256,8 @@ class Table:
         return told
 
     def _next(self, playing: Round) -> list[Happening]:
-        if playing.state.need is Need.REVEAL and playing.hole:
-            return playing.take(playing.hole)
+        if playing.state.need is Need.REVEAL:
+            return playing.reveal()
         if playing.state.need is not Need.DECISION:
             news = self._shoe.restock()
             told = [Happening("shuffle", detail=f"The shoe is dry: {news}.")] if news else []

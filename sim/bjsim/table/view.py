@@ -36,7 +36,7 @@ class Stake(NamedTuple):
 class Happening(NamedTuple):
     """One thing that happened at the table.
 
-    `kind` is deal, hole, draw, reveal, peek, action, free, verdict or shuffle.
+    `kind` is deal, hole, read, draw, reveal, peek, action, free, verdict or shuffle.
     """
 
     kind: str
@@ -52,6 +52,7 @@ class Happening(NamedTuple):
         return {
             "deal": f"{self.who} gets {card}: {self.detail}.",
             "hole": f"{self.who} gets a card face down.",
+            "read": f"The hole card is read as {self.detail}.",
             "draw": f"{self.who} draws {card}: {self.detail}.",
             "reveal": f"{self.who} turns over {card}: {self.detail}.",
             "peek": f"{self.who} peeks: no blackjack.",

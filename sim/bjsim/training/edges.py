@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from bjsim.player.decisions import Player
-from bjsim.rulebook.rules import Rules, full_shoe, game_of
+from bjsim.rulebook.rules import Rules, full_shoe
 from bjsim.rulebook.side_bets import SideBet
 from bjsim.solver.charts import Charting
 from bjsim.solver.edge import best_ev
@@ -23,11 +23,10 @@ _GROUPS = 6
 
 def main_win(rules: Rules, stakes: list[Stake], player: Player | None) -> float:
     """For a player who goes by the count; without one, for perfect play off the top."""
-    game = game_of(rules).by_hand()
-    if player is None or game is None:
+    if player is None:
         return sum(stake.money for stake in stakes) * best_ev(rules) if stakes else 0.0
     groups = _groups(rules, stakes)
-    return sum(money * Charting(Tree(game, pool)).players_ev(player, count) for money, count, pool in groups)
+    return sum(money * Charting(Tree(rules, pool)).players_ev(player, count) for money, count, pool in groups)
 
 
 def side_win(rules: Rules, stakes: list[Stake], bet: SideBet) -> float:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 Group = TypeVar("Group")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_RULE_KEYWORDS = ("game", "decks", "penetration")
+_RULE_KEYWORDS = ("game", "decks", "penetration", "hole_card")
 
 
 def option(default: Any, metavar: str, text: str, *, flag: str = "", joins: bool = False) -> Any:
@@ -134,7 +134,7 @@ def take(group: type[Group], options: dict[str, Any]) -> Group:
 
 
 def take_rules(rules: RulesLike | None, options: dict[str, Any]) -> Rules:
-    """Take out `game`, `decks` and `penetration`, which override the rules."""
+    """Take out `game`, `decks`, `penetration` and `hole_card`, which override the rules."""
     return with_overrides(rules, **{name: options.pop(name, None) for name in _RULE_KEYWORDS})
 
 

@@ -15,7 +15,6 @@ from pathlib import Path
 
 from bjsim.engine.compiler.compiled import compile_seating
 from bjsim.engine.seating import Seating
-from bjsim.storage.cache import is_kept
 from bjsim.work.seating import Request
 
 _GAMES_A_HELPER, _MOST_HELPERS = 2, 7
@@ -28,7 +27,7 @@ def prepared(requests: list[Request], jobs: int) -> Iterator[Iterator[Seating]]:
     """The seatings, in order. A game with indices is worth a helper by itself."""
     heavy = any(request.play.indices is not None for request in requests)
     helpers = min(jobs - 1, len(requests) // (1 if heavy else _GAMES_A_HELPER) - 1, _MOST_HELPERS)
-    shared = [request for request in requests[1:_AHEAD] if is_kept(request.seating.rules)][::-1]
+    shared = requests[1:_AHEAD][::-1]
     with ExitStack() as stack:
         for number in range(helpers):
             with suppress(OSError, pickle.PicklingError, AttributeError, TypeError):  # a lambda does not travel

@@ -16,8 +16,8 @@ from bjsim.player.library import CHARTS, COUNTS, INDICES, shipped
 from bjsim.player.ramps import Ramp
 from bjsim.player.reading.indices import read_indices
 from bjsim.player.statement import CountKept, Playing, SideBetsMade
-from bjsim.rulebook.games import USUAL_GAME
-from bjsim.rulebook.rules import Rules
+from bjsim.rulebook.games import USUAL_GAME, GameName
+from bjsim.rulebook.rules import Rules, code_behind, read_of
 from bjsim.work.options import Play
 
 _OF_NO_EFFECT = ("jobs", "executor", "checkpoint", "resume", "progress")
@@ -25,13 +25,22 @@ _OF_NO_EFFECT = ("jobs", "executor", "checkpoint", "resume", "progress")
 
 def typed(rules: Rules | None, options: Mapping[str, Any], arguments: Iterable[str] = ()) -> Typed:
     """Every option that was given."""
-    game = {"game": rules.game, "rules": str(rules) or None, "penetration": rules.penetration} if rules else {}
+    game: dict[str, Any] = {}
+    if rules:
+        game = {"game": as_typed_game(rules), "rules": str(rules) or None}
+        game |= {"penetration": rules.penetration, "hole_card": read_of(rules)}
     given = {name: value for name, value in (game | dict(options)).items() if value is not None}
     words = {name: as_typed(name, value) for name, value in given.items() if name not in _OF_NO_EFFECT}
     if isinstance(count := options.get("count"), Count) and count.start is not None:
         words.setdefault("start", str(count.start))
     usual = {"game": USUAL_GAME, "strategy": Play.strategy}
     return Typed(arguments=[*arguments], options={name: one for name, one in words.items() if one != usual.get(name)})
+
+
+def as_typed_game(rules: Rules) -> str:
+    """A class that only Python can give goes by the name of a file that would hold it."""
+    kind = code_behind(rules).kind
+    return vars(kind).get("source_file") or f"{rules.game}.py" if isinstance(rules.game, GameName) else rules.game
 
 
 def as_typed(option: str, value: Any) -> str | list[str]:

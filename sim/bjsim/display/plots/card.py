@@ -1,6 +1,8 @@
 """A strategy as a card to carry to the table."""
 
+import math
 import textwrap
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,107 +11,108 @@ from matplotlib.collections import PatchCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from bjsim.display.page import Grid
 from bjsim.display.plots.palette import GREY, INK, PLAY_COLOURS
 from bjsim.display.plots.style import ShownFigure, short, styled
 
-_CELL_WIDTH, _ROW_HEIGHT, _TALL_ROW_HEIGHT = 0.34, 0.2, 0.27  # inches
-_MOST_ROWS = 40  # in one panel
+# Lengths are in cells, but for these, which are in inches.
+_CELL_WIDTH, _ROW_HEIGHT, _TALL_ROW_HEIGHT = 0.34, 0.2, 0.27
+_MOST_ROWS_A_COLUMN, _LEAST_WIDTH, _LETTERS_A_CELL = 4, 12, 5.2
 _SECTIONS = {"hard": "Hard", "soft": "Soft", "pair": "Pairs"}
-
-Marks = dict[tuple[str, str], str]  # by row and column
 
 
 class _Line(NamedTuple):
-    """A heading has no codes."""
-
     label: str
-    codes: list[str]
-    marks: list[str]
+    cells: list[str]  # a code, and then any index
+    is_heading: bool = False
+
+
+class _Block(NamedTuple):
+    title: str
+    lines: list[_Line]
+
+    @property
+    def margin(self) -> float:
+        return max(1.9, 0.19 * max(len(line.label) for line in self.lines) + 0.3) + 0.4
+
+    @property
+    def width(self) -> float:
+        return max(self.margin + len(self.lines[0].cells), 0.2 * len(self.title) + 0.8)
 
 
 @styled
 def strategy_card(
-    lines: list[list[str]], legend: dict[str, str], name: str, note: str, marks: Marks, footnotes: list[str]
+    panels: Sequence[Grid], legend: dict[str, str], title: str, note: str, footnotes: list[str]
 ) -> Figure:
-    """Neighbouring totals that play alike share a row. A long chart is set in two panels."""
-    (_, *upcards), *rows = lines
-    body: list[_Line] = []
-    for section, members in groupby(rows, lambda row: _section(row[0])):
-        body += [_Line(section, [], []), *_merged(section, list(members), upcards, marks)]
-    panels = _panels(body) if len(upcards) <= 10 else [body]
-    labels = [max(1.9, 0.19 * max(len(line.label) for line in panel) + 0.3) for panel in panels]
-    width = sum(labels) + len(panels) * (len(upcards) + 0.4)
-    notes, footnotes = (
-        textwrap.wrap(note, int(5.2 * width)),
-        [part for line in footnotes for part in textwrap.wrap(line, int(5.2 * width))],
-    )
-    across = max(int(width // 6), 2)
-    below = max(map(len, panels)) + 0.6
-    last = below + -(-len(legend) // across) + 0.3
+    """Neighbouring totals that play alike share a row."""
+    blocks = [_block(panel) for panel in panels]
+    blocks = _halves(blocks[0]) if len(blocks) == 1 else blocks
+    across = math.ceil(math.sqrt(1.6 * len(blocks)))
+    bands = [blocks[first : first + across] for first in range(0, len(blocks), across)]
+    heights = [max(len(block.lines) for block in band) + 1.2 * bool(band[0].title) + 0.6 for band in bands]
+    width = max(_LEAST_WIDTH, *(sum(block.width for block in band) for band in bands))
+    notes, footnotes = _wrapped([note], width), _wrapped(footnotes, width)
+    keys_across = max(int(width // 6), 2)
+    last = sum(heights) + -(-len(legend) // keys_across) + 0.3
     top, bottom = -2.2 - 0.8 * len(notes), last + 0.75 * len(footnotes) + 0.3
-    figure = ShownFigure((_CELL_WIDTH * (width + 0.4), (_TALL_ROW_HEIGHT if marks else _ROW_HEIGHT) * (bottom - top)))
+    has_indices = any(" " in cell for panel in panels for _, *cells in panel.rows for cell in cells)
+    row_height = _TALL_ROW_HEIGHT if has_indices else _ROW_HEIGHT
+    figure = ShownFigure((_CELL_WIDTH * (width + 0.4), row_height * (bottom - top)))
     ax = figure.add_axes((0, 0, 1, 1), xlim=(-0.4, width), ylim=(bottom, top))
     ax.set_axis_off()
-    ax.text(0, top + 1.1, short(name, 34).split("\n")[0], fontsize=12, fontweight="bold", va="center")
+    ax.text(0, top + 1.1, short(title, int(3 * width)).split("\n")[0], fontsize=12, fontweight="bold", va="center")
     ax.text(0, top + 1.8, "\n".join(notes), fontsize=7.5, color=GREY, va="top")
-    boxes, left = [], -0.4
-    for panel, label_width in zip(panels, labels, strict=True):
-        left += label_width + 0.4
-        for y, line in enumerate(panel):
-            ax.text(
-                left - 0.2,
-                y + 0.55,
-                line.label,
-                ha="right",
-                va="center",
-                fontsize=8,
-                fontweight="normal" if line.codes else "bold",
-            )
-            for x, upcard in enumerate(upcards):
-                if line.codes:
-                    boxes.append(_cell(ax, left + x, y, line.codes[x], line.marks[x]))
-                else:
-                    ax.text(
-                        left + x + 0.5,
-                        y + 0.6,
-                        upcard,
-                        ha="center",
-                        va="center",
-                        fontsize=8 if len(upcard) < 3 else 7,
-                        fontweight="bold",
-                    )
-        left += len(upcards)
+    boxes = []
+    for place, band in enumerate(bands):
+        for number, block in enumerate(band):
+            boxes += _draw(ax, block, sum(one.width for one in band[:number]) - 0.4, sum(heights[:place]))
     for place, (code, meaning) in enumerate(legend.items()):
-        left, line_top = place % across * width / across, below + place // across
-        boxes.append(_cell(ax, left, line_top, code, ""))
+        left, line_top = place % keys_across * width / keys_across, sum(heights) + place // keys_across
+        boxes.append(_cell(ax, left, line_top, code))
         ax.text(left + 1.15, line_top + 0.55, meaning, va="center", fontsize=7.5)
     ax.text(0, last, "\n".join(footnotes), fontsize=7.5, va="top", linespacing=1.4)
     ax.add_collection(PatchCollection(sorted(boxes, key=Rectangle.get_linewidth), match_original=True, zorder=0))
     return figure
 
 
-def _cell(ax: Axes, x: float, y: float, code: str, mark: str) -> Rectangle:
+def _wrapped(paragraphs: list[str], width: float) -> list[str]:
+    return [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, int(_LETTERS_A_CELL * width))]
+
+
+def _draw(ax: Axes, block: _Block, left: float, top: float) -> list[Rectangle]:
+    """Its texts; the boxes are drawn together."""
+    boxes = []
+    if block.title:
+        ax.text(left + block.width, top + 0.7, block.title, ha="right", va="center", fontsize=9, fontweight="bold")
+        top += 1.2
+    left += block.width - len(block.lines[0].cells)
+    for y, (label, cells, is_heading) in enumerate(block.lines):
+        style = {"va": "center", "fontsize": 8, "fontweight": "bold" if is_heading else "normal"}
+        ax.text(left - 0.2, top + y + 0.55, label, style, ha="right")
+        for x, cell in enumerate(cells):
+            if is_heading:
+                ax.text(left + x + 0.5, top + y + 0.6, cell, style, ha="center")
+            elif cell:
+                boxes.append(_cell(ax, left + x, top + y, cell))
+    return boxes
+
+
+def _cell(ax: Axes, x: float, y: float, cell: str) -> Rectangle:
     """An index takes the cell's lower half; two of them take all of it."""
-    texts = [code, *mark.split()][-2:]
-    for place, text in enumerate(texts):
-        size, weight = (8, "normal") if not mark else (6.5, "normal") if text is code else (7, "bold")
-        ax.text(
-            x + 0.5,
-            y + (0.3 + 0.44 * place if mark else 0.55),
-            text,
-            ha="center",
-            va="center",
-            fontsize=size,
-            fontweight=weight,
-        )
-    return Rectangle(
-        (x, y),
-        1,
-        1,
-        facecolor=PLAY_COLOURS[code[0]],
-        edgecolor=INK if mark else "white",
-        linewidth=0.9 if mark else 0.8,
-    )
+    code, *marks = cell.split()
+    for place, text in enumerate([code, *marks][-2:]):
+        size, weight = (8, "normal") if not marks else (6.5, "normal") if text is code else (7, "bold")
+        middle = y + (0.3 + 0.44 * place if marks else 0.55)
+        ax.text(x + 0.5, middle, text, ha="center", va="center", fontsize=size, fontweight=weight)
+    edge, thickness = (INK, 0.9) if marks else ("white", 0.8)
+    return Rectangle((x, y), 1, 1, facecolor=PLAY_COLOURS[code[0]], edgecolor=edge, linewidth=thickness)
+
+
+def _block(panel: Grid) -> _Block:
+    (title, *columns), lines = panel.header, []
+    for section, rows in groupby(panel.rows, lambda row: _section(row[0])):
+        lines += [_Line(section, columns, True), *_merged(section, [_Line(label, cells) for label, *cells in rows])]
+    return _Block("" if title == "hand" else title, lines)
 
 
 def _section(label: str) -> str:
@@ -120,33 +123,28 @@ def _section(label: str) -> str:
     return _SECTIONS.get(label.split()[0]) or " ".join(label.split()[:-2]).capitalize()
 
 
-def _merged(section: str, rows: list[list[str]], upcards: list[str], marks: Marks) -> list[_Line]:
-    lines = [_Line(label, codes, [marks.get((label, upcard), "") for upcard in upcards]) for label, *codes in rows]
+def _merged(section: str, lines: list[_Line]) -> list[_Line]:
     if section == "By cards":
         return lines
     if section == "Insurance":
         return [line._replace(label=line.label.removeprefix("insurance").strip() or "any") for line in lines]
     if section == "Pairs":
         return [line._replace(label=f"{line.label[-1]},{line.label[-1]}") for line in lines]
-    merged: list[tuple[str, int, int, _Line]] = []  # the kind, the first and last total, and their line
-    for line in lines:
-        kind, total = line.label.split()[-2], int(line.label.split()[-1])
-        if merged and (merged[-1][0], merged[-1][2] + 1, merged[-1][3][1:]) == (kind, total, line[1:]):
-            merged[-1] = (kind, merged[-1][1], total, line)
-        else:
-            merged.append((kind, total, total, line))
-    named = section not in _SECTIONS.values()
-    return [
-        line._replace(label=f"{kind if named else ''} {first}{f'–{last}' if last > first else ''}".strip())
-        for kind, first, last, line in merged
-    ]
+    merged = []
+    # Totals are neighbours where each less its place in the list is the same.
+    for (kind, _, cells), alike in groupby(
+        enumerate(lines), lambda one: (one[1].label.split()[-2], int(one[1].label[-2:]) - one[0], one[1].cells)
+    ):
+        first, *later = (line.label.split()[-1] for _, line in alike)
+        totals = "–".join([first, *later[-1:]])
+        merged.append(_Line(totals if section in _SECTIONS.values() else f"{kind} {totals}", cells))
+    return merged
 
 
-def _panels(body: list[_Line]) -> list[list[_Line]]:
-    """Parted at the heading nearest the middle."""
-    if len(body) <= _MOST_ROWS:
-        return [body]
-    middle = min(
-        (place for place, line in enumerate(body) if not line.codes), key=lambda place: abs(2 * place - len(body))
-    )
-    return [body[:middle], body[middle:]]
+def _halves(block: _Block) -> list[_Block]:
+    """A long one is parted at the heading nearest its middle."""
+    lines = block.lines
+    if len(lines) <= _MOST_ROWS_A_COLUMN * len(lines[0].cells):
+        return [block]
+    middle = min((at for at, line in enumerate(lines) if line.is_heading), key=lambda at: abs(2 * at - len(lines)))
+    return [block._replace(lines=part) for part in (lines[:middle], lines[middle:])]

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bjsim.engine.compiler.graph import Graph, Kind, Numbers
-from bjsim.engine.compiler.records import FINE
+from bjsim.engine.compiler.graph import Graph, Numbers
+from bjsim.engine.compiler.walk import Kind
 from bjsim.engine.kernel.memory import LUCK_ROW, Array, Program
+from bjsim.rulebook.words import FINE
 
 ONE = 1 << 40
 _BONUS_BITS = 12

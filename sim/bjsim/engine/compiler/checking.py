@@ -43,7 +43,7 @@ def _of_program(program: Program) -> Iterator[Bound]:
     yield "quick events", events[events >= program.quick_from] - program.quick_from, program.quick_events
     yield "nets", program.events[program.quick_from :, memory.PAYOFFS] + program.most_net, 2 * program.most_net + 1
     yield "spots", facts[:, memory.SPOT], len(program.starts) - 1
-    yield "outcomes", facts[:, memory.OUTCOME], min(program.outcomes, memory.MOST_OUTCOMES)
+    yield "outcomes", facts[:, memory.OUTCOME], min(program.outcomes, program.events.shape[1] - memory.PAYOFFS)
     yield "endings", facts[:, memory.ENDED_AS], ENDINGS
     yield "bonuses", facts[facts[:, memory.BONUS_CARDS] > 0, memory.BONUS], len(program.bonuses) // 4
     yield "cards", program.full, len(program.faces) + 1

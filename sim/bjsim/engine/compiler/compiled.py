@@ -1,22 +1,25 @@
 """From a seating to everything that the kernel needs for it."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from bjsim.engine.compiler.checking import check_tables
+from bjsim.engine.compiler.counting import counting_for
+from bjsim.engine.compiler.graph import Graph, walk
+from bjsim.engine.compiler.program import Flattened, check_hands, check_widths, flatten, with_shoe
+from bjsim.engine.compiler.scoring import NO_SCORING, Worth, scoring_for, worth_of
 from bjsim.engine.kernel.memory import Counting, Program, Scoring, Sides, Tally
 from bjsim.engine.seating import Seating
-from bjsim.player.chart import Strategy, cards_counted, lines_of, thresholds_of
-from bjsim.player.decisions import Player
+from bjsim.player.chart import Strategy, lines_of, thresholds_of
 from bjsim.player.indices import plays_of
 from bjsim.rulebook.pay_tables import PayTable
-from bjsim.rulebook.rules import build_game, is_endless
-from bjsim.storage.cache import cached_for
+from bjsim.rulebook.rules import any_shoe, build_game, game_of, is_endless, off_the_top
+from bjsim.storage.cache import Value, cached_for
 
 
 class Compiled(NamedTuple):
@@ -33,15 +36,51 @@ class Compiled(NamedTuple):
         return Tally.empty(self.program, self.counting, self.scoring, self.sides)
 
 
+class _Transitions:
+    """The part of a seating's tables that no shoe, count or ramp changes."""
+
+    def __init__(self, seating: Seating) -> None:
+        self._seating, self._plays_out = seating, any(bet.dealer_plays_out for bet in seating.side_bets)
+        rules, plays = seating.rules, [play._replace(worth=None) for play in plays_of(seating.indices)]
+        self._rules = off_the_top(rules) if game_of(rules).suits_matter else any_shoe(rules)
+        seats = (seating.others, seating.plan.spots_dealt, seating.told, seating.staking, self._plays_out)
+        self._key = (_cells(seating.chart), _cells(seating.others_chart), plays, seats)
+        self.flat = self.kept("transitions", lambda: self._walked[1])
+
+    def kept(self, what: object, compute: Callable[[], Value]) -> Value:
+        """Something that is worked out from them, and from `what`."""
+        return cached_for(self._rules, (what, self._key), compute)
+
+    @property
+    def graph(self) -> Graph:
+        return self._walked[0]
+
+    @cached_property
+    def _walked(self) -> tuple[Graph, Flattened]:
+        seating = self._seating
+        games = [build_game(self._rules, seating.others + spots, self._plays_out) for spots in seating.plan.spots_dealt]
+        with _without_collecting():
+            graph = walk(games, seating)
+        check_hands(graph, games[0])
+        return graph, flatten(graph, games, seating.others, told=seating.told)
+
+
 @lru_cache(maxsize=32)
 def compile_seating(seating: Seating) -> Compiled:
     """The kernel's tables."""
-    plays_out = any(bet.dealer_plays_out for bet in seating.side_bets)
-    plays = [play._replace(worth=None) for play in plays_of(seating.indices)]
-    inputs = (_cells(seating.chart), _cells(seating.others_chart), plays, seating.counter, seating.plan)
-    inputs_too = (seating.others, seating.expected, seating.told, seating.staking, plays_out)
-    compiled = cached_for(seating.rules, ("tables", inputs, inputs_too), lambda: _compiled(seating, plays_out))
-    compiled = compiled._replace(sides=_sides(seating.side_bets))
+    check_widths(game_of(seating.rules), seating.rules)
+    transitions = _Transitions(seating)
+    flat = transitions.flat._replace(program=with_shoe(transitions.flat.program, seating.rules))
+
+    def worth(deck: tuple[int, ...], count: int, slope: bool) -> Worth:
+        return transitions.kept((deck, count, slope), lambda: worth_of(transitions.graph, flat, deck, count, slope))
+
+    counting, scoring, exact = counting_for(seating, flat), NO_SCORING, None
+    if seating.expected and is_endless(seating.rules):
+        exact = worth(game_of(seating.rules).deck, 0, False).round / flat.program.unit
+    elif seating.expected:
+        scoring = scoring_for(seating, flat, counting, worth)
+    compiled = Compiled(flat.program, counting, scoring, _sides(seating.side_bets), exact, flat.stories)
     check_tables(*compiled[:4])
     return compiled
 
@@ -51,31 +90,6 @@ def _cells(chart: Strategy | None) -> object:
         return None
     counts = [min([0, *thresholds_of(chart)]) - 1, *thresholds_of(chart)]
     return [(count, lines_of(chart, count)) for count in counts]
-
-
-def _compiled(seating: Seating, dealer_plays_out: bool) -> Compiled:
-    from bjsim.engine.compiler.counting import counting_for
-    from bjsim.engine.compiler.graph import walk
-    from bjsim.engine.compiler.program import check_hands, check_widths, flatten
-    from bjsim.engine.compiler.scoring import NO_SCORING, exact_ev, scoring_for
-
-    rules, others_chart = seating.rules, seating.others_chart or seating.chart
-    most_cards = max(cards_counted(seating.chart), cards_counted(others_chart))
-    games = [
-        build_game(rules, seating.others + spots, most_cards, dealer_plays_out) for spots in seating.plan.spots_dealt
-    ]
-    check_widths(games[0], rules)
-    others = [Player(rules, others_chart)] * seating.others
-    with _without_collecting():
-        graph = walk(games, others, Player(rules, seating.chart, seating.indices), seating)
-    check_hands(graph, games[0])
-    flat = flatten(graph, games, rules, seating.others, told=seating.told)
-    counting, scoring, exact = counting_for(seating, flat), NO_SCORING, None
-    if seating.expected and is_endless(rules):
-        exact = exact_ev(graph, flat, seating)
-    elif seating.expected:
-        scoring = scoring_for(graph, flat, seating, counting)
-    return Compiled(flat.program, counting, scoring, _sides(()), exact, flat.stories)
 
 
 @contextmanager

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from bjsim.engine.compiler.graph import Numbers
-from bjsim.engine.compiler.records import FINE, Catalogue, Record
+from bjsim.engine.compiler.records import Catalogue, Record
 from bjsim.engine.kernel.memory import CELLS, ENDING, EVENTS, LEDGER_WIDTH, PAYOFFS, STATE_BITS, STATE_MASK
 from bjsim.errors import InputError
 from bjsim.rulebook.game import Game
+from bjsim.rulebook.words import FINE
 
 _MOST_QUICK_NET = 600  # so that a shoe's sum of them fits STATE_BITS
 
@@ -18,7 +19,8 @@ class EventTable:
 
     def __init__(self, catalogue: Catalogue, game: Game[Any], unit: int, *, all_in_ledgers: bool) -> None:
         self._catalogue, self._unit, self.all_in_ledgers = catalogue, unit, all_in_ledgers
-        self.rows, self.facts = np.zeros((EVENTS, LEDGER_WIDTH), np.int16), np.zeros((EVENTS, 8), np.uint8)
+        width = LEDGER_WIDTH * (1 if PAYOFFS + len(game.outcomes) <= LEDGER_WIDTH else 2)
+        self.rows, self.facts = np.zeros((EVENTS, width), np.int16), np.zeros((EVENTS, 8), np.uint8)
         self.stakes = np.zeros(EVENTS if any(record.staked for record in catalogue.all) else 0)
         self.stories: dict[int, str] = {}
         # A quick event and a cell share 16 bits: 7 and 9, or 6 and 10.
@@ -38,7 +40,7 @@ class EventTable:
 
     @property
     def bonuses(self) -> Any:
-        rows = np.zeros((4 * len(self._bonuses), LEDGER_WIDTH), np.int16)
+        rows = np.zeros((4 * len(self._bonuses), self.rows.shape[1]), np.int16)
         for row, gains in zip(rows, (gains for by_suit in self._bonuses for gains in by_suit), strict=True):
             row[PAYOFFS : PAYOFFS + len(gains)] = self._in_units(gains)
         return rows
@@ -53,6 +55,11 @@ class EventTable:
         return entries[records]
 
     def _entry(self, record: Record) -> int:
+        """A cell; a ledger's event; or, for the end of a round that fits, a quick event over its net.
+
+        With late cells the 18 low bits are shared. Under 512 cells, 9 bits each: a natural in cell 230 that wins
+        15 tenths is 230 * 512 + 15, and a loss of 10 there is 230 * 512 + 502.
+        """
         if record == Record(cell=record.cell) and not self.all_in_ledgers:
             return record.cell << STATE_BITS
         if record.ending is None:

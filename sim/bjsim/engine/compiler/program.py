@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bjsim.engine.compiler.events import EventTable
-from bjsim.engine.compiler.graph import END, IDLE, Graph, Kind, Numbers
-from bjsim.engine.compiler.records import FINE
+from bjsim.engine.compiler.graph import Graph, Numbers
+from bjsim.engine.compiler.walk import END, IDLE, Kind
 from bjsim.engine.kernel.memory import (
     BY_COUNT,
     CELLS,
@@ -23,7 +23,8 @@ from bjsim.errors import InputError
 from bjsim.rulebook.cards import PACK
 from bjsim.rulebook.events import Need
 from bjsim.rulebook.game import Game
-from bjsim.rulebook.rules import Rules, full_shoe, is_endless
+from bjsim.rulebook.rules import Rules, full_shoe, game_of, is_endless
+from bjsim.rulebook.words import FINE
 
 _MOST_NET = 20_000  # units; a ledger's numbers have 16 bits
 _MOST_OF_A_RANK = 255
@@ -38,6 +39,7 @@ class Flattened(NamedTuple):
     nodes: Numbers  # the graph's node for each state, or run of states
     thresholds: list[int]  # the counts at which each layer but the first begins
     stories: dict[int, str]  # by event, in a told game
+    size: int  # the graph's nodes
 
 
 def check_widths(game: Game[Any], rules: Rules) -> None:
@@ -51,7 +53,7 @@ def check_widths(game: Game[Any], rules: Rules) -> None:
     )
     for found, limit, what in limits:
         if found > limit:
-            raise InputError(f"The engine cannot deal {game.name}: it has {found} {what}, and the limit is {limit}.")
+            raise InputError(f"The engine cannot deal {game.label}: it has {found} {what}, and the limit is {limit}.")
 
 
 def check_hands(graph: Graph, game: Game[Any]) -> None:
@@ -61,14 +63,28 @@ def check_hands(graph: Graph, game: Game[Any]) -> None:
     splits = np.array([record.splits for record in graph.catalogue.all])
     unfinished = splits + np.array([bool(record.cell) - record.hands for record in graph.catalogue.all])
     if any(graph.most_along_a_path(sign * unfinished)[graph.roots].any() for sign in (1, -1)):
-        raise InputError(f"The engine cannot deal {game.name}: the hands that it opens are not those that finish.")
+        raise InputError(f"The engine cannot deal {game.label}: the hands that it opens are not those that finish.")
     if graph.most_along_a_path(splits).max() > MOST_SPLITS:
-        raise InputError(f"The engine cannot deal {game.name}: a round may have more than {MOST_SPLITS} splits.")
+        raise InputError(f"The engine cannot deal {game.label}: a round may have more than {MOST_SPLITS} splits.")
 
 
-def flatten(graph: Graph, games: Sequence[Game[Any]], rules: Rules, others: int, *, told: bool) -> Flattened:
-    """The hole card is no part of a state. So a state that may end the play gets a row for each hole card."""
-    game, ranks = games[0], len(games[0].deck)
+class _States(NamedTuple):
+    """The kernel's states, a row of the table each. The three numbers are where each kind of them starts."""
+
+    nodes: Numbers  # those that read a card, in order
+    rows: Numbers  # each row's node
+    first_row: Numbers  # [node]
+    face_up: int
+    dealer: int
+    by_hole: int
+
+
+def _states(graph: Graph) -> _States:
+    """The hole card is no part of a node. So one that may end the play gets a row for each hole card.
+
+    Hitting hard 12 against a six is one node, but ten rows: with a nine the player stands, and the next state is
+    the dealer's 8 under a two, or 16 under a ten.
+    """
     reveals = graph.kinds == Kind.REVEAL
     while (more := graph.branches & reveals[graph.targets].any(1) & ~reveals).any():
         reveals |= more
@@ -76,13 +92,30 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], rules: Rules, others: int,
     groups = np.where(by_hole, Kind.REVEAL, np.where(graph.kinds < Kind.REVEAL, graph.kinds, Kind.BRANCH))
     face_up, dealer, first_by_hole, states = np.bincount(groups, minlength=5).cumsum()[:4].tolist()
     nodes = np.argsort(groups, kind="stable")[:states]
-    rows = np.concatenate([nodes[:first_by_hole], nodes[first_by_hole:].repeat(ranks)])  # each one's node
-    state_of = np.zeros(len(groups), np.int64)
-    state_of[nodes] = np.flatnonzero(np.diff(rows, prepend=-1))
+    rows = np.concatenate([nodes[:first_by_hole], nodes[first_by_hole:].repeat(graph.targets.shape[1])])
+    first_row = np.zeros(len(groups), np.int64)
+    first_row[nodes] = np.flatnonzero(np.diff(rows, prepend=-1))
+    return _States(nodes, rows, first_row, face_up, dealer, first_by_hole)
+
+
+def _edges(graph: Graph, states: _States) -> Numbers:
+    """[(target, record, hole card), row * ranks + card]."""
+    rows, ranks = states.rows, graph.targets.shape[1]
     holes = np.zeros((len(rows), ranks), np.int64)
-    holes[:face_up] = np.arange(ranks)  # the card being dealt is the hole card
-    holes[first_by_hole:] = np.tile(np.arange(ranks), states - first_by_hole)[:, None]
-    edges = np.stack([graph.targets[rows].ravel(), graph.records[rows].ravel(), holes.ravel()])
+    holes[: states.face_up] = np.arange(ranks)  # the card being dealt is the hole card
+    holes[states.by_hole :] = (np.arange(len(rows) - states.by_hole) % ranks)[:, None]
+    return np.stack([graph.targets[rows].ravel(), graph.records[rows].ravel(), holes.ravel()])
+
+
+def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, told: bool) -> Flattened:
+    """Follow each edge on to the next card. One that meets a choice by the count points to a row of `by_count`.
+
+    With indices at 0 and +4 there are three layers: below 0, 0 to 3, and 4 up. Drawing to 16 against a ten is then
+    BY_COUNT with a row of three entries: hit, stand, stand. The shoe is left for `with_shoe`.
+    """
+    game, ranks, states = games[0], len(games[0].deck), _states(graph)
+    nodes, rows, state_of, face_up, dealer, first_by_hole = states
+    edges = _edges(graph, states)
 
     # An edge that meets an offer is followed past it for each layer of the count, and those are edges too.
     thresholds = np.unique(graph.thresholds[graph.branches]).tolist()
@@ -118,8 +151,8 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], rules: Rules, others: int,
         draws=graph.draws[rows].astype(np.uint8),
         starts=starts,
         places=places,
-        full=np.cumsum([*full_shoe(rules), 0])[:MOST_RANKS].astype(np.uint16),
-        faces=_faces(game, rules),
+        full=np.zeros(0, np.uint16),
+        faces=np.zeros(0, np.uint8),
         first_offer=first_offer,
         unit=unit,
         most_net=_most_net(graph, game, unit),
@@ -134,12 +167,19 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], rules: Rules, others: int,
         dealer=dealer,
         by_hole=first_by_hole,
         idle=int(state_of[IDLE]),
-        cut=rules.cut or 0,
-        endless=is_endless(rules),
+        hides_upcard=bool((by_hand := game.by_hand()) and not by_hand.sight.face_up),
+        cut=0,
+        endless=False,
         longest=int(graph.heights.max()),
     )
     assert events.cells <= CELLS and state_of[END] == 0
-    return Flattened(program, nodes, thresholds, events.stories)
+    return Flattened(program, nodes, thresholds, events.stories, len(graph.kinds))
+
+
+def with_shoe(program: Program, rules: Rules) -> Program:
+    """Its transitions are the same for any."""
+    full, faces = np.cumsum([*full_shoe(rules), 0])[:MOST_RANKS].astype(np.uint16), _faces(game_of(rules), rules)
+    return program._replace(full=full, faces=faces, cut=rules.cut or 0, endless=is_endless(rules))
 
 
 def _meeting(graph: Graph, kind: Kind, edges: Numbers) -> tuple[Numbers, Numbers, Numbers]:
@@ -160,9 +200,8 @@ def _follow(graph: Graph, count: int, edges: Numbers, through: Sequence[Kind] = 
         joined = first + later  # right wherever one is empty
         both = np.flatnonzero((first > 0) & (later > 0))
         pairs, place = np.unique(first[both] << 32 | later[both], return_inverse=True)
-        joined[both] = np.array([graph.catalogue.join(*divmod(pair, 1 << 32)) for pair in pairs.tolist()], np.int64)[
-            place
-        ]
+        each_once = [graph.catalogue.join(*divmod(pair, 1 << 32)) for pair in pairs.tolist()]
+        joined[both] = np.array(each_once, np.int64)[place]
         targets[moving], records[moving] = graph.targets[nodes, edge], joined
     return followed
 
@@ -181,7 +220,7 @@ def _most_net(graph: Graph, game: Game[Any], unit: int) -> int:
     most_net = int(graph.most_along_a_path(sizes).max()) * unit // FINE
     if most_net > _MOST_NET:
         raise InputError(
-            f"The engine cannot deal {game.name}: a round may come to {most_net / unit:g} bets, "
+            f"The engine cannot deal {game.label}: a round may come to {most_net / unit:g} bets, "
             f"and with pays in 1/{unit} of a bet the limit is {_MOST_NET / unit:g}."
         )
     return most_net
@@ -203,4 +242,5 @@ def _faces(game: Game[Any], rules: Rules) -> Any:
     """A playing card is known by its place in PACK, and any other by its place in the game's own pack."""
     names = PACK if game.by_hand() else game.pack()
     cards = sorted(game.pack() * (1 if is_endless(rules) else int(rules.decks)), key=lambda card: card.value)
-    return np.array([names.index(card) for card in cards], np.uint8)
+    places = {card: place for place, card in enumerate(names)}
+    return np.array([places[card] for card in cards], np.uint8)

@@ -2,20 +2,21 @@
 
 from typing import Any, NamedTuple
 
+from bjsim.engine.seating import Seating
 from bjsim.errors import InputError
 from bjsim.rulebook.cards import SUITS
 from bjsim.rulebook.events import DealerFinished, Event, Finished, Insured, Opened, Payoffs, Split
 from bjsim.rulebook.game import Game
 from bjsim.rulebook.pay_tables import ending_of
+from bjsim.rulebook.words import FINE
 
-FINE = 25200  # payoffs are held in so many parts of a bet, until the game's own unit is known
 _NO_BONUS: tuple[tuple[int, ...], ...] = ()
 
 
 class Record(NamedTuple):
     """What some transitions mean for one of the player's spots."""
 
-    payoffs: tuple[int, ...] = ()  # by outcome; empty for none
+    payoffs: tuple[int, ...] = ()  # by outcome, in 1/FINE of a bet; empty for none
     hands: int = 0
     busts: int = 0
     naturals: int = 0
@@ -80,9 +81,9 @@ class Catalogue:
         return self._joined[first, later]
 
 
-def record_of(game: Game[Any], events: tuple[Event, ...], others: int, *, staking: bool) -> Record:
-    """The first `others` seats leave none. Only `staking` tells apart, say, a double's push and a plain one."""
-    record = Record()
+def record_of(game: Game[Any], events: tuple[Event, ...], seating: Seating) -> Record:
+    """Other players leave none. Only with `staking` is, say, a double's push told from a plain one."""
+    record, others, staking = Record(), seating.others, seating.staking
     for event in events:
         if isinstance(event, DealerFinished):
             record = record.then(Record(ending=event))
@@ -90,7 +91,7 @@ def record_of(game: Game[Any], events: tuple[Event, ...], others: int, *, stakin
             continue
         elif isinstance(event, Opened):
             upcards = game.starting_columns.numbers
-            cell = game.starting_names.index(event.hand) * len(upcards) + upcards.index(event.upcard)
+            cell = game.starting_names.index(event.hand) * len(upcards) + upcards.index(event.column)
             record = record.then(Record(spot=spot, cell=cell + 1))
         elif isinstance(event, Finished):
             record = record.then(_finished(game, event)._replace(spot=spot, staked=event.staked * staking))
@@ -106,7 +107,7 @@ def _finished(game: Game[Any], event: Finished) -> Record:
     if not event.suited:
         return record
     if not game.suits_matter or len(event.values) not in (2, 3):
-        raise InputError(f"The engine cannot deal {game.name}: it pays by suit only on two or three cards.")
+        raise InputError(f"The engine cannot deal {game.label}: it pays by suit only on two or three cards.")
     gains = []
     for suit in SUITS:
         payoffs = next((one.payoffs for one in event.suited if one.suit in ("", suit)), event.payoffs)
@@ -118,5 +119,7 @@ def _finished(game: Game[Any], event: Finished) -> Record:
 def _in_parts(game: Game[Any], payoffs: Payoffs) -> tuple[int, ...]:
     for payoff in payoffs:
         if abs(payoff * FINE - round(payoff * FINE)) > 1e-6:
-            raise InputError(f"The engine cannot deal {game.name}: its pay of {payoff} is no whole number of 1/{FINE}.")
+            raise InputError(
+                f"The engine cannot deal {game.label}: its pay of {payoff} is no whole number of 1/{FINE}."
+            )
     return tuple(round(payoff * FINE) for payoff in payoffs)

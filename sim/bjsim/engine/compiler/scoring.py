@@ -4,11 +4,13 @@ Floats here go only through single additions, products and divisions, which roun
 """
 
 import math
+from collections.abc import Callable
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from bjsim.engine.compiler.card_values import ONE, CardValues, Valuer, as_differences, values_a_unit
+from bjsim.engine.compiler.card_values import ONE, Valuer, as_differences, values_a_unit
 from bjsim.engine.compiler.graph import Graph
 from bjsim.engine.compiler.program import Flattened
 from bjsim.engine.kernel.memory import LUCK_ROW, MOST_BANDS, OUTCOME_SCALE, Array, Counting, Program, Scoring
@@ -35,54 +37,60 @@ NO_SCORING = Scoring(
 )
 
 
-def exact_ev(graph: Graph, flat: Flattened, seating: Seating) -> float:
-    """Of a game with an infinite deck, in bets."""
-    values = Valuer(graph, flat.program).values(game_of(seating.rules).deck, 0)
-    return int(values.rounds[0]) / ONE / flat.program.unit
+class Worth(NamedTuple):
+    """What cards are worth with one infinite deck, laid out for the kernel."""
+
+    values: Array
+    outcomes: Array
+    round: float  # in the program's units
+    cards: int  # in a round; this and the next are as in `CardValues`
+    slope: Array
 
 
-def scoring_for(graph: Graph, flat: Flattened, seating: Seating, counting: Counting) -> Scoring:
+def worth_of(graph: Graph, flat: Flattened, deck: tuple[int, ...], count: int, slope: bool) -> Worth:
+    """Where the count decides, play is as at `count`."""
+    program, scale = flat.program, values_a_unit(flat.program.unit)
+    values = Valuer(graph, program).values(deck, count, slope=slope)
+    if program.ranks > LUCK_ROW:  # such a game is endless, and needs no luck
+        return Worth(NO_SCORING.values, NO_SCORING.outcomes, int(values.rounds[0]) / ONE, values.cards, values.slope)
+    dealers = values.outcomes[flat.nodes[program.dealer : program.by_hole]].transpose(0, 2, 1)
+    rows = as_differences(values.by_card[flat.nodes], scale).ravel(), as_differences(dealers, scale * OUTCOME_SCALE)
+    return Worth(*rows, int(values.rounds[0]) / ONE, values.cards, values.slope)
+
+
+def scoring_for(
+    seating: Seating, flat: Flattened, counting: Counting, worth: Callable[[tuple[int, ...], int, bool], Worth]
+) -> Scoring:
     """Without a count there is one band, and a card's luck includes what its removal does to the later rounds."""
-    program, valuer = flat.program, Valuer(graph, flat.program)
-    scale = values_a_unit(program.unit)
+    program, scale = flat.program, values_a_unit(flat.program.unit)
     if seating.counter is None:
-        values = valuer.values(game_of(seating.rules).deck, 0, slope=bool(program.cut))
-        scoring = _scoring([_rows(values, flat, scale)], values, flat, scale)
-        return scoring._replace(foresight=_foresight(values, program, scale)) if program.cut else scoring
+        usual = worth(game_of(seating.rules).deck, 0, bool(program.cut))
+        scoring = _scoring([usual], usual, scale)
+        return scoring._replace(foresight=_foresight(usual, program, scale)) if program.cut else scoring
     shoe = _CountedShoe(seating.counter, program)
-    edges = _band_edges(seating, shoe, len(graph.kinds))
-    bands: list[Array] = []
+    edges = _band_edges(seating, shoe, flat.size)
+    bands: list[Worth] = []
     evs = []
     for low, high in pairwise([edges[0] - 2 * shoe.point, *edges, edges[-1] + 2 * shoe.point]):
         richness = shoe.richness_at((low + high - 1) / 2, shoe.middle)
-        values = valuer.values(
-            shoe.tilted(richness), max(low, min(high - 1, 0)) if not bands else (low + high - 1) // 2
+        bands.append(
+            worth(shoe.tilted(richness), (low + high - 1) // 2 if bands else max(low, min(high - 1, 0)), False)
         )
-        bands.append(_rows(values, flat, scale))
-        evs.append((richness, int(values.rounds[0]) / ONE / seating.plan.spots_dealt[0]))
-        if len(bands) == 2:
-            usual = values
-    return _scoring(bands, usual, flat, scale)._replace(
-        limits=_limits(edges, shoe, counting), slopes=_slopes(seating, shoe, evs, usual.cards / ONE)
-    )
+        evs.append((richness, bands[-1].round / seating.plan.spots_dealt[0]))
+    slopes = _slopes(seating, shoe, evs, bands[1].cards / ONE)
+    return _scoring(bands, bands[1], scale)._replace(limits=_limits(edges, shoe, counting), slopes=slopes)
 
 
-def _rows(values: CardValues, flat: Flattened, scale: int) -> Array:
-    return as_differences(values.by_card[flat.nodes], scale).ravel()
+def _scoring(bands: list[Worth], usual: Worth, scale: int) -> Scoring:
+    values, size = np.concatenate([band.values for band in bands]), len(usual.values)
+    return NO_SCORING._replace(on=True, scale=1 / scale, values=values, band_size=size, outcomes=usual.outcomes)
 
 
-def _scoring(bands: list[Array], usual: CardValues, flat: Flattened, scale: int) -> Scoring:
-    dealers = usual.outcomes[flat.nodes[flat.program.dealer : flat.program.by_hole]]
-    outcomes = as_differences(dealers.transpose(0, 2, 1), scale * OUTCOME_SCALE)
-    values = np.concatenate(bands)
-    return NO_SCORING._replace(on=True, scale=1 / scale, values=values, band_size=len(bands[0]), outcomes=outcomes)
-
-
-def _foresight(values: CardValues, program: Program, scale: int) -> Array:
+def _foresight(worth: Worth, program: Program, scale: int) -> Array:
     size, position = int(program.full[-1]), np.arange(program.cut)[:, None]
-    per_card = values.slope // (values.cards >> 20) << 20
+    per_card = worth.slope // (worth.cards >> 20) << 20
     later = -per_card * (program.cut - 1 - position + _OVERSHOOT) // np.maximum(size - 1 - position, 2 * _OVERSHOOT)
-    return as_differences(np.vstack([later, np.zeros_like(values.slope)]), scale)
+    return as_differences(np.vstack([later, np.zeros_like(worth.slope)]), scale)
 
 
 class _CountedShoe:

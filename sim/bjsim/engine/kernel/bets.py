@@ -48,6 +48,10 @@ def count_card(program: Program, counting: Counting, scoring: Scoring, lanes: La
         lane = lanes.marked[unsigned(place)]
         running = narrow[RUNNING, lane] - hidden * counting.tags[wide[HOLE, lane]]
         unseen, entry = narrow[CARDS_LEFT, lane] + hidden, wide[ENTRY, lane]
+        if program.hides_upcard:
+            place = as_int(narrow[BEGAN, lane]) + program.places[counting.spots[narrow[STANCE, lane]], 0]
+            running -= counting.tags[as_int(lanes.trail[place & len(lanes.trail) - 1, lane]) % 10]
+            running, unseen = min(max(running, 0), counting.span - 1), min(unseen + 1, program.full[CARDS_LEFT])
         if entry & STATE_MASK >= program.first_offer:
             entry = _at_an_offer(program, counting, lanes, lane, step, running, unseen)
         if entry >> STATE_BITS == BY_COUNT:

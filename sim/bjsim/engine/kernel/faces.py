@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from bjsim.engine.kernel.jit import jit
-from bjsim.engine.kernel.ledger import as_int, event_of, ledger_of, list_marked, net_in, unsigned
+from bjsim.engine.kernel.ledger import add_row, as_int, event_of, ledger_of, list_marked, net_in, unsigned
 from bjsim.engine.kernel.memory import (
     BEGAN,
     BONUS,
@@ -37,7 +37,6 @@ from bjsim.engine.kernel.memory import (
     Sides,
     Tally,
 )
-from bjsim.engine.kernel.vector import add_row
 
 GOLDEN = unsigned(0x9E3779B97F4A7C15)
 _FRACTION_BITS = unsigned(54)  # times a rank's cards, this still fits a word

@@ -27,6 +27,7 @@ from bjsim.engine.kernel.memory import (
     LEDGER_CELL,
     LEDGER_HANDS,
     LEDGER_NATURALS,
+    LEDGER_WIDTH,
     NATURALS,
     NET,
     OTHER_MARKS,
@@ -53,7 +54,7 @@ from bjsim.engine.kernel.memory import (
     Scoring,
     Tally,
 )
-from bjsim.engine.kernel.vector import add_row, append_marked, clear_row, lowest_bit
+from bjsim.engine.kernel.vector import add_vector, append_marked, clear_vector, lowest_bit
 
 unsigned = np.uint64
 
@@ -80,7 +81,7 @@ def _list_few_marked(lanes: Lanes, marks: int) -> int:
 
 
 @jit
-def as_int(number: np.integer[Any]) -> int:
+def as_int(number: np.integer[Any] | int) -> int:
     """numba's own `int` would leave an unsigned number unsigned, and as narrow as it was."""
     return int(np.int64(number))
 
@@ -101,6 +102,25 @@ def event_of(lanes: Lanes, lane: int) -> np.uint64:
 def ledger_of(program: Program, event: np.uint64, lane: int) -> np.uint64:
     """The row of `Lanes.ledgers` that an event is for."""
     return unsigned(program.facts[event, SPOT]) * unsigned(LANES) + unsigned(lane)
+
+
+@jit
+def add_row(ledgers: Array, place: Any, rows: Array, row: Any) -> None:
+    """`ledgers[place] += rows[row]`."""
+    if ledgers.shape[1] == LEDGER_WIDTH:
+        add_vector(ledgers, place, rows, row)
+    else:
+        for half in range(2):
+            add_vector(ledgers, 2 * as_int(place) + half, rows, 2 * as_int(row) + half)
+
+
+@jit
+def _clear_row(ledgers: Array, place: Any) -> None:
+    if ledgers.shape[1] == LEDGER_WIDTH:
+        clear_vector(ledgers, place)
+    else:
+        for half in range(2):
+            clear_vector(ledgers, 2 * as_int(place) + half)
 
 
 @jit
@@ -204,7 +224,7 @@ def _settle(
         _add_rounds(tally.by_cell[unsigned(cell if cell else opened_in)], np.int64(1), net, row, facts)
         if counting.sits_out and not counting.bets[lanes.narrow[STANCE, lane]]:
             _add_rounds(tally.unplayed[0], np.int64(1), net, row, facts)
-        clear_row(lanes.ledgers, place)
+        _clear_row(lanes.ledgers, place)
         total += int(net)
     tally.outcomes[unsigned(program.most_net + total)] += 1
     totals[SHOE_FLAT, unsigned(first + lane)] += total

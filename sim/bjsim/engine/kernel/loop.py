@@ -72,7 +72,9 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
         # Up to this step the cards depend on nothing in the game, and nothing reads the shoe between them.
         ahead = size // AHEAD * AHEAD if cut and not (counting.on or scoring.on) else 0
         has_offers = program.first_offer < len(program.by_count)
-        trail_from = 0 if reads_cards or has_offers else size - program.longest if cut else 1 << 30
+        trail_from = (
+            0 if reads_cards or has_offers or program.hides_upcard else size - program.longest if cut else 1 << 30
+        )
         for done in range(0, shoes, LANES):
             first = offset + done
             quota_from = SHORTEST_ROUND * _shuffle(program, counting, lanes, key, first_shoe + done, quotas, start)

@@ -7,6 +7,7 @@ import struct
 import sys
 import threading
 from collections.abc import Callable
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -17,20 +18,19 @@ from bjsim.storage.cache import cached, source_digest
 
 # numba's calling convention: where to put the result, where to put an exception, then the argument.
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
-_LOCK = threading.Lock()  # LLVM is not safe in two threads
 
 
 class MachineCode:
     """`make()` returns a function of arrays, numbers and tuples of those. It is compiled on the first call ever."""
 
     def __init__(self, name: str, make: Callable[[], Callable[..., int]]) -> None:
-        self._name, self._make = name, make
+        self._name, self._make, self._lock = name, make, threading.Lock()
         self._loaded: dict[str, Callable[[tuple[Any, ...], list[int]], int]] = {}  # by the arguments' types
 
     def __call__(self, *arguments: Any) -> int:
         words: list[int] = []
         signature = pack(arguments, words)
-        with _LOCK:
+        with self._lock:
             if signature not in self._loaded:
                 try:
                     self._loaded[signature] = self._linked(arguments, signature)
@@ -42,23 +42,13 @@ class MachineCode:
         return self._loaded[signature](arguments, words)
 
     def _linked(self, example: tuple[Any, ...], signature: str) -> Callable[[tuple[Any, ...], list[int]], int]:
-        import llvmlite
-        from llvmlite import binding
-
         if sys.platform == "win32":  # there, compiled code may call stack probes that only numba links
             from numba.core.registry import cpu_target
 
             cpu_target.target_context.refresh()
-        binding.initialize_native_target()
-        binding.initialize_native_asmprinter()
-        machine = (binding.get_process_triple(), binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten())
-        key = (self._name, signature, source_digest("engine/kernel"), machine, llvmlite.__version__, _numba_setup())
-        symbol, code = cached(key, lambda: self._compiled(example))
-        target = binding.Target.from_triple(binding.get_process_triple()).create_target_machine()
-        engine = binding.create_mcjit_compiler(binding.parse_assembly(""), target)
-        engine.add_object_file(binding.ObjectFileRef.from_data(code))
-        engine.finalize_object()
-        entry = _Entry(engine.get_function_address(symbol))
+        key = (self._name, signature, source_digest("engine/kernel"), this_machine(), _numba_setup())
+        address, engine = link(*cached(key, lambda: self._compiled(example)))
+        entry = _Entry(address)
 
         def call(_: object, words: list[int], holds_the_code: object = engine) -> int:
             block, result, exception = np.array(words, np.int64), ctypes.c_int64(), ctypes.c_void_p()
@@ -82,6 +72,30 @@ class MachineCode:
         )
         compiled: tuple[str, bytes] = pickle.loads(done.stdout.partition(b"\0code\0")[2])
         return compiled
+
+
+@cache
+def this_machine() -> tuple[str, str, str, str]:
+    """What machine code depends on: the system, the CPU, its features, and llvmlite's version."""
+    import llvmlite
+    from llvmlite import binding
+
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    cpu = os.environ.get("NUMBA_CPU_NAME")  # which stands in for another CPU, as in numba
+    features = os.environ.get("NUMBA_CPU_FEATURES", "" if cpu else binding.get_host_cpu_features().flatten())
+    return binding.get_process_triple(), cpu or binding.get_host_cpu_name(), features, llvmlite.__version__
+
+
+def link(symbol: str, code: bytes) -> tuple[int, object]:
+    """The address of a function in an object file, and what must be kept for it to stay there."""
+    from llvmlite import binding
+
+    target = binding.Target.from_triple(this_machine()[0]).create_target_machine()
+    engine = binding.create_mcjit_compiler(binding.parse_assembly(""), target)
+    engine.add_object_file(binding.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    return engine.get_function_address(symbol), engine
 
 
 def pack(value: Any, words: list[int]) -> str:

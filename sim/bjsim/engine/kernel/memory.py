@@ -29,10 +29,11 @@ BY_COUNT = CELLS - 1
 STATE_MASK = (1 << STATE_BITS) - 1
 
 # A ledger holds what a spot's finished hands are owed until the dealer's outcome is known. It is one vector of
-# 16-bit numbers, and so is each row of `Program.events`: these four, then a payoff for each outcome.
+# 16-bit numbers, and so is each row of `Program.events`: these four, then a payoff for each outcome. A game with
+# more outcomes than fit has two such vectors.
 LEDGER_CELL, LEDGER_HANDS, LEDGER_BUSTS, LEDGER_NATURALS, PAYOFFS = range(5)
 LEDGER_WIDTH = 16
-MOST_OUTCOMES = LEDGER_WIDTH - PAYOFFS
+MOST_OUTCOMES = 2 * LEDGER_WIDTH - PAYOFFS
 # Columns of `Program.facts`. ENDED_AS is for side bets; the last three are for hands whose suits matter.
 SPOT, OUTCOME, PLAYED_OUT, BUSTED, ENDED_AS, SPLITS, BONUS, BONUS_CARDS = range(8)
 # Columns of `Tally.by_cell`; the first three are those of `Tally.by_depth` too.
@@ -93,6 +94,7 @@ class Program(NamedTuple):
     dealer: int
     by_hole: int
     idle: int
+    hides_upcard: bool  # the dealer's first card is face down too, so no play may count it
     cut: int  # 0 if every round has a full shoe
     endless: bool
     longest: int  # no round has more cards
@@ -217,7 +219,7 @@ class Lanes(NamedTuple):
             notes=np.zeros(LANES, np.int64),
             backlog=np.zeros(BACKLOG + LANES + 8, np.uint16),
             quick=np.zeros(program.quick_events * program.cells + 1, np.uint32),
-            ledgers=_aligned(((len(program.starts) - 1) * LANES, LEDGER_WIDTH), np.int16),
+            ledgers=_aligned(((len(program.starts) - 1) * LANES, program.events.shape[1]), np.int16),
             trail=_aligned((1 << program.longest.bit_length(), LANES), np.uint32),
             suit_keys=np.zeros(LANES, np.uint64),
             split_cards=np.zeros((LANES, MOST_SPLITS + 2), np.int64),

@@ -37,10 +37,10 @@ from bjsim.engine.kernel.memory import (
     STATE_BITS,
     STATE_MASK,
 )
-from bjsim.engine.kernel.vector import Memory, Vector, stage
+from bjsim.engine.kernel.vector import Block, Vector, stage
 
 
-def _random_bits(wide: Memory, step: Vector, steps: int) -> Iterator[Vector]:
+def _random_bits(wide: Block, step: Vector, steps: int) -> Iterator[Vector]:
     """Chris Doty-Humphrey's sfc32, with the step as its counter."""
     a, b, c = wide[RANDOM_A], wide[RANDOM_B], wide[RANDOM_C]
     for later in range(steps):
@@ -64,11 +64,11 @@ def _high_half(a: Vector, b: Vector) -> Vector:
 
 @stage
 def begin(
-    wide: Memory,
-    narrow: Memory,
-    luck: Memory,
-    full: Memory,
-    quotas: Memory,
+    wide: Block,
+    narrow: Block,
+    luck: Block,
+    full: Block,
+    quotas: Block,
     start: Vector,
     idle: Vector,
     cell: Vector,
@@ -89,7 +89,7 @@ def begin(
     luck[ROUND_LUCK] = luck[COUNT_LUCK] = zero.real()
 
 
-def _draw(ranks: int, wide: Memory, narrow: Memory, step: Vector, full: Memory | None = None, *refill: Vector) -> None:
+def _draw(ranks: int, wide: Block, narrow: Block, step: Vector, full: Block | None = None, *refill: Vector) -> None:
     """Draw by cumulative counts, with no shuffle.
 
     With the `full` shoe, `refill` is the state that asks for it, and the number of cards below which any does.
@@ -104,7 +104,7 @@ def _draw(ranks: int, wide: Memory, narrow: Memory, step: Vector, full: Memory |
     _take(narrow, counts, [_pick(bits, left)])
 
 
-def _take(narrow: Memory, counts: list[Vector], picks: Iterable[Vector]) -> None:
+def _take(narrow: Block, counts: list[Vector], picks: Iterable[Vector]) -> None:
     """Turn positions into cards. `counts` are those of every rank but the last.
 
     With 4, 8, 12, ... cards left of each rank or below, position 9 is under all but the first two. So its
@@ -123,7 +123,7 @@ draw_from_eleven = stage(partial(_draw, 11))
 
 
 @stage
-def pick_ahead(wide: Memory, narrow: Memory, step: Vector) -> None:
+def pick_ahead(wide: Block, narrow: Block, step: Vector) -> None:
     """The positions of the next AHEAD cards, in a shoe that has so many."""
     left = narrow[CARDS_LEFT]
     for later, bits in enumerate(_random_bits(wide, step, AHEAD)):
@@ -132,13 +132,13 @@ def pick_ahead(wide: Memory, narrow: Memory, step: Vector) -> None:
 
 
 @stage
-def draw_ahead(narrow: Memory) -> None:
+def draw_ahead(narrow: Block) -> None:
     """Those cards. Apart from `pick_ahead`, so that the counts stay in AVX2's sixteen registers."""
     _take(narrow, [narrow[rank] for rank in range(9)], (narrow[CARD + later] for later in range(AHEAD)))
 
 
 @stage
-def address(wide: Memory, cards: Memory, face_up: Vector, by_hole: Vector, ranks: Vector) -> None:
+def address(wide: Block, cards: Block, face_up: Vector, by_hole: Vector, ranks: Vector) -> None:
     """Keep a face-down card, and find each lane's place in the table."""
     state, card = wide[STATE], cards[0].to(32)
     hole = (state < face_up).choose(card, wide[HOLE])
@@ -146,18 +146,18 @@ def address(wide: Memory, cards: Memory, face_up: Vector, by_hole: Vector, ranks
 
 
 @stage
-def look_up(wide: Memory, table: Memory) -> None:
+def look_up(wide: Block, table: Block) -> None:
     """Fetch each lane's entry."""
     wide.look_up(ENTRY, table, ADDRESS)
 
 
 @stage
-def keep_row(target: Memory, source: Memory) -> None:
+def keep_row(target: Block, source: Block) -> None:
     """Copy a row."""
     target[0] = source[0]
 
 
-def _recount(narrow: Memory, weights: Memory) -> None:
+def _recount(narrow: Block, weights: Block) -> None:
     """Work out the running count from the cards that are left."""
     running = weights.item(10)
     for rank in range(10):
@@ -165,7 +165,7 @@ def _recount(narrow: Memory, weights: Memory) -> None:
     narrow[RUNNING] = running
 
 
-def _count_cards(wide: Memory, narrow: Memory, marks: Memory, weights: Memory) -> None:
+def _count_cards(wide: Block, narrow: Block, marks: Block, weights: Block) -> None:
     """Count the card, and mark the lanes whose entry needs the count."""
     _recount(narrow, weights)
     marks.mark(OTHER_MARKS, (wide[ENTRY] >> STATE_BITS).equals(BY_COUNT))
@@ -175,7 +175,7 @@ recount, count_cards = stage(_recount), stage(_count_cards, width=64)
 
 
 @stage
-def count_and_score(wide: Memory, narrow: Memory, marks: Memory, weights: Memory, luck: Memory) -> None:
+def count_and_score(wide: Block, narrow: Block, marks: Block, weights: Block, luck: Block) -> None:
     """The same, adding up how far the card's tag was from the mean tag of those that could have come."""
     before = narrow[RUNNING].to(32)
     _count_cards(wide, narrow, marks, weights)
@@ -184,7 +184,7 @@ def count_and_score(wide: Memory, narrow: Memory, marks: Memory, weights: Memory
 
 
 @stage
-def choose_band(wide: Memory, narrow: Memory, limits: Memory, band_size: Vector) -> None:
+def choose_band(wide: Block, narrow: Block, limits: Block, band_size: Vector) -> None:
     """Move each lane's row of values to the band of its count, as it was before this card."""
     below = [narrow[RUNNING].below(limits.item(band)).to(16, signed=True) for band in range(MOST_BANDS - 1)]
     band = sum(below[1:], below[0]) + (MOST_BANDS - 1)
@@ -192,7 +192,7 @@ def choose_band(wide: Memory, narrow: Memory, limits: Memory, band_size: Vector)
 
 
 @stage
-def address_luck(wide: Memory, narrow: Memory, marks: Memory, face_up: Vector, dealer: Vector, by_hole: Vector) -> None:
+def address_luck(wide: Block, narrow: Block, marks: Block, face_up: Vector, dealer: Vector, by_hole: Vector) -> None:
     """Find each lane's row of values, and mark the lanes whose dealer draws against hands in the ledger.
 
     Apart from `score_card`, which is much slower when its loads wait for this arithmetic.
@@ -205,7 +205,7 @@ def address_luck(wide: Memory, narrow: Memory, marks: Memory, face_up: Vector, d
 
 
 @stage
-def score_card(wide: Memory, narrow: Memory, luck: Memory, values: Memory, foresight: Memory) -> None:
+def score_card(wide: Block, narrow: Block, luck: Block, values: Block, foresight: Block) -> None:
     """Add the card's luck: its value less the mean value of the cards that could have come.
 
     Summed by parts, so that it runs on the cumulative counts: a value is the last rank's plus the differences
@@ -219,8 +219,12 @@ def score_card(wide: Memory, narrow: Memory, luck: Memory, values: Memory, fores
 
 
 @stage
-def take_late_cells(wide: Memory, narrow: Memory, quick_from: Vector, net_bits: Vector) -> None:
-    """Move the cell out of each quick entry that has one, and leave just the net."""
+def take_late_cells(wide: Block, narrow: Block, quick_from: Vector, net_bits: Vector) -> None:
+    """Move the cell out of each quick entry that has one, and leave just the net.
+
+    With 9 bits of net, low bits of 230 * 512 + 502 are cell 230. 502 has the sign bit, 256: flipping that bit and
+    taking 256 off gives -10. The last line puts that in the low bits, and only of quick entries.
+    """
     entry = wide[ENTRY]
     quick = (entry >> STATE_BITS) >= quick_from
     cell = quick.choose((entry & STATE_MASK) >> net_bits, 0).to(16)
@@ -231,9 +235,7 @@ def take_late_cells(wide: Memory, narrow: Memory, quick_from: Vector, net_bits: 
 
 
 @partial(stage, width=32)
-def advance(
-    wide: Memory, narrow: Memory, marks: Memory, after_round: Vector, cells: Vector, quick_from: Vector
-) -> None:
+def advance(wide: Block, narrow: Block, marks: Block, after_round: Vector, cells: Vector, quick_from: Vector) -> None:
     """Take each lane's table entry, and mark the lanes with an event to book."""
     entry = wide[ENTRY]
     ends = entry < 0
@@ -250,14 +252,14 @@ def advance(
 
 
 @stage
-def retire(wide: Memory, narrow: Memory, idle: Vector) -> None:
+def retire(wide: Block, narrow: Block, idle: Vector) -> None:
     """Stop the lanes that have played their quota of rounds."""
     stopped = (narrow[PLAYED] >= narrow[QUOTA]).to(32, signed=True)
     wide[STATE] ^= (wide[STATE] ^ idle) & stopped
 
 
 @stage
-def mark_ended(wide: Memory, narrow: Memory, marks: Memory, step: Vector) -> None:
+def mark_ended(wide: Block, narrow: Block, marks: Block, step: Vector) -> None:
     """Mark the lanes whose round has just ended, and note where it began."""
     ended = wide[ENTRY] < 0
     marks.mark(OTHER_MARKS, ended)
@@ -266,6 +268,6 @@ def mark_ended(wide: Memory, narrow: Memory, marks: Memory, step: Vector) -> Non
 
 
 @stage
-def mark_playing(wide: Memory, marks: Memory, idle: Vector) -> None:
+def mark_playing(wide: Block, marks: Block, idle: Vector) -> None:
     """Mark the lanes whose shoe is not over."""
     marks.mark(OTHER_MARKS, wide[STATE].equals(idle) ^ 1)

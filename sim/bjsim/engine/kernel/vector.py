@@ -100,7 +100,7 @@ def _permute(builder: Any, items: Any, order: Any) -> Any:
     return permuted
 
 
-class Memory:
+class Block:
     """An array inside a stage. `memory[row]` is the current lanes of a row of LANES items."""
 
     def __init__(self, builder: Any, data: Any, item: Any, first_lane: Any, width: int) -> None:
@@ -118,7 +118,7 @@ class Memory:
         """One item, in every lane."""
         return _splat(self._builder, self._builder.load(self._pointer(_LONG(place), self._item)), self._width)
 
-    def dot(self, places: Memory, row: int, extra: Memory, weights: list[Vector]) -> Vector:
+    def dot(self, places: Block, row: int, extra: Block, weights: list[Vector]) -> Vector:
         """For 16 lanes: the ten 16-bit items from each lane's place, plus `extra`'s, times the weights, summed.
 
         Items stay in pairs, and lanes within their 128 bits, so that a shuffle is one instruction, and so is
@@ -151,7 +151,7 @@ class Memory:
             fifth = builder.insert_element(fifth, word, _INDEX(lane))
         return [*words, fifth]
 
-    def look_up(self, row: int, table: Memory, places_row: int) -> None:
+    def look_up(self, row: int, table: Block, places_row: int) -> None:
         """`self[row] = table[self[places_row]]`, in 32 bits and stored in pairs: measured faster than a gather."""
         builder = self._builder
         for lane in range(0, self._width, 2):
@@ -180,17 +180,17 @@ class Memory:
 def stage(body: Callable[..., None], width: int = 16) -> Any:
     """Compile `body` to run over all lanes. Jitted code calls it with one tuple of its arguments.
 
-    Arrays arrive as `Memory` and integers as 32-bit vectors. `width` lanes go at once, in as many of the
+    Arrays arrive as `Block` and integers as 32-bit vectors. `width` lanes go at once, in as many of the
     CPU's registers as that takes; it affects only the speed.
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         with cgutils.for_range_slice(builder, _LONG(0), _LONG(LANES), _LONG(width)) as (first_lane, _):
-            inputs: list[Memory | Vector] = []
+            inputs: list[Block | Vector] = []
             for kind, value in zip(signature.args[0], cgutils.unpack_tuple(builder, arguments[0]), strict=True):
                 if isinstance(kind, types.Array):
                     data = context.make_array(kind)(context, builder, value).data
-                    inputs.append(Memory(builder, data, context.get_data_type(kind.dtype), first_lane, width))
+                    inputs.append(Block(builder, data, context.get_data_type(kind.dtype), first_lane, width))
                 else:
                     inputs.append(_splat(builder, context.cast(builder, value, kind, types.int32), width))
             body(*inputs)
@@ -242,30 +242,30 @@ def _lowest_bit(typing_context: Any, word: Any) -> Any:
     return types.uint64(types.uint64), lambda _, builder, __, arguments: builder.cttz(arguments[0], ir.IntType(1)(0))
 
 
-def _ledger_row(context: Any, builder: Any, signature: Any, arguments: Any, place: int) -> Any:
-    """A pointer to the row that an array and the index after it name."""
+def _vector_at(context: Any, builder: Any, signature: Any, arguments: Any, place: int) -> Any:
+    """A pointer to a ledger's width of an array, by the number that follows the array among the arguments."""
     data = context.make_array(signature.args[place])(context, builder, arguments[place]).data
-    rows = builder.bitcast(data, ir.VectorType(ir.IntType(16), LEDGER_WIDTH).as_pointer())
-    return builder.gep(rows, [arguments[place + 1]])
+    vectors = builder.bitcast(data, ir.VectorType(ir.IntType(16), LEDGER_WIDTH).as_pointer())
+    return builder.gep(vectors, [arguments[place + 1]])
 
 
-def _add_row(typing_context: Any, target: Any, target_row: Any, source: Any, source_row: Any) -> Any:
-    """`target[target_row] += source[source_row]`, for rows as wide as a ledger."""
+def _add_vector(typing_context: Any, target: Any, target_place: Any, source: Any, source_place: Any) -> Any:
+    """`target[target_place] += source[source_place]`, for arrays that are seen as such vectors."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        to, origin = (_ledger_row(context, builder, signature, arguments, place) for place in (0, 2))
+        to, origin = (_vector_at(context, builder, signature, arguments, place) for place in (0, 2))
         builder.store(builder.add(builder.load(to, align=1), builder.load(origin, align=1)), to, align=1)
         return context.get_dummy_value()
 
     return types.none(target, types.uint64, source, types.uint64), emit
 
 
-def _clear_row(typing_context: Any, target: Any, row: Any) -> Any:
-    """`target[row] = 0`, likewise."""
+def _clear_vector(typing_context: Any, target: Any, place: Any) -> Any:
+    """`target[place] = 0`, likewise."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         zeros = ir.Constant(ir.VectorType(ir.IntType(16), LEDGER_WIDTH), None)
-        builder.store(zeros, _ledger_row(context, builder, signature, arguments, 0), align=1)
+        builder.store(zeros, _vector_at(context, builder, signature, arguments, 0), align=1)
         return context.get_dummy_value()
 
     return types.none(target, types.uint64), emit
@@ -273,5 +273,5 @@ def _clear_row(typing_context: Any, target: Any, row: Any) -> Any:
 
 append_marked = intrinsic(_append_marked)
 lowest_bit = intrinsic(_lowest_bit)
-add_row = intrinsic(_add_row)
-clear_row = intrinsic(_clear_row)
+add_vector = intrinsic(_add_vector)
+clear_vector = intrinsic(_clear_vector)

@@ -80,7 +80,7 @@ def _cells(label: Label, line: Line, assumed: dict[str, None]) -> tuple[str, ...
             f"{line.place}: {label} has {code}, but only a pair is split. Use H, S, Dh, Ds, Rh or Rs, "
             "and put splits in rows like 'pair 7'."
         )
-    if "doubled" in label.wager:  # it cannot be hit
+    if "doubled" in label.wager:  # in most games it cannot be hit
         return tuple({"D": "Ds", "R": "Rs"}.get(code, code) for code in line.codes)
     if "D" in line.codes:
         assumed["a bare double falls back to hit, or to stand on soft 18 and above"] = None

@@ -11,7 +11,17 @@ from bjsim.player.codes import INSURING, MEANINGS, read_code
 from bjsim.player.labels import ANY_INSURANCE, EXACT, HARD, INSURANCE, PAIR, SOFT, SURRENDER, Label
 from bjsim.player.reading.labels import read_label, read_upcard, section_of
 from bjsim.rulebook.cards import UPCARDS, name_of
-from bjsim.rulebook.columns import BY_HAND, BY_TOTAL, BY_UPCARD, Columns
+from bjsim.rulebook.columns import (
+    BY_HAND,
+    BY_TOTAL,
+    BY_UPCARD,
+    Columns,
+    Sight,
+    columns_for,
+    group_in,
+    group_name,
+    read_groups,
+)
 
 
 class Header(NamedTuple):
@@ -72,7 +82,10 @@ def header_in(cells: list[str]) -> Header | None:
     start = next((place for place, value in enumerate(values) if value), len(cells))
     end = next((place for place in range(start, len(cells)) if not values[place]), len(cells))
     upcards = [value for value in values[start:end] if value]
-    for columns in (BY_UPCARD, BY_HAND):
+    groups = tuple(filter(None, dict.fromkeys(map(group_in, upcards))))
+    groups = read_groups("/".join(map(group_name, groups))) if len(groups) > 1 else ()
+    nothing_shown = [columns_for(Sight(0, groups))] * (end == len(cells) and len(upcards) == max(len(groups), 1))
+    for columns in (columns_for(Sight(1, groups)), BY_HAND, *nothing_shown):
         if set(upcards) == set(columns.numbers) and len(upcards) <= len(columns.numbers) + 4:
             return Header(start, upcards, columns, end < len(cells))
     return None
@@ -150,7 +163,7 @@ def _labelled_rows(rows: list[Row]) -> Iterator[tuple[Row, str, str, Header, lis
             continue
         if not filled or filled[0].startswith("#"):
             continue
-        has_plays = sum(read_code(cell) is not None for cell in cells) >= 6
+        has_plays = sum(read_code(cell) is not None for cell in cells) >= min(6, len(header.upcards) if header else 6)
         if header is None:
             if has_plays and _is_hand(filled[0]):
                 raise InputError(f"{row.place}: these plays come before the row of upcards. Put that row first.")

@@ -5,7 +5,7 @@ import re
 from bjsim.errors import InputError
 from bjsim.player.labels import EXACT, HARD, MOST_COUNTED_CARDS, PAIR, SOFT, SURRENDER, Label, hand_for
 from bjsim.rulebook.cards import ACE, value_of
-from bjsim.rulebook.columns import BY_HAND
+from bjsim.rulebook.columns import BY_HAND, NOTHING_SHOWN, group_named, read_column
 
 _KINDS = {
     **dict.fromkeys(("h", "hard"), HARD),
@@ -25,8 +25,12 @@ _TOTALS = {HARD: range(2, 23), SURRENDER: range(4, 22), SOFT: range(12, 22)}
 
 
 def read_upcard(cell: str) -> int | None:
-    """The column that a heading such as `10/J/Q/K`, `vs A` or, with both cards exposed, `H16` stands for."""
+    """The column that a heading such as `10/J/Q/K`, `vs A` or, with both cards exposed, `H16` stands for; or `6+T`."""
     word = re.sub(r"^(dealer|upcard|up|vs?\.?|d)[ _]*(?=.)|[ (]+\d*1\)$", "", cell.lower())
+    shown, _, read = word.partition("+")
+    if shown == "any" or group_named(read):
+        column = NOTHING_SHOWN if shown == "any" else value_of(shown)
+        return column and read_column(column, group_named(read) if read else ())
     exposed = re.sub(r"^(?:(h)ard|(s)oft) ?", r"\1\2", word).upper()
     if exposed in BY_HAND.names:
         return BY_HAND.numbers[BY_HAND.names.index(exposed)]
@@ -49,7 +53,7 @@ def read_label(text: str, section: str = HARD, letter_s: str | None = None) -> l
     text = " ".join(text.lower().replace("_", " ").strip(" :").split())
     if wagered := re.fullmatch(r"(free doubled|free|doubled) (.+)", text):
         totals = read_label(wagered[2], section, letter_s)
-        if any(label.kind not in (HARD, SOFT) or label.cards for label in totals):
+        if any(label.kind not in (HARD, SOFT) for label in totals):
             raise InputError(f"in {text!r}, only a hard or soft total can be {wagered[1]}")
         return [label._replace(wager=wagered[1]) for label in totals]
     if (explained := re.fullmatch(r"(.+?) ?[(=] ?(?:hard |soft )?(\d\d?)\)?", text)) and (

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from bjsim.errors import InputError, warn
 from bjsim.inputs.grid import Row, numbered, read_grid, warn_of_unused
 from bjsim.inputs.numbers import amount, exact, positive, whole
-from bjsim.rulebook.rules import MOST_SEATS, Rules, full_shoe, read_rules
+from bjsim.rulebook.rules import MOST_SEATS, GameLike, Rules, full_shoe, read_rules
 from bjsim.rulebook.rules_file import words_for
 from bjsim.rulebook.words import CHOICES, FIELD_OF, MOST_DECKS, PRESETS, split_words
 
@@ -69,7 +69,7 @@ class _Entry(NamedTuple):
     others: dict[str, str]
 
 
-def read_tables(source: Any) -> list[ListedTable]:
+def read_tables(source: Any, game: GameLike) -> list[ListedTable]:
     """From a file, a DataFrame or a list of dicts. A row or column that is not understood gets a warning."""
     entries = _entries(_rows(source))
     cuts = [_decks_in(entry.given.get("cut", "")) for entry in entries]
@@ -86,7 +86,7 @@ def read_tables(source: Any) -> list[ListedTable]:
     unused: list[str] = []
     for entry in entries:
         try:
-            tables.append(_table(entry, [table.name for table in tables], unused))
+            tables.append(_table(entry, [table.name for table in tables], unused, game))
         except InputError as error:
             raise InputError(f"{entry.place}: {error}") from None
     warn_of_unused(entries[0].place.rpartition(", row")[0], "column", unused)
@@ -171,8 +171,8 @@ def _entry(row: Row, header: list[tuple[str, str]]) -> _Entry:
     return _Entry(row.place, given, {heading: cell for name, heading, cell in filled if not name})
 
 
-def _table(entry: _Entry, taken: list[str], unused: list[str]) -> ListedTable:
-    given, rules = entry.given, _rules(entry, unused)
+def _table(entry: _Entry, taken: list[str], unused: list[str], game: GameLike) -> ListedTable:
+    given, rules = entry.given, _rules(entry, unused, game)
     minimum, maximum = (_money(given[column], column) if column in given else None for column in ("min", "max"))
     pace, name = given.get("rounds_per_hour", "auto"), given["name"] or str(rules)
     return ListedTable(
@@ -186,7 +186,7 @@ def _table(entry: _Entry, taken: list[str], unused: list[str]) -> ListedTable:
     )
 
 
-def _rules(entry: _Entry, unused: list[str]) -> Rules:
+def _rules(entry: _Entry, unused: list[str], game: GameLike) -> Rules:
     place, given, _ = entry
     if "rules" not in given:
         raise InputError("rules is empty. Fill it in.")
@@ -198,11 +198,11 @@ def _rules(entry: _Entry, unused: list[str]) -> Rules:
             unused.append(heading)
         words += f",{more or ''}"
     cut = _with_point(given.get("penetration") or given.get("cut") or given.get("cut_off", "")).lower()
-    decks, named = given.get("decks"), read_rules(words, {}).get("decks")
+    decks, named = given.get("decks"), read_rules(words, {}, game).get("decks")
     if decks is None and named is None and "cut_off" not in given and re.fullmatch(r"[\d.]+ ?/ ?8", cut):
         warn(f"{place}: no decks are named, so {cut} is taken to be of 8 decks.")
         decks = "8"
-    rules = Rules.parse(f"{words},csm" if cut == "csm" else words, decks=decks)
+    rules = Rules.parse(f"{words},csm" if cut == "csm" else words, game=game, decks=decks)
     if named not in (None, rules.decks):
         warn(f"{place}: the rules have {named} decks and the column has {decks}. The column's are dealt.")
     if rules.cut is None:
@@ -211,7 +211,9 @@ def _rules(entry: _Entry, unused: list[str]) -> Rules:
         return rules
     if not cut:
         raise InputError("penetration is empty. Fill it in, or add csm to the rules for a shuffling machine.")
-    rules = Rules.parse(words, decks=decks, penetration=_cut_off(cut, rules) if "cut_off" in given else _dealt(cut))
+    rules = Rules.parse(
+        words, game=game, decks=decks, penetration=_cut_off(cut, rules) if "cut_off" in given else _dealt(cut)
+    )
     if (rules.cut or 0) <= rules.decks:
         raise InputError(
             f"a penetration of {cut} is that many cards. Write decks like 5/6, or a share like 83%; "

@@ -1,12 +1,14 @@
 """The games. Every file here is found and its named classes registered: adding a game edits nothing."""
 
 import importlib
+import os
 import pkgutil
 from functools import cache
 from typing import Any
 
 from bjsim.errors import one_of
 from bjsim.rulebook.game import Game
+from bjsim.rulebook.own_games import game_in
 
 USUAL_GAME = "casino"
 
@@ -22,6 +24,30 @@ def all_games() -> dict[str, type[Game[Any]]]:
     return games
 
 
-def game_named(name: str) -> type[Game[Any]]:
-    """The class behind `--game`."""
-    return all_games()[one_of("game", name, all_games())]
+def game_named(game: Any) -> type[Game[Any]]:
+    """The class behind `--game`: a name, a Python file, or the class itself."""
+    game = getattr(game, "kind", game) if isinstance(game, str) else game
+    if isinstance(game, type) and issubclass(game, Game):
+        return game
+    if isinstance(game, str | os.PathLike) and str(game).lower().endswith(".py"):
+        return game_in(game)
+    return all_games()[one_of("game", game, all_games())]
+
+
+class GameName(str):
+    """A name that holds on to its class, so that rules can be made again from their own fields."""
+
+    kind: type[Game[Any]]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, (str(self),)
+
+
+def name_of_game(kind: type[Game[Any]]) -> str:
+    """A game of one's own never goes by a built-in one's name."""
+    if all_games().get(kind.name) is kind:
+        return kind.name
+    own = [str(vars(kind).get("name", "")), kind.__name__.lower(), f"own {kind.__name__.lower()}"]
+    name = GameName(next(one for one in own if one and one.lower() not in all_games()))
+    name.kind = kind
+    return name

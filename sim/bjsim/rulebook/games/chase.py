@@ -3,7 +3,8 @@
 from typing import ClassVar
 
 from bjsim.rulebook.cards import Hand
-from bjsim.rulebook.duel import Duel, Verdict
+from bjsim.rulebook.duel import Duel
+from bjsim.rulebook.events import Verdict
 from bjsim.rulebook.game import Money
 
 

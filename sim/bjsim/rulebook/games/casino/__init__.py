@@ -5,6 +5,8 @@ from typing import Any, ClassVar
 from bjsim.rulebook.game import Money
 from bjsim.rulebook.games.casino.round import Casino
 
+__all__ = ["Casino", "Classic", "DeepShoe"]
+
 
 class Classic(Casino):
     """One deck, hit or stand."""

@@ -1,8 +1,5 @@
 """Which moves a hand has, and what each costs."""
 
-from collections.abc import Callable
-from functools import cache, cached_property
-
 from bjsim.rulebook.cards import ACE, TEN, Hand
 from bjsim.rulebook.events import EVERY_PLAY, Action, Position, Wager
 from bjsim.rulebook.game import State
@@ -15,38 +12,40 @@ class MoveRules(DealerRules[State]):
     """Each `_against_` method gives the reason why a move is not allowed, or nothing if it is."""
 
     def plays(self, position: Position) -> tuple[Action, ...]:
-        return self._plays(position)
-
-    @cached_property
-    def _plays(self) -> Callable[[Position], tuple[Action, ...]]:
-        @cache
-        def plays(position: Position) -> tuple[Action, ...]:
-            if position.hand.total >= 21 or self.is_charlie(position.hand):
-                return (Action.STAND,)
-            return tuple(play for play in EVERY_PLAY if not self.objection(play, position))
-
-        return plays
+        offered = self.is_offered_surrender(position)
+        legal = [play for play in self._allowed(position) if not (offered and play is Action.SURRENDER)]
+        return tuple(legal) or (Action.STAND,)
 
     def opening_plays(self, position: Position) -> tuple[Action, ...]:
-        if self._is_first_decision(position) and position.hand.total < 21 and self.surrenders_early(position.upcard):
-            return (*self.plays(position), Action.SURRENDER)
-        return self.plays(position)
+        return self.plays(position) + (Action.SURRENDER,) * self.is_offered_surrender(position)
+
+    def _allowed(self, position: Position) -> list[Action]:
+        if position.hand.total > 21 or self.is_natural(position) or self.is_over(position):
+            return []
+        return [play for play in EVERY_PLAY if not self.objection(play, position)]
+
+    def is_offered_surrender(self, position: Position) -> bool:
+        """Before the peek."""
+        is_early = self.rules.surrender.startswith("early") and self._is_first_decision(position)
+        return is_early and self.surrenders_early(position.upcard) and Action.SURRENDER in self._allowed(position)
 
     def surrenders_early(self, upcard: int) -> bool:
-        """Whether surrender is offered before the peek."""
         return upcard in {"early": (ACE, TEN), "early-ten": (TEN,)}.get(self.rules.surrender, ())
 
+    def is_natural(self, position: Position) -> bool:
+        """Whether a hand is paid as a blackjack, at once."""
+        return position.hand.twenty_one_in_two and not position.split_pair
+
     def is_charlie(self, hand: Hand) -> bool:
+        """Whether a hand that has not bust wins at once."""
         return 0 < self.rules.charlie <= hand.cards
 
-    @property
-    def remembers_split(self) -> bool:
-        doubles_freely = self.rules.double_after_split and (
-            self.rules.double_split_aces or not self.rules.hit_split_aces
-        )
-        return self.rules.double_any_cards and not doubles_freely
+    def is_over(self, position: Position) -> bool:
+        """Whether a hand that has not bust, and is no natural, stands by itself."""
+        return position.hand.total == 21 or self.is_charlie(position.hand)
 
     def doubled(self, position: Position) -> Wager:
+        """The money on a hand after a double."""
         hand, wager = position.hand, position.wager
         free = self.rules.free_bets and hand.cards == 2 and 9 <= hand.total <= 11
         own = wager.own if free else wager.own + wager.stake
@@ -57,6 +56,7 @@ class MoveRules(DealerRules[State]):
         return position.wager, Wager(own=0 if free else 1, original=self.rules.peek != "obo")
 
     def objection(self, action: Action, position: Position) -> str:
+        """Why a move is not allowed; empty if it is."""
         match action:
             case Action.STAND:
                 return ""
@@ -116,8 +116,6 @@ class MoveRules(DealerRules[State]):
             return "this table has no surrender (ns)"
         if not self._is_first_decision(position):
             return "surrender is a first decision, never after a hit or a split"
-        if self.surrenders_early(position.upcard):
-            return "early surrender was declined"
         if self.rules.surrender == "early-ten" and position.upcard == ACE:
             return "there is none against an ace (es10)"
         return ""

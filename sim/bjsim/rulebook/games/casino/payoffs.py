@@ -5,95 +5,118 @@ from bjsim.rulebook.events import Finished, Payoffs, Position, Suited, Wager
 from bjsim.rulebook.game import State
 from bjsim.rulebook.games.casino.dealer import BUST, NATURAL, UNPLAYED
 from bjsim.rulebook.games.casino.moves import MoveRules
+from bjsim.rulebook.words import odds_in_words
 
-_LONG_21 = {5: (1.5, "five-card 21 pays 3:2"), 6: (2, "six-card 21 pays 2:1"), 7: (3, "21 in seven or more pays 3:1")}
-LONGEST_BONUS = max(_LONG_21)
+_LONG_21 = {7: (3, "21 in seven or more"), 6: (2, "six-card 21"), 5: (1.5, "five-card 21")}
+_TRIOS = ((6, 7, 8), (7, 7, 7))
 
 
 class PayoffRules(MoveRules[State]):
     """A hand wins what is staked on it, and loses the player's own money on it."""
 
     def natural_pays(self) -> float:
+        """To 1."""
         return self.rules.natural_pays
+
+    def win_pays(self, position: Position) -> float:
+        """The odds at which a hand that is no natural is paid, if it wins."""
+        return self._bonus_21(position)[0]
+
+    def result(self, position: Position, dealer: str) -> int:
+        """1 if a standing hand wins against the dealer's outcome, 0 if it pushes, and -1 if it loses.
+
+        Only a natural is put to the dealer's, which is "blackjack"; and it is put to no other.
+        """
+        if dealer == NATURAL:
+            return int(self.rules.natural_wins)
+        if dealer in (BUST, "22"):
+            return int(dealer == BUST)
+        lead = position.hand.total - int(dealer)
+        return 1 if lead > 0 else -1 if lead or self.rules.ties_lose else 0
 
     @property
     def suits_matter(self) -> bool:
         return self.rules.suited_natural or self.rules.bonus_21
 
     def finished(self, position: Position) -> Finished:
+        return self._settled(position)._replace(staked=position.wager.own)
+
+    def _settled(self, position: Position) -> Finished:
         hand, wager = position.hand, position.wager
         if hand.total > 21:
             return Finished(0, self._at_once(-wager.own, wager), "Bust", bust=True)
-        if hand.twenty_one_in_two and not position.split_pair:
-            suited = (Suited("", self._natural(2), "one suit pays 2:1"),) if self.rules.suited_natural else ()
-            return Finished(0, self._natural(self.natural_pays()), natural=True, suited=suited, values=(ACE, TEN))
-        verdict = self._outright_win(hand)
+        if self.is_natural(position):
+            has_bonus = self.rules.suited_natural and hand.twenty_one_in_two
+            suited = (Suited("", self._natural(2, position), "one suit pays 2:1"),) if has_bonus else ()
+            payoffs = self._natural(self.natural_pays(), position)
+            return Finished(0, payoffs, natural=True, suited=suited, values=(ACE, TEN))
+        verdict, odds, (usual, name) = self._outright_win(hand), self.win_pays(position), self._bonus_21(position)
 
         def paying(odds: float) -> Payoffs:
-            win = odds * wager.stake
-            return self._at_once(win, wager) if verdict else self._standing(hand.total, win, wager)
+            return self._at_once(odds * wager.stake, wager) if verdict else self._standing(position, odds)
 
-        if not self.rules.bonus_21 or hand.total != 21 or wager.doubles:
-            return Finished(0, paying(1), verdict)
-        if hand.trio:
-            name = "-".join(map(str, hand.trio))
-            in_spades = Suited("S", paying(3), f"{name} in spades pays 3:1")
-            in_one_suit = Suited("", paying(2), f"{name} in one suit pays 2:1")
-            bonus = f"{name} pays 3:2"
-            return Finished(0, paying(1.5), verdict, bonus=bonus, suited=(in_spades, in_one_suit), values=hand.trio)
-        odds, bonus = _LONG_21.get(min(hand.cards, LONGEST_BONUS), (1, ""))
+        bonus = f"{name if odds == usual else 'this hand'} pays {odds_in_words(odds)}" if odds != 1 else ""
+        if name and hand.cards == 3:
+            in_spades = Suited("S", paying(max(odds, 3)), f"{name} in spades pays 3:1")
+            in_one_suit = Suited("", paying(max(odds, 2)), f"{name} in one suit pays 2:1")
+            return Finished(0, paying(odds), verdict, bonus=bonus, suited=(in_spades, in_one_suit), values=hand.values)
         return Finished(0, paying(odds), verdict, bonus=bonus)
 
     def surrendered(self, position: Position) -> Finished:
         wager = position.wager
         if wager.doubles:
-            return Finished(0, self._at_once(-wager.own / 2, wager), "Rescued")
-        against_natural = -0.5 if self.surrenders_early(position.upcard) else -1
-        return Finished(0, self._by_natural(against_natural, -0.5), "Surrendered")
+            return Finished(0, self._at_once(-wager.own / 2, wager), "Rescued", staked=wager.own)
+        late = self._against_natural(-wager.own, wager)
+        against_natural = -0.5 if self.is_offered_surrender(position) else late
+        return Finished(0, self._by_natural(against_natural, -wager.own / 2), "Surrendered", staked=wager.own)
 
     def insurance(self, upcard: int) -> Payoffs | None:
         return self._by_natural(1, -0.5) if upcard == ACE and self.rules.insurance else None
-
-    def is_bonus_draw(self, hand: Hand) -> bool:
-        makes_a_trio = hand.lowest in (6, 7) and hand.hard - hand.lowest in (7, 8)
-        return self.rules.bonus_21 and (hand.cards > 2 or makes_a_trio)
 
     def verdict(self, finished: Finished, outcome: int) -> str:
         payoff, dealer = finished.payoffs[outcome], self.outcomes[outcome]
         bonus = f": {finished.bonus}" if finished.bonus and payoff > 0 else ""
         if finished.natural:
-            return f"Blackjack{bonus}" if payoff else "Push: both have blackjack"
+            tie = f"{'Dealer wins' if payoff else 'Push'}: both have {self.natural_name.lower()}"
+            return f"{self.natural_name}{bonus}" if payoff > 0 else tie
         if finished.verdict and payoff == finished.payoffs[self.outcomes.index(UNPLAYED)]:
             return finished.verdict + bonus
         if dealer == NATURAL:
-            return "Dealer has blackjack"
-        if dealer == "22":
+            return f"Dealer has {self.natural_name.lower()}"
+        if dealer == "22" and not payoff:
             return "Push: the dealer has 22"
-        if dealer == BUST:
+        if dealer == BUST and payoff > 0:
             return f"Dealer busts, Player wins{bonus}"
         if payoff > 0:
             return f"Player wins{bonus}"
-        return "Dealer wins" if payoff < 0 else "Push"
+        return ("Dealer wins" if payoff < 0 else "Push") + ("" if dealer.isdigit() else f": the dealer has a {dealer}")
 
     def _outright_win(self, hand: Hand) -> str:
         if self.is_charlie(hand):
             return "Charlie"
         return "21 always wins" if hand.total == 21 and self.rules.twenty_one_wins else ""
 
-    def _natural(self, win: float) -> Payoffs:
-        return self._by_natural(win if self.rules.natural_wins else 0, win)
+    def _bonus_21(self, position: Position) -> tuple[float, str]:
+        hand = position.hand
+        if not self.rules.bonus_21 or hand.total != 21 or position.wager.doubles:
+            return 1, ""
+        if hand.values in _TRIOS:
+            return 1.5, "-".join(map(str, hand.values))
+        return next((bonus for cards, bonus in _LONG_21.items() if hand.cards >= cards), (1, ""))
 
-    def _standing(self, total: int, win: float, wager: Wager) -> Payoffs:
-        def against(dealer: str) -> float:
-            if dealer == NATURAL:
-                return self._against_natural(-wager.own, wager)
-            if dealer in ("22", UNPLAYED):
-                return 0
-            if dealer == BUST or total > int(dealer):
-                return win
-            return 0 if total == int(dealer) and not self.rules.ties_lose else -wager.own
+    def _natural(self, odds: float, position: Position) -> Payoffs:
+        against_natural = _paid(self.result(position, NATURAL), odds, position.wager)
+        if not self._is_first_decision(position):
+            against_natural = self._against_natural(against_natural, position.wager)
+        return self._by_natural(against_natural, odds * position.wager.stake)
 
-        return tuple(map(against, self.outcomes))
+    def _standing(self, position: Position, odds: float) -> Payoffs:
+        wager = position.wager
+        fixed = {NATURAL: self._against_natural(-wager.own, wager), UNPLAYED: 0}
+        return tuple(
+            fixed[dealer] if dealer in fixed else _paid(self.result(position, dealer), odds, wager)
+            for dealer in self.outcomes
+        )
 
     def _at_once(self, payoff: float, wager: Wager) -> Payoffs:
         return self._by_natural(self._against_natural(payoff, wager), payoff)
@@ -106,3 +129,7 @@ class PayoffRules(MoveRules[State]):
 
     def _by_natural(self, against_natural: float, otherwise: float) -> Payoffs:
         return tuple(against_natural if dealer == NATURAL else otherwise for dealer in self.outcomes)
+
+
+def _paid(result: int, odds: float, wager: Wager) -> float:
+    return odds * wager.stake if result > 0 else -wager.own if result < 0 else 0

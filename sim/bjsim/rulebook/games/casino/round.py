@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from enum import IntEnum
-from functools import cache, cached_property, lru_cache
-from typing import NamedTuple
+from functools import cache, cached_property
+from numbers import Real
+from typing import Any, ClassVar, NamedTuple
 
-from bjsim.rulebook.cards import ACE, EMPTY, TEN, Hand, about_to_draw, add, hand_of, starting_name
-from bjsim.rulebook.columns import EXPOSED_NATURAL, exposed_column, exposed_hand
+from bjsim.rulebook.cards import ACE, EMPTY, TEN, Hand, add, hand_of, starting_name
+from bjsim.rulebook.columns import shown_in, upcard_in
 from bjsim.rulebook.events import (
     Action,
     DealerFinished,
-    Event,
     Finished,
     Insured,
     Need,
@@ -23,12 +23,10 @@ from bjsim.rulebook.events import (
 )
 from bjsim.rulebook.game import Step
 from bjsim.rulebook.games.casino.dealer import UNPLAYED
-from bjsim.rulebook.games.casino.payoffs import LONGEST_BONUS, PayoffRules
+from bjsim.rulebook.games.casino.payoffs import PayoffRules
 from bjsim.rulebook.settings import Settings
+from bjsim.rulebook.turn import Turn
 from bjsim.rulebook.words import CHOICES
-
-MOST_DEALER_CARDS = 8  # a longer bust counts as this many
-_ONE_BET = Wager()
 
 
 class Phase(IntEnum):
@@ -52,44 +50,53 @@ class Owed(IntEnum):
 class Board(NamedTuple):
     """The table around the active hand. Finished hands leave only `owed` behind."""
 
+    dealer: Hand = EMPTY  # as dealt, but for the hole card
+    column: int = 0  # what the players have seen of it
+    natural: bool = False  # the dealer has one, and has looked
     seat: int = 0
-    upcard: int = 0
-    natural: bool = False  # the dealer is known to have one
     owed: Owed = Owed.NOTHING
-    wager: Wager = _ONE_BET
-    pair: int = 0  # the value that was split
-    hands: int = 1  # how many the seat has made
-    waiting: int = 0  # split hands still without their second card
+    pair: int = 0  # of a split that has hands still waiting for their second card
+    hands: int = 1
+    waiting: int = 0
 
 
 class CasinoState(NamedTuple):
-    """`hand` is the active player's, or the dealer's in the DEALER phase."""
+    """`position` is the active player's."""
 
     need: Need
     phase: Phase
-    hand: Hand
     board: Board
+    position: Position = Position(EMPTY, 0)
 
 
 _OFFERS = {
     Phase.SURRENDER_OFFER: (Action.SURRENDER, Action.DECLINE),
     Phase.INSURANCE_OFFER: (Action.INSURE, Action.DECLINE),
 }
-_OVER = CasinoState(Need.NOTHING, Phase.DEALER, EMPTY, Board())
+_OVER = CasinoState(Need.NOTHING, Phase.DEALER, Board())
 
 
 class Casino(PayoffRules[CasinoState]):
-    """The casino game."""
+    """The casino game. A game of one's own overrides any of its `open_rules`."""
 
     name = "casino"
     title = "Blackjack"
-    choices = (*CHOICES, "penetration")
+    choices: ClassVar[tuple[str, ...]] = (*CHOICES, "penetration")
     seats_several = True
     counts_dealers_cards = True
-
-    def __init__(self, rules: Settings, seats: int = 1, most_cards: int = 3, dealer_plays_out: bool = False) -> None:
-        counted = max(most_cards, rules.charlie, LONGEST_BONUS if rules.bonus_21 else 0)
-        super().__init__(rules, seats, counted, dealer_plays_out)
+    open_rules: ClassVar[dict[str, Any]] = {
+        "pack": tuple | list,
+        "dealer_draws": bool,
+        "dealer_outcome": str,
+        "objection": str | None,
+        "is_over": bool,
+        "is_natural": bool,
+        "is_charlie": bool,
+        "doubled": Wager,
+        "natural_pays": Real,
+        "win_pays": Real,
+        "result": Real,
+    }
 
     @classmethod
     def conflict(cls, rules: Settings) -> str:
@@ -97,10 +104,16 @@ class Casino(PayoffRules[CasinoState]):
             return "Early surrender comes before the dealer's natural is known, and exposed shows it. Use ls or ns."
         if rules.double_split_aces and not rules.hit_split_aces:
             return "To double a split ace (dsa) is to draw to it, which nhsa forbids. Add hsa, or use nodsa."
+        if not cls.shows_upcard and rules.peek is not True:
+            return "A dealer who shows no card has two face down, and looks at them. Use peek."
         return ""
 
+    @property
+    def most_cards(self) -> int:
+        return max(super().most_cards, self.rules.charlie, 7 * self.rules.bonus_21)
+
     def start(self) -> CasinoState:
-        return CasinoState(Need.DEALER_CARD if self.seats > 1 else Need.PLAYER_CARD, Phase.DEAL, EMPTY, Board())
+        return CasinoState(Need.DEALER_CARD if self.seats > 1 else Need.PLAYER_CARD, Phase.DEAL, Board())
 
     def seat(self, state: CasinoState) -> int:
         return state.board.seat
@@ -108,195 +121,201 @@ class Casino(PayoffRules[CasinoState]):
     def is_draw(self, state: CasinoState) -> bool:
         return state.phase is Phase.PLAY
 
+    def is_unseen(self, state: CasinoState) -> bool:
+        return not self.sight.face_up and state.need is Need.DEALER_CARD and not state.board.dealer.cards
+
     def position(self, state: CasinoState) -> Position:
-        return _position(state.hand, state.board)
+        return state.position
 
     def take(self, state: CasinoState, card: int) -> Step[CasinoState]:
-        need, phase, hand, board = state
-        if phase is Phase.PLAY:
-            return self._play(add(hand, card), board)
+        need, phase, board, position = state
         if phase is Phase.DEALER:
-            return self._dealer(add(hand, card), board.owed)
-        if need is Need.PLAYER_CARD:
-            return self._dealt_to_player(add(hand, card), board)
-        if not board.upcard:
-            return self._dealt_upcard(hand, card)
-        return self._dealt_second_card(hand, board.upcard, card)
+            return self._dealer(add(board.dealer, card), board.owed)
+        if need is not Need.PLAYER_CARD:
+            return self._dealt_to_dealer(self._with_dealers_card(board, card), position)
+        position = Position(add(position.hand, card), upcard_in(board.column), *position[2:])
+        return self._play(board, position) if phase is Phase.PLAY else self._dealt_to_player(board, position)
 
     def question(self, state: CasinoState) -> Question:
-        _, phase, hand, board = state
-        plays = self.plays(_position(hand, board))
-        return Question(hand, board.upcard, _OFFERS.get(phase, plays), Action.SPLIT in plays, board.wager.kind)
+        _, phase, board, position = state
+        plays = self._plays(position)
+        return Question(
+            position.hand, board.column, _OFFERS.get(phase, plays), Action.SPLIT in plays, position.wager.kind
+        )
 
     def act(self, state: CasinoState, action: Action) -> Step[CasinoState]:
-        _, phase, hand, board = state
-        if action is Action.STAND:
-            return self._stand(hand, board)
-        if action is Action.HIT:
-            return self._draw(hand, board)
-        if action is Action.DOUBLE:
-            return self._draw(hand, board._replace(wager=self.doubled(_position(hand, board))))
-        if action is Action.SURRENDER:
-            given_up = self.surrendered(_position(hand, board))
-            return self._finish(board, given_up._replace(seat=board.seat, staked=board.wager.own))
+        _, phase, board, position = state
+        if action in (Action.STAND, Action.SURRENDER):
+            return self._finish(board, self._ending(position, action))
+        if action in (Action.HIT, Action.DOUBLE):
+            position = position._replace(wager=self.doubled(position)) if action is Action.DOUBLE else position
+            return CasinoState(Need.PLAYER_CARD, phase, self.drawing(board), position), ()
         if action is Action.SPLIT:
-            wager, _ = self.split(_position(hand, board))
-            board = board._replace(wager=wager, pair=hand.pair, hands=board.hands + 1, waiting=board.waiting + 1)
-            return CasinoState(Need.PLAYER_CARD, phase, add(EMPTY, board.pair), board), (Split(board.seat),)
+            return self.after_split(board, position)
         if action is Action.INSURE:
             owed = Owed.NOTHING if self.has_hole_card else Owed.SECOND_CARD
-            after, events = self._peek(hand, board._replace(owed=max(board.owed, owed)))
-            return after, (Insured(board.seat, self.insurance(board.upcard) or ()), *events)
-        if phase is Phase.SURRENDER_OFFER:
-            return self._offer_insurance(hand, board)
-        return self._peek(hand, board)
+            after, events = self._peek(board._replace(owed=max(board.owed, owed)), position)
+            return after, (Insured(board.seat, self.insurance(position.upcard) or ()), *events)
+        return self._offer_insurance(board, position) if phase is Phase.SURRENDER_OFFER else self._peek(board, position)
 
     def refusal(self, state: CasinoState, action: Action) -> str:
         if state.phase is not Phase.PLAY:
             return super().refusal(state, action)
-        return self.objection(action, self.position(state))
+        return self.objection(action, state.position) or "early surrender was declined"
 
     def wagers_after(self, state: CasinoState, action: Action) -> tuple[Wager, ...]:
         if action is Action.DOUBLE:
-            return (self.doubled(self.position(state)),)
-        return self.split(self.position(state)) if action is Action.SPLIT else ()
+            return (self.doubled(state.position),)
+        return self.split(state.position) if action is Action.SPLIT else ()
 
     def cost(self, state: CasinoState, action: Action) -> float:
         if action is Action.INSURE:  # an insured natural cannot lose
-            return 0 if state.hand.twenty_one_in_two else -min(self.insurance(state.board.upcard) or ())
+            return 0 if self.is_natural(state.position) else -min(self.insurance(ACE) or ())
         wagers = self.wagers_after(state, action)
-        return sum(wager.own for wager in wagers) - state.board.wager.own if wagers else 0
+        return sum(wager.own for wager in wagers) - state.position.wager.own if wagers else 0
 
     def is_even_money(self, state: CasinoState) -> bool:
-        if state.phase is not Phase.INSURANCE_OFFER or not state.hand.twenty_one_in_two:
+        if state.phase is not Phase.INSURANCE_OFFER:
             return False
-        natural = self.mean_payoffs(self.finished(self.position(state)))
-        return all(won + insured == 1 for won, insured in zip(natural, self.insurance(ACE) or (), strict=True))
+        payoffs = self.mean_payoffs(self.finished(state.position))
+        return all(won + insured == 1 for won, insured in zip(payoffs, self.insurance(ACE) or (), strict=True))
+
+    def remembered(self, state: CasinoState, turn: Turn) -> CasinoState:
+        if state.board.dealer.cards < 2:
+            return state
+        return state._replace(board=state.board._replace(dealer=self.dealers_turn(0).stand_in(state.board.dealer)))
+
+    def hand_in_play(self, state: CasinoState) -> tuple[Board, Position] | None:
+        return (state.board, state.position) if state.phase is Phase.PLAY and state.need is Need.PLAYER_CARD else None
 
     # The deal. One seat goes player, dealer, player, dealer; with several, the dealer's cards come first.
 
     @cached_property
     def _second_card(self) -> Need | None:
         """How the dealer's second card comes, if it does before the play."""
-        return Need.DEALER_CARD if self.exposed else Need.HOLE_CARD if self.has_hole_card else None
+        return Need.DEALER_CARD if self.sight.face_up == 2 else Need.HOLE_CARD if self.has_hole_card else None
 
-    def _dealt_upcard(self, hand: Hand, upcard: int) -> Step[CasinoState]:
-        need = self._second_card if self.seats > 1 and self._second_card else Need.PLAYER_CARD
-        return CasinoState(need, Phase.DEAL, hand, Board(upcard=upcard)), ()
+    @cached_property
+    def _with_dealers_card(self) -> Callable[[Board, int], tuple[Board, bool]]:
+        """The board, and whether that was the second card."""
 
-    def _dealt_second_card(self, hand: Hand, upcard: int, card: int) -> Step[CasinoState]:
-        dealer = hand_of((upcard, card))
-        if self.exposed:
-            board = Board(upcard=exposed_column(dealer), natural=dealer.twenty_one_in_two)
-        else:
-            board = Board(upcard=upcard, natural=dealer.twenty_one_in_two and self.peeks_under(upcard))
-        if self.seats > 1:
-            return CasinoState(Need.PLAYER_CARD, Phase.DEAL, hand, board), ()
-        return self._open(hand, board) if self.exposed else self._offer_surrender(hand, board)
+        @cache
+        def with_card(board: Board, card: int) -> tuple[Board, bool]:
+            dealer, sight, first = add(board.dealer, card), self.sight, board.dealer.hard
+            if not first:
+                return Board(dealer, sight.shown(card, 0) if sight.face_up < 2 else 0), False
+            column = sight.column(first, card)
+            natural = dealer.twenty_one_in_two and self.forfeit(upcard_in(column)) is not None
+            return Board(board.dealer if self.has_hole_card else dealer, column, natural), True
 
-    def _dealt_to_player(self, hand: Hand, board: Board) -> Step[CasinoState]:
-        if hand.cards == 1:
-            return CasinoState(Need.PLAYER_CARD if board.upcard else Need.DEALER_CARD, Phase.DEAL, hand, board), ()
+        return with_card
+
+    def _dealt_to_dealer(self, dealt: tuple[Board, bool], position: Position) -> Step[CasinoState]:
+        board, is_second = dealt
+        if is_second and self.seats == 1:
+            return self._offer_surrender(board, position) if self.has_hole_card else self._open(board, position)
+        need = Need.PLAYER_CARD if is_second or self.seats == 1 else self._second_card or Need.PLAYER_CARD
+        return CasinoState(need, Phase.DEAL, board, position), ()
+
+    def _dealt_to_player(self, board: Board, position: Position) -> Step[CasinoState]:
+        if position.hand.cards == 1:
+            return CasinoState(
+                Need.PLAYER_CARD if board.dealer.cards else Need.DEALER_CARD, Phase.DEAL, board, position
+            ), ()
         if self.seats > 1 or self._second_card is None:
-            return self._open(hand, board)
-        opened = () if self.exposed else (Opened(board.seat, starting_name(hand), board.upcard),)
-        return CasinoState(self._second_card, Phase.DEAL, hand, board), opened
+            return self._open(board, position)
+        opened = (_opened(board, position),) if self.has_hole_card else ()
+        return CasinoState(self._second_card, Phase.DEAL, board, position), opened
 
-    def _open(self, hand: Hand, board: Board) -> Step[CasinoState]:
-        after, events = self._offer_surrender(hand, board)
-        return after, (Opened(board.seat, starting_name(hand), board.upcard), *events)
+    def _open(self, board: Board, position: Position) -> Step[CasinoState]:
+        after, events = self._offer_surrender(board, position)
+        return after, (_opened(board, position), *events)
 
-    def _offer_surrender(self, hand: Hand, board: Board) -> Step[CasinoState]:
-        if self.surrenders_early(board.upcard) and hand.total != 21:
-            return CasinoState(Need.DECISION, Phase.SURRENDER_OFFER, hand, board), ()
-        return self._offer_insurance(hand, board)
+    def _offer_surrender(self, board: Board, position: Position) -> Step[CasinoState]:
+        if self.is_offered_surrender(position):
+            return CasinoState(Need.DECISION, Phase.SURRENDER_OFFER, board, position), ()
+        return self._offer_insurance(board, position)
 
-    def _offer_insurance(self, hand: Hand, board: Board) -> Step[CasinoState]:
-        if self.insurance(board.upcard):
-            return CasinoState(Need.DECISION, Phase.INSURANCE_OFFER, hand, board), ()
-        return self._peek(hand, board)
+    def _offer_insurance(self, board: Board, position: Position) -> Step[CasinoState]:
+        if self.insurance(position.upcard):
+            return CasinoState(Need.DECISION, Phase.INSURANCE_OFFER, board, position), ()
+        return self._peek(board, position)
 
-    def _peek(self, hand: Hand, board: Board) -> Step[CasinoState]:
-        if hand.total == 21:
-            return self._stand(hand, board)
+    def _peek(self, board: Board, position: Position) -> Step[CasinoState]:
+        if self.is_natural(position):
+            return self._finish(board, self._ending(position, Action.STAND))
         if board.natural:
-            lost = self.whatever_the_dealer_has(self.forfeit(board.upcard) or 0)
-            return self._finish(board, Finished(board.seat, lost))
-        after, events = self._play(hand, board)
-        return after, (Peeked(board.seat), *events) if self.peeks_under(board.upcard) else events
+            return self._finish(board, Finished(0, self.whatever_the_dealer_has(self.forfeit(position.upcard) or 0)))
+        after, events = self._play(board, position)
+        return after, (Peeked(board.seat), *events) if self.peeks_under(position.upcard) else events
 
     # The play
 
-    def _draw(self, hand: Hand, board: Board) -> Step[CasinoState]:
-        if board.pair and not board.waiting:  # the last hand of a split draws like any other
-            board = board._replace(pair=board.pair if self.remembers_split else 0, hands=1)
-        if hand.cards > 2 or not self.is_bonus_draw(hand):
-            hand = about_to_draw(hand, self.most_cards)
-        return CasinoState(Need.PLAYER_CARD, Phase.PLAY, hand, board), ()
+    @cached_property
+    def _plays(self) -> Callable[[Position], tuple[Action, ...]]:
+        return cache(self.plays)
 
     @cached_property
-    def _play(self) -> Callable[[Hand, Board], Step[CasinoState]]:
-        @lru_cache(maxsize=2**15)  # the compiler comes to one total from many
-        def play(hand: Hand, board: Board) -> Step[CasinoState]:
-            if hand.hard > 21 or len(self.plays(_position(hand, board))) == 1:
-                return self._stand(hand, board)
-            return CasinoState(Need.DECISION, Phase.PLAY, hand, board), ()
+    def _ending(self) -> Callable[[Position, Action], Finished]:
+        return cache(lambda position, move: (self.finished if move is Action.STAND else self.surrendered)(position))
 
-        return play
+    def _play(self, board: Board, position: Position) -> Step[CasinoState]:
+        state, plays = CasinoState(Need.DECISION, Phase.PLAY, board, position), self._plays(position)
+        return (state, ()) if len(plays) > 1 else self.act(state, plays[0])
 
-    def _stand(self, hand: Hand, board: Board) -> Step[CasinoState]:
-        finished = self._finished(hand, board.wager, board.pair, board.seat)
-        return self._finish(board, finished, stands=not finished.verdict and not finished.natural)
+    def drawing(self, board: Board) -> Board:
+        """Once the last hand of a split is past two cards, the split is done with."""
+        return board if board.waiting or not board.pair else board._replace(pair=0, hands=1)
 
-    @cached_property
-    def _finished(self) -> Callable[[Hand, Wager, int, int], Finished]:
-        @cache
-        def finished(hand: Hand, wager: Wager, pair: int, seat: int) -> Finished:
-            return self.finished(Position(hand, 0, wager, pair))._replace(seat=seat, staked=wager.own)
+    def after_split(self, board: Board, position: Position) -> Step[CasinoState]:
+        """The first of the two hands is about to draw."""
+        board = board._replace(pair=position.hand.pair, hands=board.hands + 1, waiting=board.waiting + 1)
+        return self._split_hand(board, self.split(position)[0]), (Split(board.seat),)
 
-        return finished
+    def _split_hand(self, board: Board, wager: Wager) -> CasinoState:
+        position = Position(hand_of([board.pair]), upcard_in(board.column), wager, board.pair, board.hands)
+        return CasinoState(Need.PLAYER_CARD, Phase.PLAY, board, position)
 
-    def _finish(self, board: Board, finished: Finished, stands: bool = False) -> Step[CasinoState]:
+    def _finish(self, board: Board, finished: Finished) -> Step[CasinoState]:
+        after, later = self.after_hand(board, self.owed_to(finished))
+        return after, (finished._replace(seat=board.seat) if board.seat else finished, *later)
+
+    def owed_to(self, finished: Finished) -> Owed:
+        """As much of the dealer's hand as its payoff hangs on."""
+        natural, payoffs = self.natural_outcome, finished.payoffs
+        if self.dealer_plays_out or len({*payoffs[:natural], *payoffs[natural + 1 :]}) > 1:
+            return Owed.WHOLE_HAND
+        return Owed.SECOND_CARD if self._second_card is None and len(set(payoffs)) > 1 else Owed.NOTHING
+
+    def after_hand(self, board: Board, owed: Owed) -> Step[CasinoState]:
         """On to the next split hand, the next seat or the dealer."""
-        seat, upcard, natural, owed, _, pair, hands, waiting = board
-        if stands or self.dealer_plays_out:
-            owed = Owed.WHOLE_HAND
-        elif self._second_card is None and upcard in (ACE, TEN) and len(set(finished.payoffs)) > 1:
-            owed = max(owed, Owed.SECOND_CARD)
-        events: tuple[Event, ...] = (finished,)
-        if waiting:
-            board = Board(seat, upcard, natural, owed, self._new_wager(pair), pair, hands, waiting - 1)
-            return CasinoState(Need.PLAYER_CARD, Phase.PLAY, add(EMPTY, pair), board), events
-        if seat + 1 < self.seats:
-            return CasinoState(Need.PLAYER_CARD, Phase.DEAL, EMPTY, Board(seat + 1, upcard, natural, owed)), events
-        after, later = self._dealers_turn(upcard, owed)
-        return after, events + later
-
-    @cached_property
-    def _new_wager(self) -> Callable[[int], Wager]:
-        return cache(lambda pair: self.split(Position(hand_of((pair, pair)), 0))[1])
+        if owed is not Owed.SECOND_CARD or board.dealer.hard in (ACE, TEN):
+            board = board._replace(owed=max(board.owed, owed))
+        if board.waiting:
+            _, wager = self.split(Position(hand_of([board.pair] * 2), 0))
+            return self._split_hand(board._replace(waiting=board.waiting - 1), wager), ()
+        if board.seat + 1 < self.seats:
+            board = Board(board.dealer, board.column, board.natural, board.seat + 1, board.owed)
+            return CasinoState(Need.PLAYER_CARD, Phase.DEAL, board), ()
+        if board.dealer.cards > 1:
+            return self._dealer(board.dealer, Owed.NOTHING if board.natural else board.owed)
+        if not self.has_hole_card and not board.owed:
+            return _OVER, (DealerFinished(self.outcomes.index(UNPLAYED), played=False),)
+        need = Need.REVEAL if self.has_hole_card else Need.DEALER_CARD
+        return CasinoState(need, Phase.DEALER, Board(board.dealer, owed=board.owed)), ()
 
     # The dealer
 
-    def _dealers_turn(self, upcard: int, owed: Owed) -> Step[CasinoState]:
-        if self.exposed:
-            return self._dealer(exposed_hand(upcard), Owed.NOTHING if upcard == EXPOSED_NATURAL else owed)
-        if not self.has_hole_card and not owed:
-            return _OVER, (DealerFinished(self.outcomes.index(UNPLAYED), played=False),)
-        need = Need.REVEAL if self.has_hole_card else Need.DEALER_CARD
-        return CasinoState(need, Phase.DEALER, add(EMPTY, upcard), Board(owed=owed)), ()
-
     def _dealer(self, hand: Hand, owed: Owed) -> Step[CasinoState]:
-        played, natural = owed is Owed.WHOLE_HAND, hand.twenty_one_in_two
-        outcome = self.dealer_ending(hand) if played or natural else self.outcomes.index(UNPLAYED)
-        if outcome is None:
-            drawing = about_to_draw(hand, MOST_DEALER_CARDS if self.dealer_plays_out else 3)
-            return CasinoState(Need.DEALER_CARD, Phase.DEALER, drawing, Board(owed=owed)), ()
-        bust = hand.total > 21
-        return _OVER, (
-            DealerFinished(outcome, played, bust, natural, hand.cards if bust and self.dealer_plays_out else 0),
+        if owed is not Owed.WHOLE_HAND:
+            natural = hand.twenty_one_in_two
+            outcome = self.natural_outcome if natural else self.outcomes.index(UNPLAYED)
+            return _OVER, (DealerFinished(outcome, played=False, natural=natural),)
+        ending = self.dealer_ending(hand)
+        return (
+            (_OVER, (ending,)) if ending else (CasinoState(Need.DEALER_CARD, Phase.DEALER, Board(hand, owed=owed)), ())
         )
 
 
-def _position(hand: Hand, board: Board) -> Position:
-    return Position(hand, board.upcard, board.wager, board.pair, board.hands)
+def _opened(board: Board, position: Position) -> Opened:
+    return Opened(board.seat, starting_name(position.hand), shown_in(board.column))

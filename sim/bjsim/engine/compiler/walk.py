@@ -1,0 +1,246 @@
+"""Walks one game from its first card, asking the players for their moves."""
+
+from collections.abc import Callable, Hashable
+from enum import IntEnum
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+from bjsim.engine.compiler.records import Catalogue, Record, record_of
+from bjsim.engine.seating import Seating
+from bjsim.player.chart import cards_counted
+from bjsim.player.decisions import Player
+from bjsim.rulebook.columns import upcard_in
+from bjsim.rulebook.events import LETTERS, Action, Event, Finished, Need, Question
+from bjsim.rulebook.game import Game, Step
+from bjsim.rulebook.rules import any_shoe, game_of
+
+END, IDLE = 0, 1  # nodes: after a round's last card, and after a shoe's last
+OWN_CARD, DEALERS_CARD, OTHERS_CARD = "PDO"  # how a story begins
+
+Edge = tuple[int, int]  # a node, and the record on the way there
+
+
+class Kind(IntEnum):
+    """How a node picks its edge. The first three read a card from the shoe."""
+
+    FACE_DOWN = 0
+    FACE_UP = 1
+    DEALER = 2  # the dealer draws against finished hands
+    REVEAL = 3  # by the hole card
+    BRANCH = 4  # the first edge below its threshold of the count, and the second from there up
+    OFFER = 5  # the same, by the count without the cards that earlier seats drew
+    END = 6
+
+
+class Node(NamedTuple):
+    """Without its edges."""
+
+    kind: Kind
+    threshold: int = 0
+    draw: bool = False
+
+
+class _Answer(NamedTuple):
+    """`moves[n]` is made below `thresholds[n]` of the count, and the last above them all."""
+
+    thresholds: tuple[int, ...]
+    moves: tuple[Action, ...]
+
+
+class _Frame:
+    """The table around a hand in play. The same few hands come in hundreds of these, so they go by the turn."""
+
+    def __init__(self, board: Any, upcard: int, is_own: bool) -> None:
+        self.board, self.upcard, self.is_own = board, upcard, is_own
+        self.after_a_card = self
+        self.hands: dict[int, Edge] = {}  # by situation
+        self.draws: dict[int, Edge] = {}  # by row
+        self.onwards: dict[Hashable, tuple[int, int]] = {}  # by what a finished hand is owed
+
+
+_DRAW = Node(Kind.FACE_UP, draw=True)
+
+
+class Walk:
+    """A node is a state with the record that it holds back; a hand about to draw; or the rest of a choice."""
+
+    def __init__(self, game: Game[Any], seating: Seating, catalogue: Catalogue, first_node: int) -> None:
+        self._game: Any = game
+        self._seating, self._catalogue, self._first_node = seating, catalogue, first_node
+        rules, others_chart = seating.rules, seating.others_chart or seating.chart
+        self._players = Player(rules, others_chart), Player(rules, seating.chart, seating.indices)
+        by_hand = game_of(any_shoe(rules)).by_hand()
+        self._turn: Any = by_hand and by_hand.turn(max(map(cards_counted, (seating.chart, others_chart))))
+        self._waiting: list[Callable[[], tuple[Node, list[Edge]]]] = []
+        self._states: list[Any] = []
+        self._numbers: dict[Any, int] = {}
+        self._arrivals: dict[tuple[int, int], Edge] = {}
+        self._frames: dict[Hashable, _Frame] = {}
+        self._steps, self._answer, self._in_turn = cache(self._steps_from), cache(self._answer_to), cache(self._asked)
+        self._record, self._held_back, self._ending = cache(self._record_of), cache(self._hold_back), cache(self._ended)
+
+    def extend(self, nodes: list[Node], edges: list[Edge]) -> None:
+        """Add this game's nodes."""
+        self._edge(*self._numbered((self._game.start(), ())))
+        for expand in self._waiting:  # grows while it is read
+            node, row = expand()
+            nodes.append(node)
+            edges += row
+
+    def _new_node(self, expand: Callable[..., tuple[Node, list[Edge]]], *arguments: Any) -> Edge:
+        self._waiting.append(partial(expand, *arguments))
+        return self._first_node + len(self._waiting) - 1, 0
+
+    # Any game, by its own transitions
+
+    def _numbered(self, step: Step[Any]) -> tuple[int, int]:
+        """Its state, as far as that is remembered, and its record."""
+        state, events = step
+        number = self._numbers.get(state)
+        if number is None:
+            kept = self._game.remembered(state, self._turn) if self._turn else state
+            number = self._numbers[state] = self._numbers.setdefault(kept, len(self._states))
+            self._states += [kept] * (number == len(self._states))
+        return number, self._record(events) if events else 0
+
+    def _record_of(self, events: tuple[Event, ...]) -> int:
+        return self._catalogue.number(record_of(self._game, events, self._seating))
+
+    def _steps_from(self, number: int) -> list[tuple[int, int]]:
+        state, take = self._states[number], self._game.take
+        return [self._numbered(take(state, card)) for card in range(1, len(self._game.deck) + 1)]
+
+    def _dealing(self, number: int, held: int) -> tuple[Node, list[Edge]]:
+        state = self._states[number]
+        kind = {Need.HOLE_CARD: Kind.FACE_DOWN, Need.REVEAL: Kind.REVEAL}.get(
+            state.need, Kind.DEALER if held else Kind.FACE_UP
+        )
+        row = [self._edge(after, record, held) for after, record in self._steps(number)]
+        if self._seating.told:
+            owner = {Need.PLAYER_CARD: (OTHERS_CARD, OWN_CARD)[self._is_own(state)], Need.REVEAL: ""}
+            row = [self._telling(owner.get(state.need, DEALERS_CARD), edge) for edge in row]
+        return Node(kind, draw=self._game.is_draw(state)), row
+
+    def _edge(self, number: int, record: int, held: int = 0) -> Edge:
+        """Where a step leads, past the decisions that no count affects, and what it records."""
+        need, join = self._states[number].need, self._catalogue.join
+        if need is Need.NOTHING:
+            return END, join(held, record)
+        if record and need in (Need.REVEAL, Need.DEALER_CARD):
+            record, riding = self._held_back(record)
+            held = join(held, riding)
+        arrival = self._arrivals.get((number, held))
+        if arrival is None:
+            arrival = self._arrivals[number, held] = self._arrive(number, held)
+        return (arrival[0], join(record, arrival[1])) if record else arrival
+
+    def _hold_back(self, record: int) -> tuple[int, int]:
+        """The last hand rides along with the dealer, so that most rounds leave a single record."""
+        catalogue, whole = self._catalogue, self._catalogue.all[record]
+        if self._seating.told or whole.bonus:  # these are booked at the very card
+            return record, 0
+        opening = catalogue.number(Record(cell=whole.cell, spot=whole.spot)) if whole.cell else 0
+        return opening, catalogue.number(whole._replace(cell=0))
+
+    def _arrive(self, number: int, held: int) -> Edge:
+        game, state = self._game, self._states[number]
+        if state.need is Need.DECISION:
+            question, is_own = game.question(state), self._is_own(state)
+            kind = Kind.OFFER if Action.DECLINE in question.actions and game.seat(state) else Kind.BRANCH
+            return self._choice(
+                lambda move: self._edge(*self._numbered(game.act(state, move))),
+                self._answer(question, is_own),
+                is_own,
+                kind,
+            )
+        if in_play := self._turn and game.hand_in_play(state):
+            return self._drawing(self._frame(in_play[0]), self._turn.row(in_play[1]))
+        return self._new_node(self._dealing, number, held)
+
+    def _is_own(self, state: Any) -> bool:
+        return bool(self._game.seat(state) >= self._seating.others)
+
+    # Decisions
+
+    def _answer_to(self, question: Question, is_own: bool) -> _Answer:
+        player = self._players[is_own]
+        candidates = player.thresholds(question)
+        thresholds, moves = [], [player.choose(question, candidates[0] - 1 if candidates else 0)]
+        for count in candidates:
+            if (move := player.choose(question, count)) is not moves[-1]:
+                thresholds.append(count)
+                moves.append(move)
+        return _Answer(tuple(thresholds), tuple(moves))
+
+    def _choice(self, make: Callable[[Action], Edge], answer: _Answer, is_own: bool, kind: Kind = Kind.BRANCH) -> Edge:
+        thresholds, moves = answer
+        if not thresholds:
+            return (
+                self._telling(LETTERS.get(moves[0], ""), make(moves[0]))
+                if is_own and self._seating.told
+                else make(moves[0])
+            )
+
+        def branch() -> tuple[Node, list[Edge]]:
+            below, above = (
+                self._choice(make, one, is_own, kind)
+                for one in (_Answer((), moves), _Answer(thresholds[1:], moves[1:]))
+            )
+            return Node(kind, thresholds[0]), [below, *[above] * (len(self._game.deck) - 1)]
+
+        return self._new_node(branch)
+
+    def _telling(self, story: str, edge: Edge) -> Edge:
+        return edge[0], self._catalogue.join(self._catalogue.number(Record(story=story)), edge[1])
+
+    # A hand in play, by the turn
+
+    def _frame(self, board: Any) -> _Frame:
+        if board not in self._frames:
+            upcard = self._turn.upcards.index(upcard_in(board.column))
+            frame = self._frames[board] = _Frame(board, upcard, board.seat >= self._seating.others)
+            frame.after_a_card = self._frame(self._game.drawing(board))
+        return self._frames[board]
+
+    def _drawing(self, frame: _Frame, row: int) -> Edge:
+        if row not in frame.draws:
+            frame.draws[row] = self._new_node(self._drawn, frame, row)
+        return frame.draws[row]
+
+    def _drawn(self, frame: _Frame, row: int) -> tuple[Node, list[Edge]]:
+        known = frame.hands.get
+        edges = [known(hand) or self._playing(frame, hand) for hand in self._turn.draws[row]]
+        if self._seating.told:
+            edges = [self._telling(OWN_CARD if frame.is_own else OTHERS_CARD, edge) for edge in edges]
+        return _DRAW, edges
+
+    def _playing(self, frame: _Frame, hand: int) -> Edge:
+        plays = self._turn.situations[hand].plays[frame.upcard]
+        if len(plays) == 1:
+            frame.hands[hand] = self._move(frame, hand, plays[0])
+        else:
+            answer = self._in_turn(hand, frame.board.column, frame.upcard, frame.is_own)
+            frame.hands[hand] = self._choice(partial(self._move, frame, hand), answer, frame.is_own)
+        return frame.hands[hand]
+
+    def _asked(self, hand: int, column: int, upcard: int, is_own: bool) -> _Answer:
+        example, plays, *_ = self._turn.situations[hand]
+        question = Question(example.hand, column, plays[upcard], Action.SPLIT in plays[upcard], example.wager.kind)
+        return self._answer(question, is_own)
+
+    def _move(self, frame: _Frame, hand: int, move: Action) -> Edge:
+        situation = self._turn.situations[hand]
+        if move is Action.HIT or move is Action.DOUBLE:
+            return self._drawing(frame.after_a_card, situation.hit if move is Action.HIT else situation.double)
+        if move is Action.SPLIT:
+            return self._edge(*self._numbered(self._game.after_split(frame.board, situation.example)))
+        record, owed = self._ending(hand, move, frame.upcard, frame.board.seat)
+        if owed not in frame.onwards:
+            frame.onwards[owed] = self._numbered(self._game.after_hand(frame.board, owed))
+        number, later = frame.onwards[owed]
+        return self._edge(number, self._catalogue.join(record, later))
+
+    def _ended(self, hand: int, move: Action, upcard: int, seat: int) -> tuple[int, Hashable]:
+        situation = self._turn.situations[hand]
+        finished: Finished = (situation.stood if move is Action.STAND else situation.surrendered)[upcard]
+        return self._record((finished._replace(seat=seat),)), self._game.owed_to(finished)

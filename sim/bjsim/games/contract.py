@@ -1,0 +1,36 @@
+"""The contract that every game meets."""
+
+import math
+from typing import Any
+
+from bjsim.errors import InputError, quietly
+from bjsim.rulebook.own_games import conduct
+from bjsim.rulebook.rules import Rules, build_game, game_of, with_overrides
+from bjsim.studies.deal import deal_pieces
+from bjsim.studies.simulate import simulate
+from bjsim.studies.solve import solve
+from bjsim.table.replay import replay
+
+_REPLAYED, _DEALT, _ERRORS = 400, 10**6, 5
+
+
+def check_contract(game: Any, words: str) -> None:
+    """The rules are pure; the engine deals what the solver values; and `Table` pays what the engine does."""
+    rules = Rules.parse(words, game=game)
+    if conduct(build_game(rules)) != conduct(build_game(rules)):
+        raise _fault(rules, "its rules gave two answers for the same hand. A rule cannot be random, or keep a memory")
+    # The solver is exact for a round off the top, which is every round of an infinite or a fresh shoe.
+    off_the_top = with_overrides(rules, decks="inf") if rules.cut and "decks" in game_of(rules).choices else rules
+    with quietly():
+        solved = solve(off_the_top).chart_ev
+        dealt = simulate(off_the_top, hands=_DEALT, seed=1, estimator="expected")
+        if not off_the_top.cut and abs(dealt.ev - solved) > _ERRORS * (dealt.ev_se or 0) + 1e-8:
+            raise _fault(rules, f"it is solved at {solved:+.4%} and dealt at {dealt.ev:+.4%}")
+        rounds = next(deal_pieces(rules, hands=_REPLAYED, seed=1))
+    for cards, actions, net in zip(rounds["cards"], rounds["actions"], rounds["net"], strict=True):
+        if not math.isclose(paid := replay(rules, cards, actions).net, net, abs_tol=1e-9):
+            raise _fault(rules, f"the cards {cards}, played {actions!r}, are dealt at {net:+g} and played at {paid:+g}")
+
+
+def _fault(rules: Rules, cause: str) -> InputError:
+    return InputError(f"The game {rules.game} does not meet the contract: {cause}.")

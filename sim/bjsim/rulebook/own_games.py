@@ -1,0 +1,167 @@
+"""Games of one's own: found in a file, held to the rules that are open to them, and known by what they do."""
+
+import hashlib
+import runpy
+import sys
+import traceback
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import lru_cache
+from inspect import isabstract
+from numbers import Integral
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bjsim.errors import InputError
+from bjsim.inputs.files import PathLike, expand, read_bytes
+from bjsim.rulebook.cards import PACK
+from bjsim.rulebook.game import Game
+
+Kind = type[Game[Any]]
+
+_PACKAGE = str(Path(__file__).parents[1])
+_FILE_MODULE = "<a game's file>"
+# What a game may declare, beside its rules.
+_DECLARATIONS = ("name", "title", "defaults", "choices", "variants", "dealer_name", "natural_name", "shows_upcard")
+_BOOKKEEPING = ("_abc_impl", "source_file")
+
+
+class Code(NamedTuple):
+    """A game's class as it stood at one time. Caches go by this, so a class that is changed starts afresh."""
+
+    kind: Kind
+    members: tuple[int, ...]  # their identities
+    own_rules: tuple[str, ...]  # those that are not bjsim's
+    is_patched: bool  # one of bjsim's own classes was changed at run time
+
+    @property
+    def is_own(self) -> bool:
+        return self.is_patched or not _is_ours(self.kind)
+
+
+_SEEN: dict[tuple[Kind, tuple[int, ...]], tuple[Code, object]] = {}  # with the members, so that no identity is reused
+
+
+def code_of(kind: Kind) -> Code:
+    """Refuses a class that overrides anything but an open rule, which not every part of bjsim would follow."""
+    members = [(owner, *member) for owner in kind.__mro__[:-1] for member in vars(owner).items()]
+    members = [(owner, name, value) for owner, name, value in members if name == "__init__" or name[:2] != "__"]
+    key = kind, tuple(id(value) for *_, value in members)
+    if key not in _SEEN:
+        ours = [owner for owner in kind.__mro__ if _is_ours(owner)]
+        foreign = [one for one in members if _is_foreign(*one) and any(hasattr(owner, one[1]) for owner in ours)]
+        for _, name, _ in foreign:
+            if name not in (*kind.open_rules, *_DECLARATIONS, *_BOOKKEEPING):
+                raise InputError(
+                    f"{kind.__name__} overrides {name}, which is not a rule that a game may change. "
+                    f"Those are: {', '.join(kind.open_rules)}."
+                )
+        if isabstract(kind):
+            raise InputError(f"{kind.__name__} must define {', '.join(sorted(kind.__abstractmethods__))}.")
+        own_rules = tuple(dict.fromkeys(name for _, name, _ in foreign if name in kind.open_rules))
+        _SEEN[key] = Code(*key, own_rules, any(owner in ours for owner, _, _ in foreign)), members
+    return _SEEN[key][0]
+
+
+def _is_ours(owner: type) -> bool:
+    return owner.__module__.startswith("bjsim.")
+
+
+def _is_foreign(owner: type, name: str, value: Any) -> bool:
+    if not _is_ours(owner):
+        return owner.__module__ not in ("abc", "typing")
+    function = getattr(value, "__func__", None) or getattr(value, "fget", None) or getattr(value, "func", value)
+    code = getattr(function, "__code__", None)
+    is_as_written = code and code.co_filename.startswith(_PACKAGE) and code.co_qualname == f"{owner.__name__}.{name}"
+    return callable(function) and not is_as_written
+
+
+def game_in(path: PathLike) -> Kind:
+    """Runs the file, once for as long as it stays the same."""
+    return _game_in(str(expand(path)), read_bytes(path))
+
+
+@lru_cache(maxsize=32)
+def _game_in(path: str, content: bytes) -> Kind:
+    try:
+        names = runpy.run_path(path, run_name=_FILE_MODULE)
+    except (Exception, SystemExit) as error:
+        raise _mistake(error, path) from None
+    found = {one for one in names.values() if isinstance(one, type) and issubclass(one, Game)}
+    own = [one for one in found if one.__module__ == _FILE_MODULE]
+    games = sorted((one for one in own if not any(one in other.__mro__[1:] for other in own)), key=str)
+    if len(games) != 1:
+        has = " and ".join(game.__name__ for game in games) or "none"
+        raise InputError(f"{path} must have one game, a subclass of bjsim.games.Casino or Duel. It has {has}.")
+    games[0].source_file = path
+    return games[0]
+
+
+def pickled(kind: Kind) -> bytes:
+    """With the code of every class of its own, which a worker may have no way to import."""
+    import cloudpickle
+
+    modules = {
+        sys.modules.get(owner.__module__) for owner in kind.__mro__ if issubclass(owner, Game) and not _is_ours(owner)
+    }
+    unlisted = [one for one in modules if one and one.__name__ not in cloudpickle.list_registry_pickle_by_value()]
+    with ExitStack() as stack:
+        for module in unlisted:
+            cloudpickle.register_pickle_by_value(module)
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        return bytes(cloudpickle.dumps(kind))
+
+
+def guard(game: Game[Any], code: Code) -> None:
+    """Have a mistake in one of a game's own rules named by its line."""
+    for name in code.own_rules:
+        if not callable(rule := getattr(game, name)):
+            raise InputError(f"In {code.kind.__name__}, {name} must be a method: write def {name}(self, ...).")
+        setattr(game, name, _guarded(name, rule, game.open_rules[name]))
+    if "pack" in code.own_rules and not (game.pack() and set(game.pack()) <= set(PACK)):
+        raise InputError(f"The pack of {game.label} must be playing cards: choose among those of super().pack().")
+
+
+def _guarded(name: str, rule: Callable[..., Any], returns: Any) -> Callable[..., Any]:
+    code = getattr(rule, "__code__", None)
+    place = f"{code.co_filename}, line {code.co_firstlineno}" if code else "A rule"
+
+    def checked(*arguments: Any) -> Any:
+        try:
+            answer = rule(*arguments)
+            hash(answer := tuple(answer) if isinstance(answer, list) else answer)  # which reads any marker
+        except Exception as error:
+            raise _mistake(error, f"{place}, in {name}") from None
+        if not isinstance(answer, Integral if returns is bool else returns) and str(answer) not in ("True", "False"):
+            wanted = {bool: "True or False", str: "text"}.get(returns, getattr(returns, "__name__", returns))
+            raise InputError(
+                f"{place}: {name} returned {answer!r:.40}. It must return {wanted}.".replace("Real", "a number")
+            )
+        return answer
+
+    return checked
+
+
+def _mistake(error: BaseException, otherwise: str) -> InputError:
+    """At the last line of the user's own code that was running."""
+    if isinstance(error, InputError):
+        return error
+    if isinstance(error, SyntaxError):
+        return InputError(f"{error.filename}, line {error.lineno}: {type(error).__name__}: {error.msg}.")
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [one for one in frames if not one.filename.startswith((_PACKAGE, "<frozen"))]
+    lines = [one for one in own if one.filename == own[0].filename]
+    place = f"{lines[-1].filename}, line {lines[-1].lineno}" if lines else otherwise
+    return InputError(f"{place}: {type(error).__name__}: {error}.")
+
+
+@lru_cache(maxsize=16)
+def conduct(game: Game[Any]) -> str:
+    """A digest of every answer that a game's rules can give, however its code comes by them."""
+    by_hand = game.by_hand()
+    if by_hand is None:
+        return ""
+    turn = by_hand.turn()
+    dealers = [by_hand.dealers_turn(aim) for aim in sorted({one.stood[0].aim for one in turn.situations})]
+    answers = [game.pack(), game.outcomes, by_hand.sight, turn.answers, *(one.answers for one in dealers)]
+    return hashlib.sha256(repr(answers).encode()).hexdigest()

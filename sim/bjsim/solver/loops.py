@@ -1,0 +1,155 @@
+"""Compiles a plain loop over arrays to machine code, in a twentieth of the time that numba takes to be imported.
+
+A function is run once, on stand-ins for its arrays that write LLVM instructions. `each` is a loop in that code, and
+Python's own loops are unrolled. An index that leaves out the last axis stands for that whole row, as in numpy, and
+is one vector. Nothing is fused or reordered, so every CPU gives the same bits.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bjsim.engine.kernel.machine_code import link, this_machine
+from bjsim.storage.cache import cached, source_digest
+
+_LOCK = threading.Lock()
+_builder: Any = None  # of the function that is being written, under the lock
+
+
+def _operator(real: str, whole: str = "") -> Callable[[Value, Any], Value]:
+    def apply(left: Value, right: Any) -> Value:
+        first, second = _alike(left, right)
+        return Value(getattr(_builder, real if _is_real(first.type) else whole)(first, second))
+
+    return apply
+
+
+class Value:
+    """A number, or a vector of them."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    __add__ = __radd__ = _operator("fadd", "add")
+    __mul__ = __rmul__ = _operator("fmul", "mul")
+    __sub__, __truediv__ = _operator("fsub", "sub"), _operator("fdiv")
+
+    def __gt__(self, other: Any) -> Value:
+        return Value(_builder.fcmp_ordered(">", *_alike(self, other)))
+
+    def choose(self, if_true: Any, if_false: Any) -> Value:
+        """Lane by lane, by a comparison."""
+        return Value(_builder.select(self.value, *_alike(if_true, if_false)))
+
+
+class Operand:
+    """An array whose `length` is known only when the code runs, and whose `inner` axes are fixed."""
+
+    def __init__(self, data: Any, length: Any, example: NDArray[Any]) -> None:
+        from llvmlite import ir
+
+        real = {4: ir.FloatType(), 8: ir.DoubleType()}
+        self._item = real[example.itemsize] if example.dtype.kind == "f" else ir.IntType(8 * example.itemsize)
+        self._data, self.length, self.inner = (
+            _builder.inttoptr(data, self._item.as_pointer()),
+            Value(length),
+            example.shape[1:],
+        )
+
+    def __getitem__(self, index: Any) -> Value:
+        loaded = _builder.load(self._pointer(index), align=1)
+        return Value(loaded if _is_real(loaded.type) else _builder.sext(loaded, self.length.value.type))
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        pointer = self._pointer(index)
+        _builder.store(_as(pointer.type.pointee, value), pointer, align=1)
+
+    def _pointer(self, index: Any) -> Any:
+        from llvmlite import ir
+
+        place, *later = index if isinstance(index, tuple) else (index,)
+        for size, within in zip(self.inner, (*later, 0), strict=False):
+            place = place * size + within
+        pointer = _builder.gep(self._data, [_as(self.length.value.type, place)])
+        is_row = len(later) < len(self.inner)
+        return _builder.bitcast(pointer, ir.VectorType(self._item, self.inner[-1]).as_pointer()) if is_row else pointer
+
+
+def each(*bounds: Any) -> Iterator[Value]:
+    """As `range`, without a step."""
+    from llvmlite import ir
+
+    first, stop = (_as(ir.IntType(64), bound) for bound in (0, *bounds)[-2:])
+    before, (body, after) = _builder.block, (_builder.append_basic_block() for _ in range(2))
+    _builder.cbranch(_builder.icmp_signed("<", first, stop), body, after)
+    _builder.position_at_end(body)
+    number = _builder.phi(first.type)
+    number.add_incoming(first, before)
+    yield Value(number)
+    number.add_incoming(following := _builder.add(number, first.type(1)), _builder.block)
+    _builder.cbranch(_builder.icmp_signed("<", following, stop), body, after)
+    _builder.position_at_end(after)
+
+
+class Loop:
+    """A function of arrays, which is compiled for each set of types and inner axes that it is called with."""
+
+    def __init__(self, body: Callable[..., None]) -> None:
+        self._body = body
+        self._loaded: dict[object, tuple[Any, object]] = {}
+
+    def __call__(self, *arrays: NDArray[Any]) -> None:
+        assert all(array.flags.c_contiguous for array in arrays)
+        signature = tuple((array.dtype.str, array.shape[1:]) for array in arrays)
+        with _LOCK:
+            if signature not in self._loaded:
+                key = (self._body.__name__, signature, source_digest("solver"), this_machine())
+                address, engine = link("loop", cached(key, lambda: self._object_code(arrays)))
+                self._loaded[signature] = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(address), engine
+        words = np.array([(array.ctypes.data, len(array)) for array in arrays], np.int64)
+        self._loaded[signature][0](words.ctypes.data)
+
+    def _object_code(self, examples: tuple[NDArray[Any], ...]) -> bytes:
+        global _builder
+        from llvmlite import binding, ir
+
+        module, word = ir.Module(), ir.IntType(64)
+        module.triple, cpu, features, _ = this_machine()
+        function = ir.Function(module, ir.FunctionType(ir.VoidType(), [word.as_pointer()]), "loop")
+        _builder = ir.IRBuilder(function.append_basic_block())
+        words = [_builder.load(_builder.gep(function.args[0], [word(place)])) for place in range(2 * len(examples))]
+        self._body(*map(Operand, words[::2], words[1::2], examples))
+        _builder.ret_void()
+        machine = binding.Target.from_triple(module.triple).create_target_machine(cpu, features, jit=True)
+        return bytes(machine.emit_object(binding.parse_assembly(str(module))))
+
+
+def _is_real(kind: Any) -> bool:
+    return not hasattr(getattr(kind, "element", kind), "width")
+
+
+def _alike(*values: Any) -> list[Any]:
+    """In the type of the widest: a vector, else a real number, else a whole one."""
+    kinds = [value.value.type for value in values if isinstance(value, Value)]
+    widest = max(kinds, key=lambda kind: (hasattr(kind, "count"), _is_real(kind), "double" in str(kind)))
+    return [_as(widest, value) for value in values]
+
+
+def _as(kind: Any, value: Any) -> Any:
+    from llvmlite import ir
+
+    if hasattr(kind, "count") and not (isinstance(value, Value) and value.value.type == kind):
+        one = _builder.insert_element(ir.Constant(kind, None), _as(kind.element, value), ir.IntType(32)(0))
+        return _builder.shuffle_vector(one, one, ir.Constant(ir.VectorType(ir.IntType(32), kind.count), None))
+    if not isinstance(value, Value):
+        return ir.Constant(kind, value)
+    if (own := value.value.type) == kind:
+        return value.value
+    convert = _builder.sitofp if not _is_real(own) else _builder.fpext if str(kind) == "double" else _builder.fptrunc
+    return convert(value.value, kind)
