@@ -24,6 +24,7 @@ from .studies.ramp import best_ramp as best_ramp
 from .studies.ramp import price_ramp as price_ramp
 from .studies.risk import risk as risk
 from .studies.scout import scout as scout
+from .studies.shoes import solve_shoes as solve_shoes
 from .studies.side_bet import side_bet as side_bet
 from .studies.simulate import simulate as simulate
 from .studies.solve import solve as solve

@@ -51,7 +51,7 @@ NEEDS = {
     "--side-stake": "--side-bet 21+3", "--walk-minutes": "--abandon -1", "--kelly": "--bankroll 5000",
     "--ruin": "--bankroll 5000", "ramp --unit": "--ramp 0:1,2:4", "ramp --table-max": "--chip 1",
     "risk --progression": "--count none", "replay --actions": "--cards '5 9 3 7 T 2'", "hand --split": "--rules sp2",
-    "--java-seed": "--game twentyone --rules inf", "play --indices": "--count hi-lo",
+    "hand --hole-card": "--hole 5", "--java-seed": "--game twentyone --rules inf", "play --indices": "--count hi-lo",
     **{f"{name} {flag}": "--count zen" for name in ("play", "strategy show") for flag in JUDGING},
 }  # fmt: skip
 # These must change no figure, or are tested with what they need in test_cluster.py and test_saving.py.

@@ -215,3 +215,19 @@ def test_a_hands_suits_count_where_they_pay():
     assert [bjsim.hand("suited2:1", cards, "6").ev["stand"] for cards in ("As,Ks", "As,Kh")] == [2, 1.5]
     splits = [bjsim.hand("spanish21", cards, "6").ev["split"] for cards in ("7s,7s", "7s,7h", "7h,7h")]
     assert splits == sorted(splits, reverse=True)
+
+
+@pytest.mark.parametrize("words", ["h17", "es,enhc,charlie5", "freebet"])
+def test_many_shoes_at_once(words):
+    draw = np.random.default_rng(1).multivariate_hypergeometric
+    shoes = [draw([24] * 9 + [96], cards) for cards in (300, 100, 26)]
+    exact = [bjsim.solve(words, shoe=shoe).ev for shoe in shoes]
+    assert bjsim.solve_shoes(words, shoes * 4, jobs=2) == pytest.approx(exact * 4, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "bad", [[1] * 10, [4] * 9, [4] * 9 + [-16], [4.5] * 10, [np.nan] * 10, [99] * 10, "x"], ids=str
+)
+def test_a_shoe_is_refused_by_its_row(bad):
+    with pytest.raises(InputError, match="Row 2 "):
+        bjsim.solve_shoes("", [[4] * 9 + [16]] * 2 + [bad])

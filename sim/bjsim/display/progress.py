@@ -9,21 +9,15 @@ _REDRAW_SECONDS = 0.2
 
 
 @contextmanager
-def progress_bar(wanted: bool) -> Iterator[Callable[[float], None]]:
+def progress_bar(wanted: bool, doing: str = "Dealing") -> Iterator[Callable[[float], None]]:
     """With the time left; to be told the share done."""
     if wanted and "ipykernel" in sys.modules and not sys.stderr.isatty():
-        yield from _in_a_notebook()
+        yield from _in_a_notebook(doing)
     elif wanted and sys.stderr.isatty():
         from rich import progress
         from rich.console import Console
 
-        columns = (
-            "Dealing",
-            progress.BarColumn(),
-            progress.TaskProgressColumn(),
-            progress.TimeRemainingColumn(),
-            "left",
-        )
+        columns = (doing, progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn(), "left")
         with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
             task = bar.add_task("", total=1)
             yield lambda share: bar.update(task, completed=share)
@@ -31,15 +25,15 @@ def progress_bar(wanted: bool) -> Iterator[Callable[[float], None]]:
         yield lambda share: None
 
 
-def _in_a_notebook() -> Iterator[Callable[[float], None]]:
+def _in_a_notebook(doing: str) -> Iterator[Callable[[float], None]]:
     """Plain HTML, which needs no widgets."""
     from IPython import get_ipython
     from IPython.display import display
 
     def bundle(share: float, words: str) -> dict[str, str]:
         return {
-            "text/html": f"Dealing <progress value='{share:.3f}'></progress> {words}",
-            "text/plain": f"Dealing: {words}",
+            "text/html": f"{doing} <progress value='{share:.3f}'></progress> {words}",
+            "text/plain": f"{doing}: {words}",
         }
 
     handle = display(bundle(0, "0%"), raw=True, display_id=True) if get_ipython() else None

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from bjsim.errors import InputError
+from bjsim.errors import InputError, warn
 from bjsim.player.chart import Strategy, columns_of, rebuilt, rows_of
 from bjsim.player.labels import HARD, Label, Rows, in_order, rows_of_play, total_labels, wager_labels
 from bjsim.rulebook.columns import BY_HAND, BY_UPCARD, Columns, like_upcard, shown_in
@@ -26,6 +26,8 @@ def _with_columns(chart: Strategy, columns: Columns, game: str) -> Strategy:
         def widened(rows: Rows) -> Rows:
             return {label: tuple(codes[place] for place in places) for label, codes in rows.items()}
 
+        if not is_exposed:
+            warn(f"{chart.name} has no columns for the hole card, so it makes no use of the read. basic does.")
         assumed = "a dealer's 4 to 10 is played as that upcard, 11 as a ten, 12 to 16 as a 6, and 17 to 20 as 7 to T"
         return rebuilt(chart, widened, columns, assumed if is_exposed else "the read of the hole card is not used")
     ignores_dealer = all(len(set(codes)) == 1 for codes in rows_of_play(rows_of(chart)).values())

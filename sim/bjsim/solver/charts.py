@@ -39,6 +39,7 @@ from bjsim.solver.layout import HIT, PLAYS, SPLIT, STAND, Layout
 from bjsim.solver.tree import PlayValues, Tree
 
 _CODES = [*PREFERENCES, *(code for code in MEANINGS if code not in PREFERENCES)]
+_PLACES = {code: place for place, code in enumerate(_CODES)}
 _WITH_A_HIT = np.array([_CODES.index({"S": "H", "Ds": "Dh", "Rs": "Rh"}.get(code, code)) for code in _CODES])
 _TIE_BREAK = 1e-9  # the weight of hands that are never reached, and of a code's fallback
 _SWEEPS = 12  # after so many, cells change one at a time, which cannot cycle
@@ -192,6 +193,8 @@ class Charting:
 
     def _insured(self, rows: Rows) -> NDArray[np.bool_]:
         """[opening node, showing]."""
+        if len(rows_of_play(rows)) == len(rows):
+            return np.zeros(self._tree.insurance.shape, bool)
         marks = [rows[label] if label else "N" * len(self._columns.numbers) for label in self._insurance_labels(rows)]
         return np.array([[mark == "Y" for mark in own] for own in marks])[:, self._cases.column]
 
@@ -325,7 +328,7 @@ def _suits(code: str, label: Label, may_hit: bool) -> bool:
 
 def _numbered(rows: Rows) -> Integers:
     """[row, column]: the code's place in `_CODES`."""
-    return np.array([[_CODES.index(code) for code in codes] for codes in rows.values()])
+    return np.array([[_PLACES[code] for code in codes] for codes in rows.values()])
 
 
 def _spelt(rows: Rows, codes: Integers) -> Rows:

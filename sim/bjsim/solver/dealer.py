@@ -10,13 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from bjsim.engine.kernel.memory import aligned
 from bjsim.rulebook.cards import TWO_CARDS, VALUES
 from bjsim.rulebook.columns import Showing
 from bjsim.rulebook.turn import DealersTurn
-from bjsim.solver.hands import Floats, Integers, Pool, all_hands, hand_number
+from bjsim.solver.hands import Floats, Integers, Pool, all_hands, hand_number, with_sizes
 from bjsim.solver.loops import Loop, Operand, each
 
 _DRAWS_ON = -1
+_SINGLE_ERROR = 1e-7  # of single precision, which takes half the time
 _BLOCK_BYTES = 256  # of sets at a time: a row stays in registers, and all the sums in the first cache
 
 
@@ -80,38 +82,50 @@ class DealerSums:
         held = so_far[:, -1] - 1
         spelt = (so_far[:, None] <= np.arange(held.max() + 1)[:, None]).sum(2)  # each card's rank, and then 10s
         kept, held = (one[np.lexsort(((spelt + 1) % 11).T[::-1])] for one in (kept, held))
-        row, self._columns = (np.ascontiguousarray(one) for one in np.nonzero(weights[kept]))
-        self._rows = np.stack(
-            [held, highest[kept], *np.searchsorted(row, np.arange(len(kept)) + np.array([[0], [1]]))], 1
-        )
-        self._alike, self._weights = hands.counts[kept, highest[kept]] - 1, weights[kept][row, self._columns]
+        row, self._columns = (one.astype(np.int16) for one in np.nonzero(weights[kept]))
+        self._weights, self._mass = weights[kept][row, self._columns], weights[kept].sum(1) * (held > 1)
+        first_uses = np.searchsorted(row, np.arange(len(kept) + 1))
+        alike = hands.counts[kept, highest[kept]] - 1
+        self._rows = np.stack([held, highest[kept], alike, first_uses[:-1], first_uses[1:]], 1).astype(np.int16)
+        self._sets = with_sizes(hands.counts[kept])
+        # A row's descendants follow it, up to the next row that holds no more cards than it does.
+        self._subtree_end = np.full(len(kept), len(kept))
+        for cards in range(held.max() + 1):
+            stops = np.append(np.flatnonzero(held <= cards), len(kept))
+            self._subtree_end[held == cards] = stops[np.flatnonzero(held[stops[:-1]] == cards) + 1]
 
-    def fill(
-        self, joint: Floats, pool: Pool, sets: Integers, chance: Floats, places: Integers, precision: type
-    ) -> None:
-        """Set `joint[place, outcome, showing]` at some places: the set's chance, times theirs without its cards."""
+    def _likely_rows(self, pool: Pool, neglected: float) -> Integers:
+        """Without the rarest hands, whose chances add up to `neglected` at most. They count as the worst bust."""
+        if not neglected:
+            return self._rows
+        mass = abs(pool.chance(self._sets)) * self._mass
+        before = np.append(0, mass.cumsum())
+        with_descendants = np.where(self._rows[:, 0] > 1, before[self._subtree_end] - before[:-1], np.inf)
+        rarest = np.argsort(with_descendants)
+        return self._rows[
+            with_descendants >= with_descendants[rarest[mass[rarest].cumsum() > neglected][:1]].min(initial=np.inf)
+        ]
+
+    def fill(self, joint: Floats, places: Integers, pool: Pool, sets: Integers, chance: Floats, error: float) -> None:
+        """Set `joint[place, outcome, showing]` for each set: its chance, times theirs without its cards, to `error`."""
         if not len(places):
             return
         if pool.endless and len(places) > 1:
-            self.fill(joint, pool, sets, np.ones(len(sets)), places[:1], np.float64)
-            joint[places] = joint[places[0]] * chance[places, None, None]
+            joint[places] = self.outcomes(pool, sets[:1, :-1]) * chance[:, None, None]
             return
-        lanes, step, depth = _BLOCK_BYTES // np.dtype(precision).itemsize, not pool.endless, self._rows[:, 0].max() + 2
-        blocks = np.resize(places, (-(-len(places) // lanes), lanes))
-        shoe = np.array([[*pool.cards, sum(pool.cards)], [step] * 11], float)
-        scratch = [np.ones((rows, lanes), precision) for rows in (11, depth, depth, joint[0].size)]
-        tree: list[Any] = [
-            self._rows,
-            (self._alike * step).astype(precision),
-            self._columns,
-            self._weights.astype(precision),
-        ]
-        _sum_dealers_hands(shoe, sets, chance, blocks, *tree, self._taken, *scratch, joint.reshape(len(joint), -1))
+        real = np.float32 if error >= _SINGLE_ERROR else np.float64
+        lanes, depth = _BLOCK_BYTES // np.dtype(real).itemsize, self._rows[:, 0].max() + 2
+        blocks = np.resize(np.arange(len(places)), (-(-len(places) // lanes), lanes))
+        shoe = np.array([[*pool.cards, sum(pool.cards)], [not pool.endless] * 11], float)
+        scratch = [aligned((rows, lanes), real) for rows in (11, depth, depth, joint[0].size)]
+        rows = self._likely_rows(pool, error) * np.array([1, 1, not pool.endless, 1, 1], np.int16)
+        tree = [rows, self._columns, self._weights.astype(real), self._taken]
+        _sum_dealers_hands(shoe, sets, chance, blocks, *tree, *scratch, places, joint.reshape(len(joint), -1))
 
     def outcomes(self, pool: Pool, sets: Integers) -> Floats:
         """[set, outcome, showing], given that each set of cards is out of the shoe."""
-        joint, counted = np.empty((len(sets), *self.shape)), np.column_stack([sets, sets.sum(1)]).astype(np.int8)
-        self.fill(joint, pool, counted, np.ones(len(sets)), np.arange(len(sets)), np.float64)
+        joint, counted = np.empty((len(sets), *self.shape)), with_sizes(sets)
+        self.fill(joint, np.arange(len(sets)), pool, counted, np.ones(len(sets)), 0)
         return joint
 
 
@@ -125,7 +139,6 @@ def _sum_dealers_hands(
     chance: Operand,
     blocks: Operand,
     rows: Operand,
-    alike: Operand,
     columns: Operand,
     weights: Operand,
     taken: Operand,
@@ -133,10 +146,15 @@ def _sum_dealers_hands(
     share: Operand,
     reach: Operand,
     sums: Operand,
+    places: Operand,
     joint: Operand,
 ) -> None:
-    """Each lane of a vector is one set. `shoe` and `sets` have each value's cards and then all of them."""
+    """Each lane of a vector is one set. `shoe` and `sets` have each value's cards and then all of them.
+
+    A row has the cards before its last, that card's rank, how many of those are alike, and the range of its weights.
+    """
     (lanes,) = blocks.inner
+    reach[0] = 1
     for block in each(blocks.length):
         for lane in each(lanes):
             for value in range(11):
@@ -148,13 +166,12 @@ def _sum_dealers_hands(
             sums[column] = 0
         for row in each(rows.length):
             held = rows[row, 0]
-            reach[held + 1] = here = reach[held] * ((left[rows[row, 1]] - alike[row]) * share[held])
-            for use in each(rows[row, 2], rows[row, 3]):
+            reach[held + 1] = here = reach[held] * ((left[rows[row, 1]] - rows[row, 2]) * share[held])
+            for use in each(rows[row, 3], rows[row, 4]):
                 sums[columns[use]] += here * weights[use]
         for pair in each(taken.length):
             sums[taken[pair, 1]] -= sums[taken[pair, 0]]
         for lane in each(lanes):
-            number = blocks[block, lane]
-            scale = chance[number]
+            place, scale = places[blocks[block, lane]], chance[blocks[block, lane]]
             for column in each(sums.length):
-                joint[number, column] = scale * sums[column, lane]
+                joint[place, column] = scale * sums[column, lane]

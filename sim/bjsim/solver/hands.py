@@ -1,7 +1,8 @@
 """Every set of cards that totals 21 or less, and the chance of drawing one."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, reduce
+from operator import mul
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ from bjsim.player.labels import MOST_COUNTED_CARDS
 from bjsim.rulebook.cards import VALUES, Hand, hand_of, name_of, words_in
 from bjsim.rulebook.rules import Rules, full_shoe, game_of, is_endless
 from bjsim.rulebook.words import MOST_DECKS
+from bjsim.solver.loops import Loop, Operand, each
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.integer[Any]]
@@ -20,6 +22,8 @@ Integers: TypeAlias = NDArray[np.integer[Any]]
 # A set of cards is one integer: five bits for the number of cards of each value. So A,A,3 is 2 + 1 * 32**2, and to
 # add a card is to add its key.
 KEYS = 32 ** np.arange(10, dtype=np.int64)
+_MOST_DRAWN = 48  # cards in a set
+LEAST_POINTS, MOST_CARDS_IN_A_SHOE = 90, 52 * MOST_DECKS
 
 
 class Hands(NamedTuple):
@@ -85,18 +89,27 @@ class Pool(NamedTuple):
 
     def lasts_a_round(self) -> bool:
         """Whether a hand, the dealer's, and the five paired cards of a split can always be drawn."""
-        return self.endless or sum(value * cards for value, cards in enumerate(self.cards, 1)) >= 90
+        return self.endless or sum(value * cards for value, cards in enumerate(self.cards, 1)) >= LEAST_POINTS
 
     def chance(self, drawn: Integers) -> Floats:
-        """The chance of drawing each set in one given order."""
-        cards = drawn.sum(1)
-        depth = np.arange(int(cards.max())) * (not self.endless)
-        size = sum(self.cards)
+        """Of drawing each set in one given order. The sets are `with_sizes`."""
+        depth, size = np.arange(_MOST_DRAWN) * (not self.endless), sum(self.cards)
         ways = np.hstack([np.ones((11, 1)), ((np.array([*self.cards, size])[:, None] - depth) / size).cumprod(1)])
-        chance: Floats = 1 / np.where(ways[10] > 0, ways[10], np.inf)[cards]
-        for value in range(10):
-            chance *= ways[value].take(drawn[:, value])
+        ways[10] = 1 / np.where(ways[10] > 0, ways[10], np.inf)
+        _multiply_ways(ways, drawn, chance := np.empty(len(drawn)))
         return chance
+
+
+def with_sizes(counts: Integers) -> Integers:
+    """[set, column]: its cards of each value, and then all of them."""
+    return np.column_stack([counts, counts.sum(1)]).astype(np.int8)
+
+
+@Loop
+def _multiply_ways(ways: Operand, sets: Operand, chance: Operand) -> None:
+    for number in each(sets.length):
+        first, *others = (ways[column, sets[number, column]] for column in range(11))
+        chance[number] = reduce(mul, others, first)
 
 
 def pool_of(rules: Rules) -> Pool:
@@ -111,10 +124,12 @@ def read_pool(rules: Rules, shoe: str | Iterable[int]) -> Pool:
         raise InputError(f"The game {rules.game} has no shoe. Leave it out.")
     if len(words) != 10:
         raise InputError(f"A shoe is ten counts, ace first, like 4,4,4,4,4,4,4,4,4,16. This one has {len(words)}.")
-    most = 52 * MOST_DECKS
+    most = MOST_CARDS_IN_A_SHOE
     cards = Pool(tuple(whole(word, f"The count of {name_of(v)}s", 0, most) for v, word in enumerate(words, 1)))
     if sum(cards.cards) > most:
         raise InputError(f"That shoe is past the limit of {MOST_DECKS} decks ({most} cards).")
     if not cards.lasts_a_round():
-        raise InputError("That shoe has too few cards to finish a round. Give cards that add up to 90 or more.")
+        raise InputError(
+            f"That shoe has too few cards to finish a round. Give cards that add up to {LEAST_POINTS} or more."
+        )
     return cards

@@ -20,7 +20,7 @@ from bjsim.rulebook.memory import Forgotten
 from bjsim.rulebook.rules import Rules, any_shoe, game_of
 from bjsim.rulebook.turn import Situation, Turn
 from bjsim.solver.dealer import dealer_sums
-from bjsim.solver.hands import KEYS, Floats, Integers, all_hands, counts_in, hand_number
+from bjsim.solver.hands import KEYS, Floats, Integers, all_hands, counts_in, hand_number, with_sizes
 from bjsim.solver.splits import Terms, split_terms, summed
 
 PLAYS = (Action.STAND, Action.HIT, Action.DOUBLE, Action.SPLIT, Action.SURRENDER)
@@ -166,8 +166,10 @@ class Layout:
         )
         self.first_term = np.searchsorted(node, np.arange(len(self.hand) + 1))
         self.term_weights = weight[self.family[node], term].astype(float)
-        counts = counts_in(keys)
-        self.sets = np.column_stack([counts, counts.sum(1)]).astype(np.int8)  # each value's cards, then all of them
+        self.sets = with_sizes(counts_in(keys))
+        held, factorial = self.hands.counts, np.cumprod([1.0, *range(1, _WORST_BUST + 1)])
+        orders = factorial[held.sum(1)] / factorial[held].prod(1)
+        self.most_uses = np.bincount(self.term_sets, abs(self.term_weights) * orders[self.hand[node]])  # by any policy
         self.unsplit_sets = self.term_sets[self.family[node] == 0]
 
     def _payoffs(self) -> Floats:

@@ -144,12 +144,12 @@ def _alike(*values: Any) -> list[Any]:
 def _as(kind: Any, value: Any) -> Any:
     from llvmlite import ir
 
-    if hasattr(kind, "count") and not (isinstance(value, Value) and value.value.type == kind):
+    if hasattr(kind, "count") and not (isinstance(value, Value) and hasattr(value.value.type, "count")):
         one = _builder.insert_element(ir.Constant(kind, None), _as(kind.element, value), ir.IntType(32)(0))
         return _builder.shuffle_vector(one, one, ir.Constant(ir.VectorType(ir.IntType(32), kind.count), None))
     if not isinstance(value, Value):
         return ir.Constant(kind, value)
     if (own := value.value.type) == kind:
         return value.value
-    convert = _builder.sitofp if not _is_real(own) else _builder.fpext if str(kind) == "double" else _builder.fptrunc
+    convert = _builder.sitofp if not _is_real(own) else _builder.fpext if "double" in str(kind) else _builder.fptrunc
     return convert(value.value, kind)

@@ -18,26 +18,27 @@ def settle(
     sets: Operand,
     weights: Operand,
     joint: Operand,
+    summed: Operand,
+    outcomes: Operand,
     paid_as: Operand,
     payoffs: Operand,
     first_draw: Operand,
     play: Operand,
     children: Operand,
     bust_pays: Operand,
-    outcomes: Operand,
     live: Operand,
     fixed: Operand,
 ) -> None:
-    """The part of each play's worth that no policy affects: to stand, to give up, and to bust."""
-    every_outcome = range(joint.inner[0])
+    """The part of each play's worth that no policy affects: to stand, to give up, and to bust.
+
+    `summed` and `outcomes` are the same memory: as one long vector, and as a vector for each outcome.
+    """
+    every_outcome = range(payoffs.inner[1])
     for place in each(order.length):
         node = order[place]
-        for outcome in every_outcome:
-            outcomes[outcome] = 0
+        summed[0] = 0
         for term in each(first_term[node], first_term[node + 1]):
-            number, weight = sets[term], weights[term]
-            for outcome in every_outcome:
-                outcomes[outcome] += joint[number, outcome] * weight
+            summed[0] += joint[sets[term]] * weights[term]
         fixed[node, STAND], fixed[node, SURRENDER], live[node] = (
             sum(payoffs[paid_as[node], row, outcome] * outcomes[outcome] for outcome in every_outcome)
             for row in (STANDING, GIVING_UP, LIVE)

@@ -20,7 +20,7 @@ from bjsim.rulebook.pay_tables import ENDINGS, PayTable, ending_of, tabulate
 from bjsim.rulebook.rules import Rules, build_game, game_of
 from bjsim.rulebook.side_bets import SIDE_BETS, SideBet
 from bjsim.solver.dealer import dealer_sums
-from bjsim.solver.hands import Floats, Integers, Pool, pool_of
+from bjsim.solver.hands import Floats, Integers, Pool, pool_of, with_sizes
 from bjsim.storage.cache import cached, source_digest
 
 _VALUE = np.array([card.value - 1 for card in PACK])
@@ -59,7 +59,7 @@ def line_chances(table: PayTable, rules: Rules, pool: Pool | None = None, decks:
     given_values = _given_values(table, game, decks)  # [ending, values, line]
     cards = sum(size > 1 for size in table.shape[1:])
     drawn = np.array([np.bincount(values, minlength=10) for values in _orders(cards)]).reshape(-1, 10)
-    chance = pool.chance(drawn)[:, None]
+    chance = pool.chance(with_sizes(drawn))[:, None]
     if table.shape[0] > 1:
         possible = chance[:, 0] > 0
         endings = np.zeros((len(drawn), ENDINGS))

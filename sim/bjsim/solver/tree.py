@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bjsim.engine.kernel.memory import aligned
 from bjsim.rulebook.cards import NO_CARDS, Known
 from bjsim.rulebook.events import Action, Position
 from bjsim.rulebook.rules import Rules, game_of
@@ -16,8 +17,11 @@ from bjsim.solver import passes
 from bjsim.solver.hands import Floats, Integers, Pool
 from bjsim.solver.layout import GIVING_UP, PLAYS, SPLIT, STAND, STANDING, SURRENDER, layout_for
 
-# Most sets are rare hands after a split. Single precision halves their time, and moves an EV by under 1e-11.
-_RARE = 1e-7
+# Most sets are rare hands after a split, and need few digits. Each pair is a share of all that the sets may weigh,
+# from the lightest up, and the error allowed in their dealer's chances; an error of 1 leaves them out. No policy
+# reaches a set in all its orders, so an EV is out by far less than the sum of those products.
+_EXACT = ((1e-10, 1), (1e-5, 5e-5), (1e-3, 1e-6), (3e-2, 1e-7), (np.inf, 0))
+_ROUGH = ((2e-6, 1), (1e-4, 3e-2), (1e-2, 1e-4), (np.inf, 1e-7))
 
 
 class PlayValues(NamedTuple):
@@ -37,15 +41,15 @@ class Tree:
     def __init__(
         self, rules: Rules, pool: Pool, start: Position | None = None, known: Known = NO_CARDS, *, rough: bool = False
     ) -> None:
-        """`known` are the cards of the `start`, and others, as far as they have suits. `rough` is good to 1e-7."""
+        """`known` are the cards of the `start`, and others, as far as they have suits. `rough` is good to 1e-6."""
         self.rules, self._pool = rules, pool
         self.layout = layout = layout_for(rules, start)
         game, natural = layout.game, layout.game.natural_outcome or 0
         self.opening = opening = layout.roots[0]
         self._held = layout.hands.counts[layout.hand[opening]]
         self._first_orders = 2.0 - (self._held.max(1, keepdims=True) == 2)
-        joint = self._joint(rough)
-        opened = joint[layout.term_sets[layout.first_term[opening]]]
+        joint, term_rows = self._joint(rough)
+        opened = joint[term_rows[layout.first_term[opening]]].astype(float)
         insurance = [game.insurance(upcard) or game.whatever_the_dealer_has(0) for upcard in layout.upcards]
         self.insurance: Floats = np.einsum("nos,so->ns", opened, insurance)  # [opening node, showing]
         self.peeked: Floats = opened[:, natural] * layout.peeks
@@ -61,20 +65,10 @@ class Tree:
         nodes, showings = len(layout.hand), len(layout.upcards)
         self.live, self._fixed = np.zeros((nodes + 1, showings)), np.empty((nodes, len(PLAYS), showings))
         self._draws = layout.first_draw, layout.draw_play, layout.children
-        terms = layout.first_term, layout.term_sets, layout.term_weights
-        scratch = np.empty(joint.shape[1:])
-        passes.settle(
-            layout.order,
-            *terms,
-            joint,
-            paid_as,
-            payoffs,
-            *self._draws,
-            layout.draw_bust,
-            scratch,
-            self.live,
-            self._fixed,
-        )
+        terms = layout.first_term, term_rows, layout.term_weights.astype(joint.dtype), joint.reshape(len(joint), -1)
+        outcomes = aligned(joint.shape[1:], joint.dtype.type)
+        paying = outcomes.reshape(1, -1), outcomes, paid_as, payoffs.astype(joint.dtype)
+        passes.settle(layout.order, *terms, *paying, *self._draws, layout.draw_bust, self.live, self._fixed)
 
     def follow(self, chances: Floats, insured: NDArray[np.bool_] | bool = False) -> PlayValues:
         """Value every play under a policy, which insures in some [opening node, showing]."""
@@ -155,18 +149,25 @@ class Tree:
             meets[place, SURRENDER, showing] = Action.SURRENDER in layout.game.plays(position)
         return meets
 
-    def _joint(self, rough: bool) -> Floats:
-        """[set, outcome, showing], times the chance of the set's cards in one given order."""
+    def _joint(self, rough: bool) -> tuple[Floats, Integers]:
+        """[row, outcome, showing], times the chance of a set's cards in one given order; and each term's row."""
         layout, pool = self.layout, self._pool
-        chance = pool.chance(layout.sets[:, :-1])
-        precise = abs(chance) > (np.inf if rough else _RARE)
-        precise[layout.unsplit_sets] |= not rough
-        joint = np.empty((len(chance), *layout.dealers[0][0].shape))
-        joint[chance == 0] = 0
+        chance = pool.chance(layout.sets)
+        weight, (shares, errors) = abs(chance) * layout.most_uses, zip(*(_ROUGH if rough else _EXACT), strict=True)
+        scale = np.frexp(weight)[1].clip(-100) + 100  # sets go together by their weight's power of two
+        whole = weight[layout.term_sets[layout.first_term[self.opening]]].sum()
+        tier = np.searchsorted(np.multiply(shares, whole), np.bincount(scale, weight).cumsum())[scale]
+        if not rough:  # a chart's rarest cells go by these
+            tier[layout.unsplit_sets] = len(errors) - 1
+        kept = (tier > 0) & (chance != 0)
+        rows = kept.cumsum() * kept  # the first is all zeros
+        joint = np.empty((kept.sum() + 1, *layout.dealers[0][0].shape), np.float32 if rough else float)
+        joint[0] = 0
         for dealer, sets in layout.dealers:
-            for chosen, precision in ((precise, np.float64), (~precise, np.float32)):
-                dealer.fill(joint, pool, layout.sets, chance, sets[(chosen & (chance != 0))[sets]], precision)
-        return joint
+            for place, error in enumerate(errors[1:], 1):
+                some = sets[((tier == place) & kept)[sets]]
+                dealer.fill(joint, rows[some], pool, layout.sets.take(some, 0), chance[some], error)
+        return joint, rows[layout.term_sets]
 
     def _payoffs(self, known: Known) -> tuple[Floats, Integers]:
         """The layout's, averaged over the suits; and which of them each node has."""

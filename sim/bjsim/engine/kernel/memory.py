@@ -3,6 +3,7 @@
 Money is in whole `Program.unit`s of a bet: tenths, unless the game's pays need finer.
 """
 
+import math
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -208,19 +209,19 @@ class Lanes(NamedTuple):
 
     @classmethod
     def for_program(cls, program: Program) -> "Lanes":
-        narrow = _aligned((CARD + AHEAD, LANES), np.uint16)
+        narrow = aligned((CARD + AHEAD, LANES), np.uint16)
         narrow[LANE] = np.arange(LANES)
         return cls(
-            wide=_aligned((LUCK_ADDRESS + 1, LANES), np.uint32),
+            wide=aligned((LUCK_ADDRESS + 1, LANES), np.uint32),
             narrow=narrow,
-            luck=_aligned((2, LANES), np.float32),
+            luck=aligned((2, LANES), np.float32),
             marks=np.zeros((3, LANES // 64), np.uint64),
             marked=np.zeros(LANES + 8, np.uint16),
             notes=np.zeros(LANES, np.int64),
             backlog=np.zeros(BACKLOG + LANES + 8, np.uint16),
             quick=np.zeros(program.quick_events * program.cells + 1, np.uint32),
-            ledgers=_aligned(((len(program.starts) - 1) * LANES, program.events.shape[1]), np.int16),
-            trail=_aligned((1 << program.longest.bit_length(), LANES), np.uint32),
+            ledgers=aligned(((len(program.starts) - 1) * LANES, program.events.shape[1]), np.int16),
+            trail=aligned((1 << program.longest.bit_length(), LANES), np.uint32),
             suit_keys=np.zeros(LANES, np.uint64),
             split_cards=np.zeros((LANES, MOST_SPLITS + 2), np.int64),
             identified=np.zeros(program.longest + 1, np.uint64),
@@ -228,8 +229,8 @@ class Lanes(NamedTuple):
         )
 
 
-def _aligned(shape: tuple[int, int], dtype: type[np.generic]) -> Array:
+def aligned(shape: tuple[int, ...], dtype: type[np.generic]) -> Array:
     """Zeros that start on a cache line, so that no vector straddles two."""
-    size = shape[0] * shape[1] * np.dtype(dtype).itemsize
+    size = math.prod(shape) * np.dtype(dtype).itemsize
     raw = np.zeros(size + 64, np.uint8)
     return raw[-raw.ctypes.data % 64 :][:size].view(dtype).reshape(shape)

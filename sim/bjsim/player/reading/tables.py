@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from bjsim.errors import InputError, warn
 from bjsim.inputs.grid import Row, numbered, read_grid, warn_of_unused
 from bjsim.inputs.numbers import amount, exact, positive, whole
+from bjsim.rulebook.games import USUAL_GAME
 from bjsim.rulebook.rules import MOST_SEATS, GameLike, Rules, full_shoe, read_rules
 from bjsim.rulebook.rules_file import words_for
 from bjsim.rulebook.words import CHOICES, FIELD_OF, MOST_DECKS, PRESETS, split_words
@@ -69,7 +70,7 @@ class _Entry(NamedTuple):
     others: dict[str, str]
 
 
-def read_tables(source: Any, game: GameLike) -> list[ListedTable]:
+def read_tables(source: Any, game: GameLike = USUAL_GAME) -> list[ListedTable]:
     """From a file, a DataFrame or a list of dicts. A row or column that is not understood gets a warning."""
     entries = _entries(_rows(source))
     cuts = [_decks_in(entry.given.get("cut", "")) for entry in entries]
