@@ -66,6 +66,11 @@ def exact_label(hand: Hand) -> Label:
     return Label(PAIR, hand.pair) if hand.pair else Label(EXACT, hand.values[0], hand.values[1])
 
 
+def as_charted(hand: Hand, counted: int) -> Hand:
+    """With only what a chart that counts so many cards can tell of it."""
+    return hand if hand.cards == 2 else Hand(hand.hard, hand.soft, min(hand.cards, counted))
+
+
 def total_labels(columns: Columns) -> list[Label]:
     """The rows for totals that a chart with these columns has."""
     if not columns.aces_and_pairs:

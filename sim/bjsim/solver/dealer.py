@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from bjsim.engine.kernel.memory import aligned
+from bjsim.engine.loops import Loop, Operand, each
 from bjsim.rulebook.cards import TWO_CARDS, VALUES
 from bjsim.rulebook.columns import Showing
 from bjsim.rulebook.turn import DealersTurn
 from bjsim.solver.hands import Floats, Integers, Pool, all_hands, hand_number, with_sizes
-from bjsim.solver.loops import Loop, Operand, each
 
 _DRAWS_ON = -1
 _SINGLE_ERROR = 1e-7  # of single precision, which takes half the time
@@ -102,9 +102,8 @@ class DealerSums:
         before = np.append(0, mass.cumsum())
         with_descendants = np.where(self._rows[:, 0] > 1, before[self._subtree_end] - before[:-1], np.inf)
         rarest = np.argsort(with_descendants)
-        return self._rows[
-            with_descendants >= with_descendants[rarest[mass[rarest].cumsum() > neglected][:1]].min(initial=np.inf)
-        ]
+        least = with_descendants[rarest[mass[rarest].cumsum() > neglected]].min(initial=np.inf)
+        return self._rows.compress(with_descendants >= least, 0)
 
     def fill(self, joint: Floats, places: Integers, pool: Pool, sets: Integers, chance: Floats, error: float) -> None:
         """Set `joint[place, outcome, showing]` for each set: its chance, times theirs without its cards, to `error`."""

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from bjsim.engine.loops import Loop, Operand, each
 from bjsim.errors import InputError
 from bjsim.inputs.numbers import whole
 from bjsim.player.labels import MOST_COUNTED_CARDS
 from bjsim.rulebook.cards import VALUES, Hand, hand_of, name_of, words_in
 from bjsim.rulebook.rules import Rules, full_shoe, game_of, is_endless
 from bjsim.rulebook.words import MOST_DECKS
-from bjsim.solver.loops import Loop, Operand, each
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.integer[Any]]

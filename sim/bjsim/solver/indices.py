@@ -6,18 +6,19 @@ over every count, each weighted by how often it comes.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple, SupportsFloat
 
 import numpy as np
 
-from bjsim.player.chart import Strategy, code_for, rows_of
+from bjsim.player.chart import Strategy, cards_counted, code_for, rows_of
 from bjsim.player.codes import resolve
 from bjsim.player.counts import CardCounter
 from bjsim.player.decisions import Player
 from bjsim.player.functions import MOST_COUNT
 from bjsim.player.index import Index
 from bjsim.player.indices import Indices
-from bjsim.player.labels import PAIR, Label, exact_label, total_label
+from bjsim.player.labels import PAIR, Label, as_charted, exact_label, total_label
 from bjsim.player.ramps import Ramp
 from bjsim.rulebook.cards import VALUES
 from bjsim.rulebook.events import Action, Question
@@ -43,12 +44,19 @@ class _Candidate(NamedTuple):
 
 
 def find_indices(rules: Rules, counter: CardCounter, chart: Strategy, ramp: Ramp) -> list[Index]:
-    """Every departure from the chart that gains, with its worth at the ramp's bets, best first."""
+    """Every departure from the chart that gains, with its worth at the ramp's bets, best first.
+
+    Take standing on 16 against a ten, with 200 cards unseen. `worth` has what standing and hitting each make of all
+    such hands, in five shoes from poor to rich. `weights` blends those five into the shoe before the deal at each
+    running count, times how often it comes. T,4,2 against a ten then moves that count by nothing, so its gain at a
+    running count of +6 is added to `gains` at the true count of +1. The index is where those gains turn.
+    """
     layout, tags, full = layout_for(rules), np.array(counter.tags), np.array(full_shoe(rules))
     pairs = np.array([family.pair for family in layout.families])[layout.family]
     held = layout.hands.counts[layout.hand] + (pairs[:, None] == np.array(VALUES))  # with the other split card
     # Hands that play alike and move the count alike are summed before the counts are spread over them.
     groups, group = np.unique(np.stack([layout.case, held @ tags, held.sum(1)], 1), axis=0, return_inverse=True)
+    effects, effect_of = np.unique(groups[:, 1:].T, axis=1, return_inverse=True)  # on the count, and on the cards
     changes = {}  # for each candidate: the groups that it affects, and their moves by the chart, `play` and `other`
     for candidate, moves in _candidates(rules, layout, chart).items():
         rows = np.flatnonzero(np.isin(groups[:, 0], list(moves)))
@@ -64,15 +72,15 @@ def find_indices(rules: Rules, counter: CardCounter, chart: Strategy, ramp: Ramp
         worth = np.stack([_worth(rules, pool, chart, group.ravel()) for pool in pools])
         for showing, (upcard, deals) in enumerate(layout.showings):
             shown = deals[0][: layout.game.sight.face_up]
+            moved, dealt = effects[0] + sum(tags[value - 1] for value in shown), effects[1] + len(shown)
+            after = _running_after(full, tags, unseen, running, moved, dealt)
+            readings = counter.reading(counter.start + after, np.maximum(unseen - dealt, 1)).clip(low, high) - low
             for candidate in (one for one in changes if one.column == upcard):
                 rows, (charted, *sides) = changes[candidate]
-                dealt = groups[rows, 2] + len(shown)
-                moved = groups[rows, 1] + sum(tags[value - 1] for value in shown)
-                after = _running_after(full, tags, unseen, running, moved, dealt)
-                readings = counter.reading(counter.start + after, np.maximum(unseen - dealt, 1)).clip(low, high)
+                read = readings[:, effect_of[rows]].ravel()
                 for side, moves_made in enumerate(sides):
                     gain = weights @ (worth[:, rows, moves_made, showing] - worth[:, rows, charted, showing])
-                    gains[candidate][side] += np.bincount(readings.ravel() - low, gain.ravel(), high - low + 1)
+                    gains[candidate][side] += np.bincount(read, gain.ravel(), high - low + 1)
     best: dict[tuple[Label | None, int, Action], Index] = {}
     for index in sorted(
         (_best_index(one, gain, low) for one, gain in gains.items()), key=lambda one: -(one.worth or 0)
@@ -103,23 +111,25 @@ def gains_from_the_count(rules: Rules, tags: Sequence[SupportsFloat]) -> dict[tu
 def _candidates(rules: Rules, layout: Layout, chart: Strategy) -> dict[_Candidate, dict[int, list[int]]]:
     """For each situation that a candidate changes: the move by the chart, on the side of `play`, and on the other."""
     found: dict[_Candidate, dict[int, list[int]]] = {}
-    by_chart = Player(rules, chart)
+    by_chart, counted = cache(Player(rules, chart).choose), max(cards_counted(chart), 3)
+    options = cache(lambda question: list(_options(rules, chart, question)))
     for upcard in layout.game.columns.numbers:
         showing = [one.column for one in layout.showings].index(upcard)
         asked: dict[Label | None, list[tuple[int, Question]]] = {}
         candidates: dict[_Candidate, None] = {}
         for situation in range(len(layout.cases)):
             question = layout.question(situation, showing)
+            question = question._replace(hand=as_charted(question.hand, counted))
             if len(question.actions) > 1:
-                candidates |= dict.fromkeys(_options(rules, chart, question))
+                candidates |= dict.fromkeys(options(question))
                 asked.setdefault(total_label(question.hand, question.wager), []).append((situation, question))
                 if question.may_split:
                     asked.setdefault(exact_label(question.hand), []).append((situation, question))
         for candidate in candidates:
             index = Index(candidate.hand, upcard, 0, candidate.play, candidate.other)
-            by_index = Player(rules, chart, Indices("", (index,)))
+            by_index = cache(Player(rules, chart, Indices("", (index,))).choose)
             for situation, question in asked[candidate.hand]:
-                moves = [by_chart.choose(question), by_index.choose(question, 0), by_index.choose(question, -1)]
+                moves = [by_chart(question), by_index(question, 0), by_index(question, -1)]
                 # A pair has indices of its own, so its total's are not judged by what they do to it.
                 own_row = candidate.hand is not None and (candidate.hand.kind == PAIR or moves[0] is not Action.SPLIT)
                 if len(set(moves)) > 1 and own_row:

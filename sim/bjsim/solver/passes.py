@@ -4,8 +4,8 @@ A node's draws run from `first_draw[node]` to the next node's first. Each has it
 the row past the last node stands for a bust.
 """
 
+from bjsim.engine.loops import Loop, Operand, Value, each
 from bjsim.solver.layout import DOUBLE, GIVING_UP, HIT, LIVE, PLAYS, SPLIT, STAND, STANDING, SURRENDER
-from bjsim.solver.loops import Loop, Operand, Value, each
 
 _PLAYS = range(len(PLAYS))
 _TIE = 1e-13  # of a bet: a hand does not stand where only rounding favours that

@@ -1,85 +1,82 @@
 """What each card is worth to a round, with an infinite deck: the heart of the expected-value estimator.
 
-It is worked out in fixed point, so that it is the same on every CPU. It decides only how much
-variance goes: the estimator is unbiased whatever these tables hold.
+It decides only how much variance goes: the estimator is unbiased whatever these tables hold.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from bjsim.engine.compiler.graph import Graph, Numbers
+from bjsim.engine.compiler.graph import Graph
 from bjsim.engine.compiler.walk import Kind
-from bjsim.engine.kernel.memory import LUCK_ROW, Array, Program
+from bjsim.engine.kernel.memory import CERTAIN, LUCK_ROW, Array, Program
+from bjsim.engine.loops import Loop, Operand, each
 from bjsim.rulebook.words import FINE
 
-ONE = 1 << 40
-_BONUS_BITS = 12
 _VALUES_A_BET = 2000  # in the kernel's tables
 
 
 class CardValues(NamedTuple):
-    """In the program's units, times ONE."""
+    """In the program's units."""
 
-    by_card: Numbers  # [node, hole, rank]: the rest of the round, after that card
-    outcomes: Numbers  # [node, rank, outcome]: the chance of each of the dealer's, after that card
-    rounds: Numbers  # [root]: a whole round
-    cards: int  # in a round of the first root
-    slope: Numbers  # [rank]: how its worth changes with the rank's share of the shoe, if that was asked for
+    by_card: Array  # [node, hole, rank]: the rest of the round, after that card
+    outcomes: Array  # [node, rank, outcome]: the chance of each of the dealer's, after that card
+    round: float  # from the first root
+    cards: float  # in such a round
+    slope: Array  # [rank]: how its worth changes with the rank's share of the shoe
 
 
-class Valuer:
-    """Works back from the end of the round, a height at a time."""
+def card_values(graph: Graph, program: Program, deck: tuple[int, ...], count: int) -> CardValues:
+    """With the ranks as likely as in `deck`. Where the count decides, play is as at `count`."""
+    ranks, outcomes, nodes, kinds = program.ranks, program.outcomes, len(graph.kinds), graph.kinds
+    nothing, catalogue = (0,) * outcomes, graph.catalogue.all
+    pays = np.array([one.payoffs or nothing for one in catalogue]) / FINE
+    pays = (pays + np.array([one.mean_bonus or nothing for one in catalogue])) * program.unit
+    # `ahead` has a row for each node and hole card, and then one for each way that a round ends.
+    ahead = np.zeros((nodes * ranks + outcomes, outcomes + 2 + ranks))
+    ahead[nodes * ranks :, :outcomes] = np.eye(outcomes)
+    ending = np.array([one.ending.outcome if one.ending else -1 for one in catalogue])[graph.records]
+    face_down = (kinds == Kind.FACE_DOWN)[:, None]
+    rows = np.where(ending >= 0, nodes * ranks + ending, graph.targets * ranks + face_down * np.arange(ranks))
+    edges = np.stack([rows, (ending < 0) & ~face_down, graph.records, pays.any(1)[graph.records]], 2)
+    # A node's edges have the chances of one row here: a reveal's by its hole card, and a choice's by its own.
+    second = np.where(kinds == Kind.CHANCE, graph.thresholds / CERTAIN, count >= graph.thresholds)[graph.choices]
+    choosing = np.pad(np.stack([1 - second, second], 1), ((0, 0), (0, ranks - 2)))
+    chances = np.vstack([np.array(deck) / sum(deck), np.eye(ranks), choosing])
+    first_chances = np.where(graph.choices, ranks + graph.choices.cumsum(), kinds == Kind.REVEAL)
+    facts = np.stack([first_chances, kinds == Kind.REVEAL, kinds < Kind.REVEAL], 1)
+    by_card, order = np.zeros((nodes, ranks, ranks)), np.argsort(graph.heights)[np.sort(graph.heights) > 0]
+    _work_back(order, facts, edges, chances, pays, ahead, by_card)
+    value, cards, *slope = ahead[graph.roots[0] * ranks, outcomes:].tolist()
+    return CardValues(by_card, ahead[:, :outcomes][rows], value, cards, np.array(slope))
 
-    def __init__(self, graph: Graph, program: Program) -> None:
-        self._graph, self._ranks, self._outcomes = graph, program.ranks, program.outcomes
-        nothing, catalogue = (0,) * program.outcomes, graph.catalogue.all
-        self._payoffs = np.array([one.payoffs or nothing for one in catalogue], np.int64) * program.unit // FINE
-        bonuses = np.array([one.mean_bonus or nothing for one in catalogue], float)
-        self._bonuses = np.rint(bonuses * program.unit * 2**_BONUS_BITS).astype(np.int64)
-        self._ends_on = np.array([one.ending.outcome if one.ending else -1 for one in catalogue])
-        self._pays = self._payoffs.any(1) | self._bonuses.any(1)
-        self._levels = [np.flatnonzero(graph.heights == height) for height in range(1, int(graph.heights.max()) + 1)]
 
-    def values(self, deck: tuple[int, ...], count: int, *, slope: bool = False) -> CardValues:
-        """With the ranks as likely as in `deck`. Where the count decides, play as at `count`."""
-        graph, ranks, nodes = self._graph, self._ranks, len(self._graph.kinds)
-        weights, each = np.array(deck), np.arange(ranks)
-        by_card, outcomes = (
-            np.zeros((nodes, ranks, ranks), np.int64),
-            np.zeros((nodes, ranks, self._outcomes), np.int64),
-        )
-        # For each node and hole card: the value, the cards still to come, the outcomes' chances, the slope.
-        chances, slopes = slice(2, 2 + self._outcomes), slice(2 + self._outcomes, None)
-        ahead = np.zeros((nodes * ranks, chances.stop + ranks * slope), np.int64)
-        for level in self._levels:
-            # All of these are [node, hole, rank]. A reveal goes by the hole and a branch by the count, whatever the
-            # rank.
-            kinds, branch = graph.kinds[level, None, None], count >= graph.thresholds[level, None, None]
-            edge = np.where(kinds == Kind.REVEAL, each[:, None], np.where(kinds > Kind.REVEAL, branch, each))
-            edge = level[:, None, None] * ranks + edge
-            records = graph.records.take(edge)
-            hole = np.where(kinds == Kind.FACE_DOWN, each, each[:, None])
-            after = ahead.take(graph.targets.take(edge) * ranks + hole, 0)
-            self._book(after.reshape(-1, after.shape[-1]), records.ravel(), chances)
-            mean = np.einsum("nhrk,r->nhk", after, weights) // weights.sum()
-            mean[..., 1] += ONE * (kinds[..., 0] < Kind.REVEAL)
-            if slope:
-                mean[..., slopes] += after[..., 0] - mean[..., :1]
-            by_card[level], outcomes[level] = after[..., 0], after[:, 0, :, chances]
-            ahead.reshape(nodes, ranks, -1)[level] = mean
-        first = ahead[graph.roots * ranks]
-        return CardValues(by_card, outcomes, first[:, 0], int(first[0, 1]), first[0, slopes])
+@Loop
+def _work_back(
+    order: Operand, facts: Operand, edges: Operand, chances: Operand, pays: Operand, ahead: Operand, by_card: Operand
+) -> None:
+    """A row of `ahead` has the outcomes' chances, the value, the cards still to come, and the slope by each rank.
 
-    def _book(self, after: Numbers, records: Numbers, chances: slice) -> None:
-        """An edge that ends the round makes its outcome certain, and one that pays adds that by the chances."""
-        ending = np.flatnonzero(self._ends_on[records] >= 0)
-        after[ending, chances.start + self._ends_on[records[ending]]] = ONE
-        paying = np.flatnonzero(self._pays[records])
-        paid, odds = records[paying], after[paying, chances]
-        after[paying, 0] += np.einsum("eo,eo->e", self._payoffs[paid], odds)
-        if self._bonuses.any():
-            after[paying, 0] += np.einsum("eo,eo->e", self._bonuses[paid], odds >> _BONUS_BITS)
+    An edge has its row, whether the hole card moves that on, its record, and whether that pays anything.
+    """
+    (outcomes,), ranks = pays.inner, by_card.inner[0]
+    value, cards, slopes = outcomes, outcomes + 1, outcomes + 2
+    for place in each(order.length):
+        node = order[place]
+        for hole in each(ranks):
+            own, odds = node * ranks + hole, facts[node, 0] + facts[node, 1] * hole
+            rows = [edges[node, rank, 0] + edges[node, rank, 1] * hole for rank in range(ranks)]
+            for rank, row in enumerate(rows):
+                by_card[node, hole, rank] = ahead[row, value]
+                for _ in each(edges[node, rank, 3]):
+                    record = edges[node, rank, 2]
+                    by_card[node, hole, rank] += sum(pays[record, one] * ahead[row, one] for one in range(outcomes))
+            ahead[own] = sum(ahead[row] * chances[odds, rank] for rank, row in enumerate(rows))
+            ahead[own, value] = mean = sum(by_card[node, hole, rank] * chances[odds, rank] for rank in range(ranks))
+            for _ in each(facts[node, 2]):
+                ahead[own, cards] += 1
+                for rank in range(ranks):
+                    ahead[own, slopes + rank] += by_card[node, hole, rank] - mean
 
 
 def values_a_unit(unit: int) -> int:
@@ -87,9 +84,9 @@ def values_a_unit(unit: int) -> int:
     return max(_VALUES_A_BET // unit, 1)
 
 
-def as_differences(values: Numbers, scale: int) -> Array:
+def as_differences(values: Array, scale: int) -> Array:
     """Rows for the kernel, which sums by parts. Clipped so that two rows add within 16 bits."""
-    scaled = ((values >> 20) * scale + (1 << 19)) >> 20
-    rows = np.zeros((*values.shape[:-1], LUCK_ROW), np.int16)
-    rows[..., :-1] = (scaled[..., :-1] - scaled[..., 1:]).clip(-16000, 16000)
+    scaled, rows = np.rint(values * scale).ravel(), np.zeros(values.shape, np.int16)
+    rows.ravel()[:-1] = (scaled[:-1] - scaled[1:]).clip(-16000, 16000)
+    rows[..., LUCK_ROW - 1] = 0
     return rows

@@ -72,12 +72,12 @@ def compile_seating(seating: Seating) -> Compiled:
     transitions = _Transitions(seating)
     flat = transitions.flat._replace(program=with_shoe(transitions.flat.program, seating.rules))
 
-    def worth(deck: tuple[int, ...], count: int, slope: bool) -> Worth:
-        return transitions.kept((deck, count, slope), lambda: worth_of(transitions.graph, flat, deck, count, slope))
+    def worth(deck: tuple[int, ...], count: int) -> Worth:
+        return transitions.kept((deck, count), lambda: worth_of(transitions.graph, flat, deck, count))
 
     counting, scoring, exact = counting_for(seating, flat), NO_SCORING, None
     if seating.expected and is_endless(seating.rules):
-        exact = worth(game_of(seating.rules).deck, 0, False).round / flat.program.unit
+        exact = worth(game_of(seating.rules).deck, 0).round / flat.program.unit
     elif seating.expected:
         scoring = scoring_for(seating, flat, counting, worth)
     compiled = Compiled(flat.program, counting, scoring, _sides(seating.side_bets), exact, flat.stories)

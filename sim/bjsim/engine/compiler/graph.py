@@ -14,6 +14,8 @@ from bjsim.rulebook.game import Game
 
 Numbers = NDArray[np.int64]
 
+CHOICES = (Kind.BRANCH, Kind.OFFER, Kind.CHANCE)
+
 
 class Graph(NamedTuple):
     """A row has an edge for each card, or two and then padding."""
@@ -28,9 +30,9 @@ class Graph(NamedTuple):
     catalogue: Catalogue
 
     @property
-    def branches(self) -> NDArray[np.bool_]:
-        """Which nodes go by the count."""
-        return np.isin(self.kinds, (Kind.BRANCH, Kind.OFFER))
+    def choices(self) -> NDArray[np.bool_]:
+        """Which nodes go by the count, or by chance."""
+        return np.isin(self.kinds, CHOICES)
 
     def most_along_a_path(self, by_record: Numbers) -> Numbers:
         """For each node, the largest sum of some figure of the records from there to the round's end."""

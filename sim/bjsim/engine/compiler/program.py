@@ -86,7 +86,7 @@ def _states(graph: Graph) -> _States:
     the dealer's 8 under a two, or 16 under a ten.
     """
     reveals = graph.kinds == Kind.REVEAL
-    while (more := graph.branches & reveals[graph.targets].any(1) & ~reveals).any():
+    while (more := graph.choices & reveals[graph.targets].any(1) & ~reveals).any():
         reveals |= more
     by_hole = (graph.kinds == Kind.FACE_UP) & reveals[graph.targets].any(1)
     groups = np.where(by_hole, Kind.REVEAL, np.where(graph.kinds < Kind.REVEAL, graph.kinds, Kind.BRANCH))
@@ -118,7 +118,7 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, told: bool
     edges = _edges(graph, states)
 
     # An edge that meets an offer is followed past it for each layer of the count, and those are edges too.
-    thresholds = np.unique(graph.thresholds[graph.branches]).tolist()
+    thresholds = np.unique(graph.thresholds[graph.choices]).tolist()
     layer_counts = [thresholds[0] - 1, *thresholds] if thresholds else [0]
     offered, offers, offer_of = _meeting(graph, Kind.OFFER, edges)
     edges = np.hstack([edges, *(_follow(graph, count, offers, [Kind.OFFER]) for count in layer_counts)])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bjsim.engine.compiler.card_values import ONE, Valuer, as_differences, values_a_unit
+from bjsim.engine.compiler.card_values import as_differences, card_values, values_a_unit
 from bjsim.engine.compiler.graph import Graph
 from bjsim.engine.compiler.program import Flattened
 from bjsim.engine.kernel.memory import LUCK_ROW, MOST_BANDS, OUTCOME_SCALE, Array, Counting, Program, Scoring
@@ -43,28 +43,28 @@ class Worth(NamedTuple):
     values: Array
     outcomes: Array
     round: float  # in the program's units
-    cards: int  # in a round; this and the next are as in `CardValues`
+    cards: float  # in a round; this and the next are as in `CardValues`
     slope: Array
 
 
-def worth_of(graph: Graph, flat: Flattened, deck: tuple[int, ...], count: int, slope: bool) -> Worth:
+def worth_of(graph: Graph, flat: Flattened, deck: tuple[int, ...], count: int) -> Worth:
     """Where the count decides, play is as at `count`."""
     program, scale = flat.program, values_a_unit(flat.program.unit)
-    values = Valuer(graph, program).values(deck, count, slope=slope)
+    values = card_values(graph, program, deck, count)
     if program.ranks > LUCK_ROW:  # such a game is endless, and needs no luck
-        return Worth(NO_SCORING.values, NO_SCORING.outcomes, int(values.rounds[0]) / ONE, values.cards, values.slope)
+        return Worth(NO_SCORING.values, NO_SCORING.outcomes, values.round, values.cards, values.slope)
     dealers = values.outcomes[flat.nodes[program.dealer : program.by_hole]].transpose(0, 2, 1)
     rows = as_differences(values.by_card[flat.nodes], scale).ravel(), as_differences(dealers, scale * OUTCOME_SCALE)
-    return Worth(*rows, int(values.rounds[0]) / ONE, values.cards, values.slope)
+    return Worth(*rows, values.round, values.cards, values.slope)
 
 
 def scoring_for(
-    seating: Seating, flat: Flattened, counting: Counting, worth: Callable[[tuple[int, ...], int, bool], Worth]
+    seating: Seating, flat: Flattened, counting: Counting, worth: Callable[[tuple[int, ...], int], Worth]
 ) -> Scoring:
     """Without a count there is one band, and a card's luck includes what its removal does to the later rounds."""
     program, scale = flat.program, values_a_unit(flat.program.unit)
     if seating.counter is None:
-        usual = worth(game_of(seating.rules).deck, 0, bool(program.cut))
+        usual = worth(game_of(seating.rules).deck, 0)
         scoring = _scoring([usual], usual, scale)
         return scoring._replace(foresight=_foresight(usual, program, scale)) if program.cut else scoring
     shoe = _CountedShoe(seating.counter, program)
@@ -73,11 +73,9 @@ def scoring_for(
     evs = []
     for low, high in pairwise([edges[0] - 2 * shoe.point, *edges, edges[-1] + 2 * shoe.point]):
         richness = shoe.richness_at((low + high - 1) / 2, shoe.middle)
-        bands.append(
-            worth(shoe.tilted(richness), (low + high - 1) // 2 if bands else max(low, min(high - 1, 0)), False)
-        )
+        bands.append(worth(shoe.tilted(richness), (low + high - 1) // 2 if bands else max(low, min(high - 1, 0))))
         evs.append((richness, bands[-1].round / seating.plan.spots_dealt[0]))
-    slopes = _slopes(seating, shoe, evs, bands[1].cards / ONE)
+    slopes = _slopes(seating, shoe, evs, bands[1].cards)
     return _scoring(bands, bands[1], scale)._replace(limits=_limits(edges, shoe, counting), slopes=slopes)
 
 
@@ -88,8 +86,8 @@ def _scoring(bands: list[Worth], usual: Worth, scale: int) -> Scoring:
 
 def _foresight(worth: Worth, program: Program, scale: int) -> Array:
     size, position = int(program.full[-1]), np.arange(program.cut)[:, None]
-    per_card = worth.slope // (worth.cards >> 20) << 20
-    later = -per_card * (program.cut - 1 - position + _OVERSHOOT) // np.maximum(size - 1 - position, 2 * _OVERSHOOT)
+    per_card = worth.slope / worth.cards
+    later = -per_card * (program.cut - 1 - position + _OVERSHOOT) / np.maximum(size - 1 - position, 2 * _OVERSHOOT)
     return as_differences(np.vstack([later, np.zeros_like(worth.slope)]), scale)
 
 

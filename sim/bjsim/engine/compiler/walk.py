@@ -29,7 +29,8 @@ class Kind(IntEnum):
     REVEAL = 3  # by the hole card
     BRANCH = 4  # the first edge below its threshold of the count, and the second from there up
     OFFER = 5  # the same, by the count without the cards that earlier seats drew
-    END = 6
+    CHANCE = 6  # the second edge with the chance of its threshold, in CERTAINs: an error
+    END = 7
 
 
 class Node(NamedTuple):

@@ -58,6 +58,7 @@ SHOE_ROUNDS, SHOE_FLAT, SHOE_BET, SHOE_SIDES = range(4)
 # Columns of `Log.rounds`.
 LOG_NET, LOG_STANCE, LOG_SIDES, LOG_END, LOG_STAKED = range(5)
 
+CERTAIN = 1 << 31  # a chance of 1
 SHORTEST_ROUND = 3  # cards
 BACKLOG = 16384  # quick rounds wait in a list, and are counted about so many at a time
 OUTCOME_SCALE = 16  # `Scoring.outcomes` is so many times finer than `Scoring.values`

@@ -109,7 +109,7 @@ class Loop:
         signature = tuple((array.dtype.str, array.shape[1:]) for array in arrays)
         with _LOCK:
             if signature not in self._loaded:
-                key = (self._body.__name__, signature, source_digest("solver"), this_machine())
+                key = (self._body.__name__, signature, source_digest("solver"), source_digest("engine"), this_machine())
                 address, engine = link("loop", cached(key, lambda: self._object_code(arrays)))
                 self._loaded[signature] = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(address), engine
         words = np.array([(array.ctypes.data, len(array)) for array in arrays], np.int64)
