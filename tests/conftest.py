@@ -42,6 +42,7 @@ def pytest_sessionstart(session):
 def cli(tmp_path, monkeypatch):
     """Run a command line in an empty folder, and check its exit status unless that is None."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("platformdirs.user_data_path", tmp_path.joinpath)  # never the user's own record
 
     def run(line, typed="", status=0):
         result = CliRunner().invoke(main, shlex.split(line), input=typed, catch_exceptions=False)

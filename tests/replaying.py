@@ -10,7 +10,7 @@ from bjsim.engine.kernel import memory
 from bjsim.engine.kernel.memory import LANES
 from bjsim.engine.runner.batch import Batch
 from bjsim.player.decisions import Player
-from bjsim.rulebook.cards import PACK
+from bjsim.rulebook.cards import PACK, Card
 from bjsim.rulebook.rules import full_shoe, game_of
 from bjsim.table.shoe import Shoe
 from bjsim.table.table import question_at
@@ -18,20 +18,91 @@ from bjsim.work.options import Play
 from bjsim.work.seating import read_play
 
 
+class Dealt(Card):
+    """A card that knows its `step` in the shoe."""
+
+
 class KernelShoe(Shoe):
     """Table's own shoe, made to pick the kernel's cards. It fails on a value that it does not hold."""
 
     def __init__(self, rules, cards):
         super().__init__(rules, 0)
-        self.cards = iter(cards)
+        self.cards, self.dealt = iter(cards), []
 
     def _pick(self):
-        self.card = next(self.cards)
-        return [card.value for card in self.remaining].index(self.card.value)
+        self.dealt.append(Dealt(*next(self.cards)))
+        self.dealt[-1].step = len(self.dealt) - 1
+        return [card.value for card in self.remaining].index(self.dealt[-1].value)
 
     def draw(self):
         super().draw()
-        return self.card
+        return self.dealt[-1]
+
+
+def _mix(bits):
+    """splitmix64's finish."""
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits = (bits % 2**64 ^ bits % 2**64 >> shift) * factor % 2**64
+    return bits ^ bits >> 31
+
+
+class Person:
+    """Counts and errs at a Table, by the kernel's own random numbers for one shoe."""
+
+    GOLDEN = 0x9E3779B97F4A7C15
+
+    def __init__(self, seating, table, key, shoe):
+        self.seating, self.table, self.draws, self.slips = seating, table, Sums(), 0
+        self.player = Player(seating.rules, seating.chart, seating.indices)
+        self.key = _mix(_mix(int(key[0]) + shoe * self.GOLDEN) ^ int(key[1]))
+
+    def misses(self, card):
+        bits = (_mix(~self.key) + card.step * 0x9E3779B9) % 2**32
+        for shift, factor in ((16, 0x7FEB352D), (15, 0x846CA68B)):
+            bits = (bits ^ bits >> shift) * factor % 2**32
+        return (bits ^ bits >> 16) >> 1 < round(self.seating.miscount * 2**31)
+
+    def running(self):
+        counter, table, full = self.seating.counter, self.table, full_shoe(self.seating.rules)
+        running = counter.running([cards - left for cards, left in zip(full, table.unseen, strict=True)])
+        if not self.seating.miscount or not (table._shoe._discards or table._shoe._on_table):
+            return running
+        dealt, hidden = table._shoe.dealt, table._round.hidden
+        counted = dealt if len(dealt) <= sum(full) else []  # a dry shoe is counted afresh
+        lost = [
+            sum(counter.tags[one.value - 1] for one in cards if one.step < sum(full) and self.misses(one))
+            for cards in (counted, hidden)
+        ]
+        return running - lost[0] + lost[1]
+
+    def betting_count(self):
+        return self.seating.counter.betting_reading(self.running(), self.table.unseen) if self.seating.counter else 0
+
+    def move(self):
+        counter, errors, question = self.seating.counter, self.seating.errors, question_at(self.table)
+        intended = self.player.choose(
+            question, counter.reading(self.running(), sum(self.table.unseen)) if counter else 0
+        )
+        step, left = len(self.table._shoe.dealt) - 1, 1
+        for wrong, chance in errors.instead_of(intended, question) if errors else ():
+            self.draws[step] += 1
+            if _mix(self.key + (self.draws[step] << 32 | step) * self.GOLDEN) >> 33 < round(chance / left * 2**31):
+                self.slips += 1
+                return wrong
+            left -= chance
+        return intended
+
+
+def _bent(bet, last, net, cover):
+    """Cover, as the manual states it."""
+    if not bet or not last:
+        return bet
+    bet = min(bet, 2 * last) if "double-at-most" in cover else bet
+    if (net < 0 and bet > last and "no-raise-after-loss" in cover) or (
+        net > 0 and bet < last and "no-cut-after-win" in cover
+    ):
+        return last
+    return last if net == 0 and "no-change-after-push" in cover else bet
 
 
 def deal(rules, play, seed, shoes, *, told=False, staking=False):
@@ -46,27 +117,21 @@ def assert_agree(rules, seed=1, shoes=6, *, told=False, staking=False, **options
     """Returns how often a shoe ran dry, and how often a new pack was opened."""
     seating, batch = deal(rules, Play(**options), seed, shoes, told=told, staking=staking)
     pack, unit = PACK if game_of(rules).by_hand() else game_of(rules).pack(), batch.compiled.program.unit
-    player, plan, counter, seen = Player(rules, seating.chart, seating.indices), seating.plan, seating.counter, Sums()
+    plan, seen = seating.plan, Sums()
     for shoe in range(shoes):
         table = Table(rules, others=seating.others, spots=plan.spots, side_bet=options.get("side_bet"))
         table._shoe = KernelShoe(rules, [pack[face] for face in batch.log.faces[shoe].tolist()])
-
-        def running(table=table):
-            return counter.running([full - left for full, left in zip(full_shoe(rules), table.unseen, strict=True)])
-
-        def betting_count(table=table, running=running):
-            return counter.betting_reading(running(), table.unseen) if counter else 0
-
-        rounds, seated = int(batch.rounds[shoe]), False
+        person = Person(seating, table, batch._key, shoe)
+        betting_count, rounds, seated, last = person.betting_count, int(batch.rounds[shoe]), False, (0, 0)
         for number, (net, row, side_net, _, staked) in enumerate(batch.log.rounds[shoe, :rounds].tolist(), 1):
             count = int(np.clip(betting_count(), plan.counts[0], plan.counts[-1]))
             seated = plan.sits(count, seated)
             stance = plan.stance(count, seated)
+            stance = stance._replace(bet=_bent(stance.bet, *last, plan.cover))
             assert plan.stances[int(row)] == stance
-            story = table.deal(spots=stance.spots)
+            story, last = table.deal(spots=stance.spots), (stance.bet, net)
             while table.in_round:
-                at = counter.reading(running(), sum(table.unseen)) if counter else 0
-                story += table.act(player.choose(question_at(table), at))
+                story += table.act(person.move())
             assert (unit * table.net, table.side_net) == (net, side_net)
             assert not staking or staked == table._round.staked - len(seating.side_bets) * stance.spots
             seen.update(walks=story[-1].kind != "shuffle" and plan.walks(betting_count()))

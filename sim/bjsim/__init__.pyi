@@ -1,5 +1,6 @@
 from .answers.betting import Betting as Betting
 from .answers.comparison import Comparison as Comparison
+from .answers.drilling import DrillReport as DrillReport
 from .answers.loading import load as load
 from .answers.result import Result as Result
 from .answers.risk import Risk as Risk
@@ -18,6 +19,8 @@ from .rulebook.rules import Rules as Rules
 from .solver.advice import Advice as Advice
 from .studies.compare import compare as compare
 from .studies.deal import deal as deal
+from .studies.drill import drill as drill
+from .studies.drill import drill_report as drill_report
 from .studies.hand import hand as hand
 from .studies.indices import generate_indices as generate_indices
 from .studies.ramp import best_ramp as best_ramp
@@ -33,6 +36,7 @@ from .table.replay import Replay as Replay
 from .table.replay import replay as replay
 from .table.table import Table as Table
 from .training.coach import Coach as Coach
+from .training.drill import Drill as Drill
 from .work.running import Interrupted as Interrupted
 
 __version__: str

@@ -27,6 +27,7 @@ COMMANDS = {
     "risk": f"{SMALL.replace('--hands 3000', '--trips 20 --rounds 50')}",
     "indices": "--rules nosplit,nodouble",
     "play": "--rules nosplit --seed 1",
+    "drill": "--rules nosplit --seed 1 --questions 3",
     "replay": '--cards "T 9 7 9 2 2 2"',
 }
 VALUES = {
@@ -41,6 +42,9 @@ VALUES = {
     "--rounds": "1", "--trips": "21", "--progression": "paroli", "--stop-loss": "20", "--goal": "20", "--top": "2",
     "--cards": "A 9 K 9", "--java-seed": "1", "--bet": "3", "--name": "Ada", "--side-stake": "2", "--actions": "d",
     "--hole-card": "T", "--hole": "5", "--first-card": "A", "--start": "-3",
+    "--errors": "50%", "--miscount": "50%", "--cover": "double-at-most", "--hours": "2", "--actual": "5",
+    "--questions": "1", "--record": "mine.csv", "--pace": "2", "drill --cards": "3", "drill --out": "drilled",
+    "--from": "plan", "--table": "Two", "risk --ruin": "50%", "play --ramp": "0:2,1:4",
     "--walk-minutes": "5", "--estimator": "plain", "run --estimator": "expected",
     "ramp --estimator": "expected", "hand --game": "classic", "replay --game": "classic", "play --side-bet": "21+3",
 }  # fmt: skip
@@ -49,14 +53,20 @@ JUDGING = ("--true-count", "--deck-estimate")
 NEEDS = {
     "--leave": "--enter 1", "--side-ramp": "--side-bet over-13", "--start": "--count ko", "--quiz": "--count ko",
     "--side-stake": "--side-bet 21+3", "--walk-minutes": "--abandon -1", "--kelly": "--bankroll 5000",
-    "--ruin": "--bankroll 5000", "ramp --unit": "--ramp 0:1,2:4", "ramp --table-max": "--chip 1",
+    "--ruin": "--bankroll 5000", "risk --ruin": "", "--table": "--from plan", "drill --rounds-per-hour": "--format json",
+    "drill --ramp": "bets", "drill --indices": "indices", "drill --start": "count --count ko", "drill --count": "count",
+    "drill --true-count": "bets", "drill --deck-estimate": "bets", "drill --penetration": "count",
+    "--cover": "--ramp 0:1,1:9", "scout --cover": "",
+    "play --ramp": "--count ko", "play --unit": "--count ko --ramp 0:1,1:2",
+    "play --cover": "--count ko --ramp 0:1,1:9",
+    "ramp --unit": "--ramp 0:1,2:4", "ramp --table-max": "--chip 1",
     "risk --progression": "--count none", "replay --actions": "--cards '5 9 3 7 T 2'", "hand --split": "--rules sp2",
     "hand --hole-card": "--hole 5", "--java-seed": "--game twentyone --rules inf", "play --indices": "--count hi-lo",
     **{f"{name} {flag}": "--count zen" for name in ("play", "strategy show") for flag in JUDGING},
 }  # fmt: skip
 # These must change no figure, or are tested with what they need in test_cluster.py and test_saving.py.
 TESTED_ELSEWHERE = {"--jobs", "--scheduler", "--no-save", "--resume"}
-FREE_TEXT = {"--name", "--out", "--scheduler"}
+FREE_TEXT = {"--record", "--name", "--out", "--scheduler"}
 # Each of these takes seconds, and goes the same way as in `run`.
 SLOW = {"risk": "--game --decks --others --spots", "indices": "--game --decks --rules --count", "scout": "--spots"}
 
@@ -72,6 +82,9 @@ def test_no_option_is_silent(name, command, cli, tmp_path, monkeypatch):
     (tmp_path / "tables.csv").write_text("name,rules,penetration,min,max,others\nOne,nosplit,5/6,,,1\n")
     if name == "report":
         cli("run --hands 100 --out saved")
+    if any("--from" in option.opts for option in command.params):
+        (tmp_path / "two.csv").write_text("name,rules,pen,min\nOne,nosplit nodouble,5/6,5\nTwo,nosplit nodouble,4/6,5")
+        cli("scout two.csv --bankroll 5000 --indices none --hands 1e5 --seed 1 --out plan")
     usual = shlex.split(COMMANDS[name])
 
     def said(*added, status=0):
@@ -79,8 +92,11 @@ def test_no_option_is_silent(name, command, cli, tmp_path, monkeypatch):
         for flag in (word for word in added if word in usual and word.startswith("--")):
             if flag not in ("--rules", "--vary") or "--game" in added:
                 del words[words.index(flag) : words.index(flag) + 2]
+        if "--hours" in added:
+            del words[words.index("--rounds") : words.index("--rounds") + 2]
         if "--out" in added and "--no-save" in words:
             words.remove("--no-save")
+        (tmp_path / "bjsim" / "drills.csv").unlink(missing_ok=True)
         result = cli(shlex.join([*name.split(), *words, *added]), "d\ns\ns\nd\ns\n", status)
         return re.sub(r"[\d.]+ s\b", "", result.output)
 

@@ -36,9 +36,12 @@ COUNTING = {
     "enter": [1],
     "abandon": [-2],
     "side_count": ["aces"],
+    "miscount": ["20%"],
+    "cover": ["double-at-most,no-cut-after-win,no-raise-after-loss"],
 }
 OTHER_FEATURES = {
     "side_bet": ["21+3", ("buster", "lucky-ladies")],
+    "errors": ["20%"],
     "others": [1],
     "spots": [2],
     "estimator": ["expected"],
@@ -101,7 +104,7 @@ def test_every_pair_of_features_under_bounds_checking(half):
         ("program", "by_count", lambda rows: rows[:-1]),
         ("program", "by_count", lambda rows: rows[:, :-1]),
         ("program", "bonuses", lambda rows: rows[:0]),
-        ("program", "first_offer", lambda _: 0),
+        ("program", "has_offers", lambda _: False),
         ("program", "quick_events", lambda count: count - 1),
         ("program", "cells", lambda _: 256),
         ("counting", "readings", lambda readings: readings[:-1]),

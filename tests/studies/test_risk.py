@@ -1,4 +1,5 @@
 import math
+import operator
 
 import numpy as np
 import pytest
@@ -7,6 +8,9 @@ import bjsim
 from bjsim.betting.ruin import lifetime_ruin, ruin_within
 from bjsim.engine.kernel import trips
 from bjsim.engine.kernel.entries import walk_bankrolls
+from bjsim.engine.runner.batch import Batch
+from bjsim.work.options import Play
+from bjsim.work.seating import read_play
 from tests.examples import figures
 
 
@@ -87,3 +91,77 @@ def test_threads_change_nothing_and_the_ends_are_counted():
     one, three = (bjsim.risk(rounds=3000, trips=3000, goal=200, stop_loss=300, seed=1, jobs=jobs) for jobs in (1, 3))
     assert figures(one) == figures(three)
     assert (one.ruin, one.goal_rate + one.stop_loss_rate) == (0, pytest.approx(1, abs=0.01))
+
+
+def _by_hand(system, nets):
+    """Each system as a player would keep it: the units of every bet."""
+    step, series, numbers = 0, 0, [1, 1]
+    for net in nets:
+        while len(numbers) <= step:
+            numbers.append(numbers[-1] + numbers[-2])
+        bet = {"fibonacci": numbers[step], "oscar": step + 1, "1-3-2-6": (1, 3, 2, 6)[step % 4], "own": step + 1}[
+            system
+        ]
+        yield bet
+        series += bet * net
+        if net and system == "fibonacci":
+            step = step + 1 if net < 0 else max(step - 2, 0)
+        elif net and system == "oscar":
+            series, step = (
+                (0, 0) if series >= 1 else (series, min(step + 1, math.ceil(1 - series) - 1) if net > 0 else step)
+            )
+        elif net and system == "own":
+            step = bet - 2 * net - 1 if net < 0 else 0
+            step = int(step)
+        elif net:
+            step = (step + 1) % 4 * (net > 0)
+
+
+@pytest.mark.parametrize("system", ["fibonacci", "oscar", "1-3-2-6", "own"])
+def test_a_progression_bets_as_a_player_would(system):
+    def own(bet, net):
+        return bet - 2 * net if net < 0 else 1
+
+    rules, rounds = bjsim.Rules.parse("nosplit"), 150
+    trips = bjsim.risk(
+        rules, progression=own if system == "own" else system, bankroll=1e9, unit=1, rounds=rounds, trips=2, seed=1
+    )
+    seating = read_play(rules, Play(), expected=False).seated()
+    batch = Batch(seating, 1, 1 << 36, 512, logged=True).deal()
+    nets = [net / 10 for shoe in range(9) for net in batch.log.rounds[shoe, : int(batch.rounds[shoe]), 0]][:rounds]
+    bets = list(_by_hand(system, nets))
+    first = trips.results.iloc[0]
+    assert max(bets) > 2 and (first.wagered, first.result) == (sum(bets), sum(map(operator.mul, bets, nets)))
+
+
+def test_a_system_wins_often_and_loses_much_at_the_same_edge():
+    trips = bjsim.risk("nosplit", progression="martingale", bankroll=5000, rounds=100, trips=4000, seed=1)
+    figures = trips.to_dict()
+    assert trips.ahead > 0.8 and figures["loss_p50"] > 5 * figures["win_p50"] and "formula" not in repr(trips)
+    assert abs(figures["ev_per_unit_bet"] - figures["flat_ev_per_unit_bet"]) < 4 * figures["ev_per_unit_bet_se"]
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda bet: 1, "failed: TypeError"),
+        (lambda bet, net: "double", "returned 'double'"),
+        (lambda bet, net: 0, "returned 0"),
+        (lambda bet, net: math.nan, "returned nan"),
+        (lambda bet, net: bet * (1.1 if net < 0 else 1.37), "Set table_max"),
+    ],
+)
+def test_a_progression_that_makes_no_sense_is_refused(function, message):
+    with pytest.raises(bjsim.InputError, match=message):
+        bjsim.risk("nosplit", progression=function, trips=1e6)
+
+
+def test_a_trip_in_hours_finds_its_bankroll_and_places_a_result(tmp_path):
+    trips = bjsim.risk("nosplit", hours=5, rounds_per_hour=80, ruin="5%", actual="-$300", goal=200, seed=1)
+    results = bjsim.load(trips.save(tmp_path / "trip")).results
+    assert trips.to_dict()["trip_rounds"] == 400 and 0.04 < trips.ruin <= 0.05
+    assert trips.ahead == (results.result > 0).mean() and trips.ruin == (results.ended == "ruin").mean()
+    assert (results.result < -300).mean() < trips.actual_percentile < (results.result <= -300).mean()
+    assert trips.goal_rounds_p50 == results.rounds[results.ended == "goal"].median()
+    assert bjsim.risk("nosplit", rounds=400, bankroll=trips.bankroll, goal=200, seed=1).ruin == trips.ruin
+    assert "Losing $300" in repr(trips)

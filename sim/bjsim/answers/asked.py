@@ -66,11 +66,16 @@ class GameNamed(Stored):
             own_game=OwnGame(description=Description.of(rules), conduct=conduct(game_of(rules))) if is_own else None,
         )
 
+    @property
+    def is_at_hand(self) -> bool:
+        """False for a game of one's own in a result that was loaded."""
+        return self.game in all_games() or isinstance(self.game, GameName)
+
     def as_rules(self, game: GameLike | None = None) -> Rules:
         """A saved game of one's own needs its `game` again."""
         if set(self.rules) & set("./\\"):  # words, never a path to read
             raise DamagedError("the rules are not words")
-        if game is None and self.game not in all_games() and not isinstance(self.game, GameName):
+        if game is None and not self.is_at_hand:
             raise InputError(f"The game {self.game} is your own, and a saved result runs no code. Give it with --game.")
         with quietly():  # a stored cut is surely cards
             return Rules.parse(
@@ -139,4 +144,5 @@ class Inputs(Stored):
     start: float | None = optional()
     count_range: list[int] | None = optional()  # the lowest and highest that are told apart
     index_plays: list[list[Any]] | None = optional()
+    habits: list[list[Any]] | None = optional()  # a record's: hand, upcard, right play, answer and its rate
     side_pays: dict[str, dict[str, float]] | None = optional()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from bjsim.answers.asked import GameNamed
 from bjsim.answers.figures import CountRow, Earnings, Quality
-from bjsim.answers.phrases import count_grid, money_facts, quality_fact, ramp_in_words
+from bjsim.answers.phrases import N0_AND_SCORE, count_grid, money_facts, quality_fact, ramp_in_words
 from bjsim.answers.saved import flat_rows, frame
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Page, Presented, chance, percent
@@ -100,6 +100,7 @@ class Betting(Presented):
         grid = count_grid(priced.by_count, name, lambda bet: f"{whole_dollars(bet * unit)} ({bet / min(bets):.3g}×)")
         subtitle = f"{priced.player.words(ramp=False)}; from {priced.rounds:,} rounds, seed {priced.seed}"
         notes = [priced.note] * bool(priced.note) + ["Partial: the dealing was stopped by Ctrl-C."] * priced.partial
+        notes += [N0_AND_SCORE] * bool(self.n0)
         return Page(priced.game.title, subtitle, facts, [grid], notes, self.warnings)
 
 

@@ -6,16 +6,17 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from bjsim.answers.asked import AskedOfGame, GameNamed, Inputs
-from bjsim.answers.figures import Figures, UpcardRow
+from bjsim.answers.figures import Earnings, Figures, UpcardRow
 from bjsim.answers.phrases import player_notes, score_words
 from bjsim.answers.saved import Saved, flat_rows, frame
+from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, percent, with_error
 from bjsim.errors import InputError
 from bjsim.player.differences import Difference
 from bjsim.player.statement import Playing
 from bjsim.rulebook.rules import Rules
 from bjsim.storage.formats import Document
-from bjsim.storage.stored import Stored, nested, to_json
+from bjsim.storage.stored import Stored, nested, optional, to_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,6 +37,9 @@ class Compared(Stored):
     difference_se: float | None
     verdict: str
     rounds_to_tell: int | None
+    money: Earnings | None = optional()  # these three are new in format 3
+    difference_per_hour: float | None = optional()
+    difference_per_hour_se: float | None = optional()
 
 
 class DifferingCell(Stored):
@@ -146,6 +150,9 @@ class Comparison(Saved[Contest]):
             Grid(["Strategy", "Verdict", "EV ± error", "Difference ± error"], main, 2),
             Grid(header[:width], [[row.name, *_rates(row.figures)][:width] for row in rows]),
         ]
+        if first.money:
+            hourly = ["Strategy", f"An hour, at {whole_dollars(first.money.unit)} a unit", "Difference ± error", "Pace"]
+            grids.insert(1, Grid(hourly, [[row.name, *_by_the_hour(row)] for row in rows]))
         notes = [
             f"{row.name}: about {row.rounds_to_tell:.1e} rounds would tell, if the difference is what it seems."
             for row in others
@@ -158,13 +165,23 @@ class Comparison(Saved[Contest]):
             notes += player_notes((row.name, row.player) for row in rows)
         verdicts = [row.verdict for row in others]
         answer = ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in dict.fromkeys(verdicts)) or "nothing"
-        fact = f"Against {first.name}", f"{others[0].name} is {verdicts[0]}" if len(others) == 1 else answer
+        if len(others) == 1:
+            gap = others[0].difference_per_hour if verdicts[0] in ("better", "worse") else None
+            answer = f"{others[0].name} is {verdicts[0]}" + (f", by {dollars(abs(gap))} an hour" if gap else "")
+        fact = f"Against {first.name}", answer
         subtitle = f"{self.rounds:,} rounds on the same shoes, {self.estimator} estimator"
         return Page(self._record.asked.game.title, subtitle, [fact], grids, notes)
 
 
 def _difference(row: Compared) -> str:
     return "" if row.verdict == "baseline" else with_error(row.difference, row.difference_se)
+
+
+def _by_the_hour(row: Compared) -> list[str]:
+    assert row.money is not None
+    error = f" ± {dollars(row.difference_per_hour_se)}" if row.difference_per_hour_se else ""
+    difference = "" if row.verdict == "baseline" else dollars(row.difference_per_hour or 0, signed=True) + error
+    return [dollars(row.money.win_per_hour, signed=True), difference, f"{row.money.rounds_per_hour:.0f}"]
 
 
 def _rates(figures: Figures) -> list[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from bjsim.answers.comparison import Comparison
+from bjsim.answers.drilling import DrillReport
 from bjsim.answers.result import Result
 from bjsim.answers.risk import Risk
 from bjsim.answers.saved import Saved, files_of
@@ -18,11 +19,13 @@ from bjsim.storage.folder import CHECKPOINT, RESULT, write_files
 from bjsim.storage.formats import FORMAT_VERSION, Stamp, parse, up_to_date
 from bjsim.storage.stored import DamagedError, from_json
 
-_KINDS: dict[str, type[Saved[Any]]] = {kind._kind: kind for kind in (Result, Comparison, Sweep, Risk, Scouting)}
+_KINDS: dict[str, type[Saved[Any]]] = {
+    kind._kind: kind for kind in (Result, Comparison, Sweep, Risk, Scouting, DrillReport)
+}
 
 
 def load(folder: PathLike) -> Any:
-    """The `Result`, `Comparison`, `Sweep`, `Risk` or `Scouting` in a folder, or in its `result.json`."""
+    """The `Result`, `Comparison`, `Sweep`, `Risk`, `Scouting` or `DrillReport` in a folder, or in its `result.json`."""
     path = expand(folder) if is_file(folder) else expand(folder) / RESULT
     try:
         content = path.read_bytes()

@@ -10,6 +10,18 @@ from bjsim.display.page import Grid, percent, with_error
 from bjsim.player.statement import Playing
 
 _FEWEST_ROUNDS = 100  # of a count, for its error
+N0_AND_SCORE = (
+    "N0 is how long it takes for the expected win to reach one deviation. "
+    "SCORE is the dollars won in 100 rounds by these bets, sized by Kelly to $10,000."
+)
+
+
+def in_a_sentence(money: Earnings, mean_bet: float = 1) -> tuple[str, str]:
+    """What it all comes to, for a reader who knows no terms. `mean_bet` is in units."""
+    bets = f"{whole_dollars(money.unit * mean_bet)} a round{' on average' * (mean_bet % 1 != 0)}"
+    verb = "can expect to win" if money.win_per_hour > 0 else "can expect to lose"
+    hour = f"{dollars(abs(money.win_per_hour))} an hour"
+    return "In money", f"At {bets} and {money.rounds_per_hour:.0f} rounds an hour, you {verb} {hour}."
 
 
 def money_facts(money: Earnings) -> list[tuple[str, str]]:
@@ -21,7 +33,7 @@ def money_facts(money: Earnings) -> list[tuple[str, str]]:
     facts = [
         ("Per 100 rounds", words(money.win_per_100, money.sd_per_100)),
         (f"Per hour ({money.rounds_per_hour:.0f} rounds)", words(money.win_per_hour, money.sd_per_hour)),
-    ]
+    ][money.rounds_per_hour == 100 :]
     if walking := money.walking:
         minutes = f"{walking.walk_minutes:g} minutes" if walking.walk_minutes else "no time"
         facts.append(("Walks to a new shoe", f"{walking.walks_per_hour:.1f} an hour, each taking {minutes}"))

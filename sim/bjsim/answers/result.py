@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from bjsim.answers.asked import GameNamed
 from bjsim.answers.figures import CountRow, CutRow, SideBetDealt
+from bjsim.answers.players import card_of, play_of
 from bjsim.answers.run_page import Run, more_grids, run_page
 from bjsim.answers.saved import Saved, frame, series
 from bjsim.display.page import Grid, Page, counted
@@ -127,6 +129,21 @@ class Result(Saved[Run]):
         if not lines:
             raise InputError("This result was dealt without a side bet and a count. Run it again with both.")
         return counting.by_count(ax, lines, self._count_name(), "The side bets at each count", self._caption())
+
+    def plot_card(self) -> Figure:
+        """A card to carry to the table: the game, the chart, the count, its index plays and the bets."""
+        run = self._record
+        unit = run.money.unit if run.money else 1
+        return card_of(run.asked.game, run.asked.player, run.inputs, unit, self.warnings, "")
+
+    def _plan(self, table: str | None) -> tuple[GameNamed, dict[str, Any]]:
+        """For `like=`."""
+        if table is not None:
+            raise InputError("--table names a table of a saved scout, and this is a run. Leave it out.")
+        asked, money = self._record.asked, self._record.money
+        pace = {name: asked.typed.options.get(name) for name in ("rounds_per_hour", "walk_minutes")}
+        options = play_of(asked.game, asked.player, self._record.inputs) | pace | {"unit": money and money.unit}
+        return asked.game, {name: value for name, value in options.items() if value is not None}
 
     def _counts(self) -> list[CountRow]:
         if self._record.figures.counted is None:

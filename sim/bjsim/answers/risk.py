@@ -7,14 +7,20 @@ from typing import TYPE_CHECKING, Any
 
 from bjsim.answers.asked import AskedOfPlayer, Inputs
 from bjsim.answers.saved import Saved, frame, series
-from bjsim.display.money import dollars
+from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, chance, percent, share_of, with_error
-from bjsim.storage.stored import Stored, nested, to_json
+from bjsim.errors import InputError
+from bjsim.inputs.grid import csv_text
+from bjsim.storage.checkpoint import from_text
+from bjsim.storage.stored import Stored, nested, optional, to_json
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+_ENDINGS = ("time", "ruin", "stop-loss", "goal")
+_UNUSUAL = 0.025  # of the trips, at either end
 
 
 class TripPlan(Stored):
@@ -28,6 +34,9 @@ class TripPlan(Stored):
     goal: float | None
     progression: str
     trip_rounds: int
+    hours: float | None = None  # if the trip was planned in them
+    rounds_per_hour: float | None = None  # after any walking
+    ruin_allowed: float | None = None  # if the bankroll was found for it
 
 
 class TripFigures(Stored):
@@ -51,12 +60,25 @@ class TripFigures(Stored):
     drawdown_p95: float
 
 
+class Outlook(Stored):
+    """`win_p50` is the median of the trips that end ahead, and `loss_p50` of those behind."""
+
+    ahead: float
+    behind: float
+    win_p50: float | None
+    loss_p50: float | None
+    goal_rounds_p50: float | None  # of the trips that reach it
+    actual: float | None
+    actual_percentile: float | None  # the share of trips that do worse
+
+
 class Formulas(Stored):
     """None where they do not apply."""
 
     ruin_formula: float | None = None
     lifetime_ruin: float | None = None
     lifetime_ruin_se: float | None = None
+    flat_ev_per_unit_bet: float | None = None  # beside a progression's
 
 
 class FanRow(Stored):
@@ -75,6 +97,7 @@ class TripTables(Stored):
 
     fan: list[FanRow]
     paths: list[list[float]]
+    ends: str | None = optional()  # packed: each trip's final bankroll, drawdown, money bet, rounds and ending
 
 
 class Trips(Stored):
@@ -84,6 +107,7 @@ class Trips(Stored):
     plan: TripPlan
     seconds: float
     figures: TripFigures
+    outlook: Outlook | None = optional()  # new in format 3
     formulas: Formulas
     inputs: Inputs = nested()
     tables: TripTables = nested()
@@ -94,6 +118,7 @@ class Risk(Saved[Trips]):
 
     _kind, _content = "risk", Trips
     trips: int
+    bankroll: float
     ruin: float
     ruin_se: float
     ruin_formula: float | None
@@ -107,6 +132,30 @@ class Risk(Saved[Trips]):
         return series(self._document)
 
     @property
+    def ahead(self) -> float | None:
+        """The share of trips that end with a win. This and the next two are None in a result of bjsim 1.1."""
+        return self._document.get("ahead")
+
+    @property
+    def goal_rounds_p50(self) -> float | None:
+        """The median rounds to the goal, of the trips that reach it."""
+        return self._document.get("goal_rounds_p50")
+
+    @property
+    def actual_percentile(self) -> float | None:
+        """The share of trips that do worse than `actual`."""
+        return self._document.get("actual_percentile")
+
+    @property
+    def results(self) -> pd.DataFrame:
+        """One row a trip. `ended` is time, ruin, stop-loss or goal."""
+        import pandas as pd
+
+        if self._record.tables.ends is None:
+            raise InputError("This result was saved by bjsim 1.1, which did not keep its trips. Run it again.")
+        return pd.DataFrame(self._ends()).rename_axis("trip")
+
+    @property
     def percentiles(self) -> pd.DataFrame:
         """The bankroll along the trip. A trip that has ended keeps its last amount."""
         return frame(self._record.tables.fan, "rounds")
@@ -117,7 +166,28 @@ class Risk(Saved[Trips]):
 
         asked, tables = self._record.asked, self._record.tables
         caption = f"{asked.game.title}\n{asked.player.words(ramp=False)}\n{self._terms()}; ruin {percent(self.ruin)}"
-        return risk.fan(ax, to_json(tables.fan), tables.paths, caption)
+        return risk.fan(ax, to_json(tables.fan), tables.paths, self._lines(), caption)
+
+    def _lines(self) -> dict[str, float]:
+        plan = self._record.plan
+        lines = {"Start": plan.bankroll, "$0": 0.0}
+        lines |= {"Goal": plan.bankroll + plan.goal} if plan.goal else {}
+        return lines | (
+            {"Stop-loss": plan.bankroll - plan.stop_loss} if plan.stop_loss and plan.stop_loss < plan.bankroll else {}
+        )
+
+    def _ends(self) -> dict[str, Any]:
+        final, drawdown, wagered, rounds, ended = from_text(self._record.tables.ends or "")
+        money = {"result": final - self.bankroll, "final": final, "drawdown": drawdown, "wagered": wagered}
+        columns = {name: (amounts.round(6) + 0.0).tolist() for name, amounts in money.items()}
+        return columns | {"rounds": rounds.tolist(), "ended": [_ENDINGS[ending] for ending in ended.tolist()]}
+
+    def _more_files(self) -> dict[str, Callable[[], bytes]]:
+        def trips() -> bytes:
+            columns = self._ends()
+            return csv_text([columns, *zip(*columns.values(), strict=True)]).encode()
+
+        return {"trips.csv": trips} if self._record.tables.ends else {}
 
     def _terms(self) -> str:
         plan, counting = self._record.plan, self._record.asked.player.counting
@@ -143,18 +213,32 @@ class Risk(Saved[Trips]):
         return {"The bankroll along the trip": Grid(["Rounds", "Worst 5%", "25%", "Median", "75%", "Best 5%"], rows, 0)}
 
     def _own_page(self) -> Page:
-        asked, plan, figures = self._record.asked, self._record.plan, self._record.figures
-        formula = "" if self.ruin_formula is None else f"; the formula says {percent(self.ruin_formula)}"
+        asked, plan, figures, outlook = (
+            self._record.asked,
+            self._record.plan,
+            self._record.figures,
+            self._record.outlook,
+        )
+        # The formulas are for bets that never change with the luck, played to the end.
+        is_steady = plan.progression == "flat"
+        plays_on = self.ruin_formula is not None and not (plan.goal or plan.stop_loss)
+        formula = f"; the formula says {percent(self.ruin_formula)}" * plays_on
         facts = [("Ruin within the trip", share_of(self.ruin, self.trips) + formula), ("Bankroll", self._terms())]
-        if self.lifetime_ruin is not None:
+        if plan.ruin_allowed:
+            needed = f"{whole_dollars(plan.bankroll)}, for a ruin of {100 * plan.ruin_allowed:g}% at most in the trip"
+            facts.insert(0, ("Bankroll needed", needed))
+        if outlook:
+            facts[:0] = _actual_facts(outlook)
+            facts += _sides(outlook)
+        if self.lifetime_ruin is not None and is_steady:
             lifetime = chance(self.lifetime_ruin, self._record.formulas.lifetime_ruin_se)
-            facts.append(("Lifetime ruin", f"{lifetime} by the formula"))
-        for label, amount, rate in (
-            ("Goal", plan.goal, self.goal_rate),
-            ("Stop-loss", plan.stop_loss, self.stop_loss_rate),
-        ):
-            if amount is not None:
-                facts.append((f"{label} {dollars(amount)}", f"reached in {percent(rate)} of trips"))
+            facts.append(("Lifetime ruin", f"{lifetime} by the formula, for a player who never stops"))
+        if plan.goal is not None:
+            facts.append((f"Goal {dollars(plan.goal)}", f"reached in {percent(self.goal_rate)} of trips{self._wait()}"))
+        if plan.stop_loss is not None:
+            facts.append(
+                (f"Stop-loss {dollars(plan.stop_loss)}", f"reached in {percent(self.stop_loss_rate)} of trips")
+            )
         low, middle, high = map(dollars, (figures.final_p5, figures.final_p50, figures.final_p95))
         usual, rare = map(dollars, (figures.drawdown_p50, figures.drawdown_p95))
         error = "" if figures.mean_result_se is None else f" ± {dollars(figures.mean_result_se)}"
@@ -163,10 +247,43 @@ class Risk(Saved[Trips]):
             ("Final bankroll", f"median {middle}; 90% from {low} to {high}"),
             ("Largest drawdown", f"median {usual}; 1 trip in 20 over {rare}"),
         ]
+        notes, flat = [], self._record.formulas.flat_ev_per_unit_bet
         if figures.ev_per_unit_bet is not None:
-            facts.append(("EV per unit bet", with_error(figures.ev_per_unit_bet, figures.ev_per_unit_bet_se)))
-        notes = []
+            beside = "" if flat is None else f"; with flat bets it is {percent(flat, signed=True)}"
+            facts.append(("EV per unit bet", with_error(figures.ev_per_unit_bet, figures.ev_per_unit_bet_se) + beside))
+        if not is_steady:
+            notes.append(
+                "A progression changes how the results are spread. It cannot change the edge on the money bet."
+            )
         if plan.stop_loss is not None and self.ruin:
             notes.append("A trip that cannot cover the next bet is ruined, whether or not it reached the stop-loss.")
-        subtitle = f"{asked.player.words(ramp=False)}, {self.trips:,} trips of {plan.trip_rounds:,} rounds"
+        hours = (
+            plan.rounds_per_hour
+            and f" ({plan.trip_rounds / plan.rounds_per_hour:,.3g} hours at {plan.rounds_per_hour:.0f} an hour)"
+        )
+        subtitle = f"{asked.player.words(ramp=False)}, {self.trips:,} trips of {plan.trip_rounds:,} rounds{hours or ''}"
         return Page(asked.game.title, subtitle, facts, [], notes)
+
+    def _wait(self) -> str:
+        rounds, pace = self.goal_rounds_p50, self._record.plan.rounds_per_hour
+        return f", half of those within {rounds:,.0f} rounds ({rounds / pace:,.1f} hours)" if rounds and pace else ""
+
+
+def _sides(outlook: Outlook) -> list[tuple[str, str]]:
+    sides = (("Ends ahead", outlook.ahead, outlook.win_p50), ("Ends behind", outlook.behind, outlook.loss_p50))
+    return [
+        (label, f"in {percent(share, 1)} of trips" + (f", typically by {dollars(usual)}" if usual else ""))
+        for label, share, usual in sides
+    ]
+
+
+def _actual_facts(outlook: Outlook) -> list[tuple[str, str]]:
+    if outlook.actual is None or (place := outlook.actual_percentile) is None:
+        return []
+    result = f"{'Winning' if outlook.actual >= 0 else 'Losing'} {whole_dollars(abs(outlook.actual))}"
+    side, share = ("worse", place) if place < 0.5 else ("better", 1 - place)
+    verdict = (
+        "That is ordinary luck." if share >= _UNUSUAL else "That is rare: check the rules, the bets and your play."
+    )
+    how_many = f"{percent(share, 1)} of these trips do" if share else "none of these trips does"
+    return [("Your result", f"{result}: {how_many} {side}. {verdict}")]

@@ -2,7 +2,15 @@
 
 from bjsim.answers.asked import AskedOfPlayer, Inputs
 from bjsim.answers.figures import CutRow, Earnings, Figures, RunTables, WithSideBets
-from bjsim.answers.phrases import count_grid, money_facts, pay_words, quality_fact, score_words
+from bjsim.answers.phrases import (
+    N0_AND_SCORE,
+    count_grid,
+    in_a_sentence,
+    money_facts,
+    pay_words,
+    quality_fact,
+    score_words,
+)
 from bjsim.confidence import decimals, errors_for
 from bjsim.display.money import dollars
 from bjsim.display.page import Grid, Page, counted, percent, with_error
@@ -26,7 +34,8 @@ class Run(Stored):
 def run_page(run: Run) -> Page:
     """The edge first."""
     figures, player = run.figures, run.asked.player
-    facts = [] if figures.house_edge is None else [("House edge", _edge(figures.house_edge, figures))]
+    facts = [] if figures.house_edge is None else [_headline(figures.house_edge, run)]
+    facts += [in_a_sentence(run.money, figures.mean_bet)] if run.money else []
     facts += [
         ("EV per round", f"{with_error(figures.ev, figures.ev_se)}  {_error_note(figures)}"),
         ("Deviation", "-" if figures.sd is None else f"{figures.sd:.3f} units per round"),
@@ -43,6 +52,7 @@ def run_page(run: Run) -> Page:
     if run.money:
         facts += money_facts(run.money)
         notes += ["The money has the side bets in. The edge, N0 and SCORE are the main bet's."] * bool(aside)
+    notes += [N0_AND_SCORE] * bool(figures.counted and figures.quality.n0)
     return Page(run.asked.game.title, f"{player.words()}, {counted(figures.rounds, 'round')}", facts, grids, notes)
 
 
@@ -80,14 +90,21 @@ def more_grids(run: Run) -> dict[str, Grid]:
     return grids
 
 
-def _edge(edge: float, figures: Figures) -> str:
+def _headline(house_edge: float, run: Run) -> tuple[str, str]:
+    """A counter's edge is on the money bet, and is not the game's."""
+    if run.figures.counted:
+        return "Player's edge", _edge(-house_edge, run.figures, signed=True).replace("  (", " of the money bet  (")
+    return "House edge", _edge(house_edge, run.figures, signed=False)
+
+
+def _edge(edge: float, figures: Figures, *, signed: bool) -> str:
     if figures.ev_se is None:
-        return f"{percent(edge)}  (too few rounds to trust)"
+        return f"{percent(edge, signed=signed)}  (too few rounds to trust)"
     if not figures.ev_se:
-        return percent(edge, 4)
+        return percent(edge, 4, signed=signed)
     error = figures.ev_se / figures.mean_bet
     reach = errors_for(0.95, figures.shoes) * error
-    low, middle, high = (percent(edge + side * reach, decimals(error)) for side in (-1, 0, 1))
+    low, middle, high = (percent(edge + side * reach, decimals(error), signed=signed) for side in (-1, 0, 1))
     return f"{middle}  (95% interval {low} to {high})"
 
 
@@ -121,11 +138,10 @@ def _counting_facts(run: Run) -> list[tuple[str, str]]:
         return []
     spots = count.mean_spots or run.asked.player.spots
     flat = with_error(count.flat_ev / spots, count.flat_ev_se and count.flat_ev_se / spots)
-    ramped = percent(None if figures.house_edge is None else -figures.house_edge, 3, signed=True)
     correlations = f"betting {count.betting_correlation:.2f}, insurance {count.insurance_correlation:.2f}"
     return [
         ("Count's correlations", correlations),
-        ("Player's edge", f"{ramped} with the ramp, {flat} with flat bets"),
+        ("With flat bets", f"the player's edge would be {flat}"),
         ("Mean bet", f"{figures.mean_bet:.3f} units of {dollars(run.money.unit)}"),
         quality_fact(figures.quality, run.money.rounds_per_hour),
     ]

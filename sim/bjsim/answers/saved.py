@@ -87,6 +87,10 @@ class Saved(Presented, Generic[Content]):
         """The other CSV files, by their names without the suffix."""
         return {}
 
+    def _more_files(self) -> dict[str, Callable[[], bytes]]:
+        """How to make any that are neither tables of figures nor charts."""
+        return {}
+
     def _more_grids(self) -> dict[str, Grid]:
         """Tables that the report has beyond the page's, by heading."""
         return {}
@@ -125,7 +129,8 @@ def files_of(result: Saved[Any]) -> dict[str, Callable[[], bytes]]:
         RESULT: lambda: (json.dumps(result._document, indent=1, allow_nan=False) + "\n").encode()
     }
     tables = {"summary": result._csv_rows()} | result._more_tables()
-    return files | {f"{name}.csv": partial(table, rows) for name, rows in tables.items()} | pictures | {REPORT: report}
+    files |= {f"{name}.csv": partial(table, rows) for name, rows in tables.items()}
+    return files | result._more_files() | pictures | {REPORT: report}
 
 
 def flat_rows(rows: Sequence[Stored | Document]) -> list[Document]:

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from bjsim.answers.asked import Asked, Inputs
+from bjsim.answers.asked import Asked, GameNamed, Inputs
 from bjsim.answers.betting import Priced
-from bjsim.answers.phrases import ramp_in_words, score_words
+from bjsim.answers.phrases import N0_AND_SCORE, ramp_in_words, score_words
+from bjsim.answers.players import card_of, play_of
 from bjsim.answers.saved import Saved, flat_rows, frame
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, counted, percent
+from bjsim.errors import InputError, unknown, warn
+from bjsim.player.indices import indices_as_csv
 from bjsim.storage.formats import Document
 from bjsim.storage.stored import Stored, nested, optional
 
@@ -21,7 +24,8 @@ if TYPE_CHECKING:
 
 _MOST_DETAILED = 10
 _NOTES = [
-    "N0 and SCORE are those of the ramp shown, which the bankroll and the limits may have shrunk from the best.",
+    N0_AND_SCORE,
+    "Both are those of the ramp shown, which the bankroll and the limits may have shrunk from the best.",
     "A figure after ± is one standard error. Pace is rounds an hour; ruin is over a lifetime.",
 ]
 
@@ -36,6 +40,7 @@ class Scouted(Stored):
     win_per_hour_se: float | None
     seconds: float
     too_close_to: str | None = None
+    pace: float | str | None = None  # as --rounds-per-hour takes it: at the table, before any walking
 
 
 class ScoutInputs(Stored):
@@ -74,6 +79,59 @@ class Scouting(Saved[Ranking]):
         from bjsim.display.plots import scout
 
         return scout.wins(ax, self._csv_rows(), self._terms())
+
+    def plot_card(self, table: str | None = None) -> Figure:
+        """The card to carry to the best table, or to another by its name."""
+        chosen = self._table(table)
+        priced, inputs = chosen.priced, self._inputs(chosen)
+        if inputs is None:
+            raise InputError("This scout was saved by bjsim 1.1, without its plays. Use strategy show --from.")
+        warnings = self.warnings + [priced.note] * bool(priced.note)
+        return card_of(priced.game, priced.player, inputs, priced.money.unit, warnings, chosen.name)
+
+    def _table(self, name: str | None) -> Scouted:
+        tables = {table.name.lower(): table for table in reversed(self._record.tables)}
+        exactly = next((one for one in self._record.tables if name in (one.name, None)), None)
+        if (found := exactly or tables.get(str(name).strip().lower())) is None:
+            raise unknown("table", name, [table.name for table in self._record.tables])
+        return found
+
+    def _inputs(self, table: Scouted) -> Inputs | None:
+        return (self._record.inputs.players or {}).get(table.name)
+
+    def _plan(self, table: str | None) -> tuple[GameNamed, dict[str, Any]]:
+        """For `like=`."""
+        chosen, typed = self._table(table), self._record.asked.typed.options
+        priced, money = chosen.priced, chosen.priced.money
+        if not priced.within_risk:
+            warn(f"{chosen.name} did not fit the risk that it was scouted for. {priced.note}".strip())
+        options = play_of(priced.game, priced.player, self._inputs(chosen))
+        options |= {name: typed.get(name) for name in ("spread", "chip", "sit_out_below", "most_spots")}
+        options |= {
+            "table_min": chosen.min or typed.get("table_min"),
+            "table_max": chosen.max or typed.get("table_max"),
+        }
+        options |= {
+            "bankroll": self.bankroll,
+            "unit": money.unit,
+            "rounds_per_hour": chosen.pace or money.rounds_per_hour,
+        }
+        options["walk_minutes"] = money.walking and money.walking.walk_minutes
+        if not priced.player.counting:  # whose one bet is then the unit
+            options["unit"] = money.unit * priced.by_count[0].bet
+        return priced.game, {name: value for name, value in options.items() if value is not None}
+
+    def _more_files(self) -> dict[str, Callable[[], bytes]]:
+        from bjsim.display.plots.style import picture
+
+        best = self._record.tables[0]
+        inputs, game = self._inputs(best), best.priced.game
+        if inputs is None or not game.is_at_hand:
+            return {}
+        files: dict[str, Callable[[], bytes]] = {"card.pdf": lambda: picture(self.plot_card, ".pdf")}
+        if indices := play_of(game, best.priced.player, inputs).get("indices"):
+            files["indices.csv"] = lambda: indices_as_csv(indices)
+        return files
 
     def _terms(self) -> str:
         return (

@@ -5,15 +5,20 @@ from __future__ import annotations
 import html
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from bjsim.answers.charts import assumed, chart_grids
+from bjsim.answers.figures import Earnings
+from bjsim.answers.phrases import in_a_sentence
+from bjsim.display.money import dollars
 from bjsim.display.page import Grid, Page, Shown, exactly, percent
 from bjsim.errors import InputError
 from bjsim.inputs.grid import scalars
 from bjsim.player.chart import Strategy, legend_of
+from bjsim.player.errors import Errors
+from bjsim.player.statement import errors_in_words
 from bjsim.rulebook.cards import VALUES, name_of
 from bjsim.rulebook.rules import Rules, describe, game_of, read_of
 from bjsim.solver.charts import Mistake
@@ -26,6 +31,16 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+class Posed(NamedTuple):
+    """What was asked, beside the rules and the chart."""
+
+    pool: Pool
+    is_audit: bool
+    first_card: int | None
+    errors: Errors | None
+    money: Earnings
+
+
 @dataclass(frozen=True)
 class Solution:
     """Exact figures for the first round from a shoe. Only a chart that says so insures."""
@@ -36,10 +51,14 @@ class Solution:
     chart_ev: float  # with `strategy`
     basic_ev: float  # with the best total-dependent chart
     seconds: float
-    _pool: Pool = field(repr=False)
+    flawless_ev: float = field(repr=False)  # `chart_ev`, but for any errors
     _mistakes: list[Mistake] = field(repr=False)
-    _is_audit: bool = field(repr=False)
-    _first_card: int | None = field(repr=False)
+    _posed: Posed = field(repr=False)
+
+    @property
+    def win_per_hour(self) -> float:
+        """`chart_ev`, in money."""
+        return self._posed.money.win_per_hour
 
     @property
     def mistakes(self) -> pd.DataFrame:
@@ -74,8 +93,14 @@ class Solution:
         """What `bjsim solve --format json` prints."""
         figures: dict[str, Any] = {"game": self.rules.game, "rules": str(self.rules), "strategy": self.strategy.name}
         figures |= {"ev": self.ev, "chart_ev": self.chart_ev, "basic_ev": self.basic_ev, "seconds": self.seconds}
-        figures["shoe"] = None if self._pool.endless else list(self._pool.cards)
-        figures |= {"hole_card": read_of(self.rules), "first_card": self._first_card and name_of(self._first_card)}
+        figures["shoe"] = None if self._posed.pool.endless else list(self._posed.pool.cards)
+        figures |= {
+            "hole_card": read_of(self.rules),
+            "first_card": self._posed.first_card and name_of(self._posed.first_card),
+        }
+        money, errors = self._posed.money, self._posed.errors
+        figures |= {"unit": money.unit, "rounds_per_hour": money.rounds_per_hour, "win_per_hour": money.win_per_hour}
+        figures |= {"errors": errors.name, "unasked": errors.unasked, "flawless_ev": self.flawless_ev} if errors else {}
         figures["mistakes"] = self._mistake_records()
         figures["by_rule"] = [step._asdict() for step in self._by_rule]
         if dealer:
@@ -100,7 +125,7 @@ class Solution:
         if game is None or not game.dealer_table():
             raise InputError(f"In {self.rules.game} the dealer has no fixed outcomes. Ask this of a casino game.")
         layout, records = layout_for(self.rules), []
-        by_showing = layout.dealers[0][0].outcomes(self._pool, np.zeros((1, 10), int))[0]
+        by_showing = layout.dealers[0][0].outcomes(self._posed.pool, np.zeros((1, 10), int))[0]
         upcards = np.array([showing.column for showing in layout.showings])
         for upcard, heading in zip(game.columns.numbers, game.columns.names, strict=True):
             chances = by_showing[:, upcards == upcard].sum(1)
@@ -111,40 +136,46 @@ class Solution:
 
     @cached_property
     def _by_rule(self) -> list[RuleEffect]:
-        given = ["this shoe"] * (self._pool != pool_of(self.rules))
-        given += [f"a first card of {name_of(self._first_card)}"] if self._first_card else []
+        given = ["this shoe"] * (self._posed.pool != pool_of(self.rules))
+        given += [f"a first card of {name_of(self._posed.first_card)}"] if self._posed.first_card else []
         return ev_by_rule(self.rules, self.ev, " and ".join(given))
 
     @cached_property
     def _removal(self) -> dict[str, float]:
-        if self._pool.endless:
+        if self._posed.pool.endless:
             raise InputError("Removing a card from an infinite deck changes nothing. Give a number of decks.")
         effects = {}
         for value in VALUES:
-            if self._pool.cards[value - 1] > (value == self._first_card):
-                tree = Tree(self.rules, self._pool.without([value]))
-                effects[name_of(value)] = tree.ev(tree.best(), self._first_card) - self.ev
+            if self._posed.pool.cards[value - 1] > (value == self._posed.first_card):
+                tree = Tree(self.rules, self._posed.pool.without([value]))
+                effects[name_of(value)] = tree.ev(tree.best(), self._posed.first_card) - self.ev
         return effects
 
 
 def show_solution(solution: Solution, *, dealer: bool, removal: bool) -> Shown:
     """With the chart, if it was solved; else with its wrong cells."""
     chart, figures = solution.strategy, solution.to_dict(dealer=dealer, removal=removal)
-    facts = [(f"EV of {chart.name}", exactly(solution.chart_ev))]
-    facts += [("EV of basic", exactly(solution.basic_ev))] * (chart.name != "basic" or solution._is_audit)
+    facts, money = [(f"EV of {chart.name}", exactly(solution.flawless_ev))], solution._posed.money
+    if errors := solution._posed.errors:
+        cost = (solution.flawless_ev - solution.chart_ev) * money.unit * money.rounds_per_hour
+        facts.insert(0, ("EV with the errors", f"{exactly(solution.chart_ev)}; they cost {dollars(cost)} an hour"))
+    facts += [("EV of basic", exactly(solution.basic_ev))] * (chart.name != "basic" or solution._posed.is_audit)
     facts.append(("EV of perfect play", f"{exactly(solution.ev)}  (composition-dependent)"))
+    if not solution._posed.first_card:
+        facts.append(in_a_sentence(money))
     panels, legend = chart_grids(chart, solution.rules, {})
     grids, notes = _grids(solution, dealer, removal), [legend]
-    if solution._is_audit:
+    if solution._posed.is_audit:
         facts.append(("Wrong cells", str(len(solution._mistakes))))
         notes = assumed(chart.assumptions)
     else:
         grids += panels
-    is_whole = solution._pool == pool_of(solution.rules)
-    shoe = "" if is_whole else f" of the shoe {','.join(map(str, solution._pool.cards))}"
+    is_whole = solution._posed.pool == pool_of(solution.rules)
+    shoe = "" if is_whole else f" of the shoe {','.join(map(str, solution._posed.pool.cards))}"
     insuring = "insuring only as the chart says" if "Y" in legend_of(chart) else "never insuring"
-    first = f", with a first card of {name_of(solution._first_card)}" if solution._first_card else ""
-    subtitle = f"Exact, off the top{shoe}{first}, {insuring}; {solution.seconds:.2f} s"
+    first = f", with a first card of {name_of(solution._posed.first_card)}" if solution._posed.first_card else ""
+    erring = f"; {errors_in_words(errors.name, errors.unasked)}" if errors else ""
+    subtitle = f"Exact, off the top{shoe}{first}, {insuring}{erring}; {solution.seconds:.2f} s"
     # In CSV the summary is on every row: one for each wrong cell, each upcard and each removed card.
     rows = solution._mistake_records() + (solution._dealer_records() if dealer else [])
     rows += [{"removed": card, "effect": effect} for card, effect in (solution._removal if removal else {}).items()]

@@ -28,10 +28,14 @@ class Odds(NamedTuple):
 
     @classmethod
     def of(cls, run: Run, cut: int | None) -> Odds:
-        """With only the rounds that start before `cut`."""
+        """With only the rounds that start before `cut`. Those whose bets cover has bent go with the unbent."""
         figures, stances, by_depth = run.figures, run.tables.stances, run.tables.by_depth
         if stances and by_depth and cut:
-            return _odds_from(stances, _sums_by_cut(by_depth, cut, len(stances))[:, -1], figures.shoes)
+            sums, first = _sums_by_cut(by_depth, cut, len(stances))[:, -1], dict[tuple[int, bool], int]()
+            pooled = np.zeros_like(sums)
+            for place, stance in enumerate(stances):
+                pooled[:, first.setdefault((stance.true_count, stance.seated), place)] += sums[:, place]
+            return _odds_from(stances, pooled, figures.shoes)
         # Format 1 has its own cut alone, and nobody who watches. A run without a count is all at a count of 0.
         flat = [CountRow(true_count=0, spread=_spread_of(run), frequency=1, bet=1)]
         rows = figures.counted.by_count if figures.counted else flat

@@ -19,6 +19,7 @@ from bjsim.engine.kernel.memory import Array
 from bjsim.errors import InputError, warn
 from bjsim.inputs.numbers import Number
 from bjsim.player.ramps import Ramp, RampStep
+from bjsim.player.systems import bends_bets
 from bjsim.rulebook.rules import check_room, read_cut
 
 _FIT_ERROR = 0.05  # of the EV. With more, the fit follows the noise, and its SCORE is off by a tenth or more
@@ -70,10 +71,7 @@ class Pricer:
         if priced.ev <= 0:
             note = "No ramp within this spread beats the game. Try a wider spread, sitting out, or a deeper cut."
         elif found.merit[0] == 1:
-            note = (
-                f"Even with a least bet of {whole_dollars(bounds.limits.lowest * bounds.chip)}, this bankroll is too "
-                "small for that risk. This is the least risky ramp. Bring more money, or find a lower minimum."
-            )
+            note = too_risky(bounds)
         return replace(priced, note=note, within_risk=found.merit[0] == 2 if bounds.bankroll else None)
 
     def priced(
@@ -94,6 +92,9 @@ class Pricer:
         )
         if is_as_dealt and not fitted and run.figures.estimator == "expected":
             ev, error = run.figures.ev, run.figures.ev_se  # which also has the luck of the counts taken out
+        mean_bet = math.fsum(rounds * bets * spots)
+        if is_as_dealt and player.counting and bends_bets((player.counting.cover or "").split(",")):
+            ev, error, sd, mean_bet = run.figures.ev, run.figures.ev_se, run.figures.sd or 0, run.figures.mean_bet
         money = self._pace.earnings(ev, sd, unit, math.fsum(hours), self._walks and self._walks / math.fsum(terms[0]))
         quality = Quality.of(ev, sd)
         return Priced(
@@ -108,7 +109,7 @@ class Pricer:
             ev_se=error,
             sd=sd,
             quality=quality,
-            mean_bet=math.fsum(rounds * bets * spots),
+            mean_bet=mean_bet,
             played_rate=math.fsum(rounds[bets > 0]),
             money=money,
             hours_to_n0=quality.n0 and quality.n0 / money.rounds_per_hour,
@@ -152,6 +153,14 @@ class Pricer:
                 CountRow(true_count=count, spread=spread, frequency=frequency, bet=bet, spots=own, played_rate=played)
             )
         return by_count
+
+
+def too_risky(bounds: Bounds) -> str:
+    """The note on a ramp that wins, but is over the risk."""
+    return (
+        f"Even with a least bet of {whole_dollars(bounds.limits.lowest * bounds.chip)}, this bankroll is too "
+        "small for that risk. This is the least risky ramp. Bring more money, or find a lower minimum."
+    )
 
 
 def exposure(

@@ -63,9 +63,14 @@ def read_kelly(kelly: Number | None, ruin: Number | None) -> float | None:
         raise InputError("A Kelly fraction and a risk of ruin each set the size of the bets. Give one.")
     if ruin is None:
         return None if kelly is None else positive(kelly, "The Kelly fraction", "0.5")
+    return -2 / math.log(read_ruin(ruin))  # lifetime ruin is exp(-2 / fraction)
+
+
+def read_ruin(ruin: Number) -> float:
+    """A chance that is neither 0 nor 1."""
     if (chance := positive(ruin, "The risk of ruin", "5%")) >= 1:
         raise InputError(f"The risk of ruin must be below 100%, such as 5% or 0.05, not {ruin}.")
-    return -2 / math.log(chance)  # lifetime ruin is exp(-2 / fraction)
+    return chance
 
 
 def read_table_limits(table_min: Number | None, table_max: Number | None) -> tuple[float, float]:

@@ -7,12 +7,12 @@ import click
 import bjsim
 from bjsim.cli import options
 from bjsim.cli.output import note, show
-from bjsim.cli.saving import finished_or_partial, work_and_save
+from bjsim.cli.saving import work_and_save
 from bjsim.display.page import shown
 from bjsim.errors import InputError
 from bjsim.inputs.files import check_new_file
 from bjsim.rulebook.rules import describe, read_of
-from bjsim.work.options import Play, Running, Sizing, Stakes, Trip, names_in
+from bjsim.work.options import Play, Running, Sizing, Stakes, Trip
 
 _ONLY_FOR_FITTING = ("spread", "chip", "sit_out_below", "most_spots")
 _SIDE_BETS = ("side_bet", "side_ramp")
@@ -22,59 +22,40 @@ _SIDE_BETS = ("side_bet", "side_ramp")
 @click.argument("folder", required=False)
 @options.flags(Sizing)
 @options.text("--ramp", metavar="COUNT:BET,...", help="Price this ramp instead of finding the best.")
-@options.together(options.flags(Stakes), options.dealt_game)
+@options.together(options.flags(Stakes), options.dealt_game, options.plan)
 @options.together(options.flags(Play, Running, but=["ramp", "resume", *_SIDE_BETS]), options.output_format)
 def ramp(folder: str | None, style: str, **typed: Any) -> None:
     """Find the bets that win most within your risk, or price a ramp.
 
     FOLDER is a saved run with a count: then nothing is dealt, and --penetration is any cut up to the run's own.
     Without it the game is dealt first, with hi-lo unless --count says otherwise. --ramp with --ruin and
-    no --bankroll gives the bankroll that the ramp needs.
+    no --bankroll gives the bankroll that the ramp needs. With --from the plan's bets are priced, unless a
+    --bankroll or a --spread asks for new ones.
 
     \b
     Examples:
       bjsim ramp --indices solved-18 --spread 25-300 --bankroll 20000 --ruin 5%
       bjsim ramp results/counted --ramp 0:1,2:4,4:8 --unit 25 --ruin 5%
     """
-    from bjsim.betting.earnings import Pace
-    from bjsim.betting.sizing import read_sizing
-    from bjsim.studies.ramp import read_pricing
+    given = options.given(typed)
+    fits = given.keys() & set(_ONLY_FOR_FITTING)
+    if "like" in given and folder is not None:
+        raise InputError("FOLDER and --from each settle the game. Give one.")
+    if "like" in given and not fits and given.keys() & {"ramp", "unit", "bankroll"} != {"bankroll"}:
+        from bjsim.work.plans import has_a_ramp
 
-    betting = options.given({name: typed.pop(name) for name in ("ramp", "unit", *names_in(Sizing))})
-    shared = options.given({name: typed.pop(name) for name in ("rounds_per_hour", "walk_minutes")})
-    prices = "ramp" in betting
-    if any(name in betting for name in (_ONLY_FOR_FITTING if prices else ["unit"])):
+        prices = "ramp" in given or has_a_ramp(given["like"], given.get("table"))
+    else:
+        prices = "ramp" in given
+    if fits if prices else "unit" in given:
         raise InputError(
             "--ramp and --unit price given bets; --spread, --chip, --sit-out-below and "
             "--most-spots find new ones. Choose one kind."
         )
-    Pace.read(shared.get("rounds_per_hour"), shared.get("walk_minutes"))
-    most_spots = None if prices else read_sizing(Sizing(**betting)).most_spots
-    if prices:
-        read_pricing(**betting)
-    if folder is None:
-        result = _dealt_for_ramp(typed | shared, betting.get("ramp"), most_spots)
-    else:
-        shared |= options.given({"penetration": typed.pop("penetration")})
-        if extra := options.given(typed):
-            name = next(iter(extra)).replace("executor", "scheduler").replace("_", "-")
-            raise InputError(
-                f"The saved result settles the game, so --{name} does not apply. Leave out one or the other."
-            )
-        result = bjsim.load(folder)
-    found = bjsim.price_ramp(result, **betting | shared) if prices else bjsim.best_ramp(result, **betting | shared)
+    found = (bjsim.price_ramp if prices else bjsim.best_ramp)(folder, progress=True, **given)
     show(style, shown(found))
-    if folder is None and result.partial:
+    if folder is None and found.to_dict()["partial"]:
         raise SystemExit(130)
-
-
-def _dealt_for_ramp(typed: dict[str, Any], ramp: str | None, most_spots: int | None) -> Any:
-    from bjsim.rulebook.rules import check_seats
-
-    rules = options.take_rules(typed)
-    check_seats(rules, typed["others"] or 0, most_spots or 1)
-    usual: dict[str, Any] = {"count": "hi-lo", "estimator": "expected", "ramp": ramp}
-    return finished_or_partial(lambda: bjsim.simulate(rules, progress=True, **usual | options.given(typed)))
 
 
 @click.command(epilog=options.RULE_WORDS)
@@ -98,7 +79,7 @@ def scout(file: str, **typed: Any) -> None:
 
 
 @click.command(epilog=options.RULE_WORDS)
-@options.flags(Trip)
+@options.together(options.flags(Trip), options.flags(Stakes, but=["unit"]), options.plan)
 @options.together(
     options.dealt_game, options.flags(Play, Running, but=["hands", "precision", "estimator"]), options.output_format
 )
@@ -110,9 +91,10 @@ def risk(**typed: Any) -> None:
     Examples:
       bjsim risk --bankroll 500 --unit 10 --rounds 400 --out results/weekend
       bjsim risk --progression martingale --table-max 500 --goal 200
+      bjsim risk --from results/tables --hours 30 --ruin 5%
     """
-    rules, unsaved = options.take_rules(typed), typed["out"] is None
-    work_and_save("risk", typed | {"no_save": unsaved}, lambda **rest: bjsim.risk(rules, **rest))
+    unsaved = typed["out"] is None
+    work_and_save("risk", typed | {"no_save": unsaved}, bjsim.risk)
     if unsaved and typed["style"] == "table":
         note("\nAdd --out DIR to save this with a fan chart.")
 
@@ -127,7 +109,8 @@ def risk(**typed: Any) -> None:
 def indices(style: str, out: str | None, **typed: Any) -> None:
     """Generate the index plays of a count, ranked by what each is worth.
 
-    The count is hi-lo unless --count says otherwise. With --ramp, a play is worth more at big bets.
+    The count is hi-lo unless --count says otherwise. The ranking is at flat bets, or at those of --ramp.
+    --indices solved-18 ranks at the run's ramp, or else at a 1-12 spread, and so keeps other plays.
 
     \b
     Example:
@@ -146,6 +129,8 @@ def indices(style: str, out: str | None, **typed: Any) -> None:
     counter = CardCounter.at(rules, typed["count"] or "hi-lo", **judging)
     bets = f"the ramp {typed['ramp']}" if typed["ramp"] else "flat bets"
     about = f"departures from basic, ranked by their worth at {bets}"
+    if not typed["ramp"]:
+        about += ". solved-18 ranks them at a 1-12 ramp instead, or at the run's own; --ramp does so here"
     named = {"game": rules.game, "rules": str(rules), "penetration": rules.cut, "hole_card": read_of(rules)}
     show(style, show_indices(found, counter, describe(rules), about, named))
     if out is not None:

@@ -85,6 +85,7 @@ for _command in (
     counting.risk,
     counting.indices,
     playing.play,
+    playing.drill,
     playing.replay,
 ):
     main.add_command(_command)

@@ -89,6 +89,17 @@ def take_rules(options: dict[str, Any]) -> Rules:
     return declared.take_rules(options.pop("rules"), options)
 
 
+def take_plan(typed: dict[str, Any]) -> dict[str, Any]:
+    """For a command that has no study: what was typed over any plan, with the game as `rules`."""
+    like, table = typed.pop("like"), typed.pop("table")
+    if like is None and table is None:
+        return {"rules": take_rules(typed)} | typed
+    from bjsim.work.plans import with_plan
+
+    unset = dict.fromkeys(name for name in typed if name not in declared.RULE_KEYWORDS)
+    return unset | with_plan(like, table, typed, typed)
+
+
 which_game = text(
     "--game", metavar="NAME|FILE.py", help=f"{', '.join(all_games())}, or your own.  [default: {USUAL_GAME}]"
 )
@@ -102,6 +113,10 @@ read_game = together(
 )
 dealt_game = together(
     read_game, text("--penetration", metavar="CUT", help="75%, 0.75, 4.5/6, or a number of cards.  [default: 75%]")
+)
+plan = together(
+    text("--from", "like", metavar="FOLDER", help="Take the game, player and bets of a saved run or scout."),
+    text("--table", metavar="NAME", help="With --from, another of a scout's tables than the best."),
 )
 shoe = text("--shoe", metavar="COUNTS", help="Ten counts of cards, ace first, in place of the full shoe.")
 chart_out = text("--out", metavar="FILE", help="Save the chart as .csv, or draw it as .png, .svg or .pdf.")

@@ -1,4 +1,4 @@
-"""`play` and `replay`."""
+"""`play`, `drill` and `replay`."""
 
 from typing import Any
 
@@ -6,14 +6,19 @@ import click
 
 import bjsim
 from bjsim.cli import options
-from bjsim.cli.output import show
+from bjsim.cli.output import note, show
+from bjsim.display.page import shown
 from bjsim.errors import InputError, warn
-from bjsim.inputs.numbers import whole
-from bjsim.work.options import Play
+from bjsim.inputs.numbers import positive, whole
+from bjsim.storage.folder import check_unused
+from bjsim.work.options import Play, Stakes
+
+_MOST_SECONDS_A_CARD = 60
+_BY_THE_COUNT = ("start", "indices", "true_count", "deck_estimate", "ramp", "cover")
 
 
 @click.command(epilog=options.RULE_WORDS)
-@options.together(options.dealt_game, options.seed)
+@options.together(options.dealt_game, options.plan, options.seed)
 @options.text("--cards", metavar="CARDS", help='Stack the shoe, as "A 6 K 5".')
 @options.text("--java-seed", metavar="N", help="In twentyone, draw as java.util.Random(N) does.")
 @options.text("--bankroll", metavar="MONEY", help="What you start with.  [default: 100]")
@@ -22,14 +27,16 @@ from bjsim.work.options import Play
 @options.text("--rounds", metavar="N", help="Stop after so many.")
 @click.option("--setup", is_flag=True, help="Ask for a name and the rules first.")
 @click.option("--coach", is_flag=True, help="Point out wrong moves, and what they cost.")
-@options.flags(Play, only=["count", "start", "indices", "true_count", "deck_estimate", "side_bet"])
+@options.flags(Play, only=[*_BY_THE_COUNT, "count", "others", "side_bet"])
+@options.flags(Stakes, only=["unit"])
 @options.text("--side-stake", metavar="MONEY", help="What goes on each side bet.  [default: the main bet]")
 @click.option("--quiz", is_flag=True, help="Ask for the running count instead of showing it.")
 def play(**typed: Any) -> None:
     """Play at a table in the terminal.
 
     At any prompt: b for the bankroll, ? for a hint, q to leave. With --count the coach and the hints go by
-    the indices solved for that count and game, unless --indices names others, or none.
+    the indices solved for that count and game, unless --indices names others, or none. With --ramp
+    the coach checks the bets too.
 
     \b
     Examples:
@@ -38,12 +45,18 @@ def play(**typed: Any) -> None:
       bjsim play --game showdown --name Ada
     """
     from bjsim.cli.prompts import sit_down
+    from bjsim.training.coach import COACHED
 
-    rules = options.take_rules(typed)
-    if typed["count"] is None and any(
-        typed[name] for name in ("indices", "start", "true_count", "deck_estimate", "quiz")
-    ):
-        raise InputError("Indices, true counts and the quiz go by a count. Add one, such as --count hi-lo.")
+    is_planned = typed["like"] is not None
+    typed = options.take_plan(dict.fromkeys(COACHED) | typed)
+    rules = typed.pop("rules")
+    if typed["count"] is None and any(typed[name] for name in (*_BY_THE_COUNT, "quiz")):
+        raise InputError("Indices, true counts, ramps and the quiz go by a count. Add one, such as --count hi-lo.")
+    if typed["unit"] is not None and typed["ramp"] is None:
+        typed["bet"] = typed["bet"] or typed["unit"]
+    if is_planned and typed["count"] is not None:
+        typed["indices"] = typed["indices"] or "none"
+    typed["coach"] = typed["coach"] or typed["ramp"] is not None
     if typed["side_stake"] is not None and typed["side_bet"] is None:
         raise InputError("--side-stake sizes a side bet. Add one, such as --side-bet 21+3.")
     if typed["seed"] is not None and (typed["cards"] is not None or typed["java_seed"] is not None):
@@ -51,6 +64,53 @@ def play(**typed: Any) -> None:
     if typed["rounds"] is not None:
         typed["rounds"] = whole(typed["rounds"], "Rounds", 1, 10**15)
     raise SystemExit(sit_down(rules, typed))
+
+
+@click.command(epilog=options.RULE_WORDS)
+@click.argument("kind", metavar="[plays|indices|count|bets]", required=False)
+@options.text("--questions", metavar="N", help="How many.  [default: 25]")
+@click.option("--report", is_flag=True, help="Ask nothing: say how you do, and what your mistakes cost.")
+@options.text("--record", metavar="FILE", help="Where the answers are kept.  [default: in your data folder]")
+@options.text("--pace", metavar="SECONDS", help="How long the count drill shows each card.  [default: 1]")
+@options.text("--cards", metavar="N", help="How many it shows for a question.  [default: 10]")
+@options.together(options.dealt_game, options.plan, options.seed)
+@options.flags(Play, only=["strategy", "count", "start", "indices", "true_count", "deck_estimate", "ramp"])
+@options.together(options.flags(Stakes, but=["walk_minutes"]), options.output_format)
+@options.text("--out", metavar="DIR", help="With --report, save it with the chart coloured by your errors.")
+def drill(report: bool, pace: str | None, style: str, out: str | None, **typed: Any) -> None:
+    """Practise what pays most to learn, and keep the answers.
+
+    One key answers; q stops. The record serves as --errors for any other command.
+
+    \b
+    Examples:
+      bjsim drill --rules h17
+      bjsim drill indices --from results/tables
+      bjsim drill --rules h17 --report
+    """
+    from bjsim.cli.practice import Practice
+
+    given, status = options.given(typed), 0
+    seconds = positive(pace or 1, "--pace", "0.5")
+    if seconds > _MOST_SECONDS_A_CARD:
+        raise InputError(f"--pace is the seconds for each card, up to {_MOST_SECONDS_A_CARD}; not {pace}.")
+    if out is not None:
+        check_unused(out)
+    asking = {name: given.pop(name) for name in ("questions", "cards") if name in given}
+    if report and (asking or pace):
+        warn("--report asks nothing, so --questions, --cards and --pace have no effect.")
+    elif pace and str(typed["kind"]).lower() != "count":
+        warn("--pace is for the count drill, so it has no effect.")
+    if not report:
+        practice = Practice(sitting := bjsim.drill(**given, **asking), seconds, on_stderr=style != "table")
+        status = practice.sit()
+        practice.sum_up()
+        given["record"] = sitting.record if sitting.record.exists() else None
+    if report or style != "table" or out is not None:
+        show(style, shown(found := bjsim.drill_report(**given)))
+        if out is not None:
+            note(f"Saved in {found.save(out)}")
+    raise SystemExit(status)
 
 
 @click.command(epilog=options.RULE_WORDS)

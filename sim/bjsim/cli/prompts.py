@@ -14,7 +14,16 @@ from bjsim.rulebook.descriptions import special_rules
 from bjsim.rulebook.rules import Rules, describe, game_of
 from bjsim.table.table import ACTION_WORDS, Table, is_free, side_bets_at, side_stake_at
 from bjsim.table.view import Happening
-from bjsim.training.coach import Coach, Correction, count_in_words, counter_of, finished_mistakes, solve_ahead
+from bjsim.training.coach import (
+    COACHED,
+    Coach,
+    Correction,
+    bets_coached,
+    count_in_words,
+    counter_of,
+    finished_mistakes,
+    solve_ahead,
+)
 
 _MOVES = {
     "hit": "(h)it",
@@ -24,6 +33,7 @@ _MOVES = {
     "surrender": "su(r)render",
     "rescue": "(r)escue",
 }
+_UNITS_FOR_A_RAMP = 200
 _HELP = "At any prompt: b for the bankroll, ? for a hint, q to leave."
 _SETUP: tuple[tuple[str, str, dict[str, str]], ...] = (
     ("surrender", "Surrender: (n)one, (e)arly or (l)ate?", {"n": "none", "e": "early", "l": "late"}),
@@ -66,6 +76,8 @@ class _Sitting:
         if not self.table.bankroll:
             raise InputError("The bankroll must be more than zero.")
         self._bet = None if typed["bet"] is None else self.table.check_bet(typed["bet"])
+        self._deals_at_once = self._bet is not None
+        self._bet = self._bet or self._coach.right_bet() or None
         self.screen = Screen(self._game.dealer_name, self._game.columns.aces_and_pairs)
         self.results: list[Decimal] = []
         self._start, self._quizzed = self.table.bankroll, [0, 0]
@@ -80,11 +92,16 @@ class _Sitting:
             bankroll=bankroll,
             java_seed=typed["java_seed"],
             side_bet=typed["side_bet"],
+            others=typed["others"] or 0,
         )
         self._coach = Coach(
             self.table,
-            **given({key: typed[key] for key in ("count", "start", "indices", "true_count", "deck_estimate")}),
+            **given({key: typed[key] for key in COACHED}),
         )
+        if typed["bankroll"] is None and typed["ramp"] is not None:  # enough for the ramp's bets
+            self.table.bankroll = _UNITS_FOR_A_RAMP * max(
+                self._coach.right_bet() or Decimal(0), money(typed["unit"] or 10, "The unit")
+            )
         self._player = self._coach if typed["coach"] else self.table
         self._side_stake = None if typed["side_stake"] is None else money(typed["side_stake"], "The side stake")
 
@@ -106,11 +123,13 @@ class _Sitting:
             )
         if count := count_in_words(self._coach):
             screen.say(f"- Counting {count}.")
+        if bets := bets_coached(self._coach):
+            screen.say(f"- Bet {bets}")
         screen.say(_HELP if stacked else f"{_HELP} Seed {self.table.seed}.", "dim")
         self._say_bankroll()
         if self._typed["coach"]:
             solve_ahead(self._coach)
-        at_once = self._bet is not None or self._game.money.fixed_bet
+        at_once = self._deals_at_once or self._game.money.fixed_bet
         while self.table.most_bet and len(self.results) != self._typed["rounds"]:
             self._play_round(self._deal(self._next_bet()) if at_once else self._take_bet())
             at_once = False
@@ -137,6 +156,7 @@ class _Sitting:
             if parts["House edge"] > 0:
                 lines["  House edge"] += ", in your favour at the counts that you bet into"
             lines["Wrong moves"] = str(finished_mistakes(self._coach))
+            lines |= {"Wrong bets": str(len(self._coach.wrong_bets))} if bets_coached(self._coach) else {}
         if self._quizzed[1]:
             lines["Count quiz"] = "{} right of {}".format(*self._quizzed)
         for label, text in lines.items():
@@ -175,7 +195,12 @@ class _Sitting:
         table, stake = self.table, self._side_stake
         if stake and table.check_bet(bet) + stake * len(side_bets_at(table)) > (table.bankroll or 0):
             stake = Decimal(0)
+        right, count = self._coach.right_bet(), self._coach.counts()[1] if counter_of(self._coach) else 0
         happenings = self._player.deal(bet, side_stake=stake)
+        if right == 0:
+            self.screen.say(f"Coach: at {count:+d} your plan has no bet. Take this round as practice.", "yellow")
+        elif right not in (None, table.bet):
+            self.screen.say(f"Coach: the right bet was {dollars(right or 0)}, at a count of {count:+d}.", "yellow")
         if side_bets_at(table):
             staked = side_stake_at(table)
             self.screen.say(f"{dollars(staked)} on each side bet." if staked else "No side bet this round.", "dim")
@@ -264,7 +289,10 @@ class _Sitting:
 
     def _hint(self) -> None:
         if not self.table.in_round:
-            self.screen.say("A hint comes when there is a hand to play.")
+            right = self._coach.right_bet()
+            self.screen.say(
+                "A hint comes when there is a hand to play." if right is None else f"Hint: bet {dollars(right)}."
+            )
             return
         lesson = self._coach.lesson()
         ranked = sorted(lesson.ev.items(), key=lambda item: -item[1])

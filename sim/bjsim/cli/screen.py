@@ -57,15 +57,19 @@ class Screen:
 
     def show(self, table: Table) -> None:
         """The dealer's hand and each of the player's, the active one marked."""
-        several = len(table.hands) > 1
-        names = [f"Hand {place}" for place in range(1, len(table.hands) + 1)] if several else [self.player[:20]]
+        several, own_seat = len(table.hands) > 1, table.hands[-1].seat
+        names = [f"Seat {hand.seat + 1}" for hand in table.hands if hand.seat < own_seat]
+        own = len(table.hands) - len(names)
+        names += [f"Hand {place}" for place in range(1, own + 1)] if own > 1 else [self.player[:20]]
         lines = [(self._dealer, table.dealer), *zip(names, table.hands, strict=True)]
         cards = [Text(" ").join(map(self._card, holding.cards)) for _, holding in lines]
         name_width, cards_width = max(len(name) for name, _ in lines), max(map(len, cards))
         self.say()
         for place, ((name, holding), shown) in enumerate(zip(lines, cards, strict=True)):
             mark = ">" if several and place - 1 == table.active else " "
-            details = f"{self._total(holding):<10}" + (f"stake {dollars(holding.stake)}" if place else "")
+            details = f"{self._total(holding):<10}" + (
+                f"stake {dollars(holding.stake)}" if place > len(names) - own else ""
+            )
             if holding.free:
                 details += f", {dollars(holding.free)} of it free"
             if table.in_round and holding.verdict:

@@ -18,7 +18,7 @@ _FOR_EACH = names_in(Play, but=["strategy", "side_bet"])
 
 
 @click.command(epilog=options.RULE_WORDS)
-@options.together(options.dealt_game, options.flags(Running, Play, Stakes), options.saving)
+@options.together(options.dealt_game, options.plan, options.flags(Running, Play, Stakes), options.saving)
 def run(**typed: Any) -> None:
     """Simulate a game, and save a report with its tables and charts.
 
@@ -28,18 +28,20 @@ def run(**typed: Any) -> None:
       bjsim run --rules vegas-strip --precision 0.001%
       bjsim run --count hi-lo --indices illustrious-18 --ramp 0:1,1:2,2:4,3:8,4:12
     """
-    rules = options.take_rules(typed)
-    work_and_save("run", typed, lambda **rest: bjsim.simulate(rules, **rest))
+    work_and_save("run", typed, bjsim.simulate)
 
 
 @click.command(epilog=options.RULE_WORDS)
 @click.argument("strategies", nargs=-1, required=True)
-@options.together(options.dealt_game, options.flags(Running, Play, but=["strategy"], lists=_FOR_EACH), options.saving)
+@options.together(
+    options.dealt_game, options.flags(Running, Play, Stakes, but=["strategy"], lists=_FOR_EACH), options.saving
+)
 def compare(strategies: tuple[str, ...], **typed: Any) -> None:
     """Play strategies on the same shoes, each against the first.
 
     Give an option of play, such as --count, --indices or --ramp, once for all; or once for each strategy in turn,
-    with `none` for one that goes without. The estimator is `expected` by default.
+    with `none` for one that goes without. One strategy with --errors, --miscount or --cover is set against
+    flawless play. The estimator is `expected` by default.
 
     \b
     Examples:
@@ -51,7 +53,9 @@ def compare(strategies: tuple[str, ...], **typed: Any) -> None:
     for name in _FOR_EACH:
         if isinstance(typed[name], list):
             values, flag = typed.pop(name), f"--{name.replace('_', '-')}"
-            if len(values) != len(entries) and name in ("count", "indices", "ramp"):
+            if len(values) != len(entries) and name == "cover":
+                values = [",".join(values)] * len(entries)
+            if len(values) != len(entries) and name in ("count", "indices", "ramp", "errors", "miscount"):
                 raise InputError(f"{flag} is given {len(values)} times. Give it once, or once for each strategy.")
             if len(values) != len(entries):
                 warn(f"{flag} is given {len(values)} times, not once for each strategy. Only the last is used.")

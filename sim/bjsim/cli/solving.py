@@ -9,12 +9,14 @@ from bjsim.cli import options
 from bjsim.cli.output import note, show
 from bjsim.display.page import shown
 from bjsim.errors import warn
+from bjsim.work.options import Play, Stakes
 
 
 @click.command(epilog=options.RULE_WORDS)
 @options.together(options.read_game, options.shoe)
 @options.text("--first-card", metavar="CARD", help="Value a round in which this is your first card.")
 @options.text("--strategy", metavar="NAME|FILE", help="Value this chart, and list its wrong cells.")
+@options.together(options.flags(Play, only=["errors"]), options.flags(Stakes, but=["walk_minutes"]))
 @click.option("--dealer", is_flag=True, help="Add the dealer's outcomes by upcard.")
 @click.option("--removal", is_flag=True, help="Add the effects of removal.")
 @options.together(options.chart_out, options.output_format)

@@ -6,6 +6,7 @@ import click
 
 from bjsim.cli import options
 from bjsim.cli.output import note, show
+from bjsim.player.card import ON_A_CARD
 from bjsim.work.options import Play, Stakes
 
 
@@ -34,12 +35,10 @@ def list_strategies(style: str) -> None:
 
 
 @strategy.command("show", epilog=options.RULE_WORDS)
-@click.argument("source", metavar="NAME|FILE")
-@options.together(
-    options.dealt_game, options.flags(Play, only=["indices", "count", "start", "ramp", "true_count", "deck_estimate"])
-)
+@click.argument("strategy", metavar="[NAME|FILE]", required=False)
+@options.together(options.dealt_game, options.plan, options.flags(Play, only=ON_A_CARD))
 @options.together(options.flags(Stakes, only=["unit"]), options.chart_out, options.output_format)
-def show_strategy(source: str, out: str | None, style: str, **typed: Any) -> None:
+def show_strategy(out: str | None, style: str, **typed: Any) -> None:
     """Print or draw a chart, or list a set of indices, with whatever was assumed in reading it.
 
     With --indices the chart has them in its cells, and with --ramp the bets below. Solved indices are for
@@ -49,14 +48,17 @@ def show_strategy(source: str, out: str | None, style: str, **typed: Any) -> Non
     Examples:
       bjsim strategy show basic --rules h17 --out card.png
       bjsim strategy show basic --indices solved-18 --ramp 0:1,2:4,4:12 --unit 25 --out card.pdf
+      bjsim strategy show --from results/tables --out card.png
       bjsim strategy show illustrious-18
     """
     from bjsim.player.chart import check_chart_file
     from bjsim.studies.strategy import understood
 
-    rules = options.take_rules(typed)
+    given = options.given(options.take_plan(typed))
+    if "ramp" not in given and typed["unit"] is None:  # a plan's unit, for flat bets
+        given.pop("unit", None)
     check_chart_file(out)
-    shown, save = understood(rules, source, **options.given(typed))
+    shown, save = understood(given.pop("rules"), given.pop("strategy", Play.strategy), **given)
     show(style, shown)
     if out is not None:
         note(f"Saved {save(out)}")

@@ -14,6 +14,7 @@ _CAPTIONS = {
     "side_bets.png": "The side bets' edge by count",
     "differences.png": "Where the strategies differ",
     "fan.png": "The bankroll along a trip",
+    "errors.png": "The chart, coloured by your errors",
     "tables.png": "Win per hour at each table",
 }
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from bjsim.engine.kernel.memory import SHORTEST_ROUND
 from bjsim.player.chart import Strategy
 from bjsim.player.counts import CardCounter
+from bjsim.player.errors import Errors
 from bjsim.player.indices import Indices
 from bjsim.player.ramps import Plan
 from bjsim.rulebook.pay_tables import PayTable
@@ -26,6 +27,8 @@ class Seating:
     others: int = 0
     others_chart: Strategy | None = None
     side_bets: tuple[PayTable, ...] = ()
+    errors: Errors | None = None
+    miscount: float = 0
     told: bool = False  # every card and move is an event, so that the rounds can be written out
     staking: bool = False  # each round's log has all that it staked, so that a bankroll can be held to it
 

@@ -39,20 +39,25 @@ def is_file(path: PathLike) -> bool:
     return os.path.exists(expand(path)) and not os.path.isdir(expand(path))  # noqa: PTH110, PTH112
 
 
-def read_bytes(path: PathLike) -> bytes:
-    """A strategy, rules, count or index file, within the size limit."""
+def read_bytes(path: PathLike, most: int = MOST_BYTES) -> bytes:
+    """A user's file, within its size limit."""
     try:
         with expand(path).open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
+            content = file.read(min(most, max(os.fstat(file.fileno()).st_size, MOST_BYTES)) + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    if len(content) > MOST_BYTES:
-        raise InputError(f"{path} is over the limit of 1 MB. Is it the right file?")
+    if len(content) > most:
+        raise InputError(f"{path} is over the limit of {most / 2**20:.0f} MB. Is it the right file?")
     return content
 
 
 def decode(content: bytes, path: PathLike) -> str:
     """Text with `\\n` line ends and plain quotes, dashes and spaces."""
+    return decoded(content, path)[0]
+
+
+def decoded(content: bytes, path: PathLike) -> tuple[str, str]:
+    """With its encoding."""
     from charset_normalizer import from_bytes
 
     readings = [one for one in from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf) if "\0" not in str(one)]
@@ -62,11 +67,13 @@ def decode(content: bytes, path: PathLike) -> str:
     )
     if found is None:
         raise InputError(f"{path} is not a text file. Save it as CSV or plain text.")
-    return plain(str(found)).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return plain(str(found)).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"), found.encoding
 
 
 def plain(text: str) -> str:
     """Undo a word processor's typography, and full-width letters. `1½` becomes `1.5`."""
+    if text.isascii():
+        return text.replace("\x1a", "")
     text = re.sub(r"(?:(\d+) ?)?([¼-¾⅐-⅞])", lambda one: f"{int(one[1] or 0) + unicodedata.numeric(one[2]):g}", text)
     return unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
 

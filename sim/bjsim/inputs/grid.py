@@ -56,7 +56,7 @@ def _without_zero_decimals(rows: list[Row]) -> list[Row]:
 def _rows(source: str, lines: Iterable[Iterable[object]], sheet: str = "") -> list[Row]:
     rows = []
     for number, line in enumerate(lines, 1):
-        cells = [_cell(value) for value in line]
+        cells = [cell_text(value) for value in line]
         while cells and not cells[-1]:
             cells.pop()
         if not all(re.fullmatch(r"(:?[-=+]{2,}:?|:-:?|-:)?", cell) for cell in cells):  # blank, or a ruled line
@@ -64,7 +64,8 @@ def _rows(source: str, lines: Iterable[Iterable[object]], sheet: str = "") -> li
     return rows
 
 
-def _cell(value: object) -> str:
+def cell_text(value: object) -> str:
+    """Trimmed, and without what a spreadsheet or a terminal has added."""
     if value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>", "NaT")):  # a DataFrame's blank
         return ""
     text = " ".join(_COLOUR_CODE.sub("", plain(str(value))).split())
@@ -75,7 +76,7 @@ def _text(text: str, path: PathLike) -> list[Row]:
     if re.match(r'\s*(\{\s*"|\[\s*[\[{"])', text):
         raise InputError(f"{path} is JSON, which is not read. Save it as CSV, TSV, Markdown, spaced text or .xlsx.")
     lines = _BROKEN_CELL.sub(lambda cell: cell[0].replace("\n", " "), text).split("\n")
-    separator = _separator(lines)
+    separator = separator_of(lines)
     if separator is None:
         return _rows(str(path), (line.split() for line in lines))
     if separator == "|":  # Markdown's outer bars and emphasis are no part of the table
@@ -88,7 +89,7 @@ def _text(text: str, path: PathLike) -> list[Row]:
     return _rows(str(path), cells)
 
 
-def _separator(lines: list[str]) -> str | None:
+def separator_of(lines: list[str]) -> str | None:
     """The mark that most often divides cells; None for spaces."""
     bare = [re.sub(r'"[^"]*"', "x", line) for line in lines if not line.lstrip().startswith("#")]
     counts = {mark: sum(line.count(mark) for line in bare) for mark in "\t;|,"}

@@ -46,6 +46,15 @@ def positive(value: Number, what: str, example: str) -> float:
     return float(number)
 
 
+def rate(value: Number, what: str) -> float:
+    """A chance, as `2%` or `0.02`."""
+    if not 0 <= (number := exact(value, what, "2%")) <= 1:
+        raise InputError(f"{what} is a rate from 0 to 100%, such as 2% or 0.02; not {value}.")
+    if number == 1 and "%" not in str(value):
+        warn(f"{what} {value} is taken as 100%. For one in a hundred, write 1%.")
+    return float(number)
+
+
 def money(value: Number, what: str) -> Decimal:
     """Dollars and whole cents, with or without the sign."""
     text = re.sub(r"^([+-]?)\$ ?", r"\1", str(value).strip())
@@ -57,6 +66,13 @@ def money(value: Number, what: str) -> Decimal:
     if amount > 10**15 or (amount * 100).denominator != 1:
         raise InputError(f"{what} must be in whole cents and at most 1e15, not {value}.")
     return Decimal(amount.numerator) / amount.denominator
+
+
+def signed_money(value: Number, what: str) -> float:
+    """Won or lost, as `-$1,500`."""
+    text = str(value).strip().replace("−", "-").replace("$-", "-$")
+    size = money(f"{abs(value):.2f}" if isinstance(value, float) else text.removeprefix("-"), what)
+    return float(-size if text.startswith("-") else size)
 
 
 def amount(value: Number, what: str) -> float:

@@ -1,22 +1,28 @@
 """What a card to carry says beside its chart: the count, the index plays, and the bets."""
 
+from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from bjsim.display.money import whole_dollars
 from bjsim.errors import InputError, warn
-from bjsim.inputs.numbers import amount
+from bjsim.inputs.numbers import amount, whole
 from bjsim.player.counts import CardCounter, Count
 from bjsim.player.differences import index_marks
-from bjsim.player.indices import Indices, plays_of, purposes_of
+from bjsim.player.functions import MOST_COUNT
+from bjsim.player.indices import Indices, plays_of, purposes_of, without_ten_splits
 from bjsim.player.library import COUNTS, shipped
 from bjsim.player.ramps import Plan, Ramp
 from bjsim.player.statement import CountKept
+from bjsim.player.systems import COVER_SENTENCES, NO_TEN_SPLITS, bends_bets, read_cover
 from bjsim.rulebook.cards import UPCARDS, name_of
 from bjsim.rulebook.columns import column_name
-from bjsim.rulebook.rules import Rules
+from bjsim.rulebook.rules import MOST_SPOTS, Rules
 
+MOVING = ("spots", "enter", "leave", "abandon", "cover")
+ON_A_CARD = ("count", "start", "indices", "ramp", "true_count", "deck_estimate", "side_count", *MOVING)
+_RANGES = {"spots": (1, MOST_SPOTS)}
 _HOW_TO_READ = (
     "Decide surrender first, then splitting, doubling and standing. An index settles its own play: "
     "S+2 stands at a count of +2 or more, and hits below. "
@@ -40,7 +46,7 @@ class CardNotes(NamedTuple):
 
     def footnotes(self, lines: list[list[str]]) -> list[str]:
         """A play that has no cell in the chart is spelt out."""
-        marks, notes = self.marks(lines), self._count()
+        marks, notes = self.marks(lines), self.count_in_words()
         for hand, upcard, count, above, below, _ in plays_of(self.indices):
             if hand is None:
                 notes.append(f"Insure at {count:+d} or more.")
@@ -48,9 +54,10 @@ class CardNotes(NamedTuple):
                 notes.append(f"{hand} against {column_name(upcard)}: {above} at {count:+d} or more, else {below}.")
         if self.plan:
             notes.append(f"Bet {bets_in_words(self.plan.ramp, self.unit, self.plan.spots)}.")
+            notes += [COVER_SENTENCES[word] for word in self.plan.cover]
         return notes + [_HOW_TO_READ] * bool(marks)
 
-    def _count(self) -> list[str]:
+    def count_in_words(self) -> list[str]:
         if (counter := self.counter) is None:
             return ["No count was named, so it is not known what these counts are in."] * bool(
                 self.indices or self.plan
@@ -60,7 +67,9 @@ class CardNotes(NamedTuple):
         )
         tags = "; ".join(f"{float(tag):+g} for {' '.join(map(name_of, cards))}" for tag, cards in by_tag if tag)
         reading = "Divide by the decks unseen" if counter.balanced else "Do not divide by the decks"
-        kept = CountKept.of(counter, self.indices, self.plan or Plan())
+        if counter.counts_aces:
+            reading += f". For the bet, first add {abs(counter.count.tags[-1])} for each ace unseen beyond its share"
+        kept = CountKept.of(counter, self.indices, replace(self.plan or Plan(), cover=()))
         return [f"Count {kept.words()}.", f"Start each shoe at {counter.first_count:g}. Add {tags}. {reading}."]
 
 
@@ -83,6 +92,11 @@ def read_notes(
     rules: Rules, indices: Any = None, ramp: Any = None, unit: Any = None, count: Any = None, **judging: Any
 ) -> CardNotes:
     """Without a `count`, it is the one that the indices were made for, where that is known."""
+    moves = {name: value for name in MOVING if (value := judging.pop(name, None)) is not None}
+    cover = read_cover(moves.pop("cover", ()))
+    moves = {
+        name: whole(value, f"--{name}", *_RANGES.get(name, (-MOST_COUNT, MOST_COUNT))) for name, value in moves.items()
+    }
     loaded = None if indices is None else Indices.load(indices)
     judging = {name: value for name, value in judging.items() if value is not None}
     if count is None and (purposes := purposes_of(loaded)):
@@ -96,5 +110,14 @@ def read_notes(
         counter.warn_of_an_unpublished_start(rules.decks)
     if unit is not None and ramp is None:
         warn("--unit puts a ramp in money, so it has no effect without --ramp.")
-    plan = None if ramp is None else Plan(ramp=Ramp.parse(ramp))
-    return CardNotes(counter, loaded, plan, None if unit is None else amount(unit, "The unit"))
+    plan = Plan(ramp=Ramp() if ramp is None else Ramp.parse(ramp), cover=cover, **moves)
+    if bends_bets(plan.cover) and ramp is None:
+        warn("--cover bends a ramp's bets, so it has no effect without --ramp.")
+    if NO_TEN_SPLITS in plan.cover:
+        loaded = without_ten_splits(loaded)
+    return CardNotes(
+        counter,
+        loaded,
+        None if ramp is None and plan == Plan() else plan,
+        None if unit is None else amount(unit, "The unit"),
+    )

@@ -35,7 +35,6 @@ if TYPE_CHECKING:
     from bjsim.player.ramps import RampLike
 
 PICTURES = (".png", ".svg", ".pdf")
-_COUNTING = ("count", "start", "true_count", "deck_estimate", "rules")
 
 
 class Strategy:
@@ -105,12 +104,12 @@ class Strategy:
     ) -> Figure:
         """Draw a card to carry to the table, with any indices in their cells and any ramp below.
 
-        `count`, `start`, `true_count` and `deck_estimate` say what those go by; and `rules` which game it is for.
+        `count`, `start`, `true_count` and the like say what those go by; and `rules` which game it is for.
         """
-        from bjsim.player.card import read_notes
+        from bjsim.player.card import ON_A_CARD, read_notes
 
-        for name in counting.keys() - set(_COUNTING):
-            raise unknown("option", name, ["indices", "ramp", "unit", *_COUNTING])
+        for name in counting.keys() - {*ON_A_CARD, "rules"}:
+            raise unknown("option", name, [*ON_A_CARD, "unit", "rules"])
         given = counting.pop("rules", None)
         rules = self._rules if given is None else as_rules(given)
         return draw_card(self, rules, read_notes(rules or Rules(), indices, ramp, unit, **counting))
@@ -201,18 +200,24 @@ def legend_of(chart: Strategy) -> dict[str, str]:
     return legend
 
 
-def draw_card(chart: Strategy, rules: Rules | None, notes: CardNotes) -> Figure:
-    """It names the game, if that is known."""
+def draw_card(
+    chart: Strategy, rules: Rules | None, notes: CardNotes, warnings: Iterable[str] | None = None, place: str = ""
+) -> Figure:
+    """It names the game, if that is known; and the `place` where it is dealt."""
     from bjsim.display.plots.card import strategy_card
 
     lines, title, game, special = lines_of(chart), chart.name, "", []
     if rules:
         title, game = (
             f"{common_name(game_of(rules))}: {chart.name} strategy",
-            describe(rules, shuffle=bool(notes.counter)),
+            f"{place}: " * bool(place) + describe(rules, shuffle=bool(notes.counter)),
         )
         special = special_rules(game_of(rules))
-    footnotes = [*notes.footnotes(lines), " ".join(special), *(f"Warning: {one}" for one in warnings_so_far())]
+    footnotes = [
+        *notes.footnotes(lines),
+        " ".join(special),
+        *(f"Warning: {one}" for one in (warnings_so_far() if warnings is None else warnings)),
+    ]
     panels = panels_of(chart._rows, chart._columns, rules, notes.marks(lines))
     return strategy_card(panels, legend_of(chart), title, game, footnotes)
 

@@ -6,7 +6,7 @@ import html
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
@@ -15,9 +15,10 @@ from bjsim.inputs.files import PathLike, is_file, write_new_file
 from bjsim.inputs.grid import csv_text, numbered, read_grid
 from bjsim.player.counts import CardCounter, Count
 from bjsim.player.index import COLUMNS, Index, Purpose
-from bjsim.player.labels import Label
+from bjsim.player.labels import PAIR, Label
 from bjsim.player.library import INDICES, locate, shipped
 from bjsim.player.reading.indices import IndexFile, read_indices
+from bjsim.rulebook.cards import TEN
 from bjsim.rulebook.columns import column_name
 from bjsim.rulebook.events import Action
 from bjsim.rulebook.rules import Rules, code_behind, game_of
@@ -73,12 +74,7 @@ class Indices:
     def save(self, path: PathLike) -> Path:
         """Write a new CSV file, which `--indices` reads."""
         check_index_suffix(path)
-        header, *lines = index_lines(self)
-        if len(self._purposes) == 1:
-            _, tags, rules, start = self._purposes[0]
-            purpose = {"for_tags": f"({tags})", "for_rules": rules} | ({} if start is None else {"for_start": start})
-            header, lines = [*header, *purpose], [[*line, *purpose.values()] for line in lines]
-        return write_new_file(path, csv_text([header, *lines]).encode())
+        return write_new_file(path, indices_as_csv(self))
 
     def __len__(self) -> int:
         return len(self._plays)
@@ -111,6 +107,14 @@ def joined(sets: list[Indices]) -> Indices:
     )
 
 
+def without_ten_splits(indices: Indices | None) -> Indices | None:
+    """For cover: nobody but a counter splits tens."""
+    kept = tuple(one for one in plays_of(indices) if (one.hand, one.subject) != (Label(PAIR, TEN), Action.SPLIT))
+    if indices is None:
+        warn("no-ten-splits leaves out the indices for splitting tens, and there are none. Add --indices.")
+    return indices and replace(indices, _plays=kept)
+
+
 def plays_of(indices: Indices | None) -> tuple[Index, ...]:
     """The plays, in the file's order."""
     return indices._plays if indices else ()
@@ -128,6 +132,16 @@ def index_lines(indices: Indices) -> list[list[Any]]:
     for hand, upcard, count, above, below, worth in indices._plays:
         lines.append([str(hand or "insurance"), column_name(upcard), count, str(above), str(below), worth])
     return lines if ranked else [line[:-1] for line in lines]
+
+
+def indices_as_csv(indices: Indices) -> bytes:
+    """With what they were made for, where that is one count and game."""
+    header, *lines = index_lines(indices)
+    if len(indices._purposes) == 1:
+        _, tags, rules, start = indices._purposes[0]
+        purpose = {"for_tags": f"({tags})", "for_rules": rules} | ({} if start is None else {"for_start": start})
+        header, lines = [*header, *purpose], [[*line, *purpose.values()] for line in lines]
+    return csv_text([header, *lines]).encode()
 
 
 def check_index_suffix(path: PathLike) -> None:

@@ -4,12 +4,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from bjsim.errors import InputError
 from bjsim.inputs.files import plain
 from bjsim.inputs.numbers import Number, exact, whole
 from bjsim.player.functions import MOST_COUNT
+from bjsim.player.systems import covered, tabulate
 from bjsim.rulebook.rules import MOST_SPOTS
 
 MOST_UNITS = 10**6
@@ -98,6 +100,7 @@ class Plan:
     enter: int | None = None
     leave: int | None = None
     abandon: int | None = None
+    cover: tuple[str, ...] = ()
 
     @cached_property
     def counts(self) -> range:
@@ -110,10 +113,34 @@ class Plan:
         return range(lowest, max([self.usual_counts[-1], *edges]) + 1)
 
     @cached_property
-    def stances(self) -> list[Stance]:
-        """One for each count; then, for a player who may be watching, one more for each."""
+    def _machine(self) -> tuple[list[Stance], list[list[int]]]:
         seatings = (True,) if self.enter is None else (True, False)
-        return [self.stance(count, seated) for seated in seatings for count in self.counts]
+        unbent = [self.stance(count, seated) for seated in seatings for count in self.counts]
+        readings = list(product((-1, 0, 1), self.counts))
+        stances, following = tabulate(unbent, lambda stance, reading: self.after(stance, *reading), readings)
+        if min(map(min, following)) < 0:
+            raise InputError("Under cover, this ramp has too many different bets. Give it fewer steps.")
+        return stances, following
+
+    @property
+    def stances(self) -> list[Stance]:
+        """One for each count; one more for each, for a player who may be watching; and those that cover bends."""
+        return self._machine[0]
+
+    @property
+    def following(self) -> list[list[list[int]]]:
+        """[stance, (lost, pushed, won), count]: the next stance."""
+        size = len(self.counts)
+        return [[row[first : first + size] for first in range(0, len(row), size)] for row in self._machine[1]]
+
+    def after(self, last: Stance | None, net: float, count: int) -> Stance:
+        """For the next round; `last` is None for a shoe's first."""
+        stance = self._unbent[count, self.sits(count, last is not None and last.seated)]
+        return stance._replace(bet=covered(stance.bet, last.bet, net, self.cover)) if last and self.cover else stance
+
+    @cached_property
+    def _unbent(self) -> dict[tuple[int, bool], Stance]:
+        return {(count, seated): self.stance(count, seated) for count, seated in product(self.counts, (True, False))}
 
     def stance(self, count: int, seated: bool) -> Stance:
         step = self.ramp.step(count)

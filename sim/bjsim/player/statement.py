@@ -25,9 +25,11 @@ class CountKept(Stored):
     abandon: int | None = None
     start: float | None = None
     index_count: int | None = None
+    miscount: float | None = optional()
+    cover: str | None = optional()
 
     @classmethod
-    def of(cls, counter: CardCounter, indices: Indices | None, plan: Plan = Plan()) -> "CountKept":
+    def of(cls, counter: CardCounter, indices: Indices | None, plan: Plan = Plan(), miscount: float = 0) -> "CountKept":
         return cls(
             count=counter.count.name,
             indices=None if indices is None else indices.name,
@@ -41,6 +43,8 @@ class CountKept(Stored):
             abandon=plan.abandon,
             start=counter.first_count,
             index_count=len(indices or ()),
+            miscount=miscount or None,
+            cover=",".join(plan.cover) or None,
         )
 
     @property
@@ -56,7 +60,9 @@ class CountKept(Stored):
         number = {None: "the", 0: "no", 1: "1"}.get(self.index_count, str(self.index_count))
         plays = f"{number} {'index' if number == '1' else 'indices'} ({self.indices})" if self.indices else "no indices"
         moves = (("in at", self.enter), ("out below", self.leave), ("new shoe at", self.abandon))
-        return ", ".join([*parts, plays, *(f"{move} {count:+d}" for move, count in moves if count is not None)])
+        parts += [plays, *(f"{move} {count:+d}" for move, count in moves if count is not None)]
+        parts += [f"missing {100 * self.miscount:g}% of the cards"] if self.miscount else []
+        return ", ".join(parts + [f"cover {(self.cover or '').replace(',', ' + ')}"] * bool(self.cover))
 
 
 class SideBetsMade(Stored):
@@ -74,6 +80,8 @@ class Playing(Stored):
     spots: int
     counting: CountKept | None = optional()
     aside: SideBetsMade | None = optional()
+    errors: str | None = optional()  # a rate such as 2%, or a record's name
+    unasked: float | None = optional()  # the share of decisions that the record says nothing of
 
     def words(self, *, ramp: bool = True) -> str:
         """Leave out the `ramp` where the bets are shown another way."""
@@ -81,8 +89,16 @@ class Playing(Stored):
         if self.counting:
             parts.append(f"counting {self.counting.words()}")
             parts += [f"ramp {self.counting.ramp}"] * (ramp and self.counting.ramp != "0:1")
+        parts += [errors_in_words(self.errors, self.unasked)] if self.errors else []
         if self.aside:
             staked = "" if self.aside.side_ramp in (None, "0:1") else f" at {self.aside.side_ramp}"
             parts.append(f"with {' and '.join(self.aside.side_bet.split())}{staked}")
         parts += [f"{self.spots} spots"] * (self.spots > 1)
         return "; ".join(parts + [counted(self.others, "other player")] * bool(self.others))
+
+
+def errors_in_words(name: str, unasked: float | None) -> str:
+    """Of a rate, or of a record."""
+    if unasked is None:
+        return f"errors in {name} of plays"
+    return f"errors as in {name} ({unasked:.0%} of decisions were never asked there, and are played rightly)"

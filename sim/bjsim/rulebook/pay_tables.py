@@ -40,6 +40,7 @@ class PayTable(NamedTuple):
     winners: bytes  # [ending, first card, second card, upcard]: a place in `lines`; cards are places in PACK
     shape: tuple[int, int, int, int]  # 1 for what the bet does not see
     dealer_plays_out: bool
+    means: bytes = b""  # floats by [first, second, upcard] value at some decks, if it does not see the dealer's hand
 
 
 def ending_of(dealer: DealerFinished) -> int:

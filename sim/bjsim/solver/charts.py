@@ -14,7 +14,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bjsim.player.codes import MEANINGS, PREFERENCES, resolve
-from bjsim.player.decisions import Player
 from bjsim.player.labels import (
     ANY_INSURANCE,
     EXACT,
@@ -115,21 +114,6 @@ class Charting:
     def ev(self, rows: Rows, first_card: int | None = None) -> float:
         """Of a round under a chart."""
         return self._tree.ev(self.follow(rows), first_card)
-
-    def players_ev(self, player: Player, count: int) -> float:
-        """Of a round in which every decision is made at one count."""
-        tree, layout, offer = self._tree, self._tree.layout, (Action.INSURE, Action.DECLINE)
-        asked = [
-            [layout.question(case, one) for one in range(len(layout.upcards))] for case in range(len(layout.cases))
-        ]
-        chosen = [
-            [one.actions[0] if len(one.actions) == 1 else player.choose(one, count) for one in row] for row in asked
-        ]
-        insured = [
-            [player.choose(one._replace(actions=offer), count) is Action.INSURE for one in asked[case]]
-            for case in layout.case[tree.opening].tolist()
-        ]
-        return tree.ev(tree.follow(surely(np.vectorize(PLAYS.index)(chosen)), np.array(insured)))
 
     def basic(self) -> Rows:
         """The chart that no change of one cell improves: by totals, and by the cards where a bonus hangs on them."""

@@ -15,9 +15,9 @@ _CODES = {Action.STAND: "S", Action.HIT: "H"}
 class Endless:
     """For games with no hidden card, whose hands are decided when they finish."""
 
-    def __init__(self, game: Game[Any], choose: Callable[[Question], Action] | None = None) -> None:
-        """Without `choose`, every decision is the best one."""
-        self._game, self._choose = game, choose
+    def __init__(self, game: Game[Any], answer: Callable[[Question], dict[Action, float]] | None = None) -> None:
+        """An `answer` has the chance of each move. Without one, every decision is the best."""
+        self._game, self._answer = game, answer
         self._values: dict[Any, float] = {}
         self.ev = self.value(game.start())
 
@@ -70,7 +70,8 @@ class Endless:
         if state.need is Need.NOTHING:
             return []
         if state.need is Need.DECISION:
-            return [(1.0, game.act(state, self._choose(game.question(state)) if self._choose else self._best(state)))]
+            moves = self._answer(game.question(state)) if self._answer else {self._best(state): 1.0}
+            return [(chance, game.act(state, move)) for move, chance in moves.items()]
         return [(cards / sum(game.deck), game.take(state, value)) for value, cards in enumerate(game.deck, 1)]
 
     def _worth(self, step: Step[Any]) -> float:

@@ -41,7 +41,7 @@ def indices_for(rules: Rules, counter: CardCounter, source: IndicesLike, ramp: R
     for part in _parts(source):
         if found := _solved_name(part):
             most = whole(found[1], "The number after solved-", 1, 10**4) if found[1] else None
-            weights = _usual_ramp(counter, rules) if ramp is None or len(ramp.steps) == 1 else ramp
+            weights = usual_ramp(counter, rules) if ramp is None or len(ramp.steps) == 1 else ramp
             sets.append(generated(rules, counter, weights if most else Ramp(), most, found[0]))
         else:
             sets.append(indices_for(rules, counter, part))
@@ -86,7 +86,7 @@ def _solved_name(part: IndicesLike) -> re.Match[str] | None:
     return re.fullmatch(r"solved(?:-(\d+))?", part.strip().lower()) if isinstance(part, str) else None
 
 
-def _usual_ramp(counter: CardCounter, rules: Rules) -> Ramp:
+def usual_ramp(counter: CardCounter, rules: Rules) -> Ramp:
     """A counter's best plays are those at big bets: a spread of 1 to 12, in this count's own numbers."""
     scale = counter.points_a_true_count()
     low, high = counter.usual_range(int(rules.decks))

@@ -4,8 +4,8 @@ A node is a set of cards with the money on it, within a family. Family 0 is the 
 has families of its own, because the split's other hands take cards from the shoe too.
 """
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -21,12 +21,13 @@ from bjsim.rulebook.rules import Rules, any_shoe, game_of
 from bjsim.rulebook.turn import Situation, Turn
 from bjsim.solver.dealer import dealer_sums
 from bjsim.solver.hands import KEYS, Floats, Integers, all_hands, counts_in, hand_number, with_sizes
-from bjsim.solver.splits import Terms, split_terms, summed
+from bjsim.solver.splits import DECLINED, PAIRED, UNPAIRED, Terms, split_terms, summed
 
 PLAYS = (Action.STAND, Action.HIT, Action.DOUBLE, Action.SPLIT, Action.SURRENDER)
 STAND, HIT, DOUBLE, SPLIT, SURRENDER = range(len(PLAYS))
 STANDING, GIVING_UP, LIVE = range(3)  # rows of `Layout.payoffs`
 _WORST_BUST = 31
+_SOME_CHANCE = 0.318  # at which no term happens to be 0
 
 
 class Family(NamedTuple):
@@ -36,14 +37,15 @@ class Family(NamedTuple):
     pair: int = 0  # the value of which the split's other hands hold some
     terms: Terms = {0: 1}  # noqa: RUF012
     model: int | None = None  # the family whose best plays it follows
+    weight: Callable[[float], float] | None = None  # of its one term, by the chance of splitting again
 
 
-def layout_for(rules: Rules, start: Position | None = None) -> "Layout":
-    """The graph from every two cards, or from one hand."""
+def layout_for(rules: Rules, start: Position | None = None, *, erring: bool = False) -> "Layout":
+    """The graph from every two cards, or from one hand. Only an `erring` player may split once and not again."""
     game = game_of(any_shoe(rules)).by_hand()
     assert game is not None
     try:
-        return _layout(game, start and start._replace(upcard=0))
+        return _layout(game, start and start._replace(upcard=0), erring)
     except Forgotten:
         raise InputError("These rules never deal that hand. Check its cards, and their order.") from None
 
@@ -51,11 +53,11 @@ def layout_for(rules: Rules, start: Position | None = None) -> "Layout":
 class Layout:
     """Nodes are in order of hard total. Nodes that no rule and no chart can tell apart share a `case`."""
 
-    def __init__(self, game: CardGame[Any], start: Position | None) -> None:
+    def __init__(self, game: CardGame[Any], start: Position | None, erring: bool) -> None:
         self.game, self.turn, self.showings = game, game.turn(), showings_for(game.sight)
         self.upcards = [upcard_in(showing.column) for showing in self.showings]
         self._by_showing = [self.turn.upcards.index(upcard) for upcard in self.upcards]
-        self.families = _families(game, [start] if start else [Position(hand, 0) for hand in TWO_CARDS])
+        self.families = _families(game, [start] if start else [Position(hand, 0) for hand in TWO_CARDS], erring)
         forfeits = [game.forfeit(upcard) for upcard in self.upcards]
         self.peeks, self.forfeit = (
             np.array([one is not None for one in forfeits]),
@@ -82,6 +84,11 @@ class Layout:
         (situation, hand), legal = self.cases[case], self.legal[case, showing].tolist()
         actions = tuple(play for play, allowed in zip(PLAYS, legal, strict=True) if allowed)
         return Question(hand, self.showings[showing].column, actions, legal[SPLIT], situation.example.wager.kind)
+
+    def surrenders_early(self, case: int, showing: int) -> bool:
+        """Whether that is an offer, before any other, and no move of the play."""
+        position = self.cases[case][0].example._replace(upcard=self.upcards[showing])
+        return bool(self.legal[case, showing, SURRENDER]) and Action.SURRENDER not in self.game.plays(position)
 
     def endings(self, situation: int, play: int = STANDING) -> list[Finished]:
         """By showing."""
@@ -185,15 +192,17 @@ class Layout:
 _layout = lru_cache(maxsize=6)(Layout)
 
 
-def _families(game: CardGame[Any], openings: list[Position]) -> list[Family]:
+def _families(game: CardGame[Any], openings: list[Position], erring: bool) -> list[Family]:
     turn, families = game.turn(), [Family(openings)]
     for position in (one for one in openings if _situation(turn, one).allows(Action.SPLIT)):
         pair, most = position.hand.pair, _most_hands(game, position)
-        by_wager: dict[Wager, list[Terms]] = {}
-        for wager, terms in zip(game.split(position), split_terms(most - position.hands + 1), strict=True):
-            by_wager[wager] = list(map(summed, by_wager.get(wager, [{}, {}]), terms))
-        for wager, (unpaired, paired) in by_wager.items():
+        wagers, most_here = game.split(position), most - position.hands + 1
+        for wager in dict.fromkeys(wagers):
             roots = {value: Position(hand_of((pair, value)), 0, wager, pair, most) for value in VALUES}
+            terms_of = partial(_terms, most_here, [own == wager for own in wagers])
+            if erring:
+                families += _term_by_term(roots, position, terms_of)
+                continue
             # A split hand is played as the unsplit hand with its cards (CDZ-), or as one would be with its rules.
             model = 0
             if len(openings) == 1 or not all(_goes_on_as_unsplit(turn, root) for root in roots.values()):
@@ -202,10 +211,34 @@ def _families(game: CardGame[Any], openings: list[Position]) -> list[Family]:
             own = [roots.pop(pair)]
             families += [
                 Family(some, pair, terms, model)
-                for some, terms in (([*roots.values()], unpaired), (own, paired))
+                for some, terms in (([*roots.values()], terms_of(UNPAIRED)), (own, terms_of(PAIRED)))
                 if terms
             ]
     return families
+
+
+def _terms(most_hands: int, halves: list[bool], kind: int, again: float = 1) -> Terms:
+    """Summed over the first hand, the new ones, or both."""
+    return summed(*(own[kind] for own, is_in in zip(split_terms(most_hands, again), halves, strict=True) if is_in))
+
+
+def _term_by_term(roots: dict[int, Position], split: Position, terms_of: Callable[..., Terms]) -> list[Family]:
+    """The weights now hang on the player, so each term is a family, to be weighed once it has been played."""
+
+    def weight(kind: int, extra: int, again: float) -> float:
+        return terms_of(kind, again).get(extra, 0)
+
+    pair = split.hand.pair
+    hands = {
+        UNPAIRED: [root for value, root in roots.items() if value != pair],
+        PAIRED: [roots[pair]],
+        DECLINED: [roots[pair]._replace(hands=split.hands + 1)],
+    }
+    return [
+        Family(hands[kind], pair, {extra: 1}, weight=partial(weight, kind, extra))
+        for kind in hands
+        for extra in terms_of(kind, _SOME_CHANCE)
+    ]
 
 
 def _situation(turn: Turn, position: Position) -> Situation:

@@ -36,14 +36,17 @@ def pay_table(bet: SideBet) -> PayTable:
 
 
 def checked_table(bet: SideBet, rules: Rules) -> PayTable:
-    """With a warning for pays that no casino would offer at this game."""
+    """For this game; with a warning for pays that no casino would offer at it."""
     table = pay_table(bet)
     chances, pays = line_chances(table, rules), np.array([line.pays for line in table.lines])
     if not chances[pays > 0].any():
         warn(f"The side bet {bet.name} never wins in this game. Check its pays, or what its function returns.")
     elif chances @ pays > 0 and bet.name in SIDE_BETS and bet.pays and game_of(rules).pack() == PACK:
         warn(f"The usual pays of {bet.name} are for other decks: at these the player is ahead. Give the casino's own.")
-    return table
+    if table.shape[0] > 1:
+        return table
+    by_values = (_given_values(table, game_of(rules), rules.decks)[0] * pays).sum(1).reshape(10, 10, -1)
+    return table._replace(means=np.broadcast_to(by_values, (10, 10, 10)).tobytes())
 
 
 def side_ev(table: PayTable, rules: Rules, pool: Pool | None = None, decks: float | None = None) -> float:

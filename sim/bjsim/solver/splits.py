@@ -1,10 +1,12 @@
 """Resplitting, as a signed sum over how many more cards of the pair are out of the shoe."""
 
-from collections import Counter
+from collections import defaultdict
+from functools import lru_cache
 from math import comb
 from typing import NamedTuple
 
-Terms = dict[int, int]
+Terms = dict[int, float]
+UNPAIRED, PAIRED, DECLINED = range(3)
 
 
 class SplitTerms(NamedTuple):
@@ -12,43 +14,42 @@ class SplitTerms(NamedTuple):
 
     unpaired: Terms  # for a hand whose second card is another value
     paired: Terms  # for one whose second card is the paired value, when it may not be split again
+    declined: Terms  # for one that may be and is not; the chance of that choice is left to the hand's own plays
 
 
-def split_terms(most_hands: int) -> tuple[SplitTerms, SplitTerms]:
-    """For the first hand, and summed over the new ones, when a pair is split again whenever it may be.
+@lru_cache(maxsize=256)
+def split_terms(most_hands: int, again: float = 1) -> tuple[SplitTerms, SplitTerms]:
+    """For the first hand, and summed over the new ones, when a pair that may be split `again` is with that chance.
 
     Deal all the second cards first; the order changes no chance. Seen from one hand, the others then
     hold known numbers of paired and of other cards, and "other" is "any card" minus "paired". So beside
     one other hand that is known to have drawn no 8, an 8,3 has the chance of 8,3,8 less that of 8,3,8,8.
     """
-    first, new = ((Counter[int](), Counter[int]()) for _ in range(2))
+    first, new = ([defaultdict[int, float](float) for _ in SplitTerms._fields] for _ in range(2))
 
-    def add(terms: Counter[int], hands: int, known_unpaired: int, times: int) -> None:
-        for extra in range(known_unpaired + 1):
-            terms[hands - 1 + extra] += times * (-1) ** extra * comb(known_unpaired, extra)
+    def add(terms: Terms, hands: int, others: tuple[int, ...]) -> None:
+        unpaired, declined = others.count(UNPAIRED), others.count(DECLINED)
+        chance = again ** (hands - 2) * (1 - again) ** declined
+        for extra in range(unpaired + 1):
+            terms[hands - 1 + declined + extra] += chance * (-1) ** extra * comb(unpaired, extra)
 
-    def deal(hands: int, unpaired: int) -> None:
-        """The first `unpaired` hands have drawn another value."""
-        if unpaired < hands < most_hands:
-            deal(hands + 1, unpaired)
-            deal(hands, unpaired + 1)
+    def deal(hands: int, seconds: tuple[int, ...]) -> None:
+        """`seconds` say what the first so many hands have drawn."""
+        if len(seconds) < hands < most_hands:
+            deal(hands + 1, seconds)
+            deal(hands, (*seconds, UNPAIRED))
+            deal(hands, (*seconds, DECLINED))
             return
         for place in range(hands):
-            terms = new if place else first
-            if place < unpaired:
-                add(terms[0], hands, unpaired - 1, 1)
-            else:  # the limit was reached first, so its card may be anything
-                add(terms[0], hands, unpaired, 1)
-                add(terms[1], hands, unpaired, 1)
+            # Where the limit was reached first, a hand's card may be anything.
+            for kind in seconds[place : place + 1] or (UNPAIRED, PAIRED):
+                add((new if place else first)[kind], hands, seconds[:place] + seconds[place + 1 :])
 
-    deal(2, 0)
-    return SplitTerms(*map(_nonzero, first)), SplitTerms(*map(_nonzero, new))
+    deal(2, ())
+    return SplitTerms(*map(summed, first)), SplitTerms(*map(summed, new))
 
 
-def summed(first: Terms, second: Terms) -> Terms:
-    """The terms of two kinds of hand that play alike."""
-    return _nonzero({extra: first.get(extra, 0) + second.get(extra, 0) for extra in first | second})
-
-
-def _nonzero(terms: Terms) -> Terms:
-    return {extra: weight for extra, weight in terms.items() if weight}
+def summed(*parts: Terms) -> Terms:
+    """The terms of some kinds of hand that play alike."""
+    extras = dict.fromkeys(extra for terms in parts for extra in terms)
+    return {extra: weight for extra in extras if (weight := sum(terms.get(extra, 0) for terms in parts))}

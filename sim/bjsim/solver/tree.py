@@ -4,14 +4,14 @@ Values are joint: each includes the chance of its cards in one given order. A hi
 sum of its children, and a node counts in the game once for each order in which it is reached.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bjsim.engine.kernel.memory import aligned
 from bjsim.rulebook.cards import NO_CARDS, Known
-from bjsim.rulebook.events import Action, Position
+from bjsim.rulebook.events import Position
 from bjsim.rulebook.rules import Rules, game_of
 from bjsim.solver import passes
 from bjsim.solver.hands import Floats, Integers, Pool
@@ -39,11 +39,18 @@ class Tree:
     """
 
     def __init__(
-        self, rules: Rules, pool: Pool, start: Position | None = None, known: Known = NO_CARDS, *, rough: bool = False
+        self,
+        rules: Rules,
+        pool: Pool,
+        start: Position | None = None,
+        known: Known = NO_CARDS,
+        *,
+        rough: bool = False,
+        erring: bool = False,
     ) -> None:
         """`known` are the cards of the `start`, and others, as far as they have suits. `rough` is good to 1e-6."""
         self.rules, self._pool = rules, pool
-        self.layout = layout = layout_for(rules, start)
+        self.layout = layout = layout_for(rules, start, erring=erring)
         game, natural = layout.game, layout.game.natural_outcome or 0
         self.opening = opening = layout.roots[0]
         self._held = layout.hands.counts[layout.hand[opening]]
@@ -70,10 +77,11 @@ class Tree:
         paying = outcomes.reshape(1, -1), outcomes, paid_as, payoffs.astype(joint.dtype)
         passes.settle(layout.order, *terms, *paying, *self._draws, layout.draw_bust, self.live, self._fixed)
 
-    def follow(self, chances: Floats, insured: NDArray[np.bool_] | bool = False) -> PlayValues:
-        """Value every play under a policy, which insures in some [opening node, showing]."""
+    def follow(self, chances: Floats, insured: NDArray[Any] | bool = False) -> PlayValues:
+        """Value every play under a policy, which insures with some chance in each [opening node, showing]."""
         layout, (plays, worth) = self.layout, self._blank()
         passes.follow(layout.order, *self._draws, self._fixed, layout.case, chances, plays, worth)
+        self._weigh_splits(chances, worth)
         return PlayValues(self._opened(plays, worth, insured), chances[layout.case[self.opening]], chances)
 
     def best(self, *, insuring: bool = True) -> PlayValues:
@@ -123,6 +131,11 @@ class Tree:
         )
         return worth
 
+    def opening_chances(self) -> Floats:
+        """[opening node, showing]: of those two cards in either order, whatever the dealer has."""
+        chances: Floats = self._first_orders * (self.live[self.opening] + self.peeked)
+        return chances
+
     def insurance_gains(self, values: PlayValues | None = None) -> Floats:
         """[opening node, showing]: what insuring adds to a round, under a policy or with no early surrender."""
         offered = (values.first * self._meets_the_offer()).sum(1) if values else 1
@@ -132,7 +145,18 @@ class Tree:
     def _blank(self) -> tuple[Floats, Floats]:
         return np.empty(self._fixed.shape), np.zeros(self.live.shape)
 
-    def _opened(self, plays: Floats, worth: Floats, insured: NDArray[np.bool_] | bool) -> Floats:
+    def _weigh_splits(self, chances: Floats, worth: Floats) -> None:
+        """For an erring player, by the chance that a split hand which is a pair is split again."""
+        layout = self.layout
+        weighed = [
+            (family, roots) for family, roots in zip(layout.families, layout.roots, strict=True) if family.weight
+        ]
+        again = {family.pair: chances[layout.case[roots[0]], SPLIT] for family, roots in weighed}  # DECLINED is last
+        for family, roots in weighed:
+            assert family.weight is not None
+            worth[roots] *= [*map(family.weight, again[family.pair].tolist())]
+
+    def _opened(self, plays: Floats, worth: Floats, insured: NDArray[Any] | bool) -> Floats:
         """With what only a first decision has."""
         for pair, first_hands in self.layout.splits:
             plays[pair, SPLIT] = worth[first_hands].sum(0)
@@ -145,8 +169,7 @@ class Tree:
         """[opening node, play, showing]. An early surrender leaves before insurance is offered."""
         layout, meets = self.layout, np.ones(self._legal.shape, bool)
         for place, showing in np.argwhere(self._legal[:, SURRENDER] & (self.insurance != 0)).tolist():
-            position = layout.families[0].roots[place]._replace(upcard=layout.upcards[showing])
-            meets[place, SURRENDER, showing] = Action.SURRENDER in layout.game.plays(position)
+            meets[place, SURRENDER, showing] = not layout.surrenders_early(layout.case[self.opening[place]], showing)
         return meets
 
     def _joint(self, rough: bool) -> tuple[Floats, Integers]:

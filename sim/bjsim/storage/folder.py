@@ -9,9 +9,21 @@ from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike, check_writable, expand, saving_into, writing
 
 RESULT, CHECKPOINT, REPORT = "result.json", "checkpoint.json", "report.html"
-_TABLES = ("summary", "by_upcard", "by_hand", "outcomes", "by_count", "by_penetration", "side_bets")
-_PICTURES = ("ev", "bust_rate", "by_count", "differences", "fan", "by_penetration", "side_bets", "tables")
-_OUR_FILES = (RESULT, REPORT, *(f"{name}.csv" for name in _TABLES), *(f"{name}.png" for name in _PICTURES))
+_TABLES = (
+    "summary",
+    "by_upcard",
+    "by_hand",
+    "outcomes",
+    "by_count",
+    "by_penetration",
+    "side_bets",
+    "trips",
+    "indices",
+    "weakest",
+    "over_time",
+)
+_PICTURES = ("ev", "bust_rate", "by_count", "differences", "fan", "by_penetration", "side_bets", "tables", "errors")
+_OUR_FILES = (RESULT, REPORT, "card.pdf", *(f"{name}.csv" for name in _TABLES), *(f"{name}.png" for name in _PICTURES))
 
 
 def check_unused(folder: PathLike) -> Path:

@@ -8,6 +8,7 @@ from typing import Any
 
 from bjsim.answers.asked import AskedOfGame, GameNamed, Typed
 from bjsim.answers.comparison import Compared, Comparison, ComparisonTables, Contest, DifferingCell
+from bjsim.betting.earnings import read_stakes
 from bjsim.confidence import errors_for
 from bjsim.engine.runner.sums import Estimate
 from bjsim.engine.seating import Seating
@@ -20,17 +21,18 @@ from bjsim.rulebook.rules import Rules, RulesLike
 from bjsim.solver.strategies import StrategyLike
 from bjsim.storage.stored import to_json
 from bjsim.work.figures import Tallied
-from bjsim.work.options import Play, Running, names_in, study, take, take_rules
+from bjsim.work.options import Play, Running, Stakes, names_in, study, take, take_rules
 from bjsim.work.repeating import as_typed, distinct, inputs_of, playing, typed
 from bjsim.work.running import Work, uses_expected
 from bjsim.work.seating import read_play
 
 _FOUR_IN_FIVE = 0.84  # errors past the verdict's line at which a true difference is called in four runs of five
-_NAMING = ("count", "indices", "ramp", "side_bet")
+_HUMAN = ("errors", "miscount", "cover")
+_NAMING = ("count", "indices", "ramp", "side_bet", *_HUMAN)
 _FILES = ("strategy", "count", "indices")
 
 
-@study(Play, Running)
+@study(Play, Stakes, Running)
 def compare(
     rules: RulesLike,
     strategies: Iterable[StrategyLike | Mapping[str, Any]],
@@ -42,13 +44,18 @@ def compare(
 
     The options of play, as in `simulate`, hold for all. An entry of `strategies` may be a dict with its own,
     and with `strategy` and `name`. `precision` holds for every EV and every difference. The estimator is
-    `expected` by default.
+    `expected` by default. One strategy alone with `errors`, `miscount` or `cover` is set against its flawless self.
     """
     rules = take_rules(rules, options)
     options |= {"hands": hands, "seed": seed}
     running, entries = take(Running, options), [options | entry for entry in _entries(strategies)]
+    typed_entries = list(entries)
+    if len(entries) == 1 and any(entries[0].get(name) is not None for name in _HUMAN):
+        entries.insert(0, entries[0] | dict.fromkeys(_HUMAN) | {"name": "flawless"})
+    unit, pace = read_stakes(take(Stakes, options))
     requests = [read_play(rules, take(Play, entry), expected=uses_expected(running, True)) for entry in entries]
-    work, game = Work(running, _typed(rules, options, entries)), GameNamed.of(rules)
+    pace.check_walks(next((one.play.abandon for one in requests if one.play.abandon is not None), None))
+    work, game = Work(running, _typed(rules, options, typed_entries)), GameNamed.of(rules)
     job = work.job(*(request.seated() for request in requests), whole_shoes=True)
     players, inputs = list(map(playing, job.seatings)), list(map(inputs_of, job.seatings))
     with work.started(game, {"strategies": players, "charts": inputs, "expected": job.seatings[0].expected}):
@@ -59,18 +66,21 @@ def compare(
     for place, name in enumerate(_names(entries, [to_json(player) for player in players])):
         tallied, difference = Tallied(job, sums, place), sums.difference(job, place)
         verdict, rounds_to_tell = _verdict(difference, errors, sums.rounds) if place else ("baseline", None)
+        money = pace.earned(tallied, unit)
         rows.append(
             Compared(
                 name=name,
                 game=game,
                 player=players[place],
-                figures=tallied.figures(),
+                figures=tallied.figures,
                 difference=difference.mean,
                 difference_se=difference.error,
                 verdict=verdict,
                 rounds_to_tell=rounds_to_tell,
+                money=money,
             )
         )
+        rows[-1] = _by_the_hour(rows[-1], rows[0])
         tables.by_upcard.extend(replace(row, strategy=name) for row in tallied.by_upcard())
         cells = _differences(job.seatings[0], tallied.seating)
         tables.differences.extend(DifferingCell(strategy=name, cell=cell) for cell in cells)
@@ -98,6 +108,14 @@ def _typed(rules: Rules, options: dict[str, Any], entries: list[dict[str, Any]])
             values[0] if is_shared else [one if isinstance(one, str) else ",".join(one) for one in values]
         )
     return replace(shared, arguments=strategies)
+
+
+def _by_the_hour(row: Compared, first: Compared) -> Compared:
+    assert row.money and first.money
+    error = row.difference_se and row.difference_se * row.money.unit * row.money.rounds_per_hour
+    return replace(
+        row, difference_per_hour=row.money.win_per_hour - first.money.win_per_hour, difference_per_hour_se=error
+    )
 
 
 def _entries(strategies: Any) -> list[dict[str, Any]]:
@@ -143,7 +161,9 @@ def _names(entries: list[dict[str, Any]], players: list[dict[str, Any]]) -> list
 
 
 def _part(key: str, value: object) -> str:
-    return str(value) if key in _NAMING else f"{key.replace('_', ' ')} {value}"
+    if key == "miscount":
+        value = f"{100 * float(str(value)):g}%"
+    return str(value) if key in _NAMING and key not in _HUMAN else f"{key.replace('_', ' ')} {value}"
 
 
 def _differences(first: Seating, other: Seating) -> list[Difference]:

@@ -117,7 +117,7 @@ class _Reading:
         places = np.repeat(self._shoe * log.faces.shape[1] + self._began - self._first, lengths) + np.arange(
             lengths.sum()
         )
-        self._faces, self._events = log.faces.take(places), log.events.take(places)
+        self._faces, self._events, self._tags = (one.take(places) for one in (log.faces, log.events, log.tags))
         game = game_of(seating.rules)
         self._pack = PACK if game.by_hand() else game.pack()
 
@@ -153,7 +153,7 @@ class _Reading:
         return piece
 
     def _counts(self) -> dict[str, Array]:
-        """Before each round. Without a count they are missing."""
+        """Before each round, as the player believes them. Without a count they are missing."""
         counter, shoe = self._seating.counter, full_shoe(self._seating.rules)
         if counter is None:
             return dict.fromkeys(("running_count", "true_count"), np.full(len(self._first), np.nan))
@@ -164,7 +164,7 @@ class _Reading:
             seen: Array = sums[self._first] - sums[self._first - self._began]
             return seen
 
-        running, unseen = counter.start + so_far(np.array(counter.tags)[values - 1]), sum(shoe) - self._began
+        running, unseen = counter.start + so_far(self._tags.astype(np.int64)), sum(shoe) - self._began
         finer, per_ace, per_card = counter.ace_weights
         adjusted = finer * running + per_ace * (shoe[0] - so_far(values == 1)) + per_card * unseen
         return {"running_count": running / counter.scale, "true_count": counter.reading(adjusted, unseen, finer)}

@@ -9,16 +9,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Union
 from bjsim.answers.asked import Asked, GameNamed, Inputs
 from bjsim.answers.scouting import Ranking, Scouted, Scouting, ScoutInputs
 from bjsim.betting.earnings import Pace
-from bjsim.betting.pricing import Pricer, warn_if_noisy
+from bjsim.betting.pricing import warn_if_noisy
 from bjsim.betting.sizing import Bounds, read_sizing
 from bjsim.confidence import errors_for
 from bjsim.errors import InputError, quietly, warn
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number
 from bjsim.player.reading.tables import ListedTable, read_tables
+from bjsim.player.systems import NO_TEN_SPLITS, read_cover
 from bjsim.rulebook.games import USUAL_GAME
 from bjsim.rulebook.rules import GameLike, Rules, most_seats
 from bjsim.storage.stored import Stored, nested
+from bjsim.studies.ramp import pricer_for
 from bjsim.studies.simulate import run_of
 from bjsim.work.figures import Tallied
 from bjsim.work.options import Play, Running, Sizing, study, take
@@ -40,6 +42,7 @@ class _Visit(NamedTuple):
     request: Request
     bounds: Bounds
     pace: Pace
+    cover: tuple[str, ...]  # the first run goes without what bends a bet
 
 
 class _Visited(Stored):
@@ -72,7 +75,7 @@ def scout(
     usual, pace = read_sizing(sizing), Pace.read(rounds_per_hour, walk_minutes)
     with quietly():  # so that a bad option is refused even if no table can use it
         counter = read_play(
-            Rules(), replace(play, strategy=Play.strategy, indices=None), expected=False
+            Rules(), replace(play, strategy=Play.strategy, indices=None, errors=None), expected=False
         ).seating.counter
     pace.check_walks(play.abandon)
     visits = [_visit(table, sizing, play, pace, uses_expected(running, True)) for table in read_tables(tables, game)]
@@ -80,7 +83,7 @@ def scout(
     work = Work(running, typed(None, options | {"game": as_typed_game(Rules(game=game))}, [file]), _USUAL_HANDS)
     given = {"tables": list(map(_all_that_matters, visits))}
     visited = work.each(
-        [one.request for one in visits], given, _Visited, lambda at, dealt: _visited(visits[at], dealt, work)
+        [one.request for one in visits], given, _Visited, lambda at, dealt: _visited(visits[at], dealt, work, running)
     )
     ranked = _ranked([one.scouted for one in visited])
     counting = ranked[0].priced.player.counting
@@ -103,10 +106,15 @@ def _visit(table: ListedTable, sizing: Sizing, play: Play, pace: Pace, expected:
         warn(f"{table.place} has no minimum, so its bets may be as low as one chip. Fill it in, or add --table-min.")
     sizing = replace(sizing, table_min=table.minimum or sizing.table_min, table_max=table.maximum or sizing.table_max)
     if table.rules.cut is None:
-        play, sizing = Play(play.strategy, spots=play.spots), replace(sizing, sit_out_below=None, most_spots=None)
+        play, sizing = (
+            Play(play.strategy, spots=play.spots, errors=play.errors),
+            replace(sizing, sit_out_below=None, most_spots=None),
+        )
     elif not table.others and (play.enter, sizing.sit_out_below) != (None, None):
         warn(f"Nobody deals to an empty table, so {table.name} is priced without watching or sitting out.")
         play, sizing = replace(play, enter=None, leave=None), replace(sizing, sit_out_below=None)
+    cover = read_cover(play.cover or ())
+    play = replace(play, cover=[NO_TEN_SPLITS] * (NO_TEN_SPLITS in cover) or None)
     try:
         bounds, request = (
             read_sizing(sizing),
@@ -116,12 +124,14 @@ def _visit(table: ListedTable, sizing: Sizing, play: Play, pace: Pace, expected:
         raise InputError(f"{table.place}: {error}") from None
     free = most_seats(table.rules.decks) - table.others
     bounds = bounds._replace(most_spots=bounds.most_spots and min(bounds.most_spots, free))
-    return _Visit(table, request, bounds, pace._replace(rounds_per_hour=table.rounds_per_hour or pace.rounds_per_hour))
+    return _Visit(
+        table, request, bounds, pace._replace(rounds_per_hour=table.rounds_per_hour or pace.rounds_per_hour), cover
+    )
 
 
 def _all_that_matters(visit: _Visit) -> list[Any]:
     """To a table's figures, for a checkpoint."""
-    table, (play, seating), bounds, pace = visit
+    table, (play, seating), bounds, pace, cover = visit
     solved = play.indices if isinstance(play.indices, str) and seating.indices is None else None
     return [
         table.name,
@@ -130,13 +140,15 @@ def _all_that_matters(visit: _Visit) -> list[Any]:
         inputs_of(seating),
         solved,
         seating.expected,
-        repr((bounds, pace)),
+        repr((bounds, pace, cover)),
     ]
 
 
-def _visited(visit: _Visit, tallied: Tallied, work: Work) -> _Visited:
+def _visited(visit: _Visit, tallied: Tallied, work: Work, running: Running) -> _Visited:
     table, run = visit.table, run_of(tallied, work)
-    priced = Pricer(run, visit.pace).best(visit.bounds)
+    priced = pricer_for(run, visit.pace, None, visit.cover, table.rules, replace(running, progress=False)).best(
+        visit.bounds
+    )
     if priced.player.counting:
         warn_if_noisy(priced, f"The run of {table.name}")
     elif priced.ev <= 0:
@@ -148,6 +160,7 @@ def _visited(visit: _Visit, tallied: Tallied, work: Work) -> _Visited:
         priced=priced,
         win_per_hour_se=priced.win_error,
         seconds=run.seconds,
+        pace=visit.pace.rounds_per_hour or "auto",
     )
     return _Visited(scouted=scouted, inputs=run.inputs)
 

@@ -4,18 +4,24 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-from bjsim.answers.solution import Solution
+from bjsim.answers.solution import Posed, Solution
+from bjsim.betting.earnings import read_stakes
 from bjsim.errors import InputError, warn
+from bjsim.inputs.files import PathLike
+from bjsim.inputs.numbers import Number
 from bjsim.player.chart import rows_of, thresholds_of
 from bjsim.player.decisions import Player
+from bjsim.player.habits import read_errors
 from bjsim.rulebook.cards import parse_cards
 from bjsim.rulebook.rules import Rules, RulesLike, game_of
 from bjsim.solver.charts import Charting
 from bjsim.solver.endless import Endless
+from bjsim.solver.erring import errors_at
 from bjsim.solver.hands import Pool, pool_of, read_pool
+from bjsim.solver.players import players_ev
 from bjsim.solver.strategies import StrategyLike, chart_for, solved_name, titled
 from bjsim.solver.tree import Tree
-from bjsim.work.options import study, take_rules
+from bjsim.work.options import Stakes, study, take_rules
 
 
 @study()
@@ -25,16 +31,21 @@ def solve(
     *,
     shoe: str | Iterable[int] | None = None,
     first_card: str | int | None = None,
+    errors: Number | PathLike | None = None,
+    unit: Number | None = None,
+    rounds_per_hour: Number | None = None,
     **options: Any,
 ) -> Solution:
     """Solve a game exactly. Any other `strategy` than `basic` is valued and audited.
 
     `shoe` is ten counts of cards, ace first, in place of the full shoe. With `first_card`, the EVs are those of a
-    round in which the player's first card is that one.
+    round in which the player's first card is that one. With `errors`, a rate or a drill's record, `chart_ev` is
+    the erring player's. `unit` and `rounds_per_hour` put that in money.
     """
     rules, name = take_rules(rules, options), solved_name(strategy)
     pool = pool_of(rules) if shoe is None else read_pool(rules, shoe)
     first = None if first_card is None else _first_card(rules, pool, first_card)
+    (money, pace), erring = read_stakes(Stakes(unit, rounds_per_hour)), read_errors(errors, rules)
     chart = None if name else chart_for(rules, strategy)
     if chart and thresholds_of(chart):
         warn(f"{chart.name} goes by the count. The solver values its plays at a count of 0; simulate it for the rest.")
@@ -52,9 +63,14 @@ def solve(
         chart = chart or titled(best.chart(), rules, str(name))
         choose = Player(rules, chart).choose
         ev = basic_ev = best.ev
-        chart_ev = Endless(game_of(rules), choose).ev
+        chart_ev = players_ev(rules, pool, Player(rules, chart))
         mistakes = best.mistakes(choose)
-    return Solution(rules, chart, ev, chart_ev, basic_ev, time.perf_counter() - began, pool, mistakes, not name, first)
+    flawless_ev = chart_ev
+    if erring:
+        erring = errors_at(rules, erring, chart)
+        chart_ev = players_ev(rules, pool, Player(rules, chart), errors=erring, first_card=first)
+    asked = Posed(pool, not name, first, erring, pace.earnings(chart_ev, None, money, pace.hours_a_round(1), None))
+    return Solution(rules, chart, ev, chart_ev, basic_ev, time.perf_counter() - began, flawless_ev, mistakes, asked)
 
 
 def _first_card(rules: Rules, pool: Pool, given: str | int) -> int:

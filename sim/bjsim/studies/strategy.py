@@ -9,7 +9,7 @@ from bjsim.display.page import Shown
 from bjsim.errors import InputError, warn
 from bjsim.inputs.files import PathLike, is_file
 from bjsim.inputs.grid import read_grid
-from bjsim.player.card import CardNotes, read_notes
+from bjsim.player.card import MOVING, CardNotes, read_notes
 from bjsim.player.chart import Strategy, draw_card, save_chart
 from bjsim.player.counts import CardCounter, Count
 from bjsim.player.indices import Indices, purposes_of
@@ -64,6 +64,6 @@ def _notes(rules: Rules, source: Any, counting: dict[str, Any]) -> CardNotes:
         if not purposes_of(indices):
             warn_if_reversed(indices, Count.load("hi-lo"), rules)
         return read_notes(rules, indices, **counting)
-    judging = {name: value for name, value in counting.items() if name not in ("count", "ramp", "unit")}
+    judging = {name: value for name, value in counting.items() if name not in ("count", "ramp", "unit", *MOVING)}
     counter, ramp = CardCounter.at(rules, counting["count"], **judging), counting.get("ramp")
     return read_notes(rules, indices_for(rules, counter, source, ramp and Ramp.parse(ramp)), **counting)

@@ -62,7 +62,7 @@ def sweep(
             varied=labels[place],
             game=GameNamed.of(tallied.seating.rules),
             player=playing(tallied.seating),
-            figures=tallied.figures(),
+            figures=tallied.figures,
             seed=work.seed,
             hands=work.hands,
             precision=work.goal.precision,

@@ -11,11 +11,10 @@ import numpy as np
 from bjsim.player.decisions import Player
 from bjsim.rulebook.rules import Rules, full_shoe
 from bjsim.rulebook.side_bets import SideBet
-from bjsim.solver.charts import Charting
 from bjsim.solver.edge import best_ev
 from bjsim.solver.hands import Pool
+from bjsim.solver.players import players_ev
 from bjsim.solver.side_bets import pay_table, side_ev
-from bjsim.solver.tree import Tree
 from bjsim.table.view import Stake
 
 _GROUPS = 6
@@ -26,7 +25,7 @@ def main_win(rules: Rules, stakes: list[Stake], player: Player | None) -> float:
     if player is None:
         return sum(stake.money for stake in stakes) * best_ev(rules) if stakes else 0.0
     groups = _groups(rules, stakes)
-    return sum(money * Charting(Tree(rules, pool)).players_ev(player, count) for money, count, pool in groups)
+    return sum(money * players_ev(rules, pool, player, count=count) for money, count, pool in groups)
 
 
 def side_win(rules: Rules, stakes: list[Stake], bet: SideBet) -> float:

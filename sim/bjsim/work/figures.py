@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -44,7 +45,9 @@ class Tallied:
         self._stances = self.seating.plan.stances
         self._rounds_by_stance: Array = self._by_stance.sum(1)
         self.rounds, self.seconds = int(self._rounds_by_stance.sum()), sums.seconds
+        self.walks = None if self.seating.plan.abandon is None else int(self._tally.walks.sum()) / self.rounds
 
+    @cached_property
     def figures(self) -> Figures:
         """The headline figures."""
         seating, outcomes = self.seating, self._outcomes()

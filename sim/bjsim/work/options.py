@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from bjsim.errors import gathering_warnings, unknown
 from bjsim.player.library import COUNTS, INDICES, shipped
+from bjsim.player.systems import COVER_WORDS, PROGRESSIONS
 from bjsim.rulebook.rules import Rules, RulesLike, with_overrides
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 Group = TypeVar("Group")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_RULE_KEYWORDS = ("game", "decks", "penetration", "hole_card")
+RULE_KEYWORDS = ("game", "decks", "penetration", "hole_card")
 
 
 def option(default: Any, metavar: str, text: str, *, flag: str = "", joins: bool = False) -> Any:
@@ -63,6 +64,9 @@ class Play:
         None, "NAME[=PAYS]", "Up to three; see `bjsim side-bet`.", joins=True
     )
     side_ramp: RampLike | None = option(None, "COUNT:BET,...", "Units on each side bet by count, as 0:0,3:1.")
+    errors: Number | PathLike | None = option(None, "RATE|FILE", "Wrong plays: a rate such as 2%, or a drill's record.")
+    miscount: Number | None = option(None, "RATE", "The chance that a card is left out of the count.")
+    cover: str | Sequence[str] | None = option(None, "WORDS", f"Bend the bets: {', '.join(COVER_WORDS)}.", joins=True)
 
 
 @dataclass(frozen=True)
@@ -95,11 +99,16 @@ class Stakes:
 class Trip:
     """One visit to a casino, in money."""
 
-    bankroll: Number = option(1000, "MONEY", "What you start with.")
+    bankroll: Number | None = option(None, "MONEY", "What you start with.  [default: 1000]")
+    ruin: Number | None = option(None, "RISK", "Find the bankroll that keeps a trip's ruin to this, as 5%.")
     unit: Number = option(10, "MONEY", "The base bet.", flag="unit bet")
-    rounds: Number = option(1000, "N", "The length of a trip.")
+    rounds: Number | None = option(None, "N", "The length of a trip.  [default: 1000]")
+    hours: Number | None = option(None, "N", "The same, in hours.")
+    actual: Number | None = option(None, "MONEY", "A real trip's result, as -1500, to place among these.")
     trips: Number = option(10_000, "N", "How many trips to play.")
-    progression: str = option("flat", "NAME", "flat, martingale, paroli or dalembert.")
+    progression: str | Sequence[float] | Callable[[float, float], float] = option(
+        "flat", "NAME|LIST", f"{', '.join(PROGRESSIONS)}, or units such as 1-3-2-6."
+    )
     table_min: Number | None = option(None, "MONEY", "The table's least bet.")
     table_max: Number | None = option(None, "MONEY", "The table's largest bet.")
     stop_loss: Number | None = option(None, "MONEY", "Leave after losing this much.")
@@ -135,7 +144,7 @@ def take(group: type[Group], options: dict[str, Any]) -> Group:
 
 def take_rules(rules: RulesLike | None, options: dict[str, Any]) -> Rules:
     """Take out `game`, `decks`, `penetration` and `hole_card`, which override the rules."""
-    return with_overrides(rules, **{name: options.pop(name, None) for name in _RULE_KEYWORDS})
+    return with_overrides(rules, **{name: options.pop(name, None) for name in RULE_KEYWORDS})
 
 
 def study(*groups: type, but: Sequence[str] = (), rules: bool = True) -> Callable[[Function], Function]:
@@ -147,8 +156,8 @@ def study(*groups: type, but: Sequence[str] = (), rules: bool = True) -> Callabl
     def decorate(function: Function) -> Function:
         signature = inspect.signature(function)
         *own, others = signature.parameters.values()
-        defaults = dict.fromkeys(_RULE_KEYWORDS if rules else ())
-        defaults |= {one.name: one.default for group in groups for one in fields(group) if one.name not in but}
+        defaults = dict.fromkeys(RULE_KEYWORDS if rules else ())
+        defaults |= {one.name: one.default for group in groups[::-1] for one in fields(group) if one.name not in but}
         own += [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
             for name, default in defaults.items()
@@ -160,7 +169,7 @@ def study(*groups: type, but: Sequence[str] = (), rules: bool = True) -> Callabl
         def checked(*arguments: Any, **options: Any) -> Any:
             if "scheduler" in options:
                 options["executor"] = options.pop("scheduler")
-            for name in options.keys() - set(known):
+            for name in options.keys() - {*known, "like"}:
                 raise unknown("option", name, known)
             with gathering_warnings():
                 return function(*arguments, **options)

@@ -5,21 +5,24 @@ from typing import Any, NamedTuple, TypeVar
 
 from bjsim.engine.seating import Seating
 from bjsim.errors import InputError, warn
-from bjsim.inputs.numbers import whole
+from bjsim.inputs.numbers import rate, whole
 from bjsim.player.chart import Strategy, thresholds_of
 from bjsim.player.counts import CardCounter
 from bjsim.player.functions import MOST_COUNT
-from bjsim.player.indices import Indices
+from bjsim.player.habits import read_errors
+from bjsim.player.indices import Indices, without_ten_splits
 from bjsim.player.ramps import Plan, Ramp
+from bjsim.player.systems import NO_TEN_SPLITS, bends_bets, read_cover
 from bjsim.rulebook.pay_tables import read_side_bets
 from bjsim.rulebook.rules import Rules, check_seats, game_of
+from bjsim.solver.erring import errors_at
 from bjsim.solver.index_sets import check_indices, indices_for, is_solved
 from bjsim.solver.strategies import chart_for, solved_name
 from bjsim.work.options import Play
 
 Given = TypeVar("Given")
 
-_BY_THE_COUNT = ("indices", "ramp", "start", "side_count", "enter", "leave", "abandon", "side_ramp")
+BY_THE_COUNT = ("indices", "ramp", "start", "side_count", "enter", "leave", "abandon", "side_ramp", "miscount", "cover")
 EMPTY_TABLE = (
     "Nobody deals to an empty table, so a round that you watch or sit out is dealt as if a stranger had your seat. "
     "Add --others for the players that you would really watch."
@@ -39,6 +42,10 @@ class Request(NamedTuple):
             seating = replace(seating, chart=chart_for(rules, play.strategy))
         if seating.counter and play.indices is not None and is_solved(play.indices):
             seating = replace(seating, indices=indices_for(rules, seating.counter, play.indices, seating.plan.ramp))
+        if NO_TEN_SPLITS in seating.plan.cover:
+            seating = replace(seating, indices=without_ten_splits(seating.indices))
+        if seating.errors:
+            seating = replace(seating, errors=errors_at(rules, seating.errors, seating.chart, seating.indices))
         return replace(seating, others_chart=chart_for(rules, "basic") if seating.others else None)
 
 
@@ -48,9 +55,9 @@ def read_play(rules: Rules, play: Play, *, expected: bool) -> Request:
     judging = (play.true_count, play.deck_estimate) != (Play.true_count, Play.deck_estimate)
     if play.count is None and judging:
         raise InputError("--true-count and --deck-estimate go by a count. Add one, such as --count hi-lo.")
-    cleared: dict[str, Any] = {name: _unless_none(getattr(play, name)) for name in ("count", *_BY_THE_COUNT)}
+    cleared: dict[str, Any] = {name: _unless_none(getattr(play, name)) for name in ("count", "errors", *BY_THE_COUNT)}
     play = replace(play, **cleared)
-    if uncounted and (needy := [name for name in _BY_THE_COUNT if getattr(play, name) is not None]):
+    if uncounted and (needy := [name for name in BY_THE_COUNT if getattr(play, name) is not None]):
         flags = " and ".join(f"--{name.replace('_', '-')}" for name in needy)
         raise InputError(f"{flags} must go by a count. Add one, such as --count hi-lo.")
     others, spots = check_seats(rules, play.others, play.spots)
@@ -58,18 +65,21 @@ def read_play(rules: Rules, play: Play, *, expected: bool) -> Request:
     counter, indices = None, None
     if play.count is not None:
         counter = CardCounter.at(rules, play.count, play.true_count, play.deck_estimate, play.side_count, play.start)
-        if play.start is None and any(getattr(play, name) is not None for name in _BY_THE_COUNT):
+        if play.start is None and any(getattr(play, name) is not None for name in BY_THE_COUNT):
             counter.warn_of_an_unpublished_start(rules.decks)
         indices = _own_indices(rules, play, counter)
         _warn_of_idle_judging(play, counter)
     side_bets = read_side_bets(play.side_bet, game_of(rules))
     if play.side_ramp is not None and not side_bets:
         raise InputError("--side-ramp sizes a side bet. Add one, such as --side-bet lucky-ladies.")
-    plan = _plan(rules, play, counter, spots)
+    plan = plan_of(rules, play, counter, spots)
     check_seats(rules, others, max(plan.spots_dealt))
     if not others and not all(stance.bet for stance in plan.stances):
         warn(EMPTY_TABLE)
-    seating = Seating(rules, chart, expected, counter, indices, plan, others)
+    if bends_bets(plan.cover) and len({stance.bet for stance in plan.stances} - {0}) < 2:
+        warn("--cover bends a ramp's bets, and these are flat, so it changes none. Add --ramp.")
+    errors, miscount = read_errors(play.errors, rules), rate(play.miscount or 0, "--miscount")
+    seating = Seating(rules, chart, expected, counter, indices, plan, others, errors=errors, miscount=miscount)
     if side_bets:
         from bjsim.solver.side_bets import checked_table
 
@@ -115,7 +125,8 @@ def _warn_of_idle_judging(play: Play, counter: CardCounter) -> None:
         warn(f"{name} is unbalanced and goes by its running count, so --true-count has no effect.")
 
 
-def _plan(rules: Rules, play: Play, counter: CardCounter | None, spots: int) -> Plan:
+def plan_of(rules: Rules, play: Play, counter: CardCounter | None, spots: int) -> Plan:
+    """The bets and moves."""
     if counter is None:
         return Plan(spots=spots)
     enter, leave, abandon = (
@@ -134,4 +145,4 @@ def _plan(rules: Rules, play: Play, counter: CardCounter | None, spots: int) -> 
     if any(step.spots for step in side_ramp.steps):
         raise InputError("A side bet is made on every spot that is played. Take the x out of --side-ramp.")
     low, high = counter.usual_range(int(rules.decks))
-    return Plan(range(low, high + 1), spots, ramp, side_ramp, enter, leave, abandon)
+    return Plan(range(low, high + 1), spots, ramp, side_ramp, enter, leave, abandon, read_cover(play.cover or ()))

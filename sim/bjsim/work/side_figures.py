@@ -36,7 +36,7 @@ def side_figures(
         exact_variance = round(math.fsum(chances * pays**2) - math.fsum(chances * pays) ** 2, 9)
         ev, error = sums.side_estimate(job, place, number)
         mean_bet = math.fsum(stakes * spots * rounds) / dealt
-        if error is not None and mean_bet:
+        if error is not None and mean_bet and not job.compiled[place].sides.foreseen[number]:
             # A rare line that has not come up yet is in the exact variance, though not in the sample's.
             least = exact_variance * math.fsum(stakes**2 * spots * rounds) / dealt**2
             unseen_variance += max(least - error**2, 0)

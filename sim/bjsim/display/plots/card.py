@@ -2,10 +2,11 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection
 from matplotlib.figure import Figure
@@ -19,6 +20,7 @@ from bjsim.display.plots.style import ShownFigure, short, styled
 _CELL_WIDTH, _ROW_HEIGHT, _TALL_ROW_HEIGHT = 0.34, 0.2, 0.27
 _MOST_ROWS_A_COLUMN, _LEAST_WIDTH, _LETTERS_A_CELL = 4, 12, 5.2
 _SECTIONS = {"hard": "Hard", "soft": "Soft", "pair": "Pairs"}
+Colouring = Callable[[str], Any]
 
 
 class _Line(NamedTuple):
@@ -42,7 +44,12 @@ class _Block(NamedTuple):
 
 @styled
 def strategy_card(
-    panels: Sequence[Grid], legend: dict[str, str], title: str, note: str, footnotes: list[str]
+    panels: Sequence[Grid],
+    legend: dict[str, str],
+    title: str,
+    note: str,
+    footnotes: list[str],
+    colour: Colouring = lambda cell: PLAY_COLOURS[cell[0]],
 ) -> Figure:
     """Neighbouring totals that play alike share a row."""
     blocks = [_block(panel) for panel in panels]
@@ -65,21 +72,32 @@ def strategy_card(
     boxes = []
     for place, band in enumerate(bands):
         for number, block in enumerate(band):
-            boxes += _draw(ax, block, sum(one.width for one in band[:number]) - 0.4, sum(heights[:place]))
+            boxes += _draw(ax, block, sum(one.width for one in band[:number]) - 0.4, sum(heights[:place]), colour)
     for place, (code, meaning) in enumerate(legend.items()):
         left, line_top = place % keys_across * width / keys_across, sum(heights) + place // keys_across
-        boxes.append(_cell(ax, left, line_top, code))
+        boxes.append(_cell(ax, left, line_top, code, colour))
         ax.text(left + 1.15, line_top + 0.55, meaning, va="center", fontsize=7.5)
     ax.text(0, last, "\n".join(footnotes), fontsize=7.5, va="top", linespacing=1.4)
     ax.add_collection(PatchCollection(sorted(boxes, key=Rectangle.get_linewidth), match_original=True, zorder=0))
     return figure
 
 
+def error_card(panels: Sequence[Grid], game: str) -> Figure:
+    """A cell that has been asked has its share of wrong answers below its play."""
+
+    def colour(cell: str) -> Any:
+        share = float(cell.split()[-1].removesuffix("%")) / 100 if cell.endswith("%") else None
+        return PLAY_COLOURS["H"] if share is None else colormaps["Oranges"](0.2 + 0.45 * share) if share else "#BFE3F7"
+
+    legend = {"0%": "always right", "25%": "sometimes wrong", "100%": "always wrong", "H": "never asked"}
+    return strategy_card(panels, legend, "Where you go wrong", game, ["By the last 20 answers to each."], colour)
+
+
 def _wrapped(paragraphs: list[str], width: float) -> list[str]:
     return [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, int(_LETTERS_A_CELL * width))]
 
 
-def _draw(ax: Axes, block: _Block, left: float, top: float) -> list[Rectangle]:
+def _draw(ax: Axes, block: _Block, left: float, top: float, colour: Colouring) -> list[Rectangle]:
     """Its texts; the boxes are drawn together."""
     boxes = []
     if block.title:
@@ -93,11 +111,11 @@ def _draw(ax: Axes, block: _Block, left: float, top: float) -> list[Rectangle]:
             if is_heading:
                 ax.text(left + x + 0.5, top + y + 0.6, cell, style, ha="center")
             elif cell:
-                boxes.append(_cell(ax, left + x, top + y, cell))
+                boxes.append(_cell(ax, left + x, top + y, cell, colour))
     return boxes
 
 
-def _cell(ax: Axes, x: float, y: float, cell: str) -> Rectangle:
+def _cell(ax: Axes, x: float, y: float, cell: str, colour: Colouring) -> Rectangle:
     """An index takes the cell's lower half; two of them take all of it."""
     code, *marks = cell.split()
     for place, text in enumerate([code, *marks][-2:]):
@@ -105,7 +123,7 @@ def _cell(ax: Axes, x: float, y: float, cell: str) -> Rectangle:
         middle = y + (0.3 + 0.44 * place if marks else 0.55)
         ax.text(x + 0.5, middle, text, ha="center", va="center", fontsize=size, fontweight=weight)
     edge, thickness = (INK, 0.9) if marks else ("white", 0.8)
-    return Rectangle((x, y), 1, 1, facecolor=PLAY_COLOURS[code[0]], edgecolor=edge, linewidth=thickness)
+    return Rectangle((x, y), 1, 1, facecolor=colour(cell), edgecolor=edge, linewidth=thickness)
 
 
 def _block(panel: Grid) -> _Block:

@@ -3,13 +3,13 @@
 from matplotlib.axes import Axes
 from matplotlib.ticker import StrMethodFormatter
 
-from bjsim.display.plots.palette import BLUE, GREY
+from bjsim.display.plots.palette import BLUE, GREY, INK
 from bjsim.display.plots.style import Records, axes_or_new, column, styled, titled
 
 
 @styled
-def fan(ax: Axes | None, percentiles: Records, paths: list[list[float]], caption: str) -> Axes:
-    """The middle 50% and 90% of trips, their median, and a few single trips."""
+def fan(ax: Axes | None, percentiles: Records, paths: list[list[float]], lines: dict[str, float], caption: str) -> Axes:
+    """The middle 50% and 90% of trips, their median, a few single trips, and a line at each of some amounts."""
     ax = axes_or_new(ax)
     rounds, lowest, low, median, high, highest = (column(percentiles, key, 1) for key in percentiles[0])
     ax.fill_between(rounds, lowest, highest, color=BLUE, alpha=0.15, linewidth=0, label="90% of trips")
@@ -17,6 +17,9 @@ def fan(ax: Axes | None, percentiles: Records, paths: list[list[float]], caption
     for place, path in enumerate(paths):
         ax.plot(rounds, path, color=GREY, linewidth=0.6, alpha=0.8, label=None if place else "Single trips")
     ax.plot(rounds, median, color=BLUE, linewidth=2, label="Median")
+    for name, amount in lines.items():
+        ax.axhline(amount, color=INK, linewidth=0.8, linestyle="--" if amount else "-")
+        ax.annotate(name, (1, amount), (4, 0), ("axes fraction", "data"), "offset points", va="center", fontsize=9)
     ax.set(xlabel="Rounds played", ylabel="Bankroll ($)", xlim=(0, rounds[-1]))
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))

@@ -27,22 +27,27 @@ def check_tables(program: Program, counting: Counting, scoring: Scoring, sides: 
 
 def _of_program(program: Program) -> Iterator[Bound]:
     states, facts = len(program.transitions) // program.ranks, program.facts
-    entries = np.concatenate([program.transitions, program.by_count.ravel()])
+    entries = np.concatenate([program.transitions, program.by_count.ravel(), program.by_chance[:, 1:].ravel()])
     events, low_bits = entries >> STATE_BITS, entries & STATE_MASK
-    following = np.concatenate([low_bits[(events < ENDING) & (events != BY_COUNT)], program.starts.clip(0)])
+    chooses = (events >= memory.BY_CHANCE) & (events <= BY_COUNT)
+    following = np.concatenate([low_bits[(events < ENDING) & ~chooses], program.starts.clip(0)])
     yield "states", following, states
     yield "runs of states", following[following >= program.by_hole] + program.ranks - 1, states
     yield "states", [states - 1, program.idle], min(len(program.opens), len(program.draws))
-    yield "rows by count", low_bits[events == BY_COUNT], len(program.by_count)
-    rows, layers = np.nonzero(program.by_count >> STATE_BITS == BY_COUNT)
-    yield "offers", rows - program.first_offer, len(program.by_count)
-    yield "offers", program.by_count[rows, layers] & STATE_MASK, program.first_offer
-    yield "cells", events[events < BY_COUNT], program.cells
+    yield "rows by count", low_bits[chooses & (events != memory.BY_CHANCE)], len(program.by_count)
+    yield "rows by chance", low_bits[events == memory.BY_CHANCE], len(program.by_chance)
+    yield "offers", events[events == memory.BY_OFFER] * 0, program.has_offers
+    yield "cells", events[events < memory.BY_CHANCE], program.cells
+    if program.all_in_ledgers:
+        yield "events", events, len(program.briefs)
+        yield "kinds of hand", program.briefs % (1 << memory.PAID_SHIFT) >> memory.HAND_SHIFT, len(program.quick_of)
+        yield "kinds of ending", facts[:, memory.ENDING_KIND], program.quick_of.shape[1]
+        yield "quick events", program.quick_of, program.quick_events + 1
     yield "cells", program.events[:, memory.LEDGER_CELL], program.cells
     yield "events", events, min(len(program.events), len(facts), len(program.stakes) or memory.EVENTS)
     yield "quick events", events[events >= program.quick_from] - program.quick_from, program.quick_events
     yield "nets", program.events[program.quick_from :, memory.PAYOFFS] + program.most_net, 2 * program.most_net + 1
-    yield "spots", facts[:, memory.SPOT], len(program.starts) - 1
+    yield "spots", [len(program.starts) - 2], memory.MOST_SPOTS
     yield "outcomes", facts[:, memory.OUTCOME], min(program.outcomes, program.events.shape[1] - memory.PAYOFFS)
     yield "endings", facts[:, memory.ENDED_AS], ENDINGS
     yield "bonuses", facts[facts[:, memory.BONUS_CARDS] > 0, memory.BONUS], len(program.bonuses) // 4
@@ -52,19 +57,21 @@ def _of_program(program: Program) -> Iterator[Bound]:
 
 def _of_counting(program: Program, counting: Counting) -> Iterator[Bound]:
     stances = min(map(len, (counting.following, counting.states, counting.bets, counting.side_bets, counting.spots)))
-    yield "stances", [*counting.following.ravel(), counting.first_stance], stances
+    yield "stances", np.append(counting.following, counting.first_stance), stances
     yield "spots", counting.spots, len(program.starts)
     yield "first states", [*counting.states, *program.starts.take(counting.spots, mode="clip")], len(program.opens)
     if not counting.on:
         yield "plays by the count", [len(program.by_count)], 1
         return
     size = int(program.full[-1])
-    yield "running counts", [(size + 2) * counting.span - 1], len(counting.readings)
+    yield "running counts", [(size + 2) * counting.span - 1], min(len(counting.readings), len(counting.counts))
     yield "running counts", [counting.first_running], counting.span
     yield "tags", [program.ranks - 1], min(len(counting.tags), len(counting.weights) - 1)
-    yield "true counts", counting.readings, min(len(counting.layer_of), len(counting.count_of))
+    yield "true counts", counting.readings, len(counting.layer_of)
     yield "layers", counting.layer_of, program.by_count.shape[1]
-    yield "betting counts", counting.count_of, counting.following.shape[1]
+    yield "betting counts", counting.counts, counting.following.shape[2]
+    yield "nets", [2 * program.most_net], len(counting.net_slots)
+    yield "nets", counting.usual_nets + program.most_net, 2 * program.most_net + 1
     yield "side count", [size] if len(counting.divisions) else [], len(counting.divisions)
 
 

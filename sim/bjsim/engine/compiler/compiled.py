@@ -1,9 +1,11 @@
 """From a seating to everything that the kernel needs for it."""
 
 import gc
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
+from itertools import combinations_with_replacement, product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +15,14 @@ from bjsim.engine.compiler.counting import counting_for
 from bjsim.engine.compiler.graph import Graph, walk
 from bjsim.engine.compiler.program import Flattened, check_hands, check_widths, flatten, with_shoe
 from bjsim.engine.compiler.scoring import NO_SCORING, Worth, scoring_for, worth_of
-from bjsim.engine.kernel.memory import Counting, Program, Scoring, Sides, Tally
+from bjsim.engine.kernel.memory import Array, Counting, Program, Scoring, Sides, Tally
 from bjsim.engine.seating import Seating
 from bjsim.player.chart import Strategy, lines_of, thresholds_of
 from bjsim.player.indices import plays_of
-from bjsim.rulebook.pay_tables import PayTable
-from bjsim.rulebook.rules import any_shoe, build_game, game_of, is_endless, off_the_top
+from bjsim.rulebook.rules import Rules, any_shoe, build_game, full_shoe, game_of, is_endless, off_the_top
 from bjsim.storage.cache import Value, cached_for
+
+_TERMS: list[tuple[int, ...]] = list(combinations_with_replacement(range(11), 3))  # of ten ranks, and 1
 
 
 class Compiled(NamedTuple):
@@ -43,7 +46,14 @@ class _Transitions:
         self._seating, self._plays_out = seating, any(bet.dealer_plays_out for bet in seating.side_bets)
         rules, plays = seating.rules, [play._replace(worth=None) for play in plays_of(seating.indices)]
         self._rules = off_the_top(rules) if game_of(rules).suits_matter else any_shoe(rules)
-        seats = (seating.others, seating.plan.spots_dealt, seating.told, seating.staking, self._plays_out)
+        seats = (
+            seating.errors,
+            seating.others,
+            seating.plan.spots_dealt,
+            seating.told,
+            seating.staking,
+            self._plays_out,
+        )
         self._key = (_cells(seating.chart), _cells(seating.others_chart), plays, seats)
         self.flat = self.kept("transitions", lambda: self._walked[1])
 
@@ -80,7 +90,7 @@ def compile_seating(seating: Seating) -> Compiled:
         exact = worth(game_of(seating.rules).deck, 0).round / flat.program.unit
     elif seating.expected:
         scoring = scoring_for(seating, flat, counting, worth)
-    compiled = Compiled(flat.program, counting, scoring, _sides(seating.side_bets), exact, flat.stories)
+    compiled = Compiled(flat.program, counting, scoring, _sides(seating), exact, flat.stories)
     check_tables(*compiled[:4])
     return compiled
 
@@ -104,7 +114,8 @@ def _without_collecting() -> Iterator[None]:
             gc.enable()
 
 
-def _sides(bets: tuple[PayTable, ...]) -> Sides:
+def _sides(seating: Seating) -> Sides:
+    bets, means = seating.side_bets, np.zeros((len(seating.side_bets), len(_TERMS) + 1))
     strides, start = np.zeros((len(bets), 5), np.int64), 0
     pays = np.zeros((len(bets), max((len(bet.lines) for bet in bets), default=0)))
     for number, bet in enumerate(bets):
@@ -112,4 +123,20 @@ def _sides(bets: tuple[PayTable, ...]) -> Sides:
         strides[number] = start, *(step if size > 1 else 0 for step, size in zip(steps, bet.shape, strict=True))
         pays[number, : len(bet.lines)] = [line.pays for line in bet.lines]
         start += len(bet.winners)
-    return Sides(np.array(bytearray(b"".join(bet.winners for bet in bets)), np.uint8), strides, pays)
+        if seating.expected and bet.means:
+            means[number] = _as_a_cubic(np.frombuffer(bet.means).reshape(10, 10, 10), seating.rules)
+    winners = np.array(bytearray(b"".join(bet.winners for bet in bets)), np.uint8)
+    return Sides(
+        winners, strides, pays, np.array([seating.expected and bool(bet.means) for bet in bets], np.uint8), means
+    )
+
+
+def _as_a_cubic(means: Array, rules: Rules) -> list[float]:
+    """From a bet's mean for each three values. There are n5 * (n5 - 1) * n9 ways to draw 5, 5, 9: two terms."""
+    terms, shoe, steps = dict.fromkeys(_TERMS, 0.0), [*full_shoe(rules), 1], not is_endless(rules)
+    for ranks, mean in np.ndenumerate(means):
+        factors = [((rank, 1), (10, -steps * ranks[:place].count(rank))) for place, rank in enumerate(ranks)]
+        for chosen in product(*factors):
+            terms[tuple(sorted(rank for rank, _ in chosen))] += mean * math.prod(factor for _, factor in chosen)
+    ways = math.fsum(weight * math.prod(shoe[rank] for rank in term) for term, weight in terms.items())
+    return [*terms.values(), ways / math.prod(sum(shoe[:-1]) - steps * drawn for drawn in range(3))]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bjsim.engine.compiler.program import Flattened
-from bjsim.engine.kernel.memory import Counting
+from bjsim.engine.kernel.memory import CERTAIN, USUAL_NETS, Counting
 from bjsim.engine.seating import Seating
 from bjsim.errors import InputError
 from bjsim.player.counts import CardCounter
@@ -14,23 +14,30 @@ from bjsim.rulebook.rules import full_shoe
 def counting_for(seating: Seating, flat: Flattened) -> Counting:
     """Without a count, just the one stance."""
     plan, program = seating.plan, flat.program
-    place = {(stance.true_count, stance.seated): number for number, stance in enumerate(plan.stances)}
-    following = {seated: [place[count, plan.sits(count, seated)] for count in plan.counts] for seated in (True, False)}
     states = [program.idle if plan.walks(one.true_count) else program.starts[one.spots] for one in plan.stances]
+    usual_nets = (np.arange(USUAL_NETS - 1) - 7) * program.unit // 2  # half bets, up to three and a half either way
+    usual_nets, net_slots = (
+        usual_nets.clip(-program.most_net, program.most_net),
+        np.full(2 * program.most_net + 1, USUAL_NETS - 1, np.uint8),
+    )
+    net_slots[usual_nets + program.most_net] = range(USUAL_NETS - 1)
     stances = Counting(
         on=False,
-        moves=plan.enter is not None or plan.abandon is not None or len(plan.spots_dealt) > 1,
+        moves=len(plan.stances) > len(plan.counts) or plan.abandon is not None or len(plan.spots_dealt) > 1,
         sits_out=any(not stance.bet for stance in plan.stances),
+        lapses=round(seating.miscount * CERTAIN),
         tags=np.zeros(0, np.int16),
         weights=np.zeros(0, np.uint16),
         span=0,
         first_running=0,
         readings=np.zeros(0, np.uint16),
         layer_of=np.zeros(0, np.uint16),
-        count_of=np.zeros(0, np.uint16),
+        counts=np.zeros(0, np.uint16),
+        net_slots=net_slots,
+        usual_nets=usual_nets,
         ace_weights=np.zeros(0, np.int64),
         divisions=np.zeros((0, 4), np.int64),
-        following=np.array([following[stance.seated] for stance in plan.stances], np.uint16),
+        following=np.array(plan.following, np.uint16),
         states=np.array(states, np.int64),
         bets=np.array([stance.bet for stance in plan.stances]),
         side_bets=np.array([stance.side_bet for stance in plan.stances]),
@@ -41,7 +48,7 @@ def counting_for(seating: Seating, flat: Flattened) -> Counting:
         return stances
     shoe = full_shoe(seating.rules)
     first_count = min(max(counter.betting_reading(counter.start, shoe), plan.counts[0]), plan.counts[-1])
-    counting = stances._replace(on=True, first_stance=following[False][first_count - plan.counts[0]])
+    counting = stances._replace(on=True, first_stance=plan.stances.index(plan.after(None, 0, first_count)))
     return _with_readings(counting, counter, shoe, plan.counts, flat.thresholds)
 
 
@@ -59,13 +66,13 @@ def _with_readings(
     for unseen, row in enumerate(readings):  # a row at a time: with tags in hundredths there are millions
         row[:] = counter.reading(running, unseen).clip(told_apart[0], told_apart[-1]) - told_apart[0]
     counting = counting._replace(
-        tags=tags.astype(np.int16),
+        tags=(-np.diff(tags, append=0)).astype(np.int16),
         weights=np.array([*np.diff(tags, append=0), sums.sum() - lowest]).astype(np.uint16),
         span=len(running),
         first_running=-lowest,
         readings=readings.ravel(),
         layer_of=np.searchsorted(thresholds, told_apart, side="right").astype(np.uint16),
-        count_of=(told_apart.clip(counts[0], counts[-1]) - counts[0]).astype(np.uint16),
+        counts=(told_apart.clip(counts[0], counts[-1]) - counts[0]).astype(np.uint16)[readings.ravel()],
     )
     if not counter.counts_aces:
         return counting

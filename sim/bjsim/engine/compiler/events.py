@@ -1,13 +1,25 @@
 """Gives each record that a table uses its event. `kernel/memory.py` has the numbering."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from bjsim.engine.compiler.graph import Numbers
 from bjsim.engine.compiler.records import Catalogue, Record
-from bjsim.engine.kernel.memory import CELLS, ENDING, EVENTS, LEDGER_WIDTH, PAYOFFS, STATE_BITS, STATE_MASK
+from bjsim.engine.kernel.memory import (
+    CELLS,
+    ENDING,
+    EVENTS,
+    HAND_SHIFT,
+    LEDGER_WIDTH,
+    PAID_SHIFT,
+    PAYOFFS,
+    STATE_BITS,
+    STATE_MASK,
+)
 from bjsim.errors import InputError
+from bjsim.rulebook.events import DealerFinished
 from bjsim.rulebook.game import Game
 from bjsim.rulebook.words import FINE
 
@@ -33,6 +45,8 @@ class EventTable:
         self._events: dict[Record, int] = {}
         self._bonuses: dict[tuple[tuple[int, ...], ...], int] = {}
         self._next = {first: first for first in (CELLS, ENDING, self.quick_from)}
+        self.later_from = ENDING  # those that open no spot are numbered downwards
+        self._endings: dict[DealerFinished | None, int] = {None: 0}
 
     @property
     def quick_events(self) -> int:
@@ -54,6 +68,22 @@ class EventTable:
             entries[record] = self._entries[record]
         return entries[records]
 
+    def for_several_spots(self) -> tuple[Any, Any]:
+        """`Program.briefs` and `quick_of`, once every entry is made."""
+        briefs, hands = np.zeros(EVENTS, np.int32), {Record(): 0}
+        for record, event in self._events.items() if self.all_in_ledgers else ():
+            kind = hands.setdefault(Record(*record[:4]), len(hands))
+            briefs[event] = record.cell | kind << HAND_SHIFT | bool(kind) << PAID_SHIFT
+        self._events = {}  # a quick event may have the record of one that is in the table
+        quick_of = np.zeros((len(hands), len(self._endings)), np.uint8)
+        for (hand, row), (ending, column) in product(hands.items(), [*self._endings.items()]):
+            settled = hand.then(Record(ending=ending))
+            if ending and hand.hands == 1 and (settled in self._events or self._next[self.quick_from] < EVENTS):
+                quick_of[row, column] = (
+                    (self._event(settled, self.quick_from, EVENTS) >> STATE_BITS) - self.quick_from + 1
+                )
+        return briefs, quick_of
+
     def _entry(self, record: Record) -> int:
         """A cell; a ledger's event; or, for the end of a round that fits, a quick event over its net.
 
@@ -63,7 +93,7 @@ class EventTable:
         if record == Record(cell=record.cell) and not self.all_in_ledgers:
             return record.cell << STATE_BITS
         if record.ending is None:
-            return self._event(record, CELLS, ENDING)
+            return self._event(record, CELLS, self.later_from)
         bare, net = record._replace(cell=0), self._in_units(record.payoffs or (0,))[0]
         net_range = 2**STATE_BITS // self.cells if self.late_cells else 2 * _MOST_QUICK_NET
         no_room = bare not in self._events and self._next[self.quick_from] == EVENTS
@@ -74,15 +104,19 @@ class EventTable:
 
     def _event(self, record: Record, first: int, limit: int) -> int:
         if record not in self._events:
-            event = self._events[record] = self._next[first]
-            if event == limit:
+            if self._next[first] == limit:
                 raise InputError("This table is past the limit of the engine's events. Use fewer spots or indices.")
-            self._next[first] += 1
+            if first == CELLS and not record.cell:
+                event = self.later_from = self.later_from - 1
+            else:
+                event, self._next[first] = self._next[first], self._next[first] + 1
+            self._events[record] = event
             row = [record.cell, record.hands, record.busts, record.naturals, *self._in_units(record.payoffs)]
             self.rows[event, : len(row)] = np.clip(row, -(2**15), 2**15 - 1)  # more is refused with the round's range
             dealer = record.ending[:3] if record.ending else (0, 0, 0)
             bonus = self._bonuses.setdefault(record.bonus, len(self._bonuses)) if record.bonus else 0
-            self.facts[event] = (record.spot, *dealer, record.ended_as, record.splits, bonus, record.bonus_cards)
+            kind = self._endings.setdefault(record.ending, len(self._endings))
+            self.facts[event] = (kind, *dealer, record.ended_as, record.splits, bonus, record.bonus_cards)
             if record.staked:
                 self.stakes[event] = record.staked
             if record.story:

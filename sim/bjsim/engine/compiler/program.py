@@ -7,18 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bjsim.engine.compiler.events import EventTable
-from bjsim.engine.compiler.graph import Graph, Numbers
+from bjsim.engine.compiler.graph import CHOICES, Graph, Numbers
 from bjsim.engine.compiler.walk import END, IDLE, Kind
-from bjsim.engine.kernel.memory import (
-    BY_COUNT,
-    CELLS,
-    MOST_OUTCOMES,
-    MOST_RANKS,
-    MOST_SPLITS,
-    STATE_BITS,
-    STATE_MASK,
-    Program,
-)
+from bjsim.engine.kernel import memory as at
+from bjsim.engine.kernel.memory import STATE_BITS, STATE_MASK, Program
 from bjsim.errors import InputError
 from bjsim.rulebook.cards import PACK
 from bjsim.rulebook.events import Need
@@ -29,7 +21,7 @@ from bjsim.rulebook.words import FINE
 _MOST_NET = 20_000  # units; a ledger's numbers have 16 bits
 _MOST_OF_A_RANK = 255
 _TENTHS = 10
-_CARDLESS = (Kind.REVEAL, Kind.BRANCH, Kind.OFFER)
+_CHOOSING = {Kind.BRANCH: at.BY_COUNT, Kind.OFFER: at.BY_OFFER, Kind.CHANCE: at.BY_CHANCE}
 
 
 class Flattened(NamedTuple):
@@ -46,10 +38,10 @@ def check_widths(game: Game[Any], rules: Rules) -> None:
     """Refuse, by name, a game that the kernel's vectors cannot hold."""
     cells, ranks = len(game.starting_names) * len(game.starting_columns.numbers), len(game.deck)
     limits = (
-        (ranks, MOST_RANKS if is_endless(rules) else 10, "ranks"),
+        (ranks, at.MOST_RANKS if is_endless(rules) else 10, "ranks"),
         (max(full_shoe(rules)), _MOST_OF_A_RANK, "cards of one rank"),
-        (len(game.outcomes), MOST_OUTCOMES, "outcomes for the dealer"),
-        (cells, BY_COUNT - 1, "starting hands and upcards"),
+        (len(game.outcomes), at.MOST_OUTCOMES, "outcomes for the dealer"),
+        (cells, at.MOST_CELLS, "starting hands and upcards"),
     )
     for found, limit, what in limits:
         if found > limit:
@@ -64,8 +56,8 @@ def check_hands(graph: Graph, game: Game[Any]) -> None:
     unfinished = splits + np.array([bool(record.cell) - record.hands for record in graph.catalogue.all])
     if any(graph.most_along_a_path(sign * unfinished)[graph.roots].any() for sign in (1, -1)):
         raise InputError(f"The engine cannot deal {game.label}: the hands that it opens are not those that finish.")
-    if graph.most_along_a_path(splits).max() > MOST_SPLITS:
-        raise InputError(f"The engine cannot deal {game.label}: a round may have more than {MOST_SPLITS} splits.")
+    if graph.most_along_a_path(splits).max() > at.MOST_SPLITS:
+        raise InputError(f"The engine cannot deal {game.label}: a round may have more than {at.MOST_SPLITS} splits.")
 
 
 class _States(NamedTuple):
@@ -107,43 +99,81 @@ def _edges(graph: Graph, states: _States) -> Numbers:
     return np.stack([graph.targets[rows].ravel(), graph.records[rows].ravel(), holes.ravel()])
 
 
+class _Fork(NamedTuple):
+    """Where some edges meet one kind of choice."""
+
+    kind: Kind
+    places: Numbers  # among those edges
+    which: Numbers  # for each of them, one of the `nodes`
+    nodes: Numbers
+    sides: "_Paths"  # from every node by its first side, then from every node by its second, and so on
+
+
+class _Paths(NamedTuple):
+    """Edges, each followed to the next card or choice."""
+
+    targets: Numbers
+    records: Numbers
+    forks: list[_Fork]
+
+
+def _paths(graph: Graph, edges: Numbers, layer_counts: list[int]) -> _Paths:
+    """A choice by the count has a side for each layer, and one by chance has two."""
+    targets, records, holes = edges = _follow(graph, edges, Kind.REVEAL)
+    forks = []
+    for kind in CHOICES:
+        if len(places := np.flatnonzero(graph.kinds[targets] == kind)):
+            keys = (targets << 32 | records << 4 | holes)[places]
+            _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+            met = edges[:, places[first]]
+            if kind is Kind.CHANCE:
+                sides = [_step(graph, met, np.full(len(first), side)) for side in (0, 1)]
+            else:
+                sides = [_follow(graph, met, kind, count) for count in layer_counts]
+            forks.append(_Fork(kind, places, which, met[0], _paths(graph, np.hstack(sides), layer_counts)))
+            records[places] = 0  # each side has it
+    return _Paths(targets, records, forks)
+
+
 def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, told: bool) -> Flattened:
-    """Follow each edge on to the next card. One that meets a choice by the count points to a row of `by_count`.
+    """Follow each edge on to the next card. One that meets a choice points to a row of entries.
 
     With indices at 0 and +4 there are three layers: below 0, 0 to 3, and 4 up. Drawing to 16 against a ten is then
-    BY_COUNT with a row of three entries: hit, stand, stand. The shoe is left for `with_shoe`.
+    BY_COUNT with a row of three entries: hit, stand, stand. For a player who errs, each of those is BY_CHANCE with a
+    row of two. The shoe is left for `with_shoe`.
     """
     game, ranks, states = games[0], len(games[0].deck), _states(graph)
     nodes, rows, state_of, face_up, dealer, first_by_hole = states
-    edges = _edges(graph, states)
-
-    # An edge that meets an offer is followed past it for each layer of the count, and those are edges too.
-    thresholds = np.unique(graph.thresholds[graph.choices]).tolist()
-    layer_counts = [thresholds[0] - 1, *thresholds] if thresholds else [0]
-    offered, offers, offer_of = _meeting(graph, Kind.OFFER, edges)
-    edges = np.hstack([edges, *(_follow(graph, count, offers, [Kind.OFFER]) for count in layer_counts)])
-    # An edge that meets a branch is followed for each layer too, on to the next card.
-    counted, choices, choice_of = _meeting(graph, Kind.BRANCH, edges)
-    followed = [_follow(graph, 0, edges), *(_follow(graph, count, choices) for count in layer_counts)]
-
-    unit = _unit(graph)  # only now does the catalogue have every record
-    spots = [one.seats - others for one in games]
+    thresholds = np.unique(graph.thresholds[np.isin(graph.kinds, (Kind.BRANCH, Kind.OFFER))]).tolist()
+    paths = _paths(graph, _edges(graph, states), [min(thresholds, default=1) - 1, *thresholds])
+    unit, spots = _unit(graph), [one.seats - others for one in games]  # only now does the catalogue have every record
     events = EventTable(graph.catalogue, game, unit, all_in_ledgers=told or max(spots) > 1)
-    entries, *by_layer = (events.entries(records) | state_of[targets] for targets, records, _ in followed)
-    by_count, row = np.unique(np.stack(by_layer, 1), axis=0, return_inverse=True)
-    entries[counted] = BY_COUNT << STATE_BITS | row.ravel()[choice_of]
-    table, after_offers = np.split(entries, [len(rows) * ranks])
-    first_offer, by_count = len(by_count), np.vstack([by_count, after_offers.reshape(len(layer_counts), -1).T])
-    table[offered] = BY_COUNT << STATE_BITS | first_offer + offer_of
-    if max(len(rows), len(by_count)) > STATE_MASK:
+    by_count, by_chance = [np.zeros((0, len(thresholds) + 1), int)], [np.zeros((0, 3), int)]
+
+    def entries_of(paths: _Paths) -> Numbers:
+        entries: Numbers = events.entries(paths.records) | state_of[paths.targets]
+        for kind, places, which, met, sides in paths.forks:
+            table, own = by_count, entries_of(sides).reshape(-1, len(met)).T
+            if kind is Kind.CHANCE:
+                table, own = by_chance, np.column_stack([graph.thresholds[met], own])
+            distinct, row = np.unique(own, axis=0, return_inverse=True)
+            entries[places] = _CHOOSING[kind] << STATE_BITS | sum(map(len, table)) + row.ravel()[which]
+            table.append(distinct)
+        return entries
+
+    table, (briefs, quick_of) = entries_of(paths), events.for_several_spots()
+    if max(len(rows), sum(map(len, by_count)), sum(map(len, by_chance))) > STATE_MASK:
         raise InputError("This table is past the limit of the engine's states. Use fewer seats, spots or indices.")
     starts, places = np.full(max(spots) + 1, -1), np.full((max(spots) + 1, 3), -1)
     starts[spots], places[spots] = state_of[graph.roots], [_opening_places(one) for one in games]
     has_cell = np.array([record.cell > 0 for record in graph.catalogue.all])
     program = Program(
         transitions=table.astype(np.uint32),
-        by_count=np.ascontiguousarray(by_count, np.uint32),
+        by_count=np.ascontiguousarray(np.vstack(by_count), np.uint32),
+        by_chance=np.ascontiguousarray(np.vstack(by_chance), np.uint32),
         events=events.rows,
+        briefs=briefs,
+        quick_of=quick_of,
         facts=events.facts,
         stakes=events.stakes,
         bonuses=events.bonuses,
@@ -153,7 +183,8 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, told: bool
         places=places,
         full=np.zeros(0, np.uint16),
         faces=np.zeros(0, np.uint8),
-        first_offer=first_offer,
+        has_offers=bool((graph.kinds == Kind.OFFER).any()),
+        later_from=events.later_from,
         unit=unit,
         most_net=_most_net(graph, game, unit),
         outcomes=len(game.outcomes),
@@ -172,38 +203,36 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, told: bool
         endless=False,
         longest=int(graph.heights.max()),
     )
-    assert events.cells <= CELLS and state_of[END] == 0
+    assert events.cells <= at.CELLS and state_of[END] == 0
     return Flattened(program, nodes, thresholds, events.stories, len(graph.kinds))
 
 
 def with_shoe(program: Program, rules: Rules) -> Program:
     """Its transitions are the same for any."""
-    full, faces = np.cumsum([*full_shoe(rules), 0])[:MOST_RANKS].astype(np.uint16), _faces(game_of(rules), rules)
+    full, faces = np.cumsum([*full_shoe(rules), 0])[: at.MOST_RANKS].astype(np.uint16), _faces(game_of(rules), rules)
     return program._replace(full=full, faces=faces, cut=rules.cut or 0, endless=is_endless(rules))
 
 
-def _meeting(graph: Graph, kind: Kind, edges: Numbers) -> tuple[Numbers, Numbers, Numbers]:
-    """The places of the edges that lead to a kind of node; those edges, each once; and which is at each place."""
-    places = np.flatnonzero(graph.kinds[edges[0]] == kind)
-    distinct, which = np.unique(edges[:, places], axis=1, return_inverse=True)
-    return places, distinct, which.ravel()
+def _follow(graph: Graph, edges: Numbers, through: Kind, count: int = 0) -> Numbers:
+    """Go on for as long as the nodes are of one kind."""
+    edges = edges.copy()
+    while len(moving := np.flatnonzero(graph.kinds[edges[0]] == through)):
+        nodes, _, holes = some = edges[:, moving]
+        edges[:, moving] = _step(
+            graph, some, holes if through is Kind.REVEAL else 1 * (count >= graph.thresholds[nodes])
+        )
+    return edges
 
 
-def _follow(graph: Graph, count: int, edges: Numbers, through: Sequence[Kind] = _CARDLESS) -> Numbers:
-    """Go on through some kinds of node: by default, to the next that reads a card."""
-    targets, records, holes = followed = edges.copy()
-    passes = np.isin(graph.kinds, through)
-    while len(moving := np.flatnonzero(passes[targets])):
-        nodes = targets[moving]
-        edge = np.where(graph.kinds[nodes] == Kind.REVEAL, holes[moving], count >= graph.thresholds[nodes])
-        first, later = records[moving], graph.records[nodes, edge]
-        joined = first + later  # right wherever one is empty
-        both = np.flatnonzero((first > 0) & (later > 0))
-        pairs, place = np.unique(first[both] << 32 | later[both], return_inverse=True)
-        each_once = [graph.catalogue.join(*divmod(pair, 1 << 32)) for pair in pairs.tolist()]
-        joined[both] = np.array(each_once, np.int64)[place]
-        targets[moving], records[moving] = graph.targets[nodes, edge], joined
-    return followed
+def _step(graph: Graph, edges: Numbers, sides: Numbers) -> Numbers:
+    """Through one node each, joining its record to theirs."""
+    nodes, first, holes = edges
+    later = graph.records[nodes, sides]
+    joined = first + later  # right wherever one is empty
+    both = np.flatnonzero((first > 0) & (later > 0))
+    pairs, place = np.unique(first[both] << 32 | later[both], return_inverse=True)
+    joined[both] = np.array([graph.catalogue.join(*divmod(pair, 1 << 32)) for pair in pairs.tolist()], np.int64)[place]
+    return np.stack([graph.targets[nodes, sides], joined, holes])
 
 
 def _unit(graph: Graph) -> int:

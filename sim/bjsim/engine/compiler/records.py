@@ -20,7 +20,6 @@ class Record(NamedTuple):
     hands: int = 0
     busts: int = 0
     naturals: int = 0
-    spot: int = 0
     cell: int = 0  # 1 + the place of the starting hand and upcard; 0 for none
     ending: DealerFinished | None = None
     splits: int = 0  # only where suits matter
@@ -42,7 +41,6 @@ class Record(NamedTuple):
             hands=self.hands + later.hands,
             busts=self.busts + later.busts,
             naturals=self.naturals + later.naturals,
-            spot=max(self.spot, later.spot),
             cell=self.cell or later.cell,
             ending=ending,
             splits=self.splits + later.splits,
@@ -87,18 +85,18 @@ def record_of(game: Game[Any], events: tuple[Event, ...], seating: Seating) -> R
     for event in events:
         if isinstance(event, DealerFinished):
             record = record.then(Record(ending=event))
-        elif (spot := event.seat - others) < 0:
+        elif event.seat < others:
             continue
         elif isinstance(event, Opened):
             upcards = game.starting_columns.numbers
             cell = game.starting_names.index(event.hand) * len(upcards) + upcards.index(event.column)
-            record = record.then(Record(spot=spot, cell=cell + 1))
+            record = record.then(Record(cell=cell + 1))
         elif isinstance(event, Finished):
-            record = record.then(_finished(game, event)._replace(spot=spot, staked=event.staked * staking))
+            record = record.then(_finished(game, event)._replace(staked=event.staked * staking))
         elif isinstance(event, Insured):
-            record = record.then(Record(_in_parts(game, event.payoffs), spot=spot, staked=event.staked * staking))
+            record = record.then(Record(_in_parts(game, event.payoffs), staked=event.staked * staking))
         elif isinstance(event, Split) and game.suits_matter:
-            record = record.then(Record(spot=spot, splits=1))
+            record = record.then(Record(splits=1))
     return record
 
 

@@ -6,9 +6,11 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from bjsim.engine.compiler.records import Catalogue, Record, record_of
+from bjsim.engine.kernel.memory import CERTAIN
 from bjsim.engine.seating import Seating
 from bjsim.player.chart import cards_counted
 from bjsim.player.decisions import Player
+from bjsim.player.errors import Wrongs
 from bjsim.rulebook.columns import upcard_in
 from bjsim.rulebook.events import LETTERS, Action, Event, Finished, Need, Question
 from bjsim.rulebook.game import Game, Step
@@ -46,6 +48,7 @@ class _Answer(NamedTuple):
 
     thresholds: tuple[int, ...]
     moves: tuple[Action, ...]
+    errors: tuple[Wrongs, ...]  # for each of those
 
 
 class _Frame:
@@ -71,7 +74,7 @@ class Walk:
         rules, others_chart = seating.rules, seating.others_chart or seating.chart
         self._players = Player(rules, others_chart), Player(rules, seating.chart, seating.indices)
         by_hand = game_of(any_shoe(rules)).by_hand()
-        self._turn: Any = by_hand and by_hand.turn(max(map(cards_counted, (seating.chart, others_chart))))
+        self._turn: Any = by_hand and by_hand.turn(self._cards_counted())
         self._waiting: list[Callable[[], tuple[Node, list[Edge]]]] = []
         self._states: list[Any] = []
         self._numbers: dict[Any, int] = {}
@@ -87,6 +90,11 @@ class Walk:
             node, row = expand()
             nodes.append(node)
             edges += row
+
+    def _cards_counted(self) -> int:
+        seating = self._seating
+        charts = [cards_counted(chart) for chart in (seating.chart, seating.others_chart or seating.chart)]
+        return max(*charts, seating.errors.cards_counted if seating.errors else 0)
 
     def _new_node(self, expand: Callable[..., tuple[Node, list[Edge]]], *arguments: Any) -> Edge:
         self._waiting.append(partial(expand, *arguments))
@@ -140,7 +148,7 @@ class Walk:
         catalogue, whole = self._catalogue, self._catalogue.all[record]
         if self._seating.told or whole.bonus:  # these are booked at the very card
             return record, 0
-        opening = catalogue.number(Record(cell=whole.cell, spot=whole.spot)) if whole.cell else 0
+        opening = catalogue.number(Record(cell=whole.cell)) if whole.cell else 0
         return opening, catalogue.number(whole._replace(cell=0))
 
     def _arrive(self, number: int, held: int) -> Edge:
@@ -171,25 +179,28 @@ class Walk:
             if (move := player.choose(question, count)) is not moves[-1]:
                 thresholds.append(count)
                 moves.append(move)
-        return _Answer(tuple(thresholds), tuple(moves))
+        errors = self._seating.errors if is_own else None
+        wrongs = tuple(errors.instead_of(move, question) if errors else () for move in moves)
+        return _Answer(tuple(thresholds), tuple(moves), wrongs)
 
-    def _choice(self, make: Callable[[Action], Edge], answer: _Answer, is_own: bool, kind: Kind = Kind.BRANCH) -> Edge:
-        thresholds, moves = answer
-        if not thresholds:
-            return (
-                self._telling(LETTERS.get(moves[0], ""), make(moves[0]))
-                if is_own and self._seating.told
-                else make(moves[0])
-            )
+    def _choice(self, make: Callable[[Action], Edge], answer: Any, is_own: bool, kind: Kind = Kind.BRANCH) -> Edge:
+        thresholds, moves, errors = answer
+        if thresholds:
+            sides = _Answer((), moves, errors), _Answer(thresholds[1:], moves[1:], errors[1:])
+            return self._new_node(self._fork, Node(kind, thresholds[0]), make, sides, is_own, kind)
+        if errors[0]:
+            (wrong, chance), *others = errors[0]
+            rest = tuple((move, min(own / max(1 - chance, 1e-12), 1)) for move, own in others)
+            sides = _Answer((), moves, (rest,)), _Answer((), (wrong,), ((),))
+            return self._new_node(self._fork, Node(Kind.CHANCE, round(chance * CERTAIN)), make, sides, is_own, kind)
+        edge = make(moves[0])
+        return self._telling(LETTERS.get(moves[0], ""), edge) if is_own and self._seating.told else edge
 
-        def branch() -> tuple[Node, list[Edge]]:
-            below, above = (
-                self._choice(make, one, is_own, kind)
-                for one in (_Answer((), moves), _Answer(thresholds[1:], moves[1:]))
-            )
-            return Node(kind, thresholds[0]), [below, *[above] * (len(self._game.deck) - 1)]
-
-        return self._new_node(branch)
+    def _fork(
+        self, node: Node, make: Callable[[Action], Edge], sides: tuple[_Answer, _Answer], is_own: bool, kind: Kind
+    ) -> tuple[Node, list[Edge]]:
+        first, second = (self._choice(make, side, is_own, kind) for side in sides)
+        return node, [first, *[second] * (len(self._game.deck) - 1)]
 
     def _telling(self, story: str, edge: Edge) -> Edge:
         return edge[0], self._catalogue.join(self._catalogue.number(Record(story=story)), edge[1])

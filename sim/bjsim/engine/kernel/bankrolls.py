@@ -1,69 +1,56 @@
 """Walks bankrolls through really dealt rounds, in the order of their dealing."""
 
+import math
+
+from bjsim.engine.kernel import trips as trip
 from bjsim.engine.kernel.jit import jit
 from bjsim.engine.kernel.memory import LOG_NET, LOG_SIDES, LOG_STAKED, LOG_STANCE, Array
-from bjsim.engine.kernel.trips import (
-    BANKROLL,
-    DALEMBERT,
-    DRAWDOWN,
-    ENDED,
-    MARTINGALE,
-    PAROLI,
-    PEAK,
-    REACHED_GOAL,
-    RUINED,
-    STEP,
-    STOPPED,
-    TRIP_ROUNDS,
-    WAGERED,
-    Terms,
-)
-
-_PAROLI_TOP = 4  # the third bet of a streak is the last
+from bjsim.engine.kernel.trips import Terms
 
 
 def walk_bankrolls(
-    terms: Terms, unit: int, log: Array, lengths: Array, records: Array, samples: Array, trip: int
+    terms: Terms, unit: int, log: Array, lengths: Array, records: Array, samples: Array, done: int
 ) -> int:
-    """Go on with the trips from `trip`, and return the first that is not over."""
+    """Go on with the trips after those that are `done`, and return how many are now."""
     for shoe in range(len(lengths)):
-        if trip < len(records):
-            trip += _play_shoe(terms, unit, log[shoe], int(lengths[shoe]), records[trip], samples[trip])
-    return trip
+        if done < len(records):
+            done += _play_shoe(terms, unit, log[shoe], int(lengths[shoe]), records[done], samples[done])
+    return done
 
 
 @jit
 def _play_shoe(terms: Terms, unit: int, rounds: Array, length: int, record: Array, samples: Array) -> bool:
     """Returns whether the trip is over."""
     mark = 0
-    while terms.marks[mark] <= record[TRIP_ROUNDS]:
+    while terms.marks[mark] <= record[trip.TRIP_ROUNDS]:
         mark += 1
     for place in range(length):
         net, stance = rounds[place, LOG_NET], int(rounds[place, LOG_STANCE])
-        wish, spots = terms.bets[stance] * record[STEP], terms.spots[stance]
-        bet = min(max(wish, terms.table_min), terms.table_max, record[BANKROLL] / spots) if wish else 0.0
+        wish, spots = terms.bets[stance] * terms.steps[int(record[trip.STEP])], terms.spots[stance]
+        bet = min(max(wish, terms.table_min), terms.table_max, record[trip.BANKROLL] / spots) if wish else 0.0
         side_bet = terms.side_bets[stance]
-        if (bet + side_bet * terms.side_bet_count) * spots > record[BANKROLL]:
+        if (bet + side_bet * terms.side_bet_count) * spots > record[trip.BANKROLL]:
             side_bet = 0.0
         won = bet * net / unit + side_bet * rounds[place, LOG_SIDES]
         staked = bet * rounds[place, LOG_STAKED] + side_bet * terms.side_bet_count * spots
-        if staked > record[BANKROLL]:  # the doubles, splits and insurance were made for less
-            won = max(won / staked, -1.0) * record[BANKROLL]
-        record[BANKROLL] += won
-        record[PEAK] = max(record[PEAK], record[BANKROLL])
-        record[DRAWDOWN] = max(record[DRAWDOWN], record[PEAK] - record[BANKROLL])
-        record[WAGERED] += (bet + side_bet * terms.side_bet_count) * spots
-        record[TRIP_ROUNDS] += 1
+        if staked > record[trip.BANKROLL]:  # the doubles, splits and insurance were made for less
+            won = max(won / staked, -1.0) * record[trip.BANKROLL]
+        record[trip.BANKROLL] += won
+        record[trip.PEAK] = max(record[trip.PEAK], record[trip.BANKROLL])
+        record[trip.TROUGH] = min(record[trip.TROUGH], record[trip.BANKROLL])
+        record[trip.DRAWDOWN] = max(record[trip.DRAWDOWN], record[trip.PEAK] - record[trip.BANKROLL])
+        record[trip.WAGERED] += (bet + side_bet * terms.side_bet_count) * spots
+        record[trip.TRIP_ROUNDS] += 1
         if bet and net:
-            record[STEP] = _next_step(terms.progression, record[STEP], net > 0, wish >= terms.table_max)
-        if record[BANKROLL] < terms.least_stake * (1 - 1e-9):
-            record[ENDED] = RUINED
-        elif record[BANKROLL] <= terms.floor:
-            record[ENDED] = STOPPED
-        elif record[BANKROLL] >= terms.ceiling:
-            record[ENDED] = REACHED_GOAL
-        while mark < len(samples) and (record[ENDED] or terms.marks[mark] == record[TRIP_ROUNDS]):
-            samples[mark] = record[BANKROLL]
+            _step_on(terms, record, int(net), bet / terms.bets[stance] * net / unit)
+        if record[trip.BANKROLL] < terms.least_stake * (1 - 1e-9):
+            record[trip.ENDED] = trip.RUINED
+        elif record[trip.BANKROLL] <= terms.floor:
+            record[trip.ENDED] = trip.STOPPED
+        elif record[trip.BANKROLL] >= terms.ceiling:
+            record[trip.ENDED] = trip.REACHED_GOAL
+        while mark < len(samples) and (record[trip.ENDED] or terms.marks[mark] == record[trip.TRIP_ROUNDS]):
+            samples[mark] = record[trip.BANKROLL]
             mark += 1
         if mark == len(samples):
             return True
@@ -71,11 +58,15 @@ def _play_shoe(terms: Terms, unit: int, rounds: Array, length: int, record: Arra
 
 
 @jit
-def _next_step(progression: int, step: float, won: bool, at_limit: bool) -> float:
-    if progression == PAROLI:
-        return 2 * step if won and step < _PAROLI_TOP else 1.0
-    if progression == MARTINGALE:
-        return 1.0 if won else step if at_limit else 2 * step
-    if progression == DALEMBERT:
-        return max(step - 1, 1.0) if won else step if at_limit else step + 1
-    return 1.0
+def _step_on(terms: Terms, record: Array, net: int, units: float) -> None:
+    """A series with a target ends there. Its steps are whole units, and a win never raises them past what ends it."""
+    step = terms.following[int(record[trip.STEP]), terms.kinds_of_net[len(terms.kinds_of_net) // 2 + net]]
+    record[trip.SERIES] += units
+    lacking = terms.target - record[trip.SERIES] - 1e-9
+    if lacking <= 0:
+        step, record[trip.SERIES] = 0, 0
+    elif net > 0 and lacking < step + 1:
+        step = math.ceil(lacking) - 1
+    record[trip.STEP] = max(step, 0)
+    if step < 0:
+        record[trip.ENDED] = trip.PAST_THE_STEPS

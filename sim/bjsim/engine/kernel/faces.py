@@ -8,35 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel.jit import jit
-from bjsim.engine.kernel.ledger import add_row, as_int, event_of, ledger_of, list_marked, net_in, unsigned
-from bjsim.engine.kernel.memory import (
-    BEGAN,
-    BONUS,
-    BONUS_CARDS,
-    ENDED_AS,
-    ENDED_FROM,
-    ENDING,
-    ENTRY,
-    LEDGER_HANDS,
-    LOG_END,
-    LOG_NET,
-    LOG_SIDES,
-    LOG_STAKED,
-    LOG_STANCE,
-    PLAYED,
-    SHOE_SIDES,
-    SLOW_MARKS,
-    SPLITS,
-    STANCE,
-    Array,
-    Counting,
-    Lanes,
-    Log,
-    Program,
-    Sides,
-    Tally,
-)
+from bjsim.engine.kernel.ledger import as_int, event_of, list_marked, net_in, spill, unsigned
+from bjsim.engine.kernel.memory import Array, Counting, Lanes, Log, Program, Sides, Tally
 
 GOLDEN = unsigned(0x9E3779B97F4A7C15)
 _FRACTION_BITS = unsigned(54)  # times a rank's cards, this still fits a word
@@ -79,7 +54,7 @@ def _identify(program: Program, lanes: Lanes, lane: int, began: int, cards: int)
     identified, bits = lanes.identified, unsigned(0)
     for card in range(cards):
         if card % _CARDS_A_WORD == 0:
-            bits = mix(lanes.suit_keys[lane] + unsigned(began + card + 1) * GOLDEN) & _FRACTION
+            bits = mix(lanes.keys[lane] + unsigned(began + card + 1) * GOLDEN) & _FRACTION
         lowest, alike = _of_its_value(program, _address(lanes, lane, began + card), program.ranks == 10)
         identified[card], bits = _one_of(lowest, alike, bits)
         tries = 0
@@ -92,7 +67,7 @@ def _identify(program: Program, lanes: Lanes, lane: int, began: int, cards: int)
 @jit
 def _identify_three(program: Program, lanes: Lanes, lane: int, began: int) -> tuple[Any, Any, Any]:
     """As `_identify`, in registers unless a card comes twice."""
-    bits = mix(lanes.suit_keys[lane] + unsigned(began + 1) * GOLDEN) & _FRACTION
+    bits = mix(lanes.keys[lane] + unsigned(began + 1) * GOLDEN) & _FRACTION
     lowest, alike = _of_its_value(program, _address(lanes, lane, began), True)
     first, bits = _one_of(lowest, alike, bits)
     lowest, alike = _of_its_value(program, _address(lanes, lane, began + 1), True)
@@ -129,41 +104,48 @@ def _opening_before(program: Program, lanes: Lanes, lane: int, step: int) -> int
 
 @jit
 def note_cards(program: Program, counting: Counting, lanes: Lanes, log: Log, first: int, step: int) -> None:
-    """Log each event. Follow which card starts each split hand, and pay the hands that are of one suit."""
-    for place in range(list_marked(lanes, SLOW_MARKS)):
+    """Log each event. Follow which card starts each split hand, and pay the hands that are of one suit.
+
+    `split_cards` is a stack of steps, with its size first. Splitting 7s dealt at steps 10 and 12 makes it [2, 12, 10].
+    A 7-7-7 that ends at step 15 is then the card on top, 10, and the last two; and its end uncovers 12 for the next.
+    """
+    for place in range(list_marked(lanes, at.SLOW_MARKS)):
         lane = lanes.marked[unsigned(place)]
         event = event_of(lanes, lane)
-        facts, waiting, began = program.facts[event], lanes.split_cards[lane], as_int(lanes.narrow[BEGAN, lane])
+        facts, waiting, began = program.facts[event], lanes.split_cards[lane], as_int(lanes.narrow[at.BEGAN, lane])
         if len(log.events):
             log.events[first + lane, step - 1] = event
+            log.tags[first + lane, step - 1] = lanes.tags[step - 1 & len(lanes.tags) - 1, lane]
         is_split = waiting[0] > 0
-        first_card, second_card = waiting[waiting[0]], step - (1 if facts[SPLITS] else 2)
-        if not is_split and (facts[SPLITS] or facts[BONUS_CARDS]):
-            places = program.places[counting.spots[lanes.narrow[STANCE, lane]]]
+        first_card, second_card = waiting[waiting[0]], step - (1 if facts[at.SPLITS] else 2)
+        if not is_split and (facts[at.SPLITS] or facts[at.BONUS_CARDS]):
+            places = program.places[counting.spots[lanes.narrow[at.STANCE, lane]]]
             first_card, second_card = began + places[1], began + places[2]
             if places[1] < 0:
                 second_card = _opening_before(program, lanes, lane, step)
                 first_card = second_card - 1
-        if facts[BONUS_CARDS]:
+        if facts[at.BONUS_CARDS]:
             _identify(program, lanes, lane, began, step - began)
-            last_card = step - 1 if facts[BONUS_CARDS] == 3 else second_card
+            last_card = step - 1 if facts[at.BONUS_CARDS] == 3 else second_card
             suit = _face(program, lanes, first_card - began) & 3
             if suit == _face(program, lanes, second_card - began) & 3 == _face(program, lanes, last_card - began) & 3:
-                add_row(lanes.ledgers, ledger_of(program, event, lane), program.bonuses, 4 * facts[BONUS] + suit)
-        if facts[SPLITS]:  # the new hand waits under the one in play
+                spill(program, counting, lanes, lane, program.bonuses, 4 * facts[at.BONUS] + suit)
+        if facts[at.SPLITS]:  # the new hand waits under the one in play
             waiting[0] += 1 if is_split else 2
             waiting[waiting[0] - 1], waiting[waiting[0]] = second_card, first_card
-        elif is_split and program.events[event, LEDGER_HANDS]:
+        elif is_split and program.events[event, at.LEDGER_HANDS]:
             waiting[0] -= 1
 
 
 @jit
 def note_stakes(program: Program, lanes: Lanes, log: Log, first: int) -> None:
     """Log the money of the hands that finish, and of insurance, before their round is over."""
-    for place in range(list_marked(lanes, SLOW_MARKS)):
+    for place in range(list_marked(lanes, at.SLOW_MARKS)):
         lane = lanes.marked[unsigned(place)]
-        if event_of(lanes, lane) < ENDING:
-            log.rounds[first + lane, lanes.narrow[PLAYED, lane], LOG_STAKED] += program.stakes[event_of(lanes, lane)]
+        if event_of(lanes, lane) < at.ENDING:
+            log.rounds[first + lane, lanes.narrow[at.PLAYED, lane], at.LOG_STAKED] += program.stakes[
+                event_of(lanes, lane)
+            ]
 
 
 @jit
@@ -181,7 +163,8 @@ def book_rounds(
 ) -> None:
     """Settle the side bets of the listed lanes' rounds, and log them."""
     narrow, bets = lanes.narrow, len(sides.pays)
-    if bets == 1 and not counting.on and not len(log.rounds) and program.places[counting.spots[0], 2] == 2:
+    is_simple = bets == 1 and not (counting.on or len(log.rounds) or sides.foreseen[0])
+    if is_simple and program.places[counting.spots[0], 2] == 2:
         _book_one_flat_bet(program, sides, lanes, tally, totals, first, ended)
         return
     for place in range(ended if bets or len(log.rounds) else 0):
@@ -190,13 +173,13 @@ def book_rounds(
         if bets:
             won = _book_side_bets(program, counting, sides, lanes, tally, totals, first, lane, step)
         if len(log.rounds):
-            entry = log.rounds[first + lane, narrow[PLAYED, lane] - 1]
-            entry[LOG_NET], entry[LOG_STANCE] = net_in(lanes.wide[ENTRY, lane]), narrow[STANCE, lane]
-            entry[LOG_SIDES], entry[LOG_END] = won, step
+            entry = log.rounds[first + lane, narrow[at.PLAYED, lane] - 1]
+            entry[at.LOG_NET], entry[at.LOG_STANCE] = net_in(lanes.wide[at.ENTRY, lane]), narrow[at.STANCE, lane]
+            entry[at.LOG_SIDES], entry[at.LOG_END] = won, step
             if len(program.stakes):
-                entry[LOG_STAKED] += program.stakes[event_of(lanes, lane)]
+                entry[at.LOG_STAKED] += program.stakes[event_of(lanes, lane)]
         if len(log.faces):
-            began = as_int(narrow[ENDED_FROM, lane])
+            began = as_int(narrow[at.ENDED_FROM, lane])
             _identify(program, lanes, lane, began, step - began)
             for card in range(step - began):
                 log.faces[first + lane, began + card] = _face(program, lanes, card)
@@ -213,18 +196,18 @@ def _book_one_flat_bet(
     faces, notes = program.faces, lanes.notes
     for place in range(ended):
         lane = lanes.marked[unsigned(place)]
-        cards = _identify_three(program, lanes, lane, as_int(lanes.narrow[ENDED_FROM, lane]))
+        cards = _identify_three(program, lanes, lane, as_int(lanes.narrow[at.ENDED_FROM, lane]))
         notes[unsigned(place)] = faces[cards[0]] * by_first + faces[cards[2]] * by_second + faces[cards[1]] * by_upcard
     for place in range(ended):
-        ending = program.facts[event_of(lanes, lanes.marked[unsigned(place)]), ENDED_AS]
+        ending = program.facts[event_of(lanes, lanes.marked[unsigned(place)]), at.ENDED_AS]
         notes[unsigned(place)] = sides.winners[unsigned(start + ending * by_ending + notes[unsigned(place)])]
     with_main = squares = 0.0
     for place in range(ended):
         lane, line = lanes.marked[unsigned(place)], unsigned(notes[unsigned(place)])
         net = sides.pays[0, line]
         tally.side_lines[0, 0, line] += 1
-        totals[SHOE_SIDES, unsigned(first + lane)] += net
-        with_main += net * net_in(lanes.wide[ENTRY, lane])
+        totals[at.SHOE_SIDES, unsigned(first + lane)] += net
+        with_main += net * net_in(lanes.wide[at.ENTRY, lane])
         squares += net * net
     tally.side_products[0, 0, 0] += with_main
     tally.side_products[0, 0, 1] += squares
@@ -244,9 +227,9 @@ def _book_side_bets(
 ) -> float:
     """What a unit on each won. A player alone at the table has the first three cards of the round."""
     bets = len(sides.pays)
-    stance, began, nets = lanes.narrow[STANCE, lane], as_int(lanes.narrow[ENDED_FROM, lane]), lanes.side_nets
-    places, ending = program.places[counting.spots[stance]], program.facts[event_of(lanes, lane), ENDED_AS]
-    main = net_in(lanes.wide[ENTRY, lane])
+    stance, began, nets = lanes.narrow[at.STANCE, lane], as_int(lanes.narrow[at.ENDED_FROM, lane]), lanes.side_nets
+    places, ending = program.places[counting.spots[stance]], program.facts[event_of(lanes, lane), at.ENDED_AS]
+    main = net_in(lanes.wide[at.ENTRY, lane])
     for bet in range(bets):
         nets[bet] = 0
     if places[1] >= 0:
@@ -261,11 +244,35 @@ def _book_side_bets(
     for bet in range(bets):
         net, products = nets[bet], tally.side_products[stance, bet]
         won += net
-        totals[SHOE_SIDES + bet, unsigned(first + lane)] += net * counting.side_bets[stance]
+        booked = net
+        if sides.foreseen[bet]:
+            mean = lanes.side_means[lane, bet] if began and program.cut else sides.means[bet, -1]
+            booked = mean * counting.spots[stance] if mean == mean else net
+            lanes.side_means[lane, bet] = _next_mean(program, lanes, lane, sides.means[bet]) if program.cut else 0.0
+        totals[at.SHOE_SIDES + bet, unsigned(first + lane)] += booked * counting.side_bets[stance]
         products[0] += net * main
         for other in range(bets):
             products[1 + other] += net * nets[other]
     return won
+
+
+@jit
+def _next_mean(program: Program, lanes: Lanes, lane: int, terms: Array) -> float:
+    """Of a side bet in the next round. NaN if the shoe might run dry before its cards are dealt."""
+    left, cards = lanes.left, 0.0
+    for rank in range(10):
+        left[rank], cards = lanes.narrow[rank, lane] - cards, float(lanes.narrow[rank, lane])
+    if cards < (3 if len(program.starts) == 2 and program.places[1, 1] >= 0 else program.longest):
+        return np.nan
+    term, total = 0, 0.0
+    for one in range(at.MOST_RANKS):
+        for other in range(one, at.MOST_RANKS):
+            part = 0.0
+            for third in range(other, at.MOST_RANKS):
+                part += terms[unsigned(term)] * left[unsigned(third)]
+                term += 1
+            total += part * (left[unsigned(one)] * left[unsigned(other)])
+    return total / (cards * (cards - 1) * (cards - 2))
 
 
 @jit

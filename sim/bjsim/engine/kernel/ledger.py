@@ -8,52 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel.jit import jit
-from bjsim.engine.kernel.memory import (
-    BUSTED,
-    BUSTS,
-    CARD,
-    CARDS_LEFT,
-    CELL,
-    CELLS,
-    DEALER_BUSTS,
-    DEALER_PLAYED,
-    ENDING,
-    ENTRY,
-    HANDS,
-    LANE,
-    LANES,
-    LEDGER_BUSTS,
-    LEDGER_CELL,
-    LEDGER_HANDS,
-    LEDGER_NATURALS,
-    LEDGER_WIDTH,
-    NATURALS,
-    NET,
-    OTHER_MARKS,
-    OUTCOME,
-    OUTCOME_SCALE,
-    PAYOFFS,
-    PLAYED_OUT,
-    QUICK_MARKS,
-    ROUND_LUCK,
-    ROUNDS,
-    SHOE_FLAT,
-    SHOE_NET,
-    SLOW_MARKS,
-    SPOT,
-    SQUARES,
-    STANCE,
-    STATE,
-    STATE_BITS,
-    STATE_MASK,
-    Array,
-    Counting,
-    Lanes,
-    Program,
-    Scoring,
-    Tally,
-)
+from bjsim.engine.kernel.memory import Array, Counting, Lanes, Program, Scoring, Tally
 from bjsim.engine.kernel.vector import add_vector, append_marked, clear_vector, lowest_bit
 
 unsigned = np.uint64
@@ -62,7 +19,7 @@ unsigned = np.uint64
 @jit
 def list_marked(lanes: Lanes, marks: int) -> int:
     """Put the marked lanes' numbers in `lanes.marked`, and say how many there are."""
-    count: int = append_marked(lanes.marked, 0, lanes.narrow[LANE], lanes.marks[marks])
+    count: int = append_marked(lanes.marked, 0, lanes.narrow[at.LANE], lanes.marks[marks])
     return count
 
 
@@ -70,7 +27,7 @@ def list_marked(lanes: Lanes, marks: int) -> int:
 def _list_few_marked(lanes: Lanes, marks: int) -> int:
     """The same, sooner, where a word of marks seldom has more than three: those take no branch."""
     count = unsigned(0)
-    for place in range(LANES // 64):
+    for place in range(at.LANES // 64):
         word, taken = lanes.marks[marks, place], 0
         while taken < 3 or word:
             lanes.marked[count] = unsigned(64 * place) + lowest_bit(word)
@@ -89,25 +46,30 @@ def as_int(number: np.integer[Any] | int) -> int:
 @jit
 def net_in(word: int) -> int:
     """The signed number in a word's low STATE_BITS."""
-    return int(np.int64(word) << 64 - STATE_BITS >> 64 - STATE_BITS)
+    return int(np.int64(word) << 64 - at.STATE_BITS >> 64 - at.STATE_BITS)
 
 
 @jit
 def event_of(lanes: Lanes, lane: int) -> np.uint64:
     """What the lane's last card brought about."""
-    return unsigned(lanes.wide[ENTRY, lane]) >> unsigned(STATE_BITS)
+    return unsigned(lanes.wide[at.ENTRY, lane]) >> unsigned(at.STATE_BITS)
 
 
 @jit
-def ledger_of(program: Program, event: np.uint64, lane: int) -> np.uint64:
-    """The row of `Lanes.ledgers` that an event is for."""
-    return unsigned(program.facts[event, SPOT]) * unsigned(LANES) + unsigned(lane)
+def spill(program: Program, counting: Counting, lanes: Lanes, lane: int, rows: Array, row: Any) -> None:
+    """Add a row to the ledger of the spot in play. An ending is the last spot's."""
+    spot = 0
+    if program.all_in_ledgers:
+        ends = event_of(lanes, lane) >= at.ENDING
+        spot = (counting.spots[lanes.narrow[at.STANCE, lane]] if ends else lanes.narrow[at.OPENED, lane]) - 1
+        lanes.narrow[at.SPILLED, lane] = 1
+    add_row(lanes.ledgers, unsigned(spot * at.LANES + lane), rows, row)
 
 
 @jit
 def add_row(ledgers: Array, place: Any, rows: Array, row: Any) -> None:
     """`ledgers[place] += rows[row]`."""
-    if ledgers.shape[1] == LEDGER_WIDTH:
+    if ledgers.shape[1] == at.LEDGER_WIDTH:
         add_vector(ledgers, place, rows, row)
     else:
         for half in range(2):
@@ -116,7 +78,7 @@ def add_row(ledgers: Array, place: Any, rows: Array, row: Any) -> None:
 
 @jit
 def _clear_row(ledgers: Array, place: Any) -> None:
-    if ledgers.shape[1] == LEDGER_WIDTH:
+    if ledgers.shape[1] == at.LEDGER_WIDTH:
         clear_vector(ledgers, place)
     else:
         for half in range(2):
@@ -140,120 +102,136 @@ def empty_quick(program: Program, lanes: Lanes, tally: Tally) -> None:
     """Move the counts of such rounds into the tally."""
     for number in range(program.quick_events):
         row, facts = program.events[program.quick_from + number], program.facts[program.quick_from + number]
-        net = np.int64(row[PAYOFFS])
+        net = np.int64(row[at.PAYOFFS])
         for cell in range(1, program.cells):
             rounds = np.int64(lanes.quick[number * program.cells + cell])
             if rounds:
                 lanes.quick[number * program.cells + cell] = 0
-                tally.outcomes[program.most_net + net] += rounds
+                tally.outcomes[program.most_net + net] += 0 if program.all_in_ledgers else rounds
                 _add_rounds(tally.by_cell[cell], rounds, net, row, facts)
 
 
 @jit
 def _add_rounds(sums: Array, rounds: np.int64, net: np.int64, row: Array, facts: Array) -> None:
     # All the loads first: a store might otherwise be taken to change them.
-    hands, busts, naturals = row[LEDGER_HANDS], row[LEDGER_BUSTS], row[LEDGER_NATURALS]
-    played, busted = facts[PLAYED_OUT], facts[BUSTED]
-    sums[ROUNDS] += rounds
-    sums[NET] += rounds * net
-    sums[SQUARES] += rounds * net * net
-    sums[HANDS] += rounds * hands
-    sums[BUSTS] += rounds * busts
-    sums[NATURALS] += rounds * naturals
-    sums[DEALER_PLAYED] += rounds * played
-    sums[DEALER_BUSTS] += rounds * busted
+    hands, busts, naturals = row[at.LEDGER_HANDS], row[at.LEDGER_BUSTS], row[at.LEDGER_NATURALS]
+    played, busted = facts[at.PLAYED_OUT], facts[at.BUSTED]
+    sums[at.ROUNDS] += rounds
+    sums[at.NET] += rounds * net
+    sums[at.SQUARES] += rounds * net * net
+    sums[at.HANDS] += rounds * hands
+    sums[at.BUSTS] += rounds * busts
+    sums[at.NATURALS] += rounds * naturals
+    sums[at.DEALER_PLAYED] += rounds * played
+    sums[at.DEALER_BUSTS] += rounds * busted
 
 
 @jit
 def book_few(program: Program, counting: Counting, lanes: Lanes, tally: Tally, totals: Array, first: int) -> None:
     """With one spot, only splits and insurance come to the ledger."""
     narrow = lanes.narrow
-    for place in range(_list_few_marked(lanes, SLOW_MARKS)):
+    for place in range(_list_few_marked(lanes, at.SLOW_MARKS)):
         lane = lanes.marked[unsigned(place)]
         event = event_of(lanes, lane)
         add_row(lanes.ledgers, lane, program.events, event)
-        narrow[CELL, lane] |= CELLS
-        if event >= ENDING:
-            lanes.wide[SHOE_NET, lane] -= lanes.wide[ENTRY, lane]  # `advance` took the entry for the net
-            _settle(program, counting, lanes, tally, totals, first, lane, 1, narrow[CELL, lane] & CELLS - 1)
+        narrow[at.CELL, lane] |= at.CELLS
+        if event >= at.ENDING:
+            lanes.wide[at.SHOE_NET, lane] -= lanes.wide[at.ENTRY, lane]  # `advance` took the entry for the net
+            net = _settle(program, counting, lanes, tally, lane, 0, narrow[at.CELL, lane] & at.CELLS - 1)
+            _close_round(program, lanes, tally, totals, first, lane, net)
 
 
 @jit
-def note_all(program: Program, lanes: Lanes) -> None:
-    """With several spots every hand comes to the ledger. Noting and settling are two loops, so neither branches."""
-    for place in range(list_marked(lanes, SLOW_MARKS)):
+def note_spills(program: Program, counting: Counting, lanes: Lanes) -> None:
+    """The events that had no room to wait in their lanes."""
+    for place in range(_list_few_marked(lanes, at.OTHER_MARKS)):
         lane = lanes.marked[unsigned(place)]
-        event = event_of(lanes, lane)
-        add_row(lanes.ledgers, ledger_of(program, event, lane), program.events, event)
+        spill(program, counting, lanes, lane, program.events, event_of(lanes, lane))
 
 
 @jit
 def settle_all(
     program: Program, counting: Counting, lanes: Lanes, tally: Tally, totals: Array, first: int, ended: int
 ) -> None:
-    """Settle the first `ended` of the listed lanes."""
-    if not counting.on and counting.spots[0] == 2:  # the commonest case gets a loop with constants
-        for place in range(ended):
-            _settle(program, counting, lanes, tally, totals, first, lanes.marked[unsigned(place)], 2, 0)
-        return
+    """Settle the first `ended` of the listed lanes. A spot with one plain hand is one increment, as a round is."""
+    narrow, briefs = lanes.narrow, program.briefs
     for place in range(ended):
         lane = lanes.marked[unsigned(place)]
-        _settle(program, counting, lanes, tally, totals, first, lane, counting.spots[lanes.narrow[STANCE, lane]], 0)
+        event, stance = event_of(lanes, lane), narrow[at.STANCE, lane]
+        is_plain = not narrow[at.SPILLED, lane] and not (counting.sits_out and not counting.bets[stance])
+        ending, total, own_ending = program.facts[event, at.ENDING_KIND], 0, event
+        for back in range(counting.spots[stance]):
+            spot = counting.spots[stance] - 1 - back
+            opening, later = (
+                narrow[unsigned(at.FIRST_EVENT + spot), lane],
+                narrow[unsigned(at.SECOND_EVENT + spot), lane],
+            )
+            narrow[unsigned(at.FIRST_EVENT + spot), lane] = narrow[unsigned(at.SECOND_EVENT + spot), lane] = 0
+            brief = briefs[opening] + briefs[later] + briefs[own_ending] - (1 << at.PAID_SHIFT)
+            quick = 0
+            if is_plain and unsigned(brief) < unsigned(1 << at.PAID_SHIFT):
+                quick = program.quick_of[unsigned(brief >> at.HAND_SHIFT), ending]
+            if quick:
+                lanes.quick[unsigned((quick - 1) * program.cells + (brief & at.CELLS - 1))] += np.uint32(1)
+                total += program.events[unsigned(program.quick_from + quick - 1), at.PAYOFFS]
+            else:
+                for row in (unsigned(opening), unsigned(later), own_ending):
+                    add_row(lanes.ledgers, unsigned(spot * at.LANES + lane), program.events, row)
+                total += _settle(program, counting, lanes, tally, lane, spot, 0)
+            own_ending = unsigned(0)
+        narrow[at.OPENED, lane] = narrow[at.SPILLED, lane] = 0
+        _close_round(program, lanes, tally, totals, first, lane, total)
 
 
 @jit
-def _settle(
-    program: Program,
-    counting: Counting,
-    lanes: Lanes,
-    tally: Tally,
-    totals: Array,
-    first: int,
-    lane: int,
-    spots: int,
-    opened_in: int,
-) -> None:
-    """Pay each spot by the dealer's outcome, and leave the round's net in the entry as a quick event would."""
-    event = event_of(lanes, lane)
-    facts, total = program.facts[event], 0
-    payoff = unsigned(PAYOFFS + facts[OUTCOME])
-    for spot in range(spots):
-        place = unsigned(spot * LANES + lane)
-        row = lanes.ledgers[place]
-        net, cell = np.int64(row[payoff]), np.int64(row[LEDGER_CELL])
-        _add_rounds(tally.by_cell[unsigned(cell if cell else opened_in)], np.int64(1), net, row, facts)
-        if counting.sits_out and not counting.bets[lanes.narrow[STANCE, lane]]:
-            _add_rounds(tally.unplayed[0], np.int64(1), net, row, facts)
-        _clear_row(lanes.ledgers, place)
-        total += int(net)
-    tally.outcomes[unsigned(program.most_net + total)] += 1
-    totals[SHOE_FLAT, unsigned(first + lane)] += total
-    lanes.wide[ENTRY, lane] = np.int64(event) << STATE_BITS | total & STATE_MASK
+def _settle(program: Program, counting: Counting, lanes: Lanes, tally: Tally, lane: int, spot: int, cell: int) -> int:
+    """Pay a spot's ledger by the dealer's outcome. `cell` is where it opened, unless the ledger says."""
+    facts, place = program.facts[event_of(lanes, lane)], unsigned(spot * at.LANES + lane)
+    row = lanes.ledgers[place]
+    net = np.int64(row[unsigned(at.PAYOFFS + facts[at.OUTCOME])])
+    _add_rounds(
+        tally.by_cell[unsigned(row[at.LEDGER_CELL] if row[at.LEDGER_CELL] else cell)], np.int64(1), net, row, facts
+    )
+    if counting.sits_out and not counting.bets[lanes.narrow[at.STANCE, lane]]:
+        _add_rounds(tally.unplayed[0], np.int64(1), net, row, facts)
+    _clear_row(lanes.ledgers, place)
+    return int(net)
+
+
+@jit
+def _close_round(program: Program, lanes: Lanes, tally: Tally, totals: Array, first: int, lane: int, net: int) -> None:
+    """And leave its net in the entry, as a quick event would."""
+    tally.outcomes[unsigned(program.most_net + net)] += 1
+    totals[at.SHOE_FLAT, unsigned(first + lane)] += net
+    lanes.wide[at.ENTRY, lane] = np.int64(event_of(lanes, lane)) << at.STATE_BITS | net & at.STATE_MASK
 
 
 @jit
 def book_unplayed(program: Program, counting: Counting, lanes: Lanes, tally: Tally) -> None:
     """Set apart the quick rounds that had no bet."""
-    for place in range(list_marked(lanes, QUICK_MARKS)):
+    for place in range(list_marked(lanes, at.QUICK_MARKS)):
         lane = lanes.marked[unsigned(place)]
-        event, unplayed = event_of(lanes, lane), np.int64(counting.bets[lanes.narrow[STANCE, lane]] == 0)
+        event, unplayed = event_of(lanes, lane), np.int64(counting.bets[lanes.narrow[at.STANCE, lane]] == 0)
         row = program.events[event]
-        _add_rounds(tally.unplayed[0], unplayed, np.int64(row[PAYOFFS]), row, program.facts[event])
+        _add_rounds(tally.unplayed[0], unplayed, np.int64(row[at.PAYOFFS]), row, program.facts[event])
 
 
 @jit
 def score_ledgers(program: Program, scoring: Scoring, lanes: Lanes) -> None:
     """Add the luck that a dealer's card brings to the hands in the ledger."""
     narrow = lanes.narrow
-    for place in range(list_marked(lanes, OTHER_MARKS)):
+    for place in range(list_marked(lanes, at.OTHER_MARKS)):
         lane = lanes.marked[unsigned(place)]
-        chances = scoring.outcomes[unsigned(lanes.wide[STATE, lane] - program.dealer)]
-        left, total = np.int64(narrow[CARDS_LEFT, lane]), 0
+        chances = scoring.outcomes[unsigned(lanes.wide[at.STATE, lane] - program.dealer)]
+        left, total = np.int64(narrow[at.CARDS_LEFT, lane]), 0
         for outcome in range(program.outcomes):
             payoff, luck = 0, 0
             for spot in range(len(program.starts) - 1):
-                payoff += lanes.ledgers[unsigned(spot * LANES + lane), unsigned(PAYOFFS + outcome)]
+                column = unsigned(at.PAYOFFS + outcome)
+                payoff += lanes.ledgers[unsigned(spot * at.LANES + lane), column]
+                for held in (at.FIRST_EVENT, at.SECOND_EVENT):
+                    payoff += program.events[narrow[unsigned(held + spot), lane], column]
             for rank in range(9):
-                luck += chances[unsigned(outcome), rank] * (left * (narrow[CARD, lane] <= rank) - narrow[rank, lane])
+                luck += chances[unsigned(outcome), rank] * (left * (narrow[at.CARD, lane] <= rank) - narrow[rank, lane])
             total += payoff * luck
-        lanes.luck[ROUND_LUCK, lane] += np.float32(total / (OUTCOME_SCALE * (left + 1)))
+        lanes.luck[at.ROUND_LUCK, lane] += np.float32(total / (at.OUTCOME_SCALE * (left + 1)))

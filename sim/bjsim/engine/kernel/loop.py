@@ -4,41 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bjsim.engine.kernel import bets, faces, ledger, stages
+from bjsim.engine.kernel import bets, choices, faces, ledger, stages
+from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel.faces import mix
 from bjsim.engine.kernel.jit import jit
 from bjsim.engine.kernel.ledger import list_marked, unsigned
-from bjsim.engine.kernel.memory import (
-    ADDRESS,
-    AHEAD,
-    BACKLOG,
-    CARD,
-    CARDS_LEFT,
-    CELLS,
-    LANES,
-    OTHER_MARKS,
-    PLAYED,
-    QUICK_MARKS,
-    RANDOM_A,
-    RANDOM_B,
-    RANDOM_C,
-    ROUND_LUCK,
-    SHOE_FLAT,
-    SHOE_NET,
-    SHOE_ROUNDS,
-    SHORTEST_ROUND,
-    SLOT,
-    STATE,
-    STATE_BITS,
-    Array,
-    Counting,
-    Lanes,
-    Log,
-    Program,
-    Scoring,
-    Sides,
-    Tally,
-)
+from bjsim.engine.kernel.memory import Array, Counting, Lanes, Log, Program, Scoring, Sides, Tally
 from bjsim.engine.kernel.vector import append_marked
 
 _FEW = 4  # while a step ends this many rounds, the lanes are not asked whether all are idle
@@ -47,7 +18,7 @@ _FEW = 4  # while a step ends this many rounds, the lanes are not asked whether 
 def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
     """The kernel. numba drops the branches that these two constants rule out.
 
-    `reads_rounds` is for counts, the estimator and several spots; `reads_cards` for suits, side bets and logs.
+    `reads_rounds` is for counts, errors, the estimator and several spots; `reads_cards` for suits, side bets and logs.
     """
 
     def deal_shoes(
@@ -70,14 +41,13 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
         size, cut = ledger.as_int(program.full[program.ranks - 1]), program.cut
         start = program.starts[counting.spots[counting.first_stance]]
         # Up to this step the cards depend on nothing in the game, and nothing reads the shoe between them.
-        ahead = size // AHEAD * AHEAD if cut and not (counting.on or scoring.on) else 0
-        has_offers = program.first_offer < len(program.by_count)
-        trail_from = (
-            0 if reads_cards or has_offers or program.hides_upcard else size - program.longest if cut else 1 << 30
-        )
-        for done in range(0, shoes, LANES):
+        ahead = size // at.AHEAD * at.AHEAD if cut and not (scoring.on or len(counting.divisions)) else 0
+        trail_from = 0 if reads_cards or program.has_offers else size - program.longest if cut else 1 << 30
+        has_choices = len(program.by_count) + len(program.by_chance) > 0
+        for done in range(0, shoes, at.LANES):
             first = offset + done
-            quota_from = SHORTEST_ROUND * _shuffle(program, counting, lanes, key, first_shoe + done, quotas, start)
+            # No lane can have played its quota of rounds before this step, as each takes three cards or more.
+            quota_from = at.SHORTEST_ROUND * _shuffle(program, counting, lanes, key, first_shoe + done, quotas, start)
             step = backlog = 0
             over = False
             while not over:
@@ -89,54 +59,61 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
                 cards = narrow[_draw(program, lanes, step, ahead, start)]
                 stages.address((wide, cards, program.face_up, program.by_hole, program.ranks))
                 if step >= trail_from:
-                    stages.keep_row((lanes.trail[step & len(lanes.trail) - 1], wide[ADDRESS]))
+                    stages.keep_row((lanes.trail[step & len(lanes.trail) - 1], wide[at.ADDRESS]))
                 if reads_rounds and scoring.on:
                     _score_card(program, counting, scoring, lanes, step)
                 stages.look_up((wide, program.transitions))
                 if reads_rounds and counting.on:
-                    bets.count_card(program, counting, scoring, lanes, step)
+                    _count_card(program, counting, scoring, lanes, cards, step)
+                if reads_rounds and has_choices:
+                    choices.choose(program, counting, lanes, step)
                 if program.late_cells:
-                    net_bits = STATE_BITS - (10 if program.cells == CELLS else 9)
+                    net_bits = at.STATE_BITS - (10 if program.cells == at.CELLS else 9)
                     stages.take_late_cells((wide, narrow, program.quick_from, net_bits))
                 step += 1
                 after_round = program.idle if 0 < cut <= step else start
                 stages.advance((wide, narrow, marks, after_round, program.cells, program.quick_from))
 
                 # Book what happened: most rounds as one entry in the backlog, the rest through their ledgers.
+                if reads_rounds and program.all_in_ledgers:
+                    stages.hold_events((wide, narrow, marks, program.later_from))
+                    ledger.note_spills(program, counting, lanes)
                 if reads_cards and (len(program.bonuses) or len(log.events)):
                     faces.note_cards(program, counting, lanes, log, first, step)
                 if reads_cards and len(program.stakes) and len(log.rounds):
                     faces.note_stakes(program, lanes, log, first)
                 waiting, ended = backlog, 0
                 if not program.all_in_ledgers:
-                    waiting = append_marked(lanes.backlog, backlog, narrow[SLOT], marks[QUICK_MARKS])
+                    waiting = append_marked(lanes.backlog, backlog, narrow[at.SLOT], marks[at.QUICK_MARKS])
                     ledger.book_few(program, counting, lanes, tally, totals, first)
                 if reads_rounds and (reads_cards or counting.on or program.all_in_ledgers):
-                    if program.all_in_ledgers:
-                        ledger.note_all(program, lanes)
-                    elif counting.sits_out:
+                    if counting.sits_out and not program.all_in_ledgers:
                         ledger.book_unplayed(program, counting, lanes, tally)
                     stages.mark_ended((wide, narrow, marks, step))
-                    ended = list_marked(lanes, OTHER_MARKS)
+                    ended = list_marked(lanes, at.OTHER_MARKS)
                     if program.all_in_ledgers:
                         ledger.settle_all(program, counting, lanes, tally, totals, first, ended)
                     if reads_cards:
                         faces.book_rounds(program, counting, sides, lanes, tally, log, totals, first, ended, step)
+                    if counting.on and scoring.on:
+                        bets.book_luck(counting, scoring, lanes, tally, totals, first, ended)
                     if counting.on:
-                        bets.book_rounds(program, counting, scoring, lanes, tally, totals, first, ended)
+                        bets.book_rounds(program, counting, lanes, tally, totals, first, ended)
 
                 # Stop the lanes that are done, and see whether any is left.
                 if step >= quota_from and not 0 < cut <= quota_from:  # else the cut card stops every lane first
                     stages.retire((wide, narrow, program.idle))
                 if max(waiting - backlog, ended) < _FEW and (step >= quota_from or step >= cut > 0):
                     stages.mark_playing((wide, marks, program.idle))
-                    over = not list_marked(lanes, OTHER_MARKS)
+                    over = not list_marked(lanes, at.OTHER_MARKS)
                 backlog = waiting
-                if over or backlog >= BACKLOG:
+                if over or backlog >= at.BACKLOG:
                     ledger.count_backlog(lanes, backlog)
                     backlog = 0
             _close_shoes(scoring, lanes, totals, first)
         ledger.empty_quick(program, lanes, tally)
+        if reads_rounds:
+            bets.empty_nets(program, counting, lanes, tally)
         return 0
 
     return deal_shoes
@@ -151,18 +128,20 @@ def _shuffle(
     Each lane's generator is keyed by its shoe. Two seeds share a stream only if both words of the key agree.
     """
     wide, key_a, key_b = lanes.wide, key[0], key[1]
-    for lane in range(LANES):
+    for lane in range(at.LANES):
         first = mix(key_a + unsigned(shoe + lane) * faces.GOLDEN)
         second = mix(first ^ key_b)
-        wide[RANDOM_A, lane] = np.uint32(first)
-        wide[RANDOM_B, lane] = np.uint32(first >> unsigned(32))
-        wide[RANDOM_C, lane] = np.uint32(second)
-        lanes.suit_keys[lane] = second
-    first_cell = CELLS if program.all_in_ledgers else 0
+        wide[at.RANDOM_A, lane] = np.uint32(first)
+        wide[at.RANDOM_B, lane] = np.uint32(first >> unsigned(32))
+        wide[at.RANDOM_C, lane] = np.uint32(second)
+        lanes.keys[lane] = second
+        if counting.lapses:
+            wide[at.LAPSE_KEY, lane] = np.uint32(mix(~second))
+    first_cell = at.CELLS if program.all_in_ledgers else 0
     counts = (counting.first_stance, counting.first_running)
     stages.begin((wide, lanes.narrow, lanes.luck, program.full, quotas, start, program.idle, first_cell, *counts))
     smallest = quotas[0]
-    for lane in range(LANES):
+    for lane in range(at.LANES):
         smallest = min(smallest, quotas[lane])
     return int(smallest)
 
@@ -173,7 +152,7 @@ def _draw(program: Program, lanes: Lanes, step: int, ahead: int, start: int) -> 
     wide, narrow, size = lanes.wide, lanes.narrow, np.int64(program.full[program.ranks - 1])
     refill = (program.full, -1 if program.cut else start, size if program.endless else 1)
     if step < ahead:
-        if step % AHEAD == 0:
+        if step % at.AHEAD == 0:
             stages.pick_ahead((wide, narrow, step))
             stages.draw_ahead((narrow,))
     elif program.cut and step < size:
@@ -182,7 +161,22 @@ def _draw(program: Program, lanes: Lanes, step: int, ahead: int, start: int) -> 
         stages.draw_from_ten((wide, narrow, step, *refill))
     else:
         stages.draw_from_eleven((wide, narrow, step, *refill))
-    return CARD + (step % AHEAD if step < ahead else 0)
+    return at.CARD + (step % at.AHEAD if step < ahead else 0)
+
+
+@jit
+def _count_card(program: Program, counting: Counting, scoring: Scoring, lanes: Lanes, cards: Array, step: int) -> None:
+    """Once the shoe has run dry, the count is that of the cards on the table."""
+    rows = lanes.wide, lanes.narrow, cards, counting.tags, lanes.tags[step & len(lanes.tags) - 1], program.face_up
+    is_dry = step >= program.full[at.CARDS_LEFT]
+    if scoring.on:
+        stages.score_count((lanes.narrow, counting.tags, counting.weights, lanes.luck))
+    if counting.lapses and not is_dry:
+        stages.count_card((*rows, step, counting.lapses))
+    else:
+        stages.count_card(rows)
+    if is_dry:
+        stages.recount((lanes.narrow, counting.weights))
 
 
 @jit
@@ -198,22 +192,22 @@ def _score_card(program: Program, counting: Counting, scoring: Scoring, lanes: L
 
 @jit
 def _close_shoes(scoring: Scoring, lanes: Lanes, totals: Array, first: int) -> None:
-    for lane in range(LANES):
-        totals[SHOE_ROUNDS, unsigned(first + lane)] = lanes.narrow[PLAYED, lane]
-    for lane in range(LANES):
-        luck = np.float64(lanes.luck[ROUND_LUCK, lane]) * scoring.scale
-        totals[SHOE_FLAT, unsigned(first + lane)] += ledger.net_in(lanes.wide[SHOE_NET, lane]) - luck
+    for lane in range(at.LANES):
+        totals[at.SHOE_ROUNDS, unsigned(first + lane)] = lanes.narrow[at.PLAYED, lane]
+    for lane in range(at.LANES):
+        luck = np.float64(lanes.luck[at.ROUND_LUCK, lane]) * scoring.scale
+        totals[at.SHOE_FLAT, unsigned(first + lane)] += ledger.net_in(lanes.wide[at.SHOE_NET, lane]) - luck
 
 
 @jit
 def _reshuffle_discards(program: Program, lanes: Lanes) -> None:
     """The shoe is dry: deal on from all its cards but those on the table, which the trail has."""
-    for lane in range(LANES):
-        if lanes.wide[STATE, lane] == program.idle:
+    for lane in range(at.LANES):
+        if lanes.wide[at.STATE, lane] == program.idle:
             continue
         for rank in range(10):
             lanes.narrow[rank, lane] = program.full[rank]
-        step, at_start = np.int64(program.full[CARDS_LEFT]), False
+        step, at_start = np.int64(program.full[at.CARDS_LEFT]), False
         while not at_start:
             step -= 1
             address = np.int64(lanes.trail[step & len(lanes.trail) - 1, lane])

@@ -17,16 +17,17 @@ MOST_RANKS = 11
 # A table entry is `event << STATE_BITS | next state`, and the event's number says what kind it is:
 #
 #   0                 nothing to book
-#   1 .. CELLS - 2    the round opened in this cell (a starting hand and an upcard)
-#   BY_COUNT          the low bits are a row of `Program.by_count`, which has the real entries
-#   CELLS ..          add the event's row to the lane's ledger: a split hand, insurance, one of several spots
-#   ENDING ..         the same, and then settle the ledger; this is the entry's top bit, and the low bits are free
+#   1 .. MOST_CELLS   the round opened in this cell (a starting hand and an upcard)
+#   BY_CHANCE ..      a choice: the low bits are a row of `Program.by_chance` or `by_count`, which has the real entries
+#   CELLS ..          the event's row belongs to a spot's ledger: a split hand, insurance, one of several spots.
+#                     Those that open a spot come first, and the others from `later_from`
+#   ENDING ..         the same, and then the round is settled; this is the entry's top bit, and the low bits are free
 #   quick_from ..     the round is over and the low bits are its net, should nothing be in its ledger
 #
 # So a plain round reads 0x00000123 (go to state 0x123), 0x02940456 (cell 165, go to 0x456), and so on to
 # 0xFE03FFF6 (quick event 0x3F80, net -10 tenths).
 STATE_BITS, CELLS, ENDING, EVENTS = 18, 1 << 10, 1 << 13, 1 << 14
-BY_COUNT = CELLS - 1
+MOST_CELLS, BY_CHANCE, BY_OFFER, BY_COUNT = range(CELLS - 4, CELLS)
 STATE_MASK = (1 << STATE_BITS) - 1
 
 # A ledger holds what a spot's finished hands are owed until the dealer's outcome is known. It is one vector of
@@ -36,17 +37,25 @@ LEDGER_CELL, LEDGER_HANDS, LEDGER_BUSTS, LEDGER_NATURALS, PAYOFFS = range(5)
 LEDGER_WIDTH = 16
 MOST_OUTCOMES = 2 * LEDGER_WIDTH - PAYOFFS
 # Columns of `Program.facts`. ENDED_AS is for side bets; the last three are for hands whose suits matter.
-SPOT, OUTCOME, PLAYED_OUT, BUSTED, ENDED_AS, SPLITS, BONUS, BONUS_CARDS = range(8)
+ENDING_KIND, OUTCOME, PLAYED_OUT, BUSTED, ENDED_AS, SPLITS, BONUS, BONUS_CARDS = range(8)
+# `Program.briefs` add up over a spot's events: its cell, the kind of its hand, and how many things it is paid for.
+HAND_SHIFT, PAID_SHIFT = 10, 24
 # Columns of `Tally.by_cell`; the first three are those of `Tally.by_depth` too.
 ROUNDS, NET, SQUARES, HANDS, BUSTS, NATURALS, DEALER_PLAYED, DEALER_BUSTS = range(8)
 
 # Rows of `Lanes.wide`. SHOE_NET is in its low STATE_BITS. Rows four apart are 4 KB apart, which can stall
 # a load behind a store, so no stage reads one after writing the other.
-ADDRESS, STATE, HOLE, ENTRY, SHOE_NET, RANDOM_A, RANDOM_B, RANDOM_C, LUCK_ADDRESS = range(9)
+ADDRESS, STATE, HOLE, ENTRY, SHOE_NET, RANDOM_A, RANDOM_B, RANDOM_C, LUCK_ADDRESS, LAPSE_KEY = range(10)
 # Rows of `Lanes.narrow`, after one for each rank: the cards left of that rank or below. CELL has CELLS added once
 # the round has something in its ledger. BEGAN is the step at which the round in play began, and ENDED_FROM the
 # same for one that has just ended.
-CELL, SLOT, PLAYED, QUOTA, LANE, RUNNING, STANCE, BEGAN, ENDED_FROM, CARD = range(MOST_RANKS, MOST_RANKS + 10)
+CELL, SLOT, PLAYED, QUOTA, LANE, STANCE, BEGAN, ENDED_FROM = range(MOST_RANKS, MOST_RANKS + 8)
+# The running count that the player believes, the real one, the cards not yet dealt, and what the hole card added.
+RUNNING, REAL_RUNNING, UNDEALT, HOLE_TAG = range(ENDED_FROM + 1, ENDED_FROM + 5)
+# With several spots: how many have opened, whether any has used its ledger, and each one's first two events.
+MOST_SPOTS = 3
+OPENED, SPILLED, FIRST_EVENT = range(HOLE_TAG + 1, HOLE_TAG + 4)
+SECOND_EVENT, CARD = FIRST_EVENT + MOST_SPOTS, FIRST_EVENT + 2 * MOST_SPOTS
 CARDS_LEFT = 9  # the row of the last of ten ranks, which is all the cards
 AHEAD = 8  # cards drawn at once where nothing looks at the shoe; they fill the rows from CARD on
 # Rows of `Lanes.luck`: that of the round's own result, and how far the count has moved by luck.
@@ -63,6 +72,7 @@ SHORTEST_ROUND = 3  # cards
 BACKLOG = 16384  # quick rounds wait in a list, and are counted about so many at a time
 OUTCOME_SCALE = 16  # `Scoring.outcomes` is so many times finer than `Scoring.values`
 LUCK_ROW = 10
+USUAL_NETS = 16  # a cache line of counts; the last stands for every other net
 MOST_BANDS = 8
 MOST_SPLITS = 10  # in a round, where suits matter
 
@@ -72,7 +82,10 @@ class Program(NamedTuple):
 
     transitions: Array  # [state, rank], flat. A by-hole state is a run of states, one for each hole card
     by_count: Array  # [row, layer]; a layer is a range of counts between two indices
+    by_chance: Array  # [row, (the chance of an error, the usual entry, the error's)]
     events: Array  # [event, LEDGER_WIDTH]
+    briefs: Array  # [event], with several spots
+    quick_of: Array  # [kind of hand, kind of ending]: 1 + the quick event that they make, or 0 for none
     facts: Array  # [event, column]
     stakes: Array  # [event]: the player's own money in it, in bets; empty unless a bankroll is followed
     bonuses: Array  # [4 * bonus + suit, LEDGER_WIDTH]: what a hand gains by being all of that suit
@@ -82,7 +95,8 @@ class Program(NamedTuple):
     places: Array  # [spots, (upcard, first card, second card)]: steps into the round; -1 where they vary
     full: Array  # the shoe, cumulative by rank, and padded to MOST_RANKS
     faces: Array  # [card of the full shoe, in order of rank]: which card of a pack it is
-    first_offer: int  # rows of `by_count` from here on are such offers; their entries may be BY_COUNT again
+    has_offers: bool  # some entry is BY_OFFER
+    later_from: int
     unit: int
     most_net: int  # no round wins or loses more
     outcomes: int
@@ -90,7 +104,7 @@ class Program(NamedTuple):
     quick_from: int
     quick_events: int
     late_cells: bool  # some rounds end as they open, so a quick entry holds the cell above its net
-    all_in_ledgers: bool  # no event is a cell or quick
+    all_in_ledgers: bool  # no entry is a cell or quick
     ranks: int
     face_up: int
     dealer: int
@@ -108,16 +122,19 @@ class Counting(NamedTuple):
     on: bool
     moves: bool  # the count changes the seat, the spots or the shoe, and not just the bet
     sits_out: bool
-    tags: Array
+    lapses: int  # the chance that a card is left out of the count
+    tags: Array  # each rank's less the next one's
     weights: Array  # the running count is these times the cumulative counts, plus the last, modulo 2**16
     span: int  # of running counts, which are offset so as to start from 0
     first_running: int
     readings: Array  # [unseen cards * span + running count]: the true count, offset likewise
     layer_of: Array  # [reading]
-    count_of: Array  # [reading]: its place in the plan's counts
+    counts: Array  # as `readings`: the place in the plan's counts
+    net_slots: Array  # [most_net + net]: its place among the USUAL_NETS
+    usual_nets: Array
     ace_weights: Array  # for a side count: of the running count, an ace and a card; a constant; the first count
-    divisions: Array  # [unseen cards]: for a side count, as `Counter.division` gives
-    following: Array  # [stance, count]: the next stance
+    divisions: Array  # [unseen cards]: for a side count, as `CardCounter.division` gives
+    following: Array  # [stance, (lost, pushed, won), count]: the next stance
     states: Array  # [stance]: where the round starts; idle, if the player walks away
     bets: Array  # [stance]
     side_bets: Array  # [stance]
@@ -144,6 +161,8 @@ class Sides(NamedTuple):
     winners: Array  # the line of each bet for each deal, flat
     strides: Array  # [bet, (start, ending, first card, second card, upcard)]
     pays: Array  # [bet, line], in bets
+    foreseen: Array  # [bet]: whether the estimator books its mean for the cards that are left, and not its pay
+    means: Array  # [bet, term]: that mean as a cubic in each rank's cards, and 1; last, for the full shoe
 
 
 class Tally(NamedTuple):
@@ -183,11 +202,13 @@ class Log(NamedTuple):
     rounds: Array  # [shoe, round, column]
     events: Array  # [shoe, step]
     faces: Array  # [shoe, step]
+    tags: Array  # [shoe, step]: what the card added to the count believed
 
     @classmethod
     def empty(cls, shoes: int = 0, rounds: int = 0, steps: int = 0) -> "Log":
         cards = (shoes if steps else 0, steps)
-        return cls(np.zeros((shoes, rounds, LOG_STAKED + 1)), np.zeros(cards, np.uint16), np.zeros(cards, np.uint8))
+        by_card = (np.zeros(cards, kind) for kind in (np.uint16, np.uint8, np.int16))
+        return cls(np.zeros((shoes, rounds, LOG_STAKED + 1)), *by_card)
 
 
 class Lanes(NamedTuple):
@@ -203,17 +224,21 @@ class Lanes(NamedTuple):
     quick: Array  # [slot]: how many rounds; a slot is a quick event and a cell
     ledgers: Array  # [spot * LANES + lane, LEDGER_WIDTH]
     trail: Array  # [step modulo its length, lane]: the addresses of the latest steps
-    suit_keys: Array  # [lane]: seeds the faces of the shoe's cards
+    tags: Array  # likewise: what each card added to the count believed
+    by_net: Array  # [(cards dealt * stances + stance) * USUAL_NETS + slot]: rounds
+    keys: Array  # [lane]: seeds the faces of the shoe's cards, and the player's errors
     split_cards: Array  # [lane]: a count, then the steps of the first cards of the hands still to finish
     identified: Array  # the cards of one round, as places in the full shoe
     side_nets: Array  # [bet], for one round
+    side_means: Array  # [lane, bet], for the round in play
+    left: Array  # one lane's cards of each rank, and 1
 
     @classmethod
-    def for_program(cls, program: Program) -> "Lanes":
+    def for_program(cls, program: Program, counting: Counting) -> "Lanes":
         narrow = aligned((CARD + AHEAD, LANES), np.uint16)
         narrow[LANE] = np.arange(LANES)
         return cls(
-            wide=aligned((LUCK_ADDRESS + 1, LANES), np.uint32),
+            wide=aligned((LAPSE_KEY + 1, LANES), np.uint32),
             narrow=narrow,
             luck=aligned((2, LANES), np.float32),
             marks=np.zeros((3, LANES // 64), np.uint64),
@@ -223,10 +248,14 @@ class Lanes(NamedTuple):
             quick=np.zeros(program.quick_events * program.cells + 1, np.uint32),
             ledgers=aligned(((len(program.starts) - 1) * LANES, program.events.shape[1]), np.int16),
             trail=aligned((1 << program.longest.bit_length(), LANES), np.uint32),
-            suit_keys=np.zeros(LANES, np.uint64),
+            tags=aligned((1 << program.longest.bit_length(), LANES), np.int16),
+            by_net=aligned((program.cut * len(counting.bets) * USUAL_NETS * counting.on,), np.uint32),
+            keys=np.zeros(LANES, np.uint64),
             split_cards=np.zeros((LANES, MOST_SPLITS + 2), np.int64),
             identified=np.zeros(program.longest + 1, np.uint64),
             side_nets=np.zeros(8),
+            side_means=np.zeros((LANES, 4)),
+            left=np.ones(MOST_RANKS),
         )
 
 

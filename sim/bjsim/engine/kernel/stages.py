@@ -3,51 +3,18 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from bjsim.engine.kernel.memory import (
-    ADDRESS,
-    AHEAD,
-    BEGAN,
-    BY_COUNT,
-    CARD,
-    CARDS_LEFT,
-    CELL,
-    CELLS,
-    COUNT_LUCK,
-    ENDED_FROM,
-    ENTRY,
-    HOLE,
-    LUCK_ADDRESS,
-    LUCK_ROW,
-    MOST_BANDS,
-    MOST_RANKS,
-    OTHER_MARKS,
-    PLAYED,
-    QUICK_MARKS,
-    QUOTA,
-    RANDOM_A,
-    RANDOM_B,
-    RANDOM_C,
-    ROUND_LUCK,
-    RUNNING,
-    SHOE_NET,
-    SLOT,
-    SLOW_MARKS,
-    STANCE,
-    STATE,
-    STATE_BITS,
-    STATE_MASK,
-)
+from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel.vector import Block, Vector, stage
 
 
 def _random_bits(wide: Block, step: Vector, steps: int) -> Iterator[Vector]:
     """Chris Doty-Humphrey's sfc32, with the step as its counter."""
-    a, b, c = wide[RANDOM_A], wide[RANDOM_B], wide[RANDOM_C]
+    a, b, c = wide[at.RANDOM_A], wide[at.RANDOM_B], wide[at.RANDOM_C]
     for later in range(steps):
         bits = a + b + (step + later)
         a, b, c = b ^ (b >> 9), c + (c << 3), (c << 21 | c >> 11) + bits
         yield bits
-    wide[RANDOM_A], wide[RANDOM_B], wide[RANDOM_C] = a, b, c
+    wide[at.RANDOM_A], wide[at.RANDOM_B], wide[at.RANDOM_C] = a, b, c
 
 
 def _pick(bits: Vector, left: Vector) -> Vector:
@@ -76,17 +43,18 @@ def begin(
     running: Vector,
 ) -> None:
     """Give every lane a full shoe."""
-    for rank in range(MOST_RANKS):
+    for rank in range(at.MOST_RANKS):
         narrow[rank] = full.item(rank)
     zero = start * 0
-    narrow[QUOTA] = quotas[0]
-    narrow[PLAYED] = narrow[BEGAN] = zero.to(16)
-    narrow[CELL] = cell.to(16)
-    narrow[STANCE] = stance.to(16)
-    narrow[RUNNING] = running.to(16)
-    wide[STATE] = quotas[0].equals(0).choose(idle, start)
-    wide[SHOE_NET] = zero
-    luck[ROUND_LUCK] = luck[COUNT_LUCK] = zero.real()
+    narrow[at.QUOTA] = quotas[0]
+    narrow[at.PLAYED] = narrow[at.BEGAN] = narrow[at.HOLE_TAG] = zero.to(16)
+    narrow[at.UNDEALT] = full.item(at.CARDS_LEFT)
+    narrow[at.CELL] = cell.to(16)
+    narrow[at.STANCE] = stance.to(16)
+    narrow[at.RUNNING] = narrow[at.REAL_RUNNING] = running.to(16)
+    wide[at.STATE] = quotas[0].equals(0).choose(idle, start)
+    wide[at.SHOE_NET] = zero
+    luck[at.ROUND_LUCK] = luck[at.COUNT_LUCK] = zero.real()
 
 
 def _draw(ranks: int, wide: Block, narrow: Block, step: Vector, full: Block | None = None, *refill: Vector) -> None:
@@ -96,7 +64,7 @@ def _draw(ranks: int, wide: Block, narrow: Block, step: Vector, full: Block | No
     """
     left = narrow[ranks - 1]
     if full:
-        restock = wide[STATE].equals(refill[0]) | (left < refill[1].to(16))
+        restock = wide[at.STATE].equals(refill[0]) | (left < refill[1].to(16))
         left = restock.choose(full.item(ranks - 1), left)
     (bits,) = _random_bits(wide, step, 1)
     narrow[ranks - 1] = left - 1
@@ -110,7 +78,7 @@ def _take(narrow: Block, counts: list[Vector], picks: Iterable[Vector]) -> None:
     With 4, 8, 12, ... cards left of each rank or below, position 9 is under all but the first two. So its
     rank is 2, and taking one from every count that it is under takes that card out. A true compare is -1.
     """
-    for row, pick in enumerate(picks, CARD):
+    for row, pick in enumerate(picks, at.CARD):
         taken = [(pick < count).to(16, signed=True) for count in counts]
         counts = [count + one for count, one in zip(counts, taken, strict=True)]
         narrow[row] = sum(taken[1:], taken[0]) + len(counts)
@@ -125,30 +93,30 @@ draw_from_eleven = stage(partial(_draw, 11))
 @stage
 def pick_ahead(wide: Block, narrow: Block, step: Vector) -> None:
     """The positions of the next AHEAD cards, in a shoe that has so many."""
-    left = narrow[CARDS_LEFT]
-    for later, bits in enumerate(_random_bits(wide, step, AHEAD)):
-        narrow[CARD + later] = _pick(bits, left - later)
-    narrow[CARDS_LEFT] = left - AHEAD
+    left = narrow[at.CARDS_LEFT]
+    for later, bits in enumerate(_random_bits(wide, step, at.AHEAD)):
+        narrow[at.CARD + later] = _pick(bits, left - later)
+    narrow[at.CARDS_LEFT] = left - at.AHEAD
 
 
 @stage
 def draw_ahead(narrow: Block) -> None:
     """Those cards. Apart from `pick_ahead`, so that the counts stay in AVX2's sixteen registers."""
-    _take(narrow, [narrow[rank] for rank in range(9)], (narrow[CARD + later] for later in range(AHEAD)))
+    _take(narrow, [narrow[rank] for rank in range(9)], (narrow[at.CARD + later] for later in range(at.AHEAD)))
 
 
 @stage
 def address(wide: Block, cards: Block, face_up: Vector, by_hole: Vector, ranks: Vector) -> None:
     """Keep a face-down card, and find each lane's place in the table."""
-    state, card = wide[STATE], cards[0].to(32)
-    hole = (state < face_up).choose(card, wide[HOLE])
-    wide[HOLE], wide[ADDRESS] = hole, (state + (state < by_hole).choose(0, hole)) * ranks + card
+    state, card = wide[at.STATE], cards[0].to(32)
+    hole = (state < face_up).choose(card, wide[at.HOLE])
+    wide[at.HOLE], wide[at.ADDRESS] = hole, (state + (state < by_hole).choose(0, hole)) * ranks + card
 
 
 @stage
 def look_up(wide: Block, table: Block) -> None:
     """Fetch each lane's entry."""
-    wide.look_up(ENTRY, table, ADDRESS)
+    wide.look_up(at.ENTRY, table, at.ADDRESS)
 
 
 @stage
@@ -157,38 +125,66 @@ def keep_row(target: Block, source: Block) -> None:
     target[0] = source[0]
 
 
-def _recount(narrow: Block, weights: Block) -> None:
-    """Work out the running count from the cards that are left."""
+@stage
+def recount(narrow: Block, weights: Block) -> None:
+    """Work out the running count afresh, from the cards that are left."""
     running = weights.item(10)
     for rank in range(10):
         running += weights.item(rank) * narrow[rank]
-    narrow[RUNNING] = running
+    narrow[at.RUNNING] = narrow[at.REAL_RUNNING] = running
+    narrow[at.UNDEALT] = narrow[at.CARDS_LEFT]
 
 
-def _count_cards(wide: Block, narrow: Block, marks: Block, weights: Block) -> None:
-    """Count the card, and mark the lanes whose entry needs the count."""
-    _recount(narrow, weights)
-    marks.mark(OTHER_MARKS, (wide[ENTRY] >> STATE_BITS).equals(BY_COUNT))
+def _count_card(
+    wide: Block, narrow: Block, cards: Block, tags: Block, kept: Block, face_up: Vector, *lapse: Vector
+) -> None:
+    """Add the card's tag, and keep it. With `lapse`, which is the step and a chance, the card may be left out."""
+    tag = _tag_of(cards[0], tags)
+    narrow[at.REAL_RUNNING] += tag
+    if lapse:
+        tag = (_scrambled(wide[at.LAPSE_KEY] + lapse[0] * 0x9E3779B9) >> 1).below(lapse[1]).choose(0, tag)
+    kept[0], narrow[at.HOLE_TAG] = tag, (wide[at.STATE] < face_up).choose(tag, narrow[at.HOLE_TAG])
+    narrow[at.RUNNING] += tag
+    narrow[at.UNDEALT] -= 1
 
 
-recount, count_cards = stage(_recount), stage(_count_cards, width=64)
+def _tag_of(card: Vector, tags: Block) -> Vector:
+    """The ten's, plus each difference from the card's own rank up."""
+    return sum(((card < rank + 1).choose(tags.item(rank), 0) for rank in range(9)), tags.item(9))
+
+
+def _scrambled(bits: Vector) -> Vector:
+    """Chris Wellons's lowbias32."""
+    bits = (bits ^ bits >> 16) * 0x7FEB352D
+    bits = (bits ^ bits >> 15) * 0x846CA68B
+    return bits ^ bits >> 16
+
+
+count_card = stage(_count_card, width=32)
+
+
+@partial(stage, width=64)
+def mark_choices(wide: Block, marks: Block) -> None:
+    """Mark the lanes whose entry goes by the count, or by chance."""
+    marks.mark(
+        at.OTHER_MARKS,
+        (wide[at.ENTRY] - (at.BY_CHANCE << at.STATE_BITS)).below(at.CELLS - at.BY_CHANCE << at.STATE_BITS),
+    )
 
 
 @stage
-def count_and_score(wide: Block, narrow: Block, marks: Block, weights: Block, luck: Block) -> None:
-    """The same, adding up how far the card's tag was from the mean tag of those that could have come."""
-    before = narrow[RUNNING].to(32)
-    _count_cards(wide, narrow, marks, weights)
-    tag, tags_left = narrow[RUNNING].to(32) - before, weights.item(10).to(32) - before
-    luck[COUNT_LUCK] += tag.real() - tags_left.real() / (narrow[CARDS_LEFT] + 1).to(32).real()
+def score_count(narrow: Block, tags: Block, weights: Block, luck: Block) -> None:
+    """Before the card is counted: add up how far its tag is from the mean tag of those that could have come."""
+    tag, tags_left = _tag_of(narrow[at.CARD], tags), weights.item(10).to(32) - narrow[at.REAL_RUNNING].to(32)
+    luck[at.COUNT_LUCK] += tag.to(32, signed=True).real() - tags_left.real() / (narrow[at.CARDS_LEFT] + 1).to(32).real()
 
 
 @stage
 def choose_band(wide: Block, narrow: Block, limits: Block, band_size: Vector) -> None:
     """Move each lane's row of values to the band of its count, as it was before this card."""
-    below = [narrow[RUNNING].below(limits.item(band)).to(16, signed=True) for band in range(MOST_BANDS - 1)]
-    band = sum(below[1:], below[0]) + (MOST_BANDS - 1)
-    wide[LUCK_ADDRESS] += band.to(32) * band_size
+    below = [narrow[at.RUNNING].below(limits.item(band)).to(16, signed=True) for band in range(at.MOST_BANDS - 1)]
+    band = sum(below[1:], below[0]) + (at.MOST_BANDS - 1)
+    wide[at.LUCK_ADDRESS] += band.to(32) * band_size
 
 
 @stage
@@ -197,11 +193,11 @@ def address_luck(wide: Block, narrow: Block, marks: Block, face_up: Vector, deal
 
     Apart from `score_card`, which is much slower when its loads wait for this arithmetic.
     """
-    state = wide[STATE]
+    state = wide[at.STATE]
     dealing = (state - dealer).below(by_hole - dealer)
-    hole = (dealing | (state < face_up)).choose(0, wide[HOLE])  # those rows are alike for every hole: use one
-    wide[LUCK_ADDRESS] = ((state < by_hole).choose(state * 10, state + by_hole * 9) + hole) * LUCK_ROW
-    marks.mark(OTHER_MARKS, dealing & (narrow[CELL] >= CELLS))
+    hole = (dealing | (state < face_up)).choose(0, wide[at.HOLE])  # those rows are alike for every hole: use one
+    wide[at.LUCK_ADDRESS] = ((state < by_hole).choose(state * 10, state + by_hole * 9) + hole) * at.LUCK_ROW
+    marks.mark(at.OTHER_MARKS, dealing & (narrow[at.CELL] >= at.CELLS))
 
 
 @stage
@@ -212,10 +208,10 @@ def score_card(wide: Block, narrow: Block, luck: Block, values: Block, foresight
     from its own rank on, so difference r counts for this card if card <= r, and in the mean by the share of
     cards of rank r or below.
     """
-    card, left = narrow[CARD], narrow[CARDS_LEFT]
+    card, left = narrow[at.CARD], narrow[at.CARDS_LEFT]
     weights = [(card < rank + 1).choose(left, 0) - narrow[rank] for rank in range(9)]
-    total = values.dot(wide, LUCK_ADDRESS, foresight, [*weights, left])  # a row ends with a zero
-    luck[ROUND_LUCK] += total.real() / (left + 1).to(32).real()
+    total = values.dot(wide, at.LUCK_ADDRESS, foresight, [*weights, left])  # a row ends with a zero
+    luck[at.ROUND_LUCK] += total.real() / (left + 1).to(32).real()
 
 
 @stage
@@ -225,49 +221,71 @@ def take_late_cells(wide: Block, narrow: Block, quick_from: Vector, net_bits: Ve
     With 9 bits of net, low bits of 230 * 512 + 502 are cell 230. 502 has the sign bit, 256: flipping that bit and
     taking 256 off gives -10. The last line puts that in the low bits, and only of quick entries.
     """
-    entry = wide[ENTRY]
-    quick = (entry >> STATE_BITS) >= quick_from
-    cell = quick.choose((entry & STATE_MASK) >> net_bits, 0).to(16)
+    entry = wide[at.ENTRY]
+    quick = (entry >> at.STATE_BITS) >= quick_from
+    cell = quick.choose((entry & at.STATE_MASK) >> net_bits, 0).to(16)
     sign = (net_bits * 0 + 1) << net_bits >> 1
     net = (entry & sign + sign - 1 ^ sign) - sign
-    narrow[CELL] = cell.equals(0).choose(narrow[CELL], cell)
-    wide[ENTRY] = entry ^ quick.choose((entry ^ net) & STATE_MASK, 0)
+    narrow[at.CELL] = cell.equals(0).choose(narrow[at.CELL], cell)
+    wide[at.ENTRY] = entry ^ quick.choose((entry ^ net) & at.STATE_MASK, 0)
 
 
 @partial(stage, width=32)
 def advance(wide: Block, narrow: Block, marks: Block, after_round: Vector, cells: Vector, quick_from: Vector) -> None:
     """Take each lane's table entry, and mark the lanes with an event to book."""
-    entry = wide[ENTRY]
+    entry = wide[at.ENTRY]
     ends = entry < 0
-    wide[STATE] = ends.choose(after_round, entry & STATE_MASK)
-    wide[SHOE_NET] += ends.choose(entry, 0)
-    event = (entry >> STATE_BITS).to(16)
-    cell = (event - 1).below(CELLS - 1).choose(event, narrow[CELL])
-    narrow[CELL] = cell
-    narrow[SLOT] = event * cells.to(16) + cell  # 16 bits keep just the quick event's own number
-    narrow[PLAYED] += event >> 13  # ENDING's bit
-    quick = (event >= quick_from.to(16)) & (cell < CELLS)
-    marks.mark(QUICK_MARKS, quick)
-    marks.mark(SLOW_MARKS, (event >= CELLS) ^ quick)
+    wide[at.STATE] = ends.choose(after_round, entry & at.STATE_MASK)
+    wide[at.SHOE_NET] += ends.choose(entry, 0)
+    event = (entry >> at.STATE_BITS).to(16)
+    cell = (event - 1).below(at.CELLS - 1).choose(event, narrow[at.CELL])
+    narrow[at.CELL] = cell
+    narrow[at.SLOT] = event * cells.to(16) + cell  # 16 bits keep just the quick event's own number
+    narrow[at.PLAYED] += event >> 13  # ENDING's bit
+    quick = (event >= quick_from.to(16)) & (cell < at.CELLS)
+    marks.mark(at.QUICK_MARKS, quick)
+    marks.mark(at.SLOW_MARKS, (event >= at.CELLS) ^ quick)
+
+
+@partial(stage, width=32)
+def hold_events(wide: Block, narrow: Block, marks: Block, later_from: Vector) -> None:
+    """Most spots have just two events: the one that opens them, and the end of their hand. Those wait in the lane.
+
+    Any more are marked, to be added to the spot's ledger.
+    """
+    event = (wide[at.ENTRY] >> at.STATE_BITS).to(16)
+    opens, waits = (
+        (event - at.CELLS).below(later_from.to(16) - at.CELLS),
+        (event - at.CELLS).below(at.ENDING - at.CELLS),
+    )
+    narrow[at.OPENED] = opened = narrow[at.OPENED] + opens.to(16)
+    spills = later = waits ^ opens
+    for spot in range(at.MOST_SPOTS):
+        is_own, second = opened.equals(spot + 1), narrow[at.SECOND_EVENT + spot]
+        has_room = later & is_own & second.equals(0)
+        narrow[at.FIRST_EVENT + spot] = (opens & is_own).choose(event, narrow[at.FIRST_EVENT + spot])
+        narrow[at.SECOND_EVENT + spot] = has_room.choose(event, second)
+        spills ^= has_room
+    marks.mark(at.OTHER_MARKS, spills)
 
 
 @stage
 def retire(wide: Block, narrow: Block, idle: Vector) -> None:
     """Stop the lanes that have played their quota of rounds."""
-    stopped = (narrow[PLAYED] >= narrow[QUOTA]).to(32, signed=True)
-    wide[STATE] ^= (wide[STATE] ^ idle) & stopped
+    stopped = (narrow[at.PLAYED] >= narrow[at.QUOTA]).to(32, signed=True)
+    wide[at.STATE] ^= (wide[at.STATE] ^ idle) & stopped
 
 
 @stage
 def mark_ended(wide: Block, narrow: Block, marks: Block, step: Vector) -> None:
     """Mark the lanes whose round has just ended, and note where it began."""
-    ended = wide[ENTRY] < 0
-    marks.mark(OTHER_MARKS, ended)
-    narrow[ENDED_FROM] = narrow[BEGAN]
-    narrow[BEGAN] = ended.choose(step.to(16), narrow[BEGAN])
+    ended = wide[at.ENTRY] < 0
+    marks.mark(at.OTHER_MARKS, ended)
+    narrow[at.ENDED_FROM] = narrow[at.BEGAN]
+    narrow[at.BEGAN] = ended.choose(step.to(16), narrow[at.BEGAN])
 
 
 @stage
 def mark_playing(wide: Block, marks: Block, idle: Vector) -> None:
     """Mark the lanes whose shoe is not over."""
-    marks.mark(OTHER_MARKS, wide[STATE].equals(idle) ^ 1)
+    marks.mark(at.OTHER_MARKS, wide[at.STATE].equals(idle) ^ 1)

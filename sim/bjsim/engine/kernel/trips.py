@@ -4,11 +4,9 @@ from typing import NamedTuple
 
 from bjsim.engine.kernel.memory import Array
 
-PROGRESSIONS = ("flat", "martingale", "paroli", "dalembert")
-FLAT, MARTINGALE, PAROLI, DALEMBERT = range(4)
-PLAYING, RUINED, STOPPED, REACHED_GOAL = range(4)
-# Columns of a trip's record. STEP multiplies the base bet.
-BANKROLL, PEAK, DRAWDOWN, WAGERED, TRIP_ROUNDS, STEP, ENDED = range(7)
+PLAYING, RUINED, STOPPED, REACHED_GOAL, PAST_THE_STEPS = range(5)
+# Columns of a trip's record. STEP is a place in the progression, and SERIES what it has won since it began, in units.
+BANKROLL, PEAK, TROUGH, DRAWDOWN, WAGERED, TRIP_ROUNDS, STEP, SERIES, ENDED = range(9)
 
 
 class Terms(NamedTuple):
@@ -20,7 +18,10 @@ class Terms(NamedTuple):
     side_bets: Array  # [stance]: the stake on each
     spots: Array  # [stance]
     side_bet_count: int
-    progression: int
+    steps: Array  # [step of the progression]: what it multiplies the bet by
+    following: Array  # [step, kind of net]: the next, or -1 for one past the limit
+    kinds_of_net: Array  # [most_net + net]
+    target: float  # the units that a series must win to end; infinite where there is none
     table_min: float
     table_max: float
     least_stake: float  # the table's minimum, on the fewest spots that the player ever takes

@@ -8,7 +8,7 @@ import numpy as np
 
 from bjsim.engine.compiler.compiled import Compiled, compile_seating
 from bjsim.engine.kernel.entries import kernel_for
-from bjsim.engine.kernel.memory import LANES, SHOE_ROUNDS, SHOE_SIDES, Array, Lanes, Log, Program
+from bjsim.engine.kernel.memory import LANES, SHOE_ROUNDS, SHOE_SIDES, Array, Lanes, Log
 from bjsim.engine.seating import FRESH_ROUNDS, Seating
 
 _OWN = threading.local()
@@ -45,16 +45,16 @@ class Batch:
         """Play the next shoes after `done`, or all; with `quotas`, only so many rounds of each."""
         tables = self.compiled[:4]
         limits = np.full(LANES, self._most_rounds, np.uint16) if quotas is None else quotas.astype(np.uint16)
-        memory = (_lanes_for(self.compiled.program), self.tally, self.log, self.totals)
+        memory = (_lanes_for(self.compiled), self.tally, self.log, self.totals)
         places = (self._first_shoe + done, done, len(self.rounds) if shoes is None else shoes)
         kernel_for(*tables, self.log)(*tables, *memory, self._key, limits, *places)
         return self
 
 
-def _lanes_for(program: Program) -> Lanes:
-    """This thread's working memory. The kernel leaves it ready for the next call with the same program."""
-    if getattr(_OWN, "program", None) is not program:
-        _OWN.program, _OWN.lanes = program, Lanes.for_program(program)
+def _lanes_for(compiled: Compiled) -> Lanes:
+    """This thread's working memory. The kernel leaves it ready for the next call with the same tables."""
+    if getattr(_OWN, "compiled", None) is not compiled:
+        _OWN.compiled, _OWN.lanes = compiled, Lanes.for_program(compiled.program, compiled.counting)
     lanes: Lanes = _OWN.lanes
     return lanes
 

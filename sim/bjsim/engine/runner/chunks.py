@@ -91,7 +91,7 @@ class Job:
             program, counting, _, sides = compiled[:4]
             by_count = len(program.by_count) or counting.moves or np.ptp(counting.bets) or np.ptp(counting.side_bets)
             stance = counting if by_count else (counting.bets[0], counting.side_bets[0], counting.spots[0])
-            return [program.transitions, program.by_count, program.events, *sides, *stance]
+            return [program.transitions, program.by_count, program.by_chance, program.events, *sides, *stance]
 
         first = conduct(self.compiled[0])
         return [

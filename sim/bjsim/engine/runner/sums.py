@@ -64,7 +64,7 @@ class Sums(NamedTuple):
         return estimate if bets_every_round or self._is_supported(seating, 0) else Estimate(estimate.mean, None)
 
     def side_estimate(self, job: Job, seating: int, bet: int) -> Estimate:
-        """A side bet's EV, from its real outcomes."""
+        """A side bet's EV."""
         return ratio(self.moments, job.columns[seating].rounds, job.columns[seating].sides[bet], 1)
 
     def total(self, job: Job, seating: int) -> Estimate:

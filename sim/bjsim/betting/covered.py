@@ -1,0 +1,49 @@
+"""Ramps under cover. A bent bet hangs on the rounds before it, so each ramp is dealt and none is repriced."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from bjsim.answers.betting import Priced
+from bjsim.answers.run_page import Run
+from bjsim.betting.earnings import Pace
+from bjsim.betting.pricing import Pricer, too_risky
+from bjsim.betting.sizing import Bounds
+from bjsim.inputs.numbers import Number
+from bjsim.player.ramps import Ramp
+
+_MOST_TRIES, _NEAR_ENOUGH = 5, 0.06
+
+
+class CoveredPricer(Pricer):
+    """`deal` plays the run's game again, with the cover, for a ramp and a cut."""
+
+    def __init__(
+        self, run: Run, pace: Pace, penetration: Number | None, deal: Callable[[Ramp, int | None], Run]
+    ) -> None:
+        super().__init__(run, pace, penetration)
+        self._deal, self._dealt = deal, dict[Ramp, Pricer]()
+
+    def priced(
+        self, ramp: Ramp, unit: float, bankroll: float | None, kelly: float | None, *, fitted: bool = False
+    ) -> Priced:
+        if ramp not in self._dealt:
+            self._dealt[ramp] = Pricer(self._deal(ramp, self._game.penetration), self._pace)
+        return self._dealt[ramp].priced(ramp, unit, bankroll, kelly)
+
+    def best(self, bounds: Bounds) -> Priced:
+        """Fit as if there were no cover, deal that ramp, and fit again for the risk that it turns out to have."""
+        tries, limits = [], bounds.limits
+        for _ in range(_MOST_TRIES):
+            tries.append(priced := super().best(bounds._replace(limits=limits)))
+            if limits.allowed is None or not priced.exposure.kelly:
+                break
+            room = bounds.kelly / priced.exposure.kelly
+            if 1 <= room <= 1 + _NEAR_ENOUGH:
+                break
+            limits = limits._replace(allowed=limits.allowed * room / (1 + _NEAR_ENOUGH / 2))
+        risks = [(one.exposure.kelly, one) for one in tries if one.exposure.kelly]
+        if not risks:
+            return replace(tries[0], within_risk=False if bounds.bankroll else None)
+        if within := [one for kelly, one in risks if kelly <= bounds.kelly]:
+            return replace(max(within, key=lambda one: one.money.win_per_hour), within_risk=True, note="")
+        return replace(min(risks, key=lambda one: one[0])[1], within_risk=False, note=too_risky(bounds))

@@ -1,0 +1,162 @@
+"""From what a user plans to the terms of a trip, and from dealt trips to their figures."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from bjsim.answers.risk import FanRow, Outlook, TripFigures, TripPlan, TripTables
+from bjsim.betting.sizing import read_table_limits
+from bjsim.display.money import dollars
+from bjsim.engine.compiler.compiled import compile_seating
+from bjsim.engine.kernel import trips as trip
+from bjsim.engine.kernel.memory import PAYOFFS, Array, Program
+from bjsim.engine.seating import Seating
+from bjsim.errors import InputError
+from bjsim.player.ramps import Ramp
+from bjsim.player.systems import MOST_BETS, Progression, steps_of
+from bjsim.storage.checkpoint import as_text
+
+_MARKS, _FEWEST_TRIPS, _PATHS = 100, 30, 8
+_MOST_MONEY = 1e15
+_CENT = 0.005  # a result that is nearer to another is the same
+
+
+def limits_of(seating: Seating, plan: TripPlan, progression: Progression) -> tuple[float, float]:
+    """The least bet and the largest. Without a table's minimum, the least is the player's own."""
+    lowest, highest = read_table_limits(plan.table_min, plan.table_max)
+    own = min(stance.bet for stance in seating.plan.stances if stance.bet) * min(progression.least, 1) * plan.unit
+    return lowest or min(own, highest), highest
+
+
+def within_limits(seating: Seating, plan: TripPlan, progression: Progression) -> tuple[Seating, float]:
+    """With the ramp's bets as the table takes them; and the units of a bet, where there is no ramp."""
+    lowest, highest = limits_of(seating, plan, progression)
+    steps = [
+        step._replace(bet=step.bet and min(max(step.bet * plan.unit, lowest), highest) / plan.unit)
+        for step in seating.plan.ramp.steps
+    ]
+    if seating.counter is None:
+        return seating, steps[0].bet
+    return replace(seating, plan=replace(seating.plan, ramp=Ramp(tuple(steps)))), 1
+
+
+def terms_of(seating: Seating, plan: TripPlan, progression: Progression) -> trip.Terms:
+    """A user's progression is asked here, about every net that the game can have."""
+    stances, (lowest, highest), program = (
+        seating.plan.stances,
+        limits_of(seating, plan, progression),
+        compile_seating(seating).program,
+    )
+    every_net = np.arange(-program.most_net, program.most_net + 1)
+    nets = every_net[every_net % _coarsest_step(program) == 0] if progression.is_own else np.array([-1, 1])
+    nets = nets[nets != 0]
+    most = min(highest, _MOST_MONEY) / plan.unit
+    least = lowest / plan.unit if plan.table_min else 0
+    steps, following = steps_of(progression, (nets / program.unit).tolist(), least, most, plan.trip_rounds)
+    lowest = lowest if plan.table_min else min(lowest, min(steps) * plan.unit)
+    return trip.Terms(
+        bankroll=plan.bankroll,
+        rounds=plan.trip_rounds,
+        bets=np.array([stance.bet * plan.unit for stance in stances]),
+        side_bets=np.array([stance.side_bet * plan.unit for stance in stances]),
+        spots=np.array([stance.spots for stance in stances]),
+        side_bet_count=len(seating.side_bets),
+        steps=np.array(steps, float),
+        following=np.array(following, np.int64),
+        kinds_of_net=np.searchsorted(nets, every_net.clip(nets[0], nets[-1])),
+        target=float(progression.target),
+        table_min=lowest,
+        table_max=highest,
+        least_stake=lowest * min(stance.spots for stance in stances if stance.bet),
+        floor=plan.bankroll - (plan.stop_loss or math.inf),
+        ceiling=plan.bankroll + (plan.goal or math.inf),
+        marks=np.unique(np.arange(_MARKS + 1) * plan.trip_rounds // _MARKS),
+    )
+
+
+def with_bankroll(terms: trip.Terms, bankroll: float) -> trip.Terms:
+    """With the same stop-loss and goal."""
+    more = bankroll - terms.bankroll
+    return terms._replace(bankroll=bankroll, floor=terms.floor + more, ceiling=terms.ceiling + more)
+
+
+def check_covers_a_bet(terms: trip.Terms) -> None:
+    """Refuse a bankroll that does not."""
+    if terms.bankroll < terms.least_stake:
+        raise InputError(
+            f"{dollars(terms.bankroll)} does not cover a bet of {dollars(terms.least_stake)}. Lower the unit."
+        )
+
+
+def ruin_of(records: Array) -> float:
+    """The share of these trips."""
+    if (records[:, trip.ENDED] == trip.PAST_THE_STEPS).any():
+        raise InputError(f"The progression passes {MOST_BETS:,} different bets in a trip. Set --table-max.")
+    return float(np.mean(records[:, trip.ENDED] == trip.RUINED))
+
+
+def figures_of(records: Array, terms: trip.Terms) -> TripFigures:
+    """Of every trip."""
+    trips, final, wagers = len(records), records[:, trip.BANKROLL], records[:, trip.WAGERED]
+    results, ruin = final - terms.bankroll, ruin_of(records)
+    edge = float(results.sum() / wagers.sum()) if wagers.any() else None
+    finals, drawdowns = (np.percentile(one, (5, 50, 95)).tolist() for one in (final, records[:, trip.DRAWDOWN]))
+
+    def error_of(deviations: Array) -> float | None:
+        return float(deviations.std(ddof=1)) / math.sqrt(trips) if trips >= _FEWEST_TRIPS else None
+
+    return TripFigures(
+        trips=trips,
+        rounds=int(records[:, trip.TRIP_ROUNDS].sum()),
+        ruin=ruin,
+        ruin_se=math.sqrt(ruin * (1 - ruin) / trips),
+        goal_rate=float(np.mean(final >= terms.ceiling)) if math.isfinite(terms.ceiling) else None,
+        # The loss that reaches the stop may also leave too little for a bet: that trip counts here and as ruin.
+        stop_loss_rate=float(np.mean(final <= terms.floor)) if math.isfinite(terms.floor) else None,
+        mean_result=float(results.mean()),
+        mean_result_se=error_of(results),
+        ev_per_unit_bet=edge,
+        ev_per_unit_bet_se=None if edge is None else error_of((results - edge * wagers) / wagers.mean()),
+        final_p5=finals[0],
+        final_p50=finals[1],
+        final_p95=finals[2],
+        drawdown_p5=drawdowns[0],
+        drawdown_p50=drawdowns[1],
+        drawdown_p95=drawdowns[2],
+    )
+
+
+def outlook_of(records: Array, terms: trip.Terms, actual: float | None) -> Outlook:
+    """A result that some trips share lies in the middle of them."""
+    results = records[:, trip.BANKROLL] - terms.bankroll
+
+    def median(values: Array) -> float | None:
+        return float(np.median(values)) if len(values) else None
+
+    place = None if actual is None else (np.mean(results < actual - _CENT) + np.mean(results < actual + _CENT)) / 2
+    return Outlook(
+        ahead=float(np.mean(results > _CENT)),
+        behind=float(np.mean(results < -_CENT)),
+        win_p50=median(results[results > _CENT]),
+        loss_p50=median(-results[results < -_CENT]),
+        goal_rounds_p50=median(records[records[:, trip.BANKROLL] >= terms.ceiling, trip.TRIP_ROUNDS]),
+        actual=actual,
+        actual_percentile=None if place is None else float(place),
+    )
+
+
+def tables_of(records: Array, samples: Array, terms: trip.Terms) -> TripTables:
+    """The fan, a few paths, and each trip's end."""
+    rows = zip(terms.marks.tolist(), np.percentile(samples, (5, 25, 50, 75, 95), axis=0).T.tolist(), strict=True)
+    fan = [FanRow(rounds=mark, p5=p5, p25=p25, p50=p50, p75=p75, p95=p95) for mark, (p5, p25, p50, p75, p95) in rows]
+    final, drawdown, wagered, rounds, ended = records.T[
+        [trip.BANKROLL, trip.DRAWDOWN, trip.WAGERED, trip.TRIP_ROUNDS, trip.ENDED]
+    ]
+    ends = as_text([final, drawdown, wagered, rounds.astype(np.int64), ended.astype(np.int8)])
+    return TripTables(fan=fan, paths=samples[:_PATHS].tolist(), ends=ends)
+
+
+def _coarsest_step(program: Program) -> int:
+    """Every net is a multiple of it."""
+    return int(np.gcd.reduce(np.vstack([program.events, program.bonuses])[:, PAYOFFS:], None))

@@ -1,0 +1,71 @@
+"""Answers from a terminal a key at a time, or from a pipe a line at a time."""
+
+import os
+import select
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+_ENDS, _RUBS_OUT = ("", "\x04"), ("\x7f", "\b")
+
+
+@contextmanager
+def keys_at_once() -> Iterator[None]:
+    """For a whole sitting, so that no key which is struck between two questions is lost or shown."""
+    if not sys.stdin.isatty() or sys.platform == "win32":
+        yield
+        return
+    import termios
+    import tty
+
+    before = termios.tcgetattr(sys.stdin)
+    try:
+        tty.setcbreak(sys.stdin, termios.TCSANOW)
+        yield
+    finally:
+        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, before)
+
+
+def read_answer(*, one_key: bool, on_stderr: bool) -> str:
+    """A number takes Enter after it. EOFError at the input's end."""
+    if not sys.stdin.isatty():
+        if not (line := sys.stdin.readline()):
+            raise EOFError
+        return "".join(filter(str.isprintable, line)).strip()
+    typed = ""
+    while True:
+        key = click.getchar() if sys.platform == "win32" else _key()
+        if key in _ENDS:
+            raise EOFError
+        if key.lower() == "q" or (one_key and key.isalpha()):
+            return key
+        if key in ("\r", "\n") and typed:
+            click.echo("\b \b" * len(typed), nl=False, err=on_stderr)
+            return typed
+        if key in _RUBS_OUT and typed:
+            typed = typed[:-1]
+            click.echo("\b \b", nl=False, err=on_stderr)
+        elif not one_key and key in "+-.$0123456789" and len(typed) < 12:
+            typed += key
+            click.echo(key, nl=False, err=on_stderr)
+
+
+def wait_for_q(seconds: float) -> bool:
+    """Whether it is struck in that time. Other keys are passed over."""
+    end = time.monotonic() + seconds
+    while sys.platform != "win32" and select.select([sys.stdin], [], [], max(end - time.monotonic(), 0))[0]:
+        if _key().lower() in ("q", *_ENDS):
+            return True
+    time.sleep(max(end - time.monotonic(), 0))
+    return False
+
+
+def _key() -> str:
+    """An arrow's letters are no keys."""
+    key = os.read(sys.stdin.fileno(), 1)
+    if key == b"\x1b" and select.select([sys.stdin], [], [], 0.02)[0]:
+        os.read(sys.stdin.fileno(), 16)
+    return key.decode("latin_1") if key.isascii() else "?"

@@ -1,0 +1,51 @@
+"""The entries that go by the count, as the player believes it, or by the chance of an error."""
+
+from typing import Any
+
+import numpy as np
+
+from bjsim.engine.kernel import memory as at
+from bjsim.engine.kernel import stages
+from bjsim.engine.kernel.faces import GOLDEN, mix
+from bjsim.engine.kernel.jit import jit
+from bjsim.engine.kernel.ledger import as_int, list_marked, unsigned
+from bjsim.engine.kernel.memory import Counting, Lanes, Program
+
+
+@jit
+def choose(program: Program, counting: Counting, lanes: Lanes, step: int) -> None:
+    """Put in their real entries. One choice may lead to another: insurance, then the play, then an error in it."""
+    stages.mark_choices((lanes.wide, lanes.marks))
+    for place in range(list_marked(lanes, at.OTHER_MARKS)):
+        lane, draws = lanes.marked[unsigned(place)], 0
+        entry = as_int(lanes.wide[at.ENTRY, lane])
+        while at.BY_CHANCE <= entry >> at.STATE_BITS <= at.BY_COUNT:
+            row = unsigned(entry & at.STATE_MASK)
+            if entry >> at.STATE_BITS == at.BY_CHANCE:
+                draws += 1  # in the high half, apart from the numbers that give cards their faces
+                drawn = mix(lanes.keys[lane] + unsigned(draws << 32 | step) * GOLDEN) >> unsigned(33)
+                entry = as_int(program.by_chance[row, 1 + (drawn < program.by_chance[row, 0])])
+            else:
+                reading = _reading(program, counting, lanes, lane, step, entry >> at.STATE_BITS == at.BY_OFFER)
+                entry = as_int(program.by_count[row, counting.layer_of[reading]])
+        lanes.wide[at.ENTRY, lane] = entry
+
+
+@jit
+def _reading(program: Program, counting: Counting, lanes: Lanes, lane: int, step: int, at_an_offer: bool) -> Any:
+    """Without the cards that are face down. A casino makes its offers before anyone draws, so without the draws too."""
+    narrow, last = lanes.narrow, len(lanes.trail) - 1
+    running = as_int(narrow[at.RUNNING, lane]) - as_int(np.int16(narrow[at.HOLE_TAG, lane]))
+    unseen = as_int(narrow[at.UNDEALT, lane]) + (program.face_up > 0)
+    if program.hides_upcard:
+        running -= lanes.tags[
+            narrow[at.BEGAN, lane] + program.places[counting.spots[narrow[at.STANCE, lane]], 0] & last, lane
+        ]
+        unseen += 1
+    for earlier in range(as_int(narrow[at.BEGAN, lane]), step if at_an_offer else 0):
+        is_draw = program.draws[lanes.trail[earlier & last, lane] // 10]
+        running -= is_draw * lanes.tags[earlier & last, lane]
+        unseen += is_draw
+    # Only with a second pack on the table do these leave the tables.
+    running, unseen = min(max(running, 0), counting.span - 1), min(unseen, as_int(program.full[at.CARDS_LEFT]) + 1)
+    return counting.readings[unsigned(unseen * counting.span + running)]

@@ -1,0 +1,82 @@
+"""From `--errors` to `Errors`: a rate, or the habits that a record of answers shows."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from bjsim.errors import InputError, warn
+from bjsim.inputs.files import is_file
+from bjsim.inputs.numbers import rate
+from bjsim.player.errors import Errors, Flashcard, Wrongs
+from bjsim.player.reading.record import Answer, read_flashcard, read_record
+from bjsim.rulebook.columns import column_name
+from bjsim.rulebook.descriptions import common_name
+from bjsim.rulebook.events import Action
+from bjsim.rulebook.rules import Rules, game_of, off_the_top, read_of
+
+REMEMBERED = 20  # answers to one flashcard
+
+
+def game_key(rules: Rules) -> str:
+    """As a record names a game, such as `Blackjack: 6d h17`. Where it is cut changes no play."""
+    read = f" read as {read_of(rules)}" if rules.hole_card else ""
+    return f"{common_name(game_of(rules))}{read}: {str(off_the_top(rules)).replace(',', ' ')}".strip()
+
+
+def read_errors(given: Any, rules: Rules) -> Errors | None:
+    """What takes a solve is left for later. None for a player who makes none."""
+    if given is None or isinstance(given, Errors):
+        return given
+    if not isinstance(given, os.PathLike) and not (isinstance(given, str) and _names_a_file(given)):
+        chance = rate(given, "--errors")
+        return Errors(f"{100 * chance:.6g}%", 0, chance) if chance else None
+    plays, key = [one for one in read_record(given).rows if one.flashcard], game_key(rules)
+    if not plays:
+        raise InputError(f"{given} has no answers about plays. Make some with `bjsim drill`, or give a rate like 2%.")
+    alike = [one for one in plays if one.game.partition(":")[0] in ("", key.partition(":")[0])]
+    own, others = (habits_in(one for one in alike if (one.game in ("", key)) == side) for side in (True, False))
+    if len(alike) < len(plays):
+        warn(f"{given}: {len(plays) - len(alike):,} answers are for another kind of game than {key}, and are left out.")
+    if others.keys() - own.keys():
+        warn(f"{given}: where a hand was not asked under {key}, its answers under other rules stand in.")
+    return Errors(Path(given).name, 0, habits=others | own)
+
+
+def habits_in(answers: Iterable[Answer]) -> dict[Flashcard, Wrongs]:
+    """Each wrong play's share of a flashcard's last answers."""
+    given: dict[Flashcard, list[Any]] = defaultdict(list)
+    for answer in answers:
+        if answer.flashcard:
+            given[answer.flashcard].append(answer.given)
+    latest = {flashcard: moves[-REMEMBERED:] for flashcard, moves in given.items()}
+    return {
+        flashcard: tuple(
+            (move, n / len(moves)) for move, n in sorted(Counter(moves).items()) if move != flashcard.right
+        )
+        for flashcard, moves in latest.items()
+    }
+
+
+def habit_lines(errors: Errors) -> list[list[Any]]:
+    """As a result stores them. A flashcard that is known has its right play for an answer."""
+    return [
+        [str(hand or "insurance"), column_name(column), str(right), str(move), share]
+        for (hand, column, right), wrongs in errors.habits.items()
+        for move, share in wrongs or [(right, 1.0)]
+    ]
+
+
+def from_habit_lines(name: str, lines: list[list[Any]]) -> Errors:
+    """The inverse of `habit_lines`."""
+    habits: dict[Flashcard, Wrongs] = {}
+    for hand, upcard, right, move, share in lines:
+        flashcard = read_flashcard(hand, upcard, right)
+        habits[flashcard] = habits.get(flashcard, ()) + ((Action(move), float(share)),) * (move != right)
+    return Errors(name, 0, habits=habits)
+
+
+def _names_a_file(text: str) -> bool:
+    return not re.fullmatch(r"[-+\d.,e% ]+", text) and (is_file(text) or bool(re.search(r"[./\\]", text)))

@@ -1,0 +1,72 @@
+"""The exact EV of a player at one count, with any index plays and any errors."""
+
+from functools import cache
+
+import numpy as np
+
+from bjsim.player.chart import Strategy, lines_of, rows_of
+from bjsim.player.decisions import Player
+from bjsim.player.errors import Errors, move_chances
+from bjsim.rulebook.events import Action, Question
+from bjsim.rulebook.rules import Rules, game_of, off_the_top
+from bjsim.solver.charts import Charting
+from bjsim.solver.endless import Endless
+from bjsim.solver.hands import Pool, pool_of
+from bjsim.solver.layout import PLAYS
+from bjsim.solver.tree import Tree
+from bjsim.storage.cache import cached_for
+
+
+def players_ev(
+    rules: Rules,
+    pool: Pool,
+    player: Player,
+    *,
+    count: int = 0,
+    errors: Errors | None = None,
+    first_card: int | None = None,
+) -> float:
+    """Of a round from this shoe."""
+
+    @cache
+    def answer(question: Question, *actions: Action) -> dict[Action, float]:
+        if len(actions) == 1:
+            return {actions[0]: 1.0}
+        asked = question._replace(actions=actions)
+        return move_chances(errors, player.choose(asked, count), asked)
+
+    if game_of(rules).by_hand() is None:
+        return Endless(game_of(rules), lambda question: answer(question, *question.actions)).ev
+    tree = Tree(rules, pool, erring=errors is not None)
+    layout = tree.layout
+    chances, insured = np.zeros(layout.legal.shape), np.zeros(layout.legal.shape[:2])
+    opening = set(layout.case[tree.opening].tolist())
+    for case, showing in np.ndindex(insured.shape):
+        question, leaves = layout.question(case, showing), 0.0
+        plays = question.actions
+        if case in opening:
+            insured[case, showing] = answer(question, Action.INSURE, Action.DECLINE).get(Action.INSURE, 0)
+            if layout.surrenders_early(case, showing):
+                leaves = answer(question, Action.SURRENDER, Action.DECLINE).get(Action.SURRENDER, 0)
+                plays = tuple(play for play in plays if play is not Action.SURRENDER)
+        made = answer(question, *plays)
+        chances[case, showing] = [
+            (1 - leaves) * made.get(play, 0) + leaves * (play is Action.SURRENDER) for play in PLAYS
+        ]
+    values = tree.follow(chances.transpose(0, 2, 1).copy(), insured[layout.case[tree.opening]])
+    return tree.ev(values, first_card)
+
+
+def cost_of_errors(rules: Rules, chart: Strategy, errors: Errors) -> float:
+    """In bets a round, off the top."""
+
+    def solve() -> float:
+        pool, player = pool_of(rules), Player(rules, chart)
+        flawless = (
+            Charting(Tree(rules, pool)).ev(rows_of(chart))
+            if game_of(rules).by_hand()
+            else players_ev(rules, pool, player)
+        )
+        return flawless - players_ev(rules, pool, player, errors=errors)
+
+    return cached_for(off_the_top(rules), ("cost", lines_of(chart), errors), solve)

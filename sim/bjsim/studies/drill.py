@@ -1,0 +1,166 @@
+"""`drill` and `drill_report`: practice, and its price."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from bjsim.betting.earnings import read_stakes
+from bjsim.errors import InputError, one_of, quietly, warn, warnings_so_far
+from bjsim.inputs.files import PathLike
+from bjsim.inputs.numbers import Number, seed_or_random, whole
+from bjsim.player.errors import Errors
+from bjsim.player.habits import game_key, habits_in
+from bjsim.player.reading.record import MOST_ANSWERS
+from bjsim.rulebook.rules import Rules, RulesLike, full_shoe, game_of
+from bjsim.solver.index_sets import usual_ramp
+from bjsim.training.course import Course
+from bjsim.training.drill import Drill
+from bjsim.training.questions import DRILLS
+from bjsim.training.record import Record
+from bjsim.work.options import Play, Stakes, study, take, take_rules
+from bjsim.work.plans import plannable
+from bjsim.work.seating import read_play
+
+if TYPE_CHECKING:
+    from bjsim.answers.drilling import DrillReport
+
+NOT_DRILLED = ("errors", "miscount", "side_bet", "side_ramp")
+_USUAL_CARDS, _DEALT_ROUNDS = 10, 2 * 10**7
+_FEWEST_PLAYS, _MOST_UNASKED = 100, 0.5
+
+
+@plannable
+@study(Play, Stakes, but=NOT_DRILLED)
+def drill(
+    kind: str = "plays",
+    rules: RulesLike = "",
+    *,
+    questions: Number = 25,
+    seed: Number | None = None,
+    record: PathLike | None = None,
+    cards: Number | None = None,
+    **options: Any,
+) -> Drill:
+    """Start a drill of `plays`, `indices`, `count` or `bets`. Each answer is added to the `record` as it is given.
+
+    All but `plays` go by hi-lo unless a `count` is given, with the indices `solved-18` and a ramp of 1 to 12.
+    `cards` is how many the count drill shows for a question (10).
+    """
+    kind, rules = one_of("drill", kind, DRILLS), take_rules(rules, options)
+    wanted, seed = whole(questions, "Questions", 1, MOST_ANSWERS), seed_or_random(seed)
+    flashed = whole(_USUAL_CARDS if cards is None else cards, "The cards for a question", 1, sum(full_shoe(rules)))
+    if cards is not None and kind != "count":
+        warn("--cards is for the count drill, so it has no effect.")
+    kept = Record(record, game_key(rules))
+    return Drill(kind, _course(rules, {kind}, options), kept, wanted, seed, flashed)
+
+
+@plannable
+@study(Play, Stakes, but=NOT_DRILLED)
+def drill_report(
+    kind: str | None = None, rules: RulesLike = "", *, record: PathLike | None = None, seed: Number = 0, **options: Any
+) -> DrillReport:
+    """What the `record` says of this game's player, from every drill or from one `kind`.
+
+    At flat bets the cost is exact. With a count it is dealt, with `seed`, against flawless play on the same shoes.
+    """
+    from bjsim.answers.asked import AskedOfPlayer, GameNamed
+    from bjsim.answers.drilling import Drilled, DrillReport
+    from bjsim.solver.erring import errors_at
+    from bjsim.training import reckoning
+    from bjsim.work.repeating import inputs_of, playing, typed
+
+    began, rules = time.perf_counter(), take_rules(rules, options)
+    kinds, seed = [*DRILLS] if kind is None else [one_of("drill", kind, DRILLS)], seed_or_random(seed)
+    kept, course = Record(record, game_key(rules)), _course(rules, set(), options)
+    if record is not None and not kept.path.exists():
+        raise InputError(f"There is no record at {record}. Check the path, or drill with --record first.")
+    answers, seating = [one for one in kept.answers if one.drill in kinds or kind is None], course.seating
+    habits = habits_in(answers)
+    with quietly():
+        errors = errors_at(rules, Errors(kept.path.name, 0, habits=habits), seating.chart, seating.indices)
+    miscount = reckoning.implied_miscount(answers, game_of(rules).deck)
+    bets = reckoning.cost_of_bets(course, answers) if seating.counter and len(seating.plan.ramp.steps) > 1 else None
+    cost, error = _cost(course, errors, miscount, seed)
+    cost, plays = cost + (bets or 0), sum(one.flashcard in errors.habits for one in answers)
+
+    unpriced = sum(one.flashcard not in errors.habits for one in answers if one.flashcard or not seating.counter)
+    counts = sum(one.drill == "count" for one in answers)
+    notes = {
+        f"{kept.of_other_games:,} answers are for other games, and are left out.": kept.of_other_games,
+        f"{unpriced:,} answers are about plays, counts or bets that this player does not make, and are not priced. "
+        "Give their --count, --indices and --ramp, or --from a plan.": unpriced,
+        f"A miscount rate takes {reckoning.FEWEST_COUNTED} answers in the count drill.": counts and miscount is None,
+        "Much of the game has not been asked, so the real cost may be higher.": plays
+        and (errors.unasked or 0) > _MOST_UNASKED,
+    }
+    given = options | {"record": record, "seed": seed or None}
+    asked = AskedOfPlayer(
+        seed=seed,
+        partial=False,
+        warnings=warnings_so_far(),
+        typed=typed(rules, given, [*filter(None, [kind]), "--report"]),
+        game=GameNamed.of(rules),
+        player=playing(seating),
+    )
+    return DrillReport(
+        Drilled(
+            asked=asked,
+            record=kept.path.name,
+            seconds=time.perf_counter() - began,
+            answers=len(answers),
+            right_rate=reckoning.right_rate(answers),
+            cost_per_100=100 * cost,
+            cost_per_100_se=error and 100 * error,
+            cost_per_hour=cost * course.unit * course.rounds_per_hour,
+            unit=course.unit,
+            rounds_per_hour=course.rounds_per_hour,
+            unasked=errors.unasked or 0,
+            miscount=miscount,
+            bets_cost_per_100=bets and 100 * bets,
+            too_few=plays < _FEWEST_PLAYS
+            and bool(plays or not (seating.counter and len(answers) >= _FEWEST_PLAYS / 5)),
+            notes=[note for note, applies in notes.items() if applies],
+            weakest=reckoning.weaknesses(course, answers),
+            over_time=reckoning.stretches(answers),
+            cells=reckoning.cells_known(course, habits),
+            inputs=inputs_of(seating),
+        )
+    )
+
+
+def _course(rules: Rules, kinds: set[str], options: dict[str, Any]) -> Course:
+    """With what these drills need and the user did not give."""
+    play, (unit, pace) = take(Play, options), read_stakes(take(Stakes, options))
+    if play.count is None and (kinds - {"plays"} or play.indices is not None or play.ramp is not None):
+        play = replace(play, count="hi-lo")
+    if "indices" in kinds and play.indices is None:
+        play = replace(play, indices="solved-18")
+    request = read_play(rules, play, expected=True)
+    if "bets" in kinds and request.seating.counter and play.ramp in (None, "0:1"):
+        request = read_play(rules, replace(play, ramp=str(usual_ramp(request.seating.counter, rules))), expected=True)
+    seating = request.seated()
+    return Course(seating, unit, 1 / pace.hours_a_round(seating.others + seating.plan.spots))
+
+
+def _cost(course: Course, errors: Errors, miscount: float | None, seed: int) -> tuple[float, float | None]:
+    """In units a round, with its error."""
+    from bjsim.solver.players import cost_of_errors
+
+    seating, errs = course.seating, any(errors.habits.values())
+    if seating.counter is None or not (errs or miscount):
+        return cost_of_errors(course.rules, seating.chart, errors) * seating.plan.spots if errs else 0.0, None
+    from bjsim.work.options import Running
+    from bjsim.work.repeating import typed
+    from bjsim.work.running import Work
+
+    work = Work(Running(hands=_DEALT_ROUNDS, seed=seed, progress=True), typed(None, {}))
+    job = work.job(seating, replace(seating, errors=errors if errs else None, miscount=miscount or 0), whole_shoes=True)
+    with work.started():
+        sums = work.deal(job)
+    if work.interrupted:
+        raise KeyboardInterrupt
+    gain, error = sums.difference(job, 1)
+    return -gain, error

@@ -1,0 +1,66 @@
+"""What to ask next: a miss comes back soon, and the rest by what it would pay to learn."""
+
+import math
+import random
+from collections.abc import Callable, Hashable, Mapping
+from typing import Generic, NamedTuple, TypeVar
+
+Subject = TypeVar("Subject", bound=Hashable)
+
+_FADING = 0.7  # what an answer weighs beside the next one
+_WEAK = 0.15  # of the answers, wrong: one miss is then worked off by three right answers
+_FEWEST_BETWEEN, _MORE_FOR_EACH_RIGHT, _OVERDUE = 2, 3, 2  # questions
+_SHARE_OF_THE_WEAK, _DOUBT_LEFT = 0.8, 0.35
+
+
+class Standing(NamedTuple):
+    """How well one subject is known. Answers are weighed by their age."""
+
+    asked: float = 0
+    wrong: float = 0
+    streak: int = 0  # right answers in a row
+    last: float = -math.inf  # its place among this sitting's questions
+
+    @property
+    def share_wrong(self) -> float:
+        return self.wrong / (self.asked or 1)
+
+
+class Chooser(Generic[Subject]):
+    """`stakes` is what getting a subject wrong would cost, and `doubt` how likely that is before any answer."""
+
+    def __init__(self, stakes: Mapping[Subject, float], doubt: Callable[[Subject], float], dice: random.Random) -> None:
+        self._stakes, self._dice, self._asked = stakes, dice, 0
+        self._doubts = {subject: doubt(subject) for subject in stakes}
+        self._standing = dict.fromkeys(stakes, Standing())
+
+    def note(self, subject: Subject, *, is_right: bool, is_new: bool = True) -> None:
+        """An answer: a new one, or one from the record."""
+        if before := self._standing.get(subject):
+            self._asked += is_new
+            self._standing[subject] = Standing(
+                _FADING * before.asked + 1,
+                _FADING * before.wrong + (not is_right),
+                (before.streak + 1) * is_right,
+                self._asked if is_new else before.last,
+            )
+
+    def choose(self) -> Subject:
+        def waited(one: Standing) -> float:
+            return self._asked - one.last - _FEWEST_BETWEEN - _MORE_FOR_EACH_RIGHT * min(one.streak, 3)
+
+        due = {subject: one for subject, one in self._standing.items() if waited(one) >= 0}
+        due = (
+            due or {subject: one for subject, one in self._standing.items() if one.last < self._asked} or self._standing
+        )
+        if missed := [subject for subject, one in due.items() if not one.streak and _OVERDUE <= waited(one) < math.inf]:
+            return min(missed, key=lambda subject: due[subject].last)
+        weak = {subject: one for subject, one in due.items() if one.share_wrong > _WEAK}
+        among = weak if weak and self._dice.random() < _SHARE_OF_THE_WEAK else due
+        # The root keeps a drill varied: the tens would otherwise have most of it.
+        weights = [
+            math.sqrt(self._stakes[subject])
+            * max(one.share_wrong, self._doubts[subject] * _DOUBT_LEFT ** min(one.streak, 9))
+            for subject, one in among.items()
+        ]
+        return self._dice.choices([*among], [weight + 1e-30 for weight in weights])[0]

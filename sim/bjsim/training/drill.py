@@ -1,0 +1,117 @@
+"""`Drill`: one sitting. It chooses, marks and remembers, and knows no terminal."""
+
+import random
+import time
+from typing import NamedTuple
+
+from bjsim.display.money import whole_dollars
+from bjsim.errors import IllegalActionError, InputError
+from bjsim.inputs.numbers import exact, money
+from bjsim.player.card import CardNotes, bets_in_words
+from bjsim.player.indices import tags_text
+from bjsim.player.reading.record import Answer
+from bjsim.rulebook.rules import describe
+from bjsim.table.table import ACTION_WORDS
+from bjsim.training.course import Course
+from bjsim.training.questions import BET, DRILLS, TRUE_COUNT, Key, Problem
+from bjsim.training.record import Record
+
+_OFFER_WORDS = {"y": "insure", "yes": "insure", "no": "decline"}
+
+
+class Mark(NamedTuple):
+    """What an answer was worth. `cost` is in money, and None where a wrong answer has no price by itself."""
+
+    is_right: bool
+    right: str | float
+    given: str | float
+    cost: float | None
+    reason: str
+    nearly_as_good: tuple[str, ...]
+
+
+class Drill:
+    """Call `ask`, then `answer`, until `ask` returns None. `marks` has what was answered."""
+
+    def __init__(self, kind: str, course: Course, record: Record, questions: int, seed: int, cards: int) -> None:
+        record.check_room(questions)
+        self.kind, self.questions, self.seed, self.record = kind, questions, seed, record.path
+        self._course, self._record = course, record
+        self._questions = DRILLS[kind](course, random.Random(seed), cards)
+        for answer in record.answers:
+            self._questions.note(answer, is_new=False)
+        self.marks: list[Mark] = []
+        self._answers: list[Answer] = []
+        self._due: tuple[Problem, Key] | None = None
+        self._asked_at = 0.0
+
+    def ask(self) -> Problem | None:
+        """The problem that is due. Its time runs from the latest call."""
+        if self._due is None and len(self.marks) < self.questions:
+            self._due = self._questions.next()
+        self._asked_at = time.monotonic()
+        return self._due[0] if self._due else None
+
+    def answer(self, given: str | float, seconds: float | None = None) -> Mark:
+        """A move by its word or letter, or a number. What is no answer to the problem raises, and is not counted."""
+        if self._due is None:
+            raise IllegalActionError("There is nothing to answer. Ask first.")
+        (problem, key), course = self._due, self._course
+        said = _read(problem, given)
+        seconds = time.monotonic() - self._asked_at if seconds is None else seconds
+        answer = self._record.add(
+            drill=self.kind,
+            hand=problem.hand,
+            upcard=problem.upcard,
+            count="" if problem.reading is None else _cell(problem.reading),
+            right=_cell(key.right),
+            answer=_cell(said),
+            tags="" if self.kind == "plays" else f"({tags_text(course.counter.count)})",
+            seconds=round(seconds, 2),
+        )
+        self._questions.note(answer, is_new=True)
+        cost, self._due = key.cost(said), None
+        self._answers.append(answer)
+        self.marks.append(Mark(said == key.right, key.right, said, cost and cost * course.unit, key.reason, key.nearly))
+        return self.marks[-1]
+
+
+def heading_of(drill: Drill) -> list[str]:
+    """The game, and what the answers go by."""
+    course, seating = drill._course, drill._course.seating
+    lines = [describe(course.rules, shuffle=drill.kind != "plays")]
+    if drill.kind == "plays":
+        return [
+            *lines,
+            f"Plays by the chart {seating.chart.name}; costs are for a bet of {whole_dollars(course.unit)}.",
+        ]
+    notes = CardNotes(seating.counter, seating.indices if drill.kind == "indices" else None)
+    bets = f"Bet {bets_in_words(seating.plan.ramp, course.unit)}." if drill.kind == "bets" else ""
+    costs = f"Costs are for a bet of {whole_dollars(course.unit)}." * (drill.kind == "indices")
+    return [*lines, *notes.count_in_words(), *filter(None, [bets, costs])]
+
+
+def seconds_taken(drill: Drill) -> list[float]:
+    """By each answer."""
+    return [answer.seconds or 0 for answer in drill._answers]
+
+
+def _read(problem: Problem, given: str | float) -> str | float:
+    word = str(given).strip().lower()
+    if not problem.moves:
+        try:
+            number = float(money(word, "A bet") if problem.hand == BET else exact(word, "A count", "-2"))
+        except InputError as error:
+            raise IllegalActionError(str(error)) from None
+        if abs(number) > 1e9 or (problem.hand == TRUE_COUNT and number % 1):
+            raise IllegalActionError("Give the whole number that you would act on.")
+        return number
+    word = _OFFER_WORDS.get(word, word)
+    for move in problem.moves:
+        if ACTION_WORDS.get(word) is ACTION_WORDS[move]:
+            return move
+    raise IllegalActionError(f"The choice is to {' or '.join(problem.moves)}.")
+
+
+def _cell(value: str | float) -> str | float:
+    return value if isinstance(value, str) or value % 1 else int(value)

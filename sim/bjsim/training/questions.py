@@ -1,0 +1,275 @@
+"""The four drills. Each makes up problems, and says what an answer to one is worth."""
+
+import math
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import combinations_with_replacement
+from typing import Any, NamedTuple
+
+from bjsim.errors import InputError
+from bjsim.player.errors import Flashcard
+from bjsim.player.reading.record import Answer
+from bjsim.rulebook.cards import VALUES, Card, Hand, hand_of
+from bjsim.rulebook.columns import group_in, group_name, showings_for, upcard_in
+from bjsim.rulebook.events import Action, Position, Question
+from bjsim.rulebook.rules import full_shoe, game_of
+from bjsim.training.choosing import Chooser
+from bjsim.training.course import Course, Topic
+from bjsim.training.judge import Lesson, lesson_on
+
+TRUE_COUNT, BET = "true count", "bet"
+_NEAR = 3  # counts either side of an index
+_LEAST_GAP, _PLAIN_GAP = 0.02, 0.15  # of a bet: every play is worth knowing, and few miss one that gains much more
+_RARE = 1e-7  # of the rounds: a question that the chart all but never comes to
+
+
+class Problem(NamedTuple):
+    """One question of a drill. It is answered by one of its `moves`; or, without any, by a number."""
+
+    text: str  # all of it but the cards
+    hand: str  # as in the record
+    upcard: str = ""
+    cards: tuple[Card, ...] = ()  # the hand, or those to count
+    dealer: tuple[Card, ...] = ()
+    reading: float | None = None  # the count that it is asked at
+    moves: tuple[str, ...] = ()
+
+
+class Key(NamedTuple):
+    """A problem's answer, and what another costs in units."""
+
+    right: str | float
+    cost: Callable[[Any], float | None]
+    reason: str = ""
+    nearly: tuple[str, ...] = ()
+
+
+class Questions(ABC):
+    """One drill."""
+
+    def __init__(self, course: Course, dice: random.Random, cards: int) -> None:
+        self._course, self._dice, self._flashed = course, dice, cards
+        self._game = game_of(course.rules)
+
+    @abstractmethod
+    def next(self) -> tuple[Problem, Key]: ...
+
+    def note(self, answer: Answer, *, is_new: bool) -> None:  # noqa: B027
+        """Learn from an answer, of this drill or another."""
+
+
+class Plays(Questions):
+    """A hand and an upcard."""
+
+    def __init__(self, course: Course, dice: random.Random, cards: int) -> None:
+        super().__init__(course, dice, cards)
+        self._topics = {card: topic for card, topic in self._syllabus().items() if topic.frequency > _RARE}
+        gaps = {card: max(self._gap(card, topic), _LEAST_GAP) for card, topic in self._topics.items()}
+        stakes = {card: self._share(topic) * topic.frequency * gaps[card] for card, topic in self._topics.items()}
+        self._chooser = Chooser(stakes, lambda card: math.exp(-gaps[card] / _PLAIN_GAP) / 2, dice)
+
+    def note(self, answer: Answer, *, is_new: bool) -> None:
+        if answer.flashcard:
+            self._chooser.note(answer.flashcard, is_right=answer.given == answer.right, is_new=is_new)
+
+    def next(self) -> tuple[Problem, Key]:
+        flashcard, values = self._chooser.choose(), self._course.values
+        topic = self._topics[flashcard]
+        plain = [one for one in topic.questions if not self._circumstances(one)] or topic.questions
+        (question,) = self._dice.choices(plain, [values[one].frequency for one in plain])
+        cards, dealer = self._dealt(question)
+        count = self._count(topic)
+        lesson = self._lesson(question, count, [*cards, *dealer])
+        words = [self._circumstances(question), *self._dealer_in_words(question), self._count_in_words(count)]
+        hand, moves = str(flashcard.hand or "insurance"), tuple(map(question.word, question.actions))
+        problem = Problem(
+            "; ".join(filter(None, words)), hand, self._game.columns.name(question.column), cards, dealer, count, moves
+        )
+        return problem, Key(lesson.right, lesson.cost, lesson.reason, tuple(lesson.nearly_as_good))
+
+    def _syllabus(self) -> dict[Flashcard, Topic]:
+        return self._course.plays
+
+    def _gap(self, flashcard: Flashcard, topic: Topic) -> float:
+        """From the right play to the next best."""
+        evs = self._course.values[max(topic.questions, key=lambda one: self._course.values[one].frequency)].evs
+        return evs[flashcard.right] - max(ev for move, ev in evs.items() if move is not flashcard.right)
+
+    def _share(self, topic: Topic) -> float:
+        return 1
+
+    def _count(self, topic: Topic) -> int | None:
+        return None
+
+    def _count_in_words(self, count: int | None) -> str:
+        return "" if count is None else f"{'true' if self._course.counter.balanced else 'running'} count {count:+d}"
+
+    def _lesson(self, question: Question, count: int | None, seen: list[Card]) -> Lesson:
+        course = self._course
+        moved = 0 if count is None else sum(course.counter.tags[card.value - 1] for card in seen)
+        evs = {question.word(move): ev for move, ev in course.evs(question, count, moved).items()}
+        lesson = lesson_on(question, course.by_chart if count is None else course.by_count, count or 0, evs)
+        for index in course.by_count.indices_for(question).values() if count is None else ():
+            lesson = lesson._replace(reason=f"with a count, {index.at_or_above} at {index.threshold:+d} or more")
+        return lesson
+
+    def _circumstances(self, question: Question) -> str:
+        game = self._game.by_hand()
+        if question.wager or game is None or Action.INSURE in question.actions:
+            return question.wager and f"a {question.wager} hand"
+        unsplit = game.opening_plays(Position(_examples(question.hand)[0], upcard_in(question.column)))
+        return "" if set(unsplit) == set(question.actions) else "after a split"
+
+    def _dealer_in_words(self, question: Question) -> list[str]:
+        if self._game.by_hand() is None:
+            return [f"a total of {question.hand.total} against {question.column}"]
+        return [f"the hole card is {group_name(group)}" for group in [group_in(question.column)] if group]
+
+    def _dealt(self, question: Question) -> tuple[tuple[Card, ...], tuple[Card, ...]]:
+        """Real cards for it, in an order in which they might have come."""
+        if (game := self._game.by_hand()) is None:
+            return (), ()
+        deals = [
+            deal for showing in showings_for(game.sight) if showing.column == question.column for deal in showing.deals
+        ]
+        shoe, hands = full_shoe(self._course.rules), _examples(question.hand)
+        (hand,) = self._dice.choices(
+            hands, [math.prod(shoe[value - 1] / hand.values.count(value) for value in hand.values) for hand in hands]
+        )
+        orders = [self._dice.sample(hand.values, hand.cards) for _ in range(6)]
+        values = min(orders, key=lambda order: max(hand_of(order[:-1]).total - 14, 0))
+        cards, pack = list[Card](), list(game.pack()) * 2
+        self._dice.shuffle(pack)
+        for value in (*values, *self._dice.choice(deals)[: game.sight.face_up]):
+            cards.append(min((card for card in pack if card.value == value), key=cards.count))
+        return tuple(cards[: hand.cards]), tuple(cards[hand.cards :])
+
+
+class IndexPlays(Plays):
+    """The same, with a count near the index."""
+
+    def _syllabus(self) -> dict[Flashcard, Topic]:
+        if not self._course.index_plays:
+            raise InputError("None of these indices changes a play in this game. Use --indices solved-18.")
+        return self._course.index_plays
+
+    def _gap(self, flashcard: Flashcard, topic: Topic) -> float:
+        return 0  # near an index every play is close
+
+    def _share(self, topic: Topic) -> float:
+        """The same for both sides of an index, so that neither is the better guess."""
+        course = self._course
+        own = sum(course.staked(count) for count in course.counts if count in (topic.counts or ()))
+        return min(own, sum(map(course.staked, course.counts)) - own) + 1e-3
+
+    def _count(self, topic: Topic) -> int | None:
+        counts, edges = topic.counts or range(0), self._course.by_count.thresholds(topic.questions[0])
+        near = [*counts[:_NEAR]] * (counts.start in edges) + [*counts[-_NEAR:]] * (counts.stop in edges)
+        return int(self._dice.choice(near))
+
+
+class RunningCount(Questions):
+    """Some cards of a shoe, and then the count. It goes on from the right one, to the cut card."""
+
+    _shoe: tuple[Card, ...] = ()
+    _running = 0
+
+    def next(self) -> tuple[Problem, Key]:
+        rules, counter = self._course.rules, self._course.counter
+        is_new = len(self._shoe) < self._flashed
+        if is_new:
+            pack = self._game.pack() * int(rules.decks)
+            self._shoe, self._running = (
+                tuple(self._dice.sample(pack, max(rules.cut or 0, self._flashed))),
+                counter.start,
+            )
+        cards, self._shoe, before = (
+            self._shoe[: self._flashed],
+            self._shoe[self._flashed :],
+            self._running / counter.scale,
+        )
+        self._running += sum(counter.tags[card.value - 1] for card in cards)
+        text = f"{'a new shoe: ' * is_new}count on from {before:+g}"
+        return Problem(text, f"{len(cards)} cards", cards=cards, reading=before), Key(
+            self._running / counter.scale, lambda _: None
+        )
+
+
+class Bets(Questions):
+    """The true count, and then the bet."""
+
+    def __init__(self, course: Course, dice: random.Random, cards: int) -> None:
+        super().__init__(course, dice, cards)
+        steps = [step.start for step in course.seating.plan.ramp.steps[1:]] or [0]
+        self._chooser = Chooser(
+            {count: share for count, share in course.counts.items() if share > 1e-3},
+            lambda count: 0.5 ** max(min(max(step - 1 - count, count - step) for step in steps), 1),
+            dice,
+        )
+        self._due: tuple[Problem, Key] | None = None
+
+    def note(self, answer: Answer, *, is_new: bool) -> None:
+        if answer.drill == "bets" and answer.reading is not None:
+            self._chooser.note(int(answer.reading), is_right=answer.given == answer.right, is_new=is_new)
+
+    def next(self) -> tuple[Problem, Key]:
+        if due := self._due:
+            self._due = None
+            return due
+        course, counter = self._course, self._course.counter
+        running, unseen = self._shoe_at(self._chooser.choose())
+        count = counter.reading(running, unseen)
+        right, edge = bet_at(course, count), course.edge(count)
+        reason = f"the edge is about {edge:+.1%}"
+        shown = f"running count {running / counter.scale:+g}, {unseen / 52:g} deck{'s' * (unseen != 52)} left"
+        bet = Problem(f"true count {count:+d}" if counter.balanced else shown, BET, reading=count)
+        betting = bet, Key(right, lambda given: (right - given) / course.unit * edge, reason)
+        if not counter.balanced:
+            return betting
+        self._due, exactly = betting, running / counter.scale * 52 / unseen
+
+        def cost(given: float) -> float:
+            return (right - bet_at(course, round(given))) / course.unit * edge
+
+        return Problem(shown, TRUE_COUNT, reading=count), Key(
+            count, cost, f"{running / counter.scale:g} / {unseen / 52:g} is {exactly:.2f}"
+        )
+
+    def _shoe_at(self, count: int) -> tuple[int, int]:
+        """A running count and some whole half decks that read so, or as near as any do."""
+        course, counter, size = self._course, self._course.counter, sum(full_shoe(self._course.rules))
+        step = 52 if counter.deck_estimate == "full" else 26
+        unseen = self._dice.choice(
+            [n for n in range(step, size, step) if n >= size - (course.rules.cut or 0)] or [step]
+        )
+        middle = count * counter.scale * (unseen if counter.balanced else 52) // 52
+        near = range(middle - 12 * counter.scale, middle + 12 * counter.scale, math.gcd(*counter.tags))
+        return min(
+            self._dice.sample(near, len(near)), key=lambda one: abs(counter.reading(one, unseen) - count)
+        ), unseen
+
+
+DRILLS: dict[str, type[Questions]] = {"plays": Plays, "indices": IndexPlays, "count": RunningCount, "bets": Bets}
+
+
+def bet_at(course: Course, count: int) -> float:
+    """In money, on each spot, for a player who has a seat."""
+    return round(course.seating.plan.ramp.bet(count) * course.unit, 2)
+
+
+@cache
+def _examples(hand: Hand) -> list[Hand]:
+    """The sets of cards that a chart takes for this hand. Where none has so few cards, it has more."""
+    for cards in range(hand.cards, 22):
+        every: Iterable[Hand] = (
+            [hand]
+            if len(hand.values) == cards
+            else (
+                hand_of(values) for values in combinations_with_replacement(VALUES, cards) if sum(values) == hand.hard
+            )
+        )
+        if found := [one for one in every if one.soft == hand.soft]:
+            return found
+    raise AssertionError(hand)

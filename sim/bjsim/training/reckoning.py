@@ -1,0 +1,117 @@
+"""From a record's answers to what they say of the player."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+from statistics import fmean, median
+
+from bjsim.answers.drilling import CellKnown, Stretch, Weakness
+from bjsim.player.errors import Flashcard, Wrongs
+from bjsim.player.habits import REMEMBERED, habits_in
+from bjsim.player.reading.record import Answer
+from bjsim.rulebook.rules import game_of
+from bjsim.training.course import Course, Topic
+from bjsim.training.questions import BET, TRUE_COUNT, bet_at
+
+FEWEST_COUNTED = 10
+_MOST_STRETCHES, _LEAST_STRETCH, _COUNTS_REMEMBERED = 5, 20, 100
+
+
+def topics_of(course: Course) -> dict[Flashcard, Topic]:
+    """The flashcards that are this player's."""
+    return course.plays | (course.index_plays if course.seating.indices else {})
+
+
+def weaknesses(course: Course, answers: list[Answer]) -> list[Weakness]:
+    """Each as if it were the only one, most costly first."""
+    topics, asked, found = topics_of(course), Counter(one.flashcard for one in answers), []
+    usual_stake = sum(map(course.staked, course.counts)) if course.seating.counter else course.seating.plan.spots
+    for flashcard, wrongs in habits_in(answers).items():
+        for move, rate in wrongs if (topic := topics.get(flashcard)) else ():
+            assert topic is not None
+            cost = course.cost(topic, flashcard.right, ((move, rate),)) * (1 if topic.counts else usual_stake)
+            word = topic.questions[0].word
+            found.append(
+                Weakness(
+                    hand=str(flashcard.hand or "insurance"),
+                    upcard=game_of(course.rules).columns.name(flashcard.column),
+                    right=word(flashcard.right),
+                    answer=word(move),
+                    rate=rate,
+                    asked=min(asked[flashcard], REMEMBERED),
+                    cost_per_100=100 * cost,
+                )
+            )
+    return sorted(found, key=lambda one: -one.cost_per_100)
+
+
+def cells_known(course: Course, habits: dict[Flashcard, Wrongs]) -> list[CellKnown]:
+    """A cell with two right plays shows the one that is missed more."""
+    wrong: dict[tuple[str, str], float] = defaultdict(float)
+    for flashcard in (one for one in topics_of(course) if one in habits):
+        cell = str(flashcard.hand or "insurance"), game_of(course.rules).columns.name(flashcard.column)
+        wrong[cell] = max(wrong[cell], sum(rate for _, rate in habits[flashcard]))
+    return [CellKnown(hand=hand, upcard=upcard, wrong_rate=rate) for (hand, upcard), rate in wrong.items()]
+
+
+def stretches(answers: list[Answer]) -> list[Stretch]:
+    """By the order of the rows: a spreadsheet may have written their times in any way."""
+    found = []
+    for drill in dict.fromkeys(one.drill for one in answers):
+        own = [one for one in answers if one.drill == drill]
+        parts = min(max(len(own) // _LEAST_STRETCH, 1), _MOST_STRETCHES)
+        for first, end in pairwise(len(own) * part // parts for part in range(parts + 1)):
+            times = [one.seconds for one in own[first:end] if one.seconds is not None]
+            found.append(
+                Stretch(
+                    drill=drill,
+                    since=own[first].time.strip()[:16],
+                    answers=end - first,
+                    right_rate=right_rate(own[first:end]) or 0,
+                    seconds=median(times) if times else None,
+                )
+            )
+    return found
+
+
+def right_rate(answers: list[Answer]) -> float | None:
+    """None without any."""
+    return fmean([one.given == one.right for one in answers]) if answers else None
+
+
+def implied_miscount(answers: Iterable[Answer], deck: tuple[int, ...]) -> float | None:
+    """The chance of leaving out a card at which as many counts would come out right. Two slips may cancel."""
+    counted = [one for one in answers if one.drill == "count" and one.tags and one.about.partition(" ")[0].isdigit()]
+    latest = [one for one in counted if one.tags == counted[-1].tags][-_COUNTS_REMEMBERED:]
+    if len(latest) < FEWEST_COUNTED:
+        return None
+    tags = [float(tag) for tag in latest[0].tags.strip("()").split()]
+    lengths = Counter(min(int(one.about.partition(" ")[0]), 624) for one in latest)
+
+    def share_right(rate: float) -> float:
+        """The mean of the characteristic function of what is lost is its chance of being 0."""
+        import numpy as np
+
+        step = math.gcd(*(round(100 * tag) for tag in tags)) / 100
+        angles = np.linspace(0, 2 * np.pi / step, 509, endpoint=False)
+        one_card = 1 - rate + rate * np.exp(1j * np.outer(angles, tags)) @ np.array(deck[: len(tags)]) / sum(deck)
+        return sum(times * float(np.mean(one_card**cards).real) for cards, times in lengths.items()) / len(latest)
+
+    low, high, seen = 0.0, 1.0, right_rate(latest) or 0
+    for _ in range(20):
+        low, high = ((low + high) / 2, high) if share_right((low + high) / 2) > seen else (low, (low + high) / 2)
+    return round(low, 4)
+
+
+def cost_of_bets(course: Course, answers: list[Answer]) -> float | None:
+    """In units a round: a wrong bet, or the bet of a wrong true count, at the edge of the real count."""
+    slips: dict[tuple[str, int], list[float]] = defaultdict(list)
+    for one in answers:
+        if one.drill == "bets" and one.reading in course.counts and one.about in (BET, TRUE_COUNT):
+            right, given, count = float(one.right), float(one.given), int(one.reading or 0)
+            slips[one.about, count].append(
+                right - given if one.about == BET else bet_at(course, count) - bet_at(course, round(given))
+            )
+    costs = [course.counts[count] * course.edge(count) * fmean(own[-REMEMBERED:]) for (_, count), own in slips.items()]
+    return max(math.fsum(costs), 0) / course.unit if costs else None

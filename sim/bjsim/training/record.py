@@ -1,0 +1,67 @@
+"""`Record`: the answers so far, and the file that each new one is added to."""
+
+import csv
+import io
+import os
+import sys
+import time
+from pathlib import Path
+
+from bjsim.errors import InputError
+from bjsim.inputs.files import PathLike, check_writable, expand, is_file, writing
+from bjsim.inputs.grid import as_text_cell
+from bjsim.player.reading.record import COLUMNS, MOST_ANSWERS, Answer, Answers, answer_in, read_record
+
+
+class Record:
+    """Without a path it is the user's own, in their data folder."""
+
+    def __init__(self, path: PathLike | None, game: str) -> None:
+        self.path, self._game = _usual_path() if path is None else expand(path), game
+        if self.path.is_dir():
+            raise InputError(f"{self.path} is a folder. Name a CSV file for the record.")
+        self._file = read_record(self.path) if is_file(self.path) else Answers([])
+        self._header = self._file.header
+        self.answers = [one for one in self._file.rows if one.game in ("", game)]
+        self.of_other_games = len(self._file.rows) - len(self.answers)
+
+    def check_room(self, more: int) -> None:
+        """Before the first question."""
+        if len(self._file.rows) + more > MOST_ANSWERS:
+            raise InputError(f"{self.path} would pass the limit of 1e6 answers. Name another with --record.")
+        check_writable(self.path.parent, self.path)
+        with writing(self.path):
+            if self.path.exists():
+                self.path.open("ab").close()
+
+    def add(self, **cells: object) -> Answer:
+        """One write to the file's end, in the form that it was last saved in, so that drills can share it."""
+        cells |= {"time": time.strftime("%Y-%m-%d %H:%M:%S"), "game": self._game}
+        row = [cells.get(column, "") for column in COLUMNS]
+        with writing(self.path):
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with self.path.open("a+b", buffering=0) as file:
+                if sys.platform != "win32":
+                    import fcntl
+
+                    fcntl.flock(file, fcntl.LOCK_EX)
+                size = file.seek(0, os.SEEK_END)
+                file.seek(max(size - 4, 0))
+                text = io.StringIO()
+                text.write("\n" * (size > 0 and not file.read().rstrip(b"\0").endswith((b"\n", b"\r"))))
+                lines = [COLUMNS] * (not size or self._header != COLUMNS) + [tuple(map(as_text_cell, row))]
+                csv.writer(text, delimiter=self._file.separator, lineterminator="\n").writerows(lines)
+                encoding = self._file.encoding.replace("ascii", "utf_8") if size else "utf_8"
+                file.write(text.getvalue().encode(encoding, "replace"))
+        self._header = COLUMNS
+        self.answers.append(answer_in(*map(str, row)))
+        return self.answers[-1]
+
+
+def _usual_path() -> Path:
+    from platformdirs import user_data_path
+
+    try:
+        return user_data_path("bjsim") / "drills.csv"
+    except (RuntimeError, KeyError, OSError):
+        raise InputError("There is no home folder to keep the record in. Name a file with --record.") from None
