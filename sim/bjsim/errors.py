@@ -1,10 +1,13 @@
 """Errors meant for users: each message gives the cause, the place and the fix."""
 
+import re
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from difflib import get_close_matches
+from difflib import SequenceMatcher
+
+_SHORTEST_HINTED = 4
 
 
 class InputError(ValueError):
@@ -56,11 +59,30 @@ def warnings_so_far() -> list[str]:
 
 
 def unknown(what: str, word: object, known: Iterable[str], otherwise: str = "") -> InputError:
-    """The error for a word that is none of `known`, with the nearest right spelling."""
+    """The error for a word that is none of `known`. It has a hint only where just one of them can be meant."""
     choices = list(known)
-    near = get_close_matches(str(word).lower(), choices, n=1, cutoff=0.55)
-    advice = f"Did you mean {near[0]!r}?" if near else otherwise or f"Choose from: {', '.join(choices)}."
+    near = {choice for choice in choices if _is_a_slip_for(str(word), choice)}
+    same = {choice for choice in near if _bare(choice) == _bare(str(word))}
+    hint = (same or near).pop() if len(same or near) == 1 else None
+    advice = f"Did you mean {hint!r}?" if hint else otherwise or f"Choose from: {', '.join(choices)}."
     return InputError(f"Unknown {what} {word!r}. {advice}")
+
+
+def _bare(word: str) -> str:
+    return re.sub(r"[\s_-]", "", word.lower())
+
+
+def _is_a_slip_for(word: str, choice: str) -> bool:
+    """All but its number; or a letter off in a word that is long enough to tell. Never another number, or its opposite."""
+    typed, meant = _bare(word), _bare(choice)
+    if word == choice or typed == meant or min(len(typed), len(meant)) < _SHORTEST_HINTED:
+        return word != choice and typed == meant
+    if typed == meant.rstrip("0123456789"):
+        return True
+    if re.findall(r"\d+", typed) != re.findall(r"\d+", meant) or typed.startswith("n") != meant.startswith("n"):
+        return False
+    kept = sum(block.size for block in SequenceMatcher(None, typed, meant).get_matching_blocks())
+    return max(len(typed), len(meant)) - kept <= (len(meant) > _SHORTEST_HINTED) + (len(meant) > 9)
 
 
 def one_of(what: str, word: object, known: Iterable[str]) -> str:

@@ -9,6 +9,7 @@ from bjsim.betting.ruin import lifetime_ruin, ruin_within
 from bjsim.engine.kernel import trips
 from bjsim.engine.kernel.entries import walk_bankrolls
 from bjsim.engine.runner.batch import Batch
+from bjsim.player.systems import PROGRESSIONS
 from bjsim.work.options import Play
 from bjsim.work.seating import read_play
 from tests.examples import figures
@@ -19,7 +20,7 @@ def walk(nets, progression="flat", bankroll=100.0, table_max=math.inf, floor=-ma
     marks = np.arange(len(nets) + 1)
     bets = np.ones(1), np.zeros(1), np.ones(1, int), 0
     terms = trips.Terms(
-        bankroll, len(nets), *bets, trips.PROGRESSIONS.index(progression), 1.0, table_max, 1.0, floor, ceiling, marks
+        bankroll, len(nets), *bets, PROGRESSIONS.index(progression), 1.0, table_max, 1.0, floor, ceiling, marks
     )
     log = np.array([[[10 * net, 0, 0, 0, max(abs(min(net, 0)), 1) * stakes] for net in nets]], float)
     records, samples = np.array([[bankroll, bankroll, 0, 0, 0, 1, 0]], float), np.full((1, len(marks)), bankroll)
@@ -79,7 +80,7 @@ def test_ruin_agrees_with_the_formula_for_a_large_bankroll(game):
     assert abs(result.ruin - result.ruin_formula) < 4 * result.ruin_se
 
 
-@pytest.mark.parametrize("progression", trips.PROGRESSIONS)
+@pytest.mark.parametrize("progression", PROGRESSIONS)
 def test_no_progression_changes_the_ev_per_unit_bet(progression):
     result = bjsim.risk(
         "6:5,fresh", bankroll=2000, table_max=200, rounds=500, trips=20_000, progression=progression, seed=1

@@ -7,8 +7,9 @@ from bjsim.rulebook.rules import Rules, describe, game_of
 from bjsim.solver.advice import Advice
 
 
-def show_advice(advice: Advice, rules: Rules, held: str, upcard: str | None, hole: str | None, seen: str) -> Shown:
+def show_advice(advice: Advice, rules: Rules, asked: str, hole: str | None, seen: str) -> Shown:
     """Best move first."""
+    held = next(iter(advice.hands or [""]))
     columns = {"EV, % of the bet": advice.ev} | ({"Before the peek": advice.before_peek} if advice.before_peek else {})
     ranked = sorted(advice.ev, key=lambda action: -(advice.before_peek or advice.ev)[action])
     grid = Grid(
@@ -17,7 +18,11 @@ def show_advice(advice: Advice, rules: Rules, held: str, upcard: str | None, hol
     facts = [("Best", advice.best), *_insurance(rules, held, advice)]
     notes = ["Early surrender is decided before the peek."] * bool(advice.before_peek) + _suit_notes(rules, held)
     read = [group for group in rules.hole_card for card in parse_cards(hole or "") if card.value in group]
-    subtitle = held + f" against {upcard}" * bool(upcard) + "".join(f", hole card {group_name(one)}" for one in read)
+    if advice.total and advice.hands:
+        shares = ", ".join(f"{cards} ({share:.0%})" for cards, share in advice.hands.items())
+        notes.append(f"{advice.total.capitalize()} stands for its two-card hands, by how often they come: {shares}.")
+    subtitle = (advice.total or held or asked) + f" against {advice.upcard}" * bool(advice.upcard)
+    subtitle += "".join(f", hole card {group_name(one)}" for one in read)
     subtitle += f", having seen {seen}" * bool(seen)
     offer = {} if advice.insurance is None else {"insurance": advice.insurance, "take_insurance": advice.take_insurance}
     rows = [{"action": action, "ev": advice.ev[action], "best": action == advice.best} | offer for action in ranked]

@@ -69,7 +69,7 @@ class GameNamed(Stored):
     @property
     def is_at_hand(self) -> bool:
         """False for a game of one's own in a result that was loaded."""
-        return self.game in all_games() or isinstance(self.game, GameName)
+        return all_games().get(self.game) is not None or isinstance(self.game, GameName)
 
     def as_rules(self, game: GameLike | None = None) -> Rules:
         """A saved game of one's own needs its `game` again."""

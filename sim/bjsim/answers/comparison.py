@@ -127,15 +127,21 @@ class Comparison(Saved[Contest]):
 
     def _figures(self) -> dict[str, Callable[[], Figure]]:
         from bjsim.display.plots import compare
-        from bjsim.display.plots.style import alone, side_by_side
+        from bjsim.display.plots.style import alone, one_under_another
 
         rows, title = len(self._record.strategies), self._record.asked.game.title
         maps = [lambda ax, n=n: self.plot_differences(ax, strategy=n) for n in range(1, min(rows, _MOST_MAPS + 1))]
+        cells = self._record.tables.differences
+        hands = (
+            {one.cell.hand for one in cells if one.strategy == row.name}
+            for row in self._record.strategies[1 : len(maps) + 1]
+        )
+        heights = [1.9 + 0.24 * len(own) for own in hands]
         figures = {
             "ev.png": lambda: compare.ev_figure(self._totals(), self._caption()),
             "bust_rate.png": lambda: alone(self.plot_bust_rate, height=2.6 + 0.6 * rows),
         }
-        return figures | {"differences.png": lambda: side_by_side(maps, title)} if maps else figures
+        return figures | {"differences.png": lambda: one_under_another(maps, heights, title)} if maps else figures
 
     def _rules_in_words(self) -> dict[str, list[str]]:
         return {"The rules": self._record.asked.game.description.sentences}

@@ -119,7 +119,9 @@ def files_of(result: Saved[Any]) -> dict[str, Callable[[], bytes]]:
     def report() -> bytes:
         drawn = {name: draw() for name, draw in pictures.items()}
         command, version = result._record.asked.command(result._kind), result._document["version"]
-        text = report_html(result._page(), result._rules_in_words(), result._more_grids(), drawn, command, version)
+        text = report_html(
+            result._kind, result._page(), result._rules_in_words(), result._more_grids(), drawn, command, version
+        )
         return text.encode(errors="backslashreplace")
 
     pictures: dict[str, Callable[[], bytes]] = {

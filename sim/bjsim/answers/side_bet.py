@@ -15,6 +15,8 @@ from bjsim.storage.stored import Stored, to_json
 if TYPE_CHECKING:
     import pandas as pd
 
+_STRONG = 0.85
+
 
 class LineOdds(Stored):
     """One line of a pay table."""
@@ -25,7 +27,7 @@ class LineOdds(Stored):
 
 
 class SideBetPriced(Stored):
-    """The last three need a shoe that is not infinite."""
+    """From `removal` on, they need a shoe that is not infinite."""
 
     game: GameNamed
     name: str
@@ -37,7 +39,9 @@ class SideBetPriced(Stored):
     lines: list[LineOdds]
     removal: dict[str, float] | None
     count: str | None
-    correlation: float | None
+    correlation: float | None  # with the effects of removal
+    correlation_in_play: float | None  # with the exact EV of part-dealt shoes
+    favourable_rate: float | None  # of those shoes
     warnings: list[str]
 
 
@@ -81,8 +85,20 @@ class SideBetOdds(Presented):
             grids.append(Grid(["Removed", "Change in EV"], effects))
         if self.count:
             facts.append(("A count for it", f"--count={self.count}  (correlation {self.correlation:.2f})"))
+            facts += _weakness(priced)
             notes.append("The count goes by values, not suits. `bjsim run` with it and --side-bet shows if it pays.")
         return Page(self.name, f"{priced.game.description.title}; exact", facts, grids, notes, priced.warnings)
+
+
+def _weakness(priced: SideBetPriced) -> list[tuple[str, str]]:
+    if (correlation := priced.correlation_in_play) is None:
+        return []
+    verdict = ": a weak count, as this bet gains more from an uneven shoe" * (correlation < _STRONG)
+    often = f"about {priced.favourable_rate:.0%}" if (priced.favourable_rate or 0) >= 0.01 else "under 1%"
+    return [
+        ("In dealt shoes", f"it follows the exact EV with a correlation of {correlation:.2f}{verdict}"),
+        ("At best", f"a player who knew every value left would have the edge in {often} of rounds"),
+    ]
 
 
 def _line(odds: LineOdds) -> list[str]:

@@ -6,6 +6,7 @@ import click
 
 import bjsim
 from bjsim.cli import options
+from bjsim.cli.help import command
 from bjsim.cli.output import note, show
 from bjsim.cli.saving import work_and_save
 from bjsim.display.page import shown
@@ -18,10 +19,10 @@ _ONLY_FOR_FITTING = ("spread", "chip", "sit_out_below", "most_spots")
 _SIDE_BETS = ("side_bet", "side_ramp")
 
 
-@click.command(epilog=options.RULE_WORDS)
+@command()
 @click.argument("folder", required=False)
 @options.flags(Sizing)
-@options.text("--ramp", metavar="COUNT:BET,...", help="Price this ramp instead of finding the best.")
+@options.text("--ramp", metavar="STEPS", help="Price this ramp, as 0:1,2:4, instead of finding the best.")
 @options.together(options.flags(Stakes), options.dealt_game, options.plan)
 @options.together(options.flags(Play, Running, but=["ramp", "resume", *_SIDE_BETS]), options.output_format)
 def ramp(folder: str | None, style: str, **typed: Any) -> None:
@@ -58,7 +59,7 @@ def ramp(folder: str | None, style: str, **typed: Any) -> None:
         raise SystemExit(130)
 
 
-@click.command(epilog=options.RULE_WORDS)
+@command()
 @click.argument("file")
 @options.flags(Sizing)
 @options.text("--rounds-per-hour", metavar="N|auto", help="For a table that does not give its own.  [default: auto]")
@@ -78,7 +79,7 @@ def scout(file: str, **typed: Any) -> None:
     work_and_save("scout", typed, lambda **rest: bjsim.scout(file, **rest))
 
 
-@click.command(epilog=options.RULE_WORDS)
+@command()
 @options.together(options.flags(Trip), options.flags(Stakes, but=["unit"]), options.plan)
 @options.together(
     options.dealt_game, options.flags(Play, Running, but=["hands", "precision", "estimator"]), options.output_format
@@ -99,7 +100,7 @@ def risk(**typed: Any) -> None:
         note("\nAdd --out DIR to save this with a fan chart.")
 
 
-@click.command(epilog=options.RULE_WORDS)
+@command()
 @options.together(
     options.dealt_game, options.flags(Play, only=["count", "start", "ramp", "true_count", "deck_estimate"])
 )

@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from bjsim.cli import counting, playing, simulating, solving, strategies
+from bjsim.cli.help import Listed, show_help
 from bjsim.cli.output import note, prepare_streams
 from bjsim.errors import InputError, InputWarning, gathering_warnings
 from bjsim.version import VERSION
@@ -34,11 +35,8 @@ def _warnings_on_stderr() -> Iterator[None]:
         yield
 
 
-class _Commands(click.Group):
-    """Gives every command the same exit statuses, and lists them in the order of use."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+class _Commands(Listed):
+    """Gives every command the same exit statuses."""
 
     def invoke(self, ctx: click.Context) -> Any:
         prepare_streams()
@@ -65,7 +63,9 @@ def main() -> None:
     """Simulate, solve and play blackjack.
 
     \b
-    Example:
+    Examples:
+      bjsim solve 6d h17
+      bjsim hand 16 v 10
       bjsim run --rules h17 --decks 6 --hands 1e7
     """
 
@@ -87,5 +87,6 @@ for _command in (
     playing.play,
     playing.drill,
     playing.replay,
+    show_help,
 ):
     main.add_command(_command)

@@ -1,41 +1,18 @@
 """The options that commands share. Values stay text: the API reads and checks them."""
 
-import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import fields
-from typing import Any, TypeVar
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import click
 
 from bjsim.errors import warn
 from bjsim.rulebook.games import USUAL_GAME, all_games
 from bjsim.rulebook.rules import Rules
-from bjsim.rulebook.words import CHOICES, PRESETS
 from bjsim.work import options as declared
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-
-
-def _rule_words() -> str:
-    switches = [choice.summary for choice in CHOICES.values() if choice.summary and " " not in choice.summary]
-    lines = {
-        choice.title: choice.summary or " ".join(choice.words)
-        for choice in CHOICES.values()
-        if choice.summary not in switches
-    }
-    lines |= {
-        "more, each off by default": " ".join(switches) + " (no before one turns it off)",
-        "presets": " ".join(PRESETS),
-    }
-    lines |= {f"--game {name}": " ".join(game.variants) for name, game in all_games().items() if game.variants}
-    wrapped = (
-        textwrap.fill(words, 78, initial_indent=f"  {title:27}", subsequent_indent=" " * 29, break_on_hyphens=False)
-        for title, words in lines.items()
-    )
-    return "\b\nRule words, each default first:\n" + "\n".join(wrapped)
-
-
-RULE_WORDS = _rule_words()
 
 
 def text(
@@ -100,12 +77,28 @@ def take_plan(typed: dict[str, Any]) -> dict[str, Any]:
     return unset | with_plan(like, table, typed, typed)
 
 
+def rule_arguments(command: Command) -> Command:
+    """Words after the command's name are rules, as if they came after any --rules."""
+
+    @wraps(command)
+    def with_rules(words: tuple[str, ...], **typed: Any) -> Any:
+        given = [typed["rules"]] if isinstance(typed["rules"], str) else typed["rules"] or []
+        return command(**typed | ({"rules": [*given, " ".join(words)] if given else " ".join(words)} if words else {}))
+
+    return cast(Command, click.argument("words", metavar="[RULES]", nargs=-1)(with_rules))
+
+
 which_game = text(
     "--game", metavar="NAME|FILE.py", help=f"{', '.join(all_games())}, or your own.  [default: {USUAL_GAME}]"
 )
 game = together(
     which_game,
-    text("--rules", metavar="WORDS|FILE", help="Words such as h17,ls; a preset; or a TOML file.", joins=True),
+    text(
+        "--rules",
+        metavar="WORDS|FILE",
+        help='Such as h17,ls or "8 decks, no DAS"; or a TOML file. See `bjsim help rules`.',
+        joins=True,
+    ),
     text("--decks", metavar="N", help="1 to 12, or inf."),
 )
 read_game = together(

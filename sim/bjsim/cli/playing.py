@@ -6,6 +6,7 @@ import click
 
 import bjsim
 from bjsim.cli import options
+from bjsim.cli.help import command
 from bjsim.cli.output import note, show
 from bjsim.display.page import shown
 from bjsim.errors import InputError, warn
@@ -17,7 +18,7 @@ _MOST_SECONDS_A_CARD = 60
 _BY_THE_COUNT = ("start", "indices", "true_count", "deck_estimate", "ramp", "cover")
 
 
-@click.command(epilog=options.RULE_WORDS)
+@command()
 @options.together(options.dealt_game, options.plan, options.seed)
 @options.text("--cards", metavar="CARDS", help='Stack the shoe, as "A 6 K 5".')
 @options.text("--java-seed", metavar="N", help="In twentyone, draw as java.util.Random(N) does.")
@@ -66,7 +67,7 @@ def play(**typed: Any) -> None:
     raise SystemExit(sit_down(rules, typed))
 
 
-@click.command(epilog=options.RULE_WORDS)
+@command()
 @click.argument("kind", metavar="[plays|indices|count|bets]", required=False)
 @options.text("--questions", metavar="N", help="How many.  [default: 25]")
 @click.option("--report", is_flag=True, help="Ask nothing: say how you do, and what your mistakes cost.")
@@ -113,8 +114,10 @@ def drill(report: bool, pace: str | None, style: str, out: str | None, **typed: 
     raise SystemExit(status)
 
 
-@click.command(epilog=options.RULE_WORDS)
-@options.text("--cards", required=True, metavar="CARDS", help="In the order dealt: player, dealer, player, dealer, ...")
+@command()
+@options.text(
+    "--cards", required=True, metavar="CARDS", help="In the order dealt: player, dealer, player, dealer, and so on."
+)
 @options.text(
     "--actions", metavar="LETTERS", help="h s d p r i: hit, stand, double, split, surrender or rescue, insure."
 )

@@ -6,6 +6,7 @@ import click
 
 import bjsim
 from bjsim.cli import options
+from bjsim.cli.help import command
 from bjsim.cli.output import note, show, write
 from bjsim.cli.saving import work_and_save
 from bjsim.display.page import Shown, shown
@@ -17,7 +18,8 @@ from bjsim.work.options import Play, Running, Stakes, names_in
 _FOR_EACH = names_in(Play, but=["strategy", "side_bet"])
 
 
-@click.command(epilog=options.RULE_WORDS)
+@command()
+@options.rule_arguments
 @options.together(options.dealt_game, options.plan, options.flags(Running, Play, Stakes), options.saving)
 def run(**typed: Any) -> None:
     """Simulate a game, and save a report with its tables and charts.
@@ -25,13 +27,14 @@ def run(**typed: Any) -> None:
     \b
     Examples:
       bjsim run --rules h17 --decks 6 --hands 1e7
+      bjsim run 8 decks, dealer hits soft 17, 80%
       bjsim run --rules vegas-strip --precision 0.001%
       bjsim run --count hi-lo --indices illustrious-18 --ramp 0:1,1:2,2:4,3:8,4:12
     """
     work_and_save("run", typed, bjsim.simulate)
 
 
-@click.command(epilog=options.RULE_WORDS)
+@command()
 @click.argument("strategies", nargs=-1, required=True)
 @options.together(
     options.dealt_game, options.flags(Running, Play, Stakes, but=["strategy"], lists=_FOR_EACH), options.saving
@@ -65,10 +68,8 @@ def compare(strategies: tuple[str, ...], **typed: Any) -> None:
     work_and_save("compare", typed, lambda **rest: bjsim.compare(rules, entries, **rest))
 
 
-@click.command(epilog=options.RULE_WORDS)
-@click.option(
-    "--vary", metavar="NAME=A,B,...", multiple=True, help="An axis of the grid. + joins words or a ramp's steps."
-)
+@command()
+@click.option("--vary", metavar="NAME=A,B", multiple=True, help="An axis of the grid. + joins words or a ramp's steps.")
 @options.together(options.dealt_game, options.flags(Running, Play), options.saving)
 def sweep(vary: tuple[str, ...], **typed: Any) -> None:
     """Simulate a grid of games, each with its own basic strategy.
@@ -84,7 +85,7 @@ def sweep(vary: tuple[str, ...], **typed: Any) -> None:
     work_and_save("sweep", typed, lambda **rest: bjsim.sweep(rules, vary, **rest))
 
 
-@click.command(epilog=options.RULE_WORDS)
+@command()
 @options.together(
     options.dealt_game, options.text("--hands", metavar="N", help="Rounds, up to 1e8.  [default: 1e4]"), options.seed
 )
@@ -119,7 +120,7 @@ def deal(style: str, out: str | None, **typed: Any) -> None:
                 break
 
 
-@click.command()
+@command()
 @click.argument("folder")
 @options.output_format
 @options.text("--out", metavar="DIR", help="Draw everything afresh in this new folder.")

@@ -6,14 +6,15 @@ import click
 
 import bjsim
 from bjsim.cli import options
+from bjsim.cli.help import command
 from bjsim.cli.output import note, show
 from bjsim.display.page import shown
 from bjsim.errors import warn
 from bjsim.work.options import Play, Stakes
 
 
-@click.command(epilog=options.RULE_WORDS)
-@options.together(options.read_game, options.shoe)
+@command()
+@options.together(options.rule_arguments, options.read_game, options.shoe)
 @options.text("--first-card", metavar="CARD", help="Value a round in which this is your first card.")
 @options.text("--strategy", metavar="NAME|FILE", help="Value this chart, and list its wrong cells.")
 @options.together(options.flags(Play, only=["errors"]), options.flags(Stakes, but=["walk_minutes"]))
@@ -25,6 +26,7 @@ def solve(dealer: bool, removal: bool, out: str | None, style: str, **typed: Any
 
     \b
     Examples:
+      bjsim solve 6d h17
       bjsim solve --rules h17,ls --out card.pdf
       bjsim solve --rules h17 --strategy never-bust
     """
@@ -39,8 +41,8 @@ def solve(dealer: bool, removal: bool, out: str | None, style: str, **typed: Any
         note(f"Saved {solution.strategy.save(out)}")
 
 
-@click.command(epilog=options.RULE_WORDS)
-@click.argument("cards", nargs=-1, required=True)
+@command()
+@click.argument("cards", metavar="HAND [v UPCARD]", nargs=-1, required=True)
 @options.text("--up", metavar="CARD", help="The dealer's upcard; both cards, if they are exposed.")
 @options.text("--hole", metavar="CARD", help="With --hole-card, any card of the group that you read.")
 @options.text("--seen", metavar="CARDS", help="Other cards that have left the shoe.", joins=True)
@@ -52,6 +54,8 @@ def hand(cards: tuple[str, ...], up: str | None, seen: str | list[str] | None, s
 
     \b
     Examples:
+      bjsim hand 16 v 10
+      bjsim hand soft 18 vs 9 --rules h17
       bjsim hand T,6 --up T --seen 5,5,4
       bjsim hand 6,5,4 --up 9 --doubled 1 --rules spanish21
     """
@@ -59,13 +63,13 @@ def hand(cards: tuple[str, ...], up: str | None, seen: str | list[str] | None, s
 
     if typed["hole"] is not None:
         typed["hole_card"] = typed["hole_card"] or "exact"
-    rules, held = options.take_rules(typed), ",".join(cards)
+    rules, held = options.take_rules(typed), " ".join(cards)
     seen = ",".join(seen) if isinstance(seen, list) else seen or ""
     advice = bjsim.hand(rules, held, up, seen=seen, **options.given(typed))
-    show(style, show_advice(advice, rules, held, up, typed["hole"], seen))
+    show(style, show_advice(advice, rules, held + f" against {up}" * bool(up), typed["hole"], seen))
 
 
-@click.command("side-bet", epilog=options.RULE_WORDS)
+@command("side-bet")
 @click.argument("bet", metavar="[NAME[=PAYS]]", required=False)
 @options.together(options.game, options.shoe, options.output_format)
 def side_bet(bet: str | None, shoe: str | None, style: str, **typed: Any) -> None:

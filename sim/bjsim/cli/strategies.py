@@ -5,12 +5,13 @@ from typing import Any
 import click
 
 from bjsim.cli import options
+from bjsim.cli.help import Grouped, Listed
 from bjsim.cli.output import note, show
 from bjsim.player.card import ON_A_CARD
 from bjsim.work.options import Play, Stakes
 
 
-@click.group()
+@click.group(cls=Listed)
 def strategy() -> None:
     """List the strategies, or show one as it was understood.
 
@@ -34,7 +35,7 @@ def list_strategies(style: str) -> None:
     show(style, strategy_list())
 
 
-@strategy.command("show", epilog=options.RULE_WORDS)
+@strategy.command("show", cls=Grouped)
 @click.argument("strategy", metavar="[NAME|FILE]", required=False)
 @options.together(options.dealt_game, options.plan, options.flags(Play, only=ON_A_CARD))
 @options.together(options.flags(Stakes, only=["unit"]), options.chart_out, options.output_format)

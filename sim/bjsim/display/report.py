@@ -5,7 +5,17 @@ import shlex
 from importlib import resources
 
 from bjsim.display.page import Grid, Page
+from bjsim.display.plots.style import DOTS_AN_INCH
 
+_KINDS = {
+    "run": "Simulation",
+    "compare": "Strategies compared",
+    "sweep": "Games compared",
+    "risk": "Trips with a bankroll",
+    "scout": "Which table to sit at",
+    "drill": "Your drills",
+}
+_LETTERS_ON_A_PHONE = 44
 _CAPTIONS = {
     "ev.png": "Expected value",
     "bust_rate.png": "Bust rates",
@@ -20,6 +30,7 @@ _CAPTIONS = {
 
 
 def report_html(
+    kind: str,
     page: Page,
     rules: dict[str, list[str]],
     more: dict[str, Grid],
@@ -36,11 +47,30 @@ def report_html(
         .from_string(template)
         .render(
             page=page,
+            kind=_KINDS[kind],
+            is_wide=_is_wide,
             rules=rules,
             more=more,
-            pictures={_CAPTIONS[name]: base64.b64encode(content).decode() for name, content in pictures.items()},
+            pictures={
+                _CAPTIONS[name]: (base64.b64encode(content).decode(), _inches(content))
+                for name, content in pictures.items()
+            },
             command=shlex.join(["bjsim", *command]),
             uses_files=any(word.endswith((".csv", ".xlsx", ".txt", ".tsv", ".md", ".py")) for word in command),
             version=version,
         )
     )
+
+
+def _is_wide(grid: Grid) -> bool:
+    """Too wide for a phone, even with its cells wrapped: there each row becomes a list."""
+    columns = zip(grid.header, *grid.rows, strict=False)
+    return (
+        sum(1 + max(len(word) for cell in cells for word in [*cell.split(), ""]) for cells in columns)
+        > _LETTERS_ON_A_PHONE
+    )
+
+
+def _inches(picture: bytes) -> float:
+    """Across, from a PNG's header."""
+    return int.from_bytes(picture[16:20]) / DOTS_AN_INCH

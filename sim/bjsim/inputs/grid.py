@@ -12,6 +12,9 @@ from bjsim.inputs.workbook import read_sheets
 
 _BROKEN_CELL = re.compile(r'(?<![^,;\t\n])"[^"]*"(?![^,;\t\n])')  # quoted, so it may run over several lines
 _COLOUR_CODE = re.compile(r"\x1b(\[[\d;]*m)?")
+_EMPHASIS = re.compile(
+    r"(?<![\w*])(\*\*?|__?)([^\s*_](?:[^*_]*[^\s*_])?)\1(?![\w*])|<(?:b|strong)>(.+?)</(?:b|strong)>"
+)
 
 
 class Row(NamedTuple):
@@ -42,6 +45,28 @@ def numbered(source: str, lines: Iterable[Iterable[object]]) -> list[Row]:
     return _without_zero_decimals(_rows(source, lines))
 
 
+def stacked(rows: list[Row]) -> list[Row]:
+    """Lists that stand side by side under the same headings, one under another."""
+    for row in rows:
+        words = [cell.lower() for cell in row.cells]
+        named = [word for word in words if word]
+        if len(named) >= 4 and named[0] in named[2:] and not any(re.search(r"\d", word) for word in named):
+            edge = words.index(named[0], words.index(named[0]) + 2)
+            left, right = [word for word in words[:edge] if word], [word for word in words[edge:] if word]
+            if len(set(left)) == len(left) > 1 and right[: len(left)] == left:
+                parts = (
+                    [one._replace(cells=_trimmed(one.cells[side])) for one in rows]
+                    for side in (slice(edge), slice(edge, None))
+                )
+                first, others = ([one for one in part if one.cells] for part in parts)
+                return [*first, *stacked(others)]
+    return rows
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    return cells[: max((place for place, cell in enumerate(cells, 1) if cell), default=0)]
+
+
 def warn_of_unused(source: str, what: str, names: Iterable[str]) -> None:
     """Name the columns or sheets that are passed over."""
     if listed := [repr(name) for name in dict.fromkeys(names) if name]:
@@ -56,9 +81,7 @@ def _without_zero_decimals(rows: list[Row]) -> list[Row]:
 def _rows(source: str, lines: Iterable[Iterable[object]], sheet: str = "") -> list[Row]:
     rows = []
     for number, line in enumerate(lines, 1):
-        cells = [cell_text(value) for value in line]
-        while cells and not cells[-1]:
-            cells.pop()
+        cells = _trimmed([cell_text(value) for value in line])
         if not all(re.fullmatch(r"(:?[-=+]{2,}:?|:-:?|-:)?", cell) for cell in cells):  # blank, or a ruled line
             rows.append(Row(f"{source}, row {number}", cells, sheet))
     return rows
@@ -69,6 +92,7 @@ def cell_text(value: object) -> str:
     if value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>", "NaT")):  # a DataFrame's blank
         return ""
     text = " ".join(_COLOUR_CODE.sub("", plain(str(value))).split())
+    text = _EMPHASIS.sub(lambda found: found[2] or found[3], text)
     return re.sub(r"""^=?"(.*)"$|^'([^']*)'?$""", r"\1\2", text).strip()  # a spreadsheet's marks for text
 
 

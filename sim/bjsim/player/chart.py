@@ -6,6 +6,7 @@ import csv
 import html
 import os
 from collections.abc import Callable, Iterable
+from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -52,6 +53,7 @@ class Strategy:
         rules: Rules | None = None,
         by_count: Iterable[tuple[int, Rows]] = (),
     ) -> None:
+        self._read_indices: Callable[..., CardNotes] | None = None
         self.name = name
         self.assumptions = tuple(assumptions)  # what the source left unsaid
         self._rows, self._columns, self._rules = rows, columns, rules  # those that it is for, if known
@@ -80,8 +82,9 @@ class Strategy:
 
     @classmethod
     def from_function(cls, function: Function, name: str | None = None, *, game: GameLike = USUAL_GAME) -> Strategy:
-        """Tabulate `function(hand, upcard)`, which returns a move such as `"hit"`. An ace is 11.
+        """Tabulate `function(hand, upcard)`, which returns a move such as `"hit"`.
 
+        An ace is 11 here, though it is 1 to a side bet's function.
         `hand` has `total`, `soft`, `pair` (the paired card, or 0) `cards` (how many) and, with two cards,
         their `values`. A third parameter without a default gets the count.
         """
@@ -112,7 +115,9 @@ class Strategy:
             raise unknown("option", name, [*ON_A_CARD, "unit", "rules"])
         given = counting.pop("rules", None)
         rules = self._rules if given is None else as_rules(given)
-        return draw_card(self, rules, read_notes(rules or Rules(), indices, ramp, unit, **counting))
+        return draw_card(
+            self, rules, (self._read_indices or read_notes)(rules or Rules(), indices, ramp, unit, **counting)
+        )
 
     def save(
         self,
@@ -183,6 +188,13 @@ def rebuilt(chart: Strategy, change: Callable[[Rows], Rows], columns: Columns, *
     by_count = [(count, change(rows)) for count, rows in chart._by_count]
     assumptions = dict.fromkeys((*chart.assumptions, *assumed))
     return Strategy(change(chart._rows), columns, chart.name, assumptions, chart._rules, by_count)
+
+
+def with_solver(chart: Strategy, read_indices: Callable[..., CardNotes]) -> Strategy:
+    """One that comes from the solver can have indices solved for its card too."""
+    twin = copy(chart)
+    twin._read_indices = read_indices
+    return twin
 
 
 def lines_of(chart: Strategy, count: int = 0) -> list[list[str]]:

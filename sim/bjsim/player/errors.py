@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
 from bjsim.player.labels import Label, as_charted, exact_label, label_for, total_label
-from bjsim.rulebook.cards import Hand
+from bjsim.rulebook.cards import TEN, Hand
 from bjsim.rulebook.columns import column_name
 from bjsim.rulebook.events import EVERY_PLAY, Action, Question
 
@@ -34,8 +34,13 @@ class Flashcard(NamedTuple):
     column: int
     right: Action
 
+    @property
+    def upcard(self) -> str:
+        """As a record has it. A dealer's total of 11 must not read as an ace."""
+        return f"total {self.column}" if TEN < self.column <= 22 else column_name(self.column)
+
     def __str__(self) -> str:
-        return f"{self.hand or 'insurance'} against {column_name(self.column)}"
+        return f"{self.hand or 'insurance'} against {self.upcard}"
 
 
 class Errors:

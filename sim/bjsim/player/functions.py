@@ -36,7 +36,10 @@ class _Shape(NamedTuple):
 
 
 class HandInPlay(_Shape):
-    """The hand that a strategy function is asked about. It unpacks as total, soft, pair and cards."""
+    """The hand that a strategy function is asked about. It unpacks as total, soft, pair and cards.
+
+    Here an ace is 11, in the upcard too; to a side bet's function it is 1.
+    """
 
     values: tuple[int, ...] = ()  # of a hand of two cards, the higher first; an ace is 11
     free = False  # the house has put up some of its stake

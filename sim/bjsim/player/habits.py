@@ -12,7 +12,6 @@ from bjsim.inputs.files import is_file
 from bjsim.inputs.numbers import rate
 from bjsim.player.errors import Errors, Flashcard, Wrongs
 from bjsim.player.reading.record import Answer, read_flashcard, read_record
-from bjsim.rulebook.columns import column_name
 from bjsim.rulebook.descriptions import common_name
 from bjsim.rulebook.events import Action
 from bjsim.rulebook.rules import Rules, game_of, off_the_top, read_of
@@ -37,7 +36,7 @@ def read_errors(given: Any, rules: Rules) -> Errors | None:
     if not plays:
         raise InputError(f"{given} has no answers about plays. Make some with `bjsim drill`, or give a rate like 2%.")
     alike = [one for one in plays if one.game.partition(":")[0] in ("", key.partition(":")[0])]
-    own, others = (habits_in(one for one in alike if (one.game in ("", key)) == side) for side in (True, False))
+    own, others = (habits_in(one for one in alike if one.is_for(key) == side) for side in (True, False))
     if len(alike) < len(plays):
         warn(f"{given}: {len(plays) - len(alike):,} answers are for another kind of game than {key}, and are left out.")
     if others.keys() - own.keys():
@@ -63,9 +62,9 @@ def habits_in(answers: Iterable[Answer]) -> dict[Flashcard, Wrongs]:
 def habit_lines(errors: Errors) -> list[list[Any]]:
     """As a result stores them. A flashcard that is known has its right play for an answer."""
     return [
-        [str(hand or "insurance"), column_name(column), str(right), str(move), share]
-        for (hand, column, right), wrongs in errors.habits.items()
-        for move, share in wrongs or [(right, 1.0)]
+        [str(flashcard.hand or "insurance"), flashcard.upcard, str(flashcard.right), str(move), share]
+        for flashcard, wrongs in errors.habits.items()
+        for move, share in wrongs or [(flashcard.right, 1.0)]
     ]
 
 

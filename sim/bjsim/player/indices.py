@@ -60,6 +60,10 @@ class Indices:
         if not isinstance(source, str | os.PathLike):
             raise InputError(f"Indices are a name, a file, a DataFrame or a list of those, not {source!r:.60}.")
         parts = parts_of(source)
+        for solved in (part for part in parts if re.fullmatch(r"(?i)solved(-\d+)?", str(part))):
+            raise InputError(
+                f"{solved} is solved for a game and a count. Use bjsim.generate_indices(rules, count, top=18)."
+            )
         names = [Path(part).stem for part in parts]
         paths = [locate(part, INDICES, "set of indices", ("solved", "solved-18")) for part in parts]
         return _from_files("+".join(names), [read_indices(read_grid(path), Path(path).stem) for path in paths])

@@ -25,7 +25,7 @@ _FACE_OF = (
 
 
 class Card(NamedTuple):
-    """One card. The numbers of `twentyone` and the cards of a stacked shoe may have no suit."""
+    """One card. An ace's `value` is 1, and a `suit` is S, H, D or C; a stacked card, or a number, may have none."""
 
     value: int
     face: str
@@ -97,7 +97,7 @@ def parse_cards(cards: Cards) -> list[Card]:
         text, suit = word.lower().rstrip("\ufe0f"), ""  # which follows a suit that was typed as an emoji
         if text not in _FACE_OF and text[-1:] in _SUIT_OF:
             text, suit = text[:-1], _SUIT_OF[text[-1]]
-        if text not in _FACE_OF or text in ("1", "11"):
+        if text not in _FACE_OF:
             raise InputError(f"Card {place}, {word!r}, is not a card. Use {' '.join(FACES)} or 10, with s, h, d or c.")
         parsed.append(card_of(_FACE_OF[text], suit))
     return parsed

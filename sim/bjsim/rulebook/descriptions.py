@@ -9,7 +9,7 @@ from bjsim.rulebook.games import USUAL_GAME
 from bjsim.rulebook.own_games import code_of
 from bjsim.rulebook.words import CHOICES
 
-_SENTENCES = {
+SENTENCES = {
     "s17": "The dealer stands on soft 17.",
     "h17": "The dealer hits soft 17.",
     "peek": "The dealer peeks for blackjack under an ace or a ten.",
@@ -28,7 +28,7 @@ _SENTENCES = {
     "noins": "There is no insurance.",
 }
 # What a player of ordinary blackjack would not expect.
-_SPECIAL = {
+SPECIAL = {
     "48cards": "The decks have no ten-spots; the jacks, queens and kings stay.",
     "obo": "There is no hole card, but a dealer's blackjack takes only the original bet.",
     "peekace": "The dealer peeks only under an ace; a blackjack under a ten takes doubles and splits too.",
@@ -58,7 +58,11 @@ def summary_of_rules(game: Game[Any]) -> list[str]:
     for name, choice in CHOICES.items():
         value = _value(game, name)
         always = name in ("hit_soft_17", "natural_pays") or (name == "double_after_split" and rules.max_hands > 1)
-        if name in game.choices and name not in ("decks", "fresh") and (always or value != choice.default):
+        if (
+            name in game.choices
+            and name not in ("decks", "fresh")
+            and (always or value != choice.default or name in game.defaults)
+        ):
             word = choice.word_for(value)
             parts.append(re.sub("^no|(?<=charlie)", r"\g<0> ", word) if len(word) > 4 else word.upper())
     own_rules = [name for name in code_of(type(game)).own_rules if name != "natural_pays"]
@@ -99,7 +103,7 @@ def _own_account(game: Game[Any]) -> list[str]:
 def special_rules(game: Game[Any]) -> list[str]:
     """A sentence for each rule that ordinary blackjack does not have."""
     words = [CHOICES[name].word_for(getattr(game.rules, name)) for name in CHOICES if name in game.choices]
-    sentences = [_SPECIAL[word] for word in words if word in _SPECIAL]
+    sentences = [SPECIAL[word] for word in words if word in SPECIAL]
     if game.rules.natural_wins:
         sentences = [sentence.replace(", but two blackjacks push", "") for sentence in sentences]
     return sentences + (_own_account(game) if game.seats_several or code_of(type(game)).is_own else [])
@@ -112,7 +116,7 @@ def plain_rules(game: Game[Any]) -> list[str]:
         return [f"{', '.join(summary_of_rules(game))}.", *_own_account(game)]
     words = {name: choice.word_for(_value(game, name)) for name, choice in CHOICES.items()}
     sentences = [f"{_decks(rules.decks).capitalize()}.", f"Blackjack pays {words['natural_pays']}."]
-    sentences += [_SENTENCES[word] for word in words.values() if word in _SENTENCES]
+    sentences += [SENTENCES[word] for word in words.values() if word in SENTENCES]
     if rules.double not in ("any", "none"):
         sentences.append(f"Only hard {rules.double} may be doubled.")
     if rules.max_hands > 1:

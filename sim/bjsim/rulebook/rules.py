@@ -23,6 +23,7 @@ from bjsim.rulebook.descriptions import summary_of_rules
 from bjsim.rulebook.game import Game
 from bjsim.rulebook.games import USUAL_GAME, game_named, name_of_game
 from bjsim.rulebook.own_games import Code, code_of, guard, pickled
+from bjsim.rulebook.phrases import note_aside, read_phrases
 from bjsim.rulebook.rules_file import read_rules_file
 from bjsim.rulebook.settings import Settings
 from bjsim.rulebook.words import CHOICES, MOST_DECKS, read_odds, read_words, split_words
@@ -79,7 +80,7 @@ class Rules(Settings):
         penetration: Number | None = None,
         hole_card: str | None = None,
     ) -> Rules:
-        """Read words (`"h17,ls"`), a preset with words after it, the path of a TOML file, or a list of those."""
+        """Read words (`"h17,ls"`), phrases (`"6 decks, no DAS, 75%"`), a TOML file's path, or a list of those."""
         given = {"game": game, "decks": decks, "penetration": penetration, "hole_card": hole_card}
         settings = read_rules(rules, {name: value for name, value in given.items() if value is not None})
         with _naming_file(rules):
@@ -139,23 +140,41 @@ def settings_of(rules: Rules) -> dict[str, Any]:
 
 
 def read_rules(source: RulesSource, overrides: dict[str, Any], game: GameLike = USUAL_GAME) -> dict[str, Any]:
-    """The arguments for `Rules` that words or a file stand for. Of several sources, the later wins."""
+    """The arguments for `Rules` that phrases or a file stand for. Of several sources, the later wins."""
     found: dict[str, Any] = {}
     for part in source if isinstance(source, list | tuple) else [source]:
         if not isinstance(part, str | os.PathLike):
             raise InputError(f'Rules are words like "h17,ls", the path of a TOML file, or a Rules; not {part!r:.60}.')
-        words, settings = read_rules_file(part) if _is_rules_file(part) else (split_words(os.fspath(part)), {})
+        text, settings = read_rules_file(part) if _is_rules_file(part) else (os.fspath(part), {})
         with _naming_file(part):
-            variants = game_named((found | settings | overrides).get("game", game)).variants
-            chosen = read_words(words, variants)
+            chosen = settings_said(text, found | settings | overrides, game)
+        for name in {"game", "penetration", "hole_card"} & chosen.keys() & overrides.keys():
+            if name != "game" or game_named(chosen[name]) is not game_named(overrides[name]):
+                warn(f"The rules say {chosen[name]}, but --{name.replace('_', '-')} {overrides[name]} is used.")
         if "variants" in chosen:
             chosen["variants"] += found.get("variants", ())
         found |= settings | chosen
     return found | overrides
 
 
+def settings_said(text: str, known: dict[str, Any], game: GameLike = USUAL_GAME, place: str = "") -> dict[str, Any]:
+    """What phrases set, beside what is `known` otherwise. They never name a file."""
+    said = read_phrases(text, game_named(known.get("game", game)))
+    kind = game_named(said.settings.get("game") or known.get("game", game))
+    chosen = read_words(said.words, kind.variants) | said.settings
+    note_aside(said.aside, place)
+    decks, over = (known | chosen).get("decks"), chosen.get("penetration", "").partition("/")[2]
+    if decks is None and (named := {"8": 8, **{str(52 * n): n for n in range(1, MOST_DECKS + 1)}}.get(over)):
+        warn(f"{place}No decks are named, so {chosen['penetration']} is taken to be of {named} decks.")
+        chosen["decks"] = named
+    if said.behind is not None:
+        whole_shoe = _checked("decks", decks or kind.defaults.get("decks", CHOICES["decks"].default))
+        chosen["penetration"] = f"{whole_shoe - said.behind:g}/{whole_shoe}"
+    return chosen
+
+
 def _is_rules_file(source: RulesSource) -> bool:
-    """No word has a dot or a slash."""
+    """A phrase may have a dot or a slash too, so a file must be there."""
     if not isinstance(source, str):
         return isinstance(source, os.PathLike)
     return source.lower().endswith(".toml") or bool(re.search(r"[./\\]", source) and is_file(source))

@@ -2,11 +2,14 @@
 
 import re
 import tomllib
+from contextlib import suppress
 from typing import Any
 
 from bjsim.errors import InputError, unknown
 from bjsim.inputs.files import PathLike, decode, read_bytes
-from bjsim.rulebook.words import CHOICES, FIELD_OF, odds_in_words, read_odds, split_words
+from bjsim.rulebook.games import USUAL_GAME, game_named
+from bjsim.rulebook.phrases import read_phrases
+from bjsim.rulebook.words import CHOICES, FIELD_OF, odds_in_words, read_odds
 
 _SETTINGS = ("game", "penetration", "format_version")
 _WORD_KEYS = ("rules", "preset", "variants")
@@ -21,8 +24,8 @@ _ALIASES = {
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 
 
-def read_rules_file(path: PathLike) -> tuple[list[str], dict[str, Any]]:
-    """The file's rules as words, and its game and penetration."""
+def read_rules_file(path: PathLike) -> tuple[str, dict[str, Any]]:
+    """The file's rules as phrases, and its game and penetration."""
     text = decode(read_bytes(path), path)
     text = re.sub(r"(?im)(=\s*)(true|false)\b", lambda found: found[0].lower(), text)
     try:
@@ -50,14 +53,14 @@ def read_rules_file(path: PathLike) -> tuple[list[str], dict[str, Any]]:
             raise InputError(f"{path}, at {typed!r}: {error}") from None
     if settings.pop("format_version", 1) != 1:
         raise InputError(f"{path} has a format_version that this release does not know. Upgrade bjsim.")
-    return words, settings
+    return ",".join(words), settings
 
 
 def words_for(key: str, value: Any) -> list[str]:
     """The rule words that a key and its value stand for."""
     key = _ALIASES.get(key, key)
     if key in _WORD_KEYS:
-        return split_words(",".join(map(str, value)) if isinstance(value, list) else str(value))
+        return [*map(str, value)] if isinstance(value, list) else [str(value)]
     text = str(value).strip().lower()
     flag = _FLAGS.get(text)
     if key == "natural_pays" and (odds := read_odds(text)):
@@ -68,6 +71,10 @@ def words_for(key: str, value: Any) -> list[str]:
             spellings = {word, str(meaning).lower(), f"{meaning:g}" if isinstance(meaning, float) else word}
             if text in spellings or meaning is flag or (flag is False and meaning in ("none", 0)):
                 return [word]
+        with suppress(InputError):
+            said = read_phrases(text, game_named(USUAL_GAME)).words
+            if [FIELD_OF.get(word) for word in said] == [key]:
+                return said
         raise unknown("value", value, words, CHOICES[key].summary and f"Choose from: {CHOICES[key].summary}.")
     if key not in FIELD_OF:
         raise unknown("key", key, [*CHOICES, *_WORD_KEYS, *_SETTINGS])

@@ -119,7 +119,7 @@ def read_words(words: Iterable[str], variants: Iterable[str] = ()) -> dict[str, 
         if field is None and re.fullmatch(r"d\d+-\d+", word):
             raise InputError(f"{word} is no range of totals. Write the lower first, within 2 to 21, like d8-11.")
         if field is None:
-            advice = "`bjsim run --help` lists the words."
+            advice = "`bjsim help rules` lists the words."
             raise unknown("rule", word, [*own, *FIELD_OF, *PRESETS], advice)
         earlier = chosen.setdefault(field, word)
         if _meaning(field, earlier) != _meaning(field, word):

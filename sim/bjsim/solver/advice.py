@@ -1,7 +1,8 @@
 """The exact EV of each move in one position."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from statistics import fmean
 from typing import Any
 
 from bjsim.errors import InputError
@@ -27,6 +28,10 @@ class Advice:
     ev: dict[str, float]
     before_peek: dict[str, float] | None = None
     insurance: float | None = None
+    # As `hand` understood the question: the cards, with their shares if they stand for a total.
+    hands: dict[str, float] | None = field(default=None, compare=False, repr=False)
+    total: str | None = field(default=None, compare=False, repr=False)
+    upcard: str | None = field(default=None, compare=False, repr=False)
 
     @property
     def take_insurance(self) -> bool:
@@ -44,6 +49,23 @@ def advice_from(ev: dict[Any, float], before_peek: dict[Any, float] | None = Non
     best = max(deciding, key=lambda action: round(deciding[action], 12))
     early = {str(action): value for action, value in before_peek.items()} if before_peek else None
     return Advice(str(best), {str(action): value for action, value in ev.items()}, early)
+
+
+def blended(weighed: Sequence[tuple[Advice, float]]) -> Advice:
+    """For a player who plays all these hands alike."""
+    (first, _), *others = weighed
+    if not others:
+        return first
+
+    def mean(figures: Iterable[float]) -> float:
+        return fmean(figures, [weight for _, weight in weighed])
+
+    every = [advice for advice, _ in weighed]
+    moves = [move for move in first.ev if all(move in advice.ev for advice in every)]
+    ev = {move: mean(advice.ev[move] for advice in every) for move in moves}
+    early = {move: mean((advice.before_peek or advice.ev)[move] for advice in every) for move in moves}
+    insurance = None if first.insurance is None else mean(advice.insurance or 0 for advice in every)
+    return replace(advice_from(ev, early if first.before_peek else None), insurance=insurance)
 
 
 def advise(

@@ -3,12 +3,23 @@
 import os
 import re
 from functools import lru_cache
+from typing import Any
 
 from bjsim.errors import InputError, warn
 from bjsim.inputs.numbers import whole
+from bjsim.player.card import MOVING, CardNotes, read_notes
 from bjsim.player.counts import CardCounter, Count
 from bjsim.player.index import Index, Purpose
-from bjsim.player.indices import Indices, IndicesLike, joined, parts_of, plays_of, tags_text, warn_if_misapplied
+from bjsim.player.indices import (
+    Indices,
+    IndicesLike,
+    joined,
+    parts_of,
+    plays_of,
+    purposes_of,
+    tags_text,
+    warn_if_misapplied,
+)
 from bjsim.player.labels import Label
 from bjsim.player.library import INDICES, shipped
 from bjsim.player.ramps import Ramp
@@ -116,3 +127,18 @@ def _worthwhile(rules: Rules, counter: CardCounter, ramp: Ramp) -> tuple[Index, 
         return tuple(index for index in found if (index.worth or 0) >= _LEAST_WORTH)
 
     return cached_for(rules, ("indices", counter, ramp), solve)
+
+
+def notes_for(rules: Rules, indices: Any = None, ramp: Any = None, unit: Any = None, **counting: Any) -> CardNotes:
+    """For a card. Indices are solved for hi-lo, and held against it, unless a count is named."""
+    if indices is not None and (
+        is_solved(indices) or (rules != Rules() and rules.cut and not isinstance(indices, Indices))
+    ):
+        counting = {"count": "hi-lo"} | counting
+    if indices is not None and "count" in counting:
+        judging = {name: value for name, value in counting.items() if name not in ("count", *MOVING)}
+        counter = CardCounter.at(rules, counting["count"], **judging)
+        indices = indices_for(rules, counter, indices, ramp and Ramp.parse(ramp))
+    elif indices is not None and not purposes_of(indices := Indices.load(indices)):
+        warn_if_reversed(indices, Count.load("hi-lo"), rules)
+    return read_notes(rules, indices, ramp, unit, **counting)

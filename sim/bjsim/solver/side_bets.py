@@ -5,6 +5,7 @@ the full shoe, whatever has been dealt before: no play and no count looks at the
 """
 
 import math
+import random
 from functools import lru_cache
 from itertools import product
 from typing import Any
@@ -17,7 +18,7 @@ from bjsim.rulebook.cards import PACK
 from bjsim.rulebook.columns import Sight, showings_for
 from bjsim.rulebook.game import CardGame
 from bjsim.rulebook.pay_tables import ENDINGS, PayTable, ending_of, tabulate
-from bjsim.rulebook.rules import Rules, build_game, game_of
+from bjsim.rulebook.rules import Rules, build_game, full_shoe, game_of
 from bjsim.rulebook.side_bets import SIDE_BETS, SideBet
 from bjsim.solver.dealer import dealer_sums
 from bjsim.solver.hands import Floats, Integers, Pool, pool_of, with_sizes
@@ -25,6 +26,7 @@ from bjsim.storage.cache import cached, source_digest
 
 _VALUE = np.array([card.value - 1 for card in PACK])
 _MOST_TAG = 3
+_SHOES_TRIED, _FEWEST_LEFT = 300, 20
 _NOT_WORTH_A_LEVEL = 0.02  # of correlation
 
 
@@ -87,6 +89,21 @@ def fitting_count(effects: list[float], deck: tuple[int, ...]) -> tuple[list[int
             best.append((chosen, correlation_by_card(chosen, effects, deck)))
     highest = max(correlation for _, correlation in best)
     return next(one for one in best if one[1] >= highest - _NOT_WORTH_A_LEVEL)
+
+
+def count_in_play(table: PayTable, rules: Rules, tags: list[int]) -> tuple[float, float]:
+    """How closely the true count follows the exact EV by values, and how often that is the player's.
+
+    Effects of removal are for one card. A bet on pairs or runs also gains from any uneven shoe, which no count sees.
+    """
+    dice, full = random.Random(0), full_shoe(rules)
+    cards, evs, counts = [value for value, n in enumerate(full) for _ in range(n)], [], []
+    for shoe in range(_SHOES_TRIED):
+        dealt = min((shoe + 1) * (rules.cut or 0) // _SHOES_TRIED, len(cards) - _FEWEST_LEFT)
+        left = np.bincount(dice.sample(cards, len(cards) - dealt), minlength=len(full))
+        evs.append(side_ev(table, rules, Pool(tuple(left.tolist()))))
+        counts.append(-float(left @ tags) / left.sum())
+    return float(np.corrcoef(counts, evs)[0, 1]), float(np.mean(np.array(evs) > 0))
 
 
 def _orders(cards: int) -> Integers:

@@ -45,6 +45,7 @@ def deal(
 
     `cards` has the whole round in the order dealt, which with `actions` is what `replay` takes. With `out`, a
     `.csv` or `.parquet` file is written a piece at a time, and nothing is returned. `attrs["seed"]` has the seed.
+    Suits are in small letters here, as in `Ah`; a card's `suit` is a capital.
     """
     if out is not None:
         check_rounds_file(out)

@@ -18,7 +18,7 @@ from bjsim.solver.index_sets import usual_ramp
 from bjsim.training.course import Course
 from bjsim.training.drill import Drill
 from bjsim.training.questions import DRILLS
-from bjsim.training.record import Record
+from bjsim.training.record import Logbook
 from bjsim.work.options import Play, Stakes, study, take, take_rules
 from bjsim.work.plans import plannable
 from bjsim.work.seating import read_play
@@ -53,7 +53,7 @@ def drill(
     flashed = whole(_USUAL_CARDS if cards is None else cards, "The cards for a question", 1, sum(full_shoe(rules)))
     if cards is not None and kind != "count":
         warn("--cards is for the count drill, so it has no effect.")
-    kept = Record(record, game_key(rules))
+    kept = Logbook(record, game_key(rules))
     return Drill(kind, _course(rules, {kind}, options), kept, wanted, seed, flashed)
 
 
@@ -74,7 +74,7 @@ def drill_report(
 
     began, rules = time.perf_counter(), take_rules(rules, options)
     kinds, seed = [*DRILLS] if kind is None else [one_of("drill", kind, DRILLS)], seed_or_random(seed)
-    kept, course = Record(record, game_key(rules)), _course(rules, set(), options)
+    kept, course = Logbook(record, game_key(rules)), _course(rules, set(), options)
     if record is not None and not kept.path.exists():
         raise InputError(f"There is no record at {record}. Check the path, or drill with --record first.")
     answers, seating = [one for one in kept.answers if one.drill in kinds or kind is None], course.seating

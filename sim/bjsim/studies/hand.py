@@ -1,18 +1,21 @@
 """`hand`: the exact EV of each move in one position."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from bjsim.errors import InputError
 from bjsim.inputs.numbers import Number, whole
-from bjsim.rulebook.cards import ACE, Cards, Known, hand_of, name_of
+from bjsim.player.reading.hands import parted, read_held
+from bjsim.rulebook.cards import ACE, Card, Cards, Known, hand_of, name_of
 from bjsim.rulebook.events import Action, Position
 from bjsim.rulebook.game import CardGame, Game
-from bjsim.rulebook.rules import RulesLike, game_of
-from bjsim.solver.advice import Advice, advice_from, advise
+from bjsim.rulebook.rules import Rules, RulesLike, game_of
+from bjsim.solver.advice import Advice, advice_from, advise, blended
 from bjsim.solver.endless import Endless
-from bjsim.solver.hands import pool_of, read_pool
+from bjsim.solver.hands import Pool, pool_of, read_pool
 from bjsim.work.options import study, take_rules
 
 
@@ -31,30 +34,62 @@ def hand(
 ) -> Advice:
     """Value the moves of `cards` against `upcard`, with those and the `seen` cards out of the shoe.
 
-    Where both of the dealer's cards show, `upcard` is both; where none does, leave it out. With `hole_card`, `hole`
+    `cards` may be a chart's label, such as `A7` or `soft 18`, or the whole question, as `16 v 10`. A total stands
+    for its two-card hands other than pairs, by how often they come. Where both of the dealer's cards show,
+    `upcard` is both; where none does, leave it out. With `hole_card`, `hole`
     is any card of the group that was read. The last `doubled` cards came by doubling. With `split` it is the new
     hand of a split of its first card, which under `freebets` is a free hand.
     """
     if hole is not None and not take_rules(rules, dict(options)).hole_card:
         options["hole_card"] = "exact"
     rules = take_rules(rules, options)
-    game, held_cards = game_of(rules).by_hand(), game_of(rules).read_cards(cards)
+    game, (cards, up) = game_of(rules).by_hand(), parted(cards, upcard)
+    if game is None:
+        if seen or shoe is not None or str(doubled) != "0" or split:
+            raise InputError(f"The game {rules.game} has no shoe, doubles or splits. Give the numbers alone.")
+        return _without_cards(game_of(rules), [card.value for card in game_of(rules).read_cards(cards)], str(up or ""))
+    hands, total = read_held(cards)
+    if total and len(hands) > 1 and (split or doubled):
+        raise InputError(f"--split and --doubled need the cards, and {total} is a total. Give them like 8,3.")
+    full = pool_of(rules) if shoe is None else read_pool(rules, shoe)
+    face_up, others = game.read_cards("" if up is None else up), game.read_cards(seen or "")
+    left = full.without([card.value for card in (*face_up, *others)]).cards
+    weights = [math.prod(max(left[card.value - 1], 0) for card in one) for one in hands]
+    possible = [(one, weight) for one, weight in zip(hands, weights, strict=True) if weight] or [(hands[0], 1)]
+    found = [
+        (_advice(rules, game, full, one, face_up, others, hole, doubled, split), weight) for one, weight in possible
+    ]
+    names = [",".join(card.face + card.suit.lower() for card in one) for one, _ in possible]
+    shares = dict(zip(names, (weight / sum(own for _, own in possible) for _, weight in possible), strict=True))
+    return replace(
+        blended(found),
+        hands=shares,
+        total=str(total) if total else None,
+        upcard=",".join(card.face + card.suit.lower() for card in face_up),
+    )
+
+
+def _advice(
+    rules: Rules,
+    game: CardGame[Any],
+    full: Pool,
+    held_cards: list[Card],
+    face_up: list[Card],
+    others: list[Card],
+    hole: str | int | None,
+    doubled: Number,
+    split: bool,
+) -> Advice:
     held = [card.value for card in held_cards]
     doubles = whole(doubled, "The number of doubles", 0, max(len(held) - 2, 0))
-    if game is None:
-        if seen or shoe is not None or doubles or split:
-            raise InputError(f"The game {rules.game} has no shoe, doubles or splits. Give the numbers alone.")
-        return _without_cards(game_of(rules), held, upcard or "")
-    face_up, others = game.read_cards("" if upcard is None else upcard), game.read_cards(seen or "")  # type: ignore[arg-type]
     shown, gone = [card.value for card in face_up], [card.value for card in others] + held[:1] * split
     if len(held) < 2 or len(shown) != game.sight.face_up:
-        dealer = ("none for the dealer", "one for the dealer, like T,6 against T", "both of the dealer's, like T,6")
+        dealer = ("none for the dealer", "one for the dealer, like T,6 v T", "both of the dealer's, like T,6")
         raise InputError(f"Give two cards or more for the hand and {dealer[game.sight.face_up]}.")
     read = [card.value for card in game.read_cards("" if hole is None else str(hole))]
     if len(read) != bool(rules.hole_card):
         raise InputError("Say what was read of the hole card: give --hole with any one card of its group.")
     position = _position(game, held, shown[0] if len(shown) == 1 else 0, doubles, split)
-    full = pool_of(rules) if shoe is None else read_pool(rules, shoe)
     for value, left in enumerate(full.without([*held, *shown, *gone]).cards, 1):
         if left < 0:
             raise InputError(

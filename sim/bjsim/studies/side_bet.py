@@ -13,7 +13,7 @@ from bjsim.rulebook.cards import VALUES, name_of
 from bjsim.rulebook.pay_tables import SideBetLike, read_side_bet
 from bjsim.rulebook.rules import RulesLike, game_of
 from bjsim.solver.hands import Pool, pool_of, read_pool
-from bjsim.solver.side_bets import checked_table, fitting_count, line_chances, side_ev
+from bjsim.solver.side_bets import checked_table, count_in_play, fitting_count, line_chances, side_ev
 from bjsim.work.options import study, take_rules
 
 
@@ -25,6 +25,7 @@ def side_bet(
 
     `bet` is a name, `"NAME=PAYS"`, or a function of `(first, second)` or `(first, second, upcard)` that
     returns the pay to 1, "push", or None for a loss. A card has `face`, `suit`, `value` and `colour`.
+    An ace's value is 1 here, though it is 11 to a strategy's function; a suit is S, H, D or C, in capitals.
     """
     rules = take_rules(rules, options)
     table, game = checked_table(read_side_bet(bet, game_of(rules)), rules), game_of(rules)
@@ -49,6 +50,9 @@ def side_bet(
         ev_of(pool.without([value])) - ev if pool.cards[value - 1] and not pool.endless else 0.0 for value in VALUES
     ]
     tags, correlation = fitting_count(effects, game.deck)
+    in_play = (
+        count_in_play(table, rules, tags) if any(tags) and shoe is None and (rules.cut or 0) > 10 else (None, None)
+    )
     lines = zip(table.lines[:-1], chances.tolist(), strict=False)
     priced = SideBetPriced(
         game=GameNamed.of(rules),
@@ -62,6 +66,8 @@ def side_bet(
         removal=None if pool.endless else {name_of(one): effects[one - 1] for one in VALUES if pool.cards[one - 1]},
         count=",".join(map(str, tags)) if any(tags) else None,
         correlation=correlation if any(tags) else None,
+        correlation_in_play=in_play[0],
+        favourable_rate=in_play[1],
         warnings=warnings_so_far(),
     )
     return SideBetOdds(priced)

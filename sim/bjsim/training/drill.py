@@ -14,7 +14,7 @@ from bjsim.rulebook.rules import describe
 from bjsim.table.table import ACTION_WORDS
 from bjsim.training.course import Course
 from bjsim.training.questions import BET, DRILLS, TRUE_COUNT, Key, Problem
-from bjsim.training.record import Record
+from bjsim.training.record import Logbook
 
 _OFFER_WORDS = {"y": "insure", "yes": "insure", "no": "decline"}
 
@@ -33,7 +33,7 @@ class Mark(NamedTuple):
 class Drill:
     """Call `ask`, then `answer`, until `ask` returns None. `marks` has what was answered."""
 
-    def __init__(self, kind: str, course: Course, record: Record, questions: int, seed: int, cards: int) -> None:
+    def __init__(self, kind: str, course: Course, record: Logbook, questions: int, seed: int, cards: int) -> None:
         record.check_room(questions)
         self.kind, self.questions, self.seed, self.record = kind, questions, seed, record.path
         self._course, self._record = course, record

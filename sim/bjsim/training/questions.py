@@ -84,9 +84,7 @@ class Plays(Questions):
         lesson = self._lesson(question, count, [*cards, *dealer])
         words = [self._circumstances(question), *self._dealer_in_words(question), self._count_in_words(count)]
         hand, moves = str(flashcard.hand or "insurance"), tuple(map(question.word, question.actions))
-        problem = Problem(
-            "; ".join(filter(None, words)), hand, self._game.columns.name(question.column), cards, dealer, count, moves
-        )
+        problem = Problem("; ".join(filter(None, words)), hand, flashcard.upcard, cards, dealer, count, moves)
         return problem, Key(lesson.right, lesson.cost, lesson.reason, tuple(lesson.nearly_as_good))
 
     def _syllabus(self) -> dict[Flashcard, Topic]:

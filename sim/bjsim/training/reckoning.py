@@ -35,7 +35,7 @@ def weaknesses(course: Course, answers: list[Answer]) -> list[Weakness]:
             found.append(
                 Weakness(
                     hand=str(flashcard.hand or "insurance"),
-                    upcard=game_of(course.rules).columns.name(flashcard.column),
+                    upcard=flashcard.upcard,
                     right=word(flashcard.right),
                     answer=word(move),
                     rate=rate,

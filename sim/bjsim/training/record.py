@@ -1,4 +1,4 @@
-"""`Record`: the answers so far, and the file that each new one is added to."""
+"""`Logbook`: the answers so far, and the file that each new one is added to."""
 
 import csv
 import io
@@ -13,7 +13,7 @@ from bjsim.inputs.grid import as_text_cell
 from bjsim.player.reading.record import COLUMNS, MOST_ANSWERS, Answer, Answers, answer_in, read_record
 
 
-class Record:
+class Logbook:
     """Without a path it is the user's own, in their data folder."""
 
     def __init__(self, path: PathLike | None, game: str) -> None:
@@ -22,7 +22,7 @@ class Record:
             raise InputError(f"{self.path} is a folder. Name a CSV file for the record.")
         self._file = read_record(self.path) if is_file(self.path) else Answers([])
         self._header = self._file.header
-        self.answers = [one for one in self._file.rows if one.game in ("", game)]
+        self.answers = [one for one in self._file.rows if one.is_for(game)]
         self.of_other_games = len(self._file.rows) - len(self.answers)
 
     def check_room(self, more: int) -> None:

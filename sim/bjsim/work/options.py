@@ -48,9 +48,7 @@ class Play:
         f"solved, solved-18, {', '.join(shipped(INDICES))}, or your own; join several with +.",
         joins=True,
     )
-    ramp: RampLike | None = option(
-        None, "COUNT:BET,...", "Units by count, as 0:1,1:2,3:2x6 (two spots of 6). 0 sits out."
-    )
+    ramp: RampLike | None = option(None, "STEPS", "Units by count, as 0:1,1:2,3:2x6 (two spots of 6). 0 sits out.")
     start: Number | None = option(None, "COUNT", "The first running count of an unbalanced count.")
     true_count: str = option("floor", "floor|truncate|round", "How it is rounded.")
     deck_estimate: str = option("exact", "exact|half|full", "How the decks left are judged.")
@@ -63,10 +61,12 @@ class Play:
     side_bet: SideBetLike | Sequence[SideBetLike] | None = option(
         None, "NAME[=PAYS]", "Up to three; see `bjsim side-bet`.", joins=True
     )
-    side_ramp: RampLike | None = option(None, "COUNT:BET,...", "Units on each side bet by count, as 0:0,3:1.")
+    side_ramp: RampLike | None = option(None, "STEPS", "Units on each side bet by count, as 0:0,3:1.")
     errors: Number | PathLike | None = option(None, "RATE|FILE", "Wrong plays: a rate such as 2%, or a drill's record.")
     miscount: Number | None = option(None, "RATE", "The chance that a card is left out of the count.")
-    cover: str | Sequence[str] | None = option(None, "WORDS", f"Bend the bets: {', '.join(COVER_WORDS)}.", joins=True)
+    cover: str | Sequence[str] | None = option(
+        None, "WORDS", f"How you hide the count: {', '.join(COVER_WORDS)}.", joins=True
+    )
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from matplotlib.patches import Rectangle
 
 from bjsim.confidence import Z95
 from bjsim.display.plots.palette import BLUE, BUST_BARS, GREY, INK, PLAY_COLOURS
-from bjsim.display.plots.style import Records, axes_or_new, column, short, styled, titled
+from bjsim.display.plots.style import Records, axes_or_new, column, one_under_another, short, styled, titled
 
 
 @styled
@@ -35,13 +35,12 @@ def intervals(ax: Axes | None, rows: Records, caption: str, key: str = "ev") -> 
 
 @styled
 def ev_figure(rows: Records, caption: str) -> Figure:
-    """The EVs beside the differences, whose intervals are the ones to judge by."""
-    figure = Figure((11, min(2.6 + 0.55 * len(rows), 60)), layout="constrained")
-    left, right = figure.subplots(1, 2, sharey=True)
-    intervals(left, rows, "")
-    intervals(right, rows, "", "difference").axvline(0, color=INK, linewidth=0.8)
-    figure.suptitle(caption, x=0.01, ha="left", color=GREY, fontsize=10)
-    return figure
+    """The EVs over the differences, whose intervals are the ones to judge by."""
+    draws = (
+        lambda ax: intervals(ax, rows, ""),
+        lambda ax: intervals(ax, rows, "", "difference").axvline(0, color=INK, linewidth=0.8),
+    )
+    return one_under_another(draws, [1.6 + 0.5 * len(rows)] * 2, caption)
 
 
 @styled
@@ -93,7 +92,6 @@ def cells(ax: Axes | None, differing: Records, upcards: list[str], columns: str,
     ax.set_xticks(range(len(upcards)), upcards)
     ax.set_yticks(range(len(hands)), hands, fontsize=9)
     ax.set(xlim=(-0.5, len(upcards) - 0.5), ylim=(max(len(hands), 1) - 0.5, -0.5), xlabel=columns, frame_on=False)
-    ax.set_box_aspect(min(0.06 * max(len(hands), 2), 1.15))
     ax.grid(linewidth=0.5)
     ax.set_anchor("N")
     ax.tick_params(length=0)

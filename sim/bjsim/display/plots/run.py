@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullLocator
 
 from bjsim.confidence import Z95, decimals
-from bjsim.display.plots.palette import BLUE, BUST_BARS, GREY, INK
-from bjsim.display.plots.style import Records, axes_or_new, column, stamp, styled, titled
+from bjsim.display.plots.palette import BLUE, BUST_BARS, INK
+from bjsim.display.plots.style import WIDTH, Records, axes_or_new, column, stamp, styled, titled
 
 
 @styled
@@ -61,12 +61,9 @@ def heat_map(ax: Axes | None, cells: Records, columns: str, caption: str) -> Axe
 @styled
 def ev_figure(points: Records, cells: Records, columns: str, caption: str) -> Figure:
     """Both of the above. Laid out by hand, which takes half the time."""
-    figure = Figure((13, 7.6))
-    convergence(figure.add_axes((0.07, 0.08, 0.42, 0.78)), points, "")
-    heat_map(figure.add_axes((0.57, 0.08, 0.35, 0.78)), cells, columns, "")
-    rules, _, play = caption.partition("\n")
-    figure.text(0.07, 0.955, rules, fontsize=min(14, 1400 / max(len(rules), 1)), fontweight="bold")
-    figure.text(0.07, 0.925, play, color=GREY, fontsize=min(10, 1550 / max(len(play), 1)))
+    figure = Figure((WIDTH, 11.6))
+    convergence(figure.add_axes((0.11, 0.665, 0.86, 0.255)), points, caption)
+    heat_map(figure.add_axes((0.11, 0.045, 0.77, 0.535)), cells, columns, "")
     return figure
 
 

@@ -4,6 +4,7 @@ import io
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import wraps
 from typing import Any, ParamSpec, TypeAlias, TypeVar
 
@@ -43,6 +44,8 @@ _STYLE: dict[Any, Any] = {
     "xtick.color": INK,
     "ytick.color": INK,
 }
+WIDTH, DOTS_AN_INCH = 8, 150
+_LETTER_WIDTH = 0.54  # of the font's size, on average
 _NOT_STYLE = ("backend", "backend_fallback", "interactive")
 
 
@@ -62,7 +65,7 @@ def styled(draw: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:
     return in_style
 
 
-def axes_or_new(ax: Axes | None, width: float = 8, height: float = 4.5) -> Axes:
+def axes_or_new(ax: Axes | None, width: float = WIDTH, height: float = 4.5) -> Axes:
     """A new one comes from pyplot, so that a notebook shows it."""
     if ax is None:
         from matplotlib import pyplot
@@ -72,13 +75,38 @@ def axes_or_new(ax: Axes | None, width: float = 8, height: float = 4.5) -> Axes:
 
 
 def titled(ax: Axes, title: str, caption: str = "") -> Axes:
-    """A bold title over a grey caption."""
-    lines = [part for line in caption.splitlines() for part in textwrap.wrap(line, 100)]
-    ax.set_title(title, loc="left", fontweight="bold", fontsize=12, pad=8 + 11 * len(lines))
+    """A bold title over a grey caption. Every text is wrapped to the axes, so that it overprints no neighbour."""
+    figure, cell = ax.get_figure(root=True), ax.get_subplotspec()
+    assert figure is not None
+    rows, across = cell.get_geometry()[:2] if cell else (1, 1)
+    if rows * across > 1 and figure.get_layout_engine() is None:
+        with suppress(RuntimeError):  # as where it has a colour bar of its own
+            figure.set_layout_engine("constrained")
+    width, height = ax.get_position().size * figure.get_size_inches() * 72
+
+    def wrapped(text: str, points: float, size: float) -> list[str]:
+        return [
+            part
+            for line in text.splitlines()
+            for part in textwrap.wrap(line, max(int(points / size / _LETTER_WIDTH), 12))
+        ]
+
+    lines, size = wrapped(caption, width, 8.5), 12 if across == 1 else 10
+    ax.set_title(
+        "\n".join(wrapped(title, width / 1.15, size)),
+        loc="left",
+        fontweight="bold",
+        fontsize=size,
+        pad=8 + 11 * len(lines),
+    )
+    ax.set(xlabel="\n".join(wrapped(ax.get_xlabel(), width, 10)), ylabel="\n".join(wrapped(ax.get_ylabel(), height, 9)))
     if lines:
         ax.annotate(
             "\n".join(lines), (0, 1), (0, 6), "axes fraction", "offset points", color=GREY, fontsize=8.5, va="bottom"
         )
+    if (legend := ax.get_legend()) and across > 1:
+        for text in legend.get_texts():
+            text.set_fontsize(7.5)
     return ax
 
 
@@ -119,20 +147,22 @@ def stamp(ax: Axes, cells: Sequence[tuple[float, float, str, str]], size: float)
 
 
 @styled
-def alone(draw: Callable[[Axes], object], width: float = 8, height: float = 4.8) -> Figure:
+def alone(draw: Callable[[Axes], object], height: float = 4.8) -> Figure:
     """A figure of one chart. It needs neither pyplot nor a display."""
-    figure = Figure((width, min(height, 60)), layout="constrained")
+    figure = Figure((WIDTH, min(height, 60)), layout="constrained")
     draw(figure.add_subplot())
     return figure
 
 
 @styled
-def side_by_side(draws: Sequence[Callable[[Axes], object]], title: str) -> Figure:
-    """A figure of several tall charts."""
-    figure = Figure((6.5 * len(draws), 8.5), layout="constrained")
-    for place, draw in enumerate(draws, 1):
-        draw(figure.add_subplot(1, len(draws), place))
-    figure.suptitle(textwrap.fill(title, 75 * len(draws)), x=0.01, ha="left", color=GREY, fontsize=10)
+def one_under_another(draws: Sequence[Callable[[Axes], object]], heights: Sequence[float], title: str) -> Figure:
+    """A figure of several charts. All figures are as wide, so that a report's texts are of one size."""
+    figure = Figure((WIDTH, min(sum(heights), 60)), layout="constrained")
+    for draw, ax in zip(draws, figure.subplots(len(draws), squeeze=False, height_ratios=heights)[:, 0], strict=True):
+        draw(ax)
+    figure.suptitle(
+        "\n".join(textwrap.fill(line, 110) for line in title.splitlines()), x=0.01, ha="left", color=GREY, fontsize=8.5
+    )
     return figure
 
 
@@ -143,7 +173,7 @@ def picture(draw: Callable[[], Figure], suffix: str = ".png") -> bytes:
     with matplotlib.rc_context(usual | _STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
         quickly: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}} if suffix == ".png" else {}
-        draw().savefig(content, format=suffix.lstrip("."), dpi=150, **quickly)
+        draw().savefig(content, format=suffix.lstrip("."), dpi=DOTS_AN_INCH, **quickly)
     return content.getvalue()
 
 

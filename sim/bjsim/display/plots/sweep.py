@@ -1,5 +1,6 @@
 """The chart of a sweep."""
 
+import re
 from itertools import cycle
 
 from matplotlib.axes import Axes
@@ -19,12 +20,15 @@ def grid(ax: Axes | None, rows: Records, axes: list[str], caption: str) -> Axes:
     series: dict[str, Records] = {}
     for row in rows:
         series.setdefault(", ".join(_named(axis, row[axis]) for axis in axes[1:]), []).append(row)
+    spots = _to_scale(values) or list(range(len(values)))
     line = "-" if axes[0] in ("decks", "penetration", "others", "spots") else ""  # only ordered values are joined
     gap = min(0.06, 0.5 / len(series))  # side by side, so that no marker hides another
+    for members in series.values():
+        members.sort(key=lambda row: spots[values.index(row[across])])
     for number, ((name, members), colour, marker) in enumerate(
         zip(series.items(), cycle(SERIES), cycle(MARKERS + "*"))
     ):
-        places = [values.index(row[across]) + gap * (number - (len(series) - 1) / 2) for row in members]
+        places = [spots[values.index(row[across])] + gap * (number - (len(series) - 1) / 2) for row in members]
         ax.errorbar(
             places,
             column(members, "ev"),
@@ -38,7 +42,7 @@ def grid(ax: Axes | None, rows: Records, axes: list[str], caption: str) -> Axes:
     step = -(-len(values) // _MOST_TICKS)
     crowded = sum(map(len, values)) > 60
     ax.set_xticks(
-        range(len(values))[::step],
+        spots[::step],
         [short(value) for value in values[::step]],
         rotation=40 * crowded,
         ha="right" if crowded else "center",
@@ -46,12 +50,22 @@ def grid(ax: Axes | None, rows: Records, axes: list[str], caption: str) -> Axes:
     ax.set(
         xlabel=axes[0].replace("_", " ").capitalize(),
         ylabel="EV per round (% of a unit), 95% intervals",
-        xlim=(-0.4, len(values) - 0.6),
+        xlim=(min(spots) - 0.4, max(spots) + 0.4),
     )
     ax.grid()
     if 1 < len(series) <= _MOST_IN_LEGEND:
         ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return titled(ax, "EV across the grid", caption)
+
+
+def _to_scale(values: list[str]) -> list[float]:
+    """Numbers of one kind are placed by their size, with a mean step of 1. Empty for any other values."""
+    found = [re.fullmatch(r"(-?[\d.]*\d)(%|/[\d.]+|d)?", value) for value in values]
+    if len(values) < 2 or not all(found) or len({one[2] for one in found if one}) > 1:
+        return []
+    numbers = [float(one[1]) for one in found if one]
+    span = max(numbers) - min(numbers)
+    return [(number - min(numbers)) * (len(values) - 1) / span for number in numbers] if span else []
 
 
 def _named(axis: str, value: str) -> str:

@@ -1,12 +1,12 @@
 """Finds a chart's rows and cells in a grid, by their meaning. What could mean two things is refused."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
 from bjsim.errors import InputError, warn
-from bjsim.inputs.grid import Row, numbered, warn_of_unused
+from bjsim.inputs.grid import Row, numbered, stacked, warn_of_unused
 from bjsim.player.codes import INSURING, MEANINGS, read_code
 from bjsim.player.labels import ANY_INSURANCE, EXACT, HARD, INSURANCE, PAIR, SOFT, SURRENDER, Label
 from bjsim.player.reading.labels import read_label, read_upcard, section_of
@@ -44,7 +44,7 @@ class Line(NamedTuple):
 
 def read_lines(rows: list[Row], source: str) -> tuple[list[Line], Columns]:
     """The chart's lines and its columns."""
-    rows = _without_sheets_of_numbers(rows, source)
+    rows = _without_grids_of_numbers(rows, source)
     if not any(header_in(row.cells) for row in rows):
         rows = _gathered(rows) or rows
     if not any(header_in(row.cells) for row in rows):
@@ -91,13 +91,29 @@ def header_in(cells: list[str]) -> Header | None:
     return None
 
 
-def _without_sheets_of_numbers(rows: list[Row], source: str) -> list[Row]:
-    """A workbook may keep EVs or indices on other sheets, in the chart's own layout."""
-    with_plays = {row.sheet for row in rows if sum(read_code(cell) is not None for cell in row.cells) >= 6}
-    with_numbers = {row.sheet for row in rows if not header_in(row.cells) and sum(map(_is_number, row.cells)) >= 6}
-    unused = with_numbers - with_plays if with_plays else set()
-    warn_of_unused(source, "sheet", sorted(unused))
-    return [row for row in rows if row.sheet not in unused]
+def _without_grids_of_numbers(rows: list[Row], source: str) -> list[Row]:
+    """A file may keep EVs or indices beside its chart, in the chart's own layout."""
+    grids: list[list[Row]] = [[]]
+    for row in rows:
+        grids += [[]] * bool(header_in(row.cells) or (grids[-1] and grids[-1][-1].sheet != row.sheet))
+        grids[-1].append(row)
+
+    def holds_numbers(grid: list[Row]) -> bool:
+        header = header_in(grid[0].cells) if grid else None
+        cells = [cell for row in grid[1:] for cell in row.cells[max(header.start, 1) :]] if header else []
+        is_signed = any(re.search(r"^[A-Za-z<>= ]*[-+]\d|\d[-+]$", cell) for cell in cells)
+        return is_signed or sum(map(_is_number, cells)) > sum(read_code(cell) is not None for cell in cells)
+
+    kept = [row for grid in grids if not holds_numbers(grid) for row in grid]
+    if not any(sum(read_code(cell) is not None for cell in row.cells) >= 6 for row in kept):
+        return rows
+    for grid in filter(holds_numbers, grids):
+        if grid[0].sheet and all(row.sheet != grid[0].sheet for row in kept if header_in(row.cells)):
+            warn_of_unused(source, "sheet", [grid[0].sheet])
+            kept = [row for row in kept if row.sheet != grid[0].sheet]
+        else:
+            warn(f"{grid[0].place}: this grid has numbers in it, and is no part of the chart. Indices go in --indices.")
+    return kept
 
 
 def _is_number(cell: str) -> bool:
@@ -105,27 +121,54 @@ def _is_number(cell: str) -> bool:
 
 
 def _gathered(rows: list[Row]) -> list[Row]:
-    """Rows of hand, upcard and play, gathered into a row for each hand. None if the file is not so."""
+    """Rows of hand, upcard and play, gathered into a row for each hand. Empty if the file is not so.
+
+    Each column is told by what is in it.
+    """
+    rows = stacked(rows)
+    listed = [
+        row
+        for row in rows
+        if len(row.cells) > 2 and any(map(read_code, row.cells)) and any(map(read_upcard, row.cells))
+    ]
+    if len(listed) < 50:
+        return []
+    by_column = list(zip_longest(*(row.cells for row in listed), fillvalue=""))
+    above = rows[: rows.index(listed[0])]
+    headings = dict(enumerate(above[-1].cells if above else ()))
+
+    def holding(reads: Callable[[str], object], but: Sequence[int] = ()) -> list[int]:
+        return [
+            at
+            for at, cells in enumerate(by_column)
+            if at not in but and sum(map(bool, map(reads, cells))) > 0.9 * len(cells)
+        ]
+
+    upcards = [at for at in holding(read_upcard) if len(set(by_column[at])) >= len(UPCARDS)]
+    kinds = holding(lambda cell: section_of(cell) and not read_code(cell))
+    hands, plays = holding(_is_hand, upcards), holding(read_code, kinds)
+    if len(upcards) != 1 or not hands or not plays:
+        return []
+    if len(plays) > 1:
+        raise InputError(f"{listed[0].place}: two columns could be the play. Keep one.")
+    hands = holding(_is_hand, [*upcards, *plays])[:1] or hands[:1]
+    others = [
+        at for at in range(len(by_column)) if at not in (*upcards, *kinds[:1], *hands, *plays) and any(by_column[at])
+    ]
+    warn_of_unused(
+        listed[0].place.rpartition(", row")[0], "column", [headings.get(at) or f"number {at + 1}" for at in others]
+    )
     cells_of: dict[str, dict[int, str]] = {}
     places: dict[str, str] = {}
-    passed_over = []
-    upcard_first = any(re.match("dealer|up", row.cells[0].lower()) and len(row.cells) == 3 for row in rows[:3])
-    for row in rows:
-        if not 3 <= len(row.cells) <= 4:
-            passed_over.append(row)
+    for row in rows[len(above) :]:
+        cells = row.cells + [""] * len(by_column)
+        if not (upcard := read_upcard(cells[upcards[0]])):
+            warn_if_a_play(row)
             continue
-        *names, play = row.cells
-        upcard = read_upcard(names.pop(0 if upcard_first else -1))
-        if upcard:
-            hand = " ".join(names)
-            places.setdefault(hand, row.place)
-            if cells_of.setdefault(hand, {}).setdefault(upcard, play) != play:
-                raise InputError(f"{row.place}: {hand} against that upcard has two answers. Keep one.")
-    if sum(map(len, cells_of.values())) < 50:
-        return []
-    for row in passed_over:
-        if len(row.cells) > 4 and any(map(read_code, row.cells)):
-            warn(f"{row.place} has more cells than a hand, an upcard and a play, and is left out.")
+        hand, play = " ".join(cells[at] for at in (*kinds[:1], *hands)), cells[plays[0]]
+        places.setdefault(hand, row.place)
+        if cells_of.setdefault(hand, {}).setdefault(upcard, play) != play:
+            raise InputError(f"{row.place}: {hand} against that upcard has two answers. Keep one.")
     columns = BY_HAND if set(BY_HAND.numbers) & set(next(iter(cells_of.values()))) else BY_UPCARD
     gathered = [
         Row(places[hand], [hand, *(cells.get(upcard, "") for upcard in columns.numbers)])

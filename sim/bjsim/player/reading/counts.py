@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from bjsim.errors import InputError, warn
 from bjsim.inputs.files import is_file, plain
-from bjsim.inputs.grid import Row, read_grid, warn_of_unused
+from bjsim.inputs.grid import Row, read_grid, stacked, warn_of_unused
 from bjsim.inputs.numbers import exact
 from bjsim.player.correlations import USUAL_DECK, betting_correlation, per_deck
 from bjsim.player.library import COUNTS, locate
@@ -90,7 +90,7 @@ def _check_order(tags: Tags, place: str) -> None:
 
 def _from_grid(rows: list[Row], source: str) -> ReadCount:
     """Cards in a row with their tags below, or in a column with their tags beside; `start` may follow."""
-    rows = [row for row in rows if not row.cells[0].startswith("#")]
+    rows = [row for row in stacked(rows) if not row.cells[0].startswith("#")]
     starts = [row for row in rows if _filled(row)[0].lower() == "start"]
     tags = _tags_in([row for row in rows if row not in starts], source)
     start = None
@@ -122,7 +122,9 @@ def _tags_in(rows: list[Row], source: str) -> Tags:
         card_row, tag_row = tag_row, card_row
     cards = [cell for cell in card_row.cells if _values_in(cell)]
     tags = tag_row.cells if _is_number(tag_row.cells[0]) else tag_row.cells[1:]
-    if len(tags) != len(cards) and len(tag_row.cells) == len(card_row.cells):  # with other columns: go by place
+    if (len(tags) != len(cards) or not all(map(_is_number, tags))) and len(tag_row.cells) == len(
+        card_row.cells
+    ):  # with other columns: go by place
         tags = [tag for card, tag in zip(card_row.cells, tag_row.cells, strict=True) if _values_in(card)]
         warn_of_unused(source, "column", [cell for cell in card_row.cells[1:] if not _values_in(cell)])
     if len(tags) != len(cards):

@@ -1,10 +1,13 @@
 """Index plays as people keep them: in columns, in a grid like a chart's, or as a typed list."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import pairwise, product, takewhile
 from typing import NamedTuple
 
 from bjsim.errors import InputError, unknown
-from bjsim.inputs.grid import Row, read_grid, warn_of_unused
+from bjsim.inputs.grid import Row, read_grid, stacked, warn_of_unused
 from bjsim.inputs.numbers import exact, whole
 from bjsim.player.codes import read_code, resolve
 from bjsim.player.functions import MOST_COUNT
@@ -35,7 +38,10 @@ _HEADINGS = {
 _OTHERWISE = r"else|otherwise|instead of|rather than|not|normally|usually|book|basic(?: strategy)?"
 _INSURANCE = r"(?:take )?(?:insurance|insure|ins)\b"
 _VERSUS = r"(?:vs?\.?|versus|against)"
-_TYPED = re.compile(rf"(?:\d+[.)] )?(.+?) ?{_VERSUS} ?(?:dealer'?s? |an? (?=\w))?(10|11|ace|ten|[2-9atjqk])\b(.*)")
+_UPCARD = "(?:10|11|ace|ten|[2-9atjqk])"
+_UPCARDS = rf"{_UPCARD}(?:(?:[/,-]| ?/ ?| (?:or|and|&) ){_UPCARD}(?![\w+]))*"
+_ROWS_THAT_TELL = 40
+_TYPED = re.compile(rf"(?:\d+[.)] )?(.+?) ?{_VERSUS} ?(?:dealer'?s? |an? (?=\w))?({_UPCARDS})\b(.*)")
 _NUMBER = re.compile(r"(<=|≤|<|>=|≥|>)? ?([+-]?\d+(?:\.\d+)?)([+-](?!\d))?")
 _DOWNWARDS = r"(?:or|and) (?:below|less|lower|under|fewer)|at or below"
 _UPWARDS = r"(?:or|and) (?:above|more|higher|over|up|greater)|at or above"
@@ -56,9 +62,10 @@ class IndexFile(NamedTuple):
 def read_indices(rows: list[Row], name: str) -> IndexFile:
     """Titles and notes are passed over. A row that looks like a play and cannot be read is refused."""
     reader = _Reader(name)
-    for row in rows:
+    rows = [part for row in stacked(rows) for part in _typed_side_by_side(row)]
+    for place, row in enumerate(rows, 1):
         try:
-            reader.read(row)
+            reader.read(row, rows[place : place + _ROWS_THAT_TELL])
         except InputError as error:
             raise InputError(f"{row.place}: {str(error).rstrip('.')}.") from None
     warn_of_unused(name, "column", reader.unused)
@@ -88,7 +95,7 @@ class _Reader:
         self._columns: dict[str, int] = {}
         self._grid: Header | None = None
 
-    def read(self, row: Row) -> None:
+    def read(self, row: Row, below: list[Row]) -> None:
         filled = [cell for cell in row.cells if cell]
         text = " ".join(filled).lower()
         text = re.sub(r"^#(\d+)[.):]?", r"\1.", text)
@@ -97,15 +104,15 @@ class _Reader:
         if grid := header_in(row.cells):
             self._grid, self._columns = grid, {}
             self._section = _heading(" ".join(row.cells[: grid.start])) or self._section
-        elif columns := _columns_in(row.cells):
+        elif columns := _columns_in(row.cells, below):
             self._grid, self._columns, self._headings = None, columns, row.cells
         elif self._columns and _holds_a_play(filled, under_header=True):
             cells = {name: row.cells[place] if place < len(row.cells) else "" for name, place in self._columns.items()}
-            self.plays.append((row.place, self._from_columns(cells, self._other_plays(row.cells))))
+            self.plays += [(row.place, play) for play in self._from_columns(cells, self._other_plays(row.cells))]
         elif self._grid and len(filled) > 1 and (read_label(filled[0], self._section) or _is_insurance(text)):
             self.plays += [(row.place, play) for play in self._from_grid(row.cells, self._grid)]
         elif re.search(r"\d", text) and (_is_insurance(text) or _is_typed_play(text)):
-            self.plays.append((row.place, self._from_text(text)))
+            self.plays += [(row.place, play) for play in self._from_text(text)]
         elif not self._grid and _holds_a_play(filled, under_header=False):
             raise InputError(f"There is no header above this play. {_FIX}")
         elif len(filled) == 1 or not self._grid:
@@ -123,32 +130,35 @@ class _Reader:
         self.unused += [headings.get(place) or f"number {place + 1}" for place, cell in others if cell not in plays]
         return " ".join(plays)
 
-    def _from_columns(self, cells: dict[str, str], other_plays: str) -> Index:
+    def _from_columns(self, cells: dict[str, str], other_plays: str) -> list[Index]:
         if cells.get("for_tags") and re.fullmatch(r"[\w:,-]+", cells.get("for_rules", "")):
             start = float(exact(cells["for_start"], "The start", "-20")) if cells.get("for_start") else None
             self.purpose = Purpose(self._name, cells["for_tags"].strip("()"), cells["for_rules"], start)
         hand, index = cells["hand"].lower(), cells["index"].lower()
         if "at_or_above" in cells and "below" in cells and "upcard" in cells:
-            return _stated(hand, cells["upcard"], index, cells["at_or_above"], cells["below"])
+            return [_stated(hand, one, index, cells["at_or_above"], cells["below"]) for one in _each(cells["upcard"])]
         said = f"{index} {cells.get('play') or cells.get('at_or_above', '')} {other_plays}".lower()
         if _is_insurance(hand):
-            return self._insurance(index)
+            return [self._insurance(index)]
         if otherwise := cells.get("below") or cells.get("usual"):
             said += f" else {_move(re.split('[/,]', otherwise)[0])}"
         if "upcard" not in cells:
             return self._from_text(f"{hand} : {said}")
-        return self._play(hand, _upcard(cells["upcard"]), said)
+        return [self._play(hand, _upcard(upcard), said) for upcard in _each(cells["upcard"])]
 
-    def _from_text(self, text: str) -> Index:
+    def _from_text(self, text: str) -> list[Index]:
         if _is_insurance(text):
-            return self._insurance(re.sub(rf"^\d+[.)] |{_VERSUS} ?(an )?(ace|a|11)\b", "", text))
+            return [self._insurance(re.sub(rf"^\d+[.)] |{_VERSUS} ?(an )?(ace|a|11)\b", "", text))]
         found = _TYPED.fullmatch(text)
         if not found:
             raise InputError(f"{text!r} does not name a hand and an upcard. Write it like '16 v 10: 0'")
         verb, _, rest = re.sub(r" (down )?((on|with) )?(an? (?=\d\d))?", " ", found[1], count=1).partition(" ")
-        if len(verb) > 2 and read_code(verb) and read_label(rest):  # "stand on 16 v 10"
-            return self._play(rest, _upcard(found[2]), f"{verb} {found[3]}")
-        return self._play(found[1], _upcard(found[2]), found[3])
+        starts_with_a_verb = len(verb) > 2 and read_code(verb) and read_label(rest)  # "stand on 16 v 10"
+        hand, said = (rest, f"{verb} {found[3]}") if starts_with_a_verb else (found[1], found[3])
+        upcards = found[2]
+        if not _NUMBER.search(said):  # in "12 v 2,3" the 3 is the index
+            upcards, said = re.split(r"\W", upcards)[0], said + " " + " ".join(re.split(r"(?=\W)", upcards)[1:])
+        return [self._play(hand, _upcard(upcard), said) for upcard in _each(upcards)]
 
     def _from_grid(self, cells: list[str], grid: Header) -> list[Index]:
         start = max(grid.start, 1)
@@ -198,8 +208,67 @@ class _Reader:
         return _checked(Index(label, upcard, threshold, play, other or _other_play(label, upcard, play)))
 
 
-def _columns_in(cells: list[str]) -> dict[str, int]:
-    """Where each known column is, if this row is a header."""
+def _typed_side_by_side(row: Row) -> list[Row]:
+    """A row with several plays such as `16 v 10: 0`, as a row for each."""
+    starts = [place for place, cell in enumerate(row.cells) if _is_typed_play(cell.lower())]
+    if len(starts) < 2:
+        return [row]
+    return [
+        row._replace(cells=row.cells[first - starts[0] : end - starts[0]])
+        for first, end in pairwise([*starts, len(row.cells) + starts[0]])
+    ]
+
+
+def _each(upcards: str) -> list[str]:
+    """Of `5/6`, `2-4` or `5 or 6`. `10/J/Q/K` is one."""
+    if read_upcard(upcards) or not re.fullmatch(_UPCARDS, upcards.lower().replace(", ", ",")):
+        return [upcards]
+    if (run := re.fullmatch(r"([2-9])-([2-9]|10)", upcards)) and int(run[1]) < int(run[2]):
+        return [*map(str, range(int(run[1]), int(run[2]) + 1))]
+    if "-" in upcards:
+        return [upcards]
+    return [*{read_upcard(one): one for one in re.findall(r"\w+", re.sub("(?i) (or|and) ", ",", upcards))}.values()]
+
+
+def _told_by_content(cells: list[str], known: dict[str, int], below: list[Row]) -> dict[str, int]:
+    """A column whose heading is unknown has a role, if no other could have it."""
+    listed = list(takewhile(lambda row: len(row.cells) > 1 and any(map(_NUMBER.search, row.cells)), below))
+    if len(cells) < 2 or any(map(_NUMBER.fullmatch, cells)) or any(_is_typed_play(cell.lower()) for cell in cells):
+        return known
+    plays = [
+        row.cells + [""] * len(cells) for row in listed if not _is_insurance(" ".join(filter(None, row.cells)).lower())
+    ]
+    tests: dict[str, Callable[[str], object]] = {
+        "hand": lambda cell: _is_typed_play(cell) or (_is_one_hand(cell) and not re.match("[+-]", cell)),
+        "upcard": lambda cell: all(map(read_upcard, _each(cell))),
+        "index": lambda cell: (
+            len(_NUMBER.findall(cell)) == 1 and not re.search("hard|soft|pair|^a", cell) and not _is_typed_play(cell)
+        ),
+    }
+    fitting = {
+        role: {
+            at
+            for at in range(len(cells))
+            if plays and at not in known.values() and all(test(row[at].lower()) for row in plays)
+        }
+        for role, test in tests.items()
+        if role not in known
+    }
+    sizes = {role: len(places) for role, places in fitting.items() if places}
+    ways = [way for way in product(*(fitting[role] for role in sizes)) if len(set(way)) == len(way)]
+    # Where the figures alone cannot tell, a hand comes before its upcard, and that before its index.
+    ways = ways if len(ways) < 2 else [way for way in ways if list(way) == sorted(way)]
+    return known | dict(zip(sizes, ways[0], strict=True)) if len(ways) == 1 else known
+
+
+def _is_one_hand(text: str) -> bool:
+    with suppress(InputError):
+        return len(read_label(text)) == 1
+    return False
+
+
+def _columns_in(cells: list[str], below: list[Row] | None = None) -> dict[str, int]:
+    """Where each column is, if this row is a header."""
     names = [re.sub(r"[^a-z0-9]+", "_", cell.lower().replace("'", "")).strip("_") for cell in cells]
     if set(COLUMNS) <= set(names):
         if any(names.count(column) > 1 for column in COLUMNS):
@@ -215,6 +284,12 @@ def _columns_in(cells: list[str]) -> dict[str, int]:
                 )
     if "hand" not in columns and "play" in columns:  # "Play" heads a column of "16 vs T"
         columns["hand"] = columns.pop("play")
+    if (
+        below
+        and not _is_typed_play(" ".join(cells).lower())
+        and not any(map(read_code, cells)) | _is_one_hand(cells[0].lower()) | _is_insurance(cells[0].lower())
+    ):
+        columns = _told_by_content(cells, columns, below)
     return columns if {"hand", "index"} <= columns.keys() else {}
 
 

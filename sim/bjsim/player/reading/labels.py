@@ -34,7 +34,12 @@ def read_upcard(cell: str) -> int | None:
     exposed = re.sub(r"^(?:(h)ard|(s)oft) ?", r"\1\2", word).upper()
     if exposed in BY_HAND.names:
         return BY_HAND.numbers[BY_HAND.names.index(exposed)]
-    values = {value_of(part) for part in re.split(r" ?[/,-] ?", word)}
+    return _one_value(word)
+
+
+def _one_value(text: str) -> int | None:
+    """Of `K`, or of `10/J/Q/K`."""
+    values = {value_of(part) for part in re.split(r" ?[/,-] ?", text)}
     return values.pop() if len(values) == 1 else None
 
 
@@ -96,16 +101,16 @@ def _explained(found: re.Match[str], section: str, letter_s: str | None) -> list
 
 
 def _rows(text: str, kind: str, *, named: bool) -> list[Label]:
-    if kind == PAIR and (value := value_of(text) or value_of(re.sub("'?s$", "", text))):
+    if kind == PAIR and (value := _one_value(text) or value_of(re.sub("'?s$", "", text))):
         return [Label(PAIR, value)]
-    if text == "aces" or re.fullmatch(r"(10|[2-9])'?s", text):
+    if (text.isalpha() and text.endswith("s") and value_of(text)) or re.fullmatch(r"(10|[2-9])'?s", text):
         return _rows(text, PAIR, named=True)
     if text in ("bj", "blackjack", "natural"):
         return [Label(SOFT, 21)]
     if kickers := re.fullmatch(rf"a[ ,]?{_CARD} ?(?:(\+)|(?:-|to) ?(?:a[ ,]?)?{_CARD})", text):
         first, last = sorted((value_of(kickers[1]) or 0, value_of(kickers[3] or "t") or 0))
         return [Label(EXACT, ACE, kicker) for kicker in range(max(first, 2), last + 1)]
-    two = re.fullmatch(rf"{_CARD} ?([-,/+& ]?) ?{_CARD}", text)
+    two = re.fullmatch(rf"{_CARD} ?([-,/+&: ]?) ?{_CARD}", text)
     if two and (cards := _two_cards(two, kind, named)):
         low, high = cards
         if kind == SURRENDER:

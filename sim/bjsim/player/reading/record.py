@@ -42,6 +42,9 @@ class Answer(NamedTuple):
     tags: str
     seconds: float | None
 
+    def is_for(self, key: str) -> bool:
+        return not self.game or key == self.game
+
 
 class Answers(NamedTuple):
     """With what it takes to add to their file."""
@@ -125,15 +128,15 @@ def _question(*cells: str) -> tuple[str, str, Flashcard | None, float | None, Ac
 def read_flashcard(hand: str, upcard: str, right: str) -> Flashcard:
     """From three cells."""
     is_insurance = hand.lower() == INSURANCE
-    column = read_upcard(upcard or "A" * is_insurance)
-    if column is None and not (upcard.isdigit() and 2 <= int(upcard) <= 22):  # a dealer's total
+    total = re.fullmatch(r"(?:total )?(1[2-9]|2[0-2])|total (11)", upcard)  # the dealer's, in a game of numbers
+    if (column := int(total[1] or total[2]) if total else read_upcard(upcard or "A" * is_insurance)) is None:
         raise InputError(f"{upcard!r} is not an upcard. Use 2 to 9, T or A.")
     labels = [None] if is_insurance else read_label(hand)
     if len(labels) != 1 or (labels[0] and labels[0].kind == SURRENDER):
         raise InputError(f"{hand!r} is not one hand. Write it like 'hard 16', 'soft 18', 'pair 8' or 'insurance'.")
     if (label := labels[0]) and label.kind == EXACT and label.value == ACE:
         label = total_label(hand_for(label))
-    return Flashcard(label, column or int(upcard), _play(right, hand))
+    return Flashcard(label, column, _play(right, hand))
 
 
 def _play(word: str, hand: str) -> Action:

@@ -4,13 +4,14 @@ import re
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from bjsim.errors import InputError, warn
+from bjsim.errors import InputError, quietly, warn
 from bjsim.inputs.grid import Row, numbered, read_grid, warn_of_unused
 from bjsim.inputs.numbers import amount, exact, positive, whole
-from bjsim.rulebook.games import USUAL_GAME
-from bjsim.rulebook.rules import MOST_SEATS, GameLike, Rules, full_shoe, read_rules
+from bjsim.rulebook.games import USUAL_GAME, game_named
+from bjsim.rulebook.phrases import read_phrases
+from bjsim.rulebook.rules import MOST_SEATS, GameLike, Rules, code_behind, full_shoe, settings_said, with_overrides
 from bjsim.rulebook.rules_file import words_for
-from bjsim.rulebook.words import CHOICES, FIELD_OF, MOST_DECKS, PRESETS, split_words
+from bjsim.rulebook.words import CHOICES, FIELD_OF, MOST_DECKS, PRESETS
 
 MOST_TABLES = 1000
 _FIX = "Start with the row name,rules,penetration,min,max,others."
@@ -33,19 +34,6 @@ _RULE_HEADINGS = {
     "hit_soft_17": r"(dealer )?(hits? )?soft 17|dealer",
     "double_after_split": r"double after split(ting)?",
     "resplit_aces": r"re ?split aces",
-}
-_PHRASES = {
-    r"(\d+)[ -]?decks?": r"\1d",
-    r"single[ -]deck": "1d",
-    r"double[ -]deck": "2d",
-    r"\bno[ -]?(das|rsa|hsa)\b": r"n\1",
-    r"\bno surrender\b": "ns",
-    r"late surrender": "ls",
-    r"early surrender": "es",
-    r"spanish 21": "spanish21",
-    r"free bet\b": "freebet",
-    r"double exposure": "double-exposure",
-    r"[;/]": ",",
 }
 _NOTHING = ("", "-", "n/a", "na", "none", "csm")  # in place of a cut
 
@@ -90,8 +78,28 @@ def read_tables(source: Any, game: GameLike = USUAL_GAME) -> list[ListedTable]:
             tables.append(_table(entry, [table.name for table in tables], unused, game))
         except InputError as error:
             raise InputError(f"{entry.place}: {error}") from None
+    _warn_if_das_is_assumed(entries, tables)
     warn_of_unused(entries[0].place.rpartition(", row")[0], "column", unused)
     return tables
+
+
+def _warn_if_das_is_assumed(entries: list[_Entry], tables: list[ListedTable]) -> None:
+    """A survey marks the tables that have it, so there silence means no."""
+    marked = [
+        bool(re.search(r"(?i)\b(ds|das)\b", re.sub(r"(?i)\bno[ -]da?s", "", one.given["rules"]))) for one in entries
+    ]
+    silent = [
+        table.name
+        for entry, table in zip(entries, tables, strict=True)
+        if table.rules.double_after_split
+        and not {"das", *PRESETS} & {*read_phrases(entry.given["rules"], code_behind(table.rules).kind).words}
+        and not any("das" in _words_in(heading) + _words_in(cell) for heading, cell in entry.others.items())
+    ]
+    if any(marked) and silent:
+        warn(
+            f"Some tables say ds, and these do not: {', '.join(silent[:10])}. "
+            "DAS is assumed there; add ndas if it is not so."
+        )
 
 
 def _rows(source: Any) -> list[Row]:
@@ -191,19 +199,23 @@ def _rules(entry: _Entry, unused: list[str], game: GameLike) -> Rules:
     place, given, _ = entry
     if "rules" not in given:
         raise InputError("rules is empty. Fill it in.")
-    words = _as_words(given["rules"])
-    if "." in words:  # a list that is passed around must not make us read files
-        raise InputError(f"{given['rules']!r} is not rules. Write words like 6d h17 ls.")
+    words = given["rules"]
     for heading, cell in entry.others.items():
         if (more := _rule_in(heading, cell, words)) is None:
             unused.append(heading)
         words += f",{more or ''}"
     cut = _with_point(given.get("penetration") or given.get("cut") or given.get("cut_off", "")).lower()
-    decks, named = given.get("decks"), read_rules(words, {}, game).get("decks")
+    decks: str | None = given.get("decks")
+    settings: dict[str, Any] = {"game": game} | settings_said(
+        words + ",csm" * (cut == "csm"), {"decks": decks}, game, f"{place}: "
+    )
+    named, own_cut = settings.get("decks"), settings.pop("penetration", None)
+    if own_cut and cut:
+        warn(f"{place}: the rules have a cut of {own_cut} and the column has {cut}. The column's is dealt.")
     if decks is None and named is None and "cut_off" not in given and re.fullmatch(r"[\d.]+ ?/ ?8", cut):
         warn(f"{place}: no decks are named, so {cut} is taken to be of 8 decks.")
         decks = "8"
-    rules = Rules.parse(f"{words},csm" if cut == "csm" else words, game=game, decks=decks)
+    rules, cut = Rules(**settings | ({"decks": decks} if decks else {})), cut or own_cut or ""
     if named not in (None, rules.decks):
         warn(f"{place}: the rules have {named} decks and the column has {decks}. The column's are dealt.")
     if rules.cut is None:
@@ -212,9 +224,7 @@ def _rules(entry: _Entry, unused: list[str], game: GameLike) -> Rules:
         return rules
     if not cut:
         raise InputError("penetration is empty. Fill it in, or add csm to the rules for a shuffling machine.")
-    rules = Rules.parse(
-        words, game=game, decks=decks, penetration=_cut_off(cut, rules) if "cut_off" in given else _dealt(cut)
-    )
+    rules = with_overrides(rules, penetration=_cut_off(cut, rules) if "cut_off" in given else _dealt(cut))
     if (rules.cut or 0) <= rules.decks:
         raise InputError(
             f"a penetration of {cut} is that many cards. Write decks like 5/6, or a share like 83%; "
@@ -225,10 +235,10 @@ def _rules(entry: _Entry, unused: list[str], game: GameLike) -> Rules:
 
 def _rule_in(heading: str, cell: str, words: str) -> str | None:
     """The words that a cell of another column adds to the rules; None if the column is not for a rule."""
-    if _is_rule(cell):
-        return _as_words(cell)
+    if _words_in(cell):
+        return cell
     said = _heading_words(heading)
-    key = _named(_RULE_HEADINGS, said) or _as_words(said).replace(" ", "_")
+    key = _named(_RULE_HEADINGS, said) or "".join(_words_in(said)) or said.replace(" ", "_")
     if key not in CHOICES and key not in FIELD_OF:
         return None
     value = re.sub(r"^(\d) ?(?:to|/|-) ?(\d)$", r"\1:\2", cell.lower())
@@ -238,23 +248,31 @@ def _rule_in(heading: str, cell: str, words: str) -> str | None:
     if CHOICES[FIELD_OF.get(key, key)] is CHOICES["surrender"] and value in ("yes", "true", "no", "false"):
         if value in ("no", "false"):
             return "ns" if key == "surrender" else ""
-        key, value = "surrender", key if key in FIELD_OF else read_rules(words, {}).get("surrender", "late")
+        key, value = "surrender", key if key in FIELD_OF else _surrender_in(words)
     try:
         return ",".join(words_for(key, value))
     except InputError as error:
         raise InputError(f"under {heading!r}: {error}") from None
 
 
-def _as_words(text: str) -> str:
-    text = text.lower()
-    for phrase, word in _PHRASES.items():
-        text = re.sub(phrase, word, text)
-    return text
+def _surrender_in(words: str) -> str:
+    with quietly():
+        return str(settings_said(words, {}).get("surrender", "late"))
+
+
+def _words_in(cell: str) -> list[str]:
+    """Of a cell that holds rules and nothing else: no cut, and no name of a game."""
+    with suppress(InputError):
+        said = read_phrases(cell, game_named(USUAL_GAME))
+        return [] if said.settings or said.behind else said.words
+    return []
 
 
 def _is_rule(cell: str) -> bool:
-    words = split_words(_as_words(cell))
-    return bool(words) and all(word in FIELD_OF or word in PRESETS for word in words)
+    """Or a survey's code among them."""
+    with suppress(InputError):
+        return bool(_words_in(cell) or read_phrases(cell, game_named(USUAL_GAME)).aside)
+    return False
 
 
 def _with_point(text: str) -> str:

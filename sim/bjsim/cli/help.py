@@ -1,0 +1,111 @@
+"""Help in groups, the everyday options first; and `bjsim help`."""
+
+import inspect
+import textwrap
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from bjsim.errors import unknown
+from bjsim.rulebook.games import all_games
+from bjsim.rulebook.words import CHOICES, PRESETS
+
+_FIRST = ("rules", "decks", "hands")
+# By parameter. Any that is in none of these is an everyday one.
+_GROUPS = {
+    "The table": "game penetration hole_card shoe others spots table table_min table_max side_bet side_ramp side_stake",
+    "Counting": "count indices ramp start true_count deck_estimate side_count enter leave abandon quiz",
+    "Being human": "errors miscount cover",
+    "Money": "unit rounds_per_hour walk_minutes chip kelly sit_out_below most_spots",
+    "Dealing and saving": "seed precision estimator jobs executor java_seed style no_save resume",
+}
+_COMMANDS = {
+    "What a game costs, and how to play it": "solve hand run strategy side-bet",
+    "Counting and money": "scout ramp risk indices",
+    "Practice": "play drill replay",
+    "Research": "compare sweep deal report",
+}
+
+
+class Grouped(click.Command):
+    """A command whose options are listed by subject."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        group_of = {name: title for title, names in _GROUPS.items() for name in names.split()}
+        options = [one for one in self.get_params(ctx) if isinstance(one, click.Option)]
+        options.sort(key=lambda one: (one.name == "help", one.name not in _FIRST))
+        for title in ("Options", *_GROUPS):
+            own = [one.get_help_record(ctx) for one in options if group_of.get(one.name or "", "Options") == title]
+            if own:
+                with formatter.section(title):
+                    formatter.write_dl([record for record in own if record], col_max=24)
+
+
+class Listed(click.Group):
+    """Its commands are listed by subject, each with its whole first sentence."""
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        group_of = {name: title for title, names in _COMMANDS.items() for name in names.split()}
+        order = [*group_of, *self.commands]
+        for title in (*_COMMANDS, "Help" if ctx.parent is None else "Commands"):
+            names = sorted(
+                (one for one in self.commands if group_of.get(one, title * (title not in _COMMANDS)) == title),
+                key=order.index,
+            )
+            if names:
+                with formatter.section(title):
+                    formatter.write_dl([(name, _summary(self.commands[name])) for name in names])
+
+
+def command(name: str | None = None) -> Callable[[Callable[..., Any]], Grouped]:
+    """As `click.command`."""
+    return click.command(name, cls=Grouped)
+
+
+@click.command("help")
+@click.argument("topic", metavar="[COMMAND|rules]", nargs=-1)
+@click.pass_context
+def show_help(ctx: click.Context, topic: tuple[str, ...]) -> None:
+    """Explain a command, or list the words for rules.
+
+    \b
+    Examples:
+      bjsim help run
+      bjsim help rules
+    """
+    if topic == ("rules",):
+        click.echo(_rule_words())
+        return
+    ctx = ctx.find_root()
+    for name in topic:
+        known = getattr(ctx.command, "commands", {})
+        if name not in known:
+            raise unknown("command", name, known, "`bjsim help` lists them.")
+        ctx = click.Context(known[name], ctx, name)
+    click.echo(ctx.get_help())
+
+
+def _summary(command: click.Command) -> str:
+    return " ".join(inspect.cleandoc(command.help or "").partition("\n\n")[0].split())
+
+
+def _rule_words() -> str:
+    switches = [choice.summary for choice in CHOICES.values() if choice.summary and " " not in choice.summary]
+    lines = {
+        choice.title: choice.summary or " ".join(choice.words)
+        for choice in CHOICES.values()
+        if choice.summary not in switches
+    }
+    lines |= {
+        "more, each off by default": " ".join(switches) + " (no before one turns it off)",
+        "presets": " ".join(PRESETS),
+    }
+    lines |= {f"--game {name}": " ".join(game.variants) for name, game in all_games().items() if game.variants}
+    wrapped = (
+        textwrap.fill(words, 78, initial_indent=f"  {title:27}", subsequent_indent=" " * 29, break_on_hyphens=False)
+        for title, words in lines.items()
+    )
+    example = "8 decks, dealer hits soft 17, blackjack pays 6 to 5, no DAS, 75%"
+    phrases = f"Phrases are read too, and the heading says what was understood:\n  {example}"
+    return "\n".join(["Rule words, each default first:", *wrapped, "", phrases])
