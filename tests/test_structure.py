@@ -14,7 +14,18 @@ import bjsim.games
 import bjsim.rulebook.games
 
 # Each imports only those before it.
-LAYERS = ["version", "confidence", "errors", "inputs", "display", "rulebook", "storage", "player", "strategies"]
+LAYERS = [
+    "version",
+    "confidence",
+    "errors",
+    "helpers",
+    "inputs",
+    "display",
+    "rulebook",
+    "storage",
+    "player",
+    "strategies",
+]
 LAYERS += [
     "engine",
     "solver",

@@ -73,8 +73,16 @@ def _bare(word: str) -> str:
 
 
 def _is_a_slip_for(word: str, choice: str) -> bool:
-    """All but its number; or a letter off in a word that is long enough to tell. Never another number, or its opposite."""
+    """Its letters out of order, all but its number, or a letter off in a long word. Never its opposite."""
     typed, meant = _bare(word), _bare(choice)
+    if (
+        word != choice
+        and len(typed) > 2
+        and typed[0].isalpha()
+        and typed[0] == meant[0]
+        and sorted(typed) == sorted(meant)
+    ):
+        return True
     if word == choice or typed == meant or min(len(typed), len(meant)) < _SHORTEST_HINTED:
         return word != choice and typed == meant
     if typed == meant.rstrip("0123456789"):

@@ -13,7 +13,8 @@ import bjsim
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 # A frame has exactly the width that it is given, which a window need not.
 PROBE = """<body><iframe src="{report}" style="width:{width}px;height:900px;border:0" onload="
-const page = this.contentDocument, edges = [...page.querySelectorAll('*')].map(one => one.getBoundingClientRect().right);
+const page = this.contentDocument;
+const edges = [...page.querySelectorAll('*')].map(one => one.getBoundingClientRect().right);
 document.title = 'widest ' + Math.ceil(Math.max(page.documentElement.scrollWidth, ...edges))"></iframe>"""
 
 

@@ -252,6 +252,6 @@ def test_a_real_process_is_stopped_and_resumed(tmp_path, stop):
 
 def test_report_redraws_what_is_missing(cli, tmp_path):
     shutil.copytree(FORMATS / "1" / "run", tmp_path / "old")
-    assert "House edge" in cli("report old").stdout
+    assert "Player's edge" in cli("report old").stdout
     assert set(contents(tmp_path / "old")) >= RUN_FILES
     assert json.loads(cli("report old --format json").stdout)["ev"] == bjsim.load(tmp_path / "old").ev

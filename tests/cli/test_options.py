@@ -28,6 +28,7 @@ COMMANDS = {
     "indices": "--rules nosplit,nodouble",
     "play": "--rules nosplit --seed 1",
     "drill": "--rules nosplit --seed 1 --questions 3",
+    "help": "",
     "replay": '--cards "T 9 7 9 2 2 2"',
 }
 VALUES = {
@@ -54,9 +55,11 @@ NEEDS = {
     "--leave": "--enter 1", "--side-ramp": "--side-bet over-13", "--start": "--count ko", "--quiz": "--count ko",
     "--side-stake": "--side-bet 21+3", "--walk-minutes": "--abandon -1", "--kelly": "--bankroll 5000",
     "--ruin": "--bankroll 5000", "risk --ruin": "", "--table": "--from plan", "--cover": "--ramp 0:1,1:9",
-    "drill --rounds-per-hour": "--format json", "drill --ramp": "bets", "drill --indices": "indices",
+    "drill --rounds-per-hour": "--format json", "drill --ramp": "bets", "drill --indices": "indices --rules ls",
     "drill --start": "count --count ko", "drill --count": "count", "drill --true-count": "bets",
-    "drill --deck-estimate": "bets", "drill --penetration": "count", "scout --cover": "", "play --ramp": "--count ko",
+    "drill --deck-estimate": "bets", "drill --penetration": "count", "scout --cover": "",
+    "strategy show --side-count": "--count hi-opt-1",
+    "play --ramp": "--count ko",
     "play --unit": "--count ko --ramp 0:1,1:2", "play --cover": "--count ko --ramp 0:1,1:9",
     "ramp --unit": "--ramp 0:1,2:4", "ramp --table-max": "--chip 1",
     "risk --progression": "--count none", "replay --actions": "--cards '5 9 3 7 T 2'", "hand --split": "--rules sp2",

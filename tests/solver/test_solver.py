@@ -185,7 +185,7 @@ def test_an_audit_prices_each_wrong_cell():
         (lambda: bjsim.solve(shoe=[1] * 10), "too few cards"),
         (lambda: bjsim.hand("1d", "A,A,A", "A", seen="A"), "only 4 of A"),
         (lambda: bjsim.hand("", "T,T,5", "2"), "over already"),
-        (lambda: bjsim.hand("", "T", "2"), "two cards or more"),
+        (lambda: bjsim.hand("", "T", "2"), "not one hand"),
         (lambda: bjsim.hand("", "T,T", "A", shoe="1,0,0,0,0,0,0,0,0,20"), "must have a natural"),
     ],
 )

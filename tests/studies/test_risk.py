@@ -9,7 +9,7 @@ from bjsim.betting.ruin import lifetime_ruin, ruin_within
 from bjsim.engine.kernel import trips
 from bjsim.engine.kernel.entries import walk_bankrolls
 from bjsim.engine.runner.batch import Batch
-from bjsim.player.systems import PROGRESSIONS
+from bjsim.player.systems import PROGRESSIONS, steps_of
 from bjsim.work.options import Play
 from bjsim.work.seating import read_play
 from tests.examples import figures
@@ -18,12 +18,12 @@ from tests.examples import figures
 def walk(nets, progression="flat", bankroll=100.0, table_max=math.inf, floor=-math.inf, ceiling=math.inf, stakes=1):
     """The bankroll after each of some rounds, at a base bet of 1."""
     marks = np.arange(len(nets) + 1)
-    bets = np.ones(1), np.zeros(1), np.ones(1, int), 0
-    terms = trips.Terms(
-        bankroll, len(nets), *bets, PROGRESSIONS.index(progression), 1.0, table_max, 1.0, floor, ceiling, marks
-    )
+    steps, following = steps_of(PROGRESSIONS[progression], (-1, 1), 0, min(table_max, 1e9), len(nets))
+    bets, system = (np.ones(1), np.zeros(1), np.ones(1, int), 0), (np.array(steps, float), np.array(following))
+    limits = 1.0, table_max, 1.0, floor, ceiling
+    terms = trips.Terms(bankroll, len(nets), *bets, *system, 1 * (np.arange(-99, 100) > 0), math.inf, *limits, marks)
     log = np.array([[[10 * net, 0, 0, 0, max(abs(min(net, 0)), 1) * stakes] for net in nets]], float)
-    records, samples = np.array([[bankroll, bankroll, 0, 0, 0, 1, 0]], float), np.full((1, len(marks)), bankroll)
+    records, samples = np.array([[bankroll] * 3 + [0] * 6], float), np.full((1, len(marks)), bankroll)
     assert walk_bankrolls(terms, 10, log, np.array([len(nets)], float), records, samples, 0) == 1
     return np.diff(samples[0]).tolist(), records[0]
 

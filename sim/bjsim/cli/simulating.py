@@ -31,11 +31,11 @@ def run(**typed: Any) -> None:
       bjsim run --rules vegas-strip --precision 0.001%
       bjsim run --count hi-lo --indices illustrious-18 --ramp 0:1,1:2,2:4,3:8,4:12
     """
-    work_and_save("run", typed, bjsim.simulate)
+    work_and_save("run", typed, lambda **rest: bjsim.simulate(**rest))  # which is imported once the painter is off
 
 
 @command()
-@click.argument("strategies", nargs=-1, required=True)
+@click.argument("strategies", metavar="STRATEGY [STRATEGY]", nargs=-1, required=True)
 @options.together(
     options.dealt_game, options.flags(Running, Play, Stakes, but=["strategy"], lists=_FOR_EACH), options.saving
 )

@@ -6,7 +6,7 @@ the full shoe, whatever has been dealt before: no play and no count looks at the
 
 import math
 import random
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import Any
 
@@ -20,7 +20,7 @@ from bjsim.rulebook.game import CardGame
 from bjsim.rulebook.pay_tables import ENDINGS, PayTable, ending_of, tabulate
 from bjsim.rulebook.rules import Rules, build_game, full_shoe, game_of
 from bjsim.rulebook.side_bets import SIDE_BETS, SideBet
-from bjsim.solver.dealer import dealer_sums
+from bjsim.solver.dealer import DealerSums, dealer_sums
 from bjsim.solver.hands import Floats, Integers, Pool, pool_of, with_sizes
 from bjsim.storage.cache import cached, source_digest
 
@@ -63,7 +63,7 @@ def line_chances(table: PayTable, rules: Rules, pool: Pool | None = None, decks:
     decks = decks or rules.decks
     given_values = _given_values(table, game, decks)  # [ending, values, line]
     cards = sum(size > 1 for size in table.shape[1:])
-    drawn = np.array([np.bincount(values, minlength=10) for values in _orders(cards)]).reshape(-1, 10)
+    drawn = _cards_drawn(cards)
     chance = pool.chance(with_sizes(drawn))[:, None]
     if table.shape[0] > 1:
         possible = chance[:, 0] > 0
@@ -106,8 +106,12 @@ def count_in_play(table: PayTable, rules: Rules, tags: list[int]) -> tuple[float
     return float(np.corrcoef(counts, evs)[0, 1]), float(np.mean(np.array(evs) > 0))
 
 
-def _orders(cards: int) -> Integers:
-    return np.array(list(product(range(10), repeat=cards)), int).reshape(10**cards, cards)
+@cache
+def _cards_drawn(cards: int) -> Integers:
+    """[order of so many values, value]: how many of it."""
+    orders = np.array(list(product(range(10), repeat=cards)), int).reshape(10**cards, cards)
+    drawn: Integers = (orders[..., None] == np.arange(10)).sum(1)
+    return drawn
 
 
 @lru_cache(maxsize=8)
@@ -130,7 +134,11 @@ def _given_values(table: PayTable, game: CardGame[Any], decks: float) -> Floats:
 
 def _endings(rules: Rules, pool: Pool, removed: Integers, counts_busts: bool) -> Floats:
     """[set, ending]."""
+    return _dealer(rules, counts_busts).outcomes(pool, removed)[..., 0]
+
+
+@lru_cache(maxsize=4)
+def _dealer(rules: Rules, counts_busts: bool) -> DealerSums:
     game = build_game(rules, 1, counts_busts).by_hand()
     assert game is not None
-    dealer = dealer_sums(game.dealers_turn(0), ending_of, ENDINGS, showings_for(Sight(face_up=0)))
-    return dealer.outcomes(pool, removed)[..., 0]
+    return dealer_sums(game.dealers_turn(0), ending_of, ENDINGS, showings_for(Sight(face_up=0)))

@@ -309,7 +309,7 @@ def _is_insurance(text: str) -> bool:
 
 def _is_typed_play(text: str) -> bool:
     found = _TYPED.fullmatch(text)
-    return bool(found and re.search(r"\d|^[atjqk][ ,-]?[atjqk]$|tens|aces", found[1]))
+    return bool(found and re.search(r"\d|\b[atjqk][ ,-]?[atjqk]$|tens|aces", found[1]))
 
 
 def _heading(text: str) -> str | None:
