@@ -16,7 +16,7 @@ from bjsim.display.page import shown
 from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike, expand, is_file
 from bjsim.storage.folder import CHECKPOINT, RESULT, write_files
-from bjsim.storage.formats import FORMAT_VERSION, Stamp, parse, up_to_date
+from bjsim.storage.formats import FORMAT_VERSION, Document, Stamp, parse, up_to_date
 from bjsim.storage.stored import DamagedError, from_json
 
 _KINDS: dict[str, type[Saved[Any]]] = {
@@ -35,12 +35,17 @@ def load(folder: PathLike) -> Any:
         raise InputError(f"Cannot read {path}: {error.strerror}. Name a folder that bjsim saved.") from None
     with _damage_named(path):
         stored = parse(content)
-        if (stamp := from_json(Stamp, stored)).format_version <= FORMAT_VERSION:
-            kind = _KINDS[stamp.kind]
-            result = kind(from_json(kind._content, up_to_date(stored)), stored=stored)
+        if from_json(Stamp, stored).format_version <= FORMAT_VERSION:
+            result = from_document(stored)
             shown(result)  # rules or words that make no sense show now
             return result
     raise InputError(f"{path} has a newer format than this release reads. Upgrade bjsim.")
+
+
+def from_document(stored: Document) -> Saved[Any]:
+    """From the content of a `result.json`."""
+    kind = _KINDS[stored["kind"]]
+    return kind(from_json(kind._content, up_to_date(stored)), stored=stored)
 
 
 def redraw(result: Saved[Any], folder: PathLike) -> list[str]:

@@ -20,8 +20,12 @@ from bjsim.storage.stored import Stored, to_json
 from bjsim.version import VERSION
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
     import pandas as pd
     from matplotlib.figure import Figure
+
+    from bjsim.helpers import Helper
 
 _PARTIAL = "Partial: stopped by Ctrl-C. These figures are for what was finished."
 
@@ -62,10 +66,14 @@ class Saved(Presented, Generic[Content]):
 
     def save(self, folder: PathLike) -> Path:
         """Write `result.json`, `report.html`, the CSV tables and the charts. An earlier result is never overwritten."""
+        return self._save(folder, None)
+
+    def _save(self, folder: PathLike, painter: Helper | None) -> Path:
+        painted = painter.ask(json.loads(json.dumps(self._document))) if painter else None
         claim = self._checkpoint
         claim = claim if claim and claim.folder.resolve() == expand(folder).resolve() else None
         path = claim.folder if claim else check_unused(folder)
-        write_files(path, {name: make() for name, make in files_of(self).items()}, claimed=claim is not None)
+        write_files(path, {name: make() for name, make in files_of(self, painted).items()}, claimed=claim is not None)
         if claim and not self.partial:
             claim.release()
             self._checkpoint = None
@@ -108,13 +116,17 @@ class Saved(Presented, Generic[Content]):
         """By file name."""
 
 
-def files_of(result: Saved[Any]) -> dict[str, Callable[[], bytes]]:
-    """How to make each of a result's files."""
-    from bjsim.display.plots.style import picture
-    from bjsim.display.report import report_html
+def files_of(result: Saved[Any], painted: Future[dict[str, bytes]] | None = None) -> dict[str, Callable[[], bytes]]:
+    """How to make each of a result's files. Any chart that is not `painted` elsewhere is drawn here."""
+    from bjsim.display.report import report_html, report_template
 
     def table(rows: Sequence[Stored | Document]) -> bytes:
         return records_as_csv(flat_rows(rows)).encode(errors="backslashreplace")
+
+    def draw(figure: Callable[[], Figure]) -> bytes:
+        from bjsim.display.plots.style import picture
+
+        return picture(figure)
 
     def report() -> bytes:
         drawn = {name: draw() for name, draw in pictures.items()}
@@ -124,15 +136,21 @@ def files_of(result: Saved[Any]) -> dict[str, Callable[[], bytes]]:
         )
         return text.encode(errors="backslashreplace")
 
-    pictures: dict[str, Callable[[], bytes]] = {
-        name: cache(partial(picture, draw)) for name, draw in result._figures().items()
-    }
+    more_files = result._more_files()
+    if painted:  # first what needs no charts, while those are drawn
+        more_files = {name: partial(bytes, make()) for name, make in more_files.items()}
+        report_template()
+    pictures: dict[str, Callable[[], bytes]]
+    if painted and not painted.exception():
+        pictures = {name: partial(bytes, content) for name, content in painted.result().items()}
+    else:
+        pictures = {name: cache(partial(draw, figure)) for name, figure in result._figures().items()}
     files: dict[str, Callable[[], bytes]] = {
         RESULT: lambda: (json.dumps(result._document, indent=1, allow_nan=False) + "\n").encode()
     }
     tables = {"summary": result._csv_rows()} | result._more_tables()
     files |= {f"{name}.csv": partial(table, rows) for name, rows in tables.items()}
-    return files | result._more_files() | pictures | {REPORT: report}
+    return files | more_files | pictures | {REPORT: report}
 
 
 def flat_rows(rows: Sequence[Stored | Document]) -> list[Document]:

@@ -122,13 +122,16 @@ class Scouting(Saved[Ranking]):
         return priced.game, {name: value for name, value in options.items() if value is not None}
 
     def _more_files(self) -> dict[str, Callable[[], bytes]]:
-        from bjsim.display.plots.style import picture
+        def card() -> bytes:
+            from bjsim.display.plots.style import picture
+
+            return picture(self.plot_card, ".pdf")
 
         best = self._record.tables[0]
         inputs, game = self._inputs(best), best.priced.game
         if inputs is None or not game.is_at_hand:
             return {}
-        files: dict[str, Callable[[], bytes]] = {"card.pdf": lambda: picture(self.plot_card, ".pdf")}
+        files: dict[str, Callable[[], bytes]] = {"card.pdf": card}
         if indices := play_of(game, best.priced.player, inputs).get("indices"):
             files["indices.csv"] = lambda: indices_as_csv(indices)
         return files

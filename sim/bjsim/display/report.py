@@ -1,11 +1,18 @@
 """`report.html`: one file that needs no network."""
 
+from __future__ import annotations
+
 import base64
 import shlex
+from functools import cache
 from importlib import resources
+from typing import TYPE_CHECKING
 
 from bjsim.display.page import Grid, Page
-from bjsim.display.plots.style import DOTS_AN_INCH
+from bjsim.display.plots.palette import DOTS_AN_INCH
+
+if TYPE_CHECKING:
+    from jinja2 import Template
 
 _KINDS = {
     "run": "Simulation",
@@ -39,27 +46,29 @@ def report_html(
     version: str,
 ) -> str:
     """Users' text is escaped wherever it goes."""
+    return report_template().render(
+        page=page,
+        kind=_KINDS[kind],
+        is_wide=_is_wide,
+        rules=rules,
+        more=more,
+        pictures={
+            _CAPTIONS[name]: (base64.b64encode(content).decode(), _inches(content))
+            for name, content in pictures.items()
+        },
+        command=shlex.join(["bjsim", *command]),
+        uses_files=any(word.endswith((".csv", ".xlsx", ".txt", ".tsv", ".md", ".py")) for word in command),
+        version=version,
+    )
+
+
+@cache
+def report_template() -> Template:
+    """Compiled."""
     import jinja2
 
-    template = resources.files("bjsim.display").joinpath("report.html").read_text(encoding="utf-8")
-    return (
-        jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-        .from_string(template)
-        .render(
-            page=page,
-            kind=_KINDS[kind],
-            is_wide=_is_wide,
-            rules=rules,
-            more=more,
-            pictures={
-                _CAPTIONS[name]: (base64.b64encode(content).decode(), _inches(content))
-                for name, content in pictures.items()
-            },
-            command=shlex.join(["bjsim", *command]),
-            uses_files=any(word.endswith((".csv", ".xlsx", ".txt", ".tsv", ".md", ".py")) for word in command),
-            version=version,
-        )
-    )
+    text = resources.files("bjsim.display").joinpath("report.html").read_text(encoding="utf-8")
+    return jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(text)
 
 
 def _is_wide(grid: Grid) -> bool:

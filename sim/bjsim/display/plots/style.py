@@ -18,7 +18,7 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
-from bjsim.display.plots.palette import FAINT, GREY, INK
+from bjsim.display.plots.palette import DOTS_AN_INCH, FAINT, GREY, INK
 
 Records: TypeAlias = list[dict[str, Any]]
 Arguments = ParamSpec("Arguments")
@@ -44,7 +44,7 @@ _STYLE: dict[Any, Any] = {
     "xtick.color": INK,
     "ytick.color": INK,
 }
-WIDTH, DOTS_AN_INCH = 8, 150
+WIDTH = 8  # inches
 _LETTER_WIDTH = 0.54  # of the font's size, on average
 _NOT_STYLE = ("backend", "backend_fallback", "interactive")
 

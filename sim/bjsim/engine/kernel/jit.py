@@ -1,8 +1,6 @@
 """Compiling with numba. As a program, it reads a function and an example of its arguments, and writes machine code."""
 
-import pickle
 import re
-import sys
 from collections.abc import Callable, Iterator
 from itertools import count
 from typing import Any, TypeVar, cast
@@ -11,6 +9,8 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
+
+from bjsim.helpers import serve
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -84,5 +84,4 @@ def _unpacked(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> An
 
 
 if __name__ == "__main__":
-    _make, _example = pickle.load(sys.stdin.buffer)
-    sys.stdout.buffer.write(b"\0code\0" + pickle.dumps(object_code(_make(), _example)))
+    serve(lambda asked: object_code(asked[0](), asked[1]))

@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import pickle
 import struct
 import sys
 import threading
@@ -60,17 +59,10 @@ class MachineCode:
 
     def _compiled(self, example: tuple[Any, ...]) -> tuple[str, bytes]:
         """In another process, which Ctrl-C can end: in this one, llvmlite's callbacks would swallow it."""
-        import subprocess
+        from bjsim.helpers import Helper
 
-        environment = {name: value for name, value in os.environ.items() if name != "NUMBA_DISABLE_JIT"}
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", "bjsim.engine.kernel.jit"],
-            input=pickle.dumps((self._make, example)),
-            capture_output=True,
-            env=environment | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            check=True,
-        )
-        compiled: tuple[str, bytes] = pickle.loads(done.stdout.partition(b"\0code\0")[2])
+        with Helper("bjsim.engine.kernel.jit", but=("NUMBA_DISABLE_JIT",)) as compiler:
+            compiled: tuple[str, bytes] = compiler.ask((self._make, example)).result()
         return compiled
 
 
