@@ -42,7 +42,7 @@ def _of_program(program: Program) -> Iterator[Bound]:
         yield "events", events, len(program.briefs)
         yield "kinds of hand", program.briefs % (1 << memory.PAID_SHIFT) >> memory.HAND_SHIFT, len(program.quick_of)
         yield "kinds of ending", facts[:, memory.ENDING_KIND], program.quick_of.shape[1]
-        yield "quick events", program.quick_of, program.quick_events + 1
+        yield "quick events", program.quick_of, min(program.quick_events + 1, len(program.quick_nets))
     yield "cells", program.events[:, memory.LEDGER_CELL], program.cells
     yield "events", events, min(len(program.events), len(facts), len(program.stakes) or memory.EVENTS)
     yield "quick events", events[events >= program.quick_from] - program.quick_from, program.quick_events

@@ -174,6 +174,7 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, told: bool
         events=events.rows,
         briefs=briefs,
         quick_of=quick_of,
+        quick_nets=np.append(np.int16(0), events.rows[events.quick_from :, at.PAYOFFS]),
         facts=events.facts,
         stakes=events.stakes,
         bonuses=events.bonuses,

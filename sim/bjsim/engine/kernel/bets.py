@@ -13,17 +13,24 @@ def book_rounds(
     program: Program, counting: Counting, lanes: Lanes, tally: Tally, totals: Array, first: int, ended: int
 ) -> None:
     """Book the listed lanes' rounds under the stance and the depth that they started at, and read the count again."""
-    wide, narrow, stances = lanes.wide, lanes.narrow, len(counting.bets)
-    for place in range(ended):
+    wide, narrow, stances, notes = lanes.wide, lanes.narrow, len(counting.bets), lanes.notes
+    for place in range(ended):  # the look-ups come first, as in `settle_all`
         lane = lanes.marked[unsigned(place)]
         stance, depth, net = narrow[at.STANCE, lane], narrow[at.ENDED_FROM, lane], net_in(wide[at.ENTRY, lane])
         slot = counting.net_slots[unsigned(program.most_net + net)]
-        if not counting.moves:
-            narrow[at.STANCE, lane] = _count(counting, lanes, lane)
-        totals[at.SHOE_BET, unsigned(first + lane)] += net * counting.bets[stance]
-        lanes.by_net[unsigned((depth * stances + stance) * at.USUAL_NETS + slot)] += np.uint32(1)
-        if slot == at.USUAL_NETS - 1:
-            _add_nets(program, tally, depth, stance, net, 1)
+        notes[unsigned(place)] = (depth * stances + stance) * at.USUAL_NETS + slot
+        lanes.next_stances[unsigned(place)] = stance if counting.moves else as_int(_count(counting, lanes, lane))
+        lanes.money[unsigned(place)] = net * counting.bets[stance]
+    for place in range(ended):
+        lane, row = lanes.marked[unsigned(place)], notes[unsigned(place)]
+        following, money = lanes.next_stances[unsigned(place)], lanes.money[unsigned(place)]
+        if row & at.USUAL_NETS - 1 == at.USUAL_NETS - 1:
+            _add_nets(
+                program, tally, narrow[at.ENDED_FROM, lane], narrow[at.STANCE, lane], net_in(wide[at.ENTRY, lane]), 1
+            )
+        lanes.by_net[unsigned(row)] += np.uint32(1)
+        totals[at.SHOE_BET, unsigned(first + lane)] += money
+        narrow[at.STANCE, lane] = following
     for place in range(ended if counting.moves else 0):
         lane = lanes.marked[unsigned(place)]
         count = _count_with_aces(counting, lanes, lane) if len(counting.divisions) else _count(counting, lanes, lane)

@@ -14,6 +14,7 @@ from bjsim.engine.kernel.memory import Array, Counting, Lanes, Program, Scoring,
 from bjsim.engine.kernel.vector import add_vector, append_marked, clear_vector, lowest_bit
 
 unsigned = np.uint64
+_NOT_PLAIN = 1 << 30  # added to a net
 
 
 @jit
@@ -151,36 +152,59 @@ def note_spills(program: Program, counting: Counting, lanes: Lanes) -> None:
 
 @jit
 def settle_all(
-    program: Program, counting: Counting, lanes: Lanes, tally: Tally, totals: Array, first: int, ended: int
-) -> None:
-    """Settle the first `ended` of the listed lanes. A spot with one plain hand is one increment, as a round is."""
-    narrow, briefs = lanes.narrow, program.briefs
+    program: Program,
+    counting: Counting,
+    lanes: Lanes,
+    tally: Tally,
+    totals: Array,
+    first: int,
+    ended: int,
+    backlog: int,
+) -> int:
+    """Settle the first `ended` of the listed lanes, and return the backlog's new length.
+
+    A spot with one plain hand is one entry in the backlog, as a round is. The first loop only looks up: a store to
+    an address that waits for those look-ups would hold up the next lane's.
+    """
+    narrow, briefs, most = lanes.narrow, program.briefs, len(program.starts) - 1
     for place in range(ended):
         lane = lanes.marked[unsigned(place)]
         event, stance = event_of(lanes, lane), narrow[at.STANCE, lane]
-        is_plain = not narrow[at.SPILLED, lane] and not (counting.sits_out and not counting.bets[stance])
-        ending, total, own_ending = program.facts[event, at.ENDING_KIND], 0, event
-        for back in range(counting.spots[stance]):
-            spot = counting.spots[stance] - 1 - back
-            opening, later = (
-                narrow[unsigned(at.FIRST_EVENT + spot), lane],
-                narrow[unsigned(at.SECOND_EVENT + spot), lane],
-            )
-            narrow[unsigned(at.FIRST_EVENT + spot), lane] = narrow[unsigned(at.SECOND_EVENT + spot), lane] = 0
-            brief = briefs[opening] + briefs[later] + briefs[own_ending] - (1 << at.PAID_SHIFT)
-            quick = 0
-            if is_plain and unsigned(brief) < unsigned(1 << at.PAID_SHIFT):
-                quick = program.quick_of[unsigned(brief >> at.HAND_SHIFT), ending]
-            if quick:
-                lanes.quick[unsigned((quick - 1) * program.cells + (brief & at.CELLS - 1))] += np.uint32(1)
-                total += program.events[unsigned(program.quick_from + quick - 1), at.PAYOFFS]
-            else:
-                for row in (unsigned(opening), unsigned(later), own_ending):
-                    add_row(lanes.ledgers, unsigned(spot * at.LANES + lane), program.events, row)
-                total += _settle(program, counting, lanes, tally, lane, spot, 0)
-            own_ending = unsigned(0)
-        narrow[at.OPENED, lane] = narrow[at.SPILLED, lane] = 0
+        is_plain = (narrow[at.SPILLED, lane] == 0) & ((not counting.sits_out) | (counting.bets[stance] != 0))
+        ending, last, total = program.facts[event, at.ENDING_KIND], counting.spots[stance] - 1, 0
+        for spot in range(at.MOST_SPOTS):
+            if spot < most:
+                brief = briefs[narrow[at.FIRST_EVENT + spot, lane]] + briefs[narrow[at.SECOND_EVENT + spot, lane]]
+                brief += briefs[event] * (spot == last) - (1 << at.PAID_SHIFT)
+                is_one_hand = unsigned(brief) < unsigned(1 << at.PAID_SHIFT)
+                quick = program.quick_of[unsigned((brief >> at.HAND_SHIFT) * is_one_hand), ending]
+                is_plain &= (quick != 0) | (spot > last)
+                total += program.quick_nets[quick]
+                slot = (quick - 1) * program.cells + (brief & at.CELLS - 1)
+                lanes.backlog[unsigned(backlog + place * most + spot)] = slot * (quick != 0)
+        lanes.notes[unsigned(place)] = total + _NOT_PLAIN * (not is_plain)
+    for place in range(ended):
+        lane, total = lanes.marked[unsigned(place)], lanes.notes[unsigned(place)]
+        if total > _NOT_PLAIN // 2:
+            total = _settle_each(program, counting, lanes, tally, lane)
+            for spot in range(most):
+                lanes.backlog[unsigned(backlog + place * most + spot)] = 0
         _close_round(program, lanes, tally, totals, first, lane, total)
+    return backlog + ended * most
+
+
+@jit
+def _settle_each(program: Program, counting: Counting, lanes: Lanes, tally: Tally, lane: int) -> int:
+    """Every spot through its ledger."""
+    narrow, spots, total = lanes.narrow, counting.spots[lanes.narrow[at.STANCE, lane]], 0
+    add_row(lanes.ledgers, unsigned((spots - 1) * at.LANES + lane), program.events, event_of(lanes, lane))
+    for spot in range(spots):
+        for held in (at.FIRST_EVENT, at.SECOND_EVENT):
+            add_row(
+                lanes.ledgers, unsigned(spot * at.LANES + lane), program.events, unsigned(narrow[held + spot, lane])
+            )
+        total += _settle(program, counting, lanes, tally, lane, spot, 0)
+    return total
 
 
 @jit

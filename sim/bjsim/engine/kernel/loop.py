@@ -92,7 +92,8 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
                     stages.mark_ended((wide, narrow, marks, step))
                     ended = list_marked(lanes, at.OTHER_MARKS)
                     if program.all_in_ledgers:
-                        ledger.settle_all(program, counting, lanes, tally, totals, first, ended)
+                        waiting = ledger.settle_all(program, counting, lanes, tally, totals, first, ended, backlog)
+                        stages.release_events((wide, narrow))
                     if reads_cards:
                         faces.book_rounds(program, counting, sides, lanes, tally, log, totals, first, ended, step)
                     if counting.on and scoring.on:
@@ -103,7 +104,7 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
                 # Stop the lanes that are done, and see whether any is left.
                 if step >= quota_from and not 0 < cut <= quota_from:  # else the cut card stops every lane first
                     stages.retire((wide, narrow, program.idle))
-                if max(waiting - backlog, ended) < _FEW and (step >= quota_from or step >= cut > 0):
+                if (ended or waiting - backlog) < _FEW and (step >= quota_from or step >= cut > 0):
                     stages.mark_playing((wide, marks, program.idle))
                     over = not list_marked(lanes, at.OTHER_MARKS)
                 backlog = waiting

@@ -86,6 +86,7 @@ class Program(NamedTuple):
     events: Array  # [event, LEDGER_WIDTH]
     briefs: Array  # [event], with several spots
     quick_of: Array  # [kind of hand, kind of ending]: 1 + the quick event that they make, or 0 for none
+    quick_nets: Array  # [that number]
     facts: Array  # [event, column]
     stakes: Array  # [event]: the player's own money in it, in bets; empty unless a bankroll is followed
     bonuses: Array  # [4 * bonus + suit, LEDGER_WIDTH]: what a hand gains by being all of that suit
@@ -220,6 +221,8 @@ class Lanes(NamedTuple):
     marks: Array
     marked: Array  # the numbers of some marked lanes
     notes: Array  # [place in `marked`]: what one loop has looked up for the next
+    next_stances: Array  # likewise
+    money: Array
     backlog: Array  # slots
     quick: Array  # [slot]: how many rounds; a slot is a quick event and a cell
     ledgers: Array  # [spot * LANES + lane, LEDGER_WIDTH]
@@ -244,7 +247,9 @@ class Lanes(NamedTuple):
             marks=np.zeros((3, LANES // 64), np.uint64),
             marked=np.zeros(LANES + 8, np.uint16),
             notes=np.zeros(LANES, np.int64),
-            backlog=np.zeros(BACKLOG + LANES + 8, np.uint16),
+            next_stances=np.zeros(LANES, np.uint16),
+            money=np.zeros(LANES),
+            backlog=np.zeros(BACKLOG + MOST_SPOTS * LANES + 8, np.uint16),
             quick=np.zeros(program.quick_events * program.cells + 1, np.uint32),
             ledgers=aligned(((len(program.starts) - 1) * LANES, program.events.shape[1]), np.int16),
             trail=aligned((1 << program.longest.bit_length(), LANES), np.uint32),

@@ -269,6 +269,14 @@ def hold_events(wide: Block, narrow: Block, marks: Block, later_from: Vector) ->
     marks.mark(at.OTHER_MARKS, spills)
 
 
+@partial(stage, width=32)
+def release_events(wide: Block, narrow: Block) -> None:
+    """Empty the lanes whose round has been settled."""
+    ended = wide[at.ENTRY] < 0
+    for row in range(at.OPENED, at.SECOND_EVENT + at.MOST_SPOTS):
+        narrow[row] = ended.choose(0, narrow[row])
+
+
 @stage
 def retire(wide: Block, narrow: Block, idle: Vector) -> None:
     """Stop the lanes that have played their quota of rounds."""
