@@ -39,7 +39,7 @@ class KernelShoe(Shoe):
         return self.dealt[-1]
 
 
-def _mix(bits):
+def mix(bits):
     """splitmix64's finish."""
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         bits = (bits % 2**64 ^ bits % 2**64 >> shift) * factor % 2**64
@@ -54,10 +54,10 @@ class Person:
     def __init__(self, seating, table, key, shoe):
         self.seating, self.table, self.draws, self.slips = seating, table, Sums(), 0
         self.player = Player(seating.rules, seating.chart, seating.indices)
-        self.key = _mix(_mix(int(key[0]) + shoe * self.GOLDEN) ^ int(key[1]))
+        self.key = mix(mix(int(key[0]) + shoe * self.GOLDEN) ^ int(key[1]))
 
     def misses(self, card):
-        bits = (_mix(~self.key) + card.step * 0x9E3779B9) % 2**32
+        bits = (mix(~self.key) + card.step * 0x9E3779B9) % 2**32
         for shift, factor in ((16, 0x7FEB352D), (15, 0x846CA68B)):
             bits = (bits ^ bits >> shift) * factor % 2**32
         return (bits ^ bits >> 16) >> 1 < round(self.seating.miscount * 2**31)
@@ -86,7 +86,7 @@ class Person:
         step, left = len(self.table._shoe.dealt) - 1, 1
         for wrong, chance in errors.instead_of(intended, question) if errors else ():
             self.draws[step] += 1
-            if _mix(self.key + (self.draws[step] << 32 | step) * self.GOLDEN) >> 33 < round(chance / left * 2**31):
+            if mix(self.key + (self.draws[step] << 32 | step) * self.GOLDEN) >> 33 < round(chance / left * 2**31):
                 self.slips += 1
                 return wrong
             left -= chance

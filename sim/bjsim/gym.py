@@ -1,34 +1,46 @@
-"""A Gymnasium environment: `gymnasium.make("bjsim.gym:bjsim/Blackjack-v0", rules="h17,ls")`."""
+"""Gymnasium environments.
 
+One table is `gymnasium.make("bjsim.gym:bjsim/Blackjack-v0", rules="h17,ls")`, and many are
+`gymnasium.make_vec("bjsim.gym:bjsim/BlackjackVector-v0", 4096, rules="h17,ls")`.
+"""
+
+from functools import lru_cache
+from operator import attrgetter
 from typing import Any, ClassVar
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
 
-from bjsim.player.counts import CountLike
-from bjsim.player.functions import MOST_COUNT, ace_high
-from bjsim.player.policies import MOVES, SITUATIONS, Observation
-from bjsim.rulebook.columns import BY_TOTAL, Sight
+from bjsim.engine.kernel import learning
+from bjsim.errors import InputError
+from bjsim.inputs.numbers import whole
+from bjsim.player.counts import CardCounter, CountLike
+from bjsim.player.functions import MOST_COUNT
+from bjsim.player.observing import MOVES, OVER, SITUATIONS, fallback, observed, shown_at_the_end
+from bjsim.rulebook.cards import hand_of
 from bjsim.rulebook.events import Action
-from bjsim.rulebook.rules import RulesLike, game_of, with_overrides
-from bjsim.table.table import Table, question_at, read_action
-from bjsim.table.view import Happening
-from bjsim.training.coach import Coach
+from bjsim.rulebook.rules import Rules, RulesLike, full_shoe, game_of, is_endless, with_overrides
+from bjsim.rulebook.words import FINE
+from bjsim.table.bare import BareRound
+from bjsim.table.table import Table
 
-_MOST_TOTAL = 33
+_MOST_TOTAL, MOST_TABLES = 33, 10**6
+_value = attrgetter("value")
 
 
 class BlackjackEnv(gymnasium.Env[tuple[int, ...], int]):
-    """An episode is one round at a `Table`, for one bet; the reward, on its last step, is the net.
+    """An episode is one round from a real shoe, for one bet; the reward, on its last step, is the net.
 
     Actions are 0 stand, 1 hit, 2 double, 3 split, 4 surrender or rescue, 5 insure and 6 decline, and
     `info["action_mask"]` has a 1 for each legal one. An illegal action is played as a stand, or as declining
     an offer, and sets `info["illegal"]`.
 
     An observation is (total, upcard, soft, pair, cards, situation), and with a `count` the true count follows.
-    A situation is 0 for an ordinary hand, 1 free, 2 doubled, 3 free and doubled, 4 an offer of surrender,
-    5 another offer, and 6 a round that is over. A round with no decision starts in 6, and takes one step.
+    An ace is 11. A situation is 0 for an ordinary hand, 1 free, 2 doubled, 3 free and doubled, 4 an offer of
+    surrender, 5 another offer, and 6 a round that is over. A round with no decision starts in 6, and takes one step.
     """
 
     metadata: ClassVar[dict[str, Any]] = {"render_modes": ["ansi"], "render_fps": 4}  # type: ignore[misc]
@@ -42,83 +54,174 @@ class BlackjackEnv(gymnasium.Env[tuple[int, ...], int]):
         start: int | None = None,
         **overrides: Any,
     ) -> None:
-        """`overrides` are `game`, `decks` and `penetration`."""
-        self.rules, self.render_mode, self._count = with_overrides(rules, **overrides), render_mode, count
-        self._start = start
-        self._game = game_of(self.rules)
-        self._story: list[Happening]
-        self._sit_down(0)
-        self._is_seeded = False
-        sizes = (_MOST_TOTAL + 1, max(11, *self._game.starting_columns.numbers) + 1, 2, 12, self._game.most_cards + 1)
-        parts: list[Any] = [spaces.Discrete(size) for size in (*sizes, len(SITUATIONS))]
-        if count is not None:
-            parts.append(spaces.Discrete(2 * MOST_COUNT + 1, start=-MOST_COUNT))
-        self.observation_space = spaces.Tuple(parts)
+        """`overrides` are `game`, `decks`, `penetration` and `hole_card`."""
+        self.rules, self.render_mode = with_overrides(rules, **overrides), render_mode
+        self._game, self._counter = game_of(self.rules), _counter(self.rules, count, start)
+        self._most_cards, self._table = self._game.most_cards, Table(self.rules, 0)
+        self._round: BareRound | None = None
+        self._is_paid = True
+        self.observation_space = _observation_space(self.rules, count is not None)
         self.action_space = spaces.Discrete(len(MOVES))  # type: ignore[assignment]
+
+    @property
+    def table(self) -> Table:
+        """The table as it stands, to look at or to ask for a hint. Moves are made by `step`."""
+        self._table._round = self._round.told()[0] if self._round else None
+        return self._table
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[tuple[int, ...], dict[str, Any]]:
         """Deal the next round. A seed starts a new shoe; a round that was left unfinished is stood on."""
         super().reset(seed=seed)
-        if seed is not None or not self._is_seeded:
-            self._sit_down(int(self.np_random.integers(2**62)))
-            self._is_seeded = True
-        while self.table.in_round:
-            self.table.act(self._fallback())
-        self._story, self._is_paid = self.table.deal(), False
-        return self._observation(), {"action_mask": self.action_masks()}
+        if seed is not None or self._round is None:
+            self._table, self._round = Table(self.rules, int(self.np_random.integers(2**62))), None
+        while self._round and self._round.question:
+            self._round.act(fallback(self._round.question.actions))
+        self._round, self._is_paid = BareRound(self._game, self._table._shoe), False
+        return self._observation(self._round), {"action_mask": self.action_masks()}
 
     def step(self, action: int) -> tuple[tuple[int, ...], float, bool, bool, dict[str, Any]]:
-        if self._is_paid:
+        if self._is_paid or (playing := self._round) is None:
             raise gymnasium.error.ResetNeeded("The round is over. Call reset() to deal the next.")
-        is_legal = 0 <= action < len(MOVES) and bool(self.action_masks()[action])
-        if self.table.in_round:
-            self._story += self.table.act(MOVES[action] if is_legal else self._fallback())
-        self._is_paid = not self.table.in_round
+        legal = playing.question.actions if playing.question else (Action.STAND,)
+        is_legal = bool(0 <= action < len(MOVES)) and MOVES[action] in legal
+        if playing.question:
+            playing.act(MOVES[action] if is_legal else fallback(legal))
+        self._is_paid = playing.question is None
         info = {"action_mask": self.action_masks(), "illegal": not is_legal}
-        return self._observation(), float(self.table.net or 0), self._is_paid, False, info
+        return self._observation(playing), playing.net, self._is_paid, False, info
 
     def action_masks(self) -> Any:
         """1 for each legal action."""
-        legal = set(map(read_action, self.table.legal_actions)) or {Action.STAND}
-        return np.array([move in legal for move in MOVES], np.int8)
+        return _mask(self._round.question.actions if self._round and self._round.question else (Action.STAND,)).copy()
 
     def render(self) -> Any:
-        return "\n".join(map(str, self._story)) if self.render_mode else None
+        return "\n".join(map(str, self._round.told()[1] if self._round else ())) if self.render_mode else None
 
-    def _sit_down(self, seed: int) -> None:
-        self.table = Table(self.rules, seed)
-        self._coach = Coach(self.table, self._count, start=self._start)
-        self._story = []
-        self._is_paid = True
+    def _observation(self, playing: BareRound) -> tuple[int, ...]:
+        if playing.question:
+            seen = tuple(observed(playing.question, self._most_cards))
+        else:  # the last hand, against what showed of the dealer's during the play
+            hand, dealt = hand_of(map(_value, playing.hand)), [*map(_value, playing.dealer), 0]
+            total, column = self._game.total(hand), shown_at_the_end(self._game, *dealt[:2]) or sum(dealt)
+            seen = total, column, int(hand.hard < total <= 21), 0, min(hand.cards, self._most_cards), OVER
+        if (counter := self._counter) is None:
+            return seen
+        unseen = bytes(map(_value, self._table._shoe.remaining + playing.face_down))
+        gone = [cards - unseen.count(value) for value, cards in enumerate(full_shoe(self.rules), 1)]
+        return *seen, min(max(counter.reading(counter.running(gone), len(unseen)), -MOST_COUNT), MOST_COUNT)
 
-    def _fallback(self) -> Action:
-        return Action.DECLINE if Action.DECLINE in self.table.legal_actions else Action.STAND
 
-    def _observation(self) -> tuple[int, ...]:
-        seen = self._decision() if self.table.in_round else self._ending()
-        if self._count is None:
-            return tuple(seen)
-        return (*seen, min(max(self._coach.counts()[1], -MOST_COUNT), MOST_COUNT))
+class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
+    """`num_envs` such tables, each with a shoe of its own, stepped by compiled code.
 
-    def _decision(self) -> Observation:
-        hand, upcard, actions, may_split, situation = question_at(self.table)
-        if Action.DECLINE in actions:
-            situation = "surrender offer" if Action.SURRENDER in actions else "other offer"
-        pair, cards = ace_high(hand.pair) if may_split else 0, min(hand.cards, self._game.most_cards)
-        return Observation(hand.total, ace_high(upcard), int(hand.soft), pair, cards, SITUATIONS.index(situation))
+    An observation is a tuple of arrays. A table whose round has ended deals the next at the following step,
+    whatever its action. A seed deals other cards here than at a single table.
+    """
 
-    def _ending(self) -> Observation:
-        """The last hand, against what showed of the dealer's during the play."""
-        last, dealt = self.table.hands[-1], [card.value for card in self.table.dealer.cards if card]
-        upcard = ace_high(dealt[0])
-        if self._game.columns == BY_TOTAL:
-            upcard = sum(dealt)
-        elif (face_up := self._game.by_hand().sight.face_up) != 1:  # type: ignore[union-attr]
-            upcard = Sight(face_up).shown(*dealt[:2])
-        cards = min(len(last.cards), self._game.most_cards)
-        return Observation(last.total, upcard, int(last.soft), 0, cards, SITUATIONS.index("over"))
+    metadata: ClassVar[dict[str, Any]] = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}  # type: ignore[misc]
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        rules: RulesLike = "",
+        count: CountLike | None = None,
+        *,
+        start: int | None = None,
+        **overrides: Any,
+    ) -> None:
+        from bjsim.engine.compiler.open_moves import open_rounds
+
+        self.num_envs, self.rules = (
+            whole(num_envs, "The number of tables", 1, MOST_TABLES),
+            with_overrides(rules, **overrides),
+        )
+        self._rounds = open_rounds(self.rules, _counter(self.rules, count, start))
+        self._seats: learning.Seats | None = None
+        self.single_observation_space = _observation_space(self.rules, count is not None)
+        self.single_action_space = spaces.Discrete(len(MOVES))
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        """Deal a round at every table, or at those of `options["reset_mask"]`. A seed starts new shoes there."""
+        super().reset(seed=seed)
+        wanted = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs)), bool)
+        if wanted.shape != (self.num_envs,) or (self._seats is None and not wanted.all()):
+            raise InputError(f"A reset_mask has {self.num_envs} flags, and comes after one reset of every table.")
+        if self._seats is None:
+            self._seats = self._new_seats()
+        elif seed is not None:
+            for old, new in zip(self._seats, self._new_seats(), strict=True):
+                old[wanted] = new[wanted]
+        found = self._step(np.where(wanted, learning.RESET, learning.SKIP))
+        return tuple(found.observations), {"action_mask": found.masks, "_action_mask": np.ones(self.num_envs, bool)}
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        moves = np.asarray(actions)
+        if moves.shape != (self.num_envs,) or moves.dtype.kind not in "iub":
+            raise InputError(f"The actions are {self.num_envs} whole numbers, one for each table.")
+        found = self._step(np.where((moves >= 0) & (moves < len(MOVES)), moves, learning.NO_MOVE))
+        every = np.ones(self.num_envs, bool)
+        info = {
+            "action_mask": found.masks,
+            "_action_mask": every,
+            "illegal": found.illegal.view(bool),
+            "_illegal": every,
+        }
+        return tuple(found.observations), found.nets / FINE, found.ended.view(bool), ~every, info
+
+    def action_masks(self) -> Any:
+        """[table, action]: 1 for each legal one."""
+        return self._step(np.full(self.num_envs, learning.SKIP)).masks
+
+    def _new_seats(self) -> learning.Seats:
+        tables, decks = self.num_envs, 1 if is_endless(self.rules) else int(self.rules.decks)
+        shoes = np.tile(np.arange(len(self._rounds.values), dtype=np.uint8), (tables, decks))
+        numbers = np.zeros((tables, learning.WAITING + learning.MOST_WAITING + 1), np.int32)
+        numbers[:, learning.LAST] = shoes.shape[1]
+        ledgers = np.zeros((tables, self._rounds.payoffs.shape[1]), np.int64)
+        return learning.Seats(numbers, shoes, ledgers, self.np_random.integers(2**64, size=tables, dtype=np.uint64))
+
+    def _step(self, moves: Any) -> learning.Outcomes:
+        from bjsim.engine.kernel.entries import step_tables
+
+        if self._seats is None:
+            raise gymnasium.error.ResetNeeded("Call reset() to deal the first round.")
+        tables, fields = self.num_envs, len(self.single_observation_space)  # type: ignore[arg-type]
+        found = learning.Outcomes(
+            observations=np.empty((fields, tables), np.int64),
+            masks=np.empty((tables, len(MOVES)), np.int8),
+            nets=np.zeros(tables, np.int64),
+            ended=np.zeros(tables, np.uint8),
+            illegal=np.zeros(tables, np.uint8),
+        )
+        step_tables(self._rounds, self._seats, moves.astype(np.int64), found)
+        return found
+
+
+def _counter(rules: Rules, count: CountLike | None, start: int | None) -> CardCounter | None:
+    if count is None and start is not None:
+        raise InputError("A start goes by a count. Add one, such as ko.")
+    return None if count is None else CardCounter.at(rules, count, start=start)
+
+
+def _observation_space(rules: Rules, counts: bool) -> Any:
+    game = game_of(rules)
+    columns = max(11, *game.starting_columns.numbers, *game.columns.numbers)
+    sizes = _MOST_TOTAL + 1, columns + 1, 2, 12, game.most_cards + 1, len(SITUATIONS)
+    return spaces.Tuple(
+        [*map(spaces.Discrete, sizes), *[spaces.Discrete(2 * MOST_COUNT + 1, start=-MOST_COUNT)] * counts]
+    )
+
+
+@lru_cache
+def _mask(legal: tuple[Action, ...]) -> Any:
+    return np.array([move in legal for move in MOVES], np.int8)
 
 
 gymnasium.register("bjsim/Blackjack-v0", entry_point="bjsim.gym:BlackjackEnv")
+gymnasium.register(
+    "bjsim/BlackjackVector-v0", entry_point="bjsim.gym:BlackjackEnv", vector_entry_point="bjsim.gym:BlackjackVectorEnv"
+)

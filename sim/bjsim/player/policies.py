@@ -3,33 +3,20 @@
 from collections.abc import Mapping
 from itertools import combinations_with_replacement
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 from bjsim.errors import InputError
 from bjsim.player.codes import read_code
 from bjsim.player.functions import HandInPlay, ace_high
 from bjsim.player.labels import ANY_INSURANCE, EXACT, INSURANCE, PAIR, WAGERS, Label, Rows, hand_for, total_label
+from bjsim.player.observing import MOVES, SITUATIONS, Observation
 from bjsim.player.reading.labels import read_label, read_upcard
 from bjsim.rulebook.cards import ACE, VALUES, hand_of
 from bjsim.rulebook.columns import Columns
 from bjsim.rulebook.events import Action
 
-# By their numbers. The first two are those of Gymnasium's own blackjack.
-MOVES = (Action.STAND, Action.HIT, Action.DOUBLE, Action.SPLIT, Action.SURRENDER, Action.INSURE, Action.DECLINE)
-SITUATIONS = (*WAGERS, "surrender offer", "other offer", "over")
-_SURRENDER_OFFER, _OTHER_OFFER = 4, 5
+_SURRENDER_OFFER, _OTHER_OFFER = map(SITUATIONS.index, ("surrender offer", "other offer"))
 _FIX = 'Use keys like ("hard 16", "T"), (16, 10, soft) or an observation, and moves like "hit" or 1.'
-
-
-class Observation(NamedTuple):
-    """What a learner sees. A shorter key leaves out the last fields."""
-
-    total: int
-    upcard: int  # an ace is 11
-    soft: int = 0
-    pair: int = 0  # the paired card, if it may be split
-    cards: int = 0  # how many, as far as the rules care
-    situation: int = 0  # a place in SITUATIONS
 
 
 class Policy:

@@ -128,7 +128,7 @@ class Round:
         for event in events:
             if isinstance(event, Finished):
                 self.hands[self.active] = self.hands[self.active]._replace(verdict=event.verdict)
-                self._finished.append(_by_suit(event, self.hands[self.active]))
+                self._finished.append(by_suit(event, [card for card in self.hands[self.active].cards if card]))
             elif isinstance(event, Insured) and event.seat >= self._others:
                 self._insured.append(event)
             elif isinstance(event, Split):
@@ -187,8 +187,8 @@ class Round:
         return ", ".join(names).capitalize() or "Player"
 
 
-def _by_suit(finished: Finished, holding: Holding) -> Finished:
-    cards = [card for card in holding.cards if card]
+def by_suit(finished: Finished, cards: list[Card]) -> Finished:
+    """With the best pay that these cards' suits earn."""
     best = next((one for one in finished.suited if in_one_suit(cards, one.suit)), None)
     return finished._replace(payoffs=best.payoffs, bonus=best.bonus) if best else finished
 

@@ -17,7 +17,7 @@ class Shoe:
         self._discards: list[Card] = []
         self._on_table: list[Card] = []
         self._ran_dry = False
-        self.remaining = list(self._pack)
+        self._is_endless, self.remaining = is_endless(rules), list(self._pack)
 
     def restock(self) -> str:
         """If the shoe is dry, fill it and say with what."""
@@ -29,7 +29,7 @@ class Shoe:
 
     def draw(self) -> Card:
         place = self._pick()
-        if is_endless(self._rules):
+        if self._is_endless:
             return self.remaining[place]
         self._on_table.append(self.remaining.pop(place))
         return self._on_table[-1]

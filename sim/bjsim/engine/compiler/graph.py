@@ -1,6 +1,6 @@
 """Every state that a game can reach when its seats follow their charts, as arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -43,14 +43,14 @@ class Graph(NamedTuple):
         return most
 
 
-def walk(games: Sequence[Game[Any]], seating: Seating) -> Graph:
+def walk(games: Sequence[Game[Any]], seating: Seating, walker: Callable[..., Walk] = Walk) -> Graph:
     """Other players sit first, and the player has the remaining seats. The games differ in how many those are."""
     ranks, catalogue = len(games[0].deck), Catalogue()
     nodes = [Node(Kind.END), Node(Kind.FACE_UP)]
     edges, roots = [(END, 0)] * ranks + [(IDLE, 0)] * ranks, []
     for game in games:
         roots.append(len(nodes))
-        Walk(game, seating, catalogue, first_node=len(nodes)).extend(nodes, edges)
+        walker(game, seating, catalogue, first_node=len(nodes)).extend(nodes, edges)
     targets, records = (
         np.fromiter(chain.from_iterable(edges), np.int64).reshape(len(nodes), ranks, 2).transpose(2, 0, 1)
     )

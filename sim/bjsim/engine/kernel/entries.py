@@ -19,10 +19,17 @@ def _walking() -> Callable[..., int]:
     return walk_bankrolls
 
 
+def _stepping() -> Callable[..., int]:
+    from bjsim.engine.kernel.episodes import step_tables
+
+    return step_tables
+
+
 _PLAIN = MachineCode("plain dealing", partial(_dealing, False, False))
 _BY_ROUND = MachineCode("dealing by rounds", partial(_dealing, True, False))
 _BY_CARD = MachineCode("dealing by cards", partial(_dealing, True, True))
 walk_bankrolls = MachineCode("walking bankrolls", _walking)
+step_tables = MachineCode("stepping tables", _stepping)
 
 
 def kernel_for(program: Program, counting: Counting, scoring: Scoring, sides: Sides, log: Log) -> MachineCode:

@@ -1,0 +1,100 @@
+"""A game whose moves come from outside, for the vector environment."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from bjsim.engine.compiler.graph import walk
+from bjsim.engine.compiler.records import Record
+from bjsim.engine.compiler.walk import DEALERS_CARD, OWN_CARD, Edge, Kind, Node, Walk
+from bjsim.engine.kernel import learning as at
+from bjsim.engine.kernel.learning import Rounds
+from bjsim.engine.seating import Seating
+from bjsim.player.chart import Strategy
+from bjsim.player.counts import CardCounter
+from bjsim.player.functions import MOST_COUNT
+from bjsim.player.observing import MOVES, OVER, Observation, fallback, observed, shown_at_the_end
+from bjsim.rulebook.cards import SUITS, Hand
+from bjsim.rulebook.events import Action, Question
+from bjsim.rulebook.rules import Rules, any_shoe, full_shoe, game_of, is_endless, off_the_top
+from bjsim.storage.cache import cached_for
+
+_KINDS = {Kind.FACE_DOWN: at.FACE_DOWN, Kind.REVEAL: at.REVEAL, Kind.BRANCH: at.DECISION}
+_WORST_TOTAL = 45
+
+Asked = tuple[Observation, tuple[bool, ...]]
+
+
+class _EveryMove(Walk):
+    """A decision's threshold is its place among the `asked`."""
+
+    def __init__(self, asked: dict[Asked, int], *arguments: Any, **keywords: Any) -> None:
+        self._known = asked
+        super().__init__(*arguments, **keywords)
+
+    def _cards_counted(self) -> int:
+        return int(self._game.most_cards)
+
+    def _answer_to(self, question: Question, is_own: bool) -> Any:
+        return question
+
+    def _choice(self, make: Callable[[Action], Edge], answer: Any, is_own: bool, kind: Kind = Kind.BRANCH) -> Edge:
+        return make(answer.actions[0]) if len(answer.actions) == 1 else self._new_node(self._open, make, answer)
+
+    def _open(self, make: Callable[[Action], Edge], question: Question) -> tuple[Node, list[Edge]]:
+        asked = observed(question, self._game.most_cards), tuple(move in question.actions for move in MOVES)
+        moves = [move if move in question.actions else fallback(question.actions) for move in MOVES]
+        moves += [fallback(question.actions)] * (len(self._game.deck) - len(moves))
+        return Node(Kind.BRANCH, self._known.setdefault(asked, len(self._known))), [*map(make, moves)]
+
+
+def open_rounds(rules: Rules, counter: CardCounter | None) -> Rounds:
+    """The stepper's tables."""
+    game, same = game_of(rules), off_the_top(rules) if game_of(rules).suits_matter else any_shoe(rules)
+    by_hand, values = game.by_hand(), range(len(game.deck) + 1)
+    hands = [[Hand(hard, has_ace and hard <= 11) for has_ace in (False, True)] for hard in range(_WORST_TOTAL)]
+    unseen = range(sum(full_shoe(rules)) + 3 if counter else 0)
+    return Rounds(
+        **cached_for(same, "open moves", lambda: _walked(same)),
+        totals=np.array([[game.total(hand) for hand in both] for both in hands]),
+        columns=np.array([[shown_at_the_end(game, first, second) for second in values] for first in values]),
+        values=np.array([card.value for card in game.pack()]),
+        suits=np.array([1 << SUITS.find(card.suit) if card.suit else 0 for card in game.pack()]),
+        tags=np.array([0, *counter.tags] if counter else [0] * len(values)),
+        divisions=np.array([counter.division(cards) for cards in unseen if counter], np.int64).reshape(-1, 4),
+        first_count=counter.start if counter else 0,
+        most_count=MOST_COUNT,
+        most_cards=game.most_cards,
+        cut=rules.cut or 0,
+        endless=is_endless(rules),
+        hides_upcard=bool(by_hand and not by_hand.sight.face_up),
+        split=MOVES.index(Action.SPLIT),
+    )
+
+
+def _walked(rules: Rules) -> dict[str, Any]:
+    game = game_of(rules)
+    asked: dict[Asked, int] = {(Observation(0, 0, situation=OVER), tuple(move is Action.STAND for move in MOVES)): 0}
+    graph = walk([game], Seating(rules, Strategy({}, game.columns, ""), told=True), partial(_EveryMove, asked))
+    records, nothing = graph.catalogue.all, (0,) * len(game.outcomes)
+    bonuses = list(dict.fromkeys([(), *(record.bonus for record in records)]))
+
+    def facts(record: Record) -> tuple[int, ...]:
+        owner = {OWN_CARD: at.PLAYER, DEALERS_CARD: at.DEALER}.get(record.story[:1], at.NOBODY)
+        finishes = record.hands if record.payoffs or record.ending else -1
+        return owner, finishes, record.ending.outcome if record.ending else -1, bonuses.index(record.bonus)
+
+    return {
+        "kinds": np.array([_KINDS.get(kind, at.FACE_UP) for kind in Kind], np.int8)[graph.kinds],
+        "asks": graph.thresholds.astype(np.int32),
+        "targets": graph.targets.astype(np.int32),
+        "records": graph.records.astype(np.int32),
+        "facts": np.array([*map(facts, records)], np.int32),
+        "payoffs": np.array([record.payoffs or nothing for record in records], np.int32),
+        "bonuses": np.array([by_suit or [nothing] * len(SUITS) for by_suit in bonuses], np.int32),
+        "observations": np.array([observation for observation, _ in asked], np.int64),
+        "masks": np.array([mask for _, mask in asked], np.int8),
+        "root": int(graph.roots[0]),
+    }

@@ -1,0 +1,153 @@
+"""Steps many tables at once, each with a real shoe and moves from outside."""
+
+import numpy as np
+
+from bjsim.engine.kernel import learning as at
+from bjsim.engine.kernel.faces import GOLDEN, mix
+from bjsim.engine.kernel.jit import jit
+from bjsim.engine.kernel.learning import Outcomes, Rounds, Seats
+from bjsim.engine.kernel.ledger import as_int, unsigned
+from bjsim.engine.kernel.memory import Array
+
+
+def step_tables(rounds: Rounds, seats: Seats, moves: Array, found: Outcomes) -> int:
+    """A table whose round was paid at the last step deals the next, whatever its move."""
+    for table in range(len(moves)):
+        own, move = seats.numbers[table], moves[table]
+        deals = move == at.RESET or (move != at.SKIP and own[at.IS_PAID])
+        if move >= 0 and not deals:
+            found.illegal[table] = move == at.NO_MOVE or not rounds.masks[rounds.asks[own[at.NODE]], move]
+        if move != at.SKIP:
+            _play(rounds, seats, table, at.NO_MOVE if deals else move, deals)
+            own[at.IS_PAID] = found.ended[table] = not deals and not own[at.NODE]
+        if found.ended[table]:
+            found.nets[table] = seats.ledgers[table, 0]
+        _observe(rounds, own, found, table)
+    return 0
+
+
+@jit
+def _play(rounds: Rounds, seats: Seats, table: int, move: int, deals: bool) -> None:
+    """To the next decision, or the round's end. An illegal move has the edge of a stand, or of declining."""
+    own = seats.numbers[table]
+    while own[at.NODE] or deals:
+        node = own[at.NODE]
+        if not node:
+            own[at.NODE], deals, move = rounds.root, False, -1
+            _clear_table(seats, table)
+            continue
+        kind, edge, face = rounds.kinds[node], move, 0
+        if kind == at.DECISION:
+            if move < 0:
+                return
+            if move == rounds.split and rounds.masks[rounds.asks[node], move]:
+                own[at.WAITING] += 1
+                own[at.WAITING + own[at.WAITING]] = own[at.SECOND]
+                _start_hand(rounds, own, own[at.FIRST])
+            move = move if deals else -1  # a round that is left unfinished is stood on
+        elif kind == at.REVEAL:
+            edge, own[at.HIDDEN_TAGS], own[at.HIDDEN_CARDS] = own[at.HOLE] - 1, 0, 0
+        else:
+            face = _draw(rounds, seats, table)
+            edge = rounds.values[face] - 1
+        record, own[at.NODE] = rounds.records[node, edge], rounds.targets[node, edge]
+        if rounds.facts[record, at.OWNER] == at.PLAYER:
+            _add_to_hand(rounds, own, face)
+        elif rounds.facts[record, at.OWNER] == at.DEALER:
+            _add_to_dealer(rounds, own, edge + 1, kind == at.FACE_DOWN)
+        if rounds.facts[record, at.FINISHES] >= 0:
+            _book(rounds, seats, table, record)
+
+
+@jit
+def _clear_table(seats: Seats, table: int) -> None:
+    own = seats.numbers[table]
+    own[at.BEGAN] = own[at.NEXT]
+    for column in range(at.HIDDEN_TAGS, at.WAITING + 1):
+        own[column] = 0
+    for outcome in range(seats.ledgers.shape[1]):
+        seats.ledgers[table, outcome] = 0
+
+
+@jit
+def _draw(rounds: Rounds, seats: Seats, table: int) -> int:
+    """One step of Fisher and Yates's shuffle. A dry shoe goes on with its discards."""
+    own, shoe = seats.numbers[table], seats.shoes[table]
+    if own[at.NEXT] == own[at.LAST]:
+        own[at.NEXT], own[at.LAST], own[at.RAN_DRY] = 0, own[at.BEGAN] if own[at.BEGAN] else len(shoe), 1
+        for place in range(own[at.LAST]):
+            own[at.RUNNING] -= rounds.tags[rounds.values[shoe[place]]]
+    seats.random[table] += GOLDEN
+    left = unsigned(own[at.LAST] - own[at.NEXT])
+    place = own[at.NEXT] + as_int((mix(seats.random[table]) >> unsigned(16)) * left >> unsigned(48))
+    face = shoe[place]
+    shoe[place], shoe[own[at.NEXT]] = shoe[own[at.NEXT]], face
+    own[at.NEXT] += not rounds.endless
+    own[at.RUNNING] += rounds.tags[rounds.values[face]]
+    return as_int(face)
+
+
+@jit
+def _start_hand(rounds: Rounds, own: Array, face: int) -> None:
+    own[at.HARD] = own[at.HAS_ACE] = own[at.CARDS] = own[at.SUITS] = 0
+    _add_to_hand(rounds, own, face)
+
+
+@jit
+def _add_to_hand(rounds: Rounds, own: Array, face: int) -> None:
+    own[at.FIRST + min(own[at.CARDS], 1)] = face
+    own[at.HARD] += rounds.values[face]
+    own[at.HAS_ACE] |= rounds.values[face] == 1
+    own[at.CARDS] += 1
+    own[at.SUITS] |= rounds.suits[face]
+
+
+@jit
+def _add_to_dealer(rounds: Rounds, own: Array, value: int, is_the_hole_card: bool) -> None:
+    if is_the_hole_card or (rounds.hides_upcard and not own[at.DEALERS_CARDS]):
+        own[at.HOLE] = value
+        own[at.HIDDEN_TAGS] += rounds.tags[value]
+        own[at.HIDDEN_CARDS] += 1
+    if own[at.DEALERS_CARDS] < 2:
+        own[at.DEALERS_FIRST + own[at.DEALERS_CARDS]] = value
+    own[at.DEALERS_CARDS] += 1
+    own[at.DEALERS_SUM] += value
+
+
+@jit
+def _book(rounds: Rounds, seats: Seats, table: int, record: int) -> None:
+    """At the round's end the net is left in the ledger's first place."""
+    own, ledger, facts = seats.numbers[table], seats.ledgers[table], rounds.facts[record]
+    for outcome in range(len(ledger)):
+        ledger[outcome] += rounds.payoffs[record, outcome]
+    for suit in range(4 if facts[at.BONUS] else 0):
+        for outcome in range(len(ledger) if own[at.SUITS] == 1 << suit else 0):
+            ledger[outcome] += rounds.bonuses[facts[at.BONUS], suit, outcome]
+    if facts[at.FINISHES] and own[at.WAITING]:
+        _start_hand(rounds, own, own[at.WAITING + own[at.WAITING]])
+        own[at.WAITING] -= 1
+    if facts[at.OUTCOME] >= 0:
+        ledger[0] = ledger[facts[at.OUTCOME]]
+        if own[at.NEXT] >= rounds.cut or own[at.RAN_DRY]:
+            own[at.NEXT], own[at.LAST], own[at.RAN_DRY], own[at.RUNNING] = 0, seats.shoes.shape[1], 0, 0
+
+
+@jit
+def _observe(rounds: Rounds, own: Array, found: Outcomes, table: int) -> None:
+    asked, seen = rounds.asks[own[at.NODE]], found.observations
+    for move in range(found.masks.shape[1]):
+        found.masks[table, move] = rounds.masks[asked, move]
+    for field in range(rounds.observations.shape[1]):
+        seen[field, table] = rounds.observations[asked, field]
+    if not own[at.NODE]:
+        total, column = (
+            rounds.totals[own[at.HARD], own[at.HAS_ACE]],
+            rounds.columns[own[at.DEALERS_FIRST], own[at.DEALERS_SECOND]],
+        )
+        seen[0, table], seen[1, table] = total, column if column else own[at.DEALERS_SUM]
+        seen[2, table], seen[4, table] = own[at.HARD] < total <= 21, min(own[at.CARDS], rounds.most_cards)
+    if len(rounds.divisions):
+        running = np.int64(rounds.first_count + own[at.RUNNING] - own[at.HIDDEN_TAGS])
+        division = rounds.divisions[own[at.LAST] - own[at.NEXT] + own[at.HIDDEN_CARDS]]
+        reading = (division[0] * running + division[1] + (running < 0) * division[2]) // division[3]
+        seen[rounds.observations.shape[1], table] = min(max(reading, -rounds.most_count), rounds.most_count)
