@@ -1,6 +1,7 @@
 """Every reference figure beside ours, as the Markdown of docs/accuracy.md. Exits 1 if one is missed."""
 
 import math
+import statistics
 from collections.abc import Iterator
 
 import bjsim
@@ -184,7 +185,7 @@ def side_bets() -> None:
 
 def moving_counters() -> None:
     rows, others = [], ("sd", "mean_bet", "played_rate")
-    for row in reference.rows("counter"):
+    for row in [*reference.rows("counter"), *({"played_rate": 1} | one for one in reference.rows("human"))]:
         ours = bjsim.simulate("", "basic-s17", 2e8, 1, estimator="expected", **reference.counter_options(row)).to_dict()
         misses = [abs(ours["ev"] - float(row["ev"])) / (4 * math.hypot(ours["ev_se"], float(row["ev_se"])))]
         misses += [abs(ours[key] / float(row[key]) - 1) / 0.003 for key in others]
@@ -192,7 +193,7 @@ def moving_counters() -> None:
         pairs = [f"{float(row[key]):.3f} / {ours[key]:.3f}" for key in others]
         rows.append([f"`{row['options']}`", *evs, *pairs, verdict(row["options"], max(misses), 1)])
     header = ["Options", "Reference EV", "bjsim", "Deviation", "Mean bet", "Share played", "Met"]
-    table("A counter who moves", header, rows)
+    table("A counter who moves, miscounts or uses cover", header, rows)
     found = reference.h17_indices()
     rows = [
         [f"{play} {hand} against {upcard}", f"{index:+d}", f"{ours:+d}", verdict(hand, ours - index, 1)]
@@ -202,7 +203,38 @@ def moving_counters() -> None:
     table("Hi-Lo indices under H17", ["Play", "Published", "bjsim", "Met"], rows)
 
 
+def known_cards_and_errors() -> None:
+    rows = []
+    for row in reference.rows("infinite"):
+        ours, theirs = bjsim.solve(**reference.counter_options(row)).to_dict()[row["key"]], float(row["value"])
+        rows.append(
+            [f"`{row['options']}`", f"{theirs:+.8%}", f"{ours:+.8%}", verdict(row["options"], ours - theirs, 1e-9)]
+        )
+    ours = bjsim.solve(game="pontoon").ev
+    met = verdict("pontoon", ours - published.PONTOON, 0.00015)
+    rows.append(["`--game pontoon`", f"{published.PONTOON:+.3%}", f"{ours:+.4%}", met])
+    table("Known cards, errors and Pontoon", ["Options", "Reference EV", "bjsim", "Met"], rows)
+
+
+def insurance() -> None:
+    rows = []
+    for row in reference.rows("insurance"):
+        options = reference.counter_options(row) | {"estimator": "expected"}
+        gains = [
+            bjsim.simulate("2d", hands=1e7, seed=seed, **options).ev
+            - bjsim.simulate("2d,noins", hands=1e7, seed=seed, **options).ev
+            for seed in range(1, 21)
+        ]
+        ours, error = statistics.fmean(gains), statistics.stdev(gains) / math.sqrt(len(gains))
+        theirs, their_error = float(row["gain"]), float(row["gain_se"])
+        met = verdict(row["options"], ours - theirs, 4 * math.hypot(error, their_error))
+        rows.append([f"`{row['options']}`", f"{theirs:.6f} ± {their_error:.6f}", f"{ours:.6f} ± {error:.6f}", met])
+    table("What insurance gains at two decks", ["Options", "Reference", "bjsim", "Met"], rows)
+
+
 if __name__ == "__main__":
-    for part in (exact_figures, house_edges, variants, side_bets, other_games, counting, moving_counters):
+    for part in (exact_figures, house_edges, variants, known_cards_and_errors, side_bets, other_games):
+        part()
+    for part in (counting, moving_counters, insurance):
         part()
     raise SystemExit(f"Missed: {', '.join(missed)}" if missed else 0)

@@ -8,19 +8,22 @@ import sys
 import tarfile
 import tempfile
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).parents[1]
-# Evaluates one call a line, so that a version stays warm between passes.
+# Evaluates one expression a line, so that a version stays warm between passes.
 _SERVER = """
 import bjsim, json, sys, time, warnings
 warnings.simplefilter("ignore")
 for line in sys.stdin:
-    call, words, cut, options = json.loads(line)
-    found = getattr(bjsim, call)(bjsim.Rules.parse(words, penetration=cut), **options)
-    figures = {key: getattr(found, key, None) for key in ("seconds", "rounds", "ev", "ev_se", "sd")}
+    began = time.perf_counter()
+    found = eval(line)
+    figures = {"wall": time.perf_counter() - began}
+    figures |= {key: getattr(found, key, None) for key in ("seconds", "rounds", "ev", "ev_se", "sd")}
+    if hasattr(found, "rounds") and len(found.to_dict().get("side_bets", ())):
+        figures["side_se"] = found.to_dict()["side_bets"][0]["ev_se"]
     print(json.dumps(figures), flush=True)
 """
 
@@ -33,23 +36,18 @@ class Version:
         self.environment = os.environ | ({"PYTHONPATH": str(_exported(commit))} if commit else {})
         self._server: subprocess.Popen[str] | None = None
 
-    def call(self, call: str, words: str, cut: int | None = None, **options: Any) -> Callable[[], dict[str, Any]]:
-        """A case that makes one call of the public API, and returns its figures."""
-
-        def case() -> dict[str, Any]:
-            if self._server is None:
-                pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-                self._server = subprocess.Popen(
-                    [sys.executable, "-c", _SERVER], env=self.environment, text=True, **pipes
-                )
-            print(json.dumps([call, words, cut, options]), file=self._server.stdin, flush=True)
-            return json.loads(self._server.stdout.readline())
-
-        return case
+    def evaluate(self, expression: str) -> dict[str, Any]:
+        """The figures of what it returns, and its `wall` time."""
+        if self._server is None:
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+            self._server = subprocess.Popen([sys.executable, "-c", _SERVER], env=self.environment, text=True, **pipes)
+        print(expression, file=self._server.stdin, flush=True)
+        return json.loads(self._server.stdout.readline())
 
     def dealing(self, words: str, hands: float, cut: int | None = None, **options: Any) -> Callable[[], dict[str, Any]]:
         """On one thread, unless `jobs` says otherwise."""
-        return self.call("simulate", words, cut, **{"hands": hands, "seed": 1, "jobs": 1} | options)
+        options = {"hands": hands, "seed": 1, "jobs": 1, "penetration": cut} | options
+        return partial(self.evaluate, f"bjsim.simulate({words!r}, **{options!r})")
 
 
 @cache

@@ -9,15 +9,16 @@ from benchmarks.baseline import Version
 from benchmarks.measuring import interleave, ratios, run_peer, spread, table
 
 COUNTING = {"count": "hi-lo", "indices": "illustrious-18", "ramp": "0:1,1:2,2:4,3:8,4:12"}
-PRECISION = 1e-5
+HUMAN = {"errors": "2%", "miscount": "2%", "cover": "double-at-most,no-raise-after-loss"}
+EXPECTED, PRECISION = {"estimator": "expected"}, 1e-5
 
 
 def _rates(passes: list[dict[str, Any]]) -> list[float]:
     return [one["rounds"] / one["seconds"] for one in passes]
 
 
-def _seconds_to_precision(passes: list[dict[str, Any]]) -> list[float]:
-    return [one["seconds"] * (one["ev_se"] / PRECISION) ** 2 for one in passes]
+def _seconds_to_precision(passes: list[dict[str, Any]], error: str = "ev_se") -> list[float]:
+    return [one["seconds"] * (one[error] / PRECISION) ** 2 for one in passes]
 
 
 def against_baseline(ours: Version, baseline: Version, hands: float, repeats: int) -> None:
@@ -25,33 +26,39 @@ def against_baseline(ours: Version, baseline: Version, hands: float, repeats: in
         "Six decks H17": ("h17", hands, None, {}),
         "Hi-Lo, Illustrious 18 and a ramp": ("", hands, 260, COUNTING),
         "Two spots": ("h17", hands / 2, None, {"spots": 2}),
-        "Six decks H17, to a given error": ("h17", hands / 2, None, {"estimator": "expected"}),
-        "Hi-Lo, Illustrious 18 and a ramp, to a given error": (
-            "",
-            hands / 2,
-            260,
-            COUNTING | {"estimator": "expected"},
-        ),
+        "Six decks H17, to a given error": ("h17", hands / 2, None, EXPECTED),
+        "Hi-Lo, Illustrious 18 and a ramp, to a given error": ("", hands / 2, 260, COUNTING | EXPECTED),
+        "21+3, to a given error of the side bet": ("", hands / 4, None, {"side_bet": "21+3"} | EXPECTED),
     }
     rows = []
     for name, (words, size, cut, options) in work.items():
-        passes = interleave(
-            {side.name: side.dealing(words, size, cut, **options) for side in (ours, baseline)}, repeats
-        )
-        new, old = passes[ours.name], passes[baseline.name]
-        sooner = ratios(_seconds_to_precision(old), _seconds_to_precision(new))
-        deviations = [f"{one[0]['ev_se'] * math.sqrt(one[0]['rounds']):.3f}" for one in (new, old)]
-        rows.append(
-            [name, spread(_rates(new), 1e-6, 1), spread(_rates(old), 1e-6, 1), " / ".join(deviations), spread(sooner)]
-        )
+        cases = {side.name: side.dealing(words, size, cut, **options) for side in (ours, baseline)}
+        new, old = interleave(cases, repeats).values()
+        error = "side_se" if "side_bet" in options else "ev_se"
+        sooner = ratios(_seconds_to_precision(old, error), _seconds_to_precision(new, error))
+        deviations = [f"{one[0][error] * math.sqrt(one[0]['rounds']):.3f}" for one in (new, old)]
+        rates = [spread(_rates(own), 1e-6, 1) for own in (new, old)]
+        rows.append([name, *rates, " / ".join(deviations), spread(sooner)])
     header = ["Work", "M rounds/s", baseline.name, "Error × √rounds, now / then", "× sooner"]
     table(f"Dealing, one thread, against {baseline.name}", header, rows)
+
+
+def cost_of_being_human(ours: Version, hands: float, repeats: int) -> None:
+    ways = {"Flawless": {}} | {f"`--{name} {value}`": {name: value} for name, value in HUMAN.items()}
+    ways["All three"] = HUMAN
+    passes = interleave({name: ours.dealing("", hands, 260, **COUNTING, **own) for name, own in ways.items()}, repeats)
+    rows = [
+        [name, spread(_rates(own), 1e-6, 1), spread(ratios(_rates(own), _rates(passes["Flawless"])))]
+        for name, own in passes.items()
+    ]
+    table("A counter who is human, one thread", ["Player", "M rounds/s", "× flawless"], rows)
 
 
 def cost_of_games(ours: Version, hands: float, repeats: int) -> None:
     games: dict[str, tuple[str, dict[str, Any]]] = {
         f"`{words}`": (words, {}) for words in ("s17", "1d", "fresh", "inf", "spanish21", "freebet", "double-exposure")
     }
+    games |= {"`--game pontoon`": ("", {"game": "pontoon"}), "`--hole-card exact`": ("", {"hole_card": "exact"})}
     games |= {f"`--side-bet {name}`": ("", {"side_bet": name}) for name in ("21+3", "lucky-ladies", "buster")}
     games |= {f"`--{seats} {n}`": ("", {seats: n}) for seats, n in (("others", 1), ("spots", 2), ("others", 4))}
     passes = interleave(
@@ -79,22 +86,6 @@ def scaling(ours: Version, hands: float, repeats: int, threads: int) -> None:
         ["Threads", "M rounds/s", "× one thread"],
         [[threads, spread(many, 1e-6, 1), spread(ratios(many, one))]],
     )
-
-
-def solving(ours: Version, baseline: Version, peer: str | None, repeats: int) -> None:
-    """A peer solves the same game and prints its `ev`."""
-    cases = {"`h17`": ours.call("solve", "h17"), f"`h17`, {baseline.name}": baseline.call("solve", "h17")}
-    cases |= {"`h17`, the peer": partial(run_peer, peer)} if peer else {}
-    cases |= {f"`{words}`": ours.call("solve", words) for words in ("spanish21", "freebet", "double-exposure")}
-    passes = interleave(cases, repeats)
-    if peer and abs(passes["`h17`, the peer"][0]["ev"] - passes["`h17`"][0]["ev"]) > 1e-6:
-        raise SystemExit("The solver peer found another EV. Is it six decks, H17, DAS and four hands?")
-    seconds = {name: [one["seconds"] for one in own] for name, own in passes.items()}
-    rows = [
-        [name, f"{passes[name][0]['ev']:.10f}", spread(own, 1, 3), spread(ratios(own, seconds["`h17`"]))]
-        for name, own in seconds.items()
-    ]
-    table("One warm solve", ["Game", "EV", "Seconds", "× the first row"], rows)
 
 
 def peers(ours: Version, commands: dict[str, str], hands: float, repeats: int, *, counting: bool = False) -> None:

@@ -1,6 +1,5 @@
 """What only a new process shows: what a user waits for, and peak memory."""
 
-import itertools
 import subprocess
 import sys
 import tempfile
@@ -52,13 +51,21 @@ def _wait_for(version: Version, command: str, *, cold: bool = False) -> Wait:
         return Wait(first_line, time.perf_counter() - began)
 
 
+def _seen(version: Version, command: str) -> Callable[[], Wait]:
+    return partial(_wait_for, version, command)
+
+
+def _first_ever(version: Version, command: str) -> Callable[[], Wait]:
+    return partial(_wait_for, version, command, cold=True)
+
+
 def _never_seen(version: Version, command: str) -> Callable[[], Wait]:
     """With the kernels compiled, and all else that an earlier pass left in the cache gone."""
     cache = Path(tempfile.mkdtemp(prefix="bjsim-cache-"))
     own = Version(version.commit)
     own.environment = version.environment | {"BJSIM_CACHE_DIR": str(cache)}
     for estimator in ("plain", "expected"):
-        _wait_for(own, f"run --rules 3d --hands 1e4 --estimator {estimator} --no-save")
+        _wait_for(own, f"run --rules 3d,d9 --hands 1e4 --estimator {estimator} --no-save")
     kept = set(cache.iterdir())
 
     def case() -> Wait:
@@ -69,44 +76,52 @@ def _never_seen(version: Version, command: str) -> Callable[[], Wait]:
     return case
 
 
-def against_baseline(ours: Version, baseline: Version, peer: str | None, repeats: int) -> None:
-    """`peer` deals the main job's rounds."""
+def against_baseline(ours: Version, baseline: Version, repeats: int) -> None:
+    """Each row is a way to run a command, the command, and how many passes it gets."""
     sweep = "sweep --vary decks=2,4,6,8 --vary rules=s17,h17,h17+ls --hands 1e6"
     work = {
-        "The main job": (lambda version: partial(_wait_for, version, MAIN_JOB), 2 * repeats),
-        "The main job, in a game never seen": (lambda version: _never_seen(version, MAIN_JOB), repeats),
-        "A sweep of 12 games never seen": (lambda version: _never_seen(version, sweep), repeats),
-        "The main job, first run ever": (lambda version: partial(_wait_for, version, MAIN_JOB, cold=True), repeats),
+        "The main job": (_seen, MAIN_JOB, 3 * repeats),
+        "The main job, in a game never seen": (_never_seen, MAIN_JOB, repeats),
+        "A sweep of 12 games never seen": (_never_seen, sweep, repeats),
+        "`scout`, three tables never seen": (_never_seen, "scout tables.csv --bankroll 30000", (repeats + 1) // 2),
+        "The main job, first run ever": (_first_ever, MAIN_JOB, repeats),
+        "`hand`, first run ever": (_first_ever, "hand T,6 --up T", repeats),
     }
     rows = []
-    for name, (case, passes) in work.items():
-        cases = {"new": case(ours), "old": case(baseline)}
-        if peer and name == "The main job":
-            cases["peer"] = lambda: Wait(*[run_peer(peer.replace("{hands}", "10000000"))["seconds"]] * 2)
-        waits = interleave(cases, passes)
-        for other, (place, moment) in itertools.product(list(cases)[1:], enumerate(("its summary", "its end"))):
+    for name, (case, command, passes) in work.items():
+        waits = interleave({side.name: case(side, command) for side in (ours, baseline)}, passes)
+        for place, moment in enumerate(("its summary", "its end")):
             if place or name == "The main job":
-                new, old = ([wait[place] for wait in waits[side]] for side in ("new", other))
-                beside = baseline.name if other == "old" else "the peer"
-                rows.append([f"{name}, to {moment}", spread(new), beside, spread(old), spread(ratios(old, new))])
-    table("Whole commands, on all cores", ["Work", "Seconds", "Beside", "Its seconds", "× sooner"], rows)
+                new, old = ([wait[place] for wait in own] for own in waits.values())
+                rows.append([f"{name}, to {moment}", spread(new), spread(old), spread(ratios(old, new))])
+    table("Whole commands, on all cores", ["Work", "Seconds", baseline.name, "× sooner"], rows)
+
+
+def beside_a_peer(ours: Version, peer: str, repeats: int) -> None:
+    """It deals the main job's rounds."""
+    cases = {
+        "The main job, with its report and charts": lambda: _wait_for(ours, MAIN_JOB).to_end,
+        "The main job, with `--no-save`": lambda: _wait_for(ours, f"{MAIN_JOB} --no-save").to_end,
+        "The peer": lambda: run_peer(peer.replace("{hands}", "10000000"))["seconds"],
+    }
+    seconds = interleave(cases, repeats)
+    rows = [[name, spread(own), spread(ratios(seconds["The peer"], own))] for name, own in seconds.items()]
+    table("Beside a peer, on all cores", ["Work", "Seconds", "× sooner than the peer"], rows)
 
 
 def other_commands(ours: Version, repeats: int) -> None:
     saved = Path(tempfile.mkdtemp(prefix="bjsim-counted-"), "run")
     _wait_for(ours, f"run --count hi-lo --penetration 260 --estimator expected --out {saved}")
-    commands = {
-        "The main job": MAIN_JOB,
-        "`deal`, 1e6 rounds to CSV": "deal --hands 1e6 --out rounds.csv",
-        "`ramp`, from a saved run at another cut": f"ramp {saved} --penetration 200 --bankroll 20000",
-        "`side-bet lucky-lucky`": "side-bet lucky-lucky",
+    cases = {
+        "`deal`, 1e6 rounds to CSV": _seen(ours, "deal --hands 1e6 --out rounds.csv"),
+        "`ramp`, from a saved run at another cut": _seen(ours, f"ramp {saved} --penetration 200 --bankroll 20000"),
+        "`risk`, 10,000 trips of 1,000 rounds": _seen(ours, "risk"),
+        "`side-bet lucky-lucky`": _seen(ours, "side-bet lucky-lucky"),
     }
-    cases = {name: partial(_wait_for, ours, command) for name, command in commands.items()}
-    seconds = {name: [wait.to_end for wait in waits] for name, waits in interleave(cases, repeats).items()}
-    rows = [[name, spread(own), spread(ratios(own, seconds["The main job"]))] for name, own in seconds.items()]
-    scouting = _never_seen(ours, "scout tables.csv --bankroll 30000")().to_end
-    rows.append(["`scout`, three tables never seen; one pass", f"{scouting:.1f}", ""])
-    table("Other commands", ["Command", "Seconds", "× the main job"], rows)
+    for game in ("--game pontoon", "--hole-card exact"):
+        cases[f"`run {game} --hands 1e4`, never seen"] = _never_seen(ours, f"run {game} --hands 1e4 --no-save")
+    rows = [[name, spread(wait.to_end for wait in waits)] for name, waits in interleave(cases, repeats).items()]
+    table("Other commands", ["Command", "Seconds"], rows)
 
 
 def memory() -> None:

@@ -7,16 +7,16 @@ import llvmlite.binding
 import numba
 
 import bjsim
-from benchmarks import dealing, processes
+from benchmarks import dealing, learning, processes, solving
 from benchmarks.baseline import Version
 from bjsim.engine.runner.workers import count_jobs
 
-PARTS = ("waits", "commands", "dealing", "games", "threads", "solver", "peers", "memory")
+PARTS = ("waits", "commands", "dealing", "games", "people", "threads", "solver", "learners", "peers", "memory")
 
 
 @click.command()
 @click.option("--only", type=click.Choice(PARTS), multiple=True, help="Measure just these.")
-@click.option("--baseline", default="17c0f18", show_default=True, help="The commit to time beside the checkout.")
+@click.option("--baseline", default="f140405", show_default=True, help="The commit to time beside the checkout.")
 @click.option("--hands", default=1e7, help="The usual size of a run.")
 @click.option("--repeats", default=5, help="Passes over each group of cases; three times as many for short ones.")
 @click.option("--peer", metavar="NAME=COMMAND", multiple=True, help="Deals {hands} rounds of 6d,h17,das; prints JSON.")
@@ -40,17 +40,24 @@ def main(
     print(f"bjsim {bjsim.__version__}, {machine}, Python {platform.python_version()}, numba {numba.__version__}")
     parts = only or PARTS
     if "waits" in parts:
-        processes.against_baseline(ours, old, process_peer, repeats)
+        processes.against_baseline(ours, old, repeats)
     if "commands" in parts:
         processes.other_commands(ours, repeats)
     if "dealing" in parts:
         dealing.against_baseline(ours, old, hands, 3 * repeats)
     if "games" in parts:
         dealing.cost_of_games(ours, hands / 2, 3 * repeats)
+    if "people" in parts:
+        dealing.cost_of_being_human(ours, hands / 2, 3 * repeats)
     if "threads" in parts and threads > 1:
         dealing.scaling(ours, hands, 3 * repeats, threads)
     if "solver" in parts:
-        dealing.solving(ours, old, solver_peer, 2 * repeats)
+        solving.solving(ours, old, solver_peer, 2 * repeats)
+    if "learners" in parts:
+        learning.environments(3 * repeats)
+        learning.drills(repeats)
+    if "peers" in parts and process_peer:
+        processes.beside_a_peer(ours, process_peer, 3 * repeats)
     if "peers" in parts and peers:
         dealing.peers(ours, peers, hands, repeats)
     if "peers" in parts and counting_peers:

@@ -1,11 +1,14 @@
 """Errors meant for users: each message gives the cause, the place and the fix."""
 
 import re
+import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import SequenceMatcher
+from itertools import takewhile
+from traceback import walk_stack
 
 _SHORTEST_HINTED = 4
 
@@ -33,7 +36,8 @@ def warn(message: str, *, passing: bool = False) -> None:
     """A Python warning, which the command line prints. A result keeps it, unless it is of `passing` interest."""
     for gathered in () if passing else _GATHERED.get():
         gathered[message] = None
-    warnings.warn(message, InputWarning, stacklevel=3)
+    ours = takewhile(lambda one: one[0].f_globals.get("__name__", "").startswith("bjsim."), walk_stack(sys._getframe()))
+    warnings.warn(message, InputWarning, stacklevel=len(list(ours)) + 1)  # at the caller's own line
 
 
 @contextmanager

@@ -190,6 +190,7 @@ def test_generated_indices_are_within_one_of_the_published(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("error")
 def test_indices_for_one_deck_and_an_unbalanced_count_gain_what_they_say():
     generated = bjsim.generate_indices("1d,h17,ls,sp2", "ko")
     gain = bjsim.compare("1d,h17,ls,sp2", [{}, {"indices": generated}], 1e7, seed=1, count="ko").summary.iloc[1]

@@ -21,7 +21,7 @@ def edge_tolerance(rules, error):
 
 
 def counter_options(row):
-    """A row of counter.csv as keywords."""
+    """A row's `options` as keywords."""
     words = row["options"].split()
     return {flag[2:].replace("-", "_"): value for flag, value in zip(words[::2], words[1::2], strict=True)}
 

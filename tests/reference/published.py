@@ -37,3 +37,6 @@ COUNTED_SIDE_BETS = {
     "over-13": ("2,2,1,0,0,0,0,0,-1,-1", 3, 0.13, 0.048),
     "lucky-ladies": ("0,1,1,1,1,1,1,1,1,-2", 9, 0.027, 0.126),
 }
+
+# Pontoon with eight decks, by a separate recursion with card removal and approximate splits.
+PONTOON = -0.00428

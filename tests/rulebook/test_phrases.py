@@ -11,10 +11,12 @@ import bjsim
 from bjsim import Count, Indices, InputError, InputWarning, Rules, Strategy
 from bjsim.answers.asked import Description
 from bjsim.cli.main import main
+from bjsim.games import Casino
 from bjsim.player.reading.tables import read_tables
 from bjsim.rulebook.games import all_games
+from bjsim.rulebook.phrases import read_phrases
 from bjsim.rulebook.rules import describe
-from bjsim.rulebook.words import CHOICES, PRESETS
+from bjsim.rulebook.words import CHOICES, FIELD_OF, PRESETS
 
 
 @pytest.mark.parametrize(
@@ -191,3 +193,10 @@ def test_a_chart_in_any_columns_or_beside_its_indices(tmp_path):
     with pytest.warns(InputWarning, match="no part of the chart"):
         assert Strategy.from_file(tmp_path / "both.csv") == chart
     assert len(Indices.load(tmp_path / "both.csv")) == 1
+
+
+@pytest.mark.parametrize("between", [",", " ", ", "])
+def test_every_word_is_read_as_itself(between):
+    for word in FIELD_OF:
+        said = read_phrases(f"{word}{between}6d", Casino)
+        assert (said.words, said.settings) == ([word, "6d"], {})

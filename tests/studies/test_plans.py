@@ -71,3 +71,17 @@ def test_a_ramp_under_cover_is_dealt_and_never_repriced():
     saved, other = (bjsim.simulate("2d,nosplit", ramp=ramp, **options) for ramp in ("0:1,2:4", "0:1,1:12"))
     priced = bjsim.price_ramp(saved, "0:1,1:12")
     assert (priced.ev, priced.sd) == (other.ev, other.sd)
+
+
+def test_compare_prices_the_player_of_a_plan_against_flawless_play(plan, cli):
+    found = json.loads(cli(f"compare --from {plan} --errors 3% --hands 1e6 --seed 1 --out c --format json").stdout)
+    flawless, played = found["strategies"]
+    assert (flawless["name"], played["errors"], played["cover"], played["verdict"]) == (
+        "flawless",
+        "3%",
+        COVER,
+        "worse",
+    )
+    assert flawless["ramp"] == played["ramp"] == bjsim.load(plan).summary.iloc[0].ramp and "cover" not in flawless
+    command = shlex.join(bjsim.load("c")._record.asked.command("compare"))
+    assert json.loads(cli(f"{command} --format json").stdout)["strategies"][1]["ev"] == played["ev"]

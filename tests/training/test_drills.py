@@ -163,7 +163,7 @@ def test_a_record_survives_a_cut_a_spreadsheet_and_company(record):
         learn(bjsim.drill(rules=RULES, record=record, questions=2, seed=1))
         assert answers() == 12
     elsewhere = bjsim.drill_report(rules="nosplit", record=record)
-    assert elsewhere.answers == 0 and "12 answers are for other games" in repr(elsewhere)
+    assert elsewhere.answers == 0 and "for other games: 12 answers" in repr(elsewhere)
 
 
 def test_another_file_is_never_taken_for_a_record(record):

@@ -253,13 +253,15 @@ class Risk(Saved[Trips]):
             facts.append(("EV per unit bet", with_error(figures.ev_per_unit_bet, figures.ev_per_unit_bet_se) + beside))
         if not is_steady:
             notes.append(
-                "A progression changes how the results are spread. It cannot change the edge on the money bet."
+                "A progression changes how the results are spread. It cannot improve the edge on the money bet."
             )
+        if not is_steady and self.ruin:
+            notes.append("It costs a little more where the last of the money is too little to double or split in full.")
         if plan.stop_loss is not None and self.ruin:
             notes.append("A trip that cannot cover the next bet is ruined, whether or not it reached the stop-loss.")
+        pace = plan.rounds_per_hour
         hours = (
-            plan.rounds_per_hour
-            and f" ({plan.trip_rounds / plan.rounds_per_hour:,.3g} hours at {plan.rounds_per_hour:.0f} an hour)"
+            pace and f" ({plan.trip_rounds / pace:,.3g} hour{'s' * (plan.trip_rounds != pace)} at {pace:.0f} an hour)"
         )
         subtitle = f"{asked.player.words(ramp=False)}, {self.trips:,} trips of {plan.trip_rounds:,} rounds{hours or ''}"
         return Page(asked.game.title, subtitle, facts, [], notes)

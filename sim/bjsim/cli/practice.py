@@ -14,6 +14,7 @@ from bjsim.training.drill import Drill, Mark, heading_of, seconds_taken
 from bjsim.training.questions import BET, TRUE_COUNT, Problem
 
 _WIDTH, _INDENT = 79, " " * 7
+_PAUSES_AT_FIRST = 5  # cards' worth of time, to read the tags
 _MOVES = {
     "hit": "(h)it",
     "stand": "(s)tand",
@@ -103,7 +104,8 @@ class Practice:
             if cards:
                 self._say(_INDENT + self._cards(cards), _INDENT)
             return
-        for card in (None, *cards) if cards else ():
+        pauses = (None,) * (1 if self._drill.marks else _PAUSES_AT_FIRST)
+        for card in (*pauses, *cards) if cards else ():
             write(f"\r{_INDENT}{self._cards((card,)) if card else '':8}", self._stream)
             if wait_for_q(self._pace * 0.85):
                 raise EOFError

@@ -35,9 +35,12 @@ def run(**typed: Any) -> None:
 
 
 @command()
-@click.argument("strategies", metavar="STRATEGY [STRATEGY]", nargs=-1, required=True)
+@click.argument("strategies", metavar="STRATEGIES", nargs=-1)
 @options.together(
-    options.dealt_game, options.flags(Running, Play, Stakes, but=["strategy"], lists=_FOR_EACH), options.saving
+    options.dealt_game,
+    options.plan,
+    options.flags(Running, Play, Stakes, but=["strategy"], lists=_FOR_EACH),
+    options.saving,
 )
 def compare(strategies: tuple[str, ...], **typed: Any) -> None:
     """Play strategies on the same shoes, each against the first.
@@ -50,22 +53,24 @@ def compare(strategies: tuple[str, ...], **typed: Any) -> None:
     Examples:
       bjsim compare basic composition mimic-dealer --decks 2
       bjsim compare basic basic --count hi-lo --indices none --indices illustrious-18
+      bjsim compare --from results/tables --errors 1% --cover double-at-most
     """
-    rules = options.take_rules(typed)
     entries = [{"strategy": strategy} for strategy in strategies]
     for name in _FOR_EACH:
         if isinstance(typed[name], list):
             values, flag = typed.pop(name), f"--{name.replace('_', '-')}"
             if len(values) != len(entries) and name == "cover":
-                values = [",".join(values)] * len(entries)
+                typed[name] = ",".join(values)
+                continue
             if len(values) != len(entries) and name in ("count", "indices", "ramp", "errors", "miscount"):
                 raise InputError(f"{flag} is given {len(values)} times. Give it once, or once for each strategy.")
             if len(values) != len(entries):
                 warn(f"{flag} is given {len(values)} times, not once for each strategy. Only the last is used.")
-                values = values[-1:] * len(entries)
+                typed[name] = values[-1]
+                continue
             for entry, value in zip(entries, values, strict=True):
                 entry[name] = value
-    work_and_save("compare", typed, lambda **rest: bjsim.compare(rules, entries, **rest))
+    work_and_save("compare", typed, lambda **rest: bjsim.compare(strategies=entries, **rest))
 
 
 @command()

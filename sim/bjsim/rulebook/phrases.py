@@ -122,13 +122,13 @@ def read_phrases(text: str, kind: type[Game[Any]]) -> Said:
         end, meaning = max(_readings(text, place, kind), key=lambda one: one[0], default=(0, ""))
         if not end:
             raise _not_a_rule(text, place, kind)
-        what, _, value = meaning.partition("=")
+        what, value = meaning.split("=") if "=" in meaning else ("words", meaning)
         if what in _SETTINGS and said.settings.setdefault(_SETTINGS[what], value) != value:
             raise InputError(
                 f"The rules give two of one thing: {said.settings[_SETTINGS[what]]} and {value}. Keep one."
             )
         said.aside.extend([text[place:end]] * (what == "aside"))
-        said.words.extend(meaning.split() * ("=" not in meaning))
+        said.words.extend(value.split() * (what == "words"))
         said, place = said._replace(behind=float(value)) if what == "behind" else said, _skipped(text, end)
     return said
 

@@ -69,8 +69,9 @@ def warn_if_reversed(indices: Indices, count: Count, rules: Rules) -> None:
         return gains_from_the_count(rules, count.tags)
 
     gains = cached_for(rules, ("gains from the count", count.tags), solve)
-    for hand, upcard, threshold, above, below, _ in plays_of(indices):
-        gain = gains.get((hand, upcard), {}) if hand else {}
+    for hand, upcard, threshold, above, below, worth in plays_of(indices):
+        # Deep in a small shoe a play can turn round, so one that the solver found for a trifle is let be.
+        gain = gains.get((hand, upcard), {}) if hand and (worth or 1) > 10 * _LEAST_WORTH else {}
         if above in gain and below in gain and gain[above] - gain[below] < -_CLEARLY:
             warn(
                 f"In {indices.name}, {hand} against {column_name(upcard)} is read as {above} at {threshold:+d} or "

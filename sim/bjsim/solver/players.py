@@ -40,9 +40,11 @@ def players_ev(
     tree = Tree(rules, pool, erring=errors is not None)
     layout = tree.layout
     chances, insured = np.zeros(layout.legal.shape), np.zeros(layout.legal.shape[:2])
-    opening = set(layout.case[tree.opening].tolist())
+    opening, columns = set(layout.case[tree.opening].tolist()), game_of(rules).columns.numbers
     for case, showing in np.ndindex(insured.shape):
         question, leaves = layout.question(case, showing), 0.0
+        if question.column not in columns:  # an exposed natural, against which nobody plays
+            question = question._replace(column=columns[0])
         plays = question.actions
         if case in opening:
             insured[case, showing] = answer(question, Action.INSURE, Action.DECLINE).get(Action.INSURE, 0)

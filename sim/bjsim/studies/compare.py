@@ -22,6 +22,7 @@ from bjsim.solver.strategies import StrategyLike
 from bjsim.storage.stored import to_json
 from bjsim.work.figures import Tallied
 from bjsim.work.options import Play, Running, Stakes, names_in, study, take, take_rules
+from bjsim.work.plans import plannable
 from bjsim.work.repeating import as_typed, distinct, inputs_of, playing, typed
 from bjsim.work.running import Work, uses_expected
 from bjsim.work.seating import read_play
@@ -32,10 +33,11 @@ _NAMING = ("count", "indices", "ramp", "side_bet", *_HUMAN)
 _FILES = ("strategy", "count", "indices")
 
 
+@plannable
 @study(Play, Stakes, Running)
 def compare(
-    rules: RulesLike,
-    strategies: Iterable[StrategyLike | Mapping[str, Any]],
+    rules: RulesLike = "",
+    strategies: Iterable[StrategyLike | Mapping[str, Any]] = (),
     hands: Number | None = None,
     seed: Number | None = None,
     **options: Any,
@@ -44,18 +46,21 @@ def compare(
 
     The options of play, as in `simulate`, hold for all. An entry of `strategies` may be a dict with its own,
     and with `strategy` and `name`. `precision` holds for every EV and every difference. The estimator is
-    `expected` by default. One strategy alone with `errors`, `miscount` or `cover` is set against its flawless self.
+    `expected` by default. One strategy alone with `errors`, `miscount` or `cover` is set against its flawless self,
+    and need not be named.
     """
     rules = take_rules(rules, options)
     options |= {"hands": hands, "seed": seed}
-    running, entries = take(Running, options), [options | entry for entry in _entries(strategies)]
-    typed_entries = list(entries)
-    if len(entries) == 1 and any(entries[0].get(name) is not None for name in _HUMAN):
-        entries.insert(0, entries[0] | dict.fromkeys(_HUMAN) | {"name": "flawless"})
+    running, own = take(Running, options), _entries(strategies) or [{}] * _is_human(options)
+    if not own:
+        raise InputError("There is nothing to compare. Name the strategies, such as basic and never-bust.")
+    entries = [options | entry for entry in own]
+    if len(entries) == 1 and _is_human(entries[0]):
+        entries = [entries[0] | dict.fromkeys(_HUMAN) | {"name": "flawless"}, {"name": "as played"} | entries[0]]
     unit, pace = read_stakes(take(Stakes, options))
     requests = [read_play(rules, take(Play, entry), expected=uses_expected(running, True)) for entry in entries]
     pace.check_walks(next((one.play.abandon for one in requests if one.play.abandon is not None), None))
-    work, game = Work(running, _typed(rules, options, typed_entries)), GameNamed.of(rules)
+    work, game = Work(running, _typed(rules, options, own)), GameNamed.of(rules)
     job = work.job(*(request.seated() for request in requests), whole_shoes=True)
     players, inputs = list(map(playing, job.seatings)), list(map(inputs_of, job.seatings))
     with work.started(game, {"strategies": players, "charts": inputs, "expected": job.seatings[0].expected}):
@@ -96,11 +101,17 @@ def compare(
     return work.finish(Comparison(contest, work.checkpoint))
 
 
+def _is_human(options: dict[str, Any]) -> bool:
+    return any(options.get(name) is not None for name in _HUMAN)
+
+
 def _typed(rules: Rules, options: dict[str, Any], entries: list[dict[str, Any]]) -> Typed:
     """An option in which the entries differ is given once for each."""
-    ways = [typed(None, {name: entry.get(name) for name in names_in(Play)}).options for entry in entries]
-    shared = typed(rules, {name: value for name, value in options.items() if name not in names_in(Play)})
-    strategies = [str(way.pop("strategy", Play.strategy)) for way in ways]
+    given, each = options.get("like", options), (*names_in(Play), "strategies")
+    ways = [typed(None, {name: (given | entry).get(name) for name in names_in(Play)}).options for entry in entries]
+    rest = {name: value for name, value in given.items() if name not in each}
+    shared = typed(rules, {"like": rest} if "like" in options else rest)
+    strategies = [str(way.pop("strategy", Play.strategy)) for way in ways] * ("like" not in options or any(entries))
     for name in dict.fromkeys(name for way in ways for name in way):
         values = [way.get(name, str(getattr(Play, name)).lower()) for way in ways]
         is_shared = values.count(values[0]) == len(values)
@@ -134,8 +145,6 @@ def _entries(strategies: Any) -> list[dict[str, Any]]:
         for key in entry.keys() - known if is_options else ():
             raise unknown("option", key, known)
         entries.append(dict(entry) if is_options else {"strategy": entry})
-    if not entries:
-        raise InputError("There is nothing to compare. Name the strategies, such as basic and never-bust.")
     return entries
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from bjsim.betting.earnings import read_stakes
+from bjsim.display.page import counted
 from bjsim.errors import InputError, one_of, quietly, warn, warnings_so_far
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number, seed_or_random, whole
@@ -89,8 +90,8 @@ def drill_report(
     unpriced = sum(one.flashcard not in errors.habits for one in answers if one.flashcard or not seating.counter)
     counts = sum(one.drill == "count" for one in answers)
     notes = {
-        f"{kept.of_other_games:,} answers are for other games, and are left out.": kept.of_other_games,
-        f"{unpriced:,} answers are about plays, counts or bets that this player does not make, and are not priced. "
+        f"Left out, as for other games: {counted(kept.of_other_games, 'answer')}.": kept.of_other_games,
+        f"Not priced, as about plays, counts or bets that this player does not make: {counted(unpriced, 'answer')}. "
         "Give their --count, --indices and --ramp, or --from a plan.": unpriced,
         f"A miscount rate takes {reckoning.FEWEST_COUNTED} answers in the count drill.": counts and miscount is None,
         "Much of the game has not been asked, so the real cost may be higher.": plays

@@ -85,7 +85,7 @@ def heading_of(drill: Drill) -> list[str]:
             *lines,
             f"Plays by the chart {seating.chart.name}; costs are for a bet of {whole_dollars(course.unit)}.",
         ]
-    notes = CardNotes(seating.counter, seating.indices if drill.kind == "indices" else None)
+    notes = CardNotes(seating.counter, seating.indices)
     bets = f"Bet {bets_in_words(seating.plan.ramp, course.unit)}." if drill.kind == "bets" else ""
     costs = f"Costs are for a bet of {whole_dollars(course.unit)}." * (drill.kind == "indices")
     return [*lines, *notes.count_in_words(), *filter(None, [bets, costs])]
@@ -110,7 +110,7 @@ def _read(problem: Problem, given: str | float) -> str | float:
     for move in problem.moves:
         if ACTION_WORDS.get(word) is ACTION_WORDS[move]:
             return move
-    raise IllegalActionError(f"The choice is to {' or '.join(problem.moves)}.")
+    raise IllegalActionError(f"The choice is to {', '.join(problem.moves[:-1])} or {problem.moves[-1]}.")
 
 
 def _cell(value: str | float) -> str | float:

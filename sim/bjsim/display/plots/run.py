@@ -61,9 +61,9 @@ def heat_map(ax: Axes | None, cells: Records, columns: str, caption: str) -> Axe
 @styled
 def ev_figure(points: Records, cells: Records, columns: str, caption: str) -> Figure:
     """Both of the above. Laid out by hand, which takes half the time."""
-    figure = Figure((WIDTH, 11.6))
-    convergence(figure.add_axes((0.11, 0.665, 0.86, 0.255)), points, caption)
-    heat_map(figure.add_axes((0.11, 0.045, 0.77, 0.535)), cells, columns, "")
+    figure, caption_lines = Figure((WIDTH, 11.6)), sum(len(line) // 100 + 1 for line in caption.splitlines())
+    convergence(figure.add_axes((0.11, 0.665, 0.86, 0.295 - 0.0135 * min(caption_lines, 12))), points, caption)
+    heat_map(figure.add_axes((0.11, 0.045, 0.745, 0.535)), cells, columns, "")
     return figure
 
 

@@ -36,7 +36,9 @@ class Goal(NamedTuple):
 def run(job: Job, goal: Goal, sums: Sums, workers: Workers) -> Iterator[Sums]:
     """Yield the sums after each chunk.
 
-    What is sent ahead affects only the time: a chunk that turns out to pass the goal is dealt again.
+    What is sent ahead affects only the time. Say that 100,000 rounds are wanted, and a chunk has about 45,000.
+    The first is sent with that limit. The second should fit too, so it is sent at once, with none. The third would
+    pass the goal, so it waits until its limit is known, about 10,000. One that does not fit after all is dealt again.
     """
     pending: deque[tuple[Future[Chunk], int]] = deque()
     began, ahead = time.perf_counter() - sums.seconds, sums.shoes
@@ -49,7 +51,8 @@ def run(job: Job, goal: Goal, sums: Sums, workers: Workers) -> Iterator[Sums]:
             shoes, rounds = (sums.shoes, sums.rounds) if sums.shoes else (1, job.rounds_a_shoe)
             while len(pending) < workers.window():
                 after = ahead + job.chunk_size(ahead)
-                if ahead * share >= shoes or after * rounds >= goal.hands * shoes:
+                is_precise_by_then, would_pass = ahead * share >= shoes, after * rounds >= goal.hands * shoes
+                if is_precise_by_then or would_pass:
                     break
                 pending.append((workers.submit(deal_chunk, job, ahead, None), 0))
                 ahead = after
