@@ -107,7 +107,7 @@ def test_every_pair_of_features_under_bounds_checking(half):
         ("program", "has_offers", lambda _: False),
         ("program", "quick_events", lambda count: count - 1),
         ("program", "cells", lambda _: 256),
-        ("counting", "readings", lambda readings: readings[:-1]),
+        ("counting", "layers", lambda layers: layers[:-1]),
         ("counting", "following", lambda following: following + 1),
         ("counting", "on", lambda _: False),
         ("scoring", "values", lambda values: values[:-1]),

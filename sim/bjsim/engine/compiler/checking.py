@@ -40,9 +40,9 @@ def _of_program(program: Program) -> Iterator[Bound]:
     yield "cells", events[events < memory.BY_CHANCE], program.cells
     if program.all_in_ledgers:
         yield "events", events, len(program.briefs)
-        yield "kinds of hand", program.briefs % (1 << memory.PAID_SHIFT) >> memory.HAND_SHIFT, len(program.quick_of)
-        yield "kinds of ending", facts[:, memory.ENDING_KIND], program.quick_of.shape[1]
-        yield "quick events", program.quick_of, min(program.quick_events + 1, len(program.quick_nets))
+        yield "kinds of hand", program.briefs, program.settlements.size * memory.CELLS
+        yield "kinds of ending", facts[:, memory.ENDING_KIND], program.settlements.shape[1]
+        yield "quick events", program.settlements % 2**memory.NET_SHIFT // program.cells, max(program.quick_events, 1)
     yield "cells", program.events[:, memory.LEDGER_CELL], program.cells
     yield "events", events, min(len(program.events), len(facts), len(program.stakes) or memory.EVENTS)
     yield "quick events", events[events >= program.quick_from] - program.quick_from, program.quick_events
@@ -64,11 +64,10 @@ def _of_counting(program: Program, counting: Counting) -> Iterator[Bound]:
         yield "plays by the count", [len(program.by_count)], 1
         return
     size = int(program.full[-1])
-    yield "running counts", [(size + 2) * counting.span - 1], min(len(counting.readings), len(counting.counts))
+    yield "running counts", [(size + 2) * counting.span - 1], min(len(counting.layers), len(counting.counts))
     yield "running counts", [counting.first_running], counting.span
     yield "tags", [program.ranks - 1], min(len(counting.tags), len(counting.weights) - 1)
-    yield "true counts", counting.readings, len(counting.layer_of)
-    yield "layers", counting.layer_of, program.by_count.shape[1]
+    yield "layers", counting.layers, program.by_count.shape[1]
     yield "betting counts", counting.counts, counting.following.shape[2]
     yield "nets", [2 * program.most_net], len(counting.net_slots)
     yield "nets", counting.usual_nets + program.most_net, 2 * program.most_net + 1

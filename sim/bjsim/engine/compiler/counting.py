@@ -30,8 +30,7 @@ def counting_for(seating: Seating, flat: Flattened) -> Counting:
         weights=np.zeros(0, np.uint16),
         span=0,
         first_running=0,
-        readings=np.zeros(0, np.uint16),
-        layer_of=np.zeros(0, np.uint16),
+        layers=np.zeros(0, np.uint16),
         counts=np.zeros(0, np.uint16),
         net_slots=net_slots,
         usual_nets=usual_nets,
@@ -70,8 +69,7 @@ def _with_readings(
         weights=np.array([*np.diff(tags, append=0), sums.sum() - lowest]).astype(np.uint16),
         span=len(running),
         first_running=-lowest,
-        readings=readings.ravel(),
-        layer_of=np.searchsorted(thresholds, told_apart, side="right").astype(np.uint16),
+        layers=np.searchsorted(thresholds, told_apart, side="right").astype(np.uint16)[readings.ravel()],
         counts=(told_apart.clip(counts[0], counts[-1]) - counts[0]).astype(np.uint16)[readings.ravel()],
     )
     if not counter.counts_aces:

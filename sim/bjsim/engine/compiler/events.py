@@ -11,9 +11,9 @@ from bjsim.engine.kernel.memory import (
     CELLS,
     ENDING,
     EVENTS,
-    HAND_SHIFT,
     LEDGER_WIDTH,
-    PAID_SHIFT,
+    NET_SHIFT,
+    NOT_PLAIN,
     PAYOFFS,
     STATE_BITS,
     STATE_MASK,
@@ -69,20 +69,27 @@ class EventTable:
         return entries[records]
 
     def for_several_spots(self) -> tuple[Any, Any]:
-        """`Program.briefs` and `quick_of`, once every entry is made."""
-        briefs, hands = np.zeros(EVENTS, np.int32), {Record(): 0}
-        for record, event in self._events.items() if self.all_in_ledgers else ():
-            kind = hands.setdefault(Record(*record[:4]), len(hands))
-            briefs[event] = record.cell | kind << HAND_SHIFT | bool(kind) << PAID_SHIFT
+        """`Program.briefs` and `settlements`, once every entry is made.
+
+        With 40 kinds of hand, kind 3 has row 43. A spot that has no events has row 0, and one that is paid for two
+        things has row 80 or more, which is taken as the last.
+        """
+        if not self.all_in_ledgers:
+            return np.zeros(0, np.int32), np.zeros((0, 0), np.int32)
+        briefs, hands, endings = np.zeros(EVENTS, np.int32), {Record(): 0}, len(self._endings)
+        kinds = {event: hands.setdefault(Record(*record[:4]), len(hands)) for record, event in self._events.items()}
+        for record, event in self._events.items():
+            briefs[event] = record.cell + (kinds[event] and len(hands) + kinds[event]) * endings * CELLS
         self._events = {}  # a quick event may have the record of one that is in the table
-        quick_of = np.zeros((len(hands), len(self._endings)), np.uint8)
-        for (hand, row), (ending, column) in product(hands.items(), [*self._endings.items()]):
+        settlements = np.full((2 * len(hands) + 1, endings), NOT_PLAIN << NET_SHIFT, np.int32)
+        settlements[0] = 0
+        for (hand, kind), (ending, column) in product(hands.items(), [*self._endings.items()]):
             settled = hand.then(Record(ending=ending))
-            if ending and hand.hands == 1 and (settled in self._events or self._next[self.quick_from] < EVENTS):
-                quick_of[row, column] = (
-                    (self._event(settled, self.quick_from, EVENTS) >> STATE_BITS) - self.quick_from + 1
-                )
-        return briefs, quick_of
+            net, has_room = self._in_units(settled.payoffs or (0,))[0], self._next[self.quick_from] < EVENTS
+            if ending and hand.hands == 1 and abs(net) < _MOST_QUICK_NET and (settled in self._events or has_room):
+                event = self._event(settled, self.quick_from, EVENTS) >> STATE_BITS
+                settlements[len(hands) + kind, column] = net << NET_SHIFT | (event - self.quick_from) * self.cells
+        return briefs, settlements
 
     def _entry(self, record: Record) -> int:
         """A cell; a ledger's event; or, for the end of a round that fits, a quick event over its net.

@@ -161,7 +161,7 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, told: bool
             table.append(distinct)
         return entries
 
-    table, (briefs, quick_of) = entries_of(paths), events.for_several_spots()
+    table, (briefs, settlements) = entries_of(paths), events.for_several_spots()
     if max(len(rows), sum(map(len, by_count)), sum(map(len, by_chance))) > STATE_MASK:
         raise InputError("This table is past the limit of the engine's states. Use fewer seats, spots or indices.")
     starts, places = np.full(max(spots) + 1, -1), np.full((max(spots) + 1, 3), -1)
@@ -173,8 +173,7 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, told: bool
         by_chance=np.ascontiguousarray(np.vstack(by_chance), np.uint32),
         events=events.rows,
         briefs=briefs,
-        quick_of=quick_of,
-        quick_nets=np.append(np.int16(0), events.rows[events.quick_from :, at.PAYOFFS]),
+        settlements=settlements,
         facts=events.facts,
         stakes=events.stakes,
         bonuses=events.bonuses,

@@ -4,36 +4,53 @@ import numpy as np
 
 from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel.jit import jit
-from bjsim.engine.kernel.ledger import as_int, net_in, unsigned
+from bjsim.engine.kernel.ledger import as_int, count_each, net_in, unsigned
 from bjsim.engine.kernel.memory import Array, Counting, Lanes, Program, Scoring, Tally
 
 
 @jit
 def book_rounds(
-    program: Program, counting: Counting, lanes: Lanes, tally: Tally, totals: Array, first: int, ended: int
+    program: Program,
+    counting: Counting,
+    lanes: Lanes,
+    tally: Tally,
+    totals: Array,
+    first: int,
+    ended: int,
+    step: int,
+    backlog: int,
 ) -> None:
-    """Book the listed lanes' rounds under the stance and the depth that they started at, and read the count again."""
-    wide, narrow, stances, notes = lanes.wide, lanes.narrow, len(counting.bets), lanes.notes
-    for place in range(ended):  # the look-ups come first, as in `settle_all`
-        lane = lanes.marked[unsigned(place)]
-        stance, depth, net = narrow[at.STANCE, lane], narrow[at.ENDED_FROM, lane], net_in(wide[at.ENTRY, lane])
-        slot = counting.net_slots[unsigned(program.most_net + net)]
-        notes[unsigned(place)] = (depth * stances + stance) * at.USUAL_NETS + slot
-        lanes.next_stances[unsigned(place)] = stance if counting.moves else as_int(_count(counting, lanes, lane))
-        lanes.money[unsigned(place)] = net * counting.bets[stance]
+    """Book the listed lanes' rounds under the stance and the depth that they started at, and read the count again.
+
+    Their slots are written past the end of the `backlog`.
+    """
+    wide, narrow, stances, rows = lanes.wide, lanes.narrow, len(counting.bets), lanes.notes
+    money, slots, quick_slots = totals[at.SHOE_BET, first:], counting.net_slots, lanes.backlog[backlog:]
+    counts = counting.counts[max(as_int(program.full[at.CARDS_LEFT]) - step, 0) * counting.span :]  # by running count
+    following, slots_met = lanes.marked[0], 0
     for place in range(ended):
-        lane, row = lanes.marked[unsigned(place)], notes[unsigned(place)]
-        following, money = lanes.next_stances[unsigned(place)], lanes.money[unsigned(place)]
-        if row & at.USUAL_NETS - 1 == at.USUAL_NETS - 1:
-            _add_nets(
-                program, tally, narrow[at.ENDED_FROM, lane], narrow[at.STANCE, lane], net_in(wide[at.ENTRY, lane]), 1
-            )
-        lanes.by_net[unsigned(row)] += np.uint32(1)
-        totals[at.SHOE_BET, unsigned(first + lane)] += money
-        narrow[at.STANCE, lane] = following
+        lane, following = following, lanes.marked[unsigned(place + 1)]  # early, so that no store waits for its address
+        stance, net = narrow[at.STANCE, lane], net_in(wide[at.ENTRY, lane])
+        slot = as_int(slots[unsigned(program.most_net + net)])
+        rows[unsigned(place)] = (narrow[at.ENDED_FROM, lane] * stances + stance) * at.USUAL_NETS + slot
+        quick_slots[unsigned(place)] = narrow[at.SLOT, lane]
+        slots_met |= slot + 1
+        money[lane] += net * counting.bets[stance]
+        if not counting.moves:
+            narrow[at.STANCE, lane] = counts[narrow[at.RUNNING, lane]]
+    count_each(lanes.by_net, rows, ended, at.USUAL_NETS - 1)
+    for place in range(ended if slots_met >= at.USUAL_NETS else 0):
+        row, slot = divmod(rows[place], at.USUAL_NETS)
+        if slot == at.USUAL_NETS - 1:
+            depth, stance = divmod(row, stances)
+            _add_nets(program, tally, depth, stance, net_in(wide[at.ENTRY, lanes.marked[place]]), 1)
     for place in range(ended if counting.moves else 0):
         lane = lanes.marked[unsigned(place)]
-        count = _count_with_aces(counting, lanes, lane) if len(counting.divisions) else _count(counting, lanes, lane)
+        count = (
+            _count_with_aces(counting, lanes, lane)
+            if len(counting.divisions)
+            else unsigned(counts[narrow[at.RUNNING, lane]])
+        )
         net = net_in(wide[at.ENTRY, lane])
         stance = narrow[at.STANCE, lane] = counting.following[
             narrow[at.STANCE, lane], unsigned((net >= 0) + (net > 0)), count
@@ -61,13 +78,6 @@ def _add_nets(program: Program, tally: Tally, depth: int, stance: int, net: int,
     tally.by_depth[depth, stance, at.ROUNDS] += rounds
     tally.by_depth[depth, stance, at.NET] += rounds * net
     tally.by_depth[depth, stance, at.SQUARES] += rounds * net * net
-
-
-@jit
-def _count(counting: Counting, lanes: Lanes, lane: int) -> np.uint64:
-    return unsigned(
-        counting.counts[unsigned(lanes.narrow[at.UNDEALT, lane] * counting.span + lanes.narrow[at.RUNNING, lane])]
-    )
 
 
 @jit

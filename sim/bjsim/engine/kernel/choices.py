@@ -16,7 +16,20 @@ from bjsim.engine.kernel.memory import Counting, Lanes, Program
 def choose(program: Program, counting: Counting, lanes: Lanes, step: int) -> None:
     """Put in their real entries. One choice may lead to another: insurance, then the play, then an error in it."""
     stages.mark_choices((lanes.wide, lanes.marks))
+    wide, narrow, undealt = lanes.wide, lanes.narrow, as_int(program.full[at.CARDS_LEFT]) - step - 1
+    # Most are an index play, with just the hole card unseen and a shoe that is not dry: those take this short way.
+    usual = at.BY_COUNT if undealt >= 0 and not program.hides_upcard else 0
+    layers, others = counting.layers[max(undealt + (program.face_up > 0), 0) * counting.span :], 0
     for place in range(list_marked(lanes, at.OTHER_MARKS)):
+        lane = lanes.marked[unsigned(place)]
+        entry = as_int(wide[at.ENTRY, lane])
+        if entry >> at.STATE_BITS == usual:
+            layer = layers[np.uint16(narrow[at.RUNNING, lane] - narrow[at.HOLE_TAG, lane])]
+            wide[at.ENTRY, lane] = entry = as_int(program.by_count[unsigned(entry & at.STATE_MASK), layer])
+        if at.BY_CHANCE <= entry >> at.STATE_BITS <= at.BY_COUNT:
+            lanes.marked[unsigned(others)] = lane
+            others += 1
+    for place in range(others):
         lane, draws = lanes.marked[unsigned(place)], 0
         entry = as_int(lanes.wide[at.ENTRY, lane])
         while at.BY_CHANCE <= entry >> at.STATE_BITS <= at.BY_COUNT:
@@ -26,17 +39,18 @@ def choose(program: Program, counting: Counting, lanes: Lanes, step: int) -> Non
                 drawn = mix(lanes.keys[lane] + unsigned(draws << 32 | step) * GOLDEN) >> unsigned(33)
                 entry = as_int(program.by_chance[row, 1 + (drawn < program.by_chance[row, 0])])
             else:
-                reading = _reading(program, counting, lanes, lane, step, entry >> at.STATE_BITS == at.BY_OFFER)
-                entry = as_int(program.by_count[row, counting.layer_of[reading]])
+                layer = _layer(program, counting, lanes, lane, step, entry >> at.STATE_BITS == at.BY_OFFER)
+                entry = as_int(program.by_count[row, layer])
         lanes.wide[at.ENTRY, lane] = entry
 
 
 @jit
-def _reading(program: Program, counting: Counting, lanes: Lanes, lane: int, step: int, at_an_offer: bool) -> Any:
+def _layer(program: Program, counting: Counting, lanes: Lanes, lane: int, step: int, at_an_offer: bool) -> Any:
     """Without the cards that are face down. A casino makes its offers before anyone draws, so without the draws too."""
     narrow, last = lanes.narrow, len(lanes.trail) - 1
     running = as_int(narrow[at.RUNNING, lane]) - as_int(np.int16(narrow[at.HOLE_TAG, lane]))
-    unseen = as_int(narrow[at.UNDEALT, lane]) + (program.face_up > 0)
+    undealt = as_int(program.full[at.CARDS_LEFT]) - step - 1
+    unseen = (undealt if undealt >= 0 else as_int(narrow[at.CARDS_LEFT, lane])) + (program.face_up > 0)
     if program.hides_upcard:
         running -= lanes.tags[
             narrow[at.BEGAN, lane] + program.places[counting.spots[narrow[at.STANCE, lane]], 0] & last, lane
@@ -48,4 +62,4 @@ def _reading(program: Program, counting: Counting, lanes: Lanes, lane: int, step
         unseen += is_draw
     # Only with a second pack on the table do these leave the tables.
     running, unseen = min(max(running, 0), counting.span - 1), min(unseen, as_int(program.full[at.CARDS_LEFT]) + 1)
-    return counting.readings[unsigned(unseen * counting.span + running)]
+    return counting.layers[unsigned(unseen * counting.span + running)]

@@ -10,6 +10,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from bjsim.engine.kernel.memory import FIXED_WIDTHS
 from bjsim.helpers import serve
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -67,12 +68,15 @@ def object_code(function: Callable[..., int], example: tuple[Any, ...]) -> tuple
     return compiled.fndesc.llvm_func_name, compiled.library.serialize_using_object_code()[2][0]
 
 
-def _unpacked(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:
+def _unpacked(context: Any, builder: Any, kind: Any, words: Iterator[Any], width: int | None = None) -> Any:
     if isinstance(kind, types.BaseTuple):
-        return context.make_tuple(builder, kind, [_unpacked(context, builder, part, words) for part in kind])
+        names = [f"{kind.name.partition('(')[0]}.{field}" for field in getattr(kind, "fields", range(len(kind)))]
+        parts = zip(kind, map(FIXED_WIDTHS.get, names), strict=True)
+        return context.make_tuple(builder, kind, [_unpacked(context, builder, part, words, n) for part, n in parts])
     if isinstance(kind, types.Array):
         array = context.make_array(kind)(context, builder)
         data, shape = builder.inttoptr(next(words), array.data.type), [next(words) for _ in range(kind.ndim)]
+        shape[-1] = _WORD(width) if width else shape[-1]
         strides = [_WORD(kind.dtype.bitwidth // 8)]
         for size in reversed(shape[1:]):
             strides.insert(0, builder.mul(strides[0], size))

@@ -14,7 +14,6 @@ from bjsim.engine.kernel.memory import Array, Counting, Lanes, Program, Scoring,
 from bjsim.engine.kernel.vector import add_vector, append_marked, clear_vector, lowest_bit
 
 unsigned = np.uint64
-_NOT_PLAIN = 1 << 30  # added to a net
 
 
 @jit
@@ -87,15 +86,14 @@ def _clear_row(ledgers: Array, place: Any) -> None:
 
 
 @jit
-def count_backlog(lanes: Lanes, length: int) -> None:
-    """A round with nothing in its ledger is one increment. Four at a time, their loads first."""
-    backlog, quick = lanes.backlog, lanes.quick
+def count_each(counts: Array, slots: Array, length: int, spare: int) -> None:
+    """One increment for each of some slots. Four at a time, their loads first; `spare` makes up the last four."""
     for place in range(length, length + 4):
-        backlog[place] = 0  # no round has cell 0
+        slots[unsigned(place)] = spare
     for place in range(0, length, 4):
         at = unsigned(place)
-        for slot in (backlog[at], backlog[at + unsigned(1)], backlog[at + unsigned(2)], backlog[at + unsigned(3)]):
-            quick[slot] += np.uint32(1)
+        for slot in (slots[at], slots[at + unsigned(1)], slots[at + unsigned(2)], slots[at + unsigned(3)]):
+            counts[unsigned(slot)] += np.uint32(1)
 
 
 @jit
@@ -166,30 +164,32 @@ def settle_all(
     A spot with one plain hand is one entry in the backlog, as a round is. The first loop only looks up: a store to
     an address that waits for those look-ups would hold up the next lane's.
     """
-    narrow, briefs, most = lanes.narrow, program.briefs, len(program.starts) - 1
+    narrow, briefs, settlements, most = lanes.narrow, program.briefs, program.settlements.flat, len(program.starts) - 1
+    nets, slots, last_row = (
+        lanes.notes,
+        lanes.backlog[backlog:],
+        program.settlements.size - program.settlements.shape[1],
+    )
     for place in range(ended):
         lane = lanes.marked[unsigned(place)]
         event, stance = event_of(lanes, lane), narrow[at.STANCE, lane]
-        is_plain = (narrow[at.SPILLED, lane] == 0) & ((not counting.sits_out) | (counting.bets[stance] != 0))
-        ending, last, total = program.facts[event, at.ENDING_KIND], counting.spots[stance] - 1, 0
+        is_apart = narrow[at.SPILLED, lane] | (counting.sits_out and not counting.bets[stance])
+        ending, last, net = program.facts[event, at.ENDING_KIND], counting.spots[stance] - 1, is_apart * at.NOT_PLAIN
         for spot in range(at.MOST_SPOTS):
             if spot < most:
                 brief = briefs[narrow[at.FIRST_EVENT + spot, lane]] + briefs[narrow[at.SECOND_EVENT + spot, lane]]
-                brief += briefs[event] * (spot == last) - (1 << at.PAID_SHIFT)
-                is_one_hand = unsigned(brief) < unsigned(1 << at.PAID_SHIFT)
-                quick = program.quick_of[unsigned((brief >> at.HAND_SHIFT) * is_one_hand), ending]
-                is_plain &= (quick != 0) | (spot > last)
-                total += program.quick_nets[quick]
-                slot = (quick - 1) * program.cells + (brief & at.CELLS - 1)
-                lanes.backlog[unsigned(backlog + place * most + spot)] = slot * (quick != 0)
-        lanes.notes[unsigned(place)] = total + _NOT_PLAIN * (not is_plain)
+                brief += briefs[event] * (spot == last)
+                settled = settlements[unsigned(min(brief // at.CELLS, last_row) + ending)]
+                slots[unsigned(place * most + spot)] = settled + brief % at.CELLS
+                net += settled >> at.NET_SHIFT
+        nets[unsigned(place)] = net
     for place in range(ended):
-        lane, total = lanes.marked[unsigned(place)], lanes.notes[unsigned(place)]
-        if total > _NOT_PLAIN // 2:
-            total = _settle_each(program, counting, lanes, tally, lane)
+        lane, net = lanes.marked[unsigned(place)], nets[unsigned(place)]
+        if net > at.NOT_PLAIN // 2:
+            net = _settle_each(program, counting, lanes, tally, lane)
             for spot in range(most):
-                lanes.backlog[unsigned(backlog + place * most + spot)] = 0
-        _close_round(program, lanes, tally, totals, first, lane, total)
+                slots[unsigned(place * most + spot)] = 0
+        _close_round(program, lanes, tally, totals, first, lane, net)
     return backlog + ended * most
 
 

@@ -76,7 +76,7 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
 
                 # Book what happened: most rounds as one entry in the backlog, the rest through their ledgers.
                 if reads_rounds and program.all_in_ledgers:
-                    stages.hold_events((wide, narrow, marks, program.later_from))
+                    stages.hold_events((wide, narrow, marks, program.later_from, step))
                     ledger.note_spills(program, counting, lanes)
                 if reads_cards and (len(program.bonuses) or len(log.events)):
                     faces.note_cards(program, counting, lanes, log, first, step)
@@ -84,8 +84,9 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
                     faces.note_stakes(program, lanes, log, first)
                 waiting, ended = backlog, 0
                 if not program.all_in_ledgers:
-                    waiting = append_marked(lanes.backlog, backlog, narrow[at.SLOT], marks[at.QUICK_MARKS])
                     ledger.book_few(program, counting, lanes, tally, totals, first)
+                    if not (reads_rounds and counting.on):  # else they are listed as they are booked
+                        waiting = append_marked(lanes.backlog, backlog, narrow[at.SLOT], marks[at.QUICK_MARKS])
                 if reads_rounds and (reads_cards or counting.on or program.all_in_ledgers):
                     if counting.sits_out and not program.all_in_ledgers:
                         ledger.book_unplayed(program, counting, lanes, tally)
@@ -93,13 +94,13 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
                     ended = list_marked(lanes, at.OTHER_MARKS)
                     if program.all_in_ledgers:
                         waiting = ledger.settle_all(program, counting, lanes, tally, totals, first, ended, backlog)
-                        stages.release_events((wide, narrow))
                     if reads_cards:
                         faces.book_rounds(program, counting, sides, lanes, tally, log, totals, first, ended, step)
                     if counting.on and scoring.on:
                         bets.book_luck(counting, scoring, lanes, tally, totals, first, ended)
                     if counting.on:
-                        bets.book_rounds(program, counting, lanes, tally, totals, first, ended)
+                        bets.book_rounds(program, counting, lanes, tally, totals, first, ended, step, waiting)
+                        waiting += 0 if program.all_in_ledgers else ended
 
                 # Stop the lanes that are done, and see whether any is left.
                 if step >= quota_from and not 0 < cut <= quota_from:  # else the cut card stops every lane first
@@ -109,7 +110,7 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
                     over = not list_marked(lanes, at.OTHER_MARKS)
                 backlog = waiting
                 if over or backlog >= at.BACKLOG:
-                    ledger.count_backlog(lanes, backlog)
+                    ledger.count_each(lanes.quick, lanes.backlog, backlog, 0)  # no round has cell 0
                     backlog = 0
             _close_shoes(scoring, lanes, totals, first)
         ledger.empty_quick(program, lanes, tally)

@@ -38,8 +38,8 @@ LEDGER_WIDTH = 16
 MOST_OUTCOMES = 2 * LEDGER_WIDTH - PAYOFFS
 # Columns of `Program.facts`. ENDED_AS is for side bets; the last three are for hands whose suits matter.
 ENDING_KIND, OUTCOME, PLAYED_OUT, BUSTED, ENDED_AS, SPLITS, BONUS, BONUS_CARDS = range(8)
-# `Program.briefs` add up over a spot's events: its cell, the kind of its hand, and how many things it is paid for.
-HAND_SHIFT, PAID_SHIFT = 10, 24
+# An item of `Program.settlements` is a spot's net above its quick event's first slot. This net means: use the ledger.
+NET_SHIFT, NOT_PLAIN = 16, 1 << 14
 # Columns of `Tally.by_cell`; the first three are those of `Tally.by_depth` too.
 ROUNDS, NET, SQUARES, HANDS, BUSTS, NATURALS, DEALER_PLAYED, DEALER_BUSTS = range(8)
 
@@ -50,8 +50,8 @@ ADDRESS, STATE, HOLE, ENTRY, SHOE_NET, RANDOM_A, RANDOM_B, RANDOM_C, LUCK_ADDRES
 # the round has something in its ledger. BEGAN is the step at which the round in play began, and ENDED_FROM the
 # same for one that has just ended.
 CELL, SLOT, PLAYED, QUOTA, LANE, STANCE, BEGAN, ENDED_FROM = range(MOST_RANKS, MOST_RANKS + 8)
-# The running count that the player believes, the real one, the cards not yet dealt, and what the hole card added.
-RUNNING, REAL_RUNNING, UNDEALT, HOLE_TAG = range(ENDED_FROM + 1, ENDED_FROM + 5)
+# The running count that the player believes, the real one, and what the hole card added.
+RUNNING, REAL_RUNNING, HOLE_TAG = range(ENDED_FROM + 1, ENDED_FROM + 4)
 # With several spots: how many have opened, whether any has used its ledger, and each one's first two events.
 MOST_SPOTS = 3
 OPENED, SPILLED, FIRST_EVENT = range(HOLE_TAG + 1, HOLE_TAG + 4)
@@ -75,6 +75,9 @@ LUCK_ROW = 10
 USUAL_NETS = 16  # a cache line of counts; the last stands for every other net
 MOST_BANDS = 8
 MOST_SPLITS = 10  # in a round, where suits matter
+# Last axes that never vary. Compiled as constants, they let one register reach every row of an array.
+FIXED_WIDTHS = {f"Lanes.{name}": LANES for name in ("wide", "narrow", "luck", "trail", "tags")}
+FIXED_WIDTHS |= {"Lanes.marks": LANES // 64, "Program.facts": BONUS_CARDS + 1, "Tally.by_cell": DEALER_BUSTS + 1}
 
 
 class Program(NamedTuple):
@@ -84,9 +87,8 @@ class Program(NamedTuple):
     by_count: Array  # [row, layer]; a layer is a range of counts between two indices
     by_chance: Array  # [row, (the chance of an error, the usual entry, the error's)]
     events: Array  # [event, LEDGER_WIDTH]
-    briefs: Array  # [event], with several spots
-    quick_of: Array  # [kind of hand, kind of ending]: 1 + the quick event that they make, or 0 for none
-    quick_nets: Array  # [that number]
+    briefs: Array  # [event], with several spots. A spot's add up to its cell, and CELLS times where its row starts in:
+    settlements: Array  # [row for what a spot holds, kind of ending]
     facts: Array  # [event, column]
     stakes: Array  # [event]: the player's own money in it, in bets; empty unless a bankroll is followed
     bonuses: Array  # [4 * bonus + suit, LEDGER_WIDTH]: what a hand gains by being all of that suit
@@ -128,9 +130,8 @@ class Counting(NamedTuple):
     weights: Array  # the running count is these times the cumulative counts, plus the last, modulo 2**16
     span: int  # of running counts, which are offset so as to start from 0
     first_running: int
-    readings: Array  # [unseen cards * span + running count]: the true count, offset likewise
-    layer_of: Array  # [reading]
-    counts: Array  # as `readings`: the place in the plan's counts
+    layers: Array  # [unseen cards * span + running count]: the true count's layer in `Program.by_count`
+    counts: Array  # likewise: its place in the plan's counts
     net_slots: Array  # [most_net + net]: its place among the USUAL_NETS
     usual_nets: Array
     ace_weights: Array  # for a side count: of the running count, an ace and a card; a constant; the first count
@@ -221,8 +222,6 @@ class Lanes(NamedTuple):
     marks: Array
     marked: Array  # the numbers of some marked lanes
     notes: Array  # [place in `marked`]: what one loop has looked up for the next
-    next_stances: Array  # likewise
-    money: Array
     backlog: Array  # slots
     quick: Array  # [slot]: how many rounds; a slot is a quick event and a cell
     ledgers: Array  # [spot * LANES + lane, LEDGER_WIDTH]
@@ -246,9 +245,7 @@ class Lanes(NamedTuple):
             luck=aligned((2, LANES), np.float32),
             marks=np.zeros((3, LANES // 64), np.uint64),
             marked=np.zeros(LANES + 8, np.uint16),
-            notes=np.zeros(LANES, np.int64),
-            next_stances=np.zeros(LANES, np.uint16),
-            money=np.zeros(LANES),
+            notes=np.zeros(LANES + 4, np.int64),
             backlog=np.zeros(BACKLOG + MOST_SPOTS * LANES + 8, np.uint16),
             quick=np.zeros(program.quick_events * program.cells + 1, np.uint32),
             ledgers=aligned(((len(program.starts) - 1) * LANES, program.events.shape[1]), np.int16),

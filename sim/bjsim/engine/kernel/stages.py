@@ -48,7 +48,6 @@ def begin(
     zero = start * 0
     narrow[at.QUOTA] = quotas[0]
     narrow[at.PLAYED] = narrow[at.BEGAN] = narrow[at.HOLE_TAG] = zero.to(16)
-    narrow[at.UNDEALT] = full.item(at.CARDS_LEFT)
     narrow[at.CELL] = cell.to(16)
     narrow[at.STANCE] = stance.to(16)
     narrow[at.RUNNING] = narrow[at.REAL_RUNNING] = running.to(16)
@@ -132,7 +131,6 @@ def recount(narrow: Block, weights: Block) -> None:
     for rank in range(10):
         running += weights.item(rank) * narrow[rank]
     narrow[at.RUNNING] = narrow[at.REAL_RUNNING] = running
-    narrow[at.UNDEALT] = narrow[at.CARDS_LEFT]
 
 
 def _count_card(
@@ -145,7 +143,6 @@ def _count_card(
         tag = (_scrambled(wide[at.LAPSE_KEY] + lapse[0] * 0x9E3779B9) >> 1).below(lapse[1]).choose(0, tag)
     kept[0], narrow[at.HOLE_TAG] = tag, (wide[at.STATE] < face_up).choose(tag, narrow[at.HOLE_TAG])
     narrow[at.RUNNING] += tag
-    narrow[at.UNDEALT] -= 1
 
 
 def _tag_of(card: Vector, tags: Block) -> Vector:
@@ -240,41 +237,32 @@ def advance(wide: Block, narrow: Block, marks: Block, after_round: Vector, cells
     event = (entry >> at.STATE_BITS).to(16)
     cell = (event - 1).below(at.CELLS - 1).choose(event, narrow[at.CELL])
     narrow[at.CELL] = cell
-    narrow[at.SLOT] = event * cells.to(16) + cell  # 16 bits keep just the quick event's own number
     narrow[at.PLAYED] += event >> 13  # ENDING's bit
     quick = (event >= quick_from.to(16)) & (cell < at.CELLS)
+    narrow[at.SLOT] = quick.choose(event * cells.to(16) + cell, 0)  # 16 bits keep just the quick event's own number
     marks.mark(at.QUICK_MARKS, quick)
     marks.mark(at.SLOW_MARKS, (event >= at.CELLS) ^ quick)
 
 
 @partial(stage, width=32)
-def hold_events(wide: Block, narrow: Block, marks: Block, later_from: Vector) -> None:
+def hold_events(wide: Block, narrow: Block, marks: Block, later_from: Vector, step: Vector) -> None:
     """Most spots have just two events: the one that opens them, and the end of their hand. Those wait in the lane.
 
-    Any more are marked, to be added to the spot's ledger.
+    Any more are marked, to be added to the spot's ledger. A round's first card clears what the last one left.
     """
-    event = (wide[at.ENTRY] >> at.STATE_BITS).to(16)
-    opens, waits = (
-        (event - at.CELLS).below(later_from.to(16) - at.CELLS),
-        (event - at.CELLS).below(at.ENDING - at.CELLS),
-    )
-    narrow[at.OPENED] = opened = narrow[at.OPENED] + opens.to(16)
-    spills = later = waits ^ opens
+    event, is_new = (wide[at.ENTRY] >> at.STATE_BITS).to(16), (narrow[at.BEGAN] + 1).equals(step.to(16))
+    opens = (event - at.CELLS).below(later_from.to(16) - at.CELLS)
+    spills = later = (event - at.CELLS).below(at.ENDING - at.CELLS) ^ opens
+    narrow[at.SPILLED] = is_new.choose(0, narrow[at.SPILLED])
+    narrow[at.OPENED] = opened = is_new.choose(0, narrow[at.OPENED]) + opens.to(16)
     for spot in range(at.MOST_SPOTS):
-        is_own, second = opened.equals(spot + 1), narrow[at.SECOND_EVENT + spot]
+        first, second = (is_new.choose(0, narrow[row + spot]) for row in (at.FIRST_EVENT, at.SECOND_EVENT))
+        is_own = opened.equals(spot + 1)
         has_room = later & is_own & second.equals(0)
-        narrow[at.FIRST_EVENT + spot] = (opens & is_own).choose(event, narrow[at.FIRST_EVENT + spot])
+        narrow[at.FIRST_EVENT + spot] = (opens & is_own).choose(event, first)
         narrow[at.SECOND_EVENT + spot] = has_room.choose(event, second)
         spills ^= has_room
     marks.mark(at.OTHER_MARKS, spills)
-
-
-@partial(stage, width=32)
-def release_events(wide: Block, narrow: Block) -> None:
-    """Empty the lanes whose round has been settled."""
-    ended = wide[at.ENTRY] < 0
-    for row in range(at.OPENED, at.SECOND_EVENT + at.MOST_SPOTS):
-        narrow[row] = ended.choose(0, narrow[row])
 
 
 @stage

@@ -103,8 +103,9 @@ def _permute(builder: Any, items: Any, order: Any) -> Any:
 class Block:
     """An array inside a stage. `memory[row]` is the current lanes of a row of LANES items."""
 
-    def __init__(self, builder: Any, data: Any, item: Any, first_lane: Any, width: int) -> None:
+    def __init__(self, builder: Any, before: Any, data: Any, item: Any, first_lane: Any, width: int) -> None:
         self._builder, self._data, self._item, self._first_lane, self._width = builder, data, item, first_lane, width
+        self._before = before  # the code that leads to the loop over lanes
 
     def __getitem__(self, row: int) -> Vector:
         pointer = self._pointer(self._place(row * LANES), ir.VectorType(self._item, self._width))
@@ -115,8 +116,9 @@ class Block:
         self._builder.store(vector.value, self._pointer(place, vector.value.type), align=1)
 
     def item(self, place: int) -> Vector:
-        """One item, in every lane."""
-        return _splat(self._builder, self._builder.load(self._pointer(_LONG(place), self._item)), self._width)
+        """One item, in every lane. It is read once, before the first lanes, so the stage must not write it."""
+        with self._builder.goto_block(self._before):
+            return _splat(self._builder, self._builder.load(self._pointer(_LONG(place), self._item)), self._width)
 
     def dot(self, places: Block, row: int, extra: Block, weights: list[Vector]) -> Vector:
         """For 16 lanes: the ten 16-bit items from each lane's place, plus `extra`'s, times the weights, summed.
@@ -185,14 +187,18 @@ def stage(body: Callable[..., None], width: int = 16) -> Any:
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        given = [
+            (kind, context.make_array(kind)(context, builder, value).data if isinstance(kind, types.Array) else value)
+            for kind, value in zip(signature.args[0], cgutils.unpack_tuple(builder, arguments[0]), strict=True)
+        ]
+        before = builder.block
         with cgutils.for_range_slice(builder, _LONG(0), _LONG(LANES), _LONG(width)) as (first_lane, _):
-            inputs: list[Block | Vector] = []
-            for kind, value in zip(signature.args[0], cgutils.unpack_tuple(builder, arguments[0]), strict=True):
-                if isinstance(kind, types.Array):
-                    data = context.make_array(kind)(context, builder, value).data
-                    inputs.append(Block(builder, data, context.get_data_type(kind.dtype), first_lane, width))
-                else:
-                    inputs.append(_splat(builder, context.cast(builder, value, kind, types.int32), width))
+            inputs = [
+                Block(builder, before, value, context.get_data_type(kind.dtype), first_lane, width)
+                if isinstance(kind, types.Array)
+                else _splat(builder, context.cast(builder, value, kind, types.int32), width)
+                for kind, value in given
+            ]
             body(*inputs)
         return context.get_dummy_value()
 
