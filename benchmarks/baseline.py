@@ -34,6 +34,7 @@ class Version:
     def __init__(self, commit: str | None = None) -> None:
         self.commit, self.name = commit, commit or "this checkout"
         self.environment = os.environ | ({"PYTHONPATH": str(_exported(commit))} if commit else {})
+        self.environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         self._server: subprocess.Popen[str] | None = None
 
     def evaluate(self, expression: str) -> dict[str, Any]:

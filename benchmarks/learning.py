@@ -11,6 +11,7 @@ from pathlib import Path
 import gymnasium
 
 import bjsim
+from benchmarks.baseline import Version
 from benchmarks.measuring import interleave, ratios, spread, table
 
 STEPS, TABLES, ANSWERS = 20_000, 4096, 100_000
@@ -51,7 +52,8 @@ def environments(repeats: int) -> None:
 
 def _seconds(*words: str) -> float:
     began = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "bjsim", "drill", *words], input=b"q\n", capture_output=True, check=True)
+    command, environment = [sys.executable, "-m", "bjsim", "drill", *words], Version().environment
+    subprocess.run(command, input=b"q\n", env=environment, capture_output=True, check=True)
     return time.perf_counter() - began
 
 

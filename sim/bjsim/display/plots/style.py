@@ -98,6 +98,7 @@ def titled(ax: Axes, title: str, caption: str = "") -> Axes:
         fontweight="bold",
         fontsize=size,
         pad=8 + 11 * len(lines),
+        y=1,  # to look for room would lay out every tick once more
     )
     ax.set(xlabel="\n".join(wrapped(ax.get_xlabel(), width, 10)), ylabel="\n".join(wrapped(ax.get_ylabel(), height, 9)))
     if lines:
@@ -172,7 +173,7 @@ def picture(draw: Callable[[], Figure], suffix: str = ".png") -> bytes:
     usual = {key: value for key, value in matplotlib.rcParamsDefault.items() if key not in _NOT_STYLE}
     with matplotlib.rc_context(usual | _STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
-        quickly: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}} if suffix == ".png" else {}
+        quickly: dict[str, Any] = {"pil_kwargs": {"compress_level": 2}} if suffix == ".png" else {}
         draw().savefig(content, format=suffix.lstrip("."), dpi=DOTS_AN_INCH, **quickly)
     return content.getvalue()
 
