@@ -1,5 +1,7 @@
 """The manual's commands, the notebooks, and the wheel, run as a reader would run them."""
 
+import doctest
+import importlib
 import os
 import re
 import shutil
@@ -47,6 +49,13 @@ def test_a_page_prints_what_it_shows_and_its_links_work(page, cli, tmp_path, cap
                 assert result.output and "Warning" not in result.stderr
     for link in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8")):
         assert (page.parent / link).exists()
+
+
+def test_the_examples_in_docstrings_run():
+    sources = [path for path in (ROOT / "sim").rglob("*.py") if ">>> " in path.read_text(encoding="utf-8")]
+    names = [".".join(path.relative_to(ROOT / "sim").with_suffix("").parts) for path in sources]
+    outcomes = [doctest.testmod(importlib.import_module(name.removesuffix(".__init__"))) for name in names]
+    assert outcomes and all(outcome.attempted and not outcome.failed for outcome in outcomes)
 
 
 def pictures(notebook):

@@ -73,6 +73,15 @@ def test_every_released_format_opens_whole(saved, tmp_path):
     assert bjsim.load(tmp_path / "again").to_dict() == result.to_dict()
 
 
+def test_the_released_record_of_a_drill_opens_whole_and_grows(tmp_path):
+    record = shutil.copy(FORMATS / "3" / "record.csv", tmp_path)
+    saved, again = bjsim.load(FORMATS / "3" / "drill"), bjsim.drill_report(rules="2d,h17,sp2", record=record)
+    assert (again.answers, again.right_rate) == (20, saved.right_rate)
+    assert again.cost_per_100 == pytest.approx(saved.cost_per_100, abs=1e-7)
+    drill = bjsim.drill("count", "2d,h17,sp2", record=record)
+    assert drill.ask() and drill.answer(0) and bjsim.drill_report(rules="2d,h17,sp2", record=record).answers == 21
+
+
 @pytest.mark.filterwarnings("ignore:.*was made for")
 def test_a_seed_keeps_its_figures_between_machines_and_releases():
     saved = bjsim.load(FORMATS / "1" / "run")

@@ -25,9 +25,10 @@ def values_of(
     rules: Rules, chart: Strategy, shoe: tuple[float, ...] | None = None, *, flawless: bool = False
 ) -> dict[Question, Valued]:
     """Every play and offer of insurance, as often as a chart comes to it. Later play is the chart's, or flawless."""
-    rules, counted = off_the_top(rules), cards_told_apart(rules, chart)
+    rules = off_the_top(rules)
 
     def solve() -> dict[Question, Valued]:
+        counted = cards_told_apart(rules, chart)
         return _of_cards(rules, chart, shoe, counted, flawless) if game_of(rules).by_hand() else _of_numbers(rules)
 
     return cached_for(rules, ("decisions", lines_of(chart), shoe, flawless), solve)

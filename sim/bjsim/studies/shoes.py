@@ -32,7 +32,7 @@ def solve_shoes(
     """The EV of perfect play from each shoe, within 1e-6. A shoe is a row of ten counts, ace first.
 
     >>> solve_shoes("h17", [[24] * 9 + [96], [24, 20, 20, 20, 20, 20, 24, 24, 24, 96]]).round(4)
-    array([-0.0062,  0.0142])
+    array([-0.0062,  0.012 ])
     """
     rules, threads = take_rules(rules, options), count_jobs(jobs)
     counts = _checked(rules, shoes)

@@ -11,6 +11,7 @@ from bjsim.player.chart import lines_of, rows_of
 from bjsim.player.counts import CardCounter
 from bjsim.player.decisions import Player
 from bjsim.player.errors import Flashcard, Wrongs
+from bjsim.player.indices import plays_of
 from bjsim.player.labels import label_for
 from bjsim.rulebook.events import Action, Question
 from bjsim.rulebook.rules import full_shoe, off_the_top
@@ -64,8 +65,12 @@ class Course:
     @cached_property
     def index_plays(self) -> dict[Flashcard, Topic]:
         """Each side of each index."""
-        asked: dict[tuple[Flashcard, range], list[Question]] = defaultdict(list)
         low, high = min(self.counts), max(self.counts) + 1
+        key = ("index topics", lines_of(self.seating.chart), plays_of(self.seating.indices), low, high)
+        return cached_for(off_the_top(self.rules), key, lambda: self._index_topics(low, high))
+
+    def _index_topics(self, low: int, high: int) -> dict[Flashcard, Topic]:
+        asked: dict[tuple[Flashcard, range], list[Question]] = defaultdict(list)
         for question in self.values:
             choose, edges = self.by_count.choose, self.by_count.thresholds(question)
             edges = [edge for edge in edges if choose(question, edge) is not choose(question, edge - 1)]

@@ -2,10 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bjsim.errors import InputError, unknown, warn
 from bjsim.inputs.files import PathLike, decoded, read_bytes
@@ -63,8 +62,19 @@ def read_record(path: PathLike) -> Answers:
         raise _too_long(path)
     separator, rows, cut_short = separator_of(lines[:100]) or ",", list[Answer](), list[int]()
     header: tuple[str, ...] = ()
-    for number, cells in _cells(lines, separator):
+    met: dict[str, tuple[Any, ...]] = {}  # a long record repeats a few lines, but for their time and seconds
+    for number, line in enumerate(lines, 1):
+        if not line.strip(separator + ' "-|:') or line.startswith("#"):
+            continue
+        time, _, rest = line.partition(separator)
+        middle, _, seconds = rest.rpartition(separator)
+        if middle in met and '"' not in line:
+            rows.append(Answer._make((time, *met[middle], _number(seconds))))
+            continue
+        # A line at a time, so that a quote that was cut short cannot swallow the rest.
+        cells = next(csv.reader([line], delimiter=separator)) if '"' in line else line.split(separator)
         if "answer" in cells or not header:
+            met = {}
             if found := _header(cells, f"{path}, row {number}"):
                 header, wanted = found, itemgetter(*(found.index(one) if one in found else -1 for one in COLUMNS))
             continue
@@ -73,6 +83,8 @@ def read_record(path: PathLike) -> Answers:
             if len(cells) < len(header) and header[-1] == "seconds":
                 raise InputError("")
             rows.append(answer_in(*wanted([*cells, *[""] * len(header)])))
+            if header == COLUMNS and len(cells) == len(COLUMNS):
+                met[middle] = rows[-1][1:-1]
         except InputError as error:
             if is_whole and number < len(lines):
                 raise InputError(f"{path}, row {number}: {error}") from None
@@ -88,13 +100,6 @@ def read_record(path: PathLike) -> Answers:
 
 def _too_long(path: PathLike) -> InputError:
     return InputError(f"{path} is past the limit of 1e6 answers. Move its oldest rows to another file.")
-
-
-def _cells(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    """A line at a time, so that a quote that was cut short cannot swallow the rest."""
-    for number, line in enumerate(lines, 1):
-        if line.strip(separator + ' "-|:') and not line.startswith("#"):
-            yield number, next(csv.reader([line], delimiter=separator)) if '"' in line else line.split(separator)
 
 
 def _header(cells: list[str], place: str) -> tuple[str, ...]:
