@@ -60,6 +60,7 @@ def test_the_single_environment_plays_as_a_table_does(options):
         _, info = environment.reset()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", GAMES, ids=str)
 def test_the_vector_environment_plays_as_the_single_one_on_the_same_cards(options):
     many, dice = gymnasium.make_vec(VECTOR, 8, **options), np.random.default_rng(1)
@@ -96,6 +97,7 @@ def test_the_vector_environment_plays_as_the_single_one_on_the_same_cards(option
         assert (reward, ended, own_info.get("illegal", False)) == (rewards[0], endings[0], info["illegal"][0])
 
 
+@pytest.mark.slow
 def test_the_vector_environment_is_seeded_whole_and_keeps_its_cards():
     many = gymnasium.wrappers.vector.RecordEpisodeStatistics(
         gymnasium.make_vec(VECTOR, 500, rules="1d,sp2", penetration=52, count="hi-lo")

@@ -28,7 +28,7 @@ def without_times(text):
 
 
 @pytest.mark.parametrize(
-    "page", [pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.stem == "counting")) for page in PAGES]
+    "page", [pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.stem != "README")) for page in PAGES]
 )
 def test_a_page_prints_what_it_shows_and_its_links_work(page, cli, tmp_path, capsys):
     """A block marked `output` is part of what the block before it printed."""

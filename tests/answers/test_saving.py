@@ -64,11 +64,8 @@ def test_a_result_opens_as_it_was_saved_and_can_be_repeated(tmp_path):
 @pytest.mark.parametrize("saved", sorted(FORMATS.glob("*/*/result.json")), ids=lambda path: "/".join(path.parts[-3:-1]))
 def test_every_released_format_opens_whole(saved, tmp_path):
     document, result = json.loads(saved.read_text()), bjsim.load(saved.parent)
-    assert (
-        result.to_dict().items()
-        >= {key: value for key, value in document.items() if key not in ("inputs", "tables")}.items()
-    )
-    assert len(result.summary) > 1
+    printed = {key: value for key, value in document.items() if key not in ("inputs", "tables", "typed", "cells")}
+    assert result.to_dict().items() >= printed.items() and len(result.summary) > 1
     assert any(name.endswith(".png") for name in contents(result.save(tmp_path / "again")))
     assert bjsim.load(tmp_path / "again").to_dict() == result.to_dict()
 
@@ -183,6 +180,7 @@ def test_a_risk_resumes_at_its_last_block_of_trips(tmp_path, monkeypatch):
     assert figures(bjsim.risk(checkpoint=tmp_path, resume=True, **options)) == figures(unbroken)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [

@@ -59,7 +59,8 @@ NEEDS = {
     "drill --start": "count --count ko", "drill --count": "count", "drill --true-count": "bets",
     "drill --deck-estimate": "bets", "drill --penetration": "count", "scout --cover": "",
     "strategy show --side-count": "--count hi-opt-1",
-    "play --ramp": "--count ko",
+    "strategy show --leave": "--count zen --enter 1", "play --ramp": "--count ko",
+    **{f"strategy show {flag}": "--count zen" for flag in ("--enter", "--abandon")},
     "play --unit": "--count ko --ramp 0:1,1:2", "play --cover": "--count ko --ramp 0:1,1:9",
     "ramp --unit": "--ramp 0:1,2:4", "ramp --table-max": "--chip 1",
     "risk --progression": "--count none", "replay --actions": "--cards '5 9 3 7 T 2'", "hand --split": "--rules sp2",
@@ -71,6 +72,7 @@ TESTED_ELSEWHERE = {"--jobs", "--scheduler", "--no-save", "--resume"}
 FREE_TEXT = {"--record", "--name", "--out", "--scheduler"}
 # Each of these takes seconds, and goes the same way as in `run`.
 SLOW = {"risk": "--game --decks --others --spots", "indices": "--game --decks --rules --count", "scout": "--spots"}
+SLOW_COMMANDS = ("compare", "sweep", "deal", "ramp", "scout", "risk", "drill")
 
 
 def _commands(group=main, prefix=""):
@@ -78,7 +80,10 @@ def _commands(group=main, prefix=""):
         yield from _commands(command, f"{name} ") if isinstance(command, click.Group) else [(prefix + name, command)]
 
 
-@pytest.mark.parametrize(("name", "command"), list(_commands()), ids=[name for name, _ in _commands()])
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [pytest.param(name, one, id=name, marks=[pytest.mark.slow] * (name in SLOW_COMMANDS)) for name, one in _commands()],
+)
 def test_no_option_is_silent(name, command, cli, tmp_path, monkeypatch):
     monkeypatch.setattr("bjsim.studies.risk.Work", partial(Work, usual_hands=3000))  # for the formulas
     (tmp_path / "tables.csv").write_text("name,rules,penetration,min,max,others\nOne,nosplit,5/6,,,1\n")

@@ -92,7 +92,9 @@ def test_every_built_in_game_meets_the_contract(game, words):
     assert_agree(Rules.parse(words, game=game), shoes=4)
 
 
-@pytest.mark.parametrize("game", SUBCLASSES)
+@pytest.mark.parametrize(
+    "game", [*SUBCLASSES[:3], *(pytest.param(one, marks=pytest.mark.slow) for one in SUBCLASSES[3:])]
+)
 def test_one_overridden_rule_is_followed_everywhere(game):
     rules = Rules.parse("fresh,sp2", game=game)
     exact, dealt = bjsim.solve(rules).chart_ev, bjsim.simulate(rules, hands=1e6, seed=1)

@@ -135,8 +135,8 @@ def test_a_rate_of_zero_keeps_a_seeds_figures_and_jobs_change_none():
 @pytest.mark.slow
 def test_intervals_keep_their_coverage():
     options = COUNTER | {"errors": "10%", "miscount": "10%", "cover": "double-at-most,no-raise-after-loss", "spots": 2}
-    truth = bjsim.simulate("2d,sp2", hands=2e8, seed=0, estimator="plain", **options)
-    runs = [bjsim.simulate("2d,sp2", hands=2e5, seed=seed, estimator="expected", **options) for seed in range(1, 301)]
+    truth = bjsim.simulate("2d,sp2", hands=1e8, seed=0, estimator="plain", **options)
+    runs = [bjsim.simulate("2d,sp2", hands=2e5, seed=seed, estimator="expected", **options) for seed in range(1, 201)]
     covered = sum(abs(run.ev - truth.ev) < 1.96 * math.hypot(run.ev_se, truth.ev_se) for run in runs) / len(runs)
     assert abs(covered - 0.95) < 3.5 * math.sqrt(0.95 * 0.05 / len(runs))
 

@@ -8,6 +8,8 @@ import pytest
 import bjsim
 from bjsim import InputError, InputWarning
 
+pytestmark = pytest.mark.slow
+
 TABLES = [
     {"name": "Good", "rules": "2d s17 sp2", "penetration": "75%", "min": 10, "max": 500, "others": 1},
     {"name": "Poor", "rules": "2d s17 sp2", "penetration": "55%", "min": 10, "max": 500, "others": 1},

@@ -103,8 +103,8 @@ def read_notes(
         tags = tuple(map(Fraction, purposes[0].tags.split()))
         count = next((known for known in map(Count.load, shipped(COUNTS)) if known.tags == tags), Count("tags", tags))
         judging.setdefault("start", purposes[0].start)
-    if count is None and judging:
-        raise InputError(f"--{next(iter(judging)).replace('_', '-')} goes by a count. Add one, such as --count hi-lo.")
+    if count is None and (counted := [*judging, *moves.keys() - {"spots"}]):
+        raise InputError(f"--{min(counted).replace('_', '-')} goes by a count. Add one, such as --count hi-lo.")
     counter = None if count is None else CardCounter.at(rules if rules.cut else Rules(), count, **judging)
     if counter and judging.get("start") is None and (loaded or ramp is not None):
         counter.warn_of_an_unpublished_start(rules.decks)
