@@ -111,3 +111,10 @@ def test_a_workbooks_percentage_is_the_one_that_it_shows(tmp_path, value, shown_
     workbook.active["C2"].number_format = shown_as
     workbook.save(tmp_path / "tables.xlsx")
     assert read_tables(tmp_path / "tables.xlsx")[0].rules.cut == 234
+
+
+@pytest.mark.parametrize("rules", ["6d h17", "6d,h17"])
+def test_a_name_that_follows_the_rules_is_never_taken_for_one(tmp_path, rules):
+    (tmp_path / "tables.csv").write_text(f"pen,min,rules,name\n75%,10,{rules},Atlantic City\n")
+    (table,) = read_tables(tmp_path / "tables.csv")
+    assert (table.name, str(table.rules)) == ("Atlantic City", "6d,h17")

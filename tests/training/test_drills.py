@@ -54,6 +54,20 @@ def test_a_learner_is_asked_their_weak_hands_and_priced_as_the_solver_does(recor
     assert {(one.hand, one.upcard) for one in again} >= set(WEAK)
 
 
+def test_a_learner_who_never_learns_is_still_asked_new_hands(record):
+    """Standing on every stiff hand misses the same cells each time."""
+
+    def stands(problem, right):
+        return "stand" if problem.hand in [f"hard {total}" for total in range(12, 17)] else right
+
+    problems = learn(bjsim.drill(rules=RULES, record=record, questions=1500, seed=1), stands)
+    chart = bjsim.solve(RULES).strategy.to_frame()
+    chart.loc["hard 12":"hard 16"] = "S"
+    solved, report = bjsim.solve(RULES, chart), bjsim.drill_report(rules=RULES, record=record)
+    assert report.cost_per_100 == pytest.approx(100 * (solved.basic_ev - solved.chart_ev), rel=0.1)
+    assert report.right_rate < 0.5 and len({(one.hand, one.upcard) for one in problems}) > 150
+
+
 def test_a_miss_comes_back_soon_and_what_is_known_seldom(record):
     sitting = bjsim.drill(rules=RULES, record=record, questions=120, seed=3)
     first = sitting.ask()

@@ -82,7 +82,7 @@ class Screen:
 
     def _total(self, holding: Holding) -> str:
         if None in holding.cards:
-            return f"shows {holding.total}"
+            return f"shows {holding.total or 'no card'}"
         return f"hard {holding.total}" if self._has_aces and not holding.soft and holding.total < 21 else holding.label
 
     def _card(self, card: Card | None) -> Text:

@@ -135,7 +135,7 @@ class Round:
                 halves = zip(staked or [], self.hands[self.active].cards, strict=True)
                 self.hands[self.active : self.active + 1] = [self._with(hand, (card,)) for hand, card in halves]
             elif isinstance(event, Peeked) and event.seat == self._others:
-                told.append(Happening("peek", self.game.dealer_name))
+                told.append(Happening("peek", self.game.dealer_name, detail=self.game.natural_name.lower()))
             elif isinstance(event, DealerFinished):
                 told += self._settle(event.outcome) + self._settle_side_bets(event)
         return told

@@ -55,7 +55,7 @@ class Happening(NamedTuple):
             "read": f"The hole card is read as {self.detail}.",
             "draw": f"{self.who} draws {card}: {self.detail}.",
             "reveal": f"{self.who} turns over {card}: {self.detail}.",
-            "peek": f"{self.who} peeks: no blackjack.",
+            "peek": f"{self.who} peeks: no {self.detail or 'blackjack'}.",
             "action": f"{self.who}: {self.detail}.",
             "free": f"The house puts up the {self.detail}: a free bet.",
             "verdict": f"{self.who + ': ' if self.who else ''}{self.detail}{amount}",

@@ -10,7 +10,8 @@ Subject = TypeVar("Subject", bound=Hashable)
 _FADING = 0.7  # what an answer weighs beside the next one
 _WEAK = 0.15  # of the answers, wrong: one miss is then worked off by three right answers
 _FEWEST_BETWEEN, _MORE_FOR_EACH_RIGHT, _OVERDUE = 2, 3, 2  # questions
-_SHARE_OF_THE_WEAK, _DOUBT_LEFT = 0.8, 0.35
+_SHARE_OF_THE_WEAK, _DOUBT_LEFT = 0.7, 0.35
+_MOST_RETRIES = 2  # a hand that is missed still more often takes its turn among the weak, or nothing new would be asked
 
 
 class Standing(NamedTuple):
@@ -18,8 +19,12 @@ class Standing(NamedTuple):
 
     asked: float = 0
     wrong: float = 0
-    streak: int = 0  # right answers in a row
+    streak: int = 0  # right answers in a row; below 0, wrong ones
     last: float = -math.inf  # its place among this sitting's questions
+
+    @property
+    def rights(self) -> int:
+        return max(self.streak, 0)
 
     @property
     def share_wrong(self) -> float:
@@ -41,26 +46,28 @@ class Chooser(Generic[Subject]):
             self._standing[subject] = Standing(
                 _FADING * before.asked + 1,
                 _FADING * before.wrong + (not is_right),
-                (before.streak + 1) * is_right,
+                max(before.streak, 0) + 1 if is_right else min(before.streak, 0) - 1,
                 self._asked if is_new else before.last,
             )
 
     def choose(self) -> Subject:
         def waited(one: Standing) -> float:
-            return self._asked - one.last - _FEWEST_BETWEEN - _MORE_FOR_EACH_RIGHT * min(one.streak, 3)
+            return self._asked - one.last - _FEWEST_BETWEEN - _MORE_FOR_EACH_RIGHT * min(one.rights, 3)
 
         due = {subject: one for subject, one in self._standing.items() if waited(one) >= 0}
         due = (
             due or {subject: one for subject, one in self._standing.items() if one.last < self._asked} or self._standing
         )
-        if missed := [subject for subject, one in due.items() if not one.streak and _OVERDUE <= waited(one) < math.inf]:
+        retried = {subject: one for subject, one in due.items() if -_MOST_RETRIES <= one.streak < 0}
+        if missed := [subject for subject, one in retried.items() if _OVERDUE <= waited(one) < math.inf]:
             return min(missed, key=lambda subject: due[subject].last)
         weak = {subject: one for subject, one in due.items() if one.share_wrong > _WEAK}
-        among = weak if weak and self._dice.random() < _SHARE_OF_THE_WEAK else due
+        others = {subject: one for subject, one in due.items() if subject not in weak}
+        among = weak if weak and (not others or self._dice.random() < _SHARE_OF_THE_WEAK) else others
         # The root keeps a drill varied: the tens would otherwise have most of it.
         weights = [
             math.sqrt(self._stakes[subject])
-            * max(one.share_wrong, self._doubts[subject] * _DOUBT_LEFT ** min(one.streak, 9))
+            * max(one.share_wrong, self._doubts[subject] * _DOUBT_LEFT ** min(one.rights, 9))
             for subject, one in among.items()
         ]
         return self._dice.choices([*among], [weight + 1e-30 for weight in weights])[0]

@@ -120,6 +120,8 @@ def answer_in(time: str, *cells: str) -> Answer:
 @lru_cache(maxsize=1 << 16)
 def _question(*cells: str) -> tuple[str, str, Flashcard | None, float | None, Action | float, Action | float, str, str]:
     drill, hand, upcard, count, right, given, game, tags = map(cell_text, cells)
+    if count and _number(count) is None:
+        raise InputError(f"The count is a number such as -2, not {count!r}.")
     if drill in OF_NUMBERS:
         wanted, said = _number(right), _number(given)
         if wanted is None or said is None:
@@ -153,5 +155,5 @@ def _play(word: str, hand: str) -> Action:
 
 @lru_cache(maxsize=1 << 14)
 def _number(text: str) -> float | None:
-    found = re.fullmatch(r"\s*'?([-+]?\d+(?:[.,]\d+)?)\s*", text)
+    found = re.fullmatch(r"\s*'?([-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d\d?)?)\s*", text)
     return float(found[1].replace(",", ".")) if found else None

@@ -167,8 +167,10 @@ def _entry(row: Row, header: list[tuple[str, str]]) -> _Entry:
     # Rule words with bare commas spill into the next cells, unless those are headed as rules themselves.
     spills = len(cells) > len(header) or (start + 1 < len(header) and header[start + 1][0])
     while spills and len(cells) > start + 1 and all(_is_rule(word) for word in cells[start : start + 2]):
-        if cells[start + 1].lower() in _NOTHING and len(cells) <= len(header):
-            break
+        if len(cells) <= len(header) and (
+            cells[start + 1].lower() in _NOTHING or header[start + 1][0] in ("name", "decks")
+        ):
+            break  # a table may be called Downtown
         cells[start : start + 2] = [f"{cells[start]},{cells[start + 1]}"]
     if len(cells) > len(header) or any(re.fullmatch(r"0\d\d", cell) for cell in cells):
         raise InputError(
