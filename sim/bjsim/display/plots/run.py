@@ -71,6 +71,7 @@ def ev_figure(points: Records, cells: Records, columns: str, caption: str) -> Fi
 def bust_rates(ax: Axes | None, upcards: Records, columns: str, caption: str) -> Axes:
     """Paired bars; the player's are hatched, so that colour is not needed."""
     ax, places = axes_or_new(ax), np.arange(len(upcards))
+    has_room = len(upcards) <= 10 and ax.bbox.width > 5 * ax.figure.dpi  # for a decimal over each bar
     for key, label, colour, hatch, side in BUST_BARS:
         rates = column(upcards, key)
         ax.bar(
@@ -84,8 +85,8 @@ def bust_rates(ax: Axes | None, upcards: Records, columns: str, caption: str) ->
             label=label,
         )
         for place, rate in enumerate(rates):
-            if rate == rate and (len(upcards) <= 10 or rate):
-                text = f"{rate:.1f}" if len(upcards) <= 10 else f"{rate:.0f}"
+            if rate == rate and (has_room or rate):
+                text = f"{rate:.1f}" if has_room else f"{rate:.0f}"
                 ax.annotate(
                     text,
                     (place + 0.2 * side, rate),
