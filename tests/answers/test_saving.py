@@ -151,7 +151,7 @@ LONG_WORK = {
 
 
 @pytest.mark.filterwarnings("ignore:.*too noisy")
-@pytest.mark.parametrize("kind", LONG_WORK)
+@pytest.mark.parametrize("kind", [pytest.param(kind, marks=[pytest.mark.slow] * (kind != "run")) for kind in LONG_WORK])
 def test_resuming_ends_with_the_figures_of_an_unbroken_run(tmp_path, interrupt, kind):
     work = LONG_WORK[kind]
     unbroken = work(seed=1)

@@ -72,7 +72,7 @@ TESTED_ELSEWHERE = {"--jobs", "--scheduler", "--no-save", "--resume"}
 FREE_TEXT = {"--record", "--name", "--out", "--scheduler"}
 # Each of these takes seconds, and goes the same way as in `run`.
 SLOW = {"risk": "--game --decks --others --spots", "indices": "--game --decks --rules --count", "scout": "--spots"}
-SLOW_COMMANDS = ("compare", "sweep", "deal", "ramp", "scout", "risk", "drill")
+SLOW_COMMANDS = ("run", "compare", "sweep", "deal", "ramp", "scout", "risk", "drill")
 
 
 def _commands(group=main, prefix=""):

@@ -52,6 +52,7 @@ def test_every_command_takes_it(line, cli, mine):
 
 
 @pytest.mark.filterwarnings("ignore::bjsim.InputWarning")
+@pytest.mark.slow
 def test_a_saved_result_opens_without_its_file_and_runs_none(cli, mine, tmp_path):
     (tmp_path / "tables.csv").write_text("name,rules,penetration,min\nOne,2d nosplit,60%,10\n")
     cli("scout tables.csv --bankroll 9000 --indices none --hands 1e5 --game mine.py --out scouted")

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from bjsim.answers.asked import AskedOfPlayer, Inputs
-from bjsim.answers.saved import Saved, frame
+from bjsim.answers.saved import Saved, frame, series
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, counted, percent
 from bjsim.player.chart import columns_of, from_csv, rows_of
@@ -87,6 +87,11 @@ class DrillReport(Saved[Drilled]):
     cost_per_hour: float
     miscount: float | None  # the rate that the count drill implies
     too_few: bool
+
+    @property
+    def summary(self) -> pd.Series[Any]:
+        """Every headline figure."""
+        return series(self._document)
 
     @property
     def weakest(self) -> pd.DataFrame:

@@ -34,7 +34,7 @@ def book_rounds(
         slot = as_int(slots[unsigned(program.most_net + net)])
         rows[unsigned(place)] = (narrow[at.ENDED_FROM, lane] * stances + stance) * at.USUAL_NETS + slot
         quick_slots[unsigned(place)] = narrow[at.SLOT, lane]
-        slots_met |= slot + 1
+        slots_met |= slot + 1  # only the last slot, that of the unusual nets, brings it to USUAL_NETS
         money[lane] += net * counting.bets[stance]
         if not counting.moves:
             narrow[at.STANCE, lane] = counts[narrow[at.RUNNING, lane]]
