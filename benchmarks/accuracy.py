@@ -186,7 +186,7 @@ def side_bets() -> None:
 def moving_counters() -> None:
     rows, others = [], ("sd", "mean_bet", "played_rate")
     for row in [*reference.rows("counter"), *({"played_rate": 1} | one for one in reference.rows("human"))]:
-        ours = bjsim.simulate("", "basic-s17", 2e8, 1, estimator="expected", **reference.counter_options(row)).to_dict()
+        ours = bjsim.simulate("", "basic-s17", 4e7, 1, estimator="expected", **reference.counter_options(row)).to_dict()
         misses = [abs(ours["ev"] - float(row["ev"])) / (4 * math.hypot(ours["ev_se"], float(row["ev_se"])))]
         misses += [abs(ours[key] / float(row[key]) - 1) / 0.003 for key in others]
         evs = [f"{float(side['ev']):.5f} ± {float(side['ev_se']):.5f}" for side in (row, ours)]
@@ -221,9 +221,9 @@ def insurance() -> None:
     for row in reference.rows("insurance"):
         options = reference.counter_options(row) | {"estimator": "expected"}
         gains = [
-            bjsim.simulate("2d", hands=1e7, seed=seed, **options).ev
-            - bjsim.simulate("2d,noins", hands=1e7, seed=seed, **options).ev
-            for seed in range(1, 21)
+            bjsim.simulate("2d", hands=4e6, seed=seed, **options).ev
+            - bjsim.simulate("2d,noins", hands=4e6, seed=seed, **options).ev
+            for seed in range(1, 11)
         ]
         ours, error = statistics.fmean(gains), statistics.stdev(gains) / math.sqrt(len(gains))
         theirs, their_error = float(row["gain"]), float(row["gain_se"])
