@@ -112,10 +112,8 @@ def other_games() -> None:
 
 def counting() -> None:
     game = bjsim.Rules.parse(published.HI_LO_GAME["rules"], penetration=published.HI_LO_GAME["penetration"])
-    result, theirs = (
-        bjsim.simulate(game, hands=2e9, seed=1, estimator="expected", **published.HI_LO_PLAY),
-        published.HI_LO,
-    )
+    result = bjsim.simulate(game, hands=2e9, seed=1, estimator="expected", **published.HI_LO_PLAY)
+    theirs = published.HI_LO
     worst = max(
         abs(ours["ev"] - float(row["ev"])) / math.hypot(ours["ev_se"], float(row["sd"]) / math.sqrt(int(row["rounds"])))
         for row, (_, ours) in zip(reference.rows("hi_lo"), result.by_count.iterrows(), strict=True)

@@ -133,10 +133,8 @@ class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
     ) -> None:
         from bjsim.engine.compiler.open_moves import open_rounds
 
-        self.num_envs, self.rules = (
-            whole(num_envs, "The number of tables", 1, MOST_TABLES),
-            with_overrides(rules, **overrides),
-        )
+        self.num_envs = whole(num_envs, "The number of tables", 1, MOST_TABLES)
+        self.rules = with_overrides(rules, **overrides)
         self._rounds = open_rounds(self.rules, _counter(self.rules, count, start))
         self._seats: learning.Seats | None = None
         self.single_observation_space = _observation_space(self.rules, count is not None)

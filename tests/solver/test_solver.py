@@ -129,11 +129,9 @@ def test_a_charts_exact_ev_agrees_with_its_simulation(rules, chart):
 @settings(max_examples=3)
 @given(casino_rules(peek=True, bonus_21=False, free_bets=False))
 def test_no_change_of_one_cell_improves_basic(rules):
-    solution, tree, pick = (
-        bjsim.solve(rules, "composition"),
-        Tree(rules, pool_of(rules)),
-        random.Random(1).choice,
-    )
+    solution = bjsim.solve(rules, "composition")
+    tree = Tree(rules, pool_of(rules))
+    pick = random.Random(1).choice
     charting, basic = Charting(tree), rows_of(bjsim.solve(rules).strategy)
     close_calls = [
         (label, column)

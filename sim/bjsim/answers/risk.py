@@ -213,12 +213,10 @@ class Risk(Saved[Trips]):
         return {"The bankroll along the trip": Grid(["Rounds", "Worst 5%", "25%", "Median", "75%", "Best 5%"], rows, 0)}
 
     def _own_page(self) -> Page:
-        asked, plan, figures, outlook = (
-            self._record.asked,
-            self._record.plan,
-            self._record.figures,
-            self._record.outlook,
-        )
+        asked = self._record.asked
+        plan = self._record.plan
+        figures = self._record.figures
+        outlook = self._record.outlook
         # The formulas are for bets that never change with the luck, played to the end.
         is_steady = plan.progression == "flat"
         plays_on = self.ruin_formula is not None and not (plan.goal or plan.stop_loss)

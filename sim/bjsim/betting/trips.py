@@ -43,11 +43,9 @@ def within_limits(seating: Seating, plan: TripPlan, progression: Progression) ->
 
 def terms_of(seating: Seating, plan: TripPlan, progression: Progression) -> trip.Terms:
     """A user's progression is asked here, about every net that the game can have."""
-    stances, (lowest, highest), program = (
-        seating.plan.stances,
-        limits_of(seating, plan, progression),
-        compile_seating(seating).program,
-    )
+    stances = seating.plan.stances
+    lowest, highest = limits_of(seating, plan, progression)
+    program = compile_seating(seating).program
     every_net = np.arange(-program.most_net, program.most_net + 1)
     nets = every_net[every_net % _coarsest_step(program) == 0] if progression.is_own else np.array([-1, 1])
     nets = nets[nets != 0]

@@ -56,11 +56,9 @@ class Operand:
 
         real = {4: ir.FloatType(), 8: ir.DoubleType()}
         self._item = real[example.itemsize] if example.dtype.kind == "f" else ir.IntType(8 * example.itemsize)
-        self._data, self.length, self.inner = (
-            _builder.inttoptr(data, self._item.as_pointer()),
-            Value(length),
-            example.shape[1:],
-        )
+        self._data = _builder.inttoptr(data, self._item.as_pointer())
+        self.length = Value(length)
+        self.inner = example.shape[1:]
 
     def __getitem__(self, index: Any) -> Value:
         loaded = _builder.load(self._pointer(index), align=1)

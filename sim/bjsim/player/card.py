@@ -77,10 +77,8 @@ def bets_in_words(ramp: Ramp, unit: float | None, usual_spots: int = 1) -> str:
     """In money, if there is a unit."""
 
     def size(bet: float, spots: int) -> str:
-        money, spots = (
-            f"{bet:g} unit{'s' * (bet != 1)}" if unit is None else whole_dollars(bet * unit),
-            spots or usual_spots,
-        )
+        money = f"{bet:g} unit{'s' * (bet != 1)}" if unit is None else whole_dollars(bet * unit)
+        spots = spots or usual_spots
         return "nothing" if not bet else f"{spots} x {money}" if spots > 1 else money
 
     first, *later = ramp.steps

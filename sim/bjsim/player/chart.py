@@ -220,10 +220,8 @@ def draw_card(
 
     lines, title, game, special = lines_of(chart), chart.name, "", []
     if rules:
-        title, game = (
-            f"{common_name(game_of(rules))}: {chart.name} strategy",
-            f"{place}: " * bool(place) + describe(rules, shuffle=bool(notes.counter)),
-        )
+        title = f"{common_name(game_of(rules))}: {chart.name} strategy"
+        game = f"{place}: " * bool(place) + describe(rules, shuffle=bool(notes.counter))
         special = special_rules(game_of(rules))
     footnotes = [
         *notes.footnotes(lines),

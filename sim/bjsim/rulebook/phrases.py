@@ -16,11 +16,9 @@ from bjsim.rulebook.words import FIELD_OF, PRESETS
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _SAME = {str(digits): word for digits, word in enumerate(_NUMBERS, 1)}
 _SPLIT, _DOUBLE = "split(?:s|ting)?", "(?:doubl(?:e|es|ing)(?: down)?|dd|dbl)"
-_DECKS, _NATURAL, _SOFT_17 = (
-    "(?:decks?|dks?|packs?)",
-    "(?:blackjacks?|bj|naturals?)",
-    "(?:on )?(?:a |all )?(?:soft ?17s?|s17)",
-)
+_DECKS = "(?:decks?|dks?|packs?)"
+_NATURAL = "(?:blackjacks?|bj|naturals?)"
+_SOFT_17 = "(?:on )?(?:a |all )?(?:soft ?17s?|s17)"
 _SHARE = r"(\d+(?:\.\d+)? ?%|\d+(?:\.\d+)? ?/ ?\d+|0?\.\d+)"
 _UP_TO_11 = "(?:(8)[,/]? 9[,/]? 10|(9)[,/]? 10|(10))[,/]? (?:and |or |& )?11"
 _CUT = "(?:(?:deck )?pen(?:etration)?|dealt)"

@@ -156,12 +156,10 @@ class Charting:
         losses = np.take_along_axis(worth, self._chosen(best)[..., None], 2)
         losses -= np.take_along_axis(worth, self._chosen(rows)[..., None], 2)
         cost = self._by_cell(rows, losses.clip(0) if any(label.is_exception for label in best) else losses)[..., 0]
-        labels, cells, best_labels, best_cells = (
-            list(rows),
-            self._cases.cells(rows),
-            list(best),
-            self._cases.cells(best),
-        )
+        labels = list(rows)
+        cells = self._cases.cells(rows)
+        best_labels = list(best)
+        best_cells = self._cases.cells(best)
         for row, column in np.argwhere(cost > 1e-12).tolist():
             # The best chart may have several rows for this one's hands: name the play of the costliest.
             own = np.where((cells == row) & (self._cases.column == column), losses[..., 0], -np.inf)

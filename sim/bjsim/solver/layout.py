@@ -59,10 +59,8 @@ class Layout:
         self._by_showing = [self.turn.upcards.index(upcard) for upcard in self.upcards]
         self.families = _families(game, [start] if start else [Position(hand, 0) for hand in TWO_CARDS], erring)
         forfeits = [game.forfeit(upcard) for upcard in self.upcards]
-        self.peeks, self.forfeit = (
-            np.array([one is not None for one in forfeits]),
-            np.array([one or 0 for one in forfeits]),
-        )
+        self.peeks = np.array([one is not None for one in forfeits])
+        self.forfeit = np.array([one or 0 for one in forfeits])
         self._grow()
         self._find_sets()
         situations, shapes = self.turn.situations, self.hands.shapes
@@ -105,10 +103,8 @@ class Layout:
         wagers: dict[Wager, int] = {}
         wager = np.array([wagers.setdefault(one.example.wager, len(wagers)) for one in turn.situations])
         rows = np.array([[-1 if row is None else row for row in (one.hit, one.double)] for one in turn.situations])
-        draws, flat = (
-            np.array(turn.draws or [(0,) * 10]),
-            np.array([self._whatever_comes(one) for one in turn.situations]),
-        )
+        draws = np.array(turn.draws or [(0,) * 10])
+        flat = np.array([self._whatever_comes(one) for one in turn.situations])
         is_plain = flat[draws] == flat[draws[:, -1:]]
         busts = np.array([one.stood[0].bust for one in turn.situations])[draws]
         hands = self.hands = all_hands(21 if is_plain[busts].all() else _WORST_BUST)

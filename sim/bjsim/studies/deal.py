@@ -129,10 +129,8 @@ class _Reading:
         owners, moves = np.zeros(len(self._compiled.program.events), "S1"), [""] * len(self._compiled.program.events)
         for event, story in stories.items():
             owners[event], moves[event] = story[0], "".join(f"{letter} " for letter in story[1:])
-        names, owner = (
-            _spelled([f"{card.face}{card.suit.lower()} " for card in self._pack])[self._faces],
-            owners[self._events],
-        )
+        names = _spelled([f"{card.face}{card.suit.lower()} " for card in self._pack])[self._faces]
+        owner = owners[self._events]
         dealers = owner == DEALERS_CARD.encode()
         first_of_dealers = np.flatnonzero(dealers)[np.searchsorted(np.flatnonzero(dealers), self._first)]
         piece: Piece = {

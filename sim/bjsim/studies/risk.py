@@ -66,10 +66,8 @@ def risk(rules: RulesLike = "", strategy: StrategyLike = "basic", **options: Any
     if request.seating.counter and progression.name != "flat":
         raise InputError("A count's ramp and a progression each set the bet. Choose one.")
     pace = Pace.read(options.get("rounds_per_hour"), options.get("walk_minutes"))
-    plan, actual = (
-        _plan(given, progression, pace, wanted),
-        None if given.actual is None else signed_money(given.actual, "--actual"),
-    )
+    plan = _plan(given, progression, pace, wanted)
+    actual = None if given.actual is None else signed_money(given.actual, "--actual")
     if plan.hours or pace.walk_minutes is not None:
         pace.check_walks(request.play.abandon)
     reckoning.limits_of(request.seating, plan, progression)

@@ -106,20 +106,16 @@ def _visit(table: ListedTable, sizing: Sizing, play: Play, pace: Pace, expected:
         warn(f"{table.place} has no minimum, so its bets may be as low as one chip. Fill it in, or add --table-min.")
     sizing = replace(sizing, table_min=table.minimum or sizing.table_min, table_max=table.maximum or sizing.table_max)
     if table.rules.cut is None:
-        play, sizing = (
-            Play(play.strategy, spots=play.spots, errors=play.errors),
-            replace(sizing, sit_out_below=None, most_spots=None),
-        )
+        play = Play(play.strategy, spots=play.spots, errors=play.errors)
+        sizing = replace(sizing, sit_out_below=None, most_spots=None)
     elif not table.others and (play.enter, sizing.sit_out_below) != (None, None):
         warn(f"Nobody deals to an empty table, so {table.name} is priced without watching or sitting out.")
         play, sizing = replace(play, enter=None, leave=None), replace(sizing, sit_out_below=None)
     cover = read_cover(play.cover or ())
     play = replace(play, cover=[NO_TEN_SPLITS] * (NO_TEN_SPLITS in cover) or None)
     try:
-        bounds, request = (
-            read_sizing(sizing),
-            read_play(table.rules, replace(play, others=table.others), expected=expected),
-        )
+        bounds = read_sizing(sizing)
+        request = read_play(table.rules, replace(play, others=table.others), expected=expected)
     except InputError as error:
         raise InputError(f"{table.place}: {error}") from None
     free = most_seats(table.rules.decks) - table.others

@@ -35,10 +35,8 @@ class Course:
 
     def __init__(self, seating: Seating, unit: float, rounds_per_hour: float) -> None:
         self.seating, self.rules, self.unit, self.rounds_per_hour = seating, seating.rules, unit, rounds_per_hour
-        self.by_chart, self.by_count = (
-            Player(self.rules, seating.chart),
-            Player(self.rules, seating.chart, seating.indices),
-        )
+        self.by_chart = Player(self.rules, seating.chart)
+        self.by_count = Player(self.rules, seating.chart, seating.indices)
 
     @property
     def counter(self) -> CardCounter:
@@ -149,10 +147,8 @@ class Course:
     @cached_property
     def _shoes(self) -> list[tuple[float, ...]]:
         """A poor one, and a rich one."""
-        tagged, tilt = (
-            list(zip(full_shoe(self.rules), self.counter.tags, strict=True)),
-            _TILT / math.sqrt(self._variance),
-        )
+        tagged = list(zip(full_shoe(self.rules), self.counter.tags, strict=True))
+        tilt = _TILT / math.sqrt(self._variance)
         return [tuple(cards * (1 + side * tilt * (tag - self._mean_tag)) for cards, tag in tagged) for side in (1, -1)]
 
     @cached_property

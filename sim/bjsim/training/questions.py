@@ -179,15 +179,11 @@ class RunningCount(Questions):
         is_new = len(self._shoe) < self._flashed
         if is_new:
             pack = self._game.pack() * int(rules.decks)
-            self._shoe, self._running = (
-                tuple(self._dice.sample(pack, max(rules.cut or 0, self._flashed))),
-                counter.start,
-            )
-        cards, self._shoe, before = (
-            self._shoe[: self._flashed],
-            self._shoe[self._flashed :],
-            self._running / counter.scale,
-        )
+            self._shoe = tuple(self._dice.sample(pack, max(rules.cut or 0, self._flashed)))
+            self._running = counter.start
+        cards = self._shoe[: self._flashed]
+        self._shoe = self._shoe[self._flashed :]
+        before = self._running / counter.scale
         self._running += sum(counter.tags[card.value - 1] for card in cards)
         text = f"{'a new shoe: ' * is_new}count on from {before:+g}"
         return Problem(text, f"{len(cards)} cards", cards=cards, reading=before), Key(

@@ -53,10 +53,8 @@ class Tallied:
         seating, outcomes = self.seating, self._outcomes()
         ev, error = self._sums.estimate(self._job, self._place)
         total, squares = (math.fsum(net**power * rounds for net, rounds in outcomes.items()) for power in (1, 2))
-        sd, mean_bet = (
-            Spread.of(self.rounds, total, squares).sd,
-            self.mean([one.bet * one.spots for one in self._stances]),
-        )
+        sd = Spread.of(self.rounds, total, squares).sd
+        mean_bet = self.mean([one.bet * one.spots for one in self._stances])
         return Figures(
             estimator="expected" if seating.expected else "plain",
             rounds=self.rounds,

@@ -16,10 +16,8 @@ def counting_for(seating: Seating, flat: Flattened) -> Counting:
     plan, program = seating.plan, flat.program
     states = [program.idle if plan.walks(one.true_count) else program.starts[one.spots] for one in plan.stances]
     usual_nets = (np.arange(USUAL_NETS - 1) - 7) * program.unit // 2  # half bets, up to three and a half either way
-    usual_nets, net_slots = (
-        usual_nets.clip(-program.most_net, program.most_net),
-        np.full(2 * program.most_net + 1, USUAL_NETS - 1, np.uint8),
-    )
+    usual_nets = usual_nets.clip(-program.most_net, program.most_net)
+    net_slots = np.full(2 * program.most_net + 1, USUAL_NETS - 1, np.uint8)
     net_slots[usual_nets + program.most_net] = range(USUAL_NETS - 1)
     stances = Counting(
         on=False,

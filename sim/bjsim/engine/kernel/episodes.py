@@ -140,10 +140,8 @@ def _observe(rounds: Rounds, own: Array, found: Outcomes, table: int) -> None:
     for field in range(rounds.observations.shape[1]):
         seen[field, table] = rounds.observations[asked, field]
     if not own[at.NODE]:
-        total, column = (
-            rounds.totals[own[at.HARD], own[at.HAS_ACE]],
-            rounds.columns[own[at.DEALERS_FIRST], own[at.DEALERS_SECOND]],
-        )
+        total = rounds.totals[own[at.HARD], own[at.HAS_ACE]]
+        column = rounds.columns[own[at.DEALERS_FIRST], own[at.DEALERS_SECOND]]
         seen[0, table], seen[1, table] = total, column if column else own[at.DEALERS_SUM]
         seen[2, table], seen[4, table] = own[at.HARD] < total <= 21, min(own[at.CARDS], rounds.most_cards)
     if len(rounds.divisions):

@@ -289,11 +289,9 @@ def _judge(
     bets: int,
 ) -> None:
     """Add one spot's side bets to `lanes.side_nets`."""
-    first, second, up = (
-        _face(program, lanes, first_card),
-        _face(program, lanes, second_card),
-        _face(program, lanes, upcard),
-    )
+    first = _face(program, lanes, first_card)
+    second = _face(program, lanes, second_card)
+    up = _face(program, lanes, upcard)
     for bet in range(bets):
         stride = sides.strides[bet]
         deal = stride[0] + ending * stride[1] + first * stride[2] + second * stride[3] + up * stride[4]

@@ -165,11 +165,9 @@ def settle_all(
     an address that waits for those look-ups would hold up the next lane's.
     """
     narrow, briefs, settlements, most = lanes.narrow, program.briefs, program.settlements.flat, len(program.starts) - 1
-    nets, slots, last_row = (
-        lanes.notes,
-        lanes.backlog[backlog:],
-        program.settlements.size - program.settlements.shape[1],
-    )
+    nets = lanes.notes
+    slots = lanes.backlog[backlog:]
+    last_row = program.settlements.size - program.settlements.shape[1]
     for place in range(ended):
         lane = lanes.marked[unsigned(place)]
         event, stance = event_of(lanes, lane), narrow[at.STANCE, lane]

@@ -230,10 +230,8 @@ def _append_marked(typing_context: Any, target: Any, length: Any, values: Any, m
             for eighth in range(8):
                 mask = builder.and_(builder.lshr(word, _LONG(8 * eighth)), _LONG(255))
                 place = builder.add(builder.mul(loop.index, _LONG(8)), _LONG(eighth))
-                items, order = (
-                    builder.load(builder.gep(source, [place]), align=1),
-                    builder.load(builder.gep(table, [_LONG(0), mask])),
-                )
+                items = builder.load(builder.gep(source, [place]), align=1)
+                order = builder.load(builder.gep(table, [_LONG(0), mask]))
                 packed = _permute(builder, items, order)
                 builder.store(packed, builder.bitcast(builder.gep(out, [length]), sixteen.as_pointer()), align=1)
                 length = builder.add(length, builder.ctpop(mask))
