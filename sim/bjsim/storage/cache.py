@@ -20,13 +20,8 @@ Value = TypeVar("Value")
 MOST_BYTES = 256 * 2**20
 _SMALL_BYTES = 2**18  # machine code, charts and indices are small and the slowest to make, so they go last
 _CHECKSUM_BYTES = 32
-_COMPUTING = (
-    "rulebook",
-    "player",
-    "engine",
-    "solver",
-    "training",
-)  # the folders whose code a kept figure can depend on
+# The folders whose code a kept figure can depend on.
+_COMPUTING = ("rulebook", "player", "engine", "solver", "work", "betting", "training")
 _PACKAGE = Path(__file__).parents[1]
 
 
