@@ -131,3 +131,10 @@ def test_pays_that_no_casino_offers(bet, words, warning):
         bjsim.side_bet(bet, words)
     with pytest.warns(bjsim.InputWarning, match=warning):
         bjsim.simulate(f"{words},nosplit", "never-bust", hands=10, side_bet=bet)
+
+
+def test_the_sentence_in_money_has_the_side_bets_stake_and_error():
+    result = bjsim.simulate("h17", hands=1e5, seed=1, side_bet="21+3")
+    figures = result.to_dict()
+    loss, error = (f"${1000 * abs(figures[key]):.2f}" for key in ("total_ev", "total_ev_se"))
+    assert f"$10 more on the side, and 100 rounds an hour, you can expect to lose {loss} ± {error}" in repr(result)

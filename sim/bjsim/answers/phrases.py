@@ -16,9 +16,12 @@ N0_AND_SCORE = (
 )
 
 
-def in_a_sentence(money: Earnings, mean_bet: float = 1, error: float | None = None) -> tuple[str, str]:
-    """What it all comes to, for a reader who knows no terms. `mean_bet` and the EV's `error` are in units."""
+def in_a_sentence(
+    money: Earnings, mean_bet: float = 1, error: float | None = None, aside: float = 0
+) -> tuple[str, str]:
+    """What it all comes to, for a reader who knows no terms. Both bets and the EV's `error` are in units."""
     bets = f"{whole_dollars(money.unit * mean_bet)} a round{' on average' * (mean_bet % 1 != 0)}"
+    bets += f", {whole_dollars(money.unit * aside)} more on the side," if aside else ""
     verb = "can expect to win" if money.win_per_hour > 0 else "can expect to lose"
     doubt = (error or 0) * money.unit * money.rounds_per_hour
     hour = f"{dollars(abs(money.win_per_hour))}{f' ± {dollars(doubt)}' * (doubt >= 0.005)} an hour"

@@ -35,7 +35,9 @@ def run_page(run: Run) -> Page:
     """The edge first."""
     figures, player = run.figures, run.asked.player
     facts = [] if figures.house_edge is None else [_headline(figures.house_edge, run)]
-    facts += [in_a_sentence(run.money, figures.mean_bet, figures.ev_se)] if run.money else []
+    if run.money:
+        on_the_side = sum(bet.mean_bet for bet in figures.aside.side_bets) if figures.aside else 0
+        facts.append(in_a_sentence(run.money, figures.mean_bet, figures.total[1], on_the_side))
     facts += [
         ("EV per round", f"{with_error(figures.ev, figures.ev_se)}  {_error_note(figures)}"),
         ("Deviation", "-" if figures.sd is None else f"{figures.sd:.3f} units per round"),
