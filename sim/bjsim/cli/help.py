@@ -48,11 +48,9 @@ class Listed(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         group_of = {name: title for title, names in _COMMANDS.items() for name in names.split()}
         order = [*group_of, *self.commands]
-        for title in (*_COMMANDS, "Help" if ctx.parent is None else "Commands"):
-            names = sorted(
-                (one for one in self.commands if group_of.get(one, title * (title not in _COMMANDS)) == title),
-                key=order.index,
-            )
+        others = "Help" if ctx.parent is None else "Commands"
+        for title in (*_COMMANDS, others):
+            names = sorted((one for one in self.commands if group_of.get(one, others) == title), key=order.index)
             if names:
                 with formatter.section(title):
                     formatter.write_dl([(name, _summary(self.commands[name])) for name in names])

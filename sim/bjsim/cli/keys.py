@@ -9,6 +9,14 @@ from contextlib import contextmanager
 
 import click
 
+MOVE_KEYS = {
+    "hit": "(h)it",
+    "stand": "(s)tand",
+    "double": "(d)ouble",
+    "split": "s(p)lit",
+    "surrender": "su(r)render",
+    "rescue": "(r)escue",
+}
 _ENDS, _RUBS_OUT = ("", "\x04"), ("\x7f", "\b")
 
 

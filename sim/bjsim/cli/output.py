@@ -28,9 +28,8 @@ def prepare_streams() -> None:
 
     def spell(error: UnicodeError) -> tuple[str, int]:
         assert isinstance(error, UnicodeEncodeError)
-        return "".join(
-            _PLAIN.get(letter) or ascii(letter)[1:-1] for letter in error.object[error.start : error.end]
-        ), error.end
+        letters = error.object[error.start : error.end]
+        return "".join(_PLAIN.get(letter) or ascii(letter)[1:-1] for letter in letters), error.end
 
     codecs.register_error("bjsim", spell)
     for stream, errors in ((sys.stdout, "bjsim"), (sys.stderr, "bjsim"), (sys.stdin, "replace")):

@@ -129,10 +129,10 @@ def replay(cards: str, actions: str | None, style: str, **typed: Any) -> None:
     Example:
       bjsim replay --cards "8 6 8 T 3 9 T 2" --actions "p d s"
     """
-    from bjsim.table.replay import show_replay
+    from bjsim.table.replay import UNUSED_STRATEGY, show_replay
 
     rules = options.take_rules(typed)
     if actions is not None and typed["strategy"] == "basic":
-        warn("The actions say how the hand is played, so the strategy is not used. Leave out one or the other.")
+        warn(UNUSED_STRATEGY)
     told = bjsim.replay(rules, cards, actions, **options.given(typed))
     show(style, show_replay(told, rules, bool(typed["side_bet"])))

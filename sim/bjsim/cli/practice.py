@@ -5,7 +5,7 @@ import textwrap
 import time
 from statistics import median
 
-from bjsim.cli.keys import keys_at_once, read_answer, wait_for_q
+from bjsim.cli.keys import MOVE_KEYS, keys_at_once, read_answer, wait_for_q
 from bjsim.cli.output import write
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.errors import IllegalActionError
@@ -15,16 +15,6 @@ from bjsim.training.questions import BET, TRUE_COUNT, Problem
 
 _WIDTH, _INDENT = 79, " " * 7
 _PAUSES_AT_FIRST = 5  # cards' worth of time, to read the tags
-_MOVES = {
-    "hit": "(h)it",
-    "stand": "(s)tand",
-    "double": "(d)ouble",
-    "split": "s(p)lit",
-    "surrender": "su(r)render",
-    "rescue": "(r)escue",
-    "insure": "insure: (y)es",
-    "decline": "(n)o",
-}
 
 
 class Practice:
@@ -73,12 +63,7 @@ class Practice:
             self._say(
                 f"{number} {'; '.join(filter(None, [self._cards(problem.cards) + dealer, problem.text]))}", _INDENT
             )
-            *first, last = map(_MOVES.__getitem__, problem.moves)
-            prompt = (
-                f"{', '.join(first)} or {last}?".capitalize()
-                if "insure" in problem.moves
-                else f"{', '.join(first)} or {last}?"
-            )
+            prompt = "Insure: (y)es or (n)o?" if "insure" in problem.moves else _choice_of(problem.moves)
         else:
             self._say(f"{number} {problem.text.capitalize()}.")
             self._flash(problem.cards)
@@ -124,28 +109,30 @@ class Practice:
         )
 
 
+def _choice_of(moves: tuple[str, ...]) -> str:
+    *first, last = (MOVE_KEYS[move] for move in moves)
+    return f"{', '.join(first)} or {last}?"
+
+
 def _verdict(problem: Problem, mark: Mark) -> str:
-    if mark.is_right:
-        nearly = " or ".join(mark.nearly_as_good)
-        return (
-            "Right."
-            + f" To {nearly} is nearly as good." * bool(nearly)
-            + f" ({mark.reason.capitalize()}.)" * bool(mark.reason and problem.moves)
-        )
-    right = (
-        mark.right
-        if isinstance(mark.right, str)
-        else whole_dollars(mark.right)
-        if problem.hand == BET
-        else f"{mark.right:+g}"
-    )
-    hand = f"with {problem.hand}{f' against {problem.upcard}' * bool(problem.dealer)}, " * bool(
-        problem.moves and problem.hand != "insurance"
-    )
-    verdict = f"Wrong: {hand}{'' if problem.moves else 'it is '}{right}{f' ({mark.reason})' * bool(mark.reason)}."
+    if not mark.is_right:
+        return f"Wrong: {_right_answer(problem, mark)}{f' ({mark.reason})' if mark.reason else ''}.{_price(mark)}"
+    nearly = f" To {' or '.join(mark.nearly_as_good)} is nearly as good." if mark.nearly_as_good else ""
+    return f"Right.{nearly}" + (f" ({mark.reason.capitalize()}.)" if mark.reason and problem.moves else "")
+
+
+def _right_answer(problem: Problem, mark: Mark) -> str:
+    if not isinstance(mark.right, str):
+        return f"it is {whole_dollars(mark.right) if problem.hand == BET else f'{mark.right:+g}'}"
+    if problem.hand == "insurance":
+        return mark.right
+    return f"with {problem.hand}{f' against {problem.upcard}' if problem.dealer else ''}, {mark.right}"
+
+
+def _price(mark: Mark) -> str:
     if mark.cost is None:
-        return verdict
+        return ""
     if mark.cost < 0:
-        return f"{verdict} That bet wins more, but risks more than your plan." if "+" in mark.reason else verdict
-    price = f"costs {dollars(mark.cost)}" if mark.cost >= 0.005 else "costs less than a cent"
-    return f"{verdict} Yours {price} on average{', so it is nearly as good' * (mark.given in mark.nearly_as_good)}."
+        return " That bet wins more, but risks more than your plan." if "+" in mark.reason else ""
+    cost = dollars(mark.cost) if mark.cost >= 0.005 else "less than a cent"
+    return f" Yours costs {cost} on average{', so it is nearly as good' if mark.given in mark.nearly_as_good else ''}."

@@ -4,6 +4,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
+from bjsim.cli.keys import MOVE_KEYS
 from bjsim.cli.options import given
 from bjsim.cli.screen import Screen
 from bjsim.display.money import dollars
@@ -25,14 +26,6 @@ from bjsim.training.coach import (
     solve_ahead,
 )
 
-_MOVES = {
-    "hit": "(h)it",
-    "stand": "(s)tand",
-    "double": "(d)ouble",
-    "split": "s(p)lit",
-    "surrender": "su(r)render",
-    "rescue": "(r)escue",
-}
 _UNITS_FOR_A_RAMP = 200
 _HELP = "At any prompt: b for the bankroll, ? for a hint, q to leave."
 _SETUP: tuple[tuple[str, str, dict[str, str]], ...] = (
@@ -94,10 +87,7 @@ class _Sitting:
             side_bet=typed["side_bet"],
             others=typed["others"] or 0,
         )
-        self._coach = Coach(
-            self.table,
-            **given({key: typed[key] for key in COACHED}),
-        )
+        self._coach = Coach(self.table, **given({key: typed[key] for key in COACHED}))
         if typed["bankroll"] is None and typed["ramp"] is not None:  # enough for the ramp's bets
             self.table.bankroll = _UNITS_FOR_A_RAMP * max(
                 self._coach.right_bet() or Decimal(0), money(typed["unit"] or 10, "The unit")
@@ -267,7 +257,9 @@ class _Sitting:
 
     def _prompt(self, legal: tuple[str, ...]) -> str:
         if "decline" not in legal:
-            *first, last = (f"free {_MOVES[move]}" if is_free(self.table, move) else _MOVES[move] for move in legal)
+            *first, last = (
+                f"free {MOVE_KEYS[move]}" if is_free(self.table, move) else MOVE_KEYS[move] for move in legal
+            )
             return f"{', '.join(first)} or {last}?"
         if "surrender" in legal:
             return "Early su(r)render: (y)es or (n)o?"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from bjsim.display.page import Page, Shown
 from bjsim.errors import IllegalActionError, warn
 from bjsim.player.decisions import Player
-from bjsim.rulebook.cards import Cards, words_in
+from bjsim.rulebook.cards import Cards, spelt, words_in
 from bjsim.rulebook.events import Action
 from bjsim.rulebook.pay_tables import SideBetLike
 from bjsim.rulebook.rules import GameLike, Rules, RulesLike, describe
@@ -17,6 +17,8 @@ from bjsim.table.table import Table, question_at, read_action
 
 if TYPE_CHECKING:
     from bjsim.solver.strategies import StrategyLike
+
+UNUSED_STRATEGY = "The actions say how the hand is played, so the strategy is not used. Leave out one or the other."
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def replay(
 
         player = Player(table.rules, chart_for(table.rules, strategy))
     if player and actions is not None:
-        warn("The actions say how the hand is played, so the strategy is not used. Leave out one or the other.")
+        warn(UNUSED_STRATEGY)
         player = None
     told, taken, used = table.deal(), [], 0
     while table.in_round:
@@ -88,5 +90,5 @@ def replay(
         raise IllegalActionError(
             f"The round is over before action {used + 1}, {script[used]}. Take out what is left over."
         )
-    story = tuple(one.tell(lambda card: card.face + card.suit.lower()) for one in told)
+    story = tuple(one.tell(spelt) for one in told)
     return Replay(float(table.net or 0), table.cards_used, tuple(taken), story, float(table.side_net or 0))
