@@ -1,7 +1,7 @@
 """Simulate, solve and play blackjack.
 
-The names in `__all__`, which `__init__.pyi` lists, are the whole public API beside `bjsim.gym`; the other
-modules are private. Each name is imported on first use, so that `import bjsim` waits for no heavy library.
+The names in `__all__`, which `__init__.pyi` lists, are the whole public API beside `bjsim.games` and
+`bjsim.gym`. Each is imported on first use, so that `import bjsim` waits for no heavy library.
 """
 
 import lazy_loader

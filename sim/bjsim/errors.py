@@ -79,16 +79,12 @@ def _bare(word: str) -> str:
 def _is_a_slip_for(word: str, choice: str) -> bool:
     """Its letters out of order, all but its number, or a letter off in a long word. Never its opposite."""
     typed, meant = _bare(word), _bare(choice)
-    if (
-        word != choice
-        and len(typed) > 2
-        and typed[0].isalpha()
-        and typed[0] == meant[0]
-        and sorted(typed) == sorted(meant)
-    ):
+    if typed == meant:
+        return word != choice
+    if len(typed) > 2 and typed[0].isalpha() and typed[0] == meant[0] and sorted(typed) == sorted(meant):
         return True
-    if word == choice or typed == meant or min(len(typed), len(meant)) < _SHORTEST_HINTED:
-        return word != choice and typed == meant
+    if min(len(typed), len(meant)) < _SHORTEST_HINTED:
+        return False
     if typed == meant.rstrip("0123456789"):
         return True
     if re.findall(r"\d+", typed) != re.findall(r"\d+", meant) or typed.startswith("n") != meant.startswith("n"):

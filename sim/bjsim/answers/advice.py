@@ -48,6 +48,6 @@ def _suit_notes(rules: Rules, held: str) -> list[str]:
     has_suits = [bool(card.suit) for card in game.read_cards(held)]
     if game.suits_matter and len(has_suits) < 4 and not all(has_suits):
         return ["Pays that go by suit are averaged over the suits that are not given. Give them like 6s,8s."]
-    return ["No pay of this game goes by suit, so the suits change nothing."] * (
-        any(has_suits) and not game.suits_matter
-    )
+    if any(has_suits) and not game.suits_matter:
+        return ["No pay of this game goes by suit, so the suits change nothing."]
+    return []

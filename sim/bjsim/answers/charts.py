@@ -81,9 +81,8 @@ def strategy_list() -> Shown:
 
 def chart_grids(chart: Strategy, rules: Rules | None, marks: Marks) -> tuple[list[Grid], str]:
     """The chart with its marks, and its legend."""
-    return panels_of(rows_of(chart), columns_of(chart), rules, marks), "; ".join(
-        map(" ".join, legend_of(chart).items())
-    )
+    legend = "; ".join(f"{code} {meaning}" for code, meaning in legend_of(chart).items())
+    return panels_of(rows_of(chart), columns_of(chart), rules, marks), legend
 
 
 def assumed(assumptions: Sequence[str]) -> list[str]:

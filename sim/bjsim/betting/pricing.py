@@ -37,12 +37,8 @@ class Pricer:
             raise InputError(f"This run was cut at {own} cards, so it does not hold a cut at {cut}. Run that game.")
         if cut < own and run.tables.by_depth is None:
             raise InputError(f"This result was saved by bjsim 1.0, and holds only its own cut at {own}. Run it again.")
-        if (
-            pace.walk_minutes
-            and run.tables.walks is None
-            and self._player.counting
-            and self._player.counting.abandon is not None
-        ):
+        walks_away = self._player.counting is not None and self._player.counting.abandon is not None
+        if pace.walk_minutes and walks_away and run.tables.walks is None:
             raise InputError("This result is too old to have counted its walks to a new shoe. Run it again.")
         self._game, self._odds = replace(game, penetration=cut or None), Odds.of(run, cut)
         self._walks = None if run.tables.walks is None else sum(run.tables.walks[:cut]) / float(self._odds.rounds.sum())
@@ -86,10 +82,8 @@ class Pricer:
         rounds, hours, win, risk = terms / math.fsum(terms[0])
         ev, error = math.fsum(win * bets), odds.error_of(bets * spots / odds.spots * rounds / odds.frequency)
         sd = math.sqrt(max(math.fsum(risk * bets**2) - ev**2, 0))
-        is_as_dealt = player.counting and (str(ramp), self._game.penetration) == (
-            player.counting.ramp,
-            run.asked.game.penetration,
-        )
+        is_same_cut = self._game.penetration == run.asked.game.penetration
+        is_as_dealt = is_same_cut and player.counting is not None and player.counting.ramp == str(ramp)
         if is_as_dealt and not fitted and run.figures.estimator == "expected":
             ev, error = run.figures.ev, run.figures.ev_se  # which also has the luck of the counts taken out
         mean_bet = math.fsum(rounds * bets * spots)
@@ -172,13 +166,13 @@ def exposure(
     if bankroll is None:
         return Exposure()
     units = bankroll / money.unit
+    price_of_risk = (money.sd_per_hour or 0) ** 2 / (2 * (kelly or USUAL_KELLY) * bankroll)
     return Exposure(
         bankroll=bankroll,
         ruin=lifetime_ruin(units, ev, sd),
         ruin_se=None if error is None else lifetime_ruin_error(units, ev, sd, error),
         kelly=sd**2 / (ev * units) if ev > 0 else None,
-        certainty_equivalent=money.win_per_hour
-        - (money.sd_per_hour or 0) ** 2 / (2 * (kelly or USUAL_KELLY) * bankroll),
+        certainty_equivalent=money.win_per_hour - price_of_risk,
     )
 
 

@@ -89,11 +89,8 @@ class _Search:
         for row, bet in enumerate(start.bets.tolist()):
             options = [(least, 0)]  # all that a count without an edge can be
             for choice in range(len(terms.spots) if self._edges[row, 0] > 0 else 0):
-                near = (
-                    bet
-                    if choice == start.choices[row]
-                    else int(np.clip(start.scale * self._edges[row, choice], least, most))
-                )
+                ideal = int(np.clip(start.scale * self._edges[row, choice], least, most))
+                near = bet if choice == start.choices[row] else ideal
                 options += [(one, choice) for one in range(max(near - _WINDOW, least), min(near + _WINDOW, most) + 1)]
             bets, choices = np.array(sorted(set(options))).T
             before = paths[:, -1, 0] * terms.spots[paths[:, -1, 1]] if row else np.zeros(1)
@@ -102,9 +99,8 @@ class _Search:
             if not len(path):
                 return start
             sums = sums[path] + self._sums(np.full(len(bets), row), bets, choices)[option]
-            kept = np.argsort(sums[:, 3] / (2 * start.scale) + win_an_hour * sums[:, 1] - sums[:, 2], kind="stable")[
-                :_BEAM
-            ]
+            _, hours, win, risk = sums.T
+            kept = np.argsort(risk / (2 * start.scale) + win_an_hour * hours - win, kind="stable")[:_BEAM]
             step = np.stack([bets, choices], 1)[option[kept], None]
             sums, paths = sums[kept], np.concatenate([paths[path[kept]], step], 1)
         place, merit = self._best(sums)

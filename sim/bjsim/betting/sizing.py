@@ -44,15 +44,15 @@ def read_sizing(sizing: Sizing) -> Bounds:
             f"No bet in chips of {whole_dollars(chip)} runs from {ends}. Check --chip, the spread and the limits."
         )
     kelly = kelly or USUAL_KELLY
-    sit_out_below, most_spots = sizing.sit_out_below, sizing.most_spots
+    sit_out_below, most_spots = -math.inf, sizing.most_spots
+    if sizing.sit_out_below is not None:
+        sit_out_below = whole(sizing.sit_out_below, "--sit-out-below", -MOST_COUNT, MOST_COUNT)
     return Bounds(
         limits=Limits(lowest, highest, spread, None if bankroll is None else kelly * bankroll / chip),
         chip=chip,
         bankroll=bankroll,
         kelly=kelly,
-        sit_out_below=-math.inf
-        if sit_out_below is None
-        else whole(sit_out_below, "--sit-out-below", -MOST_COUNT, MOST_COUNT),
+        sit_out_below=sit_out_below,
         most_spots=None if most_spots is None else whole(most_spots, "--most-spots", 1, MOST_SPOTS),
     )
 

@@ -23,6 +23,7 @@ from bjsim.rulebook.rules import MOST_SPOTS, Rules
 MOVING = ("spots", "enter", "leave", "abandon", "cover")
 ON_A_CARD = ("count", "start", "indices", "ramp", "true_count", "deck_estimate", "side_count", *MOVING)
 _RANGES = {"spots": (1, MOST_SPOTS)}
+_NO_COUNT = "No count was named, so it is not known what these counts are in."
 _HOW_TO_READ = (
     "Decide surrender first, then splitting, doubling and standing. An index settles its own play: "
     "S+2 stands at a count of +2 or more, and hits below. "
@@ -59,9 +60,7 @@ class CardNotes(NamedTuple):
 
     def count_in_words(self) -> list[str]:
         if (counter := self.counter) is None:
-            return ["No count was named, so it is not known what these counts are in."] * bool(
-                self.indices or self.plan
-            )
+            return [_NO_COUNT] if self.indices or self.plan else []
         by_tag = groupby(
             sorted(UPCARDS, key=lambda card: -counter.tags[card - 1]), lambda card: counter.count.tags[card - 1]
         )

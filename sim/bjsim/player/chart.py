@@ -20,11 +20,12 @@ from bjsim.player.labels import Label, Rows, insurance_label, label_for
 from bjsim.player.panels import panels_of
 from bjsim.player.reading.chart_gaps import complete
 from bjsim.player.reading.charts import read_lines
+from bjsim.rulebook.cards import FACES
 from bjsim.rulebook.columns import BY_HAND, BY_TOTAL, BY_UPCARD, Columns
 from bjsim.rulebook.descriptions import common_name, special_rules
 from bjsim.rulebook.events import Question
 from bjsim.rulebook.games import USUAL_GAME
-from bjsim.rulebook.rules import GameLike, Rules, as_rules, describe, game_of
+from bjsim.rulebook.rules import GameLike, Rules, describe, game_of, with_overrides
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from bjsim.player.ramps import RampLike
 
 PICTURES = (".png", ".svg", ".pdf")
+_WIDTHS = (len(FACES), *(len(one.names) for one in (BY_UPCARD, BY_HAND, BY_TOTAL)))  # of a chart, without its labels
 
 
 class Strategy:
@@ -73,10 +75,7 @@ class Strategy:
         if not hasattr(frame, "columns"):
             raise InputError(f"A chart is read from a DataFrame, not from {type(frame).__name__}.")
         numbered_index = frame.index.name is None and frame.index.dtype.kind == "i"
-        labelled = numbered_index and len(frame.columns) not in (
-            13,
-            *(len(one.names) for one in (BY_UPCARD, BY_HAND, BY_TOTAL)),
-        )
+        labelled = numbered_index and len(frame.columns) not in _WIDTHS
         flat = frame if labelled else frame.rename_axis([None] * frame.index.nlevels).reset_index()
         return from_lines([flat.columns, *flat.itertuples(index=False)], name)
 
@@ -85,7 +84,7 @@ class Strategy:
         """Tabulate `function(hand, upcard)`, which returns a move such as `"hit"`.
 
         An ace is 11 here, though it is 1 to a side bet's function.
-        `hand` has `total`, `soft`, `pair` (the paired card, or 0) `cards` (how many) and, with two cards,
+        `hand` has `total`, `soft`, `pair` (the paired card, or 0), `cards` (how many) and, with two cards,
         their `values`. A third parameter without a default gets the count.
         """
         return from_function(function, game_of(Rules(game=game)).columns, [], name)
@@ -114,7 +113,7 @@ class Strategy:
         for name in counting.keys() - {*ON_A_CARD, "rules"}:
             raise unknown("option", name, [*ON_A_CARD, "unit", "rules"])
         given = counting.pop("rules", None)
-        rules = self._rules if given is None else as_rules(given)
+        rules = self._rules if given is None else with_overrides(given)
         return draw_card(
             self, rules, (self._read_indices or read_notes)(rules or Rules(), indices, ramp, unit, **counting)
         )

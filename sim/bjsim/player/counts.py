@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, TypeAlias
 
 from bjsim.errors import InputError, one_of, warn
@@ -117,6 +118,15 @@ class CardCounter:
     def first_count(self) -> float:
         """The running count of a new shoe, as the player says it."""
         return self.start / self.scale
+
+    @cached_property
+    def mean_tag(self) -> float:
+        """Of a card, in 1/`scale`."""
+        return sum(tag * cards for tag, cards in zip(self.tags, self.deck, strict=True)) / sum(self.deck)
+
+    def usual_running(self, seen: int) -> float:
+        """The mean running count after so many cards."""
+        return self.start + self.mean_tag * seen
 
     def warn_of_an_unpublished_start(self, decks: float) -> None:
         """For a player who has bets or indices from elsewhere, and gave no start."""

@@ -52,14 +52,12 @@ def _with_columns(chart: Strategy, columns: Columns, game: str) -> Strategy:
 
 def _with_wagers(chart: Strategy, rules: Rules) -> Strategy:
     columns, rows, wanted = columns_of(chart), rows_of(chart), wager_rows(rules)
-    if any(label.wager == "free" and label not in rows for label in wanted):
+    missing, stands = [label for label in wanted if label not in rows], ("S",) * len(columns.numbers)
+    if any(label.wager == "free" for label in missing):
         chart = rebuilt(chart, dict, columns, "a free hand without a row is played as the player's own")
-    if kept := {
-        label: ("S",) * len(columns.numbers) for label in wanted if label.wager != "free" and label not in rows
-    }:
-        chart = rebuilt(
-            chart, lambda own: in_order(kept | own), columns, "a doubled hand without a row stands, if it may"
-        )
+    if doubled := {label: stands for label in missing if label.wager != "free"}:
+        assumed = "a doubled hand without a row stands, if it may"
+        chart = rebuilt(chart, lambda own: in_order(doubled | own), columns, assumed)
     if rules.double_any_cards and not any(label.cards for label in rows):
         chart = rebuilt(chart, dict, columns, "a double in the chart is made on any number of cards")
     return chart

@@ -52,11 +52,8 @@ def _legal(code: str, label: Label, column: int, rules: Rules | None) -> str:
     """A row for three cards or more shows no move that only two may make."""
     game = game_of(rules).by_hand() if rules and label.cards > 2 and not label.wager else None
     if game and code[0] in _FIRST_CHOICE:
-        return (
-            code
-            if _FIRST_CHOICE[code[0]] in game.plays(Position(hand_for(label), upcard_in(column)))
-            else code[1].upper()
-        )
+        is_legal = _FIRST_CHOICE[code[0]] in game.plays(Position(hand_for(label), upcard_in(column)))
+        return code if is_legal else code[1].upper()
     return code
 
 

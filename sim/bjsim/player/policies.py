@@ -30,11 +30,11 @@ class Policy:
         self._always_insures = False
         self.guessed: set[tuple[int, bool, int]] = set()
         for key, value in table.items():
-            nested = isinstance(value, Mapping) and not isinstance(key, tuple)  # {hand: {upcard: move}}
-            for whole_key, move in (
-                (((key, upcard), one) for upcard, one in value.items()) if nested else [(key, value)]
-            ):
-                self._add(whole_key, move)
+            if isinstance(value, Mapping) and not isinstance(key, tuple):  # {hand: {upcard: move}}
+                for upcard, move in value.items():
+                    self._add((key, upcard), move)
+            else:
+                self._add(key, value)
         self._most_cards = max((seen.cards for seen in self._codes), default=0)
 
     def __call__(self, hand: HandInPlay, upcard: int) -> str:
@@ -92,9 +92,8 @@ class Policy:
                 self._exact[(label.higher, label.value), upcard] = code
             else:
                 pair = ace_high(hand.pair) if label.kind == PAIR else 0
-                self._codes[
-                    Observation(hand.total, upcard, hand.soft, pair, label.cards, WAGERS.index(label.wager))
-                ] = code
+                seen = Observation(hand.total, upcard, hand.soft, pair, label.cards, WAGERS.index(label.wager))
+                self._codes[seen] = code
 
 
 def _code(move: Any, key: Any) -> str:

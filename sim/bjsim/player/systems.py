@@ -62,6 +62,11 @@ def bends_bets(cover: Iterable[str]) -> bool:
     return not _COVER.keys().isdisjoint(cover)
 
 
+def cover_of_plays(cover: Iterable[str]) -> list[str] | None:
+    """Without the words that bend a bet, as the option takes it."""
+    return [word for word in cover if word not in _COVER] or None
+
+
 def covered(bet: float, last: float, net: float, cover: Iterable[str]) -> float:
     """The ramp's bet, bent. A bet of 0 never is, and nor is one that follows it."""
     for bend in (_COVER[word] for word in cover if word in _COVER and last and bet):

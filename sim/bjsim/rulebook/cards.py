@@ -77,6 +77,11 @@ def name_of(value: int) -> str:
     return FACES[value - 1]
 
 
+def spelt(card: Card) -> str:
+    """As it is typed: `Ah`, or `A` without a suit."""
+    return card.face + card.suit.lower()
+
+
 def value_of(word: str) -> int | None:
     """The value that `A`, `11`, `10`, `K` or `queen` stands for in a file."""
     face = _FACE_OF.get(word.lower())

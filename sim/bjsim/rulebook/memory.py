@@ -14,6 +14,8 @@ Built = TypeVar("Built")
 
 MOST_CARDS = 23  # more than any hand has
 _FEW_VALUES = 5  # past this, trying one more card at a time costs more than keeping them all
+_ARITHMETIC = "add sub mul truediv floordiv mod divmod pow and or xor lshift rshift"
+_OTHER_READS = "hash index float neg abs round iter len getitem contains getattr repr format"
 
 
 class Forgotten(BaseException):
@@ -55,38 +57,9 @@ def _comparison(compare: Callable[[Any, Any], bool]) -> Callable[[Marker, Any], 
 
 for _name in ("lt", "le", "gt", "ge"):
     setattr(Marker, f"__{_name}__", _comparison(getattr(operator, _name)))
-for _name in (
-    "add",
-    "sub",
-    "mul",
-    "truediv",
-    "floordiv",
-    "mod",
-    "divmod",
-    "pow",
-    "and",
-    "or",
-    "xor",
-    "lshift",
-    "rshift",
-):
-    setattr(Marker, f"__{_name}__", Marker._read)
+for _name in _ARITHMETIC.split():
     setattr(Marker, f"__r{_name}__", Marker._read)
-for _name in (
-    "hash",
-    "index",
-    "float",
-    "neg",
-    "abs",
-    "round",
-    "iter",
-    "len",
-    "getitem",
-    "contains",
-    "getattr",
-    "repr",
-    "format",
-):
+for _name in f"{_ARITHMETIC} {_OTHER_READS}".split():
     setattr(Marker, f"__{_name}__", Marker._read)
 
 

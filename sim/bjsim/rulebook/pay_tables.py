@@ -72,7 +72,7 @@ def read_side_bet(source: SideBetLike, game: Game[Any]) -> SideBet:
     if bet.name in SIDE_BETS and bet.pays and len(game.pack()) != len(PACK):
         warn(
             f"The usual pays of {bet.name} are for decks of {len(PACK)} cards, and these have {len(game.pack())}. "
-            f"A casino would pay otherwise: give its table, like {bet.name}={pays_text(bet)}.{lines}"
+            f"A casino would pay otherwise: give its own table as {bet.name}=PAYS, in place of {pays_text(bet)}.{lines}"
         )
     return bet
 

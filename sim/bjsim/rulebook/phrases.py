@@ -72,10 +72,8 @@ _PHRASES: dict[str, tuple[str, ...]] = {
     "(?:dealer )?(?:22 push(?:es)?|push(?:es)? (?:on )?22)": ("push22", "nopush22"),
     "ties lose|dealer wins ties": ("tieslose", "notieslose"),
     "(?:player )?21 (?:always )?wins": ("21wins", "no21wins"),
-    "continuous shuffl(?:er?|ing)(?: machine)?|csm|fresh shoe each round|every round is dealt from a full shoe": (
-        "csm",
-        "cut",
-    ),
+    "continuous shuffl(?:er?|ing)(?: machine)?|csm": ("csm", "cut"),
+    "fresh shoe each round|every round is dealt from a full shoe": ("csm", "cut"),
     "spanish 21": ("spanish21",),
     "free bet(?: blackjack)?": ("freebet",),
     "double exposure": ("double-exposure",),
@@ -85,9 +83,8 @@ _PHRASES: dict[str, tuple[str, ...]] = {
     "european(?: rules| blackjack)?": ("european",),
     f"(?:{_CUT}[:=]? )?{_SHARE}(?: (?:decks )?{_CUT})?": ("cut={}",),
     rf"(\d+(?:\.\d+)?) (?:out )?of (\d+) (?:decks )?{_CUT}": ("cut={}/{}",),
-    r"cut (?:card )?at (\d+) of (\d+)|(?:the )?shoe is shuffled once (\d+) of its (\d+) cards are dealt": (
-        "cut={}/{}",
-    ),
+    r"cut (?:card )?at (\d+) of (\d+)": ("cut={}/{}",),
+    r"(?:the )?shoe is shuffled once (\d+) of its (\d+) cards are dealt": ("cut={}/{}",),
     rf"(?:cut (?:card )?at|{_CUT}[:=]?) (\d+)(?: cards)?|(\d+) cards dealt": ("cut={}",),
     rf"(\d+(?:\.\d+)?) {_DECKS} cut(?: off)?|cuts? off (\d+(?:\.\d+)?) {_DECKS}": ("behind={}",),
     r"hole card read as (exact|[\dat&/-]+)": ("read={}",),
@@ -201,12 +198,10 @@ def _titles() -> dict[str, type[Game[Any]]]:
 @cache
 def _literals(kind: type[Game[Any]]) -> dict[str, str]:
     """What headings and reports say of this game."""
-    sentences = {sentence: word for word, sentence in (SENTENCES | SPECIAL).items()} | {
-        "The dealer wins ties": "tieslose"
-    }
-    own = {meaning: word for word, meaning in kind.variants.items()} | {
-        f"own {rule}": "" for rule in code_of(kind).own_rules
-    }
+    sentences = {sentence: word for word, sentence in (SENTENCES | SPECIAL).items()}
+    sentences["The dealer wins ties"] = "tieslose"
+    own = {meaning: word for word, meaning in kind.variants.items()}
+    own |= {f"own {rule}": "" for rule in code_of(kind).own_rules}
     own |= {f"no {word[2:]}": word for word in FIELD_OF if word.startswith("no")}
     names = {title: f"game={game.name}" for title, game in _titles().items()}
     itself = {} if kind in all_games().values() else {kind.title or kind.name: "", kind.__name__: ""}
@@ -220,9 +215,5 @@ def _literals(kind: type[Game[Any]]) -> dict[str, str]:
 def _not_a_rule(text: str, place: int, kind: type[Game[Any]]) -> InputError:
     start = max(text.rfind(mark, 0, place) for mark in ",;+(") + 1
     phrase = re.split(r"[,;+()]", text[start:])[0].strip()
-    return unknown(
-        "rule",
-        phrase,
-        [*kind.variants, *FIELD_OF, *PRESETS, "surrender", "resplit aces"],
-        "`bjsim help rules` lists the words.",
-    )
+    hints = [*kind.variants, *FIELD_OF, *PRESETS, "surrender", "resplit aces"]
+    return unknown("rule", phrase, hints, "`bjsim help rules` lists the words.")

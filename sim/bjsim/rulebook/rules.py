@@ -191,13 +191,8 @@ def _naming_file(source: RulesSource) -> Iterator[None]:
 RulesLike: TypeAlias = Rules | RulesSource
 
 
-def as_rules(rules: RulesLike | None) -> Rules:
-    """Let words, a list of them or a path stand wherever `Rules` does."""
-    return with_overrides(rules)
-
-
 def with_overrides(rules: RulesLike | None, **overrides: Any) -> Rules:
-    """With another `game`, `decks`, `penetration` or `hole_card`, where they are not None."""
+    """From words, a path or `Rules`; with any `game`, `decks`, `penetration` or `hole_card` that is not None."""
     given = {name: value for name, value in overrides.items() if value is not None}
     if isinstance(rules, Rules):
         return Rules(**settings_of(rules) | given) if given else rules

@@ -273,9 +273,8 @@ class Charting:
         tie_break = _TIE_BREAK * np.array([not label.is_exception for label in rows])[cases.cells(rows), None]
         for sweep in range(1000):
             worth = self._worth(self.follow(chart | rows), 0 if frozen else _TIE_BREAK)
-            by_code = np.take_along_axis(worth, cases.plays, 2) + tie_break * np.take_along_axis(
-                worth, cases.fallbacks, 2
-            )
+            by_code = np.take_along_axis(worth, cases.plays, 2)
+            by_code += tie_break * np.take_along_axis(worth, cases.fallbacks, 2)
             codes, scores = _numbered(rows), self._by_cell(rows, by_code)
             now = np.take_along_axis(scores, codes[..., None], 2)[..., 0]
             scores = np.where(allowed[:, None], scores, -np.inf)

@@ -60,7 +60,7 @@ def find_indices(rules: Rules, counter: CardCounter, chart: Strategy, ramp: Ramp
     changes = {}  # for each candidate: the groups that it affects, and their moves by the chart, `play` and `other`
     for candidate, moves in _candidates(rules, layout, chart).items():
         rows = np.flatnonzero(np.isin(groups[:, 0], list(moves)))
-        changes[candidate] = rows, np.array([moves[situation] for situation in groups[rows, 0].tolist()]).T
+        changes[candidate] = rows, np.array([moves[case] for case in groups[rows, 0].tolist()]).T
     low, high = counter.usual_range(int(rules.decks))
     low, high = max(low, -MOST_COUNT), min(high, MOST_COUNT)
     gains = {candidate: np.zeros((2, high - low + 1)) for candidate in changes}
@@ -109,7 +109,7 @@ def gains_from_the_count(rules: Rules, tags: Sequence[SupportsFloat]) -> dict[tu
 
 
 def _candidates(rules: Rules, layout: Layout, chart: Strategy) -> dict[_Candidate, dict[int, list[int]]]:
-    """For each situation that a candidate changes: the move by the chart, on the side of `play`, and on the other."""
+    """For each case that a candidate changes: the move by the chart, on the side of `play`, and on the other."""
     found: dict[_Candidate, dict[int, list[int]]] = {}
     by_chart, counted = cache(Player(rules, chart).choose), max(cards_counted(chart), 3)
     options = cache(lambda question: list(_options(rules, chart, question)))
@@ -117,23 +117,23 @@ def _candidates(rules: Rules, layout: Layout, chart: Strategy) -> dict[_Candidat
         showing = [one.column for one in layout.showings].index(upcard)
         asked: dict[Label | None, list[tuple[int, Question]]] = {}
         candidates: dict[_Candidate, None] = {}
-        for situation in range(len(layout.cases)):
-            question = layout.question(situation, showing)
+        for case in range(len(layout.cases)):
+            question = layout.question(case, showing)
             question = question._replace(hand=as_charted(question.hand, counted))
             if len(question.actions) > 1:
                 candidates |= dict.fromkeys(options(question))
-                asked.setdefault(total_label(question.hand, question.wager), []).append((situation, question))
+                asked.setdefault(total_label(question.hand, question.wager), []).append((case, question))
                 if question.may_split:
-                    asked.setdefault(exact_label(question.hand), []).append((situation, question))
+                    asked.setdefault(exact_label(question.hand), []).append((case, question))
         for candidate in candidates:
             index = Index(candidate.hand, upcard, 0, candidate.play, candidate.other)
             by_index = cache(Player(rules, chart, Indices("", (index,))).choose)
-            for situation, question in asked[candidate.hand]:
+            for case, question in asked[candidate.hand]:
                 moves = [by_chart(question), by_index(question, 0), by_index(question, -1)]
                 # A pair has indices of its own, so its total's are not judged by what they do to it.
                 own_row = candidate.hand is not None and (candidate.hand.kind == PAIR or moves[0] is not Action.SPLIT)
                 if len(set(moves)) > 1 and own_row:
-                    found.setdefault(candidate, {})[situation] = [PLAYS.index(move) for move in moves]
+                    found.setdefault(candidate, {})[case] = [PLAYS.index(move) for move in moves]
         if layout.game.insurance(layout.upcards[showing]) and not rules.hole_card:  # with a read, the chart says
             moves_made = [_ACTIONS.index(move) for move in (Action.DECLINE, Action.INSURE, Action.DECLINE)]
             opening = layout.case[layout.roots[0]].tolist()

@@ -122,9 +122,8 @@ class Layout:
             own_rows = rows[situation_at.flat[levels[-1]]]
             place, play = np.nonzero(own_rows >= 0)
             row = own_rows[place, play]
-            children = (wager[draws[row]] * shape[1] + family[place, None]) * shape[2] + hands.children[
-                hand[place] + low
-            ]
+            first_keys = (wager[draws[row]] * shape[1] + family[place, None]) * shape[2]
+            children = first_keys + hands.children[hand[place] + low]
             children[is_plain[row] & (total + np.array(VALUES) > 21)] = -1
             situation_at.flat[children[children >= 0]] = draws[row][children >= 0]
             drawn.append((levels[-1][place], HIT + play, children, np.nan_to_num(flat[draws[row, -1]])))

@@ -101,11 +101,8 @@ class Tree:
         worth = (values.first * values.plays[self.opening]).sum(1) + self.layout.forfeit * self.peeked
         if first_card is None:
             return float((self._first_orders * worth).sum())
-        return (
-            float(worth[self._held[:, first_card - 1] > 0].sum())
-            * sum(self._pool.cards)
-            / self._pool.cards[first_card - 1]
-        )
+        together = float(worth[self._held[:, first_card - 1] > 0].sum())
+        return together * sum(self._pool.cards) / self._pool.cards[first_card - 1]
 
     def worth(self, values: PlayValues, group: Integers, unreached: Floats | float = 0) -> Floats:
         """[group of nodes, play, showing]: each play's value over all the hands that a chart brings there.
@@ -118,17 +115,8 @@ class Tree:
         for pair, first_hands in layout.splits:
             orders[first_hands] = values.chances[layout.case[pair], SPLIT]
         worth, extra = np.zeros((group.max() + 1, *self._fixed.shape[1:])), np.zeros(len(group)) + unreached
-        passes.reach(
-            layout.order[::-1].copy(),
-            *self._draws,
-            layout.case,
-            values.chances,
-            orders,
-            extra,
-            values.plays,
-            group,
-            worth,
-        )
+        policy = layout.order[::-1].copy(), *self._draws, layout.case, values.chances
+        passes.reach(*policy, orders, extra, values.plays, group, worth)
         return worth
 
     def opening_chances(self) -> Floats:
@@ -200,12 +188,8 @@ class Tree:
         holdings = [[known], known.halves() if len(known.held) == 2 else [known]]  # of unsplit hands, and of split ones
         payoffs = np.concatenate([layout.payoffs] * 2)
         for number in (one for one in range(len(layout.payoffs)) if layout.turn.situations[one].stood[0].suited):
+            endings = layout.endings(number)
             for is_split, cards in enumerate(holdings):
-                means = {
-                    one: np.mean([game.mean_payoffs(one, held) for held in cards], 0)
-                    for one in {*layout.endings(number)}
-                }
-                payoffs[is_split * len(layout.payoffs) + number, STANDING] = np.transpose(
-                    [*map(means.get, layout.endings(number))]
-                )
+                means = {one: np.mean([game.mean_payoffs(one, held) for held in cards], 0) for one in set(endings)}
+                payoffs[is_split * len(layout.payoffs) + number, STANDING] = np.array([means[one] for one in endings]).T
         return payoffs, layout.situation + len(layout.payoffs) * (layout.family > 0)

@@ -1,1 +1,1 @@
-"""The questions that users ask. They compute, and neither format nor plot."""
+"""The questions that users ask. They compute; `answers` says how the result reads."""

@@ -132,11 +132,8 @@ def _by_the_hour(row: Compared, first: Compared) -> Compared:
 def _entries(strategies: Any) -> list[dict[str, Any]]:
     """Each strategy's own options. A dict of strategies names them by its keys."""
     known = {"name", *names_in(Play)}
-    if (
-        isinstance(strategies, Mapping)
-        and all(isinstance(key, str) for key in strategies)
-        and not known & set(strategies)
-    ):
+    has_names = isinstance(strategies, Mapping) and all(isinstance(key, str) for key in strategies)
+    if has_names and not known & set(strategies):
         return [{"name": name} | _entries([entry])[0] for name, entry in strategies.items()]
     alone = isinstance(strategies, str | os.PathLike | Mapping) or hasattr(strategies, "itertuples")
     entries = []

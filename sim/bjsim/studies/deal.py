@@ -16,7 +16,7 @@ from bjsim.engine.seating import Seating
 from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number, seed_or_random, whole
-from bjsim.rulebook.cards import PACK
+from bjsim.rulebook.cards import PACK, spelt
 from bjsim.rulebook.rules import Rules, RulesLike, describe, full_shoe, game_of
 from bjsim.solver.strategies import StrategyLike
 from bjsim.storage.rounds import Piece, as_words, check_rounds_file, write_rounds
@@ -115,9 +115,8 @@ class _Reading:
         lengths = ends - self._began
         self._first = lengths.cumsum() - lengths  # each round's first card
         self._last = self._first + lengths - 1
-        places = np.repeat(self._shoe * log.faces.shape[1] + self._began - self._first, lengths) + np.arange(
-            lengths.sum()
-        )
+        offsets = self._shoe * log.faces.shape[1] + self._began - self._first  # from a card's number to its place
+        places = np.repeat(offsets, lengths) + np.arange(lengths.sum())
         self._faces, self._events, self._tags = (one.take(places) for one in (log.faces, log.events, log.tags))
         game = game_of(seating.rules)
         self._pack = PACK if game.by_hand() else game.pack()
@@ -129,7 +128,7 @@ class _Reading:
         owners, moves = np.zeros(len(self._compiled.program.events), "S1"), [""] * len(self._compiled.program.events)
         for event, story in stories.items():
             owners[event], moves[event] = story[0], "".join(f"{letter} " for letter in story[1:])
-        names = _spelled([f"{card.face}{card.suit.lower()} " for card in self._pack])[self._faces]
+        names = _as_bytes([f"{spelt(card)} " for card in self._pack])[self._faces]
         owner = owners[self._events]
         dealers = owner == DEALERS_CARD.encode()
         first_of_dealers = np.flatnonzero(dealers)[np.searchsorted(np.flatnonzero(dealers), self._first)]
@@ -144,7 +143,7 @@ class _Reading:
             "player_cards": self._joined(names * (owner == OWN_CARD.encode())[:, None]),
             "dealer_cards": self._joined(names * dealers[:, None]),
             "cards": self._joined(names),
-            "actions": self._joined(_spelled(moves)[self._events]),
+            "actions": self._joined(_as_bytes(moves)[self._events]),
             "net": bet * self._rounds[:, LOG_NET] / self._compiled.program.unit + 0.0,
         }
         if seating.side_bets:
@@ -176,6 +175,6 @@ class _Reading:
         return ended.tobytes().translate(None, b"\0").replace(b" \n", b"\n").decode().split("\n")[:-1]
 
 
-def _spelled(words: list[str]) -> Array:
+def _as_bytes(words: list[str]) -> Array:
     """[word, byte], padded with zeros."""
     return np.array(words, "S").view(np.uint8).reshape(len(words), -1)

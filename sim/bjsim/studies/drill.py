@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 NOT_DRILLED = ("errors", "miscount", "side_bet", "side_ramp")
 _USUAL_CARDS, _DEALT_ROUNDS = 10, 2 * 10**7
-_FEWEST_PLAYS, _MOST_UNASKED = 100, 0.5
+_FEWEST_PLAYS, _FEWEST_OF_NUMBERS, _MOST_UNASKED = 100, 20, 0.5
 
 
 @plannable
@@ -89,13 +89,14 @@ def drill_report(
 
     unpriced = sum(one.flashcard not in errors.habits for one in answers if one.flashcard or not seating.counter)
     counts = sum(one.drill == "count" for one in answers)
+    is_patchy = plays and (errors.unasked or 0) > _MOST_UNASKED
+    is_of_counts_alone = not plays and seating.counter and len(answers) >= _FEWEST_OF_NUMBERS
     notes = {
         f"Left out, as for other games: {counted(kept.of_other_games, 'answer')}.": kept.of_other_games,
         f"Not priced, as about plays, counts or bets that this player does not make: {counted(unpriced, 'answer')}. "
         "Give their --count, --indices and --ramp, or --from a plan.": unpriced,
         f"A miscount rate takes {reckoning.FEWEST_COUNTED} answers in the count drill.": counts and miscount is None,
-        "Much of the game has not been asked, so the real cost may be higher.": plays
-        and (errors.unasked or 0) > _MOST_UNASKED,
+        "Much of the game has not been asked, so the real cost may be higher.": is_patchy,
     }
     given = options | {"record": record, "seed": seed or None}
     asked = AskedOfPlayer(
@@ -121,8 +122,7 @@ def drill_report(
             unasked=errors.unasked or 0,
             miscount=miscount,
             bets_cost_per_100=bets and 100 * bets,
-            too_few=plays < _FEWEST_PLAYS
-            and bool(plays or not (seating.counter and len(answers) >= _FEWEST_PLAYS / 5)),
+            too_few=plays < _FEWEST_PLAYS and not is_of_counts_alone,
             notes=[note for note, applies in notes.items() if applies],
             weakest=reckoning.weaknesses(course, answers),
             over_time=reckoning.stretches(answers),

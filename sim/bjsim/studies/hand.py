@@ -9,7 +9,7 @@ from typing import Any
 from bjsim.errors import InputError
 from bjsim.inputs.numbers import Number, whole
 from bjsim.player.reading.hands import parted, read_held
-from bjsim.rulebook.cards import ACE, Card, Cards, Known, hand_of, name_of
+from bjsim.rulebook.cards import ACE, Card, Cards, Known, hand_of, name_of, spelt
 from bjsim.rulebook.events import Action, Position
 from bjsim.rulebook.game import CardGame, Game
 from bjsim.rulebook.rules import Rules, RulesLike, game_of
@@ -56,17 +56,9 @@ def hand(
     left = full.without([card.value for card in (*face_up, *others)]).cards
     weights = [math.prod(max(left[card.value - 1], 0) for card in one) for one in hands]
     possible = [(one, weight) for one, weight in zip(hands, weights, strict=True) if weight] or [(hands[0], 1)]
-    found = [
-        (_advice(rules, game, full, one, face_up, others, hole, doubled, split), weight) for one, weight in possible
-    ]
-    names = [",".join(card.face + card.suit.lower() for card in one) for one, _ in possible]
-    shares = dict(zip(names, (weight / sum(own for _, own in possible) for _, weight in possible), strict=True))
-    return replace(
-        blended(found),
-        hands=shares,
-        total=str(total) if total else None,
-        upcard=",".join(card.face + card.suit.lower() for card in face_up),
-    )
+    found = [(_advice(rules, game, full, one, face_up, others, hole, doubled, split), ways) for one, ways in possible]
+    shares = {",".join(map(spelt, one)): ways / max(sum(weights), 1) for one, ways in possible}
+    return replace(blended(found), hands=shares, total=total and str(total), upcard=",".join(map(spelt, face_up)))
 
 
 def _advice(
@@ -105,7 +97,7 @@ def _advice(
 def _check_suits(game: CardGame[Any], known: Known) -> None:
     for card, times in Counter(card for card in (*known.held, *known.others) if card.suit).items():
         if game.suits_matter and times > game.rules.decks:
-            raise InputError(f"The shoe has only {game.rules.decks} of {card}{card.suit.lower()}. Check the cards.")
+            raise InputError(f"The shoe has only {game.rules.decks} of {spelt(card)}. Check the cards.")
 
 
 def _position(game: CardGame[Any], held: list[int], upcard: int, doubles: int, split: bool) -> Position:
@@ -116,9 +108,8 @@ def _position(game: CardGame[Any], held: list[int], upcard: int, doubles: int, s
         if Action.SPLIT not in game.plays(pair):
             raise InputError("These rules do not split that pair. Leave out --split.")
         position = Position(position.hand, upcard, game.split(pair)[1], held[0], hands=2)
-    if hand_of(held).total > 21 or (
-        len(held) > 2 and not any(_goes_on(game, position, held, at) for at in range(len(held)))
-    ):
+    could_come = len(held) == 2 or any(_goes_on(game, position, held, last) for last in range(len(held)))
+    if hand_of(held).total > 21 or not could_come:
         raise InputError(f"That hand is over already, with {hand_of(held).total} in {len(held)} cards.")
     for size in range(len(held) - doubles, len(held)):
         position = position._replace(hand=hand_of(held[:size]))

@@ -18,7 +18,7 @@ from bjsim.errors import InputError, quietly, warn, warnings_so_far
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number, amount
 from bjsim.player.ramps import Ramp, RampLike
-from bjsim.player.systems import NO_TEN_SPLITS, bends_bets, read_cover
+from bjsim.player.systems import bends_bets, cover_of_plays, read_cover
 from bjsim.rulebook.rules import Rules, RulesLike, check_seats
 from bjsim.studies.simulate import simulate
 from bjsim.work.options import RULE_KEYWORDS, Play, Running, Sizing, names_in, study, take, take_rules
@@ -132,13 +132,13 @@ def _pricer(
             raise InputError(f"The saved result settles the game, so --{flag} does not apply. Use --from to change it.")
         run = _run(result)
         kept = read_cover(run.asked.player.counting and (run.asked.player.counting.cover or ()))
-        if "cover" in given and (NO_TEN_SPLITS in cover) != (NO_TEN_SPLITS in kept):
+        if "cover" in given and cover_of_plays(cover) != cover_of_plays(kept):
             raise InputError("no-ten-splits changes the plays, which the saved result settles. Use --from.")
         return run, pricer_for(run, pace, cut, cover if "cover" in given else kept, None, running)
     rules = take_rules(given.pop("rules", None), given | {"penetration": cut})
     check_seats(rules, given.get("others", 0), most_spots)
     given = {name: value for name, value in given.items() if name not in RULE_KEYWORDS}
-    given |= {"ramp": str(ramp)} if ramp else {"cover": [NO_TEN_SPLITS] * (NO_TEN_SPLITS in cover) or None}
+    given |= {"ramp": str(ramp)} if ramp else {"cover": cover_of_plays(cover)}
     usual: dict[str, Any] = {"count": "hi-lo", "estimator": "expected", "progress": running.progress}
     try:
         run = counted_run(simulate(rules, walk_minutes=pace.walk_minutes, **usual | given))

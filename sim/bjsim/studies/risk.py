@@ -82,12 +82,12 @@ def risk(rules: RulesLike = "", strategy: StrategyLike = "basic", **options: Any
     with work.started(game, playing(seating), inputs_of(seating), plan, bets | {"walk_minutes": pace.walk_minutes}):
         tallied = _in_the_long_run(limited, work)
         plan = _paced(plan, pace.earned(tallied, plan.unit).rounds_per_hour)
-        terms = reckoning.terms_of(staking, plan, progression)
-        dealt = (
-            _for_a_risk(staking, terms, plan, wanted, work)
-            if plan.ruin_allowed
-            else _deal(staking, terms, wanted, work)
-        )
+        if plan.trip_rounds != terms.rounds:
+            terms = reckoning.terms_of(staking, plan, progression)
+        if plan.ruin_allowed:
+            dealt = _for_a_risk(staking, terms, plan, wanted, work)
+        else:
+            dealt = _deal(staking, terms, wanted, work)
     terms, records, samples, seconds = dealt
     if (plan.stop_loss or 0) > terms.bankroll:
         warn(f"A stop-loss of {dollars(plan.stop_loss or 0)} is more than the bankroll, so ruin comes first.")

@@ -16,7 +16,7 @@ from bjsim.errors import InputError, quietly, warn
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number
 from bjsim.player.reading.tables import ListedTable, read_tables
-from bjsim.player.systems import NO_TEN_SPLITS, read_cover
+from bjsim.player.systems import cover_of_plays, read_cover
 from bjsim.rulebook.games import USUAL_GAME
 from bjsim.rulebook.rules import GameLike, Rules, most_seats
 from bjsim.storage.stored import Stored, nested
@@ -74,9 +74,8 @@ def scout(
     sizing, play, running = take(Sizing, options), take(Play, options), take(Running, options)
     usual, pace = read_sizing(sizing), Pace.read(rounds_per_hour, walk_minutes)
     with quietly():  # so that a bad option is refused even if no table can use it
-        counter = read_play(
-            Rules(), replace(play, strategy=Play.strategy, indices=None, errors=None), expected=False
-        ).seating.counter
+        for_any_game = replace(play, strategy=Play.strategy, indices=None, errors=None)
+        counter = read_play(Rules(), for_any_game, expected=False).seating.counter
     pace.check_walks(play.abandon)
     visits = [_visit(table, sizing, play, pace, uses_expected(running, True)) for table in read_tables(tables, game)]
     file = os.fspath(tables) if isinstance(tables, str | os.PathLike) else "tables.csv"
@@ -112,7 +111,7 @@ def _visit(table: ListedTable, sizing: Sizing, play: Play, pace: Pace, expected:
         warn(f"Nobody deals to an empty table, so {table.name} is priced without watching or sitting out.")
         play, sizing = replace(play, enter=None, leave=None), replace(sizing, sit_out_below=None)
     cover = read_cover(play.cover or ())
-    play = replace(play, cover=[NO_TEN_SPLITS] * (NO_TEN_SPLITS in cover) or None)
+    play = replace(play, cover=cover_of_plays(cover))
     try:
         bounds = read_sizing(sizing)
         request = read_play(table.rules, replace(play, others=table.others), expected=expected)
@@ -129,22 +128,14 @@ def _all_that_matters(visit: _Visit) -> list[Any]:
     """To a table's figures, for a checkpoint."""
     table, (play, seating), bounds, pace, cover = visit
     solved = play.indices if isinstance(play.indices, str) and seating.indices is None else None
-    return [
-        table.name,
-        GameNamed.of(table.rules),
-        playing(seating),
-        inputs_of(seating),
-        solved,
-        seating.expected,
-        repr((bounds, pace, cover)),
-    ]
+    player = playing(seating), inputs_of(seating), solved, seating.expected
+    return [table.name, GameNamed.of(table.rules), *player, repr((bounds, pace, cover))]
 
 
 def _visited(visit: _Visit, tallied: Tallied, work: Work, running: Running) -> _Visited:
     table, run = visit.table, run_of(tallied, work)
-    priced = pricer_for(run, visit.pace, None, visit.cover, table.rules, replace(running, progress=False)).best(
-        visit.bounds
-    )
+    pricer = pricer_for(run, visit.pace, None, visit.cover, table.rules, replace(running, progress=False))
+    priced = pricer.best(visit.bounds)
     if priced.player.counting:
         warn_if_noisy(priced, f"The run of {table.name}")
     elif priced.ev <= 0:
@@ -165,12 +156,9 @@ def _ranked(tables: list[Scouted]) -> list[Scouted]:
     """Tables within the risk come first, by their win; then the rest, by their win less the price of their risk."""
 
     def merit(table: Scouted) -> tuple[bool, float]:
-        priced = table.priced
-        return (
-            (True, priced.money.win_per_hour)
-            if priced.within_risk
-            else (False, priced.exposure.certainty_equivalent or 0)
-        )
+        if table.priced.within_risk:
+            return True, table.priced.money.win_per_hour
+        return False, table.priced.exposure.certainty_equivalent or 0
 
     def too_close(table: Scouted, after: Scouted) -> bool:
         if table.win_per_hour_se is None or after.win_per_hour_se is None:

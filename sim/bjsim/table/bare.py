@@ -46,14 +46,10 @@ class BareRound:
         for step in self._steps:
             if isinstance(step, Happening):
                 story.append(step)
+            elif step is None:
+                story += playing.reveal()
             else:
-                story += (
-                    playing.reveal()
-                    if step is None
-                    else playing.take(step)
-                    if isinstance(step, Card)
-                    else playing.act(step)
-                )
+                story += playing.take(step) if isinstance(step, Card) else playing.act(step)
         return playing, story
 
     def _play_on(self, move: Action | None) -> None:

@@ -217,12 +217,9 @@ def counter_of(coach: Coach) -> CardCounter | None:
 
 def bets_coached(coach: Coach) -> str:
     """In words; empty without a ramp."""
-    plan = coach._plan
-    return (
-        " ".join([f"{bets_in_words(plan.ramp, coach._unit)}.", *map(COVER_SENTENCES.__getitem__, plan.cover)])
-        if plan
-        else ""
-    )
+    if (plan := coach._plan) is None:
+        return ""
+    return " ".join([f"{bets_in_words(plan.ramp, coach._unit)}.", *(COVER_SENTENCES[word] for word in plan.cover)])
 
 
 def count_in_words(coach: Coach) -> str:

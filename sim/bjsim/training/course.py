@@ -118,15 +118,14 @@ class Course:
             seen = max(round((self.rules.cut or 0) * (depth + 0.5) / _DEPTHS), 1)
             deviation = math.sqrt(self._variance * seen * max(size - seen, 1) / (size - 1))
             spread, step = NormalDist(self.usual_count(size - seen), deviation), math.ceil(deviation / 40)
-            for running in range(
-                round(spread.mean - _SIGMAS * deviation), round(spread.mean + _SIGMAS * deviation) + 1, step
-            ):
+            lowest, highest = (round(spread.mean + side * _SIGMAS * deviation) for side in (-1, 1))
+            for running in range(lowest, highest + 1, step):
                 shares[self.counter.reading(running, size - seen)] += step * spread.pdf(running) / _DEPTHS
         return dict(sorted(shares.items()))
 
     def usual_count(self, unseen: int) -> float:
         """The mean running count at that depth, in the counter's whole numbers."""
-        return self.counter.start + self._mean_tag * (sum(full_shoe(self.rules)) - unseen)
+        return self.counter.usual_running(sum(full_shoe(self.rules)) - unseen)
 
     def _topic(self, questions: list[Question], counts: range | None = None) -> Topic:
         return Topic(questions, sum(self.values[one].frequency for one in questions), counts)
@@ -149,7 +148,10 @@ class Course:
         """A poor one, and a rich one."""
         tagged = list(zip(full_shoe(self.rules), self.counter.tags, strict=True))
         tilt = _TILT / math.sqrt(self._variance)
-        return [tuple(cards * (1 + side * tilt * (tag - self._mean_tag)) for cards, tag in tagged) for side in (1, -1)]
+        return [
+            tuple(cards * (1 + side * tilt * (tag - self.counter.mean_tag)) for cards, tag in tagged)
+            for side in (1, -1)
+        ]
 
     @cached_property
     def _leaning(self) -> list[dict[Question, Valued]]:
@@ -169,12 +171,6 @@ class Course:
         return cached_for(off_the_top(self.rules), ("edges", lines_of(self.seating.chart), self._shoes), solve)
 
     @cached_property
-    def _mean_tag(self) -> float:
-        return sum(tag * cards for tag, cards in zip(self.counter.tags, self.counter.deck, strict=True)) / sum(
-            self.counter.deck
-        )
-
-    @cached_property
     def _variance(self) -> float:
         tagged = zip(self.counter.tags, self.counter.deck, strict=True)
-        return sum((tag - self._mean_tag) ** 2 * cards for tag, cards in tagged) / sum(self.counter.deck)
+        return sum((tag - self.counter.mean_tag) ** 2 * cards for tag, cards in tagged) / sum(self.counter.deck)

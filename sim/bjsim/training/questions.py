@@ -3,7 +3,7 @@
 import math
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
@@ -186,9 +186,8 @@ class RunningCount(Questions):
         before = self._running / counter.scale
         self._running += sum(counter.tags[card.value - 1] for card in cards)
         text = f"{'a new shoe: ' * is_new}count on from {before:+g}"
-        return Problem(text, f"{len(cards)} cards", cards=cards, reading=before), Key(
-            self._running / counter.scale, lambda _: None
-        )
+        problem = Problem(text, f"{len(cards)} cards", cards=cards, reading=before)
+        return problem, Key(self._running / counter.scale, lambda _: None)
 
 
 class Bets(Questions):
@@ -227,9 +226,8 @@ class Bets(Questions):
         def cost(given: float) -> float:
             return (right - bet_at(course, round(given))) / course.unit * edge
 
-        return Problem(shown, TRUE_COUNT, reading=count), Key(
-            count, cost, f"{running / counter.scale:g} / {unseen / 52:g} is {exactly:.2f}"
-        )
+        division = f"{running / counter.scale:g} / {unseen / 52:g} is {exactly:.2f}"
+        return Problem(shown, TRUE_COUNT, reading=count), Key(count, cost, division)
 
     def _shoe_at(self, count: int) -> tuple[int, int]:
         """A running count and some whole half decks that read so, or as near as any do."""
@@ -240,9 +238,8 @@ class Bets(Questions):
         )
         middle = count * counter.scale * (unseen if counter.balanced else 52) // 52
         near = range(middle - 12 * counter.scale, middle + 12 * counter.scale, math.gcd(*counter.tags))
-        return min(
-            self._dice.sample(near, len(near)), key=lambda one: abs(counter.reading(one, unseen) - count)
-        ), unseen
+        shuffled = self._dice.sample(near, len(near))
+        return min(shuffled, key=lambda running: abs(counter.reading(running, unseen) - count)), unseen
 
 
 DRILLS: dict[str, type[Questions]] = {"plays": Plays, "indices": IndexPlays, "count": RunningCount, "bets": Bets}
@@ -256,14 +253,10 @@ def bet_at(course: Course, count: int) -> float:
 @cache
 def _examples(hand: Hand) -> list[Hand]:
     """The sets of cards that a chart takes for this hand. Where none has so few cards, it has more."""
+    if len(hand.values) == hand.cards:
+        return [hand]
     for cards in range(hand.cards, 22):
-        every: Iterable[Hand] = (
-            [hand]
-            if len(hand.values) == cards
-            else (
-                hand_of(values) for values in combinations_with_replacement(VALUES, cards) if sum(values) == hand.hard
-            )
-        )
+        every = (hand_of(values) for values in combinations_with_replacement(VALUES, cards) if sum(values) == hand.hard)
         if found := [one for one in every if one.soft == hand.soft]:
             return found
     raise AssertionError(hand)

@@ -47,10 +47,8 @@ def by_penetration(ax: Axes | None, cuts: Records, size: int, caption: str) -> A
     """SCORE at each cut, from a third of the run's own. A game that is not beaten has none."""
     ax, cuts = axes_or_new(ax), cuts[len(cuts) // 3 :]
     cards, ev, sd, error = (column(cuts, key, 1) for key in ("penetration", "ev", "sd", "ev_se"))
-    low, score, high = (
-        1e6 * (np.maximum(ev + side * Z95 * error, 0) / np.where(sd > 0, sd, np.nan)) ** 2 for side in (-1, 0, 1)
-    )
-    score = np.nan_to_num(column(cuts, "score", 1))
+    known_sd, score = np.where(sd > 0, sd, np.nan), np.nan_to_num(column(cuts, "score", 1))
+    low, high = (1e6 * (np.maximum(ev + side * Z95 * error, 0) / known_sd) ** 2 for side in (-1, 1))
     ax.fill_between(cards, low, high, color=BLUE, alpha=0.18, linewidth=0, label="95% confidence band")
     ax.plot(
         cards,
@@ -63,9 +61,8 @@ def by_penetration(ax: Axes | None, cuts: Records, size: int, caption: str) -> A
     ax.set(xlabel=f"Cards dealt before the cut card, of {size}", ylabel="SCORE", ylim=(0, None if score.any() else 1))
     if not score.any():
         ax.text(0.5, 0.5, "These bets do not beat the game at any cut.", ha="center", transform=ax.transAxes)
-    ax.secondary_xaxis(
-        -0.2, functions=(lambda dealt: 100 * np.asarray(dealt) / size, lambda share: np.asarray(share) * size / 100)
-    ).set_xlabel("Penetration (%)")
+    to_share_and_back = lambda dealt: 100 * np.asarray(dealt) / size, lambda share: np.asarray(share) * size / 100
+    ax.secondary_xaxis(-0.2, functions=to_share_and_back).set_xlabel("Penetration (%)")
     ax.grid()
     ax.legend(loc="upper left")
     return titled(ax, "What penetration is worth", caption)

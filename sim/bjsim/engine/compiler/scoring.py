@@ -97,9 +97,6 @@ class _CountedShoe:
     def __init__(self, counter: CardCounter, program: Program) -> None:
         self.counter, self.size, self.cut = counter, int(program.full[-1]), program.cut
         self.middle = self.size - 2 * self.cut // 3  # unseen cards, where the big bets are made
-        self._mean_tag = sum(tag * cards for tag, cards in zip(counter.tags, counter.deck, strict=True)) / sum(
-            counter.deck
-        )
         self._points = counter.points_a_true_count() * counter.scale
         self.point = max(self.reading_at(1, self.middle) - self.reading_at(0, self.middle), 1)
 
@@ -108,7 +105,7 @@ class _CountedShoe:
         return 52 / (self._points * unseen)
 
     def running_at(self, richness: float | Array, unseen: int) -> Array:
-        usual = self.counter.start + self._mean_tag * (self.size - unseen)
+        usual = self.counter.usual_running(self.size - unseen)
         return np.rint(usual + richness / self.per_running(unseen)).astype(np.int64)
 
     def reading_at(self, richness: float, unseen: int) -> int:
@@ -119,7 +116,7 @@ class _CountedShoe:
     def richness_at(self, reading: float, unseen: int) -> float:
         if self.counter.balanced:
             return (reading + (0.5 if self.counter.rounding != "round" else 0)) * self.counter.scale / self._points
-        usual = self.counter.start + self._mean_tag * (self.size - unseen)
+        usual = self.counter.usual_running(self.size - unseen)
         return (reading * self.counter.scale - usual) * self.per_running(unseen)
 
     def tilted(self, richness: float) -> tuple[int, ...]:
@@ -127,7 +124,7 @@ class _CountedShoe:
         lean = richness / (self._points * 40)  # Hi-Lo's +1 is one card more in 40 tagged
         tagged = zip(self.counter.tags, self.counter.deck, strict=True)
         return tuple(
-            max(round(20 * cards * (1 - lean * (tag - self._mean_tag))), min(cards, 1)) for tag, cards in tagged
+            max(round(20 * cards * (1 - lean * (tag - self.counter.mean_tag))), min(cards, 1)) for tag, cards in tagged
         )
 
 

@@ -63,6 +63,7 @@ class _Frame:
 
 
 _DRAW = Node(Kind.FACE_UP, draw=True)
+_HOLE_KINDS = {Need.HOLE_CARD: Kind.FACE_DOWN, Need.REVEAL: Kind.REVEAL}
 
 
 class Walk:
@@ -121,9 +122,7 @@ class Walk:
 
     def _dealing(self, number: int, held: int) -> tuple[Node, list[Edge]]:
         state = self._states[number]
-        kind = {Need.HOLE_CARD: Kind.FACE_DOWN, Need.REVEAL: Kind.REVEAL}.get(
-            state.need, Kind.DEALER if held else Kind.FACE_UP
-        )
+        kind = _HOLE_KINDS.get(state.need, Kind.DEALER if held else Kind.FACE_UP)
         row = [self._edge(after, record, held) for after, record in self._steps(number)]
         if self._seating.told:
             owner = {Need.PLAYER_CARD: (OTHERS_CARD, OWN_CARD)[self._is_own(state)], Need.REVEAL: ""}

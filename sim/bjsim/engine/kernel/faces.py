@@ -142,10 +142,9 @@ def note_stakes(program: Program, lanes: Lanes, log: Log, first: int) -> None:
     """Log the money of the hands that finish, and of insurance, before their round is over."""
     for place in range(list_marked(lanes, at.SLOW_MARKS)):
         lane = lanes.marked[unsigned(place)]
-        if event_of(lanes, lane) < at.ENDING:
-            log.rounds[first + lane, lanes.narrow[at.PLAYED, lane], at.LOG_STAKED] += program.stakes[
-                event_of(lanes, lane)
-            ]
+        event = event_of(lanes, lane)
+        if event < at.ENDING:
+            log.rounds[first + lane, lanes.narrow[at.PLAYED, lane], at.LOG_STAKED] += program.stakes[event]
 
 
 @jit

@@ -122,9 +122,8 @@ def _tags_in(rows: list[Row], source: str) -> Tags:
         card_row, tag_row = tag_row, card_row
     cards = [cell for cell in card_row.cells if _values_in(cell)]
     tags = tag_row.cells if _is_number(tag_row.cells[0]) else tag_row.cells[1:]
-    if (len(tags) != len(cards) or not all(map(_is_number, tags))) and len(tag_row.cells) == len(
-        card_row.cells
-    ):  # with other columns: go by place
+    has_other_columns = len(tags) != len(cards) or not all(map(_is_number, tags))
+    if has_other_columns and len(tag_row.cells) == len(card_row.cells):
         tags = [tag for card, tag in zip(card_row.cells, tag_row.cells, strict=True) if _values_in(card)]
         warn_of_unused(source, "column", [cell for cell in card_row.cells[1:] if not _values_in(cell)])
     if len(tags) != len(cards):

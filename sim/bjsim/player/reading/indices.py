@@ -284,11 +284,9 @@ def _columns_in(cells: list[str], below: list[Row] | None = None) -> dict[str, i
                 )
     if "hand" not in columns and "play" in columns:  # "Play" heads a column of "16 vs T"
         columns["hand"] = columns.pop("play")
-    if (
-        below
-        and not _is_typed_play(" ".join(cells).lower())
-        and not any(map(read_code, cells)) | _is_one_hand(cells[0].lower()) | _is_insurance(cells[0].lower())
-    ):
+    first = cells[0].lower()
+    is_a_play = _is_typed_play(" ".join(cells).lower()) or _is_insurance(first) or _is_one_hand(first)
+    if below and not is_a_play and not any(map(read_code, cells)):
         columns = _told_by_content(cells, columns, below)
     return columns if {"hand", "index"} <= columns.keys() else {}
 

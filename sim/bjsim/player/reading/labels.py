@@ -61,9 +61,8 @@ def read_label(text: str, section: str = HARD, letter_s: str | None = None) -> l
         if any(label.kind not in (HARD, SOFT) for label in totals):
             raise InputError(f"in {text!r}, only a hard or soft total can be {wagered[1]}")
         return [label._replace(wager=wagered[1]) for label in totals]
-    if (explained := re.fullmatch(r"(.+?) ?[(=] ?(?:hard |soft )?(\d\d?)\)?", text)) and (
-        cards := _explained(explained, section, letter_s)
-    ):
+    explained = re.fullmatch(r"(.+?) ?[(=] ?(?:hard |soft )?(\d\d?)\)?", text)
+    if explained and (cards := _explained(explained, section, letter_s)):
         return cards
     if suffixed := re.fullmatch(r"(1[2-9]|2[01]) ?s|(\d\d?) ?h", text):
         return _rows(suffixed[1] or suffixed[2], SOFT if suffixed[1] else HARD, named=True)

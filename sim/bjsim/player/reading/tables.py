@@ -35,6 +35,7 @@ _RULE_HEADINGS = {
     "double_after_split": r"double after split(ting)?",
     "resplit_aces": r"re ?split aces",
 }
+_CELL_WORDS = {"y": "yes", "x": "yes", "n": "no", "hit": "h17", "hits": "h17", "stand": "s17", "stands": "s17"}
 _NOTHING = ("", "-", "n/a", "na", "none", "csm")  # in place of a cut
 
 
@@ -244,9 +245,7 @@ def _rule_in(heading: str, cell: str, words: str) -> str | None:
     if key not in CHOICES and key not in FIELD_OF:
         return None
     value = re.sub(r"^(\d) ?(?:to|/|-) ?(\d)$", r"\1:\2", cell.lower())
-    value = {"y": "yes", "x": "yes", "n": "no", "hit": "h17", "hits": "h17", "stand": "s17", "stands": "s17"}.get(
-        value, value
-    )
+    value = _CELL_WORDS.get(value, value)
     if CHOICES[FIELD_OF.get(key, key)] is CHOICES["surrender"] and value in ("yes", "true", "no", "false"):
         if value in ("no", "false"):
             return "ns" if key == "surrender" else ""

@@ -219,9 +219,8 @@ class Casino(PayoffRules[CasinoState]):
 
     def _dealt_to_player(self, board: Board, position: Position) -> Step[CasinoState]:
         if position.hand.cards == 1:
-            return CasinoState(
-                Need.PLAYER_CARD if board.dealer.cards else Need.DEALER_CARD, Phase.DEAL, board, position
-            ), ()
+            need = Need.PLAYER_CARD if board.dealer.cards else Need.DEALER_CARD
+            return CasinoState(need, Phase.DEAL, board, position), ()
         if self.seats > 1 or self._second_card is None:
             return self._open(board, position)
         opened = (_opened(board, position),) if self.has_hole_card else ()
@@ -311,10 +310,9 @@ class Casino(PayoffRules[CasinoState]):
             natural = hand.twenty_one_in_two
             outcome = self.natural_outcome if natural else self.outcomes.index(UNPLAYED)
             return _OVER, (DealerFinished(outcome, played=False, natural=natural),)
-        ending = self.dealer_ending(hand)
-        return (
-            (_OVER, (ending,)) if ending else (CasinoState(Need.DEALER_CARD, Phase.DEALER, Board(hand, owed=owed)), ())
-        )
+        if ending := self.dealer_ending(hand):
+            return _OVER, (ending,)
+        return CasinoState(Need.DEALER_CARD, Phase.DEALER, Board(hand, owed=owed)), ()
 
 
 def _opened(board: Board, position: Position) -> Opened:
