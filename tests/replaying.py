@@ -148,6 +148,9 @@ def assert_agree(rules, seed=1, shoes=6, *, told=False, staking=False, **options
     sums = batch.tally.by_cell.sum(0)[[memory.ROUNDS, memory.NET, memory.HANDS, memory.BUSTS, memory.DEALER_BUSTS]]
     assert sums.tolist() == [seen[key] for key in ("rounds", "net", "hands", "busts", "dealer_busts")]
     assert batch.tally.unplayed[0, memory.HANDS] == seen["unplayed"]
+    nets = batch.log.rounds[..., memory.LOG_NET][np.arange(seating.most_rounds) < batch.rounds[:, None]].astype(int)
+    outcomes = np.bincount(nets + batch.compiled.program.most_net, minlength=len(batch.tally.outcomes))
+    assert np.array_equal(batch.tally.outcomes, outcomes)
     assert batch.tally.walks.sum() == seen["walks"]
     # The smaller kernels, which keep no log, must come to the same sums.
     unlogged = Batch(seating, seed, 0, LANES).deal(quotas=seating.most_rounds * (np.arange(LANES) < shoes))

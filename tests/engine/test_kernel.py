@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 import bjsim
 from bjsim import Rules
-from bjsim.engine.kernel.memory import LANES
+from bjsim.engine.kernel.memory import EVENTS, LANES, ROUNDS
+from bjsim.games import Casino
 from bjsim.rulebook import events
 from bjsim.rulebook.cards import PACK
 from bjsim.work.options import Play
@@ -68,6 +69,21 @@ def test_suited_bonuses_on_split_hands_and_at_every_seat(options):
 
     rules = Rules.parse("1d,bonus21,suited2:1,sp3", penetration=20)
     assert_agree(rules, shoes=LANES, strategy=chasing, side_bet="royal-match", **options)
+
+
+class ManyPays(Casino):
+    def win_pays(self, position):
+        return 1 + (position.hand.total % 10 * 8 + min(position.hand.cards, 7)) / 20
+
+
+@pytest.mark.parametrize("options", [{"others": 1}, {"spots": 3}], ids=str)
+def test_more_pays_than_there_are_quick_events(options):
+    """Those that find no room go through a ledger, and keep their starting hands."""
+    rules = Rules.parse("2d,sp2", game=ManyPays)
+    batch = deal(rules, Play("never-bust", **options), 1, LANES)[1]
+    assert batch.compiled.program.quick_from + batch.compiled.program.quick_events == EVENTS
+    assert batch.tally.by_cell[0, ROUNDS] == 0
+    assert_agree(rules, shoes=32, strategy="never-bust", **options)
 
 
 @pytest.mark.parametrize("words", ["1d,h17,es,sp2", "1d,enhc,sp2"])

@@ -38,11 +38,11 @@ def _of_program(program: Program) -> Iterator[Bound]:
     yield "rows by chance", low_bits[events == memory.BY_CHANCE], len(program.by_chance)
     yield "offers", events[events == memory.BY_OFFER] * 0, program.has_offers
     yield "cells", events[events < memory.BY_CHANCE], program.cells
-    if program.all_in_ledgers:
-        yield "events", events, len(program.briefs)
-        yield "kinds of hand", program.briefs, program.settlements.size * memory.CELLS
-        yield "kinds of ending", facts[:, memory.ENDING_KIND], program.settlements.shape[1]
-        yield "quick events", program.settlements % 2**memory.NET_SHIFT // program.cells, max(program.quick_events, 1)
+    closings = np.unique(events[(events >= program.quick_from - ENDING) & (events < ENDING)]) * program.cells % 2**16
+    settled = program.settlements[:, closings >> memory.SLOT_SHIFT] + closings
+    yield "closings", closings * 0, program.several_spots
+    yield "kinds of ending", facts[:, memory.ENDING_KIND], len(program.settlements)
+    yield "quick events", settled[1:] % 2**memory.NET_SHIFT // program.cells, program.quick_events
     yield "cells", program.events[:, memory.LEDGER_CELL], program.cells
     yield "events", events, min(len(program.events), len(facts), len(program.stakes) or memory.EVENTS)
     yield "quick events", events[events >= program.quick_from] - program.quick_from, program.quick_events
@@ -66,7 +66,8 @@ def _of_counting(program: Program, counting: Counting) -> Iterator[Bound]:
     size = int(program.full[-1])
     yield "running counts", [(size + 2) * counting.span - 1], min(len(counting.layers), len(counting.counts))
     yield "running counts", [counting.first_running], counting.span
-    yield "tags", [program.ranks - 1], min(len(counting.tags), len(counting.weights) - 1)
+    yield "tags", [2 * (program.ranks - 1)], len(counting.tags)
+    yield "tags", [program.ranks], len(counting.weights)
     yield "layers", counting.layers, program.by_count.shape[1]
     yield "betting counts", counting.counts, counting.following.shape[2]
     yield "nets", [2 * program.most_net], len(counting.net_slots)

@@ -10,13 +10,14 @@ from bjsim.player.counts import CardCounter
 from bjsim.player.functions import MOST_COUNT
 from bjsim.rulebook.rules import full_shoe
 
+_USUAL_HALF_BETS = (-8, *range(-6, 7), 8)
+
 
 def counting_for(seating: Seating, flat: Flattened) -> Counting:
     """Without a count, just the one stance."""
     plan, program = seating.plan, flat.program
     states = [program.idle if plan.walks(one.true_count) else program.starts[one.spots] for one in plan.stances]
-    usual_nets = (np.arange(USUAL_NETS - 1) - 7) * program.unit // 2  # half bets, up to three and a half either way
-    usual_nets = usual_nets.clip(-program.most_net, program.most_net)
+    usual_nets = (np.array(_USUAL_HALF_BETS) * program.unit // 2).clip(-program.most_net, program.most_net)
     net_slots = np.full(2 * program.most_net + 1, USUAL_NETS - 1, np.uint8)
     net_slots[usual_nets + program.most_net] = range(USUAL_NETS - 1)
     stances = Counting(
@@ -62,8 +63,9 @@ def _with_readings(
     readings = np.empty((size + 2, len(running)), np.uint16)
     for unseen, row in enumerate(readings):  # a row at a time: with tags in hundredths there are millions
         row[:] = counter.reading(running, unseen).clip(told_apart[0], told_apart[-1]) - told_apart[0]
+    changes = sorted(enumerate(-np.diff(tags), 1), key=lambda change: change[1] == 0)
     counting = counting._replace(
-        tags=(-np.diff(tags, append=0)).astype(np.int16),
+        tags=np.append(tags[-1], changes).astype(np.int16),
         weights=np.array([*np.diff(tags, append=0), sums.sum() - lowest]).astype(np.uint16),
         span=len(running),
         first_running=-lowest,

@@ -1,6 +1,5 @@
 """Gives each record that a table uses its event. `kernel/memory.py` has the numbering."""
 
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,26 +10,25 @@ from bjsim.engine.kernel.memory import (
     CELLS,
     ENDING,
     EVENTS,
+    LATE_NET_BITS,
     LEDGER_WIDTH,
     NET_SHIFT,
-    NOT_PLAIN,
     PAYOFFS,
+    SLOT_SHIFT,
     STATE_BITS,
-    STATE_MASK,
 )
 from bjsim.errors import InputError
-from bjsim.rulebook.events import DealerFinished
 from bjsim.rulebook.game import Game
 from bjsim.rulebook.words import FINE
 
-_MOST_QUICK_NET = 600  # so that a shoe's sum of them fits STATE_BITS
+_NET_RANGE = 2**16
 
 
 class EventTable:
     """The rows and facts of the events, and how they are packed."""
 
-    def __init__(self, catalogue: Catalogue, game: Game[Any], unit: int, *, all_in_ledgers: bool) -> None:
-        self._catalogue, self._unit, self.all_in_ledgers = catalogue, unit, all_in_ledgers
+    def __init__(self, catalogue: Catalogue, game: Game[Any], unit: int, *, told: bool) -> None:
+        self._catalogue, self._unit, self._told = catalogue, unit, told
         width = LEDGER_WIDTH * (1 if PAYOFFS + len(game.outcomes) <= LEDGER_WIDTH else 2)
         self.rows, self.facts = np.zeros((EVENTS, width), np.int16), np.zeros((EVENTS, 8), np.uint8)
         self.stakes = np.zeros(EVENTS if any(record.staked for record in catalogue.all) else 0)
@@ -40,13 +38,16 @@ class EventTable:
             CELLS if len(game.starting_names) * len(game.starting_columns.numbers) >= CELLS // 2 else CELLS // 2
         )
         self.quick_from = EVENTS - 2**16 // self.cells
-        self.late_cells = not all_in_ledgers and any(record.cell and record.ending for record in catalogue.all)
+        self.late_cells = not told and any(record.cell and record.ending for record in catalogue.all)
         self._entries = {0: 0}
         self._events: dict[Record, int] = {}
         self._bonuses: dict[tuple[tuple[int, ...], ...], int] = {}
         self._next = {first: first for first in (CELLS, ENDING, self.quick_from)}
-        self.later_from = ENDING  # those that open no spot are numbered downwards
-        self._endings: dict[DealerFinished | None, int] = {None: 0}
+        self.closing_from = self.quick_from - ENDING  # those that need a ledger are numbered downwards
+        endings = dict.fromkeys([None, *(record.ending for record in catalogue.all)])
+        self._endings = {ending: kind for kind, ending in enumerate(endings)}
+        self.settlements = np.zeros((len(endings), 2 ** (NET_SHIFT - SLOT_SHIFT)), np.int32)
+        self._quick_closings = 0  # they are numbered from 1, as slot 0 is no hand
 
     @property
     def quick_events(self) -> int:
@@ -68,67 +69,68 @@ class EventTable:
             entries[record] = self._entries[record]
         return entries[records]
 
-    def for_several_spots(self) -> tuple[Any, Any]:
-        """`Program.briefs` and `settlements`, once every entry is made.
-
-        With 40 kinds of hand, kind 3 has row 43. A spot that has no events has row 0, and one that is paid for two
-        things has row 80 or more, which is taken as the last.
-        """
-        if not self.all_in_ledgers:
-            return np.zeros(0, np.int32), np.zeros((0, 0), np.int32)
-        briefs, hands, endings = np.zeros(EVENTS, np.int32), {Record(): 0}, len(self._endings)
-        kinds = {event: hands.setdefault(Record(*record[:4]), len(hands)) for record, event in self._events.items()}
-        for record, event in self._events.items():
-            briefs[event] = record.cell + (kinds[event] and len(hands) + kinds[event]) * endings * CELLS
-        self._events = {}  # a quick event may have the record of one that is in the table
-        settlements = np.full((2 * len(hands) + 1, endings), NOT_PLAIN << NET_SHIFT, np.int32)
-        settlements[0] = 0
-        for (hand, kind), (ending, column) in product(hands.items(), [*self._endings.items()]):
-            settled = hand.then(Record(ending=ending))
-            net, has_room = self._in_units(settled.payoffs or (0,))[0], self._next[self.quick_from] < EVENTS
-            if ending and hand.hands == 1 and abs(net) < _MOST_QUICK_NET and (settled in self._events or has_room):
-                event = self._event(settled, self.quick_from, EVENTS) >> STATE_BITS
-                settlements[len(hands) + kind, column] = net << NET_SHIFT | (event - self.quick_from) * self.cells
-        return briefs, settlements
-
     def _entry(self, record: Record) -> int:
-        """A cell; a ledger's event; or, for the end of a round that fits, a quick event over its net.
-
-        With late cells the 18 low bits are shared. Under 512 cells, 9 bits each: a natural in cell 230 that wins
-        15 tenths is 230 * 512 + 15, and a loss of 10 there is 230 * 512 + 502.
-        """
-        if record == Record(cell=record.cell) and not self.all_in_ledgers:
+        """A cell; a ledger's event; or, for the end of a round that fits, a quick event over its net."""
+        if record == Record(cell=record.cell):
             return record.cell << STATE_BITS
+        if record.closes:
+            return self._closing(record) << STATE_BITS
         if record.ending is None:
-            return self._event(record, CELLS, self.later_from)
-        bare, net = record._replace(cell=0), self._in_units(record.payoffs or (0,))[0]
-        net_range = 2**STATE_BITS // self.cells if self.late_cells else 2 * _MOST_QUICK_NET
-        no_room = bare not in self._events and self._next[self.quick_from] == EVENTS
-        if self.all_in_ledgers or record.bonus or no_room or 2 * abs(net) >= net_range:
-            return self._event(record, ENDING, self.quick_from)
-        low_bits = record.cell * net_range + net % net_range if self.late_cells else net & STATE_MASK
-        return self._event(bare, self.quick_from, EVENTS) | low_bits
+            return self._event(record, CELLS, self.closing_from) << STATE_BITS
+        net, net_range = self._net(record), 2**LATE_NET_BITS if self.late_cells else _NET_RANGE
+        if not (quick := self._quick_event(record._replace(cell=0), net_range // 2)):
+            return self._event(record, ENDING, self.quick_from) << STATE_BITS
+        return quick << STATE_BITS | record.cell * net_range + net % net_range
+
+    def _quick_event(self, record: Record, most_net: int) -> int:
+        """Or 0, where the end of this round needs a ledger."""
+        has_room = self._next[self.quick_from] < EVENTS
+        if self._told or record.bonus or abs(self._net(record)) >= most_net or not (has_room or record in self._events):
+            return 0
+        event = self._event(record, self.quick_from, EVENTS)
+        return event if event >= self.quick_from else 0
+
+    def _closing(self, record: Record) -> int:
+        """Quick if the hand is a quick event whatever the dealer does, and no log has to see its stake."""
+        settled = [record._replace(closes=False).then(Record(ending=ending)) for ending in self._endings if ending]
+        number = self._quick_closings + 1
+        has_room = self.quick_from + number < EVENTS
+        if record.staked or not has_room or not all(self._quick_event(one, _NET_RANGE // 2) for one in settled):
+            self.closing_from = _within(self.closing_from - 1, self._next[CELLS], ENDING)
+            return self._numbered(record, self.closing_from)
+        self._quick_closings, own = number, np.arange(number * self.cells, (number + 1) * self.cells) >> SLOT_SHIFT
+        for kind, one in enumerate(settled, 1):
+            onwards = (self._events[one] - self.quick_from - number) * self.cells
+            self.settlements[kind, own] = (self._net(one) << NET_SHIFT) + onwards
+        return self._numbered(record, self.quick_from - ENDING + number)
 
     def _event(self, record: Record, first: int, limit: int) -> int:
         if record not in self._events:
-            if self._next[first] == limit:
-                raise InputError("This table is past the limit of the engine's events. Use fewer spots or indices.")
-            if first == CELLS and not record.cell:
-                event = self.later_from = self.later_from - 1
-            else:
-                event, self._next[first] = self._next[first], self._next[first] + 1
-            self._events[record] = event
-            row = [record.cell, record.hands, record.busts, record.naturals, *self._in_units(record.payoffs)]
-            self.rows[event, : len(row)] = np.clip(row, -(2**15), 2**15 - 1)  # more is refused with the round's range
-            dealer = record.ending[:3] if record.ending else (0, 0, 0)
-            bonus = self._bonuses.setdefault(record.bonus, len(self._bonuses)) if record.bonus else 0
-            kind = self._endings.setdefault(record.ending, len(self._endings))
-            self.facts[event] = (kind, *dealer, record.ended_as, record.splits, bonus, record.bonus_cards)
-            if record.staked:
-                self.stakes[event] = record.staked
-            if record.story:
-                self.stories[event] = record.story
-        return self._events[record] << STATE_BITS
+            self._next[first] = self._numbered(record, _within(self._next[first], first, limit)) + 1
+        return self._events[record]
+
+    def _numbered(self, record: Record, event: int) -> int:
+        self._events[record] = event
+        row = [record.cell, record.hands, record.busts, record.naturals, *self._in_units(record.payoffs)]
+        self.rows[event, : len(row)] = np.clip(row, -(2**15), 2**15 - 1)  # more is refused with the round's range
+        dealer = record.ending[:3] if record.ending else (0, 0, 0)
+        bonus = self._bonuses.setdefault(record.bonus, len(self._bonuses)) if record.bonus else 0
+        kind = self._endings[record.ending]
+        self.facts[event] = (kind, *dealer, record.ended_as, record.splits, bonus, record.bonus_cards)
+        if record.staked:
+            self.stakes[event] = record.staked
+        if record.story:
+            self.stories[event] = record.story
+        return event
+
+    def _net(self, settled: Record) -> int:
+        return self._in_units(settled.payoffs or (0,))[0]
 
     def _in_units(self, payoffs: tuple[int, ...]) -> list[int]:
         return [payoff * self._unit // FINE for payoff in payoffs]
+
+
+def _within(event: int, first: int, limit: int) -> int:
+    if not first <= event < limit:
+        raise InputError("This table is past the limit of the engine's events. Use fewer spots or indices.")
+    return event

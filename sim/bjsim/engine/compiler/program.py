@@ -147,7 +147,7 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, told: bool
     thresholds = np.unique(graph.thresholds[np.isin(graph.kinds, (Kind.BRANCH, Kind.OFFER))]).tolist()
     paths = _paths(graph, _edges(graph, states), [min(thresholds, default=1) - 1, *thresholds])
     unit, spots = _unit(graph), [one.seats - others for one in games]  # only now does the catalogue have every record
-    events = EventTable(graph.catalogue, game, unit, all_in_ledgers=told or max(spots) > 1)
+    events = EventTable(graph.catalogue, game, unit, told=told)
     by_count, by_chance = [np.zeros((0, len(thresholds) + 1), int)], [np.zeros((0, 3), int)]
 
     def entries_of(paths: _Paths) -> Numbers:
@@ -161,7 +161,7 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, told: bool
             table.append(distinct)
         return entries
 
-    table, (briefs, settlements) = entries_of(paths), events.for_several_spots()
+    table = entries_of(paths)
     if max(len(rows), sum(map(len, by_count)), sum(map(len, by_chance))) > STATE_MASK:
         raise InputError("This table is past the limit of the engine's states. Use fewer seats, spots or indices.")
     starts, places = np.full(max(spots) + 1, -1), np.full((max(spots) + 1, 3), -1)
@@ -172,8 +172,7 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, told: bool
         by_count=np.ascontiguousarray(np.vstack(by_count), np.uint32),
         by_chance=np.ascontiguousarray(np.vstack(by_chance), np.uint32),
         events=events.rows,
-        briefs=briefs,
-        settlements=settlements,
+        settlements=events.settlements,
         facts=events.facts,
         stakes=events.stakes,
         bonuses=events.bonuses,
@@ -184,7 +183,7 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, told: bool
         full=np.zeros(0, np.uint16),
         faces=np.zeros(0, np.uint8),
         has_offers=bool((graph.kinds == Kind.OFFER).any()),
-        later_from=events.later_from,
+        closing_from=events.closing_from,
         unit=unit,
         most_net=_most_net(graph, game, unit),
         outcomes=len(game.outcomes),
@@ -192,7 +191,7 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, told: bool
         quick_from=events.quick_from,
         quick_events=events.quick_events,
         late_cells=events.late_cells,
-        all_in_ledgers=events.all_in_ledgers,
+        several_spots=max(spots) > 1,
         ranks=ranks,
         face_up=face_up,
         dealer=dealer,

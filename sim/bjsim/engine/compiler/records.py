@@ -22,6 +22,7 @@ class Record(NamedTuple):
     naturals: int = 0
     cell: int = 0  # 1 + the place of the starting hand and upcard; 0 for none
     ending: DealerFinished | None = None
+    closes: bool = False  # the spot is done, and the player's next one has its first card
     splits: int = 0  # only where suits matter
     bonus: tuple[tuple[int, ...], ...] = _NO_BONUS  # [suit, outcome]: the gain if the hand is all of that suit
     mean_bonus: tuple[float, ...] = ()  # [outcome], in bets
@@ -43,6 +44,7 @@ class Record(NamedTuple):
             naturals=self.naturals + later.naturals,
             cell=self.cell or later.cell,
             ending=ending,
+            closes=self.closes or later.closes,
             splits=self.splits + later.splits,
             bonus=bonused.bonus,
             mean_bonus=bonused.mean_bonus,

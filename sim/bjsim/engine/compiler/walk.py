@@ -122,8 +122,11 @@ class Walk:
 
     def _dealing(self, number: int, held: int) -> tuple[Node, list[Edge]]:
         state = self._states[number]
+        closing, join = 0, self._catalogue.join
+        if self._begins_a_later_spot(state):
+            closing, held = join(held, self._catalogue.number(Record(closes=True))), 0
         kind = _HOLE_KINDS.get(state.need, Kind.DEALER if held else Kind.FACE_UP)
-        row = [self._edge(after, record, held) for after, record in self._steps(number)]
+        row = [self._edge(after, join(closing, record), held) for after, record in self._steps(number)]
         if self._seating.told:
             owner = {Need.PLAYER_CARD: (OTHERS_CARD, OWN_CARD)[self._is_own(state)], Need.REVEAL: ""}
             row = [self._telling(owner.get(state.need, DEALERS_CARD), edge) for edge in row]
@@ -131,10 +134,10 @@ class Walk:
 
     def _edge(self, number: int, record: int, held: int = 0) -> Edge:
         """Where a step leads, past the decisions that no count affects, and what it records."""
-        need, join = self._states[number].need, self._catalogue.join
-        if need is Need.NOTHING:
+        state, join = self._states[number], self._catalogue.join
+        if state.need is Need.NOTHING:
             return END, join(held, record)
-        if record and need in (Need.REVEAL, Need.DEALER_CARD):
+        if record and (state.need in (Need.REVEAL, Need.DEALER_CARD) or self._begins_a_later_spot(state)):
             record, riding = self._held_back(record)
             held = join(held, riding)
         arrival = self._arrivals.get((number, held))
@@ -143,7 +146,7 @@ class Walk:
         return (arrival[0], join(record, arrival[1])) if record else arrival
 
     def _hold_back(self, record: int) -> tuple[int, int]:
-        """The last hand rides along with the dealer, so that most rounds leave a single record."""
+        """A spot's last hand rides on to the next spot, or with the dealer, so that most leave a single record."""
         catalogue, whole = self._catalogue, self._catalogue.all[record]
         if self._seating.told or whole.bonus:  # these are booked at the very card
             return record, 0
@@ -167,6 +170,11 @@ class Walk:
 
     def _is_own(self, state: Any) -> bool:
         return bool(self._game.seat(state) >= self._seating.others)
+
+    def _begins_a_later_spot(self, state: Any) -> bool:
+        game = self._game
+        is_later = state.need is Need.PLAYER_CARD and game.seat(state) > self._seating.others
+        return is_later and not game.position(state).hand.cards
 
     # Decisions
 

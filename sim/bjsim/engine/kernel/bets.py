@@ -4,57 +4,51 @@ import numpy as np
 
 from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel.jit import jit
-from bjsim.engine.kernel.ledger import as_int, count_each, net_in, unsigned
+from bjsim.engine.kernel.ledger import as_int, count_each, net_of, unsigned
 from bjsim.engine.kernel.memory import Array, Counting, Lanes, Program, Scoring, Tally
 
 
 @jit
 def book_rounds(
-    program: Program,
-    counting: Counting,
-    lanes: Lanes,
-    tally: Tally,
-    totals: Array,
-    first: int,
-    ended: int,
-    step: int,
-    backlog: int,
+    program: Program, counting: Counting, lanes: Lanes, tally: Tally, totals: Array, first: int, ended: int
 ) -> None:
-    """Book the listed lanes' rounds under the stance and the depth that they started at, and read the count again.
-
-    Their slots are written past the end of the `backlog`.
-    """
-    wide, narrow, stances, rows = lanes.wide, lanes.narrow, len(counting.bets), lanes.notes
-    money, slots, quick_slots = totals[at.SHOE_BET, first:], counting.net_slots, lanes.backlog[backlog:]
-    counts = counting.counts[max(as_int(program.full[at.CARDS_LEFT]) - step, 0) * counting.span :]  # by running count
+    """Book the listed lanes' rounds under the stance and the depth that they started at."""
+    narrow, stances, rows, money = lanes.narrow, len(counting.bets), lanes.notes, totals[at.SHOE_BET, first:]
     following, slots_met = lanes.marked[0], 0
     for place in range(ended):
         lane, following = following, lanes.marked[unsigned(place + 1)]  # early, so that no store waits for its address
-        stance, net = narrow[at.STANCE, lane], net_in(wide[at.ENTRY, lane])
-        slot = as_int(slots[unsigned(program.most_net + net)])
+        stance, net = narrow[at.STANCE, lane], net_of(lanes, lane)
+        slot = as_int(counting.net_slots[unsigned(program.most_net + net)])
         rows[unsigned(place)] = (narrow[at.ENDED_FROM, lane] * stances + stance) * at.USUAL_NETS + slot
-        quick_slots[unsigned(place)] = narrow[at.SLOT, lane]
         slots_met |= slot + 1  # only the last slot, that of the unusual nets, brings it to USUAL_NETS
         money[lane] += net * counting.bets[stance]
-        if not counting.moves:
-            narrow[at.STANCE, lane] = counts[narrow[at.RUNNING, lane]]
     count_each(lanes.by_net, rows, ended, at.USUAL_NETS - 1)
     for place in range(ended if slots_met >= at.USUAL_NETS else 0):
         row, slot = divmod(rows[place], at.USUAL_NETS)
         if slot == at.USUAL_NETS - 1:
             depth, stance = divmod(row, stances)
-            _add_nets(program, tally, depth, stance, net_in(wide[at.ENTRY, lanes.marked[place]]), 1)
+            _add_nets(program, tally, depth, stance, net_of(lanes, lanes.marked[place]), 1)
+
+
+@jit
+def read_counts(
+    program: Program, counting: Counting, lanes: Lanes, tally: Tally, ended: int, step: int, backlog: int
+) -> None:
+    """Take each listed lane's stance for its next round. On the way, its slot is written past the `backlog`."""
+    wide, narrow, slots = lanes.wide, lanes.narrow, lanes.backlog[backlog:]
+    counts = counting.counts[max(as_int(program.full[at.CARDS_LEFT]) - step, 0) * counting.span :]  # by running count
+    following = lanes.marked[0]
+    for place in range(0 if counting.moves else ended):
+        lane, following = following, lanes.marked[unsigned(place + 1)]
+        slots[unsigned(place)], narrow[at.STANCE, lane] = narrow[at.SLOT, lane], counts[narrow[at.RUNNING, lane]]
     for place in range(ended if counting.moves else 0):
         lane = lanes.marked[unsigned(place)]
-        count = (
-            _count_with_aces(counting, lanes, lane)
-            if len(counting.divisions)
-            else unsigned(counts[narrow[at.RUNNING, lane]])
-        )
-        net = net_in(wide[at.ENTRY, lane])
-        stance = narrow[at.STANCE, lane] = counting.following[
-            narrow[at.STANCE, lane], unsigned((net >= 0) + (net > 0)), count
-        ]
+        slots[unsigned(place)], net = narrow[at.SLOT, lane], net_of(lanes, lane)
+        count = unsigned(counts[narrow[at.RUNNING, lane]])
+        if len(counting.divisions):
+            count = _count_with_aces(counting, lanes, lane)
+        result = unsigned((net >= 0) + (net > 0))
+        stance = narrow[at.STANCE, lane] = counting.following[narrow[at.STANCE, lane], result, count]
         if wide[at.STATE, lane] != program.idle:
             wide[at.STATE, lane] = counting.states[stance]
             tally.walks[narrow[at.BEGAN, lane]] += counting.states[stance] == program.idle
@@ -101,7 +95,7 @@ def book_luck(
         stance, depth, shoe = lanes.narrow[at.STANCE, lane], lanes.narrow[at.ENDED_FROM, lane], unsigned(first + lane)
         luck = np.float64(lanes.luck[at.ROUND_LUCK, lane]) * scoring.scale
         later_luck = np.float64(lanes.luck[at.COUNT_LUCK, lane]) * scoring.slopes[depth, stance]
-        score = net_in(lanes.wide[at.ENTRY, lane]) - luck
+        score = net_of(lanes, lane) - luck
         lanes.luck[at.ROUND_LUCK, lane] = lanes.luck[at.COUNT_LUCK, lane] = 0
         totals[at.SHOE_FLAT, shoe] -= luck
         totals[at.SHOE_BET, shoe] -= luck * counting.bets[stance] + later_luck

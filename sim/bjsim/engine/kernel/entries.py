@@ -36,4 +36,4 @@ def kernel_for(program: Program, counting: Counting, scoring: Scoring, sides: Si
     """The smallest kernel that can deal these."""
     if len(program.bonuses) or len(sides.pays) or len(log.rounds):
         return _BY_CARD
-    return _BY_ROUND if counting.on or scoring.on or program.all_in_ledgers or len(program.by_chance) else _PLAIN
+    return _BY_ROUND if counting.on or scoring.on or program.several_spots or len(program.by_chance) else _PLAIN

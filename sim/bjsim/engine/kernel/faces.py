@@ -10,7 +10,7 @@ import numpy as np
 
 from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel.jit import jit
-from bjsim.engine.kernel.ledger import as_int, event_of, list_marked, net_in, spill, unsigned
+from bjsim.engine.kernel.ledger import add_row, as_int, event_of, list_marked, net_of, unsigned
 from bjsim.engine.kernel.memory import Array, Counting, Lanes, Log, Program, Sides, Tally
 
 GOLDEN = unsigned(0x9E3779B97F4A7C15)
@@ -112,7 +112,7 @@ def note_cards(program: Program, counting: Counting, lanes: Lanes, log: Log, fir
     for place in range(list_marked(lanes, at.SLOW_MARKS)):
         lane = lanes.marked[unsigned(place)]
         event = event_of(lanes, lane)
-        facts, waiting, began = program.facts[event], lanes.split_cards[lane], as_int(lanes.narrow[at.BEGAN, lane])
+        facts, waiting, began = program.facts[event], lanes.split_cards[lane], as_int(lanes.narrow[at.ENDED_FROM, lane])
         if len(log.events):
             log.events[first + lane, step - 1] = event
             log.tags[first + lane, step - 1] = lanes.tags[step - 1 & len(lanes.tags) - 1, lane]
@@ -129,7 +129,7 @@ def note_cards(program: Program, counting: Counting, lanes: Lanes, log: Log, fir
             last_card = step - 1 if facts[at.BONUS_CARDS] == 3 else second_card
             suit = _face(program, lanes, first_card - began) & 3
             if suit == _face(program, lanes, second_card - began) & 3 == _face(program, lanes, last_card - began) & 3:
-                spill(program, counting, lanes, lane, program.bonuses, 4 * facts[at.BONUS] + suit)
+                add_row(lanes.ledgers, lane, program.bonuses, 4 * facts[at.BONUS] + suit)
         if facts[at.SPLITS]:  # the new hand waits under the one in play
             waiting[0] += 1 if is_split else 2
             waiting[waiting[0] - 1], waiting[waiting[0]] = second_card, first_card
@@ -173,7 +173,7 @@ def book_rounds(
             won = _book_side_bets(program, counting, sides, lanes, tally, totals, first, lane, step)
         if len(log.rounds):
             entry = log.rounds[first + lane, narrow[at.PLAYED, lane] - 1]
-            entry[at.LOG_NET], entry[at.LOG_STANCE] = net_in(lanes.wide[at.ENTRY, lane]), narrow[at.STANCE, lane]
+            entry[at.LOG_NET], entry[at.LOG_STANCE] = net_of(lanes, lane), narrow[at.STANCE, lane]
             entry[at.LOG_SIDES], entry[at.LOG_END] = won, step
             if len(program.stakes):
                 entry[at.LOG_STAKED] += program.stakes[event_of(lanes, lane)]
@@ -206,7 +206,7 @@ def _book_one_flat_bet(
         net = sides.pays[0, line]
         tally.side_lines[0, 0, line] += 1
         totals[at.SHOE_SIDES, unsigned(first + lane)] += net
-        with_main += net * net_in(lanes.wide[at.ENTRY, lane])
+        with_main += net * net_of(lanes, lane)
         squares += net * net
     tally.side_products[0, 0, 0] += with_main
     tally.side_products[0, 0, 1] += squares
@@ -228,7 +228,7 @@ def _book_side_bets(
     bets = len(sides.pays)
     stance, began, nets = lanes.narrow[at.STANCE, lane], as_int(lanes.narrow[at.ENDED_FROM, lane]), lanes.side_nets
     places, ending = program.places[counting.spots[stance]], program.facts[event_of(lanes, lane), at.ENDED_AS]
-    main = net_in(lanes.wide[at.ENTRY, lane])
+    main = net_of(lanes, lane)
     for bet in range(bets):
         nets[bet] = 0
     if places[1] >= 0:

@@ -11,7 +11,7 @@ import numpy as np
 from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel.jit import jit
 from bjsim.engine.kernel.memory import Array, Counting, Lanes, Program, Scoring, Tally
-from bjsim.engine.kernel.vector import add_vector, append_marked, clear_vector, lowest_bit
+from bjsim.engine.kernel.vector import add_vector, clear_vector, list_lanes, lowest_bit
 
 unsigned = np.uint64
 
@@ -19,7 +19,7 @@ unsigned = np.uint64
 @jit
 def list_marked(lanes: Lanes, marks: int) -> int:
     """Put the marked lanes' numbers in `lanes.marked`, and say how many there are."""
-    count: int = append_marked(lanes.marked, 0, lanes.narrow[at.LANE], lanes.marks[marks])
+    count: int = list_lanes(lanes.marked, lanes.marks[marks])
     return count
 
 
@@ -44,26 +44,21 @@ def as_int(number: np.integer[Any] | int) -> int:
 
 
 @jit
-def net_in(word: int) -> int:
-    """The signed number in a word's low STATE_BITS."""
-    return int(np.int64(word) << 64 - at.STATE_BITS >> 64 - at.STATE_BITS)
+def net_of(lanes: Lanes, lane: int) -> int:
+    """Of the round that the lane's last card ended."""
+    return as_int(np.int16(lanes.narrow[at.ROUND_NET, lane]))
 
 
 @jit
 def event_of(lanes: Lanes, lane: int) -> np.uint64:
     """What the lane's last card brought about."""
-    return unsigned(lanes.wide[at.ENTRY, lane]) >> unsigned(at.STATE_BITS)
+    return unsigned(lanes.narrow[at.EVENT, lane])
 
 
 @jit
-def spill(program: Program, counting: Counting, lanes: Lanes, lane: int, rows: Array, row: Any) -> None:
-    """Add a row to the ledger of the spot in play. An ending is the last spot's."""
-    spot = 0
-    if program.all_in_ledgers:
-        ends = event_of(lanes, lane) >= at.ENDING
-        spot = (counting.spots[lanes.narrow[at.STANCE, lane]] if ends else lanes.narrow[at.OPENED, lane]) - 1
-        lanes.narrow[at.SPILLED, lane] = 1
-    add_row(lanes.ledgers, unsigned(spot * at.LANES + lane), rows, row)
+def cell_bits(program: Program) -> int:
+    """How many of a slot's bits are its cell."""
+    return as_int(lowest_bit(unsigned(program.cells)))
 
 
 @jit
@@ -106,7 +101,7 @@ def empty_quick(program: Program, lanes: Lanes, tally: Tally) -> None:
             rounds = np.int64(lanes.quick[number * program.cells + cell])
             if rounds:
                 lanes.quick[number * program.cells + cell] = 0
-                tally.outcomes[program.most_net + net] += 0 if program.all_in_ledgers else rounds
+                tally.outcomes[program.most_net + net] += 0 if program.several_spots else rounds
                 _add_rounds(tally.by_cell[cell], rounds, net, row, facts)
 
 
@@ -126,90 +121,31 @@ def _add_rounds(sums: Array, rounds: np.int64, net: np.int64, row: Array, facts:
 
 
 @jit
-def book_few(program: Program, counting: Counting, lanes: Lanes, tally: Tally, totals: Array, first: int) -> None:
-    """With one spot, only splits and insurance come to the ledger."""
+def book_few(program: Program, counting: Counting, lanes: Lanes, tally: Tally) -> None:
+    """The events that go to the ledger of the spot in play: mostly splits and insurance."""
     narrow = lanes.narrow
     for place in range(_list_few_marked(lanes, at.SLOW_MARKS)):
         lane = lanes.marked[unsigned(place)]
         event = event_of(lanes, lane)
         add_row(lanes.ledgers, lane, program.events, event)
         narrow[at.CELL, lane] |= at.CELLS
+        cell = narrow[at.CELL, lane] & at.CELLS - 1
         if event >= at.ENDING:
-            lanes.wide[at.SHOE_NET, lane] -= lanes.wide[at.ENTRY, lane]  # `advance` took the entry for the net
-            net = _settle(program, counting, lanes, tally, lane, 0, narrow[at.CELL, lane] & at.CELLS - 1)
-            _close_round(program, lanes, tally, totals, first, lane, net)
+            narrow[at.ROUND_NET, lane] = net = _settle(program, counting, lanes, tally, lane, lane, cell)
+            tally.outcomes[unsigned(program.most_net + net)] += not program.several_spots
+        elif event >= program.closing_from:
+            narrow[at.CLOSED_LEDGERS, lane] += 1
+            aside = unsigned(narrow[at.CLOSED_LEDGERS, lane] * at.LANES + lane)
+            add_row(lanes.ledgers, aside, lanes.ledgers, lane)
+            if not lanes.ledgers[lane, at.LEDGER_CELL]:
+                lanes.ledgers[aside, at.LEDGER_CELL] = cell
+            _clear_row(lanes.ledgers, lane)
 
 
 @jit
-def note_spills(program: Program, counting: Counting, lanes: Lanes) -> None:
-    """The events that had no room to wait in their lanes."""
-    for place in range(_list_few_marked(lanes, at.OTHER_MARKS)):
-        lane = lanes.marked[unsigned(place)]
-        spill(program, counting, lanes, lane, program.events, event_of(lanes, lane))
-
-
-@jit
-def settle_all(
-    program: Program,
-    counting: Counting,
-    lanes: Lanes,
-    tally: Tally,
-    totals: Array,
-    first: int,
-    ended: int,
-    backlog: int,
-) -> int:
-    """Settle the first `ended` of the listed lanes, and return the backlog's new length.
-
-    A spot with one plain hand is one entry in the backlog, as a round is. The first loop only looks up: a store to
-    an address that waits for those look-ups would hold up the next lane's.
-    """
-    narrow, briefs, settlements, most = lanes.narrow, program.briefs, program.settlements.flat, len(program.starts) - 1
-    nets = lanes.notes
-    slots = lanes.backlog[backlog:]
-    last_row = program.settlements.size - program.settlements.shape[1]
-    for place in range(ended):
-        lane = lanes.marked[unsigned(place)]
-        event, stance = event_of(lanes, lane), narrow[at.STANCE, lane]
-        is_apart = narrow[at.SPILLED, lane] | (counting.sits_out and not counting.bets[stance])
-        ending, last, net = program.facts[event, at.ENDING_KIND], counting.spots[stance] - 1, is_apart * at.NOT_PLAIN
-        for spot in range(at.MOST_SPOTS):
-            if spot < most:
-                brief = briefs[narrow[at.FIRST_EVENT + spot, lane]] + briefs[narrow[at.SECOND_EVENT + spot, lane]]
-                brief += briefs[event] * (spot == last)
-                settled = settlements[unsigned(min(brief // at.CELLS, last_row) + ending)]
-                slots[unsigned(place * most + spot)] = settled + brief % at.CELLS
-                net += settled >> at.NET_SHIFT
-        nets[unsigned(place)] = net
-    for place in range(ended):
-        lane, net = lanes.marked[unsigned(place)], nets[unsigned(place)]
-        if net > at.NOT_PLAIN // 2:
-            net = _settle_each(program, counting, lanes, tally, lane)
-            for spot in range(most):
-                slots[unsigned(place * most + spot)] = 0
-        _close_round(program, lanes, tally, totals, first, lane, net)
-    return backlog + ended * most
-
-
-@jit
-def _settle_each(program: Program, counting: Counting, lanes: Lanes, tally: Tally, lane: int) -> int:
-    """Every spot through its ledger."""
-    narrow, spots, total = lanes.narrow, counting.spots[lanes.narrow[at.STANCE, lane]], 0
-    add_row(lanes.ledgers, unsigned((spots - 1) * at.LANES + lane), program.events, event_of(lanes, lane))
-    for spot in range(spots):
-        for held in (at.FIRST_EVENT, at.SECOND_EVENT):
-            add_row(
-                lanes.ledgers, unsigned(spot * at.LANES + lane), program.events, unsigned(narrow[held + spot, lane])
-            )
-        total += _settle(program, counting, lanes, tally, lane, spot, 0)
-    return total
-
-
-@jit
-def _settle(program: Program, counting: Counting, lanes: Lanes, tally: Tally, lane: int, spot: int, cell: int) -> int:
-    """Pay a spot's ledger by the dealer's outcome. `cell` is where it opened, unless the ledger says."""
-    facts, place = program.facts[event_of(lanes, lane)], unsigned(spot * at.LANES + lane)
-    row = lanes.ledgers[place]
+def _settle(program: Program, counting: Counting, lanes: Lanes, tally: Tally, lane: int, place: Any, cell: int) -> int:
+    """Pay a ledger by the dealer's outcome. `cell` is where its spot opened, unless the ledger says."""
+    facts, row = program.facts[event_of(lanes, lane)], lanes.ledgers[place]
     net = np.int64(row[unsigned(at.PAYOFFS + facts[at.OUTCOME])])
     _add_rounds(
         tally.by_cell[unsigned(row[at.LEDGER_CELL] if row[at.LEDGER_CELL] else cell)], np.int64(1), net, row, facts
@@ -221,38 +157,72 @@ def _settle(program: Program, counting: Counting, lanes: Lanes, tally: Tally, la
 
 
 @jit
-def _close_round(program: Program, lanes: Lanes, tally: Tally, totals: Array, first: int, lane: int, net: int) -> None:
-    """And leave its net in the entry, as a quick event would."""
-    tally.outcomes[unsigned(program.most_net + net)] += 1
-    totals[at.SHOE_FLAT, unsigned(first + lane)] += net
-    lanes.wide[at.ENTRY, lane] = np.int64(event_of(lanes, lane)) << at.STATE_BITS | net & at.STATE_MASK
+def settle_closed_ledgers(program: Program, counting: Counting, lanes: Lanes, tally: Tally) -> None:
+    """Add the earlier spots that have a ledger to the marked lanes' rounds."""
+    for place in range(_list_few_marked(lanes, at.OTHER_MARKS)):
+        lane = lanes.marked[unsigned(place)]
+        for ledger in range(lanes.narrow[at.CLOSED_LEDGERS, lane]):
+            aside = unsigned((ledger + 1) * at.LANES + lane)
+            lanes.narrow[at.ROUND_NET, lane] += _settle(program, counting, lanes, tally, lane, aside, 0)
+        lanes.narrow[at.CLOSED_LEDGERS, lane] = 0
 
 
 @jit
-def book_unplayed(program: Program, counting: Counting, lanes: Lanes, tally: Tally) -> None:
-    """Set apart the quick rounds that had no bet."""
-    for place in range(list_marked(lanes, at.QUICK_MARKS)):
+def settle_waiting(program: Program, counting: Counting, lanes: Lanes, tally: Tally, ended: int, backlog: int) -> int:
+    """Add the other earlier spots to the listed lanes' rounds, and return the backlog's new length.
+
+    Each is one slot in the backlog. The last spots' follow, unless a count lists them.
+    """
+    narrow, nets, earlier = lanes.narrow, lanes.notes, len(program.starts) - 2
+    last_slots = lanes.backlog[backlog + earlier * ended :]
+    for spot in range(earlier):
+        waiting, slots = narrow[at.WAITING + spot], lanes.backlog[backlog + spot * ended :]
+        for place in range(ended):
+            lane = lanes.marked[unsigned(place)]
+            settled = _settled(program, lanes, lane, waiting[lane])
+            slots[unsigned(place)], last_slots[unsigned(place)], waiting[lane] = settled, narrow[at.SLOT, lane], 0
+            nets[unsigned(place)] = narrow[at.ROUND_NET, lane] = net_of(lanes, lane) + (settled >> at.NET_SHIFT)
+    for place in range(ended):
+        tally.outcomes[unsigned(program.most_net + nets[unsigned(place)])] += 1
+    return backlog + ended * (earlier + (not counting.on))
+
+
+@jit
+def _settled(program: Program, lanes: Lanes, lane: int, slot: int) -> int:
+    """A waiting spot's net, above the slot that it comes to at the lane's ending."""
+    ending = program.facts[event_of(lanes, lane), at.ENDING_KIND]
+    return as_int(program.settlements[ending, unsigned(slot) >> unsigned(at.SLOT_SHIFT)]) + slot
+
+
+@jit
+def book_unplayed(program: Program, counting: Counting, lanes: Lanes, tally: Tally, ended: int) -> None:
+    """Set apart the listed lanes' quick spots, where they had no bet."""
+    narrow = lanes.narrow
+    for place in range(ended):
         lane = lanes.marked[unsigned(place)]
-        event, unplayed = event_of(lanes, lane), np.int64(counting.bets[lanes.narrow[at.STANCE, lane]] == 0)
-        row = program.events[event]
-        _add_rounds(tally.unplayed[0], unplayed, np.int64(row[at.PAYOFFS]), row, program.facts[event])
+        unplayed = np.int64(counting.bets[narrow[at.STANCE, lane]] == 0)
+        for spot in range(len(program.starts) - 1):
+            slot = _settled(program, lanes, lane, narrow[at.SLOT + spot, lane]) if spot else narrow[at.SLOT, lane]
+            event = unsigned(program.quick_from + (np.uint16(slot) >> cell_bits(program)))
+            row = program.events[event]
+            _add_rounds(tally.unplayed[0], unplayed * (slot != 0), np.int64(row[at.PAYOFFS]), row, program.facts[event])
 
 
 @jit
 def score_ledgers(program: Program, scoring: Scoring, lanes: Lanes) -> None:
-    """Add the luck that a dealer's card brings to the hands in the ledger."""
-    narrow = lanes.narrow
+    """Add the luck that a dealer's card brings to the hands that wait for it."""
+    narrow, closings = lanes.narrow, program.quick_from - at.ENDING
     for place in range(list_marked(lanes, at.OTHER_MARKS)):
         lane = lanes.marked[unsigned(place)]
         chances = scoring.outcomes[unsigned(lanes.wide[at.STATE, lane] - program.dealer)]
         left, total = np.int64(narrow[at.CARDS_LEFT, lane]), 0
         for outcome in range(program.outcomes):
-            payoff, luck = 0, 0
-            for spot in range(len(program.starts) - 1):
-                column = unsigned(at.PAYOFFS + outcome)
-                payoff += lanes.ledgers[unsigned(spot * at.LANES + lane), column]
-                for held in (at.FIRST_EVENT, at.SECOND_EVENT):
-                    payoff += program.events[narrow[unsigned(held + spot), lane], column]
+            payoff, luck, column = 0, 0, unsigned(at.PAYOFFS + outcome)
+            for ledger in range(narrow[at.CLOSED_LEDGERS, lane] + 1):
+                payoff += lanes.ledgers[unsigned(ledger * at.LANES + lane), column]
+            for row in range(at.WAITING, at.CARD):
+                if narrow[row, lane]:
+                    payoff += program.events[unsigned(closings + (narrow[row, lane] >> cell_bits(program))), column]
             for rank in range(9):
                 luck += chances[unsigned(outcome), rank] * (left * (narrow[at.CARD, lane] <= rank) - narrow[rank, lane])
             total += payoff * luck

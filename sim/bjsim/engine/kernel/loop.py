@@ -43,6 +43,7 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
         # Up to this step the cards depend on nothing in the game, and nothing reads the shoe between them.
         ahead = size // at.AHEAD * at.AHEAD if cut and not (scoring.on or len(counting.divisions)) else 0
         trail_from = 0 if reads_cards or program.has_offers else size - program.longest if cut else 1 << 30
+        lists_as_it_books = reads_rounds and (counting.on or program.several_spots)
         has_choices = len(program.by_count) + len(program.by_chance) > 0
         for done in range(0, shoes, at.LANES):
             first = offset + done
@@ -67,40 +68,43 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
                     _count_card(program, counting, scoring, lanes, cards, step)
                 if reads_rounds and has_choices:
                     choices.choose(program, counting, lanes, step)
-                if program.late_cells:
-                    net_bits = at.STATE_BITS - (10 if program.cells == at.CELLS else 9)
-                    stages.take_late_cells((wide, narrow, program.quick_from, net_bits))
                 step += 1
                 after_round = program.idle if 0 < cut <= step else start
-                stages.advance((wide, narrow, marks, after_round, program.cells, program.quick_from))
+                advancing = wide, narrow, marks, after_round, program.cells, program.quick_from
+                if program.late_cells:
+                    stages.advance_with_late_cells(advancing)
+                else:
+                    stages.advance(advancing)
+                if reads_rounds and (reads_cards or counting.on):
+                    stages.note_beginnings((narrow, step))
 
-                # Book what happened: most rounds as one entry in the backlog, the rest through their ledgers.
-                if reads_rounds and program.all_in_ledgers:
-                    stages.hold_events((wide, narrow, marks, program.later_from, step))
-                    ledger.note_spills(program, counting, lanes)
+                # Book what happened: most spots as one slot in the backlog, the rest through their ledgers.
                 if reads_cards and (len(program.bonuses) or len(log.events)):
                     faces.note_cards(program, counting, lanes, log, first, step)
                 if reads_cards and len(program.stakes) and len(log.rounds):
                     faces.note_stakes(program, lanes, log, first)
+                ledger.book_few(program, counting, lanes, tally)
+                if reads_rounds and program.several_spots:
+                    for row in range(at.SLOT + len(program.starts) - 2, at.SLOT, -1):
+                        stages.hold_closed((narrow, marks, narrow[row - 1], narrow[row]))
+                    ledger.settle_closed_ledgers(program, counting, lanes, tally)
                 waiting, ended = backlog, 0
-                if not program.all_in_ledgers:
-                    ledger.book_few(program, counting, lanes, tally, totals, first)
-                    if not (reads_rounds and counting.on):  # else they are listed as they are booked
-                        waiting = append_marked(lanes.backlog, backlog, narrow[at.SLOT], marks[at.QUICK_MARKS])
-                if reads_rounds and (reads_cards or counting.on or program.all_in_ledgers):
-                    if counting.sits_out and not program.all_in_ledgers:
-                        ledger.book_unplayed(program, counting, lanes, tally)
-                    stages.mark_ended((wide, narrow, marks, step))
-                    ended = list_marked(lanes, at.OTHER_MARKS)
-                    if program.all_in_ledgers:
-                        waiting = ledger.settle_all(program, counting, lanes, tally, totals, first, ended, backlog)
+                if not lists_as_it_books:
+                    waiting = append_marked(lanes.backlog, backlog, narrow[at.SLOT], marks[at.ENDED_MARKS])
+                if reads_rounds and (reads_cards or lists_as_it_books):
+                    ended = list_marked(lanes, at.ENDED_MARKS)
+                    if counting.sits_out:
+                        ledger.book_unplayed(program, counting, lanes, tally, ended)
+                    if program.several_spots:
+                        waiting = ledger.settle_waiting(program, counting, lanes, tally, ended, backlog)
                     if reads_cards:
                         faces.book_rounds(program, counting, sides, lanes, tally, log, totals, first, ended, step)
                     if counting.on and scoring.on:
                         bets.book_luck(counting, scoring, lanes, tally, totals, first, ended)
                     if counting.on:
-                        bets.book_rounds(program, counting, lanes, tally, totals, first, ended, step, waiting)
-                        waiting += 0 if program.all_in_ledgers else ended
+                        bets.book_rounds(program, counting, lanes, tally, totals, first, ended)
+                        bets.read_counts(program, counting, lanes, tally, ended, step, waiting)
+                        waiting += ended
 
                 # Stop the lanes that are done, and see whether any is left.
                 if step >= quota_from and not 0 < cut <= quota_from:  # else the cut card stops every lane first
@@ -139,9 +143,8 @@ def _shuffle(
         lanes.keys[lane] = second
         if counting.lapses:
             wide[at.LAPSE_KEY, lane] = np.uint32(mix(~second))
-    first_cell = at.CELLS if program.all_in_ledgers else 0
     counts = (counting.first_stance, counting.first_running)
-    stages.begin((wide, lanes.narrow, lanes.luck, program.full, quotas, start, program.idle, first_cell, *counts))
+    stages.begin((wide, lanes.narrow, lanes.luck, program.full, quotas, start, program.idle, *counts))
     smallest = quotas[0]
     for lane in range(at.LANES):
         smallest = min(smallest, quotas[lane])
@@ -175,16 +178,18 @@ def _count_card(program: Program, counting: Counting, scoring: Scoring, lanes: L
         stages.score_count((lanes.narrow, counting.tags, counting.weights, lanes.luck))
     if counting.lapses and not is_dry:
         stages.count_card((*rows, step, counting.lapses))
-    else:
+    elif counting.tags[2 + 2 * at.FEW_CHANGES]:
         stages.count_card(rows)
+    else:
+        stages.count_card_of_few_changes(rows)
     if is_dry:
         stages.recount((lanes.narrow, counting.weights))
 
 
 @jit
 def _score_card(program: Program, counting: Counting, scoring: Scoring, lanes: Lanes, step: int) -> None:
-    wide, narrow = lanes.wide, lanes.narrow
-    stages.address_luck((wide, narrow, lanes.marks, program.face_up, program.dealer, program.by_hole))
+    wide, narrow, from_cell = lanes.wide, lanes.narrow, 0 if program.several_spots else at.CELLS
+    stages.address_luck((wide, narrow, lanes.marks, program.face_up, program.dealer, program.by_hole, from_cell))
     if counting.on:
         stages.choose_band((wide, narrow, scoring.limits[min(step, len(scoring.limits) - 1)], scoring.band_size))
     foresight = scoring.foresight[min(step, len(scoring.foresight) - 1)]
@@ -198,7 +203,8 @@ def _close_shoes(scoring: Scoring, lanes: Lanes, totals: Array, first: int) -> N
         totals[at.SHOE_ROUNDS, unsigned(first + lane)] = lanes.narrow[at.PLAYED, lane]
     for lane in range(at.LANES):
         luck = np.float64(lanes.luck[at.ROUND_LUCK, lane]) * scoring.scale
-        totals[at.SHOE_FLAT, unsigned(first + lane)] += ledger.net_in(lanes.wide[at.SHOE_NET, lane]) - luck
+        net = np.int32(lanes.wide[at.SHOE_NET, lane]) + ledger.net_of(lanes, lane)  # `advance` adds each a step late
+        totals[at.SHOE_FLAT, unsigned(first + lane)] += net - luck
 
 
 @jit

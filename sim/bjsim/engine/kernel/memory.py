@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 
-LANES = 256  # shoes in lock step
+LANES = 256  # shoes in lock step; a lane's number fits a byte
 MOST_RANKS = 11
 
 # A table entry is `event << STATE_BITS | next state`, and the event's number says what kind it is:
@@ -19,16 +19,18 @@ MOST_RANKS = 11
 #   0                 nothing to book
 #   1 .. MOST_CELLS   the round opened in this cell (a starting hand and an upcard)
 #   BY_CHANCE ..      a choice: the low bits are a row of `Program.by_chance` or `by_count`, which has the real entries
-#   CELLS ..          the event's row belongs to a spot's ledger: a split hand, insurance, one of several spots.
-#                     Those that open a spot come first, and the others from `later_from`
+#   CELLS ..          the event's row belongs to a spot's ledger: a split hand, or insurance
+#   closing_from ..   the same, and the player's next spot begins. The last of these are quick, as those below are:
+#                     should nothing be in the spot's ledger, its one hand waits in the lane
 #   ENDING ..         the same, and then the round is settled; this is the entry's top bit, and the low bits are free
 #   quick_from ..     the round is over and the low bits are its net, should nothing be in its ledger
 #
 # So a plain round reads 0x00000123 (go to state 0x123), 0x02940456 (cell 165, go to 0x456), and so on to
-# 0xFE03FFF6 (quick event 0x3F80, net -10 tenths).
+# 0xFE00FFF6 (quick event 0x3F80, net -10 tenths).
 STATE_BITS, CELLS, ENDING, EVENTS = 18, 1 << 10, 1 << 13, 1 << 14
 MOST_CELLS, BY_CHANCE, BY_OFFER, BY_COUNT = range(CELLS - 4, CELLS)
 STATE_MASK = (1 << STATE_BITS) - 1
+LATE_NET_BITS = 8  # where some rounds end as they open, the low bits are a cell, or 0, above so many of net
 
 # A ledger holds what a spot's finished hands are owed until the dealer's outcome is known. It is one vector of
 # 16-bit numbers, and so is each row of `Program.events`: these four, then a payoff for each outcome. A game with
@@ -38,30 +40,31 @@ LEDGER_WIDTH = 16
 MOST_OUTCOMES = 2 * LEDGER_WIDTH - PAYOFFS
 # Columns of `Program.facts`. ENDED_AS is for side bets; the last three are for hands whose suits matter.
 ENDING_KIND, OUTCOME, PLAYED_OUT, BUSTED, ENDED_AS, SPLITS, BONUS, BONUS_CARDS = range(8)
-# An item of `Program.settlements` is a spot's net above its quick event's first slot. This net means: use the ledger.
-NET_SHIFT, NOT_PLAIN = 16, 1 << 14
+# A waiting spot's slot plus its item of `Program.settlements` is its net, above the slot of a quick ending.
+NET_SHIFT, SLOT_SHIFT = 16, 9
 # Columns of `Tally.by_cell`; the first three are those of `Tally.by_depth` too.
 ROUNDS, NET, SQUARES, HANDS, BUSTS, NATURALS, DEALER_PLAYED, DEALER_BUSTS = range(8)
 
-# Rows of `Lanes.wide`. SHOE_NET is in its low STATE_BITS. Rows four apart are 4 KB apart, which can stall
-# a load behind a store, so no stage reads one after writing the other.
+# Rows of `Lanes.wide`. Rows four apart are 4 KB apart, which can stall a load behind a store, so no stage reads one
+# after writing the other.
 ADDRESS, STATE, HOLE, ENTRY, SHOE_NET, RANDOM_A, RANDOM_B, RANDOM_C, LUCK_ADDRESS, LAPSE_KEY = range(10)
-# Rows of `Lanes.narrow`, after one for each rank: the cards left of that rank or below. CELL has CELLS added once
-# the round has something in its ledger. BEGAN is the step at which the round in play began, and ENDED_FROM the
-# same for one that has just ended.
-CELL, SLOT, PLAYED, QUOTA, LANE, STANCE, BEGAN, ENDED_FROM = range(MOST_RANKS, MOST_RANKS + 8)
+# Rows of `Lanes.narrow`, after one for each rank: the cards left of that rank or below. EVENT is the last card's, and
+# ROUND_NET is 0 unless that ended a round. CELL has CELLS added once the spot has something in its ledger. BEGAN is
+# the step at which the round in play began, and ENDED_FROM the same for the last card's round.
+EVENT, CELL, ROUND_NET, PLAYED, QUOTA, STANCE, BEGAN, ENDED_FROM = range(MOST_RANKS, MOST_RANKS + 8)
 # The running count that the player believes, the real one, and what the hole card added.
 RUNNING, REAL_RUNNING, HOLE_TAG = range(ENDED_FROM + 1, ENDED_FROM + 4)
-# With several spots: how many have opened, whether any has used its ledger, and each one's first two events.
+# A slot is a quick event and a cell, or 0: the last card's, and then those of the earlier spots, which wait for the
+# dealer. CLOSED_LEDGERS is how many earlier spots have a ledger instead.
 MOST_SPOTS = 3
-OPENED, SPILLED, FIRST_EVENT = range(HOLE_TAG + 1, HOLE_TAG + 4)
-SECOND_EVENT, CARD = FIRST_EVENT + MOST_SPOTS, FIRST_EVENT + 2 * MOST_SPOTS
+CLOSED_LEDGERS, SLOT, WAITING = range(HOLE_TAG + 1, HOLE_TAG + 4)
+CARD = SLOT + MOST_SPOTS
 CARDS_LEFT = 9  # the row of the last of ten ranks, which is all the cards
 AHEAD = 8  # cards drawn at once where nothing looks at the shoe; they fill the rows from CARD on
 # Rows of `Lanes.luck`: that of the round's own result, and how far the count has moved by luck.
 ROUND_LUCK, COUNT_LUCK = range(2)
 # Rows of `Lanes.marks`, which have a bit for each lane.
-QUICK_MARKS, SLOW_MARKS, OTHER_MARKS = range(3)
+SLOW_MARKS, ENDED_MARKS, OTHER_MARKS = range(3)
 # Rows of the per-shoe totals; a row for each side bet follows.
 SHOE_ROUNDS, SHOE_FLAT, SHOE_BET, SHOE_SIDES = range(4)
 # Columns of `Log.rounds`.
@@ -72,11 +75,13 @@ SHORTEST_ROUND = 3  # cards
 BACKLOG = 16384  # quick rounds wait in a list, and are counted about so many at a time
 OUTCOME_SCALE = 16  # `Scoring.outcomes` is so many times finer than `Scoring.values`
 LUCK_ROW = 10
+FEW_CHANGES = 3  # of tag from rank to rank, as in Hi-Lo
 USUAL_NETS = 16  # a cache line of counts; the last stands for every other net
 MOST_BANDS = 8
 MOST_SPLITS = 10  # in a round, where suits matter
 # Last axes that never vary. Compiled as constants, they let one register reach every row of an array.
 FIXED_WIDTHS = {f"Lanes.{name}": LANES for name in ("wide", "narrow", "luck", "trail", "tags")}
+FIXED_WIDTHS |= {"Program.settlements": 2 ** (NET_SHIFT - SLOT_SHIFT)}
 FIXED_WIDTHS |= {"Lanes.marks": LANES // 64, "Program.facts": BONUS_CARDS + 1, "Tally.by_cell": DEALER_BUSTS + 1}
 
 
@@ -87,8 +92,7 @@ class Program(NamedTuple):
     by_count: Array  # [row, layer]; a layer is a range of counts between two indices
     by_chance: Array  # [row, (the chance of an error, the usual entry, the error's)]
     events: Array  # [event, LEDGER_WIDTH]
-    briefs: Array  # [event], with several spots. A spot's add up to its cell, and CELLS times where its row starts in:
-    settlements: Array  # [row for what a spot holds, kind of ending]
+    settlements: Array  # [kind of ending, slot >> SLOT_SHIFT]
     facts: Array  # [event, column]
     stakes: Array  # [event]: the player's own money in it, in bets; empty unless a bankroll is followed
     bonuses: Array  # [4 * bonus + suit, LEDGER_WIDTH]: what a hand gains by being all of that suit
@@ -99,7 +103,7 @@ class Program(NamedTuple):
     full: Array  # the shoe, cumulative by rank, and padded to MOST_RANKS
     faces: Array  # [card of the full shoe, in order of rank]: which card of a pack it is
     has_offers: bool  # some entry is BY_OFFER
-    later_from: int
+    closing_from: int
     unit: int
     most_net: int  # no round wins or loses more
     outcomes: int
@@ -107,7 +111,7 @@ class Program(NamedTuple):
     quick_from: int
     quick_events: int
     late_cells: bool  # some rounds end as they open, so a quick entry holds the cell above its net
-    all_in_ledgers: bool  # no entry is a cell or quick
+    several_spots: bool
     ranks: int
     face_up: int
     dealer: int
@@ -126,7 +130,7 @@ class Counting(NamedTuple):
     moves: bool  # the count changes the seat, the spots or the shoe, and not just the bet
     sits_out: bool
     lapses: int  # the chance that a card is left out of the count
-    tags: Array  # each rank's less the next one's
+    tags: Array  # the ten's; then each rank but the first, and how much more the one below has, with the zeros last
     weights: Array  # the running count is these times the cumulative counts, plus the last, modulo 2**16
     span: int  # of running counts, which are offset so as to start from 0
     first_running: int
@@ -224,7 +228,7 @@ class Lanes(NamedTuple):
     notes: Array  # [place in `marked`]: what one loop has looked up for the next
     backlog: Array  # slots
     quick: Array  # [slot]: how many rounds; a slot is a quick event and a cell
-    ledgers: Array  # [spot * LANES + lane, LEDGER_WIDTH]
+    ledgers: Array  # [n * LANES + lane, LEDGER_WIDTH]: the spot in play has the first
     trail: Array  # [step modulo its length, lane]: the addresses of the latest steps
     tags: Array  # likewise: what each card added to the count believed
     by_net: Array  # [(cards dealt * stances + stance) * USUAL_NETS + slot]: rounds
@@ -237,14 +241,12 @@ class Lanes(NamedTuple):
 
     @classmethod
     def for_program(cls, program: Program, counting: Counting) -> "Lanes":
-        narrow = aligned((CARD + AHEAD, LANES), np.uint16)
-        narrow[LANE] = np.arange(LANES)
         return cls(
             wide=aligned((LAPSE_KEY + 1, LANES), np.uint32),
-            narrow=narrow,
+            narrow=aligned((CARD + AHEAD, LANES), np.uint16),
             luck=aligned((2, LANES), np.float32),
-            marks=np.zeros((3, LANES // 64), np.uint64),
-            marked=np.zeros(LANES + 8, np.uint16),
+            marks=np.zeros((OTHER_MARKS + 1, LANES // 64), np.uint64),
+            marked=np.zeros(LANES + 8, np.uint8),
             notes=np.zeros(LANES + 4, np.int64),
             backlog=np.zeros(BACKLOG + MOST_SPOTS * LANES + 8, np.uint16),
             quick=np.zeros(program.quick_events * program.cells + 1, np.uint32),

@@ -38,7 +38,6 @@ def begin(
     quotas: Block,
     start: Vector,
     idle: Vector,
-    cell: Vector,
     stance: Vector,
     running: Vector,
 ) -> None:
@@ -47,8 +46,7 @@ def begin(
         narrow[rank] = full.item(rank)
     zero = start * 0
     narrow[at.QUOTA] = quotas[0]
-    narrow[at.PLAYED] = narrow[at.BEGAN] = narrow[at.HOLE_TAG] = zero.to(16)
-    narrow[at.CELL] = cell.to(16)
+    narrow[at.PLAYED] = narrow[at.BEGAN] = narrow[at.HOLE_TAG] = narrow[at.CELL] = narrow[at.ROUND_NET] = zero.to(16)
     narrow[at.STANCE] = stance.to(16)
     narrow[at.RUNNING] = narrow[at.REAL_RUNNING] = running.to(16)
     wide[at.STATE] = quotas[0].equals(0).choose(idle, start)
@@ -134,10 +132,10 @@ def recount(narrow: Block, weights: Block) -> None:
 
 
 def _count_card(
-    wide: Block, narrow: Block, cards: Block, tags: Block, kept: Block, face_up: Vector, *lapse: Vector
+    changes: int, wide: Block, narrow: Block, cards: Block, tags: Block, kept: Block, face_up: Vector, *lapse: Vector
 ) -> None:
     """Add the card's tag, and keep it. With `lapse`, which is the step and a chance, the card may be left out."""
-    tag = _tag_of(cards[0], tags)
+    tag = _tag_of(cards[0], tags, changes)
     narrow[at.REAL_RUNNING] += tag
     if lapse:
         tag = (_scrambled(wide[at.LAPSE_KEY] + lapse[0] * 0x9E3779B9) >> 1).below(lapse[1]).choose(0, tag)
@@ -145,9 +143,10 @@ def _count_card(
     narrow[at.RUNNING] += tag
 
 
-def _tag_of(card: Vector, tags: Block) -> Vector:
-    """The ten's, plus each difference from the card's own rank up."""
-    return sum(((card < rank + 1).choose(tags.item(rank), 0) for rank in range(9)), tags.item(9))
+def _tag_of(card: Vector, tags: Block, changes: int = 9) -> Vector:
+    """The ten's, plus each change of tag that the card's rank is below."""
+    steps = ((card < tags.item(1 + 2 * change)).choose(tags.item(2 + 2 * change), 0) for change in range(changes))
+    return sum(steps, tags.item(0))
 
 
 def _scrambled(bits: Vector) -> Vector:
@@ -157,7 +156,8 @@ def _scrambled(bits: Vector) -> Vector:
     return bits ^ bits >> 16
 
 
-count_card = stage(_count_card, width=32)
+count_card = stage(partial(_count_card, 9), width=32)
+count_card_of_few_changes = stage(partial(_count_card, at.FEW_CHANGES), width=32)
 
 
 @partial(stage, width=64)
@@ -185,8 +185,10 @@ def choose_band(wide: Block, narrow: Block, limits: Block, band_size: Vector) ->
 
 
 @stage
-def address_luck(wide: Block, narrow: Block, marks: Block, face_up: Vector, dealer: Vector, by_hole: Vector) -> None:
-    """Find each lane's row of values, and mark the lanes whose dealer draws against hands in the ledger.
+def address_luck(
+    wide: Block, narrow: Block, marks: Block, face_up: Vector, dealer: Vector, by_hole: Vector, from_cell: Vector
+) -> None:
+    """Find each lane's row of values, and mark the lanes whose dealer draws against hands that wait.
 
     Apart from `score_card`, which is much slower when its loads wait for this arithmetic.
     """
@@ -194,7 +196,7 @@ def address_luck(wide: Block, narrow: Block, marks: Block, face_up: Vector, deal
     dealing = (state - dealer).below(by_hole - dealer)
     hole = (dealing | (state < face_up)).choose(0, wide[at.HOLE])  # those rows are alike for every hole: use one
     wide[at.LUCK_ADDRESS] = ((state < by_hole).choose(state * 10, state + by_hole * 9) + hole) * at.LUCK_ROW
-    marks.mark(at.OTHER_MARKS, dealing & (narrow[at.CELL] >= at.CELLS))
+    marks.mark(at.OTHER_MARKS, dealing & (narrow[at.CELL] >= from_cell.to(16)))
 
 
 @stage
@@ -211,58 +213,50 @@ def score_card(wide: Block, narrow: Block, luck: Block, values: Block, foresight
     luck[at.ROUND_LUCK] += total.real() / (left + 1).to(32).real()
 
 
-@stage
-def take_late_cells(wide: Block, narrow: Block, quick_from: Vector, net_bits: Vector) -> None:
-    """Move the cell out of each quick entry that has one, and leave just the net.
+def _advance(
+    late_cells: bool, wide: Block, narrow: Block, marks: Block, after_round: Vector, cells: Vector, quick_from: Vector
+) -> None:
+    """Take each lane's table entry, and mark the lanes with an event to book.
 
-    With 9 bits of net, low bits of 230 * 512 + 502 are cell 230. 502 has the sign bit, 256: flipping that bit and
-    taking 256 off gives -10. The last line puts that in the low bits, and only of quick entries.
+    With `late_cells`, an ending's low bits of 230 * 256 + 246 are cell 230 and a net of -10.
     """
     entry = wide[at.ENTRY]
-    quick = (entry >> at.STATE_BITS) >= quick_from
-    cell = quick.choose((entry & at.STATE_MASK) >> net_bits, 0).to(16)
-    sign = (net_bits * 0 + 1) << net_bits >> 1
-    net = (entry & sign + sign - 1 ^ sign) - sign
-    narrow[at.CELL] = cell.equals(0).choose(narrow[at.CELL], cell)
-    wide[at.ENTRY] = entry ^ quick.choose((entry ^ net) & at.STATE_MASK, 0)
-
-
-@partial(stage, width=32)
-def advance(wide: Block, narrow: Block, marks: Block, after_round: Vector, cells: Vector, quick_from: Vector) -> None:
-    """Take each lane's table entry, and mark the lanes with an event to book."""
-    entry = wide[at.ENTRY]
-    ends = entry < 0
-    wide[at.STATE] = ends.choose(after_round, entry & at.STATE_MASK)
-    wide[at.SHOE_NET] += ends.choose(entry, 0)
-    event = (entry >> at.STATE_BITS).to(16)
+    wide[at.STATE] = (entry < 0).choose(after_round, entry & at.STATE_MASK)
+    wide[at.SHOE_NET] += narrow[at.ROUND_NET].to(32, signed=True)  # a step late, as the ledgers may have changed it
+    narrow[at.EVENT] = event = (entry >> at.STATE_BITS).to(16)
+    ended, net = event >= at.ENDING, entry.to(16)
     cell = (event - 1).below(at.CELLS - 1).choose(event, narrow[at.CELL])
-    narrow[at.CELL] = cell
-    narrow[at.PLAYED] += event >> 13  # ENDING's bit
-    quick = (event >= quick_from.to(16)) & (cell < at.CELLS)
+    if late_cells:
+        late_cell = ended.choose((entry >> at.LATE_NET_BITS).to(16) & at.CELLS - 1, 0)
+        cell, net = late_cell.equals(0).choose(cell, late_cell), net.to(at.LATE_NET_BITS).to(16, signed=True)
+    narrow[at.CELL], narrow[at.ROUND_NET] = cell, ended.choose(net, 0)
+    narrow[at.PLAYED] -= ended.to(16, signed=True)
+    quick = (event | at.ENDING >= quick_from.to(16)) & (cell < at.CELLS)  # an ending or a closing
     narrow[at.SLOT] = quick.choose(event * cells.to(16) + cell, 0)  # 16 bits keep just the quick event's own number
-    marks.mark(at.QUICK_MARKS, quick)
     marks.mark(at.SLOW_MARKS, (event >= at.CELLS) ^ quick)
+    marks.mark(at.ENDED_MARKS, ended)
+
+
+advance = stage(partial(_advance, False), width=32)
+advance_with_late_cells = stage(partial(_advance, True), width=32)
+
+
+@stage
+def note_beginnings(narrow: Block, step: Vector) -> None:
+    """Where the last card's round began; and the next, if that one has ended."""
+    narrow[at.ENDED_FROM] = began = narrow[at.BEGAN]
+    narrow[at.BEGAN] = (narrow[at.EVENT] >= at.ENDING).choose(step.to(16), began)
 
 
 @partial(stage, width=32)
-def hold_events(wide: Block, narrow: Block, marks: Block, later_from: Vector, step: Vector) -> None:
-    """Most spots have just two events: the one that opens them, and the end of their hand. Those wait in the lane.
+def hold_closed(narrow: Block, marks: Block, source: Block, target: Block) -> None:
+    """Where a spot has just closed, move a slot one place back in the line that waits for the dealer.
 
-    Any more are marked, to be added to the spot's ledger. A round's first card clears what the last one left.
+    Marks the rounds that have ended with an earlier spot in a ledger.
     """
-    event, is_new = (wide[at.ENTRY] >> at.STATE_BITS).to(16), (narrow[at.BEGAN] + 1).equals(step.to(16))
-    opens = (event - at.CELLS).below(later_from.to(16) - at.CELLS)
-    spills = later = (event - at.CELLS).below(at.ENDING - at.CELLS) ^ opens
-    narrow[at.SPILLED] = is_new.choose(0, narrow[at.SPILLED])
-    narrow[at.OPENED] = opened = is_new.choose(0, narrow[at.OPENED]) + opens.to(16)
-    for spot in range(at.MOST_SPOTS):
-        first, second = (is_new.choose(0, narrow[row + spot]) for row in (at.FIRST_EVENT, at.SECOND_EVENT))
-        is_own = opened.equals(spot + 1)
-        has_room = later & is_own & second.equals(0)
-        narrow[at.FIRST_EVENT + spot] = (opens & is_own).choose(event, first)
-        narrow[at.SECOND_EVENT + spot] = has_room.choose(event, second)
-        spills ^= has_room
-    marks.mark(at.OTHER_MARKS, spills)
+    ended = narrow[at.EVENT] >= at.ENDING
+    target[0] = (narrow[at.SLOT].equals(0) | ended).choose(target[0], source[0])
+    marks.mark(at.OTHER_MARKS, ended & (narrow[at.CLOSED_LEDGERS] >= 1))
 
 
 @stage
@@ -270,15 +264,6 @@ def retire(wide: Block, narrow: Block, idle: Vector) -> None:
     """Stop the lanes that have played their quota of rounds."""
     stopped = (narrow[at.PLAYED] >= narrow[at.QUOTA]).to(32, signed=True)
     wide[at.STATE] ^= (wide[at.STATE] ^ idle) & stopped
-
-
-@stage
-def mark_ended(wide: Block, narrow: Block, marks: Block, step: Vector) -> None:
-    """Mark the lanes whose round has just ended, and note where it began."""
-    ended = wide[at.ENTRY] < 0
-    marks.mark(at.OTHER_MARKS, ended)
-    narrow[at.ENDED_FROM] = narrow[at.BEGAN]
-    narrow[at.BEGAN] = ended.choose(step.to(16), narrow[at.BEGAN])
 
 
 @stage

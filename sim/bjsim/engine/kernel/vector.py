@@ -154,13 +154,14 @@ class Block:
         return [*words, fifth]
 
     def look_up(self, row: int, table: Block, places_row: int) -> None:
-        """`self[row] = table[self[places_row]]`, in 32 bits and stored in pairs: measured faster than a gather."""
+        """`self[row] = table[self[places_row]]`, in 32 bits and stored in fours: measured faster than a gather."""
         builder = self._builder
-        for lane in range(0, self._width, 2):
-            places = [self._index(self._place(places_row * LANES + one)) for one in (lane, lane + 1)]
-            low, high = (table._index(place) for place in places)
-            pair = builder.or_(low, builder.shl(high, _LONG(32)))
-            builder.store(pair, self._pointer(self._place(row * LANES + lane), _LONG))
+        for lane in range(0, self._width, 4):
+            four = ir.Constant(ir.VectorType(_INDEX, 4), None)
+            for one in range(4):
+                place = self._index(self._place(places_row * LANES + lane + one))
+                four = builder.insert_element(four, builder.load(table._pointer(place, _INDEX)), _INDEX(one))
+            builder.store(four, self._pointer(self._place(row * LANES + lane), four.type), align=1)
 
     def mark(self, row: int, chosen: Vector) -> None:
         """Store a comparison in a row of bits."""
@@ -208,37 +209,69 @@ def stage(body: Callable[..., None], width: int = 16) -> Any:
     return intrinsic(typed)
 
 
-def _append_marked(typing_context: Any, target: Any, length: Any, values: Any, marks: Any) -> Any:
-    """Append a row's marked 16-bit values to a list, with no branch, and return the list's new length.
+def _append(builder: Any, out: Any, length: Any, marks: Any, chosen: Callable[[Any, Any], Any]) -> Any:
+    """Append `chosen(eight, mask)` for each eight lanes, with no branch, and return the list's new length.
 
     It writes up to eight items past that. The marks are read 64 at a time, so that no store's address
     waits for a load: where a CPU may not guess such addresses, every later load would wait too.
     """
+    count = cgutils.alloca_once_value(builder, length)
+    with cgutils.for_range(builder, _LONG(LANES // 64)) as loop:
+        word, length = builder.load(builder.gep(marks, [loop.index]), align=1), builder.load(count)
+        for eighth in range(8):
+            mask = builder.and_(builder.lshr(word, _LONG(8 * eighth)), _LONG(255))
+            items = chosen(builder.add(builder.mul(loop.index, _LONG(8)), _LONG(eighth)), mask)
+            builder.store(items, builder.bitcast(builder.gep(out, [length]), items.type.as_pointer()), align=1)
+            length = builder.add(length, builder.ctpop(mask))
+        builder.store(length, count)
+    return builder.load(count)
+
+
+def _marked_first(builder: Any, mask: Any, size: int) -> Any:
+    """The places of the marked items' bytes, among eight items of `size` bytes. For 0b101 and 2: 0, 1, 4, 5."""
+    kind = ir.VectorType(_BYTE, 8 * size)
+    orders = [[byte for byte in range(8 * size) if bits >> byte // size & 1] for bits in range(256)]
+    rows = [ir.Constant(kind, order + [0] * (8 * size - len(order))) for order in orders]
+    name = f"marked_first_{size}"
+    table = builder.module.globals.get(name) or cgutils.global_constant(
+        builder, name, ir.Constant(ir.ArrayType(kind, 256), rows)
+    )
+    return builder.load(builder.gep(table, [_LONG(0), mask]))
+
+
+def _data(context: Any, builder: Any, signature: Any, arguments: Any, place: int) -> Any:
+    return context.make_array(signature.args[place])(context, builder, arguments[place]).data
+
+
+def _append_marked(typing_context: Any, target: Any, length: Any, values: Any, marks: Any) -> Any:
+    """Append a row's marked 16-bit values to a list, and return its new length."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        sixteen = ir.VectorType(_BYTE, 16)
-        orders = [[2 * bit + byte for bit in range(8) if mask >> bit & 1 for byte in (0, 1)] for mask in range(256)]
-        rows = [ir.Constant(sixteen, order + [0] * (16 - len(order))) for order in orders]
-        table = cgutils.global_constant(builder, "marked_first", ir.Constant(ir.ArrayType(sixteen, 256), rows))
-        out, source, bits = (
-            context.make_array(signature.args[n])(context, builder, arguments[n]).data for n in (0, 2, 3)
-        )
-        source = builder.bitcast(source, sixteen.as_pointer())
-        count = cgutils.alloca_once_value(builder, arguments[1])
-        with cgutils.for_range(builder, _LONG(LANES // 64)) as loop:
-            word, length = builder.load(builder.gep(bits, [loop.index]), align=1), builder.load(count)
-            for eighth in range(8):
-                mask = builder.and_(builder.lshr(word, _LONG(8 * eighth)), _LONG(255))
-                place = builder.add(builder.mul(loop.index, _LONG(8)), _LONG(eighth))
-                items = builder.load(builder.gep(source, [place]), align=1)
-                order = builder.load(builder.gep(table, [_LONG(0), mask]))
-                packed = _permute(builder, items, order)
-                builder.store(packed, builder.bitcast(builder.gep(out, [length]), sixteen.as_pointer()), align=1)
-                length = builder.add(length, builder.ctpop(mask))
-            builder.store(length, count)
-        return builder.load(count)
+        out, source, bits = (_data(context, builder, signature, arguments, place) for place in (0, 2, 3))
+        source = builder.bitcast(source, ir.VectorType(_BYTE, 16).as_pointer())
+
+        def chosen(eight: Any, mask: Any) -> Any:
+            items = builder.load(builder.gep(source, [eight]), align=1)
+            return _permute(builder, items, _marked_first(builder, mask, 2))
+
+        return _append(builder, out, arguments[1], bits, chosen)
 
     return types.int64(target, types.int64, values, marks), emit
+
+
+def _list_lanes(typing_context: Any, target: Any, marks: Any) -> Any:
+    """List the marked lanes' numbers, a byte each, and say how many there are."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        out, bits = (_data(context, builder, signature, arguments, place) for place in (0, 1))
+
+        def chosen(eight: Any, mask: Any) -> Any:
+            places = builder.bitcast(_marked_first(builder, mask, 1), _LONG)
+            return builder.add(places, builder.mul(eight, _LONG(0x0808080808080808)))
+
+        return _append(builder, out, _LONG(0), bits, chosen)
+
+    return types.int64(target, marks), emit
 
 
 def _lowest_bit(typing_context: Any, word: Any) -> Any:
@@ -248,7 +281,7 @@ def _lowest_bit(typing_context: Any, word: Any) -> Any:
 
 def _vector_at(context: Any, builder: Any, signature: Any, arguments: Any, place: int) -> Any:
     """A pointer to a ledger's width of an array, by the number that follows the array among the arguments."""
-    data = context.make_array(signature.args[place])(context, builder, arguments[place]).data
+    data = _data(context, builder, signature, arguments, place)
     vectors = builder.bitcast(data, ir.VectorType(ir.IntType(16), LEDGER_WIDTH).as_pointer())
     return builder.gep(vectors, [arguments[place + 1]])
 
@@ -276,6 +309,7 @@ def _clear_vector(typing_context: Any, target: Any, place: Any) -> Any:
 
 
 append_marked = intrinsic(_append_marked)
+list_lanes = intrinsic(_list_lanes)
 lowest_bit = intrinsic(_lowest_bit)
 add_vector = intrinsic(_add_vector)
 clear_vector = intrinsic(_clear_vector)
