@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeAlias, TypeVar
 
 from bjsim.answers.asked import Asked
 from bjsim.display.page import Grid, Page, Presented
@@ -20,12 +20,10 @@ from bjsim.storage.stored import Stored, to_json
 from bjsim.version import VERSION
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future
-
     import pandas as pd
     from matplotlib.figure import Figure
 
-    from bjsim.helpers import Helper
+Maker: TypeAlias = Callable[[], bytes]  # of a file's content
 
 _PARTIAL = "Partial: stopped by Ctrl-C. These figures are for what was finished."
 
@@ -66,14 +64,13 @@ class Saved(Presented, Generic[Content]):
 
     def save(self, folder: PathLike) -> Path:
         """Write `result.json`, `report.html`, the CSV tables and the charts. An earlier result is never overwritten."""
-        return self._save(folder, None)
+        return self._save(folder, cache)
 
-    def _save(self, folder: PathLike, painter: Helper | None) -> Path:
-        painted = painter.ask(json.loads(json.dumps(self._document))) if painter else None
+    def _save(self, folder: PathLike, begin: Callable[[Maker], Maker]) -> Path:
         claim = self._checkpoint
         claim = claim if claim and claim.folder.resolve() == expand(folder).resolve() else None
         path = claim.folder if claim else check_unused(folder)
-        write_files(path, {name: make() for name, make in files_of(self, painted).items()}, claimed=claim is not None)
+        write_files(path, {name: make() for name, make in files_of(self, begin).items()}, claimed=claim is not None)
         if claim and not self.partial:
             claim.release()
             self._checkpoint = None
@@ -95,7 +92,7 @@ class Saved(Presented, Generic[Content]):
         """The other CSV files, by their names without the suffix."""
         return {}
 
-    def _more_files(self) -> dict[str, Callable[[], bytes]]:
+    def _more_files(self) -> dict[str, Maker]:
         """How to make any that are neither tables of figures nor charts."""
         return {}
 
@@ -116,19 +113,16 @@ class Saved(Presented, Generic[Content]):
         """By file name."""
 
 
-def files_of(result: Saved[Any], painted: Future[dict[str, bytes]] | None = None) -> dict[str, Callable[[], bytes]]:
-    """How to make each of a result's files. Any chart that is not `painted` elsewhere is drawn here."""
+def files_of(result: Saved[Any], begin: Callable[[Maker], Maker] = cache) -> dict[str, Maker]:
+    """How to make each of a result's files. Each chart goes through `begin`, which may start on it elsewhere."""
+    from bjsim.display.plots.style import picture
     from bjsim.display.report import report_html, report_template
 
     def table(rows: Sequence[Stored | Document]) -> bytes:
         return records_as_csv(flat_rows(rows)).encode(errors="backslashreplace")
 
-    def draw(figure: Callable[[], Figure]) -> bytes:
-        from bjsim.display.plots.style import picture
-
-        return picture(figure)
-
     def report() -> bytes:
+        report_template()  # while the charts may still be drawn
         drawn = {name: draw() for name, draw in pictures.items()}
         command, version = result._record.asked.command(result._kind), result._document["version"]
         text = report_html(
@@ -136,21 +130,13 @@ def files_of(result: Saved[Any], painted: Future[dict[str, bytes]] | None = None
         )
         return text.encode(errors="backslashreplace")
 
-    more_files = result._more_files()
-    if painted:  # first what needs no charts, while those are drawn
-        more_files = {name: partial(bytes, make()) for name, make in more_files.items()}
-        report_template()
-    pictures: dict[str, Callable[[], bytes]]
-    if painted and not painted.exception():
-        pictures = {name: partial(bytes, content) for name, content in painted.result().items()}
-    else:
-        pictures = {name: cache(partial(draw, figure)) for name, figure in result._figures().items()}
-    files: dict[str, Callable[[], bytes]] = {
+    pictures = {name: begin(partial(picture, figure)) for name, figure in result._figures().items()}
+    files: dict[str, Maker] = {
         RESULT: lambda: (json.dumps(result._document, indent=1, allow_nan=False) + "\n").encode()
     }
     tables = {"summary": result._csv_rows()} | result._more_tables()
     files |= {f"{name}.csv": partial(table, rows) for name, rows in tables.items()}
-    return files | more_files | pictures | {REPORT: report}
+    return files | result._more_files() | {REPORT: report} | pictures
 
 
 def flat_rows(rows: Sequence[Stored | Document]) -> list[Document]:

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bjsim.cli import options
+from bjsim.cli.forking import forked
 from bjsim.cli.output import note, show
 from bjsim.display.page import shown
 from bjsim.errors import InputError
-from bjsim.helpers import Helper
 from bjsim.inputs.files import check_writable
 from bjsim.storage.folder import new_folder
 
@@ -43,17 +41,13 @@ def work_and_save(kind: str, typed: dict[str, Any], compute: Callable[..., Saved
     if saves_anyway:
         check_writable(_RESULTS)
     saves = saves_anyway or out is not None
-    with ExitStack() as stack:
-        painter = None
-        with suppress(OSError):
-            painter = stack.enter_context(Helper("bjsim.cli.painter")) if saves and (os.cpu_count() or 1) > 1 else None
-        result = finished_or_partial(lambda: compute(checkpoint=out, progress=True, **options.given(typed)))
-        show(style, shown(result))
-        try:
-            if saves:
-                note(f"\nSaved in {result._save(new_folder(_RESULTS, kind) if out is None else out, painter)}")
-        except InputError as error:
-            raise InputError(f"{error} Or make room there, and add --resume." if out else str(error)) from None
+    result = finished_or_partial(lambda: compute(checkpoint=out, progress=True, **options.given(typed)))
+    show(style, shown(result))
+    try:
+        if saves:
+            note(f"\nSaved in {result._save(new_folder(_RESULTS, kind) if out is None else out, forked)}")
+    except InputError as error:
+        raise InputError(f"{error} Or make room there, and add --resume." if out else str(error)) from None
     if result.partial:
         note("Stopped early." if out is None else "Stopped early. Add --resume to the same command to finish.")
         raise SystemExit(130)

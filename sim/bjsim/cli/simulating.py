@@ -31,7 +31,7 @@ def run(**typed: Any) -> None:
       bjsim run --rules vegas-strip --precision 0.001%
       bjsim run --count hi-lo --indices illustrious-18 --ramp 0:1,1:2,2:4,3:8,4:12
     """
-    work_and_save("run", typed, lambda **rest: bjsim.simulate(**rest))  # which is imported once the painter is off
+    work_and_save("run", typed, bjsim.simulate)
 
 
 @command()
