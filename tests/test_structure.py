@@ -65,6 +65,8 @@ def own_imports(module):
     for name in imports_in(MODULES[module], module):
         if name.startswith("bjsim.games.") and module.startswith("bjsim.rulebook.games."):
             continue  # found only when games are looked for, as a user's own file is
+        if name == "bjsim.strategies":
+            continue  # data
         while name.startswith("bjsim") and name not in MODULES and f"{name}.__init__" not in MODULES:
             name = name.rpartition(".")[0]
         if name.startswith("bjsim"):

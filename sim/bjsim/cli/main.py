@@ -43,7 +43,6 @@ class _Commands(Listed):
         prepare_streams()
         with suppress(ValueError):  # off the main thread
             signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that drafts are cleared up
-        gc.set_threshold(100_000)  # imports and compiling make many objects and little garbage
         atexit.register(gc.freeze)  # so that the last collection has nothing to look through
         try:
             with _warnings_on_stderr(), gathering_warnings():

@@ -3,7 +3,6 @@
 import io
 import re
 import warnings
-import zipfile
 from typing import Any
 
 from bjsim.errors import InputError
@@ -15,6 +14,8 @@ _MOST_ROWS, _MOST_COLUMNS = 20_000, 200
 
 def read_sheets(content: bytes, path: PathLike) -> dict[str, list[list[Any]]]:
     """By title."""
+    import zipfile
+
     try:
         import openpyxl
     except ImportError:

@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Iterable
-from importlib import resources
+from importlib import import_module
 from pathlib import Path
 
 from bjsim.errors import unknown
 from bjsim.inputs.files import PathLike, is_file
 
-CHARTS = Path(str(resources.files("bjsim.strategies")))
+CHARTS = Path(*import_module("bjsim.strategies").__path__)
 COUNTS = CHARTS / "counts"
 INDICES = CHARTS / "indices"
 

@@ -1,7 +1,6 @@
 """Rules from a TOML file."""
 
 import re
-import tomllib
 from contextlib import suppress
 from typing import Any
 
@@ -26,6 +25,8 @@ _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 
 def read_rules_file(path: PathLike) -> tuple[str, dict[str, Any]]:
     """The file's rules as phrases, and its game and penetration."""
+    import tomllib
+
     text = decode(read_bytes(path), path)
     text = re.sub(r"(?im)(=\s*)(true|false)\b", lambda found: found[0].lower(), text)
     try:

@@ -29,9 +29,10 @@ _PACKAGE = Path(__file__).parents[1]
 def source_digest(folder: str = "") -> str:
     """Changes with any line of bjsim's code, or of one folder of it."""
     digest = hashlib.sha256()
-    for path in sorted((_PACKAGE / folder).rglob("*.py"), key=Path.as_posix):
-        if path.parent != _PACKAGE / "strategies":  # data, which is inside the package only in a wheel
-            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    for parent, folders, names in os.walk(_PACKAGE / folder):
+        folders[:] = sorted(set(folders) - {"__pycache__", "strategies"})  # the charts are inside only in a wheel
+        for name in sorted(name for name in names if name.endswith(".py")):
+            digest.update(Path(parent, name).read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()
 
 

@@ -5,7 +5,7 @@ A record inside another is written flat, among the keys of the outer one, unless
 """
 
 from collections.abc import Callable
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import MISSING, Field, dataclass, field, fields
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, TypeVar, dataclass_transform, get_args, get_origin, get_type_hints
@@ -32,14 +32,18 @@ def prefixed(prefix: str) -> Any:
 
 @dataclass_transform(kw_only_default=True, frozen_default=True, field_specifiers=(field, nested, prefixed))
 class Stored:
-    """A frozen dataclass of numbers, text, lists, dicts and other such records. Its fields' names are the keys."""
+    """A dataclass of numbers, text, lists, dicts and other such records. Its fields' names are the keys.
+
+    Only the type checker holds it frozen: at run time that would double the time to import each kind.
+    """
 
     def __init_subclass__(cls) -> None:
-        dataclass(cls, frozen=True, kw_only=True, eq=False, repr=False)
+        dataclass(cls, kw_only=True, eq=False, repr=False)
 
 
 Kind = TypeVar("Kind", bound=Stored)
 _hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
+_fields: Callable[[Any], tuple[Field[Any], ...]] = cache(fields)
 
 
 def to_json(value: Any) -> Any:
@@ -51,7 +55,7 @@ def to_json(value: Any) -> Any:
     if not isinstance(value, Stored):
         return value
     document: dict[str, Any] = {}
-    for one in fields(value):  # type: ignore[arg-type]
+    for one in _fields(type(value)):
         part = getattr(value, one.name)
         if isinstance(part, Stored) and "nested" not in one.metadata:
             document |= to_json(part)
@@ -66,7 +70,7 @@ def from_json(kind: type[Kind], document: Any, place: str = "") -> Kind:
     """The inverse of `to_json`, with every type checked."""
     _check(document, dict, place)
     values: dict[str, Any] = {}
-    for one in fields(kind):  # type: ignore[arg-type]
+    for one in _fields(kind):
         hint, where = _hints(kind)[one.name], f"{place}.{one.name}".lstrip(".")
         if (inner := _record_in(hint)) and "nested" not in one.metadata:
             if "optional" not in one.metadata or _first_key(inner) in document:

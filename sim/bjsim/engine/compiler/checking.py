@@ -38,7 +38,7 @@ def _of_program(program: Program) -> Iterator[Bound]:
     yield "rows by chance", low_bits[events == memory.BY_CHANCE], len(program.by_chance)
     yield "offers", events[events == memory.BY_OFFER] * 0, program.has_offers
     yield "cells", events[events < memory.BY_CHANCE], program.cells
-    closings = np.unique(events[(events >= program.quick_from - ENDING) & (events < ENDING)]) * program.cells % 2**16
+    closings = events[(events >= program.quick_from - ENDING) & (events < ENDING)] * program.cells % 2**16
     settled = program.settlements[:, closings >> memory.SLOT_SHIFT] + closings
     yield "closings", closings * 0, program.several_spots
     yield "kinds of ending", facts[:, memory.ENDING_KIND], len(program.settlements)
