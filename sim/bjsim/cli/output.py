@@ -6,8 +6,12 @@ import codecs
 import io
 import json
 import os
+import shutil
 import sys
+import textwrap
 from typing import TYPE_CHECKING, TextIO
+
+import click
 
 from bjsim.display.page import Grid, Page, Shown
 from bjsim.display.plots.palette import PLAY_COLOURS
@@ -20,6 +24,8 @@ if TYPE_CHECKING:
     from rich.text import Text
 
 _NARROWEST = 80
+_PIPE_WIDTH = 200
+_LEAST_ROOM = 20  # beside a label
 _PLAIN = {"±": "+/-", "→": "->", "─": "-", "…": "...", "×": "x"}
 
 
@@ -37,18 +43,25 @@ def prepare_streams() -> None:
             stream.reconfigure(errors=errors)
 
 
+def _has_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def _width() -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPE_WIDTH
+
+
 def console() -> Console:
-    """Users' text is never markup, and only a terminal has colour or a width."""
+    """Users' text is never markup, and only a terminal has colour."""
     from rich.console import Console
 
-    terminal = sys.stdout.isatty()
     return Console(
         markup=False,
         highlight=False,
         emoji=False,
-        force_terminal=terminal,
-        color_system="auto" if terminal and not os.environ.get("NO_COLOR") else None,
-        width=None if terminal else 200,
+        force_terminal=sys.stdout.isatty(),
+        color_system="auto" if _has_colour() else None,
+        width=None if sys.stdout.isatty() else _PIPE_WIDTH,
     )
 
 
@@ -84,27 +97,35 @@ def show(style: str, answer: Shown) -> None:
 
 
 def _print_page(page: Page) -> None:
-    from rich.table import Table
-    from rich.text import Text
-
-    screen = console()
-    facts = Table.grid(padding=(0, 2))
-    facts.add_column(no_wrap=True)
-    facts.add_column(overflow="fold")
-    for place, (label, text) in enumerate(page.facts):
-        facts.add_row(Text(label), Text(text), style="" if place else "bold")
-    parts: list[Table | Text] = [facts] if page.facts else []
-    parts += [_chart(grid) if grid.is_chart else _table(grid) for grid in page.grids]
-    if page.notes:
-        parts.append(Text("\n".join(page.notes)))
-    screen.file = printed = io.StringIO()
-    screen.print(Text(page.title, "bold"))
+    width, margin = _width(), max((len(label) + 2 for label, _ in page.facts), default=0)
+    facts = [
+        _styled(_wrapped(text, width, label.ljust(margin)), bold=not place)
+        for place, (label, text) in enumerate(page.facts)
+    ]
+    heading = _styled(_wrapped(page.title, width), bold=True)
     if page.subtitle:
-        screen.print(Text(page.subtitle, "dim"))
-    for part in parts:
-        screen.print()
-        screen.print(part)
-    write("".join(line.rstrip() + "\n" for line in printed.getvalue().splitlines()))
+        heading += "\n" + _styled(_wrapped(page.subtitle, width), dim=True)
+    parts = [heading, "\n".join(facts), *map(_drawn, page.grids), _wrapped("\n".join(page.notes), width)]
+    write("\n\n".join(filter(None, parts)) + "\n")
+
+
+def _wrapped(text: str, width: int, label: str = "") -> str:
+    """Hanging from its label."""
+    room = max(width - len(label), _LEAST_ROOM)
+    lines = [part for line in text.splitlines() for part in textwrap.wrap(line, room, break_on_hyphens=False) or [""]]
+    return (label + textwrap.indent("\n".join(lines), " " * len(label))[len(label) :]).rstrip()
+
+
+def _styled(text: str, *, bold: bool = False, dim: bool = False) -> str:
+    return click.style(text, bold=bold or None, dim=dim or None) if (bold or dim) and _has_colour() else text
+
+
+def _drawn(grid: Grid) -> str:
+    """Only grids need rich, whose import would be a tenth of a short run."""
+    screen = console()
+    screen.file = printed = io.StringIO()
+    screen.print(_chart(grid) if grid.is_chart else _table(grid))
+    return "\n".join(line.rstrip() for line in printed.getvalue().splitlines())
 
 
 def _table(grid: Grid) -> Table:

@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from threading import Event, Thread
 
 _REDRAW_SECONDS = 0.2
 
@@ -14,15 +15,38 @@ def progress_bar(wanted: bool, doing: str = "Dealing") -> Iterator[Callable[[flo
     if wanted and "ipykernel" in sys.modules and not sys.stderr.isatty():
         yield from _in_a_notebook(doing)
     elif wanted and sys.stderr.isatty():
+        yield from _in_a_terminal(doing)
+    else:
+        yield lambda share: None
+
+
+def _in_a_terminal(doing: str) -> Iterator[Callable[[float], None]]:
+    """Drawn by a thread, and only once the work has lasted, so that a short job never waits to import rich."""
+    over, done = Event(), 0.0
+
+    def tell(share: float) -> None:
+        nonlocal done
+        done = share
+
+    def draw() -> None:
+        if over.wait(_REDRAW_SECONDS):
+            return
         from rich import progress
         from rich.console import Console
 
         columns = (doing, progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn(), "left")
-        with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        with progress.Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
             task = bar.add_task("", total=1)
-            yield lambda share: bar.update(task, completed=share)
-    else:
-        yield lambda share: None
+            while not over.wait(_REDRAW_SECONDS):
+                bar.update(task, completed=done, refresh=True)
+
+    drawing = Thread(target=draw, daemon=True)
+    drawing.start()
+    try:
+        yield tell
+    finally:
+        over.set()
+        drawing.join()
 
 
 def _in_a_notebook(doing: str) -> Iterator[Callable[[float], None]]:
