@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from bjsim.errors import InputError, quietly
@@ -82,7 +83,7 @@ class GameNamed(Stored):
                 self.rules, game=game or self.game, penetration=self.penetration, hole_card=self.hole_card
             )
 
-    @property
+    @cached_property
     def description(self) -> Description:
         if self.own_game is None:
             return Description.of(self.as_rules())

@@ -41,13 +41,14 @@ def heat_map(ax: Axes | None, cells: Records, columns: str, caption: str) -> Axe
         for (y, x), value in np.ndenumerate(ev)
         if value == value
     ]
-    stamp(ax, figures, 7.5 if len(upcards) <= 10 else 6 if len(upcards) < 22 else 4.8)
-    ax.set_xticks(
-        range(len(upcards)), upcards, fontsize=9 if len(upcards) < 22 else 7, rotation=0 if len(upcards) < 22 else 90
-    )
-    ax.set_yticks(range(len(hands)), hands, fontsize=8.5)
+    is_crowded = len(upcards) >= 22
+    stamp(ax, figures, 7.5 if len(upcards) <= 10 else 4.8 if is_crowded else 6)
+    # Styled before they are made, or each tick would be styled again.
+    ax.tick_params("x", length=0, labelsize=7 if is_crowded else 9, labelrotation=90 * is_crowded)
+    ax.tick_params("y", length=0, labelsize=8.5)
+    ax.set_xticks(range(len(upcards)), upcards)
+    ax.set_yticks(range(len(hands)), hands)
     ax.set(xlabel=columns, ylim=(len(hands) - 0.5, -0.5), frame_on=False)
-    ax.tick_params(length=0)
     ax.figure.colorbar(
         mesh,
         cax=ax.inset_axes((1.03, 0.2, 0.03, 0.6)),
@@ -63,7 +64,8 @@ def ev_figure(points: Records, cells: Records, columns: str, caption: str) -> Fi
     """Both of the above. Laid out by hand, which takes half the time."""
     figure, caption_lines = Figure((WIDTH, 11.6)), sum(len(line) // 100 + 1 for line in caption.splitlines())
     convergence(figure.add_axes((0.11, 0.665, 0.86, 0.295 - 0.0135 * min(caption_lines, 12))), points, caption)
-    heat_map(figure.add_axes((0.11, 0.045, 0.745, 0.535)), cells, columns, "")
+    lower = heat_map(figure.add_axes((0.11, 0.045, 0.745, 0.535)), cells, columns, "")
+    lower.yaxis.set_label_coords(0, 0)  # it has no label, and to place one would measure every hand's name
     return figure
 
 

@@ -28,6 +28,7 @@ _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "text.usetex": False,
     "text.color": INK,
+    "text.hinting": "no_hinting",  # at our resolution it shows little, and takes a tenth of the time
     "font.size": 10,
     "axes.edgecolor": GREY,
     "axes.spines.top": False,
