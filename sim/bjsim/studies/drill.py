@@ -65,6 +65,7 @@ def drill_report(
 ) -> DrillReport:
     """What the `record` says of this game's player, from every drill or from one `kind`.
 
+    That of a counter's drill is, unless a `count` is given, for hi-lo with `solved-18` and a ramp of 1 to 12.
     At flat bets the cost is exact. With a count it is dealt, with `seed`, against flawless play on the same shoes.
     """
     from bjsim.answers.asked import AskedOfPlayer, GameNamed
@@ -74,11 +75,12 @@ def drill_report(
     from bjsim.work.repeating import inputs_of, playing, typed
 
     began, rules = time.perf_counter(), take_rules(rules, options)
-    kinds, seed = [*DRILLS] if kind is None else [one_of("drill", kind, DRILLS)], seed_or_random(seed)
-    kept, course = Logbook(record, game_key(rules)), _course(rules, set(), options)
+    named, seed = set() if kind is None else {one_of("drill", kind, DRILLS)}, seed_or_random(seed)
+    is_usual_counter = named - {"plays"} and options.get("count") is None
+    kept, course = Logbook(record, game_key(rules)), _course(rules, {*DRILLS} if is_usual_counter else named, options)
     if record is not None and not kept.path.exists():
         raise InputError(f"There is no record at {record}. Check the path, or drill with --record first.")
-    answers, seating = [one for one in kept.answers if one.drill in kinds or kind is None], course.seating
+    answers, seating = [one for one in kept.answers if one.drill in named or not named], course.seating
     habits = habits_in(answers)
     with quietly():
         errors = errors_at(rules, Errors(kept.path.name, 0, habits=habits), seating.chart, seating.indices)
@@ -89,12 +91,14 @@ def drill_report(
 
     unpriced = sum(one.flashcard not in errors.habits for one in answers if one.flashcard or not seating.counter)
     counts = sum(one.drill == "count" for one in answers)
+    is_count_idle = miscount and seating.counter and not (seating.indices or len(seating.plan.ramp.steps) > 1)
     is_patchy = plays and (errors.unasked or 0) > _MOST_UNASKED
     is_of_counts_alone = not plays and seating.counter and len(answers) >= _FEWEST_OF_NUMBERS
     notes = {
         f"Left out, as for other games: {counted(kept.of_other_games, 'answer')}.": kept.of_other_games,
         f"Not priced, as about plays, counts or bets that this player does not make: {counted(unpriced, 'answer')}. "
-        "Give their --count, --indices and --ramp, or --from a plan.": unpriced,
+        "Report on their drill by name, or give their --count, --indices and --ramp, or --from a plan.": unpriced,
+        "A miscount costs nothing while the count changes no bet or play. Give --ramp or --indices.": is_count_idle,
         f"A miscount rate takes {reckoning.FEWEST_COUNTED} answers in the count drill.": counts and miscount is None,
         "Much of the game has not been asked, so the real cost may be higher.": is_patchy,
     }
