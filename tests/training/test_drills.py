@@ -5,11 +5,13 @@ import json
 import os
 import pty
 import random
+import re
 import select
 import signal
 import subprocess
 import sys
 from collections import Counter
+from itertools import accumulate
 
 import pytest
 
@@ -213,3 +215,34 @@ def test_one_key_answers_in_a_terminal_and_ctrl_c_sums_up(record):
     process.send_signal(signal.SIGINT)
     wait_for(b"right of 1")
     assert process.wait() == 130 and len(record.read_text().splitlines()) == 2
+
+
+@pytest.mark.parametrize("kind", ["indices", "count", "bets"])
+def test_a_drills_report_is_for_the_counter_that_it_drilled(record, kind):
+    learn(bjsim.drill(kind, RULES, record=record, questions=12, seed=1))
+    report = bjsim.drill_report(kind, RULES, record=record).to_dict()
+    assert (report["count"], report["indices"]) == ("hi-lo", "solved-18")
+    assert not any("Not priced" in note for note in report["notes"])
+
+
+def test_wrong_bets_are_priced_with_no_option_given(record):
+    sitting = bjsim.drill("bets", RULES, record=record, questions=20, seed=1)
+    learn(sitting, lambda problem, right: 10 if problem.hand == "bet" else right)
+    assert bjsim.drill_report("bets", RULES, record=record).cost_per_hour > 1
+
+
+def test_a_beginner_is_helped_and_told_what_to_learn(cli):
+    said = cli(f"drill --rules {RULES} --questions 6 --seed 1 --record r.csv", "?\n" + "s\n" * 6).stdout
+    assert "Hit: take another card." in said and "right of 6" in said
+    missed = set(re.findall(r"Wrong: (with .*?)\.", said))
+    assert missed and missed == set(re.findall(r"To learn: (.*)\.", said))
+    assert not re.search(r"against T\b", said)
+
+
+def test_a_wrong_count_is_gone_through_card_by_card(record):
+    sitting = bjsim.drill("count", record=record, seed=1)
+    cards, mark = sitting.ask().cards, sitting.answer(99)
+    counts = accumulate((2 <= card.value <= 6) - (card.value in (1, 10)) for card in cards)
+    assert re.findall(r"(\w)\((.*?)\)", mark.reason) == [
+        (card.face, f"{count:+d}") for card, count in zip(cards, counts, strict=True)
+    ]

@@ -48,7 +48,7 @@ def read_answer(*, one_key: bool, on_stderr: bool) -> str:
         key = click.getchar() if sys.platform == "win32" else _key()
         if key in _ENDS:
             raise EOFError
-        if key.lower() == "q" or (one_key and key.isalpha()):
+        if key.lower() in ("q", "?") or (one_key and key.isalpha()):
             return key
         if key in ("\r", "\n") and typed:
             click.echo("\b \b" * len(typed), nl=False, err=on_stderr)
@@ -76,4 +76,4 @@ def _key() -> str:
     key = os.read(sys.stdin.fileno(), 1)
     if key == b"\x1b" and select.select([sys.stdin], [], [], 0.02)[0]:
         os.read(sys.stdin.fileno(), 16)
-    return key.decode("latin_1") if key.isascii() else "?"
+    return key.decode("ascii", "replace")

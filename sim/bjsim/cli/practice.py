@@ -1,8 +1,11 @@
 """A drill in the terminal. `Drill` decides everything."""
 
+import re
 import sys
 import textwrap
 import time
+from collections import defaultdict
+from heapq import nlargest
 from statistics import median
 
 from bjsim.cli.keys import MOVE_KEYS, keys_at_once, read_answer, wait_for_q
@@ -14,7 +17,18 @@ from bjsim.training.drill import Drill, Mark, heading_of, seconds_taken
 from bjsim.training.questions import BET, TRUE_COUNT, Problem
 
 _WIDTH, _INDENT = 79, " " * 7
-_PAUSES_AT_FIRST = 5  # cards' worth of time, to read the tags
+_PAUSES_TO_READ = 5  # cards' worth of time: for the tags at first, and for the count's steps after a miss
+_MOST_TO_LEARN = 5
+_MEANINGS = {
+    "stand": "Stand: take no more cards.",
+    "hit": "Hit: take another card.",
+    "double": "Double: double your bet, and take a card.",
+    "split": "Split: bet as much again, and play your pair as two hands.",
+    "surrender": "Surrender: give up the hand, and get half your bet back.",
+    "rescue": "Rescue: give up the doubled hand, and get half of your money on it back.",
+    "insure": "Insure: put half your bet on the dealer's having a natural.",
+}
+_OF_HANDS = "Your cards are against the dealer's. A soft hand has an ace that counts 11, and a hard one has none."
 
 
 class Practice:
@@ -24,12 +38,13 @@ class Practice:
         self._drill, self._pace, self._on_stderr = drill, pace, on_stderr
         self._stream = sys.stderr if on_stderr else sys.stdout
         self._symbols = "♠".encode(self._stream.encoding or "ascii", "ignore") != b""
+        self._missed: dict[str, float] = defaultdict(float)  # what each lesson has cost in this sitting
 
     def sit(self) -> int:
         """To the last question, or q. Returns the exit status."""
         for line in heading_of(self._drill):
             self._say(line)
-        self._say(f"{self._drill.questions} questions; q stops. Seed {self._drill.seed}.")
+        self._say(f"{self._drill.questions} questions; ? helps and q stops. Seed {self._drill.seed}.")
         try:
             with keys_at_once():
                 while (problem := self._drill.ask()) and self._put(problem):
@@ -51,8 +66,10 @@ class Practice:
         self._say(f"Summary: {right} right of {len(marks)}, at {median(seconds_taken(self._drill)):.1f} s an answer.")
         if cost:
             self._say(f"At a table, those mistakes would have cost {dollars(cost)} on average.")
+        for lesson in nlargest(_MOST_TO_LEARN, self._missed, self._missed.__getitem__):
+            self._say(f"  To learn: {lesson}.", "    ")
         self._say(f"Your record is in {self._drill.record}")
-        self._say("Add --report to the same command for your weakest hands, and their cost an hour.")
+        self._say("Add --report to the same command for what your mistakes cost an hour.")
 
     def _put(self, problem: Problem) -> bool:
         """Returns whether the player goes on."""
@@ -75,13 +92,29 @@ class Practice:
             self._say(answer)
             if answer.lower() in ("q", "quit", "exit"):
                 return False
+            if answer.lower() in ("?", "help"):
+                self._help(problem)
+                continue
             try:
                 mark = self._drill.answer(answer)
             except IllegalActionError as error:
                 self._say(f"{_INDENT}{error} q stops.", _INDENT)
                 continue
-            self._say(_INDENT + _verdict(problem, mark), _INDENT)
+            for line in _verdict(problem, mark):
+                self._say(_INDENT + line, _INDENT)
+            if problem.moves and not mark.is_right:
+                index = mark.reason.partition(";")[0] if problem.reading is not None else ""  # without today's count
+                self._missed[f"{_situation(problem)}, {index or mark.right}"] += mark.cost or 0
             return True
+
+    def _help(self, problem: Problem) -> None:
+        """What the question means, but never its answer."""
+        if problem.moves:
+            lines = [_OF_HANDS, *(_MEANINGS[move] for move in problem.moves if move in _MEANINGS)]
+        else:
+            lines = [*heading_of(self._drill)[1:], "T is a ten, jack, queen or king. Type a number, and then Enter."]
+        for line in lines:
+            self._say(_INDENT + line, _INDENT)
 
     def _flash(self, cards: tuple[Card, ...]) -> None:
         """One at a time, in one place; a pipe gets them all at once."""
@@ -89,7 +122,8 @@ class Practice:
             if cards:
                 self._say(_INDENT + self._cards(cards), _INDENT)
             return
-        pauses = (None,) * (1 if self._drill.marks else _PAUSES_AT_FIRST)
+        marks = self._drill.marks
+        pauses = (None,) * (1 if marks and marks[-1].is_right else _PAUSES_TO_READ)
         for card in (*pauses, *cards) if cards else ():
             write(f"\r{_INDENT}{self._cards((card,)) if card else '':8}", self._stream)
             if wait_for_q(self._pace * 0.85):
@@ -114,19 +148,28 @@ def _choice_of(moves: tuple[str, ...]) -> str:
     return f"{', '.join(first)} or {last}?"
 
 
-def _verdict(problem: Problem, mark: Mark) -> str:
-    if not mark.is_right:
-        return f"Wrong: {_right_answer(problem, mark)}{f' ({mark.reason})' if mark.reason else ''}.{_price(mark)}"
-    nearly = f" To {' or '.join(mark.nearly_as_good)} is nearly as good." if mark.nearly_as_good else ""
-    return f"Right.{nearly}" + (f" ({mark.reason.capitalize()}.)" if mark.reason and problem.moves else "")
+def _verdict(problem: Problem, mark: Mark) -> list[str]:
+    if mark.is_right:
+        nearly = f" To {' or '.join(mark.nearly_as_good)} is nearly as good." if mark.nearly_as_good else ""
+        verdict = f"Right.{nearly}"
+    else:
+        verdict = f"Wrong: {_right_answer(problem, mark)}.{_price(mark)}"
+    if problem.moves and mark.reason:
+        return [verdict, f"Index: {mark.reason}."]
+    return [verdict] if mark.is_right or not mark.reason else [verdict, f"{mark.reason[0].upper()}{mark.reason[1:]}."]
 
 
 def _right_answer(problem: Problem, mark: Mark) -> str:
     if not isinstance(mark.right, str):
         return f"it is {whole_dollars(mark.right) if problem.hand == BET else f'{mark.right:+g}'}"
+    return mark.right if problem.hand == "insurance" else f"{_situation(problem)}, {mark.right}"
+
+
+def _situation(problem: Problem) -> str:
+    """A chart's T is spelt as the cards are."""
     if problem.hand == "insurance":
-        return mark.right
-    return f"with {problem.hand}{f' against {problem.upcard}' if problem.dealer else ''}, {mark.right}"
+        return f"against {problem.upcard}"
+    return re.sub(r"\bT\b", "10", f"with {problem.hand}{f' against {problem.upcard}' if problem.dealer else ''}")
 
 
 def _price(mark: Mark) -> str:

@@ -6,7 +6,7 @@ from bjsim.player.indices import Indices
 from bjsim.player.ramps import Plan
 from bjsim.storage.stored import Stored, optional
 
-_ROUNDED = {"floor": "rounded down", "truncate": "truncated toward 0", "round": "rounded to the nearest"}
+ROUNDED = {"floor": "rounded down", "truncate": "truncated toward 0", "round": "rounded to the nearest"}
 _JUDGED = {"exact": "exact decks", "half": "half-deck estimates", "full": "full-deck estimates"}
 
 
@@ -55,7 +55,7 @@ class CountKept(Stored):
     def words(self) -> str:
         """Such as `ko, as a running count from -20, rounded down, no indices`."""
         start = "" if self.start is None else f" from {self.start:g}"
-        parts = [f"{self.count} as a {self.name.lower()}{start}", _ROUNDED[self.true_count]]
+        parts = [f"{self.count} as a {self.name.lower()}{start}", ROUNDED[self.true_count]]
         parts += [_JUDGED[self.deck_estimate]] * self.balanced + ["an ace side count"] * bool(self.side_count)
         number = {None: "the", 0: "no", 1: "1"}.get(self.index_count, str(self.index_count))
         plays = f"{number} {'index' if number == '1' else 'indices'} ({self.indices})" if self.indices else "no indices"

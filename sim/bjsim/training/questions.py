@@ -5,12 +5,13 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cache
-from itertools import combinations_with_replacement
+from itertools import accumulate, combinations_with_replacement
 from typing import Any, NamedTuple
 
 from bjsim.errors import InputError
 from bjsim.player.errors import Flashcard
 from bjsim.player.reading.record import Answer
+from bjsim.player.statement import ROUNDED
 from bjsim.rulebook.cards import VALUES, Card, Hand, hand_of
 from bjsim.rulebook.columns import group_in, group_name, showings_for, upcard_in
 from bjsim.rulebook.events import Action, Position, Question
@@ -91,9 +92,12 @@ class Plays(Questions):
         return self._course.plays
 
     def _gap(self, flashcard: Flashcard, topic: Topic) -> float:
-        """From the right play to the next best."""
-        evs = self._course.values[max(topic.questions, key=lambda one: self._course.values[one].frequency)].evs
-        return evs[flashcard.right] - max(ev for move, ev in evs.items() if move is not flashcard.right)
+        """From the right play to the next best that tempts: nobody stands on less than 12."""
+        question = max(topic.questions, key=lambda one: self._course.values[one].frequency)
+        evs = self._course.values[question].evs
+        wrong = [move for move in evs if move is not flashcard.right]
+        tempting = [move for move in wrong if move is not Action.STAND or question.hand.total >= 12]
+        return evs[flashcard.right] - max(evs[move] for move in tempting or wrong)
 
     def _share(self, topic: Topic) -> float:
         return 1
@@ -183,11 +187,13 @@ class RunningCount(Questions):
             self._running = counter.start
         cards = self._shoe[: self._flashed]
         self._shoe = self._shoe[self._flashed :]
-        before = self._running / counter.scale
-        self._running += sum(counter.tags[card.value - 1] for card in cards)
+        counts = [*accumulate((counter.tags[card.value - 1] for card in cards), initial=self._running)]
+        self._running = counts[-1]
+        before, *after = (count / counter.scale for count in counts)
         text = f"{'a new shoe: ' * is_new}count on from {before:+g}"
+        steps = " ".join(f"{card.face}({count:+g})" for card, count in zip(cards, after, strict=True))
         problem = Problem(text, f"{len(cards)} cards", cards=cards, reading=before)
-        return problem, Key(self._running / counter.scale, lambda _: None)
+        return problem, Key(after[-1], lambda _: None, f"the count after each card: {steps}")
 
 
 class Bets(Questions):
@@ -226,7 +232,7 @@ class Bets(Questions):
         def cost(given: float) -> float:
             return (right - bet_at(course, round(given))) / course.unit * edge
 
-        division = f"{running / counter.scale:g} / {unseen / 52:g} is {exactly:.2f}"
+        division = f"{running / counter.scale:g} / {unseen / 52:g} is {exactly:.2f}, {ROUNDED[counter.rounding]}"
         return Problem(shown, TRUE_COUNT, reading=count), Key(count, cost, division)
 
     def _shoe_at(self, count: int) -> tuple[int, int]:
