@@ -114,7 +114,7 @@ class Saved(Presented, Generic[Content]):
 
 
 def files_of(result: Saved[Any], begin: Callable[[Maker], Maker] = cache) -> dict[str, Maker]:
-    """How to make each of a result's files. Each chart goes through `begin`, which may start on it elsewhere."""
+    """How to make each of a result's files. Each chart or card goes through `begin`, which may start it elsewhere."""
     from bjsim.display.plots.style import picture
     from bjsim.display.report import report_html, report_template
 
@@ -131,12 +131,13 @@ def files_of(result: Saved[Any], begin: Callable[[Maker], Maker] = cache) -> dic
         return text.encode(errors="backslashreplace")
 
     pictures = {name: begin(partial(picture, figure)) for name, figure in result._figures().items()}
+    more = {name: begin(make) for name, make in result._more_files().items()}
     files: dict[str, Maker] = {
         RESULT: lambda: (json.dumps(result._document, indent=1, allow_nan=False) + "\n").encode()
     }
     tables = {"summary": result._csv_rows()} | result._more_tables()
     files |= {f"{name}.csv": partial(table, rows) for name, rows in tables.items()}
-    return files | result._more_files() | {REPORT: report} | pictures
+    return files | more | {REPORT: report} | pictures
 
 
 def flat_rows(rows: Sequence[Stored | Document]) -> list[Document]:

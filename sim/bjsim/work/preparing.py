@@ -1,13 +1,16 @@
 """Solves and compiles the games of a long list on several cores at once.
 
-That work is Python, so threads cannot share it. Helper processes take games from the end of the list and leave
-their tables in the cache, where this process finds them when it gets there. If a helper fails, only time is lost.
+That work is Python, so threads cannot share it. Helper processes each take a later stretch of the list, and
+then work back towards its start. They leave their tables in the cache, where this process finds them when it gets
+there. If a helper fails, only time is lost.
 """
 
 import gc
+import math
 import pickle
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import pairwise
 
 from bjsim.engine.compiler.compiled import compile_seating
 from bjsim.engine.seating import Seating
@@ -23,11 +26,12 @@ def prepared(requests: list[Request], jobs: int) -> Iterator[Iterator[Seating]]:
     """The seatings, in order. A game with indices is worth a helper by itself."""
     heavy = any(request.play.indices is not None for request in requests)
     helpers = min(jobs - 1, len(requests) // (1 if heavy else _GAMES_A_HELPER) - 1, _MOST_HELPERS)
-    shared = requests[1:_AHEAD][::-1]
+    shared = requests[:_AHEAD]
+    starts = [math.ceil(len(shared) * (part + 1) / (helpers + 1)) for part in range(helpers)]
     with ExitStack() as stack:
-        for number in range(helpers):
+        for start, end in pairwise([*starts, len(shared)]):
             with suppress(OSError, pickle.PicklingError, AttributeError, TypeError):  # a lambda does not travel
-                stack.enter_context(Helper(__name__)).ask(shared[number::helpers])
+                stack.enter_context(Helper(__name__)).ask(shared[start:end] + shared[1:start][::-1])
         yield (request.seated() for request in requests)
 
 
