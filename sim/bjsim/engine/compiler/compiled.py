@@ -104,7 +104,7 @@ def _cells(chart: Strategy | None) -> object:
 
 @contextmanager
 def _without_collecting() -> Iterator[None]:
-    """The walk makes a million small tuples and no garbage, which the collector would scan again and again."""
+    """The walk makes a million small tuples and keeps them to its end, so the collector would scan them in vain."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -62,10 +62,12 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
                 if step >= trail_from:
                     stages.keep_row((lanes.trail[step & len(lanes.trail) - 1], wide[at.ADDRESS]))
                 if reads_rounds and scoring.on:
-                    _score_card(program, counting, scoring, lanes, step)
+                    _find_values(program, counting, scoring, lanes, step)
                 stages.look_up((wide, program.transitions))
                 if reads_rounds and counting.on:
                     _count_card(program, counting, scoring, lanes, cards, step)
+                if reads_rounds and scoring.on:
+                    _score_card(program, scoring, lanes, step)  # before the choices, which reuse its marks
                 if reads_rounds and has_choices:
                     choices.choose(program, counting, lanes, step)
                 step += 1
@@ -187,13 +189,19 @@ def _count_card(program: Program, counting: Counting, scoring: Scoring, lanes: L
 
 
 @jit
-def _score_card(program: Program, counting: Counting, scoring: Scoring, lanes: Lanes, step: int) -> None:
+def _find_values(program: Program, counting: Counting, scoring: Scoring, lanes: Lanes, step: int) -> None:
+    """Well before they are read, so that they have time to come from memory."""
     wide, narrow, from_cell = lanes.wide, lanes.narrow, 0 if program.several_spots else at.CELLS
     stages.address_luck((wide, narrow, lanes.marks, program.face_up, program.dealer, program.by_hole, from_cell))
     if counting.on:
         stages.choose_band((wide, narrow, scoring.limits[min(step, len(scoring.limits) - 1)], scoring.band_size))
+        stages.prefetch_values((wide, scoring.values))
+
+
+@jit
+def _score_card(program: Program, scoring: Scoring, lanes: Lanes, step: int) -> None:
     foresight = scoring.foresight[min(step, len(scoring.foresight) - 1)]
-    stages.score_card((wide, narrow, lanes.luck, scoring.values, foresight))
+    stages.score_card((lanes.wide, lanes.narrow, lanes.luck, scoring.values, foresight))
     ledger.score_ledgers(program, scoring, lanes)
 
 

@@ -185,6 +185,12 @@ def choose_band(wide: Block, narrow: Block, limits: Block, band_size: Vector) ->
 
 
 @stage
+def prefetch_values(wide: Block, values: Block) -> None:
+    """The bands together outgrow the cache, and `score_card` is too long for the CPU to overlap its misses."""
+    values.prefetch(wide, at.LUCK_ADDRESS)
+
+
+@stage
 def address_luck(
     wide: Block, narrow: Block, marks: Block, face_up: Vector, dealer: Vector, by_hole: Vector, from_cell: Vector
 ) -> None:

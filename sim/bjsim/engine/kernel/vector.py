@@ -163,6 +163,15 @@ class Block:
                 four = builder.insert_element(four, builder.load(table._pointer(place, _INDEX)), _INDEX(one))
             builder.store(four, self._pointer(self._place(row * LANES + lane), four.type), align=1)
 
+    def prefetch(self, places: Block, row: int) -> None:
+        """Ask for the item at each lane's place to be brought into the cache, without waiting for it."""
+        builder, pointer = self._builder, _BYTE.as_pointer()
+        kind = ir.FunctionType(ir.VoidType(), [pointer, _INDEX, _INDEX, _INDEX])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for lane in range(self._width):
+            item = self._pointer(places._index(places._place(row * LANES + lane)), _BYTE)
+            builder.call(fetch, [item, _INDEX(0), _INDEX(3), _INDEX(1)])  # to read, to keep, as data
+
     def mark(self, row: int, chosen: Vector) -> None:
         """Store a comparison in a row of bits."""
         builder, piece = self._builder, ir.IntType(self._width)
