@@ -10,7 +10,7 @@ import math
 import pickle
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from bjsim.engine.compiler.compiled import compile_seating
 from bjsim.engine.seating import Seating
@@ -32,9 +32,24 @@ def prepared(requests: list[Request], jobs: int) -> Iterator[Iterator[Seating]]:
         for start, end in pairwise([*starts, len(shared)]):
             with suppress(OSError, pickle.PicklingError, AttributeError, TypeError):  # a lambda does not travel
                 stack.enter_context(Helper(__name__)).ask(shared[start:end] + shared[1:start][::-1])
-        yield (request.seated() for request in requests)
+        yield _one_ahead(map(_prepare, requests))
+
+
+def _prepare(request: Request) -> Seating:
+    seating = request.seated()
+    compile_seating(seating)
+    return seating
+
+
+def _one_ahead(seatings: Iterator[Seating]) -> Iterator[Seating]:
+    """The next game is prepared before this one is dealt. Any later, and a helper may have begun on it as well."""
+    ready = list(islice(seatings, 1))
+    for following in seatings:
+        yield ready.pop()
+        ready.append(following)
+    yield from ready
 
 
 if __name__ == "__main__":
     gc.set_threshold(100_000)
-    serve(lambda requests: [compile_seating(request.seated()).exact for request in requests])
+    serve(lambda requests: len(list(map(_prepare, requests))))
