@@ -8,6 +8,7 @@ is one vector. Nothing is fused or reordered, so every CPU gives the same bits.
 from __future__ import annotations
 
 import ctypes
+import math
 import threading
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -18,6 +19,7 @@ from numpy.typing import NDArray
 from bjsim.engine.kernel.machine_code import link, this_machine
 from bjsim.storage.cache import cached, source_digest
 
+_CACHE_LINE = 64  # bytes
 _LOCK = threading.Lock()
 _builder: Any = None  # of the function that is being written, under the lock
 
@@ -59,6 +61,7 @@ class Operand:
         self._data = _builder.inttoptr(data, self._item.as_pointer())
         self.length = Value(length)
         self.inner = example.shape[1:]
+        self._row_bytes = example.itemsize * math.prod(self.inner)
 
     def __getitem__(self, index: Any) -> Value:
         loaded = _builder.load(self._pointer(index), align=1)
@@ -67,6 +70,17 @@ class Operand:
     def __setitem__(self, index: Any, value: Any) -> None:
         pointer = self._pointer(index)
         _builder.store(_as(pointer.type.pointee, value), pointer, align=1)
+
+    def fetch(self, row: Value) -> None:
+        """Ask for a row to be brought into the cache, without waiting for it."""
+        from llvmlite import ir
+
+        flag, first = ir.IntType(32), _builder.bitcast(self._pointer(row), ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [first.type, flag, flag, flag])
+        prefetch = _builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+        for offset in range(0, self._row_bytes, _CACHE_LINE):
+            line = _builder.gep(first, [flag(offset)])
+            _builder.call(prefetch, [line, flag(0), flag(3), flag(1)])  # to read, to keep, as data
 
     def _pointer(self, index: Any) -> Any:
         from llvmlite import ir

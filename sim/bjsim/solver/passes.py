@@ -7,6 +7,7 @@ the row past the last node stands for a bust.
 from bjsim.engine.loops import Loop, Operand, Value, each
 from bjsim.solver.layout import DOUBLE, GIVING_UP, HIT, LIVE, PLAYS, SPLIT, STAND, STANDING, SURRENDER
 
+TERMS_AHEAD = 12  # the joint chances outgrow the cache, so a row is fetched early; `sets` has this many to spare
 _PLAYS = range(len(PLAYS))
 _TIE = 1e-13  # of a bet: a hand does not stand where only rounding favours that
 
@@ -38,6 +39,7 @@ def settle(
         node = order[place]
         summed[0] = 0
         for term in each(first_term[node], first_term[node + 1]):
+            joint.fetch(sets[term + TERMS_AHEAD])
             summed[0] += joint[sets[term]] * weights[term]
         fixed[node, STAND], fixed[node, SURRENDER], live[node] = (
             sum(payoffs[paid_as[node], row, outcome] * outcomes[outcome] for outcome in every_outcome)

@@ -178,7 +178,7 @@ class Tree:
             for place, error in enumerate(errors[1:], 1):
                 some = sets[((tier == place) & kept)[sets]]
                 dealer.fill(joint, rows[some], pool, layout.sets.take(some, 0), chance[some], error)
-        return joint, rows[layout.term_sets]
+        return joint, np.pad(rows[layout.term_sets], (0, passes.TERMS_AHEAD))
 
     def _payoffs(self, known: Known) -> tuple[Floats, Integers]:
         """The layout's, averaged over the suits; and which of them each node has."""
