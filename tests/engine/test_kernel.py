@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import bjsim
 from bjsim import Rules
-from bjsim.engine.kernel.memory import EVENTS, LANES, ROUNDS
+from bjsim.engine.kernel.memory import BACKLOG, EVENTS, LANES, ROUNDS
 from bjsim.games import Casino
 from bjsim.rulebook import events
 from bjsim.rulebook.cards import PACK
@@ -137,3 +137,11 @@ def test_a_suited_trio_after_a_split_is_judged_by_its_own_cards():
 @pytest.mark.parametrize("words", ["spanish21", "suited2:1", "bonus21"])
 def test_an_insurance_index_beside_suited_pays(words):
     assert_agree(Rules.parse(f"{words},sp2"), shoes=16, count="hi-lo", indices="illustrious-18")
+
+
+def test_a_shoe_with_more_rounds_than_the_backlog_holds_books_each_under_its_count():
+    play = {"rules": "12d,sp2", "hands": 6e4, "seed": 1, "penetration": 600, "count": "hi-lo"}
+    booked, rounds = bjsim.simulate(**play).by_count, bjsim.deal(**play)
+    assert rounds.groupby("shoe").size().median() * LANES > BACKLOG
+    assert booked["rounds"].sum() == len(rounds)
+    assert (booked["rounds"] * booked["ev"]).sum() == pytest.approx(rounds["net"].sum())

@@ -4,16 +4,17 @@ import numpy as np
 
 from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel.jit import jit
-from bjsim.engine.kernel.ledger import as_int, count_each, net_of, unsigned
+from bjsim.engine.kernel.ledger import as_int, net_of, unsigned
 from bjsim.engine.kernel.memory import Array, Counting, Lanes, Program, Scoring, Tally
 
 
 @jit
 def book_rounds(
-    program: Program, counting: Counting, lanes: Lanes, tally: Tally, totals: Array, first: int, ended: int
+    program: Program, counting: Counting, lanes: Lanes, tally: Tally, totals: Array, first: int, ended: int, booked: int
 ) -> None:
-    """Book the listed lanes' rounds under the stance and the depth that they started at."""
-    narrow, stances, rows, money = lanes.narrow, len(counting.bets), lanes.notes, totals[at.SHOE_BET, first:]
+    """Book the listed lanes' rounds under the stance and the depth that they started at, after so many `booked`."""
+    narrow, stances = lanes.narrow, len(counting.bets)
+    rows, money = lanes.net_backlog[booked:], totals[at.SHOE_BET, first:]
     following, slots_met = lanes.marked[0], 0
     for place in range(ended):
         lane, following = following, lanes.marked[unsigned(place + 1)]  # early, so that no store waits for its address
@@ -22,7 +23,6 @@ def book_rounds(
         rows[unsigned(place)] = (narrow[at.ENDED_FROM, lane] * stances + stance) * at.USUAL_NETS + slot
         slots_met |= slot + 1  # only the last slot, that of the unusual nets, brings it to USUAL_NETS
         money[lane] += net * counting.bets[stance]
-    count_each(lanes.by_net, rows, ended, at.USUAL_NETS - 1)
     for place in range(ended if slots_met >= at.USUAL_NETS else 0):
         row, slot = divmod(rows[place], at.USUAL_NETS)
         if slot == at.USUAL_NETS - 1:

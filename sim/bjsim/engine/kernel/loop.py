@@ -49,7 +49,7 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
             first = offset + done
             # No lane can have played its quota of rounds before this step, as each takes three cards or more.
             quota_from = at.SHORTEST_ROUND * _shuffle(program, counting, lanes, key, first_shoe + done, quotas, start)
-            step = backlog = 0
+            step = backlog = booked = 0
             over = False
             while not over:
                 # Draw a card in every lane, and look up what it does.
@@ -104,7 +104,8 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
                     if counting.on and scoring.on:
                         bets.book_luck(counting, scoring, lanes, tally, totals, first, ended)
                     if counting.on:
-                        bets.book_rounds(program, counting, lanes, tally, totals, first, ended)
+                        bets.book_rounds(program, counting, lanes, tally, totals, first, ended, booked)
+                        booked += ended
                         bets.read_counts(program, counting, lanes, tally, ended, step, waiting)
                         waiting += ended
 
@@ -117,7 +118,9 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
                 backlog = waiting
                 if over or backlog >= at.BACKLOG:
                     ledger.count_each(lanes.quick, lanes.backlog, backlog, 0)  # no round has cell 0
-                    backlog = 0
+                    if reads_rounds and counting.on:
+                        ledger.count_each(lanes.by_net, lanes.net_backlog, booked, at.USUAL_NETS - 1)
+                    backlog = booked = 0
             _close_shoes(scoring, lanes, totals, first)
         ledger.empty_quick(program, lanes, tally)
         if reads_rounds:

@@ -232,6 +232,7 @@ class Lanes(NamedTuple):
     trail: Array  # [step modulo its length, lane]: the addresses of the latest steps
     tags: Array  # likewise: what each card added to the count believed
     by_net: Array  # [(cards dealt * stances + stance) * USUAL_NETS + slot]: rounds
+    net_backlog: Array  # places in `by_net`; never more than the slots in `backlog`, and counted with them
     keys: Array  # [lane]: seeds the faces of the shoe's cards, and the player's errors
     split_cards: Array  # [lane]: a count, then the steps of the first cards of the hands still to finish
     identified: Array  # the cards of one round, as places in the full shoe
@@ -254,6 +255,7 @@ class Lanes(NamedTuple):
             trail=aligned((1 << program.longest.bit_length(), LANES), np.uint32),
             tags=aligned((1 << program.longest.bit_length(), LANES), np.int16),
             by_net=aligned((program.cut * len(counting.bets) * USUAL_NETS * counting.on,), np.uint32),
+            net_backlog=np.zeros((BACKLOG + LANES + 4) * counting.on, np.int32),
             keys=np.zeros(LANES, np.uint64),
             split_cards=np.zeros((LANES, MOST_SPLITS + 2), np.int64),
             identified=np.zeros(program.longest + 1, np.uint64),
