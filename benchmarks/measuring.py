@@ -13,10 +13,11 @@ Value = TypeVar("Value")
 
 
 def interleave(cases: Mapping[str, Callable[[], Value]], repeats: int) -> dict[str, list[Value]]:
-    """Run every case once to warm it, then all in turn, so that a noisy spell hits them alike."""
+    """Run every case once to warm it, then all in turn, forwards and backwards, so that noise hits them alike."""
     for case in cases.values():
         case()
-    passes = [{name: case() for name, case in cases.items()} for _ in range(repeats)]
+    orders = list(cases), list(reversed(cases))
+    passes = [{name: cases[name]() for name in orders[number % 2]} for number in range(repeats)]
     return {name: [one[name] for one in passes] for name in cases}
 
 
