@@ -16,10 +16,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bjsim.engine.kernel.machine_code import link, this_machine
+from bjsim.engine.kernel.machine_code import link, prefetch, this_machine
+from bjsim.engine.kernel.memory import CACHE_LINE
 from bjsim.storage.cache import cached, source_digest
 
-_CACHE_LINE = 64  # bytes
 _LOCK = threading.Lock()
 _builder: Any = None  # of the function that is being written, under the lock
 
@@ -71,16 +71,13 @@ class Operand:
         pointer = self._pointer(index)
         _builder.store(_as(pointer.type.pointee, value), pointer, align=1)
 
-    def fetch(self, row: Value) -> None:
+    def prefetch(self, row: Value) -> None:
         """Ask for a row to be brought into the cache, without waiting for it."""
         from llvmlite import ir
 
-        flag, first = ir.IntType(32), _builder.bitcast(self._pointer(row), ir.IntType(8).as_pointer())
-        kind = ir.FunctionType(ir.VoidType(), [first.type, flag, flag, flag])
-        prefetch = _builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
-        for offset in range(0, self._row_bytes, _CACHE_LINE):
-            line = _builder.gep(first, [flag(offset)])
-            _builder.call(prefetch, [line, flag(0), flag(3), flag(1)])  # to read, to keep, as data
+        first = _builder.bitcast(self._pointer(row), ir.IntType(8).as_pointer())
+        for offset in range(0, self._row_bytes, CACHE_LINE):
+            prefetch(_builder, _builder.gep(first, [ir.IntType(32)(offset)]))
 
     def _pointer(self, index: Any) -> Any:
         from llvmlite import ir

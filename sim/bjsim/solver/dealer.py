@@ -156,7 +156,7 @@ def _sum_dealers_hands(
     reach[0] = 1
     for block in each(blocks.length):
         for lane in each(lanes):
-            joint.fetch(places[blocks[block, lane]])
+            joint.prefetch(places[blocks[block, lane]])
             for value in range(11):
                 left[value, lane] = shoe[0, value] - shoe[1, value] * sets[blocks[block, lane], value]
         for held in each(share.length):

@@ -39,7 +39,7 @@ def settle(
         node = order[place]
         summed[0] = 0
         for term in each(first_term[node], first_term[node + 1]):
-            joint.fetch(sets[term + TERMS_AHEAD])
+            joint.prefetch(sets[term + TERMS_AHEAD])
             summed[0] += joint[sets[term]] * weights[term]
         fixed[node, STAND], fixed[node, SURRENDER], live[node] = (
             sum(payoffs[paid_as[node], row, outcome] * outcomes[outcome] for outcome in every_outcome)

@@ -90,6 +90,16 @@ def link(symbol: str, code: bytes) -> tuple[int, object]:
     return engine.get_function_address(symbol), engine
 
 
+def prefetch(builder: Any, byte: Any) -> None:
+    """Write the instruction that asks for a byte's cache line, without waiting for it."""
+    from llvmlite import ir
+
+    flag = ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [byte.type, flag, flag, flag])
+    instruction = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+    builder.call(instruction, [byte, flag(0), flag(3), flag(1)])  # to read, to keep, as data
+
+
 def pack(value: Any, words: list[int]) -> str:
     """Append an array's address and then its shape, or a number's one word. Returns what types they were."""
     if isinstance(value, np.ndarray):

@@ -13,6 +13,7 @@ Array: TypeAlias = NDArray[Any]
 
 LANES = 256  # shoes in lock step; a lane's number fits a byte
 MOST_RANKS = 11
+CACHE_LINE = 64  # bytes
 
 # A table entry is `event << STATE_BITS | next state`, and the event's number says what kind it is:
 #
@@ -248,7 +249,7 @@ class Lanes(NamedTuple):
             luck=aligned((2, LANES), np.float32),
             marks=np.zeros((OTHER_MARKS + 1, LANES // 64), np.uint64),
             marked=np.zeros(LANES + 8, np.uint8),
-            notes=np.zeros(LANES + 4, np.int64),
+            notes=np.zeros(LANES, np.int64),
             backlog=np.zeros(BACKLOG + MOST_SPOTS * LANES + 8, np.uint16),
             quick=np.zeros(program.quick_events * program.cells + 1, np.uint32),
             ledgers=aligned(((len(program.starts) - 1) * LANES, program.events.shape[1]), np.int16),
@@ -268,5 +269,5 @@ class Lanes(NamedTuple):
 def aligned(shape: tuple[int, ...], dtype: type[np.generic]) -> Array:
     """Zeros that start on a cache line, so that no vector straddles two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + 64, np.uint8)
-    return raw[-raw.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
+    raw = np.zeros(size + CACHE_LINE, np.uint8)
+    return raw[-raw.ctypes.data % CACHE_LINE :][:size].view(dtype).reshape(shape)

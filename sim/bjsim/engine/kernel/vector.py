@@ -14,6 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from bjsim.engine.kernel.machine_code import prefetch
 from bjsim.engine.kernel.memory import LANES, LEDGER_WIDTH
 
 _BYTE, _INDEX, _LONG = ir.IntType(8), ir.IntType(32), ir.IntType(64)
@@ -165,12 +166,8 @@ class Block:
 
     def prefetch(self, places: Block, row: int) -> None:
         """Ask for the item at each lane's place to be brought into the cache, without waiting for it."""
-        builder, pointer = self._builder, _BYTE.as_pointer()
-        kind = ir.FunctionType(ir.VoidType(), [pointer, _INDEX, _INDEX, _INDEX])
-        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         for lane in range(self._width):
-            item = self._pointer(places._index(places._place(row * LANES + lane)), _BYTE)
-            builder.call(fetch, [item, _INDEX(0), _INDEX(3), _INDEX(1)])  # to read, to keep, as data
+            prefetch(self._builder, self._pointer(places._index(places._place(row * LANES + lane)), _BYTE))
 
     def mark(self, row: int, chosen: Vector) -> None:
         """Store a comparison in a row of bits."""
