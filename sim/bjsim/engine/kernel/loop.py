@@ -85,14 +85,14 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
                     faces.note_cards(program, counting, lanes, log, first, step)
                 if reads_cards and len(program.stakes) and len(log.rounds):
                     faces.note_stakes(program, lanes, log, first)
+                waiting, ended = backlog, 0
+                if not lists_as_it_books:
+                    waiting = append_marked(lanes.backlog, backlog, narrow[at.SLOT], marks[at.ENDED_MARKS])
                 ledger.book_few(program, counting, lanes, tally)
                 if reads_rounds and program.several_spots:
                     for row in range(at.SLOT + len(program.starts) - 2, at.SLOT, -1):
                         stages.hold_closed((narrow, marks, narrow[row - 1], narrow[row]))
                     ledger.settle_closed_ledgers(program, counting, lanes, tally)
-                waiting, ended = backlog, 0
-                if not lists_as_it_books:
-                    waiting = append_marked(lanes.backlog, backlog, narrow[at.SLOT], marks[at.ENDED_MARKS])
                 if reads_rounds and (reads_cards or lists_as_it_books):
                     ended = list_marked(lanes, at.ENDED_MARKS)
                     if counting.sits_out:

@@ -205,7 +205,7 @@ def address_luck(
     marks.mark(at.OTHER_MARKS, dealing & (narrow[at.CELL] >= from_cell.to(16)))
 
 
-@stage
+@partial(stage, width=16)  # what `Block.dot` takes
 def score_card(wide: Block, narrow: Block, luck: Block, values: Block, foresight: Block) -> None:
     """Add the card's luck: its value less the mean value of the cards that could have come.
 
@@ -229,14 +229,15 @@ def _advance(
     entry = wide[at.ENTRY]
     wide[at.STATE] = (entry < 0).choose(after_round, entry & at.STATE_MASK)
     wide[at.SHOE_NET] += narrow[at.ROUND_NET].to(32, signed=True)  # a step late, as the ledgers may have changed it
-    narrow[at.EVENT] = event = (entry >> at.STATE_BITS).to(16)
-    ended, net = event >= at.ENDING, entry.to(16)
+    net, high = entry.low_and_high()
+    narrow[at.EVENT] = event = high >> at.STATE_BITS - 16
+    ended = high < 0  # ENDING is the entry's top bit
     cell = (event - 1).below(at.CELLS - 1).choose(event, narrow[at.CELL])
     if late_cells:
         late_cell = ended.choose((entry >> at.LATE_NET_BITS).to(16) & at.CELLS - 1, 0)
         cell, net = late_cell.equals(0).choose(cell, late_cell), net.to(at.LATE_NET_BITS).to(16, signed=True)
     narrow[at.CELL], narrow[at.ROUND_NET] = cell, ended.choose(net, 0)
-    narrow[at.PLAYED] -= ended.to(16, signed=True)
+    narrow[at.PLAYED] += high >> 15
     quick = (event | at.ENDING >= quick_from.to(16)) & (cell < at.CELLS)  # an ending or a closing
     narrow[at.SLOT] = quick.choose(event * cells.to(16) + cell, 0)  # 16 bits keep just the quick event's own number
     marks.mark(at.SLOW_MARKS, (event >= at.CELLS) ^ quick)

@@ -14,11 +14,12 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from bjsim.engine.kernel.machine_code import prefetch
+from bjsim.engine.kernel.machine_code import prefetch, this_machine
 from bjsim.engine.kernel.memory import LANES, LEDGER_WIDTH
 
 _BYTE, _INDEX, _LONG = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 _INTERLEAVED = [0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 12, 13, 14, 15]  # 16 lanes, as unpacking leaves them
+_REGISTER_LANES = 32 if "+avx512bw" in this_machine()[2] else 16  # of 16 bits each
 
 
 def _operator(whole: str, real: str = "") -> Callable[[Vector, Vector | int], Vector]:
@@ -62,6 +63,12 @@ class Vector:
         places = [lane // 16 * 32 + lane % 16 for lane in range(self.width)]
         first, second = (_shuffle(self.builder, pieces, pieces, [n + place for place in places]) for n in (0, 16))
         return Vector(self.builder, first), Vector(self.builder, second)
+
+    def low_and_high(self) -> tuple[Vector, Vector]:
+        """Each lane's own two 16-bit parts. With AVX-512 this takes fewer shuffles than narrowing twice."""
+        pieces = self.builder.bitcast(self.value, ir.VectorType(ir.IntType(16), 2 * self.width))
+        low, high = (_shuffle(self.builder, pieces, pieces, list(range(part, 2 * self.width, 2))) for part in (0, 1))
+        return Vector(self.builder, low), Vector(self.builder, high)
 
     def real(self) -> Vector:
         return Vector(self.builder, self.builder.sitofp(self.value, ir.VectorType(ir.FloatType(), self.width)))
@@ -127,6 +134,7 @@ class Block:
         Items stay in pairs, and lanes within their 128 bits, so that a shuffle is one instruction, and so is
         a pair's multiply and add.
         """
+        assert self._width == len(_INTERLEAVED)
         builder, sums = self._builder, []
         starts = [places._index(places._place(row * LANES + lane)) for lane in range(16)]
         for lanes in (_INTERLEAVED[:8], _INTERLEAVED[8:]):
@@ -186,7 +194,7 @@ class Block:
         return self._builder.bitcast(self._builder.gep(self._data, [place]), kind.as_pointer())
 
 
-def stage(body: Callable[..., None], width: int = 16) -> Any:
+def stage(body: Callable[..., None], width: int = _REGISTER_LANES) -> Any:
     """Compile `body` to run over all lanes. Jitted code calls it with one tuple of its arguments.
 
     Arrays arrive as `Block` and integers as 32-bit vectors. `width` lanes go at once, in as many of the
