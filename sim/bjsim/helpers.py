@@ -24,16 +24,19 @@ class Helper:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=environment | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=environment | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
         )
 
     def ask(self, question: Any) -> Future[Any]:
-        """Just once. If it fails, so does the future."""
+        """Send the helper its one question. If the helper fails, so does the future."""
         answer, asked = Future[Any](), pickle.dumps(question)
 
         def wait() -> None:
+            assert self._process.stdin and self._process.stdout
             try:
-                answer.set_result(pickle.loads(self._process.communicate(asked)[0].partition(_MARK)[2]))
+                self._process.stdin.write(asked)
+                self._process.stdin.flush()  # and left open, as the sign that this process is alive
+                answer.set_result(pickle.loads(self._process.stdout.read().partition(_MARK)[2]))
             except Exception as error:
                 answer.set_exception(error)
 
@@ -52,8 +55,19 @@ class Helper:
 
 
 def serve(answer: Callable[[Any], Any]) -> None:
-    """In the helper. It leaves at once, as there is nothing to clear up."""
-    found = answer(pickle.load(sys.stdin.buffer))
+    """Answer the question on standard input, and end the process: at once, as there is nothing to clear up."""
+    question = pickle.load(sys.stdin.buffer)
+    # Windows makes other work on a pipe wait for a read of it, and loading a library touches standard input.
+    lifeline = os.dup(sys.stdin.fileno())
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
+    Thread(target=_exit_with_the_parent, args=(lifeline,), daemon=True).start()
+    found = answer(question)
     sys.stdout.buffer.write(_MARK + pickle.dumps(found))
     sys.stdout.flush()
     os._exit(0)
+
+
+def _exit_with_the_parent(pipe: int) -> None:
+    """Wait for the pipe to close, which it does however the parent ends, even by `kill -9`."""
+    os.read(pipe, 1)
+    os._exit(1)
