@@ -14,7 +14,11 @@ from bjsim.player.library import CHARTS
 from bjsim.storage import cache
 from tests.examples import COMMAND
 
-SCRIPT = "import bjsim, sys; print(bjsim.simulate('', 'never-bust', 1e5, seed=1).ev, 'numba' in sys.modules)"
+# The plain estimator has the smallest kernel.
+SCRIPT = """
+import bjsim, sys
+print(bjsim.simulate("", "never-bust", 1e5, seed=1, estimator="plain").ev, "numba" in sys.modules)
+"""
 
 
 @pytest.fixture
@@ -25,7 +29,7 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_two_first_runs_at_once_and_then_one_without_numba(tmp_path):
-    expected = str(bjsim.simulate("", "never-bust", 1e5, seed=1).ev)
+    expected = str(bjsim.simulate("", "never-bust", 1e5, seed=1, estimator="plain").ev)
     options = {"env": os.environ | {"BJSIM_CACHE_DIR": str(tmp_path)}, "text": True}
     first_runs = [subprocess.Popen([sys.executable, "-c", SCRIPT], stdout=subprocess.PIPE, **options) for _ in range(2)]
     assert [run.communicate()[0].split()[0] for run in first_runs] == [expected] * 2
@@ -109,16 +113,40 @@ def test_a_wheel_has_the_digest_of_its_checkout(tmp_path, monkeypatch):
     assert cache.source_digest.__wrapped__() == digest
 
 
+NEW_NUMBA = "import numba; numba.version_info = numba.version_info._replace(short=(9, 0))"
+# Only bjsim's helper asks numba for an object file; numba's own cache goes on working.
+CHANGED_NUMBA = f"""{NEW_NUMBA}
+import sys
+if "bjsim.engine.kernel.jit" in sys.orig_argv:
+    numba.typeof = None
+"""
+COUNTING_COMPILES = """
+import bjsim
+from numba.core import event
+with event.install_recorder("numba:run_pass") as passes:
+    ev = bjsim.simulate("", "never-bust", 1e5, seed=1, estimator="plain").ev
+print(ev, len(passes.buffer))
+"""
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("trouble", ["a new numba", "NUMBA_DISABLE_JIT"])
-def test_the_same_figure_with(trouble, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text(
-        "import numba; numba.version_info = numba.version_info._replace(short=(9, 0))"
-    )
-    changed = {"PYTHONPATH": str(tmp_path)} if trouble == "a new numba" else {trouble: "1"}
-    environment = os.environ | changed | {"BJSIM_CACHE_DIR": str(tmp_path / "cache")}
+@pytest.mark.parametrize("numba", [NEW_NUMBA, CHANGED_NUMBA], ids=["a new numba", "one without our private API"])
+def test_an_unknown_numba_compiles_once_and_says_so(numba, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(numba)
+    environment = os.environ | {"PYTHONPATH": str(tmp_path), "BJSIM_CACHE_DIR": str(tmp_path / "cache")}
+    command = [sys.executable, "-c", COUNTING_COMPILES]
+    first, second = (subprocess.run(command, env=environment, text=True, capture_output=True) for _ in range(2))
+    ev = bjsim.simulate("", "never-bust", 1e5, seed=1, estimator="plain").ev
+    assert "Compiling the engine" in first.stderr and not second.stderr
+    assert float(first.stdout.split()[0]) == float(second.stdout.split()[0]) == ev
+    assert int(second.stdout.split()[1]) < 50  # the passes of one trial function; the kernel takes thousands
+
+
+@pytest.mark.slow
+def test_the_same_figure_with_numbas_jit_disabled(tmp_path):
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1", "BJSIM_CACHE_DIR": str(tmp_path)}
     printed = subprocess.check_output([sys.executable, "-c", SCRIPT], env=environment, text=True)
-    assert printed.split()[0] == str(bjsim.simulate("", "never-bust", 1e5, seed=1).ev)
+    assert float(printed.split()[0]) == bjsim.simulate("", "never-bust", 1e5, seed=1, estimator="plain").ev
 
 
 @pytest.mark.slow
@@ -130,4 +158,4 @@ def test_ctrl_c_ends_the_first_compile(tmp_path):
         while not run.children():
             time.sleep(0.05)
         run.send_signal(signal.SIGINT)
-        assert (run.stderr.read(), run.wait()) == ("Stopped.\n", 130)
+        assert (run.stderr.read().splitlines()[1:], run.wait()) == (["Stopped."], 130)

@@ -61,9 +61,7 @@ def cached_for(rules: Rules, inputs: object, compute: Callable[[], Value]) -> Va
 
 def cached(key: object, compute: Callable[[], Value], is_sound: Callable[[], bool] = lambda: True) -> Value:
     """`repr(key)` must hold all that the value depends on, the code included."""
-    import numpy
-
-    name = hashlib.sha256(repr((key, numpy.__version__)).encode()).hexdigest()
+    name = _name_of(key)
     if (folder := cache_folder()) is None or not _is_private(folder):
         return compute()
     path = folder / f"{name[:40]}.bjsim"
@@ -79,6 +77,20 @@ def cached(key: object, compute: Callable[[], Value], is_sound: Callable[[], boo
         if is_sound():
             _store(path, name, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
     return value
+
+
+def folder_for(key: object) -> Path | None:
+    """Return a place in the cache for another library's own files, or None if there is no cache to trust."""
+    folder = cache_folder()
+    if folder is None or not _is_private(folder):
+        return None
+    return folder / _name_of(key)[:40]
+
+
+def _name_of(key: object) -> str:
+    import numpy
+
+    return hashlib.sha256(repr((key, numpy.__version__)).encode()).hexdigest()
 
 
 def _is_private(path: Path) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from itertools import count
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -15,7 +16,7 @@ from bjsim.helpers import serve
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_NEWEST_NUMBA = (0, 68)  # whose private API `object_code` is known to work with
+_NEWEST_NUMBA = (0, 68)  # whose private options are known to work, so that they need no trial
 _WORD = ir.IntType(64)
 
 
@@ -38,15 +39,19 @@ def jit(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
 
 
-def in_this_process(function: Callable[..., int]) -> Callable[..., int]:
-    """By numba's public API alone."""
+def in_this_process(function: Callable[..., int], cache: Path | None) -> Callable[..., int]:
+    """Compile a function by numba's public API alone, and have numba keep it in the `cache` folder, if any."""
     options = {name: value for name, value in _OPTIONS.items() if not name.endswith("wrapper")}
-    return cast(Callable[..., int], numba.njit(nogil=True, **options)(function))
+    usual_folder = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(cache)  # which numba reads as the function is decorated
+    try:
+        return cast(Callable[..., int], numba.njit(nogil=True, cache=cache is not None, **options)(function))
+    finally:
+        numba.config.CACHE_DIR = usual_folder
 
 
 def object_code(function: Callable[..., int], example: tuple[Any, ...]) -> tuple[str, bytes]:
     """A symbol and its object file. The symbol takes the address of the words that `machine_code.pack` makes."""
-    assert numba.version_info.short <= _NEWEST_NUMBA
     kind = numba.typeof(example)
 
     def unpacking(typing_context: Any, address: Any) -> Any:
@@ -87,5 +92,16 @@ def _unpacked(context: Any, builder: Any, kind: Any, words: Iterator[Any], width
     return context.cast(builder, next(words), types.int64, kind)
 
 
+def _answer(question: tuple[Callable[[], Callable[..., int]], tuple[Any, ...]]) -> tuple[str, bytes] | None:
+    """Return the object code, or None where this numba's private API is not the one that `object_code` uses."""
+    make, example = question
+    try:
+        return object_code(make(), example)
+    except MemoryError:
+        raise
+    except Exception:
+        return None
+
+
 if __name__ == "__main__":
-    serve(lambda asked: object_code(asked[0](), asked[1]))
+    serve(_answer)

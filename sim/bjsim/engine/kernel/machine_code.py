@@ -6,6 +6,7 @@ import struct
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,10 +14,11 @@ from typing import Any
 
 import numpy as np
 
-from bjsim.storage.cache import cached, source_digest
+from bjsim.storage.cache import cached, folder_for, source_digest
 
 # numba's calling convention: where to put the result, where to put an exception, then the argument.
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
+_Loaded = Callable[[tuple[Any, ...], list[int]], int]  # takes the arguments, and the same packed into words
 
 
 class MachineCode:
@@ -24,29 +26,36 @@ class MachineCode:
 
     def __init__(self, name: str, make: Callable[[], Callable[..., int]]) -> None:
         self._name, self._make, self._lock = name, make, threading.Lock()
-        self._loaded: dict[str, Callable[[tuple[Any, ...], list[int]], int]] = {}  # by the arguments' types
+        self._loaded: dict[str, _Loaded] = {}  # by the arguments' types
 
     def __call__(self, *arguments: Any) -> int:
         words: list[int] = []
         signature = pack(arguments, words)
         with self._lock:
             if signature not in self._loaded:
-                try:
-                    self._loaded[signature] = self._linked(arguments, signature)
-                except Exception:  # a numba or llvmlite that we do not know: then each process compiles for itself
-                    from bjsim.engine.kernel.jit import in_this_process
-
-                    function = in_this_process(self._make())
-                    self._loaded[signature] = lambda arguments, _: function(*arguments)
+                self._loaded[signature] = self._load(arguments, signature)
         return self._loaded[signature](arguments, words)
 
-    def _linked(self, example: tuple[Any, ...], signature: str) -> Callable[[tuple[Any, ...], list[int]], int]:
+    def _load(self, example: tuple[Any, ...], signature: str) -> _Loaded:
+        key = (self._name, signature, source_digest("engine/kernel"), this_machine(), _numba_setup())
+        with suppress(Exception):  # a numba or an llvmlite that we do not know may fail in any way
+            if code := cached(key, lambda: self._compiled(example)):
+                return self._linked(*code)
+        from bjsim.engine.kernel.jit import in_this_process
+
+        # numba's own cache looks only at the function's file, so each state of the kernel gets a folder of its own.
+        folder = folder_for(key)
+        if folder is None or not folder.exists():
+            _say_that_it_compiles()
+        function = in_this_process(self._make(), folder)
+        return lambda arguments, _: function(*arguments)
+
+    def _linked(self, symbol: str, code: bytes) -> _Loaded:
         if sys.platform == "win32":  # there, compiled code may call stack probes that only numba links
             from numba.core.registry import cpu_target
 
             cpu_target.target_context.refresh()
-        key = (self._name, signature, source_digest("engine/kernel"), this_machine(), _numba_setup())
-        address, engine = link(*cached(key, lambda: self._compiled(example)))
+        address, engine = link(symbol, code)
         entry = _Entry(address)
 
         def call(_: object, words: list[int], holds_the_code: object = engine) -> int:
@@ -57,13 +66,22 @@ class MachineCode:
 
         return call
 
-    def _compiled(self, example: tuple[Any, ...]) -> tuple[str, bytes]:
-        """In another process, which Ctrl-C can end: in this one, llvmlite's callbacks would swallow it."""
+    def _compiled(self, example: tuple[Any, ...]) -> tuple[str, bytes] | None:
+        """Compile in another process, which Ctrl-C can end: in this one, llvmlite's callbacks would swallow it."""
         from bjsim.helpers import Helper
 
+        _say_that_it_compiles()
         with Helper("bjsim.engine.kernel.jit", but=("NUMBA_DISABLE_JIT",)) as compiler:
-            compiled: tuple[str, bytes] = compiler.ask((self._make, example)).result()
+            compiled: tuple[str, bytes] | None = compiler.ask((self._make, example)).result()
         return compiled
+
+
+@cache
+def _say_that_it_compiles() -> None:
+    """Tell the user, once in a process, what the wait is for."""
+    message = "Compiling the engine for this machine. This may take half a minute, and is kept for later runs."
+    with suppress(OSError):
+        print(message, file=sys.stderr, flush=True)
 
 
 @cache
