@@ -1,16 +1,19 @@
 """The two environments, held to each other and to Table."""
 
 import copy
+import pickle
 
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.vector import AutoresetMode
 
 import bjsim
 from bjsim.engine.kernel import learning
 from bjsim.gym import BlackjackEnv
 from bjsim.player.observing import MOVES
 from bjsim.rulebook.rules import game_of
+from tests.examples import Generous
 from tests.replaying import KernelShoe, Person, mix
 
 VECTOR = "bjsim.gym:bjsim/BlackjackVector-v0"
@@ -115,3 +118,39 @@ def test_the_vector_environment_is_seeded_whole_and_keeps_its_cards():
     assert (np.sort(seats.shoes) == np.arange(52)).all() and (seats.numbers[:, learning.NEXT] <= 52).all()
     with pytest.raises(bjsim.InputError, match="500 whole numbers"):
         many.step([1, 2])
+
+
+@pytest.mark.parametrize("game", ["casino", Generous], ids=["built in", "own"])
+def test_an_environment_is_pickled_in_the_middle_of_a_round(game):
+    one, many = BlackjackEnv("nosplit", "hi-lo", game=game), gymnasium.make_vec(VECTOR, 4, rules="nosplit", game=game)
+    for environment, action in ((one, 1), (many, np.ones(4, int))):
+        environment.reset(seed=3)
+        twin = pickle.loads(pickle.dumps(environment))
+        np.testing.assert_equal(twin.step(action), environment.step(action))
+        np.testing.assert_equal(twin.reset(), environment.reset())
+
+
+def test_every_autoreset_mode_deals_the_same_rounds():
+    def rewards(mode):
+        tables = gymnasium.make_vec(VECTOR, 3, rules="nosplit,noins", autoreset_mode=mode)
+        assert tables.metadata["autoreset_mode"] is mode
+        tables.reset(seed=1)
+        nets = [[], [], []]
+        while min(map(len, nets)) < 30:
+            _, reward, ended, _, info = tables.step(np.zeros(3, int))
+            for table in np.flatnonzero(ended):
+                nets[table].append(reward[table])
+                assert mode is not AutoresetMode.SAME_STEP or info["final_obs"][table][5] == 6
+            if mode is AutoresetMode.DISABLED:
+                with pytest.raises(gymnasium.error.ResetNeeded):
+                    tables.step(np.zeros(3, int))
+                tables.reset(options={"reset_mask": ended})
+        return [own[:30] for own in nets]
+
+    first, *others = map(rewards, AutoresetMode)
+    assert others == [first, first]
+
+
+def test_a_misspelt_option_is_refused_by_name():
+    with pytest.raises(bjsim.InputError, match="Did you mean 'decks'"):
+        gymnasium.make_vec(VECTOR, 2, dekcs=2)

@@ -15,17 +15,18 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from bjsim.engine.kernel import learning
-from bjsim.errors import InputError
+from bjsim.errors import InputError, unknown
 from bjsim.inputs.numbers import whole
 from bjsim.player.counts import CardCounter, CountLike
 from bjsim.player.functions import MOST_COUNT
 from bjsim.player.observing import MOVES, OVER, SITUATIONS, fallback, observed, shown_at_the_end
 from bjsim.rulebook.cards import hand_of
 from bjsim.rulebook.events import Action
-from bjsim.rulebook.rules import Rules, RulesLike, full_shoe, game_of, is_endless, with_overrides
+from bjsim.rulebook.rules import Rules, RulesLike, full_shoe, game_of, is_endless
 from bjsim.rulebook.words import FINE
 from bjsim.table.bare import BareRound
 from bjsim.table.table import Table
+from bjsim.work.options import RULE_KEYWORDS, take_rules
 
 _MOST_TOTAL, MOST_TABLES = 33, 10**6
 _value = attrgetter("value")
@@ -55,7 +56,7 @@ class BlackjackEnv(gymnasium.Env[tuple[int, ...], int]):
         **overrides: Any,
     ) -> None:
         """`overrides` are `game`, `decks`, `penetration` and `hole_card`."""
-        self.rules, self.render_mode = with_overrides(rules, **overrides), render_mode
+        self.rules, self.render_mode = _rules(rules, overrides), render_mode
         self._game, self._counter = game_of(self.rules), _counter(self.rules, count, start)
         self._most_cards, self._table = self._game.most_cards, Table(self.rules, 0)
         self._round: BareRound | None = None
@@ -117,10 +118,11 @@ class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
     """`num_envs` such tables, each with a shoe of its own, stepped by compiled code.
 
     An observation is a tuple of arrays. A table whose round has ended deals the next at the following step,
-    whatever its action. A seed deals other cards here than at a single table.
+    whatever its action, unless `autoreset_mode` is another of Gymnasium's. A seed deals other cards here than at a
+    single table.
     """
 
-    metadata: ClassVar[dict[str, Any]] = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}  # type: ignore[misc]
+    metadata: dict[str, Any] = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}  # noqa: RUF012
 
     def __init__(
         self,
@@ -129,14 +131,25 @@ class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
         count: CountLike | None = None,
         *,
         start: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: None = None,
         **overrides: Any,
     ) -> None:
         from bjsim.engine.compiler.open_moves import open_rounds
 
+        if render_mode is not None:
+            raise InputError("The vector environment does not render. Use bjsim/Blackjack-v0 to see a table.")
+        try:
+            self._autoreset_mode = AutoresetMode(autoreset_mode)
+        except ValueError:
+            raise unknown("autoreset_mode", autoreset_mode, [mode.value for mode in AutoresetMode]) from None
+        self.metadata = self.metadata | {"autoreset_mode": self._autoreset_mode}
+
         self.num_envs = whole(num_envs, "The number of tables", 1, MOST_TABLES)
-        self.rules = with_overrides(rules, **overrides)
+        self.rules = _rules(rules, overrides)
         self._rounds = open_rounds(self.rules, _counter(self.rules, count, start))
         self._seats: learning.Seats | None = None
+        self._ended = np.zeros(self.num_envs, bool)
         self.single_observation_space = _observation_space(self.rules, count is not None)
         self.single_action_space = spaces.Discrete(len(MOVES))
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -153,6 +166,7 @@ class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
         elif seed is not None:
             for old, new in zip(self._seats, self._new_seats(), strict=True):
                 old[wanted] = new[wanted]
+        self._ended[wanted] = False
         found = self._step(np.where(wanted, learning.RESET, learning.SKIP))
         return tuple(found.observations), {"action_mask": found.masks, "_action_mask": np.ones(self.num_envs, bool)}
 
@@ -160,15 +174,25 @@ class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
         moves = np.asarray(actions)
         if moves.shape != (self.num_envs,) or moves.dtype.kind not in "iub":
             raise InputError(f"The actions are {self.num_envs} whole numbers, one for each table.")
+        if self._autoreset_mode is AutoresetMode.DISABLED and self._ended.any():
+            raise gymnasium.error.ResetNeeded("A round is over. Call reset() with a reset_mask to deal the next.")
         found = self._step(np.where((moves >= 0) & (moves < len(MOVES)), moves, learning.NO_MOVE))
         every = np.ones(self.num_envs, bool)
-        info = {
+        info: dict[str, Any] = {
             "action_mask": found.masks,
             "_action_mask": every,
             "illegal": found.illegal.view(bool),
             "_illegal": every,
         }
-        return tuple(found.observations), found.nets / FINE, found.ended.view(bool), ~every, info
+        observations, ended = tuple(found.observations), found.ended.view(bool)
+        self._ended = ended.copy()
+        if self._autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
+            final = np.full(self.num_envs, None)
+            for table in np.flatnonzero(ended):
+                final[table] = tuple(found.observations[:, table].tolist())
+            observations, dealt = self.reset(options={"reset_mask": ended})
+            info |= dealt | {"final_obs": final, "_final_obs": ended, "final_info": {}, "_final_info": ended}
+        return observations, found.nets / FINE, ended, ~every, info
 
     def action_masks(self) -> Any:
         """[table, action]: 1 for each legal one."""
@@ -197,6 +221,12 @@ class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
         )
         step_tables(self._rounds, self._seats, moves.astype(np.int64), found)
         return found
+
+
+def _rules(rules: RulesLike, overrides: dict[str, Any]) -> Rules:
+    for name in overrides.keys() - RULE_KEYWORDS:
+        raise unknown("option", name, RULE_KEYWORDS)
+    return take_rules(rules, overrides)
 
 
 def _counter(rules: Rules, count: CountLike | None, start: int | None) -> CardCounter | None:

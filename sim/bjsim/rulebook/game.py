@@ -50,6 +50,7 @@ class Game(ABC, Generic[State]):
     seats_several: ClassVar[bool] = False
     counts_dealers_cards: ClassVar[bool] = False  # it can honour `dealer_plays_out`
     open_rules: ClassVar[dict[str, Any]] = {}  # the methods that a user's subclass may override, and what each returns
+    _build_again: Callable[[], "Game[Any]"]  # set by `build_game`
 
     def __init__(self, rules: Settings, seats: int = 1, dealer_plays_out: bool = False) -> None:
         self.rules, self.seats, self.dealer_plays_out = rules, seats, dealer_plays_out
@@ -63,6 +64,10 @@ class Game(ABC, Generic[State]):
     def most_cards(self) -> int:
         """How far a player needs to count a hand's cards."""
         return 3
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle only how to build the game again, and none of the answers that it has cached."""
+        return self._build_again, ()
 
     def __deepcopy__(self, memo: object) -> Self:
         """A game never changes."""

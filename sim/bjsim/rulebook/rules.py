@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
 from bjsim.errors import InputError, one_of, quietly, unknown, warn
@@ -202,6 +202,7 @@ def with_overrides(rules: RulesLike | None, **overrides: Any) -> Rules:
 def build_game(rules: Rules, seats: int = 1, dealer_plays_out: bool = False) -> Game[Any]:
     """The transitions of these rules."""
     game = rules._code.kind(rules, seats, dealer_plays_out)
+    game._build_again = partial(build_game, rules, seats, dealer_plays_out)
     guard(game, rules._code)
     return game
 
