@@ -42,7 +42,7 @@ def test_the_shipped_charts_with_the_plain_estimator(chart, edge):
 @pytest.mark.parametrize("row", reference.rows("other_games")[:-1], ids=lambda row: f"{row['game']} {row['strategy']}")
 def test_other_games(row):
     rules = Rules.parse(row["rules"], game=row["game"])
-    result = bjsim.simulate(rules, row["strategy"], 5e6, seed=1)
+    result = bjsim.simulate(rules, row["strategy"], 5e6, seed=1, estimator="plain")
     assert abs(result.ev - float(row["ev"])) < 4 * result.ev_se
     for rate, key in ((result.win_rate, "p_win"), (result.push_rate, "p_push"), (result.loss_rate, "p_loss")):
         assert abs(rate - float(row[key])) <= 4 * np.sqrt(float(row[key]) * (1 - float(row[key])) / result.rounds)
@@ -75,8 +75,8 @@ def test_the_tables_add_up_to_the_summary():
     outcomes = result.outcomes
     for table in (result.by_upcard, result.by_hand):
         assert table["rounds"].sum() == result.rounds
-        assert (table["rounds"] * table["ev"]).sum() / result.rounds == pytest.approx(result.ev)
-    assert outcomes["frequency"] @ outcomes.index == pytest.approx(result.ev)
+        assert (table["rounds"] * table["ev"]).sum() / result.rounds == pytest.approx(result.plain_ev)
+    assert outcomes["frequency"] @ outcomes.index == pytest.approx(result.plain_ev)
     assert outcomes["frequency"][outcomes.index > 0].sum() == pytest.approx(result.win_rate)
     assert result.by_hand.loc["natural", "rounds"].sum() == round(result.blackjack_rate * result.rounds)
     assert result.by_hand.loc[("natural", "6"), "ev"] == 1.5
@@ -163,3 +163,25 @@ def test_the_estimator_follows_several_spots():
 def test_with_an_infinite_deck_the_estimator_is_exact(rules):
     result = bjsim.simulate(rules, precision=1e-7, seed=1)
     assert (result.ev, result.ev_se) == (pytest.approx(bjsim.solve(rules).chart_ev, abs=1e-9), 0)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"rules": "inf"}, {"count": "hi-lo", "ramp": "0:1,2:2x4", "side_bet": "over-13"}],
+    ids=["flat", "infinite", "counted"],
+)
+def test_the_default_is_sharp_and_has_the_rounds_own_average_beside_it(options):
+    options = {"rules": "nosplit", "hands": 1e5, "seed": 1} | options
+    sharp, plain = bjsim.simulate(**options), bjsim.simulate(**options, estimator="plain")
+    assert sharp.estimator == "expected" and sharp.ev_se < plain.ev_se / 5
+    assert sharp.plain_ev == pytest.approx(bjsim.deal(**options)["net"].mean()) == plain.ev == plain.plain_ev
+    assert sharp.to_dict()["plain_ev_se"] == pytest.approx(plain.ev_se)
+    _, average = sharp.plot_ev().get_legend_handles_labels()[0][::-1]
+    (only,) = plain.plot_ev().get_legend_handles_labels()[0]
+    assert average.get_ydata() == pytest.approx(only.get_ydata())
+
+
+def test_a_plus_or_minus_is_one_error_in_the_text_and_in_the_chart():
+    result = bjsim.simulate("nosplit", hands=1e5, seed=1)
+    for label in result.plot_ev().get_legend_handles_labels()[1]:
+        assert label.partition(": ")[2] in repr(result)

@@ -190,12 +190,20 @@ class OutcomeRow(Stored):
     frequency: float
 
 
+class PlainAverage(Stored):
+    """The rounds' own average result, with the luck of the draw left in, and its standard error."""
+
+    plain_ev: float
+    plain_ev_se: float | None
+
+
 class EstimateSoFar(Stored):
-    """A point on the way to the run's EV."""
+    """A point on the way to the run's EV. Formats 1 to 3 did not keep the plain average beside it."""
 
     rounds: int
     ev: float
     ev_se: float | None
+    plain: PlainAverage | None = optional()
 
 
 class CutRow(Stored):

@@ -31,6 +31,7 @@ class Result(Saved[Run]):
     estimator: str
     ev: float
     ev_se: float | None
+    plain_ev: float  # the rounds' own average
     sd: float | None
     house_edge: float | None
     mean_bet: float
@@ -89,7 +90,7 @@ class Result(Saved[Run]):
         return frame(self._side_bets(), "name")
 
     def plot_ev(self, ax: Axes | None = None) -> Axes:
-        """The EV converging inside its 95% band."""
+        """Draw the EV converging inside its 95% band, beside the rounds' own average."""
         from bjsim.display.plots import run
 
         return run.convergence(ax, to_json(self._record.tables.convergence), self._caption())

@@ -1,7 +1,7 @@
 """The record of one simulation, and how it reads."""
 
 from bjsim.answers.asked import AskedOfPlayer, Inputs
-from bjsim.answers.figures import CutRow, Earnings, Figures, RunTables, WithSideBets
+from bjsim.answers.figures import CutRow, Earnings, Figures, PlainAverage, RunTables, WithSideBets
 from bjsim.answers.phrases import (
     N0_AND_SCORE,
     count_grid,
@@ -24,6 +24,7 @@ class Run(Stored):
 
     asked: AskedOfPlayer
     figures: Figures
+    plain: PlainAverage
     seconds: float
     inputs: Inputs = nested()
     tables: RunTables = nested()
@@ -38,8 +39,11 @@ def run_page(run: Run) -> Page:
     if run.money:
         on_the_side = sum(bet.mean_bet for bet in figures.aside.side_bets) if figures.aside else 0
         facts.append(in_a_sentence(run.money, figures.mean_bet, figures.total[1], on_the_side))
+    facts.append(("EV per round", f"{with_error(figures.ev, figures.ev_se)}  {_error_note(figures)}"))
+    if figures.estimator == "expected":
+        average = with_error(run.plain.plain_ev, run.plain.plain_ev_se)
+        facts.append(("The rounds' average", f"{average}  (with the luck of the draw left in)"))
     facts += [
-        ("EV per round", f"{with_error(figures.ev, figures.ev_se)}  {_error_note(figures)}"),
         ("Deviation", "-" if figures.sd is None else f"{figures.sd:.3f} units per round"),
         *_rate_facts(figures),
         *_counting_facts(run),

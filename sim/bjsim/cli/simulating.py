@@ -47,7 +47,7 @@ def compare(strategies: tuple[str, ...], **typed: Any) -> None:
 
     Give an option of play, such as --count, --indices or --ramp, once for all; or once for each strategy in turn,
     with `none` for one that goes without. One strategy with --errors, --miscount or --cover is set against
-    flawless play. The estimator is `expected` by default.
+    flawless play.
 
     \b
     Examples:
@@ -80,7 +80,6 @@ def sweep(vary: tuple[str, ...], **typed: Any) -> None:
     """Simulate a grid of games, each with its own basic strategy.
 
     Vary rules, decks, penetration, or any option of play, such as strategy, count, ramp, others or side-bet.
-    The estimator is `expected` by default.
 
     \b
     Example:

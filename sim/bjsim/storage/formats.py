@@ -4,9 +4,10 @@ import json
 import math
 from typing import Any, NoReturn
 
+from bjsim.storage.format_4 import to_format_4
 from bjsim.storage.stored import DamagedError, Stored
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 Document = dict[str, Any]
 
@@ -33,10 +34,16 @@ def parse(content: bytes) -> Any:
 
 
 def up_to_date(document: Document) -> Document:
-    """A copy with the keys that its format lacked. No stored key changes, so this may be done twice."""
+    """Return a copy of a document as today's format has it. No figure changes, and this may be done twice."""
     if document["format_version"] == FORMAT_VERSION:
         return document
     document = json.loads(json.dumps(document))
+    if document["format_version"] < 3:
+        document = _to_format_3(document)
+    return to_format_4(document)
+
+
+def _to_format_3(document: Document) -> Document:
     kind, inputs = document["kind"], document["inputs"]
     if kind == "scout":
         document |= inputs["play"] | document

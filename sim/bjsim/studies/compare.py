@@ -45,8 +45,8 @@ def compare(
     """Play each strategy through the whole shoes in which the first plays `hands` rounds.
 
     The options of play, as in `simulate`, hold for all. An entry of `strategies` may be a dict with its own,
-    and with `strategy` and `name`. `precision` holds for every EV and every difference. The estimator is
-    `expected` by default. One strategy alone with `errors`, `miscount` or `cover` is set against its flawless self,
+    and with `strategy` and `name`. `precision` holds for every EV and every difference.
+    One strategy alone with `errors`, `miscount` or `cover` is set against its flawless self,
     and need not be named.
     """
     rules = take_rules(rules, options)
@@ -58,7 +58,7 @@ def compare(
     if len(entries) == 1 and _is_human(entries[0]):
         entries = [entries[0] | dict.fromkeys(_HUMAN) | {"name": "flawless"}, {"name": "as played"} | entries[0]]
     unit, pace = read_stakes(take(Stakes, options))
-    requests = [read_play(rules, take(Play, entry), expected=uses_expected(running, True)) for entry in entries]
+    requests = [read_play(rules, take(Play, entry), expected=uses_expected(running)) for entry in entries]
     pace.check_walks(next((one.play.abandon for one in requests if one.play.abandon is not None), None))
     work, game = Work(running, _typed(rules, options, own)), GameNamed.of(rules)
     job = work.job(*(request.seated() for request in requests), whole_shoes=True)

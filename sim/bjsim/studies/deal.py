@@ -41,7 +41,7 @@ def deal(
     out: PathLike | None = None,
     **options: Any,
 ) -> pd.DataFrame | None:
-    """The rounds that `simulate` plays with that seed, one row each. The mean of `net` is its plain `ev`.
+    """The rounds that `simulate` plays with that seed, one row each. The mean of `net` is its `plain_ev`.
 
     `cards` has the whole round in the order dealt, which with `actions` is what `replay` takes. With `out`, a
     `.csv` or `.parquet` file is written a piece at a time, and nothing is returned. `attrs["seed"]` has the seed.

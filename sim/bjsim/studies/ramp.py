@@ -139,7 +139,7 @@ def _pricer(
     check_seats(rules, given.get("others", 0), most_spots)
     given = {name: value for name, value in given.items() if name not in RULE_KEYWORDS}
     given |= {"ramp": str(ramp)} if ramp else {"cover": cover_of_plays(cover)}
-    usual: dict[str, Any] = {"count": "hi-lo", "estimator": "expected", "progress": running.progress}
+    usual: dict[str, Any] = {"count": "hi-lo", "progress": running.progress}
     try:
         run = counted_run(simulate(rules, walk_minutes=pace.walk_minutes, **usual | given))
     except Interrupted as stop:

@@ -77,7 +77,7 @@ def scout(
         for_any_game = replace(play, strategy=Play.strategy, indices=None, errors=None)
         counter = read_play(Rules(), for_any_game, expected=False).seating.counter
     pace.check_walks(play.abandon)
-    visits = [_visit(table, sizing, play, pace, uses_expected(running, True)) for table in read_tables(tables, game)]
+    visits = [_visit(table, sizing, play, pace, uses_expected(running)) for table in read_tables(tables, game)]
     file = os.fspath(tables) if isinstance(tables, str | os.PathLike) else "tables.csv"
     work = Work(running, typed(None, options | {"game": as_typed_game(Rules(game=game))}, [file]), _USUAL_HANDS)
     given = {"tables": list(map(_all_that_matters, visits))}

@@ -39,7 +39,7 @@ def simulate(
     rules = take_rules(rules, options)
     options |= {"strategy": strategy, "hands": hands, "seed": seed}
     play, stakes, running = (take(Play, options), take(Stakes, options), take(Running, options))
-    request = read_play(rules, play, expected=uses_expected(running, by_default=running.precision is not None))
+    request = read_play(rules, play, expected=uses_expected(running))
     unit, pace = read_stakes(stakes)
     pace.check_walks(request.seating.plan.abandon)
     work = Work(running, typed(rules, options))
@@ -57,6 +57,7 @@ def run_of(tallied: Tallied, work: Work) -> Run:
     return Run(
         asked=work.asked(AskedOfPlayer, game=GameNamed.of(seating.rules), player=playing(seating)),
         figures=tallied.figures,
+        plain=tallied.plain_average(),
         seconds=tallied.seconds,
         inputs=inputs_of(seating),
         tables=tallied.tables(),

@@ -38,7 +38,7 @@ def sweep(
     """Simulate every combination, as in `vary={"decks": [1, 2, 6], "rules": ["s17", "h17+ls"]}`.
 
     An axis is `rules`, `decks`, `penetration`, or any of `simulate`'s options of play. A row has the figures
-    that `simulate` gives for its game with the same seed and estimator; here that is `expected` by default.
+    that `simulate` gives for its game with the same seed.
     """
     options |= {"hands": hands, "seed": seed}
     axes = _axes(vary)
@@ -52,7 +52,7 @@ def sweep(
         values = {axis: value for axis, (_, value) in zip(axes, chosen, strict=True)}
         try:
             play = take(Play, options | values)
-            requests.append(read_play(_rules_with(base, fixed, values), play, expected=uses_expected(running, True)))
+            requests.append(read_play(_rules_with(base, fixed, values), play, expected=uses_expected(running)))
         except InputError as error:
             raise InputError(f"With {', '.join(map('='.join, labels[-1].items()))}: {error}") from None
     work = Work(running, typed(base, options | fixed | {"vary": [_typed_axis(*axis) for axis in axes.items()]}))

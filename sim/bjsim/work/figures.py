@@ -15,6 +15,7 @@ from bjsim.answers.figures import (
     Figures,
     HandRow,
     OutcomeRow,
+    PlainAverage,
     Quality,
     Rates,
     RunTables,
@@ -26,7 +27,7 @@ from bjsim.answers.figures import (
 from bjsim.engine.kernel import memory
 from bjsim.engine.kernel.memory import Array
 from bjsim.engine.runner.chunks import Job
-from bjsim.engine.runner.sums import Sums, ratio
+from bjsim.engine.runner.sums import Sums
 from bjsim.player.counts import CardCounter
 from bjsim.player.ramps import Stance
 from bjsim.rulebook.rules import game_of
@@ -80,10 +81,7 @@ class Tallied:
 
     def tables(self) -> RunTables:
         """Of a single seating's run."""
-        game, sums, counts = game_of(self.seating.rules), self._sums, self.seating.counter is not None
-        final = sums.estimate(self._job, 0)
-        earlier = [moments for moments in sums.trace if moments[0, 1] < sums.rounds]
-        points = [(int(one[0, 1]), final if final.error == 0 else ratio(one, 1, 2, self._unit)) for one in earlier]
+        game, counts = game_of(self.seating.rules), self.seating.counter is not None
         return RunTables(
             by_upcard=self.by_upcard(),
             by_hand=[
@@ -92,11 +90,30 @@ class Tallied:
                 for name, cell in zip(game.starting_columns.names, row, strict=True)
             ],
             outcomes=[OutcomeRow(net=net, rounds=n, frequency=n / self.rounds) for net, n in self._outcomes().items()],
-            convergence=[EstimateSoFar(rounds=n, ev=ev, ev_se=se) for n, (ev, se) in (*points, (self.rounds, final))],
+            convergence=self._convergence,
             stances=[StanceRow(**stance._asdict()) for stance in self._stances] if counts else None,
             by_depth=self._by_depth() if counts else None,
             walks=None if self.seating.plan.abandon is None else self._tally.walks.tolist(),
         )
+
+    def plain_average(self) -> PlainAverage:
+        """Return the mean of the rounds' results in a single seating's run. Its error is withheld if the EV's is."""
+        total = math.fsum(net * rounds for net, rounds in self._outcomes().items())
+        last = self._convergence[-1].plain
+        error = last.plain_ev_se if last and self.figures.ev_se is not None else None
+        return PlainAverage(plain_ev=total / self.rounds, plain_ev_se=error)
+
+    @cached_property
+    def _convergence(self) -> list[EstimateSoFar]:
+        return [
+            EstimateSoFar(
+                rounds=rounds,
+                ev=estimate.mean,
+                ev_se=estimate.error,
+                plain=PlainAverage(plain_ev=plain.mean, plain_ev_se=plain.error),
+            )
+            for rounds, estimate, plain in self._sums.progress(self._job)
+        ]
 
     def mean(self, by_stance: list[float]) -> float:
         """Over the rounds."""

@@ -75,7 +75,7 @@ class Running:
 
     hands: Number | None = option(None, "N", "Rounds, as 1e7, 10M or 10,000,000.  [default: 1e7]")
     precision: Number | None = option(None, "SE", "Run until the standard error is this small, as 0.001%.")
-    estimator: str | None = option(None, "plain|expected", "`expected` takes the luck of the draw out of the EV.")
+    estimator: str = option("expected", "expected|plain", "`expected` takes the luck of the draw out of the EV.")
     seed: Number | None = option(None, "N", "Repeats a run. Without it, one is drawn and printed.")
     jobs: Number | None = option(None, "N", "Threads. The figures do not depend on it.  [default: all cores]")
     executor: Any = option(None, "ADDRESS", "Deal on a dask.distributed cluster.", flag="scheduler")

@@ -53,10 +53,8 @@ def read_goal(running: Running, usual_hands: int = USUAL_HANDS) -> Goal:
     return Goal(MOST_HANDS if running.hands is None else whole(running.hands, "Hands", 1, MOST_HANDS), error)
 
 
-def uses_expected(running: Running, by_default: bool) -> bool:
-    """Whether the EV comes from the expected-value estimator."""
-    if running.estimator is None:
-        return by_default
+def uses_expected(running: Running) -> bool:
+    """Return whether the EV comes from the expected-value estimator."""
     return one_of("estimator", running.estimator, ("plain", "expected")) == "expected"
 
 

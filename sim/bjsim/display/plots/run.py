@@ -1,30 +1,38 @@
 """The charts of one simulation."""
 
+import math
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullLocator
 
-from bjsim.confidence import Z95, decimals
-from bjsim.display.plots.palette import BLUE, BUST_BARS, INK
+from bjsim.confidence import Z95
+from bjsim.display.page import with_error
+from bjsim.display.plots.palette import BLUE, BUST_BARS, GREY, INK
 from bjsim.display.plots.style import WIDTH, Records, axes_or_new, column, stamp, styled, titled
 
 
 @styled
 def convergence(ax: Axes | None, points: Records, caption: str) -> Axes:
-    """The estimate so far against the rounds dealt, over the last three decades."""
+    """Draw the estimate so far against the rounds dealt, over the last three decades."""
     ax = axes_or_new(ax)
     points = [point for point in points if point["rounds"] * 1000 >= points[-1]["rounds"]]
-    rounds, ev, margin = column(points, "rounds", 1), column(points, "ev"), Z95 * column(points, "ev_se")
-    ax.fill_between(rounds, ev - margin, ev + margin, color=BLUE, alpha=0.18, linewidth=0, label="95% confidence band")
-    ax.plot(rounds, ev, color=BLUE, marker="o", markevery=[-1], label="Estimate so far")
-    places = decimals(points[-1]["ev_se"])
-    final = f"Final: {ev[-1]:+.{places}f}%" + (f" ± {margin[-1]:.{places}f}% (95%)" if margin[-1] > 0 else "")
-    ax.axhline(ev[-1], color=INK, linewidth=0.8, linestyle="--", label=final)
+    rounds, last = column(points, "rounds", 1), points[-1]
+
+    def line(key: str, name: str, colour: str, style: str) -> None:
+        ev, margin = column(points, key), Z95 * column(points, f"{key}_se")
+        label = f"{name}: {with_error(last[key], last[f'{key}_se'])}"
+        ax.fill_between(rounds, ev - margin, ev + margin, color=colour, alpha=0.18, linewidth=0)
+        ax.plot(rounds, ev, color=colour, linestyle=style, marker="o", markevery=[-1], label=label)
+
+    if "plain_ev" in last and not math.isclose(last["plain_ev"], last["ev"]):
+        line("plain_ev", "The rounds' average", GREY, "--")
+    line("ev", "EV", BLUE, "-")
     ax.set(xscale="log", xlabel="Rounds dealt", ylabel="EV per round (% of a unit bet)")
     ax.xaxis.set(major_formatter=EngFormatter(sep=""), minor_locator=NullLocator())
     ax.grid()
-    ax.legend(loc="upper right")
+    ax.legend(loc="upper right", title="± is one standard error; a band is 95% sure", title_fontsize=8.5)
     return titled(ax, "EV as the rounds add up", caption)
 
 

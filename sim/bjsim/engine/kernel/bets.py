@@ -98,6 +98,6 @@ def book_luck(
         score = net_of(lanes, lane) - luck
         lanes.luck[at.ROUND_LUCK, lane] = lanes.luck[at.COUNT_LUCK, lane] = 0
         totals[at.SHOE_FLAT, shoe] -= luck
-        totals[at.SHOE_BET, shoe] -= luck * counting.bets[stance] + later_luck
+        totals[at.SHOE_LUCK, shoe] += luck * counting.bets[stance] + later_luck
         tally.scores[depth, stance, 0] += score
         tally.scores[depth, stance, 1] += score * score

@@ -215,7 +215,10 @@ def _close_shoes(scoring: Scoring, lanes: Lanes, totals: Array, first: int) -> N
     for lane in range(at.LANES):
         luck = np.float64(lanes.luck[at.ROUND_LUCK, lane]) * scoring.scale
         net = np.int32(lanes.wide[at.SHOE_NET, lane]) + ledger.net_of(lanes, lane)  # `advance` adds each a step late
-        totals[at.SHOE_FLAT, unsigned(first + lane)] += net - luck
+        shoe = unsigned(first + lane)
+        totals[at.SHOE_FLAT, shoe] += net - luck
+        totals[at.SHOE_BET, shoe] -= totals[at.SHOE_LUCK, shoe]  # a counter's, which was booked round by round
+        totals[at.SHOE_LUCK, shoe] += luck
 
 
 @jit

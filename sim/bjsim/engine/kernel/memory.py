@@ -66,8 +66,9 @@ AHEAD = 8  # cards drawn at once where nothing looks at the shoe; they fill the 
 ROUND_LUCK, COUNT_LUCK = range(2)
 # Rows of `Lanes.marks`, which have a bit for each lane.
 SLOW_MARKS, ENDED_MARKS, OTHER_MARKS = range(3)
-# Rows of the per-shoe totals; a row for each side bet follows.
-SHOE_ROUNDS, SHOE_FLAT, SHOE_BET, SHOE_SIDES = range(4)
+# Rows of the per-shoe totals; a row for each side bet follows. SHOE_LUCK is what the estimator took out of the
+# shoe's net at the bets that were made.
+SHOE_ROUNDS, SHOE_FLAT, SHOE_BET, SHOE_LUCK, SHOE_SIDES = range(5)
 # Columns of `Log.rounds`.
 LOG_NET, LOG_STANCE, LOG_SIDES, LOG_END, LOG_STAKED = range(5)
 

@@ -7,7 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bjsim.engine.compiler.compiled import Compiled, compile_seating
-from bjsim.engine.kernel.memory import LANES, SHOE_BET, SHOE_FLAT, SHOE_SIDES, SHORTEST_ROUND, Array, Tally
+from bjsim.engine.kernel.memory import (
+    LANES,
+    SHOE_BET,
+    SHOE_FLAT,
+    SHOE_LUCK,
+    SHOE_ROUNDS,
+    SHOE_SIDES,
+    SHORTEST_ROUND,
+    Array,
+    Tally,
+)
 from bjsim.engine.runner.batch import Batch
 from bjsim.engine.seating import FRESH_ROUNDS, Seating
 
@@ -78,8 +88,13 @@ class Job:
         return columns
 
     @property
-    def width(self) -> int:
+    def luck_column(self) -> int:
+        """The place in the moments of the luck that the estimator took out of the first seating's bets."""
         return self.columns[-1].sides.stop
+
+    @property
+    def width(self) -> int:
+        return self.luck_column + 1
 
     def plays_alike(self, seating: int) -> bool:
         """Whether a seating compiles to the first one's play and bets, so that they can never differ."""
@@ -152,13 +167,19 @@ def deal_chunk(job: Job, first_shoe: int, wanted: int | None) -> Chunk:
     played, marks = int(np.count_nonzero(rounds)), milestones()
     ends = [*marks[(marks > first_shoe) & (marks < first_shoe + played)].tolist(), first_shoe + played]
     starts = np.array([first_shoe, *ends[:-1]]) - first_shoe
-    totals = [
-        row[:played]
-        for batch in batches
-        for place, row in enumerate(batch.totals)
-        if place != SHOE_BET or batch.compiled.counting.on
-    ]
+    totals = [row[:played] for row in _rows_of_totals(batches)]
     return Chunk([batch.tally for batch in batches], ends, _moments(totals, starts), _tails(batches, played))
+
+
+def _rows_of_totals(batches: list[Batch]) -> list[Array]:
+    """Return the per-shoe totals in the order of the job's `columns`, and then its `luck_column`."""
+    rows = []
+    for batch in batches:
+        rows += [batch.totals[SHOE_ROUNDS], batch.totals[SHOE_FLAT]]
+        if batch.compiled.counting.on:
+            rows.append(batch.totals[SHOE_BET])
+        rows.extend(batch.totals[SHOE_SIDES:])
+    return [*rows, batches[0].totals[SHOE_LUCK]]
 
 
 def _quotas(job: Job, first_shoe: int, wanted: int) -> Array:

@@ -23,19 +23,27 @@ class Estimate(NamedTuple):
     error: float | None
 
 
+class Milestone(NamedTuple):
+    """The EV after so many rounds: by the run's estimator, and as the plain average of their results."""
+
+    rounds: int
+    estimate: Estimate
+    plain: Estimate
+
+
 class Sums(NamedTuple):
     """Immutable, so that Ctrl-C can never catch it half updated."""
 
     moments: Array
     tails: Array  # [seating, (its score, less the first's), (sum of squares, sum of fourth powers)]
     tallies: tuple[Tally, ...]
-    trace: Array  # [milestone, 3, 3]: the moments of (1, rounds, score) for the first seating
+    trace: Array  # [milestone, 4, 4]: the moments of (1, rounds, score, luck) for the first seating
     seconds: float = 0.0
 
     @classmethod
     def empty(cls, job: Job) -> "Sums":
         tallies = tuple(compiled.empty_tally() for compiled in job.compiled)
-        return cls(np.zeros((job.width, job.width)), np.zeros((len(tallies), 2, 2)), tallies, np.zeros((0, 3, 3)))
+        return cls(np.zeros((job.width, job.width)), np.zeros((len(tallies), 2, 2)), tallies, np.zeros((0, 4, 4)))
 
     @property
     def shoes(self) -> int:
@@ -49,7 +57,7 @@ class Sums(NamedTuple):
     def after(self, job: Job, chunk: Chunk, seconds: float) -> "Sums":
         """With one more chunk."""
         running = np.concatenate([self.moments[None], chunk.moments]).cumsum(0)[1:]
-        kept, marks = np.array([0, 1, job.columns[0].at_bets]), milestones()
+        kept, marks = _traced_columns(job), milestones()
         reached = running[marks[np.searchsorted(marks, chunk.ends)] == chunk.ends][:, kept[:, None], kept]
         tallies = tuple(Tally(*map(np.add, *pair)) for pair in zip(self.tallies, chunk.tallies, strict=True))
         return Sums(running[-1], self.tails + chunk.tails, tallies, np.concatenate([self.trace, reached]), seconds)
@@ -59,13 +67,26 @@ class Sums(NamedTuple):
         if (exact := job.compiled[seating].exact) is not None:
             return Estimate(exact, 0.0)
         columns, unit = job.columns[seating], job.compiled[seating].program.unit
-        estimate = ratio(self.moments, columns.rounds, columns.flat if flat else columns.at_bets, unit)
+        estimate = ratio(self.moments, columns.rounds, [columns.flat if flat else columns.at_bets], unit)
         bets_every_round = flat or not job.seatings[seating].counter
         return estimate if bets_every_round or self._is_supported(seating, 0) else Estimate(estimate.mean, None)
 
+    def progress(self, job: Job) -> list[Milestone]:
+        """Return the first seating's EV at each milestone that the run has passed, and at its end."""
+        unit, final = job.compiled[0].program.unit, self.estimate(job, 0)
+        columns = _traced_columns(job)
+        earlier = [moments for moments in self.trace if moments[0, 1] < self.rounds]
+        points = []
+        for moments in (*earlier, self.moments[columns[:, None], columns]):
+            rounds = int(moments[0, 1])
+            is_final = rounds == self.rounds or final.error == 0
+            estimate = final if is_final else ratio(moments, 1, [2], unit)
+            points.append(Milestone(rounds, estimate, plain=ratio(moments, 1, [2, 3], unit)))
+        return points
+
     def side_estimate(self, job: Job, seating: int, bet: int) -> Estimate:
         """A side bet's EV."""
-        return ratio(self.moments, job.columns[seating].rounds, job.columns[seating].sides[bet], 1)
+        return ratio(self.moments, job.columns[seating].rounds, [job.columns[seating].sides[bet]], 1)
 
     def total(self, job: Job, seating: int) -> Estimate:
         """The main bet and the side bets together."""
@@ -104,11 +125,15 @@ class Sums(NamedTuple):
         return cls(moments, tails, tallies, trace, saved["seconds"])
 
 
-def ratio(moments: Array, rounds: int, total: int, unit: int) -> Estimate:
-    """Total score over total rounds, with the delta method's error."""
-    score: Score = {total: 1.0}, rounds
+def ratio(moments: Array, rounds: int, totals: list[int], unit: int) -> Estimate:
+    """Return the sum of some columns of totals over a column of rounds, with the delta method's error."""
+    score: Score = dict.fromkeys(totals, 1.0), rounds
     error = _error(_covariance(moments, score, score), int(moments[0, 0]))
-    return Estimate(float(moments[0, total] / (unit * moments[0, rounds])), error and error / unit)
+    return Estimate(float(moments[0, totals].sum() / (unit * moments[0, rounds])), error and error / unit)
+
+
+def _traced_columns(job: Job) -> Array:
+    return np.array([0, 1, job.columns[0].at_bets, job.luck_column])
 
 
 def _total_score(job: Job, seating: int) -> Score:
