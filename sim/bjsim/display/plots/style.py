@@ -77,8 +77,8 @@ def axes_or_new(ax: Axes | None, width: float = WIDTH, height: float = 4.5) -> A
 
 def titled(ax: Axes, title: str, caption: str = "") -> Axes:
     """A bold title over a grey caption. Every text is wrapped to the axes, so that it overprints no neighbour."""
-    figure, cell = ax.get_figure(root=True), ax.get_subplotspec()
-    assert figure is not None
+    figure = ax.figure.figure  # the whole figure, where the axes are in a subfigure
+    cell = ax.get_subplotspec()
     rows, across = cell.get_geometry()[:2] if cell else (1, 1)
     if rows * across > 1 and figure.get_layout_engine() is None:
         with suppress(RuntimeError):  # as where it has a colour bar of its own
