@@ -32,6 +32,10 @@ def test_reference_evs(row):
         ("redouble,rescue", "2 9 3 T 4 5", "d d r", -2),
         ("redouble", "2 9 3 T 2 4 9", "d d d", 8),
         ("obo", "8 T 8 T T 9 A", "p h s", -1),
+        ("obo,21wins", "5 T 6 T A", "d", 2),  # paid at once, so the dealer never draws the ace
+        ("obo,21wins", "8 T 8 3 T 9 A", "p h s", 1),  # the first hand carries the original bet, and was paid
+        ("obo,21wins", "8 T 8 9 3 T A", "p s h", 0),  # the new hand keeps its pay, and the first loses
+        ("obo,charlie5", "2 A 3 2 3 4 T", "h h h", 1),
         ("enhc", "8 T 8 T T 9 A", "p h s", -2),
         ("enhc,ls", "T T 6 A", "r", -1),
         ("peekace", "6 T 5 A 9", "d", -2),

@@ -68,4 +68,4 @@ class DealerRules(CardGame[State]):
         return upcard in {True: (0, ACE, TEN), "ace": (ACE,)}.get(self.rules.peek, ())
 
     def forfeit(self, upcard: int) -> float | None:
-        return -1 if self.peeks_under(upcard) or self.rules.peek in ("obo", "exposed") else None
+        return -1 if self.peeks_under(upcard) or self.rules.peek == "exposed" else None

@@ -122,10 +122,14 @@ class PayoffRules(MoveRules[State]):
         return self._by_natural(self._against_natural(payoff, wager), payoff)
 
     def _against_natural(self, usual: float, wager: Wager) -> float:
-        """Under `obo` the seat loses its original bet, and all else is as if it had never been played."""
-        if self.rules.peek == "obo":
-            return -1 if wager.original else 0
-        return usual
+        """Return what a hand gets against a dealer's natural, where without `obo` it would get `usual`.
+
+        Under `obo` only the original bet can be lost, and a hand that was paid at once keeps its pay.
+        """
+        if self.rules.peek != "obo":
+            return usual
+        most_lost = -1 if wager.original else 0
+        return max(usual, most_lost)
 
     def _by_natural(self, against_natural: float, otherwise: float) -> Payoffs:
         return tuple(against_natural if dealer == NATURAL else otherwise for dealer in self.outcomes)
