@@ -1,19 +1,19 @@
 """A chart and its index plays, answering the game's questions."""
 
-from bjsim.player.chart import Strategy, code_for, insures, thresholds_of
+from bjsim.player.chart import Strategy, code_for, insures, rows_of, thresholds_of
 from bjsim.player.codes import resolve
 from bjsim.player.index import Index
 from bjsim.player.indices import Indices, plays_of
-from bjsim.player.labels import Label, exact_label, total_label
+from bjsim.player.labels import Label, exact_label, label_for, total_label
 from bjsim.rulebook.events import EVERY_PLAY, Action, Question
-from bjsim.rulebook.rules import Rules
+from bjsim.rulebook.rules import Rules, game_of
 
 
 class Player:
     """Decides in a casino's order: surrender, split, double, then hit or stand."""
 
     def __init__(self, rules: Rules, chart: Strategy, indices: Indices | None = None) -> None:
-        self._chart = chart
+        self._rules, self._chart = rules, chart
         self._double_after_split = rules.double_after_split
         self._indices: dict[tuple[Label | None, int], dict[Action, Index]] = {}
         for play in plays_of(indices):
@@ -24,8 +24,21 @@ class Player:
         hand, upcard, actions, may_split, wager = question
         if not self._indices or Action.INSURE in actions:
             return self._indices.get((None, upcard), {})
+        if self._has_its_own_row(question):
+            return {}
         pair = self._indices.get((exact_label(hand), upcard), {}) if may_split else {}
         return self._indices.get((total_label(hand, wager), upcard), {}) | pair
+
+    def _has_its_own_row(self, question: Question) -> bool:
+        """Return whether the chart plays a hand by its number of cards, in a game whose rules read that number.
+
+        A total's index was not made for such a hand: four cards of 16 are one card from a five-card Charlie.
+        """
+        row = label_for(rows_of(self._chart), question.hand, question.may_split, question.wager)
+        if row.cards <= 2:
+            return False
+        game = game_of(self._rules).by_hand()
+        return game is not None and game.reads_number_of_cards
 
     def thresholds(self, question: Question) -> list[int]:
         """The counts at which the answer may change, rising."""

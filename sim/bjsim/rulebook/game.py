@@ -1,6 +1,7 @@
 """What every game provides. `Table`, the engine and the solver know games only through this."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from functools import cache, cached_property, partial
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeAlias, TypeVar
@@ -249,6 +250,19 @@ class CardGame(Game[State]):
     @property
     def most_cards(self) -> int:
         return self.turn().memory.cards
+
+    @cached_property
+    def reads_number_of_cards(self) -> bool:
+        """Whether a rule goes by how many cards a hand has, as a Charlie does. A natural does not count."""
+        turn = self.turn()
+        if turn.memory.cards > 3:
+            return True
+        payoffs_by_total = defaultdict(set)
+        for situation in turn.situations:
+            hand, _, wager, split_pair, _ = situation.example
+            if hand.total <= 21 and not split_pair and not situation.stood[0].natural:
+                payoffs_by_total[hand.hard, hand.soft, wager].add(tuple(one.payoffs for one in situation.stood))
+        return any(len(payoffs) > 1 for payoffs in payoffs_by_total.values())
 
     @cached_property
     def dealers_turn(self) -> Callable[[int], DealersTurn]:

@@ -44,6 +44,7 @@ _TIE_BREAK = 1e-9  # the weight of hands that are never reached, and of a code's
 _SWEEPS = 12  # after so many, cells change one at a time, which cannot cycle
 _COMPOSITION_CARDS = 5
 _WORTH_CARRYING = 2e-6  # of a bet, a round: less does not earn an exception its place on `basic`
+_CLEAR_GAIN = 0.03  # of a bet, on the hand itself: this earns it a place, however rare the hand is
 
 
 class Mistake(NamedTuple):
@@ -116,7 +117,7 @@ class Charting:
         return self._tree.ev(self.follow(rows), first_card)
 
     def basic(self) -> Rows:
-        """The chart that no change of one cell improves: by totals, and by the cards where a bonus hangs on them."""
+        """The chart that no change of one cell improves: by totals, and by the cards where a rule reads them."""
         tree, layout, width = self._tree, self._tree.layout, len(self._columns.numbers)
         labels = [*total_labels(self._columns), *(Label(PAIR, value) for value in UPCARDS)]
         labels += {
@@ -130,7 +131,7 @@ class Charting:
         if tree.rules.hole_card and (gains := np.bincount(self._cases.column, tree.insurance_gains().sum(0))).max() > 0:
             start[ANY_INSURANCE] = tuple("Y" if gain > 0 else "N" for gain in gains)
         rows = self._improved(in_order(start), frozen=set())
-        if draws := self._bonus_draws():
+        if draws := self._hands_told_apart():
             rows = self._worth_carrying(self._improved(self._with_exceptions(rows, draws), frozen=set()))
         if not layout.splits:  # no pair is split, so each plays its total
             rows |= {label: rows[total_label(hand_for(label))] for label in labels if label.kind == PAIR}
@@ -192,10 +193,11 @@ class Charting:
             by_cell[labels[place] or ANY_INSURANCE, column, played, right] += float(losses[place, showing])
         return [Mistake(*cell, cost) for cell, cost in by_cell.items() if cost > 1e-12]
 
-    def _bonus_draws(self) -> list[Question]:
-        """Where some hands win a bonus: every hand of three cards or more, and two that draw unlike their total."""
-        cases = self._tree.layout.cases
-        if not any(situation.stood[0].bonus for situation, _ in cases):
+    def _hands_told_apart(self) -> list[Question]:
+        """Where a rule reads the cards, return the hands of three or more, and any two that draw unlike their total."""
+        layout = self._tree.layout
+        has_bonuses = any(situation.stood[0].bonus for situation, _ in layout.cases)
+        if not has_bonuses and not layout.game.reads_number_of_cards:
             return []
         openings = [self._tree.layout.turn.situations[one] for one in self._tree.layout.situation[self._tree.opening]]
         draws: dict[Label, list[int | None]] = defaultdict(list)
@@ -220,7 +222,7 @@ class Charting:
         return in_order(rows)
 
     def _worth_carrying(self, rows: Rows) -> Rows:
-        """Without the exceptions that gain next to nothing.
+        """Return the chart without the exceptions that gain next to nothing, by the round and by the hand.
 
         Shorter hands are judged first. Doubling three cards may be no better than hitting and then doubling four:
         once the first of those rows is dropped, the second is worth keeping.
@@ -229,18 +231,25 @@ class Charting:
         least = _WORTH_CARRYING if len(self._columns.numbers) > 1 else 1e-12  # one column has room for them all
         for cards in sorted({label.cards for label in rows if label.is_exception}):
             played = rows_of_play(rows)
-            scores = self._by_cell(played, np.take_along_axis(self._worth(self.follow(rows)), self._cases.plays, 2))
+            values = self.follow(rows)
+            scores = self._by_cell(played, np.take_along_axis(self._worth(values), self._cases.plays, 2))
+            enough = np.minimum(least, _CLEAR_GAIN * self._chance_by_cell(played, values) + 1e-15)
             rows = dict(rows)
-            for (label, codes), by_column in zip(played.items(), scores, strict=True):
+            for (label, codes), by_column, gains in zip(played.items(), scores, enough, strict=True):
                 if label.is_exception and label.cards == cards:
                     inherited = _inherited(kept, label)
                     rows[label] = tuple(
-                        own if score[_CODES.index(own)] - score[_CODES.index(usual)] > least else usual
-                        for own, usual, score in zip(codes, inherited, by_column, strict=True)
+                        own if score[_CODES.index(own)] - score[_CODES.index(usual)] > gain else usual
+                        for own, usual, score, gain in zip(codes, inherited, by_column, gains, strict=True)
                     )
                     if rows[label] != inherited:
                         kept[label] = rows[label]
         return in_order(kept)
+
+    def _chance_by_cell(self, rows: Rows, values: PlayValues) -> Floats:
+        """Return the chance that a round comes to each [row, column]."""
+        chances = np.repeat(self._tree.live[:-1, None], len(PLAYS), 1)
+        return self._by_cell(rows, self._worth(values._replace(plays=chances)))[..., 0]
 
     def _chosen(self, rows: Rows) -> Integers:
         """[case, showing]: the play."""
