@@ -154,3 +154,28 @@ def test_every_autoreset_mode_deals_the_same_rounds():
 def test_a_misspelt_option_is_refused_by_name():
     with pytest.raises(bjsim.InputError, match="Did you mean 'decks'"):
         gymnasium.make_vec(VECTOR, 2, dekcs=2)
+
+
+@pytest.mark.parametrize("illegal", [2, 3, 4], ids=["double", "split", "surrender"])
+def test_a_learners_illegal_number_is_graded_as_the_environment_plays_it(illegal):
+    words = "inf,nodouble,nosplit,noins"
+    hands = [(total, upcard, soft) for total in range(4, 22) for upcard in range(2, 12) for soft in (0, 1)]
+    policy = {hand: 1 if hand[0] <= 15 else illegal for hand in hands}
+    tables, nets = gymnasium.make_vec(VECTOR, 4000, rules=words), []
+    observations, _ = tables.reset(seed=1)
+    first_round = np.ones(4000, bool)
+    while first_round.any():
+        observations, rewards, ended, *_ = tables.step(np.where(observations[0] <= 15, 1, illegal))
+        nets += rewards[ended & first_round].tolist()
+        first_round &= ~ended
+    graded = bjsim.solve(words, policy).ev
+    assert graded == bjsim.solve(words, {hand: int(hand[0] <= 15) for hand in hands}).ev
+    assert abs(graded - np.mean(nets)) < 4 * np.std(nets) / len(nets) ** 0.5
+
+
+def test_a_learners_word_keeps_a_charts_fallback():
+    policy = {
+        (total, upcard): "hit" if total <= 15 else "surrender" for total in range(4, 22) for upcard in range(2, 12)
+    }
+    with pytest.warns(bjsim.InputWarning, match="no move"):
+        assert bjsim.solve("inf,nosplit", policy).strategy.to_frame().loc["hard 16", "T"] == "Rh"

@@ -29,7 +29,9 @@ ENVIRONMENT = "bjsim.gym:bjsim/Blackjack-v0"
 def test_deal_gives_the_rounds_of_the_run(rules, play):
     rounds = bjsim.deal(rules, hands=50_001, seed=1, **play)
     assert len(rounds) == 50_001
-    assert rounds["net"].mean() == pytest.approx(bjsim.simulate(rules, hands=50_001, seed=1, **play).ev, abs=1e-12)
+    assert rounds["net"].mean() == pytest.approx(
+        bjsim.simulate(rules, hands=50_001, seed=1, **play).plain_ev, abs=1e-12
+    )
     for row in rounds.sample(300, random_state=1).itertuples():
         assert bjsim.replay(rules, row.cards, row.actions).net * row.bet == row.net
 

@@ -25,8 +25,8 @@ class Policy:
     def __init__(self, table: Mapping[Any, Any]) -> None:
         if not table:
             raise InputError(f"The strategy's dict is empty. {_FIX}")
-        self._codes: dict[Observation, str] = {}
-        self._exact: dict[tuple[tuple[int, ...], int], str] = {}
+        self._codes: dict[Observation, tuple[str, ...]] = {}  # best first
+        self._exact: dict[tuple[tuple[int, ...], int], tuple[str, ...]] = {}
         self._always_insures = False
         self.guessed: set[tuple[int, bool, int]] = set()
         for key, value in table.items():
@@ -45,15 +45,18 @@ class Policy:
             for pair in (seen.pair, 0)
             for cards in (seen.cards, 0, *range(2, self._most_cards + 1))
         ]
-        code = self._exact.get((hand.values, upcard)) or next(
-            (self._codes[one] for one in alike if one in self._codes), ""
+        codes = self._exact.get((hand.values, upcard)) or next(
+            (self._codes[one] for one in alike if one in self._codes), ()
         )
-        if not code and 12 <= hand.total < 21 and not situation:
+        if not codes and 12 <= hand.total < 21 and not situation:
             self.guessed.add((hand.total, hand.soft, upcard))
-        if not code or (code == "P" and not hand.pair):
-            code = "H" if hand.total <= (17 if hand.soft else 11) and not hand.doubled else "S"
-        if self._codes.get(seen._replace(situation=_SURRENDER_OFFER)) == "Y":
-            return {"S": "Rs", "P": "Rp"}.get(code, "Rh")
+        offer = self._codes.get(seen._replace(situation=_SURRENDER_OFFER))
+        if offer == ("N",):  # the learner declines it, and may not surrender later
+            codes = tuple(code for code in codes if code != "R")
+        usual = "H" if hand.total <= (17 if hand.soft else 11) and not hand.doubled else "S"
+        code = _as_a_cell([code for code in codes if code != "P" or hand.pair]) or usual
+        if offer == ("Y",):
+            return {"S": "Rs", "Rs": "Rs", "P": "Rp"}.get(code, "Rh")
         return code
 
     def insurance(self, columns: Columns) -> Rows:
@@ -62,7 +65,7 @@ class Policy:
         for hand in map(hand_of, combinations_with_replacement(VALUES, 2)):
             for pair in {0, hand.pair}:
                 keys = [Observation(hand.total, 11, hand.soft, ace_high(pair), cards, _OTHER_OFFER) for cards in (2, 0)]
-                code = next((self._codes[key] for key in keys if key in self._codes), "NY"[self._always_insures])
+                code = next((self._codes[key][0] for key in keys if key in self._codes), "NY"[self._always_insures])
                 labels[Label(PAIR, pair, wager=INSURANCE) if pair else total_label(hand, INSURANCE)] = code
         if len(set(labels.values())) == 1:
             labels = {ANY_INSURANCE: "Y"} if "Y" in labels.values() else {}
@@ -76,12 +79,12 @@ class Policy:
             raise InputError(f"The strategy's key {key!r} is not a hand and an upcard. {_FIX}")
         offers = {(_SURRENDER_OFFER,): Action.SURRENDER, (_OTHER_OFFER,): Action.INSURE}
         upcard, offer = read_upcard(str(key[1])) or key[1], offers.get(key[5:])
-        code = _taken(offer, move, key) if offer else _code(move, key)
+        codes = (_taken(offer, move, key),) if offer else _codes(move, key)
         if not all(isinstance(part, Integral) or part in (True, False) for part in (upcard, *key[2:])):
             raise InputError(f"The strategy's key {key!r} is not a hand and an upcard. {_FIX}")
         upcard = ace_high(int(upcard))
         if isinstance(key[0], Integral):
-            self._codes[Observation(int(key[0]), upcard, *map(int, key[2:]))] = code
+            self._codes[Observation(int(key[0]), upcard, *map(int, key[2:]))] = codes
             return
         labels = read_label(",".join(map(str, key[0])) if isinstance(key[0], tuple) else str(key[0]))
         if not labels:
@@ -89,19 +92,29 @@ class Policy:
         for label in labels:
             hand = hand_for(label)
             if label.kind == EXACT and not hand.soft:
-                self._exact[(label.higher, label.value), upcard] = code
+                self._exact[(label.higher, label.value), upcard] = codes
             else:
                 pair = ace_high(hand.pair) if label.kind == PAIR else 0
                 seen = Observation(hand.total, upcard, hand.soft, pair, label.cards, WAGERS.index(label.wager))
-                self._codes[seen] = code
+                self._codes[seen] = codes
 
 
-def _code(move: Any, key: Any) -> str:
-    """A chart's code for a move in play, where the moves for an offer are a stand."""
+def _codes(move: Any, key: Any) -> tuple[str, ...]:
+    """Return a chart's codes for a move in play, in the order in which they are tried.
+
+    A number is an action of the environment, which plays an illegal one as a stand. A word has a chart's fallbacks.
+    """
     offers = (Action.INSURE, Action.DECLINE)
-    ranked = ["S" if word in offers else read_code(word) or word for word in _ranked(move, key)]
-    fallback = next((code for code in ranked if code in ("H", "S")), "")
-    return ranked[0] + fallback.lower() if ranked[0] in ("D", "R") else ranked[0]
+    ranked = tuple("S" if word in offers else read_code(word) or word for word in _ranked(move, key))
+    return (*ranked, "S") if isinstance(move, Integral) else ranked
+
+
+def _as_a_cell(codes: list[str]) -> str:
+    """Return the first code, with the first hit or stand as its fallback if it is a double or a surrender."""
+    if not codes:
+        return ""
+    fallback = next((code for code in codes if code in ("H", "S")), "")
+    return codes[0] + fallback.lower() if codes[0] in ("D", "R") else codes[0]
 
 
 def _taken(offer: Action, move: Any, key: Any) -> str:
