@@ -2,11 +2,13 @@ import random
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 
 import bjsim
 from bjsim import InputError, Rules
+from bjsim.games import Casino
 from bjsim.player.chart import rows_of
 from bjsim.player.decisions import Player
 from bjsim.player.fitting import fitted
@@ -127,7 +129,7 @@ def test_a_charts_exact_ev_agrees_with_its_simulation(rules, chart):
 
 
 @settings(max_examples=3)
-@given(casino_rules(peek=True, bonus_21=False, free_bets=False))
+@given(casino_rules(peek=True, bonus_21=False, charlie=0, free_bets=False))
 def test_no_change_of_one_cell_improves_basic(rules):
     solution = bjsim.solve(rules, "composition")
     tree = Tree(rules, pool_of(rules))
@@ -143,7 +145,7 @@ def test_no_change_of_one_cell_improves_basic(rules):
         for code in ("H", "S", "Dh", "Ds", "Rh", "Rs", *["P"] * (label.kind == PAIR)):
             changed = basic | {label: (*basic[label][:column], code, *basic[label][column + 1 :])}
             assert tree.ev(charting.follow(changed)) <= solution.basic_ev + 1e-11
-    assert solution.basic_ev - 1e-11 <= solution.chart_ev <= solution.ev + 1e-5  # perfect play is CDZ- after splits
+    assert solution.basic_ev - 1e-11 <= solution.chart_ev <= solution.perfect_ev + 1e-5  # which is CDZ- after splits
 
 
 @pytest.mark.filterwarnings("error")
@@ -229,3 +231,65 @@ def test_many_shoes_at_once(words):
 def test_a_shoe_is_refused_by_its_row(bad):
     with pytest.raises(InputError, match="Row 2 "):
         bjsim.solve_shoes("", [[4] * 9 + [16]] * 2 + [bad])
+
+
+def test_ev_is_that_of_the_player_who_was_asked_about():
+    unnamed = bjsim.solve("h17")
+    assert unnamed.ev == unnamed.perfect_ev == unnamed.to_dict()["perfect_ev"] > unnamed.chart_ev
+    for options in ({"strategy": "basic"}, {"strategy": "always-hit"}, {"errors": "2%"}):
+        named = bjsim.solve("h17", **options)
+        assert named.ev == named.chart_ev == named.to_dict()["ev"] < named.perfect_ev == unnamed.ev
+        assert named.by_rule["ev"].iloc[-1] == unnamed.ev
+
+
+def test_a_strategy_that_goes_by_the_count_is_not_solved_as_if_it_did_not():
+    with pytest.raises(InputError, match="goes by the count"):
+        bjsim.solve("nosplit", lambda hand, upcard, count: "hit" if hand.total < 16 + (count < 0) else "stand")
+
+
+def test_the_sentence_about_money_says_which_shoe_it_is_for(cli):
+    assert "win $1.44 an hour, if the cards are shuffled every round." in cli("solve 1d s17").stdout
+    assert "win $1.44 an hour.\n" in cli("solve 1d s17 csm").stdout
+    assert "if every round is dealt from this shoe" in cli("solve --shoe 4,4,4,4,4,4,4,4,4,20").stdout
+
+
+class ThreeCardsWinTies(Casino):
+    def result(self, position, dealer):
+        usual = super().result(position, dealer)
+        return 1 if usual == 0 and position.hand.cards >= 3 else usual
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"rules": "charlie5"}, {"rules": "charlie7,sp2"}, {"rules": "nosplit", "game": ThreeCardsWinTies}],
+    ids=["charlie5", "charlie7", "own"],
+)
+def test_basic_goes_by_the_number_of_cards_wherever_a_rule_does(options):
+    solution = bjsim.solve(**options)
+    assert 0 <= solution.perfect_ev - solution.basic_ev < 1e-4
+    assert solution.strategy.to_frame().index.str.contains("cards").any()
+
+
+@pytest.mark.parametrize(("words", "cards"), [("charlie5", "A 9 2 9 2 4 5"), ("charlie7", "A 9 A 9 A 2 2 2 5")])
+def test_basic_takes_the_card_that_cannot_lose(words, cards):
+    assert bjsim.replay(f"{words},nosplit", cards).story[-1].startswith("Charlie")
+
+
+@pytest.mark.parametrize("words", ["1d,hsa", "dany,sp2", "enhc,ls,sp2"])
+def test_where_no_rule_reads_the_cards_basic_goes_by_totals(words):
+    assert not bjsim.solve(words).strategy.to_frame().index.str.contains("cards|,").any()
+
+
+def test_a_shoe_with_headings_goes_by_them():
+    shoe = dict(zip("A23456789T", [10, 20, 20, 20, 20, 20, 24, 24, 24, 96], strict=True))
+    (expected,) = bjsim.solve_shoes("nosplit", [list(shoe.values())])
+    ace_last = pd.DataFrame([shoe])[list("23456789TA")]
+    by_face = ace_last.rename(columns={"T": 10, "A": "ace"}).assign(J=0, Q=24, K=24)
+    by_face[10] = 48
+    for shoes in (ace_last, by_face, pd.DataFrame([shoe.values()]), [ace_last.iloc[0]], ace_last.to_dict("records")):
+        assert bjsim.solve_shoes("nosplit", shoes).tolist() == [expected]
+    assert bjsim.solve("nosplit", shoe=ace_last.iloc[0]).ev == pytest.approx(expected, abs=1e-6)
+    with pytest.raises(InputError, match="'shoe' is not a card"):
+        bjsim.solve_shoes("nosplit", ace_last.assign(shoe=1))
+    with pytest.raises(InputError, match="no count of A"):
+        bjsim.solve_shoes("nosplit", ace_last.drop(columns="A"))

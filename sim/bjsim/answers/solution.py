@@ -47,7 +47,8 @@ class Solution:
 
     rules: Rules
     strategy: Strategy  # the best chart, or the one that was audited
-    ev: float  # with composition-dependent play
+    ev: float  # `chart_ev` if a strategy or errors were named, and else `perfect_ev`
+    perfect_ev: float  # with composition-dependent play
     chart_ev: float  # with `strategy`
     basic_ev: float  # with the best total-dependent chart
     seconds: float
@@ -77,14 +78,14 @@ class Solution:
 
     @property
     def removal(self) -> pd.Series[float]:
-        """The change in `ev` when one card leaves the shoe and play adapts. It takes ten more solves."""
+        """The change in `perfect_ev` when one card leaves the shoe and play adapts. It takes ten more solves."""
         import pandas as pd
 
         return pd.Series(self._removal, name="effect").rename_axis("removed")
 
     @property
     def by_rule(self) -> pd.DataFrame:
-        """What each rule adds to the default game's `ev`, in order. It takes one more solve for each."""
+        """What each rule adds to the default game's `perfect_ev`, in order. It takes a solve for each."""
         import pandas as pd
 
         return pd.DataFrame(self._by_rule).set_index("rule")
@@ -92,7 +93,8 @@ class Solution:
     def to_dict(self, *, dealer: bool = False, removal: bool = False) -> dict[str, Any]:
         """What `bjsim solve --format json` prints."""
         figures: dict[str, Any] = {"game": self.rules.game, "rules": str(self.rules), "strategy": self.strategy.name}
-        figures |= {"ev": self.ev, "chart_ev": self.chart_ev, "basic_ev": self.basic_ev, "seconds": self.seconds}
+        figures |= {"ev": self.ev, "perfect_ev": self.perfect_ev, "chart_ev": self.chart_ev}
+        figures |= {"basic_ev": self.basic_ev, "seconds": self.seconds}
         figures["shoe"] = None if self._posed.pool.endless else list(self._posed.pool.cards)
         figures |= {
             "hole_card": read_of(self.rules),
@@ -109,7 +111,7 @@ class Solution:
 
     def _repr_html_(self) -> str:
         return (
-            f"<p><b>{html.escape(describe(self.rules, shuffle=False))}</b><br>Exact EV {self.ev:+.4%} with "
+            f"<p><b>{html.escape(describe(self.rules, shuffle=False))}</b><br>Exact EV {self.perfect_ev:+.4%} with "
             f"composition-dependent play, {self.chart_ev:+.4%} with this chart</p>{self.strategy._repr_html_()}"
         )
 
@@ -138,7 +140,7 @@ class Solution:
     def _by_rule(self) -> list[RuleEffect]:
         given = ["this shoe"] * (self._posed.pool != pool_of(self.rules))
         given += [f"a first card of {name_of(self._posed.first_card)}"] if self._posed.first_card else []
-        return ev_by_rule(self.rules, self.ev, " and ".join(given))
+        return ev_by_rule(self.rules, self.perfect_ev, " and ".join(given))
 
     @cached_property
     def _removal(self) -> dict[str, float]:
@@ -148,7 +150,7 @@ class Solution:
         for value in VALUES:
             if self._posed.pool.cards[value - 1] > (value == self._posed.first_card):
                 tree = Tree(self.rules, self._posed.pool.without([value]))
-                effects[name_of(value)] = tree.ev(tree.best(), self._posed.first_card) - self.ev
+                effects[name_of(value)] = tree.ev(tree.best(), self._posed.first_card) - self.perfect_ev
         return effects
 
 
@@ -160,9 +162,9 @@ def show_solution(solution: Solution, *, dealer: bool, removal: bool) -> Shown:
         cost = (solution.flawless_ev - solution.chart_ev) * money.unit * money.rounds_per_hour
         facts.insert(0, ("EV with the errors", f"{exactly(solution.chart_ev)}; they cost {dollars(cost)} an hour"))
     facts += [("EV of basic", exactly(solution.basic_ev))] * (chart.name != "basic" or solution._posed.is_audit)
-    facts.append(("EV of perfect play", f"{exactly(solution.ev)}  (composition-dependent)"))
+    facts.append(("EV of perfect play", f"{exactly(solution.perfect_ev)}  (composition-dependent)"))
     if not solution._posed.first_card:
-        facts.append(in_a_sentence(money))
+        facts.append(_in_money(solution))
     panels, legend = chart_grids(chart, solution.rules, {})
     grids, notes = _grids(solution, dealer, removal), [legend]
     if solution._posed.is_audit:
@@ -181,6 +183,17 @@ def show_solution(solution: Solution, *, dealer: bool, removal: bool) -> Shown:
     rows += [{"removed": card, "effect": effect} for card, effect in (solution._removal if removal else {}).items()]
     page = Page(describe(solution.rules, shuffle=False), subtitle, facts, grids, notes)
     return Shown(page, figures, [scalars(figures) | row for row in rows or [{}]])
+
+
+def _in_money(solution: Solution) -> tuple[str, str]:
+    """Say what an hour comes to, and for which shoe: the solver values only the first round from one."""
+    label, sentence = in_a_sentence(solution._posed.money)
+    if solution._posed.pool != pool_of(solution.rules):
+        return label, f"{sentence.removesuffix('.')}, if every round is dealt from this shoe."
+    if solution.rules.cut:
+        cut_card = "With a cut card it differs, and `bjsim run` measures that."
+        return label, f"{sentence.removesuffix('.')}, if the cards are shuffled every round. {cut_card}"
+    return label, sentence
 
 
 def _grids(solution: Solution, dealer: bool, removal: bool) -> list[Grid]:

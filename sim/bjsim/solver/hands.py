@@ -12,7 +12,7 @@ from bjsim.engine.loops import Loop, Operand, each
 from bjsim.errors import InputError
 from bjsim.inputs.numbers import whole
 from bjsim.player.labels import MOST_COUNTED_CARDS
-from bjsim.rulebook.cards import VALUES, Hand, hand_of, name_of, words_in
+from bjsim.rulebook.cards import TEN, VALUES, Hand, hand_of, name_of, value_of, words_in
 from bjsim.rulebook.rules import Rules, full_shoe, game_of, is_endless
 from bjsim.rulebook.words import MOST_DECKS
 
@@ -117,9 +117,32 @@ def pool_of(rules: Rules) -> Pool:
     return Pool(full_shoe(rules), is_endless(rules))
 
 
+def values_of_headings(headings: Sequence[object]) -> list[int]:
+    """Return the card value under each heading of a shoe. Those that pandas numbers from 0 run from the ace."""
+    if list(headings) == list(range(len(VALUES))):
+        return list(VALUES)
+    values = [value_of(str(heading).strip()) for heading in headings]
+    for heading, value in zip(headings, values, strict=True):
+        if value is None:
+            raise InputError(f"In the shoe, {heading!r} is not a card. Head the counts A, 2 to 9 and T.")
+        if value != TEN and values.count(value) > 1:
+            raise InputError(f"The shoe has two counts of {name_of(value)}. Keep one.")
+    if missing := [name_of(value) for value in VALUES if value not in values]:
+        raise InputError(f"The shoe has no count of {', '.join(missing)}. Give each card one, 0 too.")
+    return [value for value in values if value]
+
+
+def _in_order(counts_by_card: Any) -> list[int]:
+    headings, counts = zip(*counts_by_card.items(), strict=True) if len(counts_by_card) else ((), ())
+    ordered = [0] * len(VALUES)
+    for value, count in zip(values_of_headings(headings), counts, strict=True):
+        ordered[value - 1] += whole(count, f"The count of {name_of(value)}s", 0, MOST_CARDS_IN_A_SHOE)
+    return ordered
+
+
 def read_pool(rules: Rules, shoe: str | Iterable[int]) -> Pool:
-    """Ten counts, ace first."""
-    words = words_in(shoe)
+    """Read a shoe: ten counts with the ace first, or a dict or Series of counts by card."""
+    words = words_in(_in_order(shoe) if hasattr(shoe, "items") else shoe)
     if game_of(rules).by_hand() is None:
         raise InputError(f"The game {rules.game} has no shoe. Leave it out.")
     if len(words) != 10:

@@ -12,7 +12,7 @@ from bjsim.errors import InputError
 from bjsim.inputs.numbers import Number
 from bjsim.rulebook.cards import VALUES
 from bjsim.rulebook.rules import Rules, RulesLike
-from bjsim.solver.hands import LEAST_POINTS, MOST_CARDS_IN_A_SHOE, Floats, Integers, Pool, read_pool
+from bjsim.solver.hands import LEAST_POINTS, MOST_CARDS_IN_A_SHOE, Floats, Integers, Pool, read_pool, values_of_headings
 from bjsim.solver.tree import Tree
 from bjsim.work.options import study, take_rules
 
@@ -30,6 +30,8 @@ def solve_shoes(
     **options: Any,
 ) -> Floats:
     """The EV of perfect play from each shoe, within 1e-6. A shoe is a row of ten counts, ace first.
+
+    A DataFrame goes by its headings, if they are cards.
 
     >>> solve_shoes("h17", [[24] * 9 + [96], [24, 20, 20, 20, 20, 20, 24, 24, 24, 96]]).round(4)
     array([-0.0062,  0.012 ])
@@ -51,11 +53,21 @@ def _solved(rules: Rules, counts: Integers) -> list[float]:
     return [tree.ev(tree.best()) for tree in trees]
 
 
+def _rows(rules: Rules, shoes: Any) -> Any:
+    """Return the shoes as a sequence of rows that have the ace first."""
+    if isinstance(shoes, np.ndarray):
+        return shoes
+    if not hasattr(shoes, "columns"):
+        return [read_pool(rules, row).cards if hasattr(row, "items") else row for row in shoes]
+    values, cells = np.array(values_of_headings(shoes.columns)), shoes.to_numpy()
+    return np.column_stack([cells[:, values == value].sum(1) for value in VALUES])
+
+
 def _checked(rules: Rules, shoes: Any) -> Integers:
     """All at once; a row that is in doubt is read as `solve` reads one, for its error."""
     if isinstance(shoes, str) or not isinstance(shoes, Iterable):
         raise InputError(f"The shoes are rows of ten counts, ace first; not {shoes!r:.60}.")
-    rows = shoes.to_numpy() if hasattr(shoes, "to_numpy") else shoes if isinstance(shoes, np.ndarray) else list(shoes)
+    rows = _rows(rules, shoes)
     if len(rows) > MOST_SHOES:
         raise InputError(f"{len(rows):,} shoes are past the limit of 1e6. Solve them in parts.")
     try:

@@ -6,7 +6,7 @@ from typing import Any
 
 from bjsim.answers.solution import Posed, Solution
 from bjsim.betting.earnings import read_stakes
-from bjsim.errors import InputError, warn
+from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number
 from bjsim.player.chart import rows_of, thresholds_of, with_solver
@@ -28,7 +28,7 @@ from bjsim.work.options import Stakes, study, take_rules
 @study()
 def solve(
     rules: RulesLike = "",
-    strategy: StrategyLike = "basic",
+    strategy: StrategyLike | None = None,
     *,
     shoe: str | Iterable[int] | None = None,
     first_card: str | int | None = None,
@@ -39,23 +39,30 @@ def solve(
 ) -> Solution:
     """Solve a game exactly. Any other `strategy` than `basic` is valued and audited.
 
+    The answer's `ev` is that of the `strategy`, or of the player who makes `errors`; with neither, of perfect play.
+
     `shoe` is ten counts of cards, ace first, in place of the full shoe. With `first_card`, the EVs are those of a
     round in which the player's first card is that one. With `errors`, a rate or a drill's record, `chart_ev` is
     the erring player's. `unit` and `rounds_per_hour` put that in money.
     """
+    asks_for_a_chart = strategy is not None or errors is not None
+    strategy = "basic" if strategy is None else strategy
     rules, name = take_rules(rules, options), solved_name(strategy)
     pool = pool_of(rules) if shoe is None else read_pool(rules, shoe)
     first = None if first_card is None else _first_card(rules, pool, first_card)
     (money, pace), erring = read_stakes(Stakes(unit, rounds_per_hour)), read_errors(errors, rules)
     chart = None if name else chart_for(rules, strategy)
     if chart and thresholds_of(chart):
-        warn(f"{chart.name} goes by the count. The solver values its plays at a count of 0; simulate it for the rest.")
+        raise InputError(
+            f"{chart.name} goes by the count, and the solver values only a fixed chart. "
+            "Simulate it with a count, or solve a function that leaves the count out."
+        )
     began = time.perf_counter()
     if game_of(rules).by_hand():
         tree = Tree(rules, pool)
         charting = Charting(tree)
         basic = charting.basic()
-        ev, basic_ev = tree.ev(tree.best(), first), charting.ev(basic, first)
+        perfect_ev, basic_ev = tree.ev(tree.best(), first), charting.ev(basic, first)
         chart = chart or titled(basic if name == "basic" else charting.composition(basic), rules, str(name))
         chart_ev = charting.ev(rows_of(chart), first)
         mistakes = [] if name else charting.mistakes(rows_of(chart), basic)
@@ -63,7 +70,7 @@ def solve(
         best = Endless(game_of(rules))
         chart = chart or titled(best.chart(), rules, str(name))
         choose = Player(rules, chart).choose
-        ev = basic_ev = best.ev
+        perfect_ev = basic_ev = best.ev
         chart_ev = players_ev(rules, pool, Player(rules, chart))
         mistakes = best.mistakes(choose)
     flawless_ev, chart = chart_ev, with_solver(chart, notes_for)
@@ -71,7 +78,18 @@ def solve(
         erring = errors_at(rules, erring, chart)
         chart_ev = players_ev(rules, pool, Player(rules, chart), errors=erring, first_card=first)
     asked = Posed(pool, not name, first, erring, pace.earnings(chart_ev, None, money, pace.hours_a_round(1), None))
-    return Solution(rules, chart, ev, chart_ev, basic_ev, time.perf_counter() - began, flawless_ev, mistakes, asked)
+    return Solution(
+        rules=rules,
+        strategy=chart,
+        ev=chart_ev if asks_for_a_chart else perfect_ev,
+        perfect_ev=perfect_ev,
+        chart_ev=chart_ev,
+        basic_ev=basic_ev,
+        seconds=time.perf_counter() - began,
+        flawless_ev=flawless_ev,
+        _mistakes=mistakes,
+        _posed=asked,
+    )
 
 
 def _first_card(rules: Rules, pool: Pool, given: str | int) -> int:
