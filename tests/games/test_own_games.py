@@ -1,6 +1,7 @@
 """A game in a user's file."""
 
 import json
+import os
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -79,6 +80,14 @@ def test_a_saved_result_opens_without_its_file_and_runs_none(cli, mine, tmp_path
         ("hand.cards >=", r"mine.py, line 6: SyntaxError"),
         ("'yes'", r"mine.py, line 5: is_charlie returned 'yes'. It must return True or False"),
         ("True\n    def plays(self, position): ...", "overrides plays, which is not a rule that a game may change"),
+        ("True\n    def win_pay(self, position): return 2", r"line 7: win_pay is no rule.*Did you mean 'win_pays'"),
+        ("True\n    @property\n    def bonus(self): return 2", r"line 7: bonus is no rule.*The rules are: pack"),
+        ("True\n    decks = 2", "sets decks, which nothing reads. Put it in defaults"),
+        ("True\n    default = {'decks': 2}", "Did you mean 'defaults'"),
+        ("False\n    def result(self, position, dealer): return -0.5", r"line 7: result returned -0.5.*1, 0 or -1"),
+        ("False\n    def win_pays(self, position): return float('nan')", "line 7: win_pays returned nan"),
+        ("False\n    def natural_pays(self): return -1", "line 7: natural_pays returned -1"),
+        ("False\n    def dealer_outcome(self, hand): return 'long'", "line 7, in dealer_outcome.*define result"),
         ("True\nclass Other(Casino): ...", "must have one game.*It has Mine and Other"),
     ],
 )
@@ -130,3 +139,48 @@ def test_solve_says_what_a_change_is_worth():
     assert list(by_rule.index[1:]) == ["h17", "4:3", "nosplit", "the rules of generous"]
     assert by_rule.loc["4:3", "effect"] == pytest.approx(-0.0453 / 6, abs=1e-5)
     assert by_rule["ev"].iloc[-2] == pytest.approx(bjsim.solve("h17,nosplit,4:3").ev)
+
+
+def _pay_by_helper(game):
+    return game.odds
+
+
+def test_a_class_with_methods_and_no_rule_is_refused_but_a_rules_helpers_are_not():
+    class Idle(Casino):
+        def bonus(self):
+            return 2
+
+    class Helped(Casino):
+        author = "Ada"
+
+        def win_pays(self, position):
+            return self._by_name()
+
+        def _by_name(self):
+            return _pay_by_helper(self)
+
+        @property
+        def odds(self):
+            return 2
+
+    with pytest.raises(InputError, match="bonus is no rule of Idle"):
+        check(Idle)
+    assert bjsim.replay("", "T 9 T 9", "s", game=Helped).net == 2
+
+
+def test_a_game_is_as_it_is_at_the_call(monkeypatch):
+    class Varying(Casino):
+        def is_charlie(self, hand):
+            return hand.cards >= int(os.environ["CHARLIE"])
+
+    monkeypatch.setenv("CHARLIE", "5")
+    kept = Rules.parse("inf,nosplit", game=Varying)
+    for cards in (5, 6, 5):
+        monkeypatch.setenv("CHARLIE", str(cards))
+        words = f"inf,nosplit,charlie{cards}"
+        table = bjsim.Table(kept, cards="2 T 2 9 3 4")
+        table.deal(), table.act("hit"), table.act("hit")
+        assert table.hint().ev == pytest.approx(bjsim.hand(words, "2,2,3,4", "T").ev)
+        expected = bjsim.solve(words).chart_ev
+        assert bjsim.solve("inf,nosplit", game=Varying).chart_ev == pytest.approx(expected)
+        assert bjsim.simulate(kept, hands=100).ev == pytest.approx(expected)

@@ -1,21 +1,24 @@
 """Games of one's own: found in a file, held to the rules that are open to them, and known by what they do."""
 
 import hashlib
+import math
 import runpy
 import sys
 import traceback
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import lru_cache
+from functools import lru_cache, wraps
 from inspect import isabstract
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike, expand, read_bytes
 from bjsim.rulebook.cards import PACK
+from bjsim.rulebook.events import Verdict, Wager
 from bjsim.rulebook.game import Game
+from bjsim.rulebook.unused import refuse_unused_members
 
 Kind = type[Game[Any]]
 
@@ -33,6 +36,7 @@ class Code(NamedTuple):
     members: tuple[int, ...]  # their identities
     own_rules: tuple[str, ...]  # those that are not bjsim's
     is_patched: bool  # one of bjsim's own classes was changed at run time
+    revision: int = 0  # rises when the same code gives other answers, because something that it reads has changed
 
     @property
     def is_own(self) -> bool:
@@ -40,6 +44,7 @@ class Code(NamedTuple):
 
 
 _SEEN: dict[tuple[Kind, tuple[int, ...]], tuple[Code, object]] = {}  # with the members, so that no identity is reused
+_LAST_CONDUCT: dict[tuple[object, str], str] = {}
 
 
 def code_of(kind: Kind) -> Code:
@@ -58,9 +63,19 @@ def code_of(kind: Kind) -> Code:
                 )
         if isabstract(kind):
             raise InputError(f"{kind.__name__} must define {', '.join(sorted(kind.__abstractmethods__))}.")
+        refuse_unused_members(kind, [member for member in members if not _is_ours(member[0])], used=foreign)
         own_rules = tuple(dict.fromkeys(name for _, name, _ in foreign if name in kind.open_rules))
         _SEEN[key] = Code(*key, own_rules, any(owner in ours for owner, _, _ in foreign)), members
     return _SEEN[key][0]
+
+
+def note_conduct(code: Code, settings: str, answers: str) -> None:
+    """Give a class a new revision if, under the same settings, its rules no longer give the `answers` that they did."""
+    key = code.kind, code.members
+    if _LAST_CONDUCT.get((key, settings), answers) != answers:
+        latest, members = _SEEN[key]
+        _SEEN[key] = latest._replace(revision=latest.revision + 1), members
+    _LAST_CONDUCT[key, settings] = answers
 
 
 def _is_ours(owner: type) -> bool:
@@ -117,29 +132,55 @@ def guard(game: Game[Any], code: Code) -> None:
     for name in code.own_rules:
         if not callable(rule := getattr(game, name)):
             raise InputError(f"In {code.kind.__name__}, {name} must be a method: write def {name}(self, ...).")
-        setattr(game, name, _guarded(name, rule, game.open_rules[name]))
+        setattr(game, name, _guarded(name, rule, game.open_rules[name], _place_of(rule)))
+    if "dealer_outcome" in code.own_rules and "result" not in code.own_rules:
+        # The usual `result` may be given an outcome that it does not know, and the mistake is then the outcome's.
+        place = _place_of(vars(game)["dealer_outcome"].__wrapped__)
+        vars(game)["result"] = _guarded("dealer_outcome", game.result, game.open_rules["result"], place)  # type: ignore[attr-defined]
     if "pack" in code.own_rules and not (game.pack() and set(game.pack()) <= set(PACK)):
         raise InputError(f"The pack of {game.label} must be playing cards: choose among those of super().pack().")
 
 
-def _guarded(name: str, rule: Callable[..., Any], returns: Any) -> Callable[..., Any]:
+def _place_of(rule: Callable[..., Any]) -> str:
     code = getattr(rule, "__code__", None)
-    place = f"{code.co_filename}, line {code.co_firstlineno}" if code else "A rule"
+    return f"{code.co_filename}, line {code.co_firstlineno}" if code else "A rule"
 
+
+def _guarded(name: str, rule: Callable[..., Any], returns: Any, place: str) -> Callable[..., Any]:
+    @wraps(rule)
     def checked(*arguments: Any) -> Any:
         try:
             answer = rule(*arguments)
             hash(answer := tuple(answer) if isinstance(answer, list) else answer)  # which reads any marker
         except Exception as error:
             raise _mistake(error, f"{place}, in {name}") from None
-        if not isinstance(answer, Integral if returns is bool else returns) and str(answer) not in ("True", "False"):
-            wanted = {bool: "True or False", str: "text"}.get(returns, getattr(returns, "__name__", returns))
-            raise InputError(
-                f"{place}: {name} returned {answer!r:.40}. It must return {wanted}.".replace("Real", "a number")
-            )
+        if wanted := _wrong_kind(answer, returns) or _wrong_value(name, answer):
+            raise InputError(f"{place}: {name} returned {answer!r:.60}. It must return {wanted}.")
         return answer
 
     return checked
+
+
+def _wrong_kind(answer: object, returns: Any) -> str:
+    """Return the kind of answer that a rule must give, or nothing if it did."""
+    if isinstance(answer, Integral if returns is bool else returns) or str(answer) in ("True", "False"):
+        return ""
+    return str(
+        {bool: "True or False", str: "text", Real: "a number"}.get(returns, getattr(returns, "__name__", returns))
+    )
+
+
+def _wrong_value(name: str, answer: Any) -> str:
+    """Return the values that a rule's answer must be among, or nothing if it is."""
+    if name == "result" and answer not in (-1, 0, 1):
+        return "1, 0 or -1; win_pays sets the odds of a win"
+    if name.endswith("_pays") and not 0 <= answer < math.inf:
+        return "odds of 0 or more"
+    if isinstance(answer, Wager) and not 0 <= answer.own <= answer.stake < math.inf:
+        return "a Wager whose `own` is from 0 to its `stake`"
+    if isinstance(answer, Verdict) and not (isinstance(answer.payoff, Real) and math.isfinite(answer.payoff)):
+        return "a Verdict whose payoff is a number of bets"
+    return ""
 
 
 def _mistake(error: BaseException, otherwise: str) -> InputError:

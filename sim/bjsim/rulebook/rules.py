@@ -22,7 +22,7 @@ from bjsim.rulebook.columns import group_name, read_groups
 from bjsim.rulebook.descriptions import summary_of_rules
 from bjsim.rulebook.game import Game
 from bjsim.rulebook.games import USUAL_GAME, game_named, name_of_game
-from bjsim.rulebook.own_games import Code, code_of, guard, pickled
+from bjsim.rulebook.own_games import Code, code_of, conduct, guard, note_conduct, pickled
 from bjsim.rulebook.phrases import note_aside, read_phrases
 from bjsim.rulebook.rules_file import read_rules_file
 from bjsim.rulebook.settings import Settings
@@ -197,6 +197,15 @@ def with_overrides(rules: RulesLike | None, **overrides: Any) -> Rules:
     if isinstance(rules, Rules):
         return Rules(**settings_of(rules) | given) if given else rules
     return Rules.parse("" if rules is None else rules, **given)
+
+
+def as_it_is_now(rules: Rules) -> Rules:
+    """Return rules whose cached answers are fresh: a user's own rule may read a global that has changed since."""
+    if not rules._code.is_own:
+        return rules
+    unread = off_the_top(with_overrides(rules, hole_card="none"))
+    note_conduct(unread._code, str(unread), conduct(build_game(unread)))
+    return Rules(**settings_of(rules))
 
 
 def build_game(rules: Rules, seats: int = 1, dealer_plays_out: bool = False) -> Game[Any]:

@@ -18,7 +18,7 @@ from bjsim.inputs.numbers import Number
 from bjsim.player.reading.tables import ListedTable, read_tables
 from bjsim.player.systems import cover_of_plays, read_cover
 from bjsim.rulebook.games import USUAL_GAME
-from bjsim.rulebook.rules import GameLike, Rules, most_seats
+from bjsim.rulebook.rules import GameLike, Rules, as_it_is_now, most_seats
 from bjsim.storage.stored import Stored, nested
 from bjsim.studies.ramp import pricer_for
 from bjsim.studies.simulate import run_of
@@ -101,6 +101,7 @@ def scout(
 
 def _visit(table: ListedTable, sizing: Sizing, play: Play, pace: Pace, expected: bool) -> _Visit:
     """What the table does not allow is left out, with a warning; and it has only so many spots free."""
+    table = table._replace(rules=as_it_is_now(table.rules))
     if not table.minimum and sizing.table_min is None:
         warn(f"{table.place} has no minimum, so its bets may be as low as one chip. Fill it in, or add --table-min.")
     sizing = replace(sizing, table_min=table.minimum or sizing.table_min, table_max=table.maximum or sizing.table_max)

@@ -12,7 +12,7 @@ from bjsim.answers.asked import AskedOfGame, GameNamed, Inputs
 from bjsim.answers.sweep import Sweep, Swept, SweptGrid
 from bjsim.errors import InputError, one_of, warn
 from bjsim.inputs.numbers import Number
-from bjsim.rulebook.rules import Rules, RulesLike, describe, read_rules, settings_of
+from bjsim.rulebook.rules import Rules, RulesLike, as_it_is_now, describe, read_rules, settings_of
 from bjsim.rulebook.words import CHOICES, PRESETS, split_words
 from bjsim.solver.strategies import solved_name
 from bjsim.storage.stored import to_json
@@ -52,7 +52,9 @@ def sweep(
         values = {axis: value for axis, (_, value) in zip(axes, chosen, strict=True)}
         try:
             play = take(Play, options | values)
-            requests.append(read_play(_rules_with(base, fixed, values), play, expected=uses_expected(running)))
+            requests.append(
+                read_play(as_it_is_now(_rules_with(base, fixed, values)), play, expected=uses_expected(running))
+            )
         except InputError as error:
             raise InputError(f"With {', '.join(map('='.join, labels[-1].items()))}: {error}") from None
     work = Work(running, typed(base, options | fixed | {"vary": [_typed_axis(*axis) for axis in axes.items()]}))

@@ -61,7 +61,7 @@ def replay(
     if actions is None or not (isinstance(strategy, str) and strategy == "basic"):
         from bjsim.solver.strategies import chart_for
 
-        player = Player(table.rules, chart_for(table.rules, strategy))
+        player = Player(table.rules, chart_for(table._solved_rules, strategy))
     if player and actions is not None:
         warn(UNUSED_STRATEGY)
         player = None

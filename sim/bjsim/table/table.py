@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from decimal import Decimal
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from bjsim.display.money import dollars
@@ -14,7 +15,16 @@ from bjsim.rulebook.cards import Cards
 from bjsim.rulebook.events import LETTERS, Action, Need, Question
 from bjsim.rulebook.game import Game
 from bjsim.rulebook.pay_tables import SideBetLike, read_side_bets
-from bjsim.rulebook.rules import GameLike, RulesLike, build_game, check_seats, game_of, with_overrides
+from bjsim.rulebook.rules import (
+    GameLike,
+    Rules,
+    RulesLike,
+    as_it_is_now,
+    build_game,
+    check_seats,
+    game_of,
+    with_overrides,
+)
 from bjsim.rulebook.side_bets import SideBet
 from bjsim.table.round import Round
 from bjsim.table.shoe import JavaShoe, Shoe, StackedShoe
@@ -208,12 +218,18 @@ class Table:
 
         if self._round is None or not self.in_round:
             raise IllegalActionError("There is no hint: no round is in play. Deal first.")
-        return hint_for(self.rules, self._round, self._affordable(self._round), self.unseen if counting else None)
+        unseen = self.unseen if counting else None
+        return hint_for(self._solved_rules, self._round, self._affordable(self._round), unseen)
 
     def __repr__(self) -> str:
         hands = " | ".join(" ".join(map(str, hand.cards)) for hand in self.hands)
         dealer = " ".join(str(card or "?") for card in self.dealer.cards)
         return f"<Table {self.rules.game} {self.rules}{f': {hands} against {dealer}' if hands else ''}>"
+
+    @cached_property
+    def _solved_rules(self) -> Rules:
+        """The rules to ask the solver about. Seeing whether a user's own have changed is left until then."""
+        return as_it_is_now(self.rules)
 
     def _game_for(self, spots: int) -> Game[Any]:
         if spots not in self._games:
@@ -266,7 +282,7 @@ class Table:
             from bjsim.player.decisions import Player
             from bjsim.solver.strategies import chart_for
 
-            basic = Player(self.rules, chart_for(self.rules, "basic"))
+            basic = Player(self.rules, chart_for(self._solved_rules, "basic"))
             return playing.act(basic.choose(playing.game.question(playing.state)))
         affordable = self._affordable(playing)
         return playing.act(affordable[0]) if len(affordable) == 1 else []

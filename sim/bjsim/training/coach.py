@@ -154,7 +154,7 @@ class Coach:
         """
         from bjsim.training.edges import main_win, side_win
 
-        rules, player = self._table.rules, self._by_the_count() if self._counter else None
+        rules, player = self._table._solved_rules, self._by_the_count() if self._counter else None
         parts = {"House edge": main_win(rules, self._main_bets, player)}
         for bet in side_bets_at(self._table):
             parts[f"{bet.name.partition('=')[0]}'s edge"] = side_win(rules, self._side_bets, bet)
@@ -194,7 +194,7 @@ class Coach:
 
         with _SOLVING:
             if self._player is None:
-                rules = self._table.rules
+                rules = self._table._solved_rules
                 indices = self._own_indices
                 if self._counter and is_solved(self._indices):
                     indices = indices_for(rules, self._counter, self._indices, self._plan.ramp if self._plan else None)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from bjsim.errors import gathering_warnings, unknown
 from bjsim.player.library import COUNTS, INDICES, shipped
 from bjsim.player.systems import COVER_WORDS, PROGRESSIONS
-from bjsim.rulebook.rules import Rules, RulesLike, with_overrides
+from bjsim.rulebook.rules import Rules, RulesLike, as_it_is_now, with_overrides
 
 if TYPE_CHECKING:
     from bjsim.inputs.files import PathLike
@@ -144,7 +144,7 @@ def take(group: type[Group], options: dict[str, Any]) -> Group:
 
 def take_rules(rules: RulesLike | None, options: dict[str, Any]) -> Rules:
     """Take out `game`, `decks`, `penetration` and `hole_card`, which override the rules."""
-    return with_overrides(rules, **{name: options.pop(name, None) for name in RULE_KEYWORDS})
+    return as_it_is_now(with_overrides(rules, **{name: options.pop(name, None) for name in RULE_KEYWORDS}))
 
 
 def study(*groups: type, but: Sequence[str] = (), rules: bool = True) -> Callable[[Function], Function]:

@@ -31,6 +31,8 @@ class PayoffRules(MoveRules[State]):
             return int(self.rules.natural_wins)
         if dealer in (BUST, "22"):
             return int(dealer == BUST)
+        if not dealer.isdigit():
+            raise ValueError(f"no rule says who wins against {dealer!r}, so define result(position, dealer) too")
         lead = position.hand.total - int(dealer)
         return 1 if lead > 0 else -1 if lead or self.rules.ties_lose else 0
 
