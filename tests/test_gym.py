@@ -103,7 +103,7 @@ def test_the_vector_environment_plays_as_the_single_one_on_the_same_cards(option
 @pytest.mark.slow
 def test_the_vector_environment_is_seeded_whole_and_keeps_its_cards():
     many = gymnasium.wrappers.vector.RecordEpisodeStatistics(
-        gymnasium.make_vec(VECTOR, 500, rules="1d,sp2", penetration=52, count="hi-lo")
+        gymnasium.make_vec(VECTOR, 500, rules="1d,sp2", penetration="52/52", count="hi-lo")
     )
     dice, runs = np.random.default_rng(1), []
     for _ in range(2):

@@ -60,7 +60,7 @@ def test_insurance_and_even_money(play):
 
 
 def test_bad_bets_are_explained_and_cost_nothing(play):
-    transcript = play("--seed 1", "-5", "ten", "101", "0", "nan", "1.005", "q")
+    transcript = play("--seed 1", "-5", "ten", "101", "0", "nan", "1.0005", "q")
     assert all(
         why in transcript
         for why in ("negative", "must be a number", "more than your bankroll", "more than zero", "whole cents")

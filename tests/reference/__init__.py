@@ -12,7 +12,7 @@ def rows(name):
 
 
 def edge_rules(row):
-    return bjsim.Rules.parse(row["rules"], penetration=row["penetration"] or None)
+    return bjsim.Rules.parse(row["rules"], penetration=f"{row['penetration']} cards" if row["penetration"] else None)
 
 
 def edge_tolerance(rules, error):

@@ -72,8 +72,8 @@ def test_every_games_heading_reads_back(game):
 
 
 def test_what_is_assumed_or_set_aside_is_said():
-    with pytest.warns(InputWarning, match="nm, pv, shoe: no rule of play"):
-        assert Rules.parse("h17 nm pv shoe") == Rules.parse("h17")
+    with pytest.warns(InputWarning, match="pv, shoe: no rule of play"):
+        assert Rules.parse("h17 nm pv shoe") == Rules(hit_soft_17=True, mid_shoe_entry=False)
     with pytest.warns(InputWarning, match="taken to be of 8 decks"):
         assert Rules.parse("6.5/8").cut == 338
     with pytest.warns(InputWarning, match="but --penetration 200 is used"):

@@ -4,15 +4,16 @@ import pytest
 from hypothesis import given
 
 from bjsim import InputError, Rules
-from bjsim.inputs.numbers import whole
+from bjsim.inputs.numbers import money, rate, signed_money, whole
 from tests.examples import casino_rules
 
 
 @given(casino_rules())
 def test_rules_read_back_from_their_words(rules):
-    again = Rules.parse(str(rules), penetration=rules.cut)
+    again = Rules.parse(str(rules), penetration=rules.cut and f"{rules.cut} cards")
     assert again == rules
     assert hash(again) == hash(rules)
+    assert eval(repr(rules)) == rules
 
 
 def test_words_keywords_and_letter_case_agree():
@@ -31,7 +32,6 @@ def test_other_games_have_their_own_tables():
     assert (Rules(game="shoe").cut, Rules(game="shoe", decks=2).cut) == (312 - 26, 104 - 26)
 
 
-@pytest.mark.filterwarnings("ignore::bjsim.InputWarning")
 @pytest.mark.parametrize(
     ("typed", "cut"),
     [
@@ -41,7 +41,8 @@ def test_other_games_have_their_own_tables():
         (0.75, 234),
         ("4.5/6", 234),
         (234, 234),
-        ("75", 75),
+        ("75 cards", 75),
+        ("75/312", 75),
         ("1", 1),
         ("1.0", 312),
         ("83.3%", 260),
@@ -64,6 +65,10 @@ def test_penetration(typed, cut):
         ("13d", {}, "limit"),
         ("", {"decks": 13}, "1 to 12"),
         ("", {"penetration": 313}, "outside the shoe"),
+        ("", {"penetration": 75}, "Write 75%, or 75/312"),
+        ("2d", {"penetration": "30"}, "Write 30%, or 30/104"),
+        ("1d", {"penetration": 100.0}, "could be a share or cards"),
+        ("2d, penetration 65", {}, "Write 65%, or 65/104"),
         ("", {"penetration": "1/0"}, "outside the shoe"),
         ("fresh", {"penetration": "50%"}, "no cut card"),
         ("h17", {"game": "chase"}, "no choice of soft 17"),
@@ -88,7 +93,7 @@ def test_bad_rules_name_the_cause(words, options, message):
 )
 def test_rules_files_as_people_save_them(tmp_path, text, encoding):
     (path := tmp_path / "table.toml").write_bytes(text.encode(encoding))
-    assert Rules.parse(path) == Rules.parse("2d,h17,ls,ndas", penetration=52)
+    assert Rules.parse(path) == Rules.parse("2d,h17,ls,ndas", penetration="52/104")
 
 
 @pytest.mark.parametrize(
@@ -114,3 +119,23 @@ def test_bad_rules_files_name_the_place(tmp_path, text, message):
 @pytest.mark.parametrize("typed", ["1e7", "10M", "10m", "10_000_000", "10,000,000", "0.01B", 1e7])
 def test_ways_to_type_a_number(typed):
     assert whole(typed, "Hands", 1, 10**15) == 10**7
+
+
+@pytest.mark.parametrize(
+    ("read", "typed", "meanings"),
+    [
+        (rate, "0.5", "0.5% or 50%"),
+        (rate, 0.2, "0.2% or 20%"),
+        (rate, "1", "1% or 100%"),
+        (money, "30.000", "30000 or 30"),
+        (money, "$2.500", "2500 or 2.5"),
+        (signed_money, "-1.500", "1500 or 1.5"),
+    ],
+)
+def test_a_number_with_two_meanings_is_refused_with_both(read, typed, meanings):
+    with pytest.raises(InputError, match=meanings):
+        read(typed, "It")
+
+
+def test_a_number_with_one_meaning_is_read():
+    assert (rate("50%", ""), rate(0.19, ""), money("7.50", ""), money(30.0, "")) == (0.5, 0.19, 7.5, 30)

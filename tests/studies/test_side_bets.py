@@ -16,11 +16,10 @@ def test_exact_edges(row):
     ("words", "bets", "spots"),
     [
         ("1d,fresh", ["21+3"], 1),
-        ("2d,48cards,fresh", ["lucky-ladies", "match-the-dealer", "perfect-pairs"], 2),
+        ("2d,48cards,fresh", ["lucky-ladies=1000/125/19/9/4", "match-the-dealer=9/4", "perfect-pairs=25/12/6"], 2),
         ("h17,fresh", ["buster", "lucky-lucky"], 1),
     ],
 )
-@pytest.mark.filterwarnings("ignore:The usual pays")
 def test_dealt_lines_come_at_their_exact_rates(words, bets, spots):
     rounds = 2_000_000
     result = bjsim.simulate(words, "mimic-dealer", rounds, 1, side_bet=bets, spots=spots).to_dict()
@@ -29,13 +28,15 @@ def test_dealt_lines_come_at_their_exact_rates(words, bets, spots):
         for line in dealt["lines"]:
             expected = exact.lines.loc[line["line"], "probability"] * rounds * spots
             assert abs(line["hits"] - expected) <= 4 * np.sqrt(expected * spots) + 1e-6
-        assert abs(dealt["ev"] - spots * exact.ev) < 4 * dealt["ev_se"]
+        assert abs(dealt["ev"] - spots * exact.ev) < 4 * dealt["ev_se"] + 1e-12
     assert result["total_ev"] == pytest.approx(result["ev"] + sum(bet["ev"] for bet in result["side_bets"]))
 
 
 def test_a_side_bet_changes_no_card_and_no_thread_changes_it():
-    plain = bjsim.simulate("", hands=3e5, seed=2)
-    one, three = (bjsim.simulate("", hands=3e5, seed=2, side_bet="21+3", jobs=jobs) for jobs in (1, 3))
+    plain = bjsim.simulate("", hands=3e5, seed=2, estimator="plain")
+    one, three = (
+        bjsim.simulate("", hands=3e5, seed=2, side_bet="21+3", estimator="plain", jobs=jobs) for jobs in (1, 3)
+    )
     assert (one.ev, one.sd) == (plain.ev, plain.sd)
     assert figures(one) == figures(three)
     rounds = bjsim.deal("", hands=3e5, seed=2, side_bet="21+3")
@@ -86,6 +87,7 @@ def test_play_names_the_line_and_the_coach_prices_the_bet(cli):
     [
         ("side-bet 21+3=9/9", "a pay for each line"),
         ("side-bet 21+3=9/9/9/9/-1", "cannot pay -1"),
+        ("side-bet 21+3=270/180/90/0/0", "Write push, or lose"),
         ("run --side-bet 21+3=1e9/9/9/9/9", "cannot pay 1e9"),
         ("run --game twentyone --side-bet 21+3", "needs playing cards"),
     ],
@@ -98,39 +100,74 @@ def test_a_bad_bet_is_refused_with_the_lines_expected(cli, line, cause):
 def test_a_line_may_push_or_lose():
     assert bjsim.side_bet("21+3=270/180/90/lose/lose").house_edge == pytest.approx(0.1107, abs=5e-5)
     pushes = bjsim.side_bet("21+3=270/180/90/push/PUSH")
-    with pytest.warns(bjsim.InputWarning, match="straight and flush a push"):
-        assert bjsim.side_bet("21+3=270/180/90/0/0").ev == pushes.ev == pytest.approx(-0.0213, abs=5e-5)
+    assert pushes.ev == pytest.approx(-0.0213, abs=5e-5)
     matches = bjsim.replay("", "9h 9h 9c 8c", "s", side_bet="match-the-dealer=11/lose")
     assert matches.side_net == 11
 
 
-@pytest.mark.parametrize(
-    ("suited", "otherwise", "pushes", "warns"),
-    [(0, None, 1, 0), ("push", None, 1, 0), (0, -1, 1, 1), (0, 0, 0, 1), (False, False, 0, 0), ("lose", None, 0, 0)],
-)
-def test_what_a_functions_zero_means(suited, otherwise, pushes, warns, recwarn):
+def pair_bet(suited, otherwise):
     def pair(first, second):
         return 11 if first.face == second.face else suited if first.suit == second.suit else otherwise
 
-    assert bjsim.side_bet(pair).ev == pytest.approx((12 * 23 + pushes * 72) / 311 - 1)
-    assert len(recwarn) == warns
-    assert bjsim.replay("", "9h 5c Th 2c T", "s", side_bet=pair).side_net == pushes - 1
+    return pair
 
 
 @pytest.mark.parametrize(
-    ("bet", "words", "warning"),
+    ("suited", "otherwise", "pushes"), [(0, None, 1), ("push", None, 1), (False, False, 0), ("lose", None, 0)]
+)
+def test_what_a_functions_answer_means(suited, otherwise, pushes):
+    pair = pair_bet(suited, otherwise)
+    assert bjsim.side_bet(pair).ev == pytest.approx((12 * 23 + pushes * 72) / 311 - 1)
+    assert bjsim.replay("", "9h 5c Th 2c T", "s", side_bet=pair).side_net == pushes - 1
+
+
+@pytest.mark.parametrize("otherwise", [-1, 0])
+def test_a_functions_zero_that_could_push_or_lose_is_refused(otherwise):
+    with pytest.raises(bjsim.InputError, match='"push" for a push, and None for a loss'):
+        bjsim.side_bet(pair_bet(0, otherwise))
+
+
+@pytest.mark.parametrize(
+    "bet", [lambda first, second: 5 if first.face == "10" else None, "perfect-pairs=push/lose/lose"]
+)
+def test_a_bet_that_never_wins_gets_a_warning(bet):
+    with pytest.warns(bjsim.InputWarning, match="never wins"):
+        bjsim.side_bet(bet)
+    with pytest.warns(bjsim.InputWarning, match="never wins"):
+        bjsim.simulate("nosplit", "never-bust", hands=10, side_bet=bet)
+
+
+@pytest.mark.parametrize(
+    ("words", "pays"),
     [
-        (lambda first, second: 5 if first.face == "10" else None, "", "never wins"),
-        ("perfect-pairs=push/lose/lose", "", "never wins"),
-        ("match-the-dealer", "spanish21", "decks of 52 cards"),
-        ("perfect-pairs", "inf", "the player is ahead"),
+        ("2d", "19/4"),
+        ("4d", "12/4"),
+        ("5d", "15/3"),
+        ("6d", "11/4"),
+        ("8d", "14/3"),
+        ("48cards", "9/4"),
+        ("48cards,8d", "12/3"),
     ],
 )
-def test_pays_that_no_casino_offers(bet, words, warning):
-    with pytest.warns(bjsim.InputWarning, match=warning):
+def test_match_the_dealer_has_the_published_pays_of_its_shoe(words, pays):
+    usual = bjsim.side_bet("match-the-dealer", words)
+    assert usual.ev == bjsim.side_bet(f"match-the-dealer={pays}", words).ev
+    assert 0.02 < usual.house_edge < 0.05
+
+
+@pytest.mark.parametrize(
+    ("bet", "words"), [("match-the-dealer", "1d"), ("perfect-pairs", "inf"), ("lucky-ladies", "48cards")]
+)
+def test_pays_are_asked_for_where_the_usual_ones_do_not_fit(bet, words):
+    with pytest.raises(bjsim.InputError, match="Give the casino's own"):
         bjsim.side_bet(bet, words)
-    with pytest.warns(bjsim.InputWarning, match=warning):
+    with pytest.raises(bjsim.InputError, match="Give the casino's own"):
         bjsim.simulate(f"{words},nosplit", "never-bust", hands=10, side_bet=bet)
+
+
+def test_a_shoe_that_the_decks_cannot_hold_is_refused():
+    with pytest.raises(bjsim.InputError, match="Give 6 decks or more"):
+        bjsim.side_bet("21+3", "2d", shoe=[24] * 9 + [96])
 
 
 def test_the_sentence_in_money_has_the_side_bets_stake_and_error():

@@ -10,7 +10,7 @@ from bjsim.player.statement import Playing
 from bjsim.rulebook.descriptions import plain_rules
 from bjsim.rulebook.games import GameName, all_games
 from bjsim.rulebook.own_games import conduct
-from bjsim.rulebook.rules import GameLike, Rules, code_behind, describe, full_shoe, game_of, read_of
+from bjsim.rulebook.rules import GameLike, Rules, code_behind, describe, full_shoe, game_of, in_cards, read_of
 from bjsim.storage.stored import DamagedError, Stored, nested, optional
 
 
@@ -78,10 +78,9 @@ class GameNamed(Stored):
             raise DamagedError("the rules are not words")
         if game is None and not self.is_at_hand:
             raise InputError(f"The game {self.game} is your own, and a saved result runs no code. Give it with --game.")
-        with quietly():  # a stored cut is surely cards
-            return Rules.parse(
-                self.rules, game=game or self.game, penetration=self.penetration, hole_card=self.hole_card
-            )
+        cut = in_cards(self.penetration)
+        with quietly():
+            return Rules.parse(self.rules, game=game or self.game, penetration=cut, hole_card=self.hole_card)
 
     @cached_property
     def description(self) -> Description:

@@ -6,11 +6,12 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
 
-from bjsim.errors import InputError, warn
+from bjsim.errors import InputError
 
 Number: TypeAlias = int | float | str | Decimal | Fraction
 
 _SUFFIXES: dict[str, int | Fraction] = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "%": Fraction(1, 100)}
+_LIKELY_A_PERCENTAGE = Fraction(1, 5)  # few players err so often, and 0.5 is more likely half a percent
 # A comma counts only between groups of three digits, so that "1,5" is never read as 15.
 _NUMBER = re.compile(
     r"([+-]?)((?:[1-9]\d{0,2}(?:,\d{3})+|\d+(?:_\d+)*)(?:\.\d*)?|\.\d+)(e[+-]?\d{1,2})?\s*([kmb%]?)", re.ASCII
@@ -33,6 +34,8 @@ def whole(value: Number, what: str, least: int, most: int) -> int:
     """A whole number within limits, which an error names."""
     limits = f"from {least} to {_short(most)}"
     number = exact(value, what, f"{max(least, min(most, 10))} ({limits})")
+    if isinstance(value, str) and 1000 * number <= most:
+        _refuse_point_of_thousands(value.strip(), what)
     if number.denominator != 1 or not least <= number <= most:
         raise InputError(f"{what} must be a whole number {limits}, not {value}.")
     return int(number)
@@ -50,16 +53,18 @@ def rate(value: Number, what: str) -> float:
     """A chance, as `2%` or `0.02`."""
     if not 0 <= (number := exact(value, what, "2%")) <= 1:
         raise InputError(f"{what} is a rate from 0 to 100%, such as 2% or 0.02; not {value}.")
-    if number == 1 and "%" not in str(value):
-        warn(f"{what} {value} is taken as 100%. For one in a hundred, write 1%.")
+    if number >= _LIKELY_A_PERCENTAGE and "%" not in str(value):
+        raise InputError(
+            f"{what} {value} could be {float(number):g}% or {float(100 * number):g}%. Write the one that you mean."
+        )
     return float(number)
 
 
 def money(value: Number, what: str) -> Decimal:
     """Dollars and whole cents, with or without the sign."""
     text = re.sub(r"^([+-]?)\$ ?", r"\1", str(value).strip())
-    if re.fullmatch(r"[1-9]\d{0,2}\.000", text) and isinstance(value, str):
-        warn(f"{what} {value} is taken as ${text[:-4]}. For thousands, write {text.replace('.', '')}.")
+    if isinstance(value, str):
+        _refuse_point_of_thousands(text, what)
     amount = exact(text.replace("%", "% of what"), what, "10 or 7.50")
     if amount < 0:
         raise InputError(f"{what} cannot be negative.")
@@ -83,6 +88,12 @@ def amount(value: Number, what: str) -> float:
 def seed_or_random(seed: Number | None) -> int:
     """The given seed, or a new one short enough to type again."""
     return secrets.randbelow(10**9) if seed is None else whole(seed, "The seed", 0, 10**40)
+
+
+def _refuse_point_of_thousands(text: str, what: str) -> None:
+    """Refuse `30.000`, which is thirty in some countries and thirty thousand in others."""
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text):
+        raise InputError(f"{what} {text} could be {text.replace('.', '')} or {float(text):g}. Write the one you mean.")
 
 
 def _short(number: int) -> str:

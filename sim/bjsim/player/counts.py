@@ -30,6 +30,7 @@ class Count:
     name: str = field(compare=False)
     tags: tuple[Fraction, ...]
     start: int | None = None  # an unbalanced count's first running count, if not the usual one
+    start_per_deck: int | None = None  # or that for each deck of the shoe
 
     @classmethod
     def load(cls, source: CountLike) -> Count:
@@ -92,16 +93,17 @@ class CardCounter:
             )
         scale = math.lcm(*(tag.denominator for tag in count.tags))
         imbalance = per_deck(count.tags, deck)
-        first = -imbalance * (int(rules.decks) - 1) if count.start is None or not imbalance else count.start
+        first = _usual_start(count, imbalance, int(rules.decks))
         given = None if start is None else whole(start, "--start", -MOST_COUNT, MOST_COUNT)
         if given and not imbalance:
             warn(f"{count.name} is balanced, and its true count needs a start of 0, so --start has no effect.")
         elif given is not None:
             first = given
+        estimate = one_of("deck estimate", deck_estimate, DECK_ESTIMATES)
         return cls(
             count,
             one_of("way to round the true count", true_count, ROUNDINGS),
-            one_of("deck estimate", deck_estimate, DECK_ESTIMATES),
+            "exact" if imbalance else estimate,  # a running count is not divided by the decks
             scale,
             tuple(int(tag * scale) for tag in count.tags),
             int(scale * first),
@@ -127,14 +129,6 @@ class CardCounter:
     def usual_running(self, seen: int) -> float:
         """The mean running count after so many cards."""
         return self.start + self.mean_tag * seen
-
-    def warn_of_an_unpublished_start(self, decks: float) -> None:
-        """For a player who has bets or indices from elsewhere, and gave no start."""
-        if self.count == Count.load("red-7") and self.first_count != -2 * decks:
-            warn(
-                f"red-7 starts at {self.first_count:g} here. Its published bets and indices are for a start of -2 a "
-                f"deck, which is --start={-2 * decks:g}. Give --start to say which you count from."
-            )
 
     def running(self, seen: Sequence[int]) -> int:
         """The running count after seeing so many cards of each value."""
@@ -194,3 +188,14 @@ class CardCounter:
         tags = self.count.tags
         for_bets = (-abs(tags[TEN - 1]), *tags[1:]) if self.counts_aces else tags
         return betting_correlation(for_bets, self.deck), insurance_correlation(tags, self.deck)
+
+
+def _usual_start(count: Count, imbalance: Fraction, decks: int) -> Fraction | int:
+    """Return a shoe's first running count: the count's own, or the one that ends the shoe on a deck's `imbalance`."""
+    if not imbalance:
+        return 0
+    if count.start is not None:
+        return count.start
+    if count.start_per_deck is not None:
+        return count.start_per_deck * decks
+    return -imbalance * (decks - 1)

@@ -8,7 +8,7 @@ from itertools import product
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
-from bjsim.errors import InputError, one_of, warn
+from bjsim.errors import InputError, one_of
 from bjsim.inputs.numbers import exact
 from bjsim.rulebook.cards import PACK, Card
 from bjsim.rulebook.events import DealerFinished
@@ -69,17 +69,31 @@ def read_side_bet(source: SideBetLike, game: Game[Any]) -> SideBet:
         raise InputError(f"The side bet {bet.name} needs playing cards, and {game.name} has none.{lines}")
     if bet.sees_dealer and not game.counts_dealers_cards:
         raise InputError(f"The side bet {bet.name} needs a casino's dealer, and {game.name} has another.{lines}")
-    if bet.name in SIDE_BETS and bet.pays and len(game.pack()) != len(PACK):
-        warn(
-            f"The usual pays of {bet.name} are for decks of {len(PACK)} cards, and these have {len(game.pack())}. "
-            f"A casino would pay otherwise: give its own table as {bet.name}=PAYS, in place of {pays_text(bet)}.{lines}"
-        )
-    return bet
+    return _with_usual_pays(bet, game) if bet is SIDE_BETS.get(bet.name) else bet
+
+
+def _with_usual_pays(bet: SideBet, game: Game[Any]) -> SideBet:
+    """Return a shipped bet with the pays that casinos offer for this shoe, or ask for them where none are known."""
+    shoe = game.rules.decks, len(game.pack())
+    if bet.pays_by_shoe is None and len(game.pack()) == len(PACK):
+        return bet
+    if bet.pays_by_shoe is None or shoe not in bet.pays_by_shoe:
+        raise no_usual_pays(bet, "they are for other shoes")
+    return bet._replace(pays=dict(zip(bet.pays, bet.pays_by_shoe[shoe], strict=True)))
+
+
+def no_usual_pays(bet: SideBet, cause: str) -> InputError:
+    """Return the error that asks for a casino's own pay table."""
+    return InputError(
+        f"The usual pays of {bet.name} do not fit this game: {cause}. Give the casino's own, like "
+        f"{bet.name}={pays_text(bet)}. Its lines are: {', '.join(bet.pays)}."
+    )
 
 
 def pays_text(bet: SideBet) -> str:
-    """As `NAME=PAYS` takes them."""
-    return "/".join("lose" if pays < 0 else f"{pays:g}" for pays in bet.pays.values())
+    """Return a bet's pays as `NAME=PAYS` takes them."""
+    words = {pays: word for word, pays in PAY_WORDS.items()}
+    return "/".join(words.get(pays, f"{pays:g}") for pays in bet.pays.values())
 
 
 def settle(bet: SideBet, cards: Sequence[Card], dealer: DealerFinished) -> PayLine:
@@ -136,8 +150,6 @@ def _from_text(source: object) -> SideBet:
         pays = {line: _read_pay(word, line) for line, word in zip(bet.pays, words, strict=True)}
     except InputError as error:
         raise InputError(f"{error} {expected}") from None
-    if zeros := [line for line, word in zip(pays, words, strict=True) if not pays[line] and word != "push"]:
-        warn(f"A pay of 0 makes {' and '.join(zeros)} a push, which returns the stake. Write push, or lose, for the 0.")
     return bet._replace(name=f"{bet.name}={pays_text(bet._replace(pays=pays))}", pays=pays)
 
 
@@ -145,6 +157,8 @@ def _read_pay(word: str, line: str) -> float:
     if word in PAY_WORDS:
         return PAY_WORDS[word]
     pays = float(exact(word.removesuffix(":1"), f"The pay of {line}", "25, push or lose"))
+    if not pays:
+        raise InputError(f"A pay of 0 for {line} could return the stake or lose it. Write push, or lose.")
     if not 0 <= pays <= MOST_PAY:
         raise InputError(f"{line} cannot pay {word}: a pay is push, lose, or up to {MOST_PAY:,} to 1.")
     return pays
@@ -188,15 +202,14 @@ class _OwnJudge:
 
     @cached_property
     def _zero_pays(self) -> float:
-        """0 is a push if the function has another way to say that the bet loses."""
+        """What a 0 pays: it is a push if the function says None for a loss, and else it is refused."""
         answers = [_named(self._function(*cards))[1] for cards in product(PACK, repeat=self._cards)]
         if any(pays is None for pays in answers):
             return PAY_WORDS["push"]
-        word = "push" if any(pays is False or pays in ("lose", LOSS.pays) for pays in answers) else "lose"
-        warn(
-            f'Where {self._name} returns 0, the bet is taken to {word}. Return "push" for a push, and None for a loss.'
+        raise InputError(
+            f'{self._name} returns 0, which could return the stake or lose it. Return "push" for a push, '
+            "and None for a loss."
         )
-        return PAY_WORDS[word]
 
 
 def _named(answer: Any) -> tuple[Any, Any]:

@@ -85,10 +85,13 @@ _PHRASES: dict[str, tuple[str, ...]] = {
     rf"(\d+(?:\.\d+)?) (?:out )?of (\d+) (?:decks )?{_CUT}": ("cut={}/{}",),
     r"cut (?:card )?at (\d+) of (\d+)": ("cut={}/{}",),
     r"(?:the )?shoe is shuffled once (\d+) of its (\d+) cards are dealt": ("cut={}/{}",),
-    rf"(?:cut (?:card )?at|{_CUT}[:=]?) (\d+)(?: cards)?|(\d+) cards dealt": ("cut={}",),
+    rf"(?:cut (?:card )?at|{_CUT}[:=]?) (\d+)": ("cut={}",),
+    rf"(?:cut (?:card )?at|{_CUT}[:=]?) (\d+) cards|(\d+) cards dealt": ("cut={} cards",),
     rf"(\d+(?:\.\d+)?) {_DECKS} cut(?: off)?|cuts? off (\d+(?:\.\d+)?) {_DECKS}": ("behind={}",),
     r"hole card read as (exact|[\dat&/-]+)": ("read={}",),
-    "nm|nmse|no mid shoe entry|pv|shoe(?: game| dealt)?|pitch|hand (?:held|dealt|shuffled)|asm": ("aside=",),
+    "nmse": ("nm",),
+    "mid shoe entry": ("midshoe", "nm"),
+    "pv|shoe(?: game| dealt)?|pitch|hand (?:held|dealt|shuffled)|asm": ("aside=",),
     "blackjack|and|with|rules|game": ("",),
 }
 _MAY = "(?:(?:the|you|players?) )*(?:(?:may|can) )?"
@@ -128,11 +131,10 @@ def read_phrases(text: str, kind: type[Game[Any]]) -> Said:
     return said
 
 
-def note_aside(codes: list[str], place: str = "") -> None:
+def note_aside(codes: list[str]) -> None:
     """A survey's codes that change no play."""
     if codes:
-        entry = " Without mid-shoe entry, --enter cannot be played." * any(code.startswith("n") for code in codes)
-        warn(f"{place}{', '.join(dict.fromkeys(codes))}: no rule of play, so set aside.{entry}")
+        warn(f"{', '.join(dict.fromkeys(codes))}: no rule of play, so set aside. All cards are dealt face up.")
 
 
 _SETTINGS = {"cut": "penetration", "read": "hole_card", "game": "game"}

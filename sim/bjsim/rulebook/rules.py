@@ -30,6 +30,7 @@ from bjsim.rulebook.words import CHOICES, MOST_DECKS, read_odds, read_words, spl
 
 MOST_SEATS, MOST_SPOTS, MOST_SEATS_AT_ONE_DECK = 7, 3, 4
 
+_OF_THE_SHUFFLE = ("penetration", "fresh", "mid_shoe_entry")  # these change no first round
 GameLike: TypeAlias = PathLike | type[Game[Any]]
 RulesSource: TypeAlias = PathLike | Sequence[PathLike]
 
@@ -102,7 +103,7 @@ class Rules(Settings):
 
     def __repr__(self) -> str:
         game = f", game={self.game!r}" if self.game != USUAL_GAME else ""
-        cut = f", penetration={self.cut}" if self.cut else ""
+        cut = f", penetration={in_cards(self.cut)!r}" if self.cut else ""
         read = f", hole_card={read_of(self)!r}" if self.hole_card else ""
         return f"Rules.parse({str(self)!r}{game}{cut}{read})"
 
@@ -154,18 +155,20 @@ def read_rules(source: RulesSource, overrides: dict[str, Any], game: GameLike = 
         if "variants" in chosen:
             chosen["variants"] += found.get("variants", ())
         found |= settings | chosen
+        if _is_rules_file(part) and "penetration" in settings | chosen:
+            found["penetration"] = in_cards(found["penetration"])
     return found | overrides
 
 
-def settings_said(text: str, known: dict[str, Any], game: GameLike = USUAL_GAME, place: str = "") -> dict[str, Any]:
+def settings_said(text: str, known: dict[str, Any], game: GameLike = USUAL_GAME) -> dict[str, Any]:
     """What phrases set, beside what is `known` otherwise. They never name a file."""
     said = read_phrases(text, game_named(known.get("game", game)))
     kind = game_named(said.settings.get("game") or known.get("game", game))
     chosen = read_words(said.words, kind.variants) | said.settings
-    note_aside(said.aside, place)
+    note_aside(said.aside)
     decks, over = (known | chosen).get("decks"), chosen.get("penetration", "").partition("/")[2]
     if decks is None and (named := {"8": 8, **{str(52 * n): n for n in range(1, MOST_DECKS + 1)}}.get(over)):
-        warn(f"{place}No decks are named, so {chosen['penetration']} is taken to be of {named} decks.")
+        warn(f"No decks are named, so {chosen['penetration']} is taken to be of {named} decks.")
         chosen["decks"] = named
     if said.behind is not None:
         whole_shoe = _checked("decks", decks or kind.defaults.get("decks", CHOICES["decks"].default))
@@ -269,13 +272,13 @@ def describe(rules: Rules, *, shuffle: bool = True) -> str:
 
 def off_the_top(rules: Rules) -> Rules:
     """Games that differ only in where they shuffle have the same first round, and so share a chart."""
-    settings = {name: value for name, value in settings_of(rules).items() if name not in ("penetration", "fresh")}
+    settings = {name: value for name, value in settings_of(rules).items() if name not in _OF_THE_SHUFFLE}
     return Rules(**settings)
 
 
 def any_shoe(rules: Rules) -> Rules:
     """No built-in rule reads the decks, so games that differ only in their shoe have the same hands and moves."""
-    left_out = ("penetration", "fresh", *(() if rules._code.is_own else ["decks"]))
+    left_out = (*_OF_THE_SHUFFLE, *(() if rules._code.is_own else ["decks"]))
     return Rules(**{name: value for name, value in settings_of(rules).items() if name not in left_out})
 
 
@@ -307,23 +310,35 @@ def _cut(rules: Rules, size: int, reserve: int | None) -> int | None:
 
 
 def read_cut(penetration: Number, size: int) -> int:
-    """The cards before the cut card, in a shoe of this size."""
+    """Return the cards before the cut card, in a shoe of this size."""
     text = str(penetration).strip()
-    top, slash, bottom = text.partition("/")
-    example = "75%, 0.75, 4.5/6 or 234 (cards)"
+    figure = re.sub(r"(?i) ?cards?$", "", text)
+    top, slash, bottom = figure.partition("/")
+    example = "75%, 0.75, 4.5/6 or 234 cards"
     number = exact(top, "Penetration", example)
     if slash:
         number /= exact(bottom, "Penetration", example) or -1
-    in_cards = number.denominator == 1 and not slash and "%" not in text and (number != 1 or "." not in text)
-    cut = int(number) if in_cards else math.floor(number * size + Fraction(1, 2))
+    is_bare = not slash and "%" not in figure
+    if is_bare and figure == text and _could_be_a_percentage(number):
+        as_cards = f"{text}/{size}" if number <= size else f"'{text} cards'"
+        raise InputError(f"A penetration of {text} could be a share or cards. Write {text}%, or {as_cards}.")
+    is_in_cards = number.denominator == 1 and is_bare and (number != 1 or "." not in figure)
+    cut = int(number) if is_in_cards else math.floor(number * size + Fraction(1, 2))
     if not 1 <= cut <= size:
         raise InputError(
             f"A penetration of {text} puts the cut card outside the shoe of {size} cards. "
             f"Give a share such as 75%, or 1 to {size} cards."
         )
-    if in_cards and 30 <= cut <= 100 and cut < size / 2:
-        warn(
-            f"A penetration of {cut} means {cut} cards, which is {cut / size:.0%} of this shoe. "
-            f"For a share write {cut}%; for those cards without this warning, {cut}/{size}."
-        )
     return cut
+
+
+def in_cards(penetration: Any) -> Any:
+    """Return a penetration so that a bare number in it is read as cards, as one that was stored always is."""
+    is_whole = re.fullmatch(r"\d+(\.0*)?", str(penetration).strip())
+    if is_whole and _could_be_a_percentage(Fraction(penetration)):
+        return f"{penetration} cards"
+    return penetration
+
+
+def _could_be_a_percentage(number: Fraction) -> bool:
+    return 30 <= number <= 100

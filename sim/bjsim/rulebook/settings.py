@@ -23,6 +23,7 @@ class Settings:
     insurance: bool
     charlie: int  # the number of cards that wins; 0 for none
     fresh: bool  # a full shoe for every round
+    mid_shoe_entry: bool  # False is nm: nobody may watch or sit out, and then bet
     deck_size: int  # 48cards
     double_any_cards: bool  # dany
     double_split_aces: bool  # dsa

@@ -18,6 +18,8 @@ class SideBet(NamedTuple):
     cards: int = 2
     sees_dealer: bool = False
     dealer_plays_out: bool = False
+    # For a bet whose published pays go by the shoe: those for each (decks, cards in a deck). No other shoe has any.
+    pays_by_shoe: dict[tuple[float, int], tuple[float, ...]] | None = None
 
 
 def _first(**lines: bool) -> Won:
@@ -96,6 +98,17 @@ def _buster(dealer: DealerFinished) -> Won:
     return _BUSTS.get(dealer.cards)
 
 
+# From the Wizard of Odds.
+_MATCH_PAYS: dict[tuple[float, int], tuple[float, ...]] = {
+    (2, 52): (19, 4),
+    (4, 52): (12, 4),
+    (5, 52): (15, 3),
+    (6, 52): (11, 4),
+    (8, 52): (14, 3),
+    (6, 48): (9, 4),
+    (8, 48): (12, 3),
+}
+
 _BETS = (
     SideBet("21+3", _poker, {"suited trips": 100, "straight flush": 40, "trips": 30, "straight": 10, "flush": 5}, 3),
     SideBet("perfect-pairs", _perfect_pairs, {"suited pair": 25, "coloured pair": 12, "mixed pair": 6}),
@@ -118,7 +131,13 @@ _BETS = (
         cards=3,
     ),
     SideBet("royal-match", _royal_match, {"royal match": 25, "suited": 2.5}),
-    SideBet("match-the-dealer", _match_the_dealer, {"suited match": 11, "unsuited match": 4}, cards=3),
+    SideBet(
+        "match-the-dealer",
+        _match_the_dealer,
+        {"suited match": 11, "unsuited match": 4},
+        cards=3,
+        pays_by_shoe=_MATCH_PAYS,
+    ),
     SideBet("over-13", _over_13, {"over 13": 1}),
     SideBet("under-13", _under_13, {"under 13": 1}),
     SideBet(

@@ -17,7 +17,7 @@ from bjsim.player.correlations import correlation_by_card
 from bjsim.rulebook.cards import PACK
 from bjsim.rulebook.columns import Sight, showings_for
 from bjsim.rulebook.game import CardGame
-from bjsim.rulebook.pay_tables import ENDINGS, PayTable, ending_of, tabulate
+from bjsim.rulebook.pay_tables import ENDINGS, PayTable, ending_of, no_usual_pays, tabulate
 from bjsim.rulebook.rules import Rules, build_game, full_shoe, game_of
 from bjsim.rulebook.side_bets import SIDE_BETS, SideBet
 from bjsim.solver.dealer import DealerSums, dealer_sums
@@ -38,13 +38,13 @@ def pay_table(bet: SideBet) -> PayTable:
 
 
 def checked_table(bet: SideBet, rules: Rules) -> PayTable:
-    """For this game; with a warning for pays that no casino would offer at it."""
+    """Return a bet's table for this game. Usual pays that no casino would offer at it are refused."""
     table = pay_table(bet)
     chances, pays = line_chances(table, rules), np.array([line.pays for line in table.lines])
     if not chances[pays > 0].any():
         warn(f"The side bet {bet.name} never wins in this game. Check its pays, or what its function returns.")
-    elif chances @ pays > 0 and bet.name in SIDE_BETS and bet.pays and game_of(rules).pack() == PACK:
-        warn(f"The usual pays of {bet.name} are for other decks: at these the player is ahead. Give the casino's own.")
+    elif chances @ pays > 0 and bet.name in SIDE_BETS and bet.pays:
+        raise no_usual_pays(bet, "with these decks the player would be ahead")
     if table.shape[0] > 1:
         return table
     by_values = (_given_values(table, game_of(rules), rules.decks)[0] * pays).sum(1).reshape(10, 10, -1)

@@ -8,7 +8,7 @@ import numpy as np
 
 from bjsim.answers.asked import GameNamed
 from bjsim.answers.side_bet import LineOdds, SideBetOdds, SideBetPriced
-from bjsim.errors import InputError, warn, warnings_so_far
+from bjsim.errors import InputError, warnings_so_far
 from bjsim.rulebook.cards import VALUES, name_of
 from bjsim.rulebook.pay_tables import SideBetLike, read_side_bet
 from bjsim.rulebook.rules import RulesLike, game_of
@@ -38,8 +38,10 @@ def side_bet(
             math.ceil(cards / in_deck) for cards, in_deck in zip(pool.cards, game.deck, strict=True) if in_deck
         )
         if needed > decks or decks == math.inf:
-            warn(f"That shoe is taken as what is left of {needed} decks, since the rules' decks do not hold it.")
-            decks = needed
+            raise InputError(
+                "That shoe is not what is left of the rules' decks, and suits go by those. "
+                f"Give {needed} decks or more."
+            )
     pays = np.array([line.pays for line in table.lines])
 
     def ev_of(cards: Pool) -> float:

@@ -30,6 +30,7 @@ class ReadCount(NamedTuple):
     name: str
     tags: Tags
     start: int | None = None
+    start_per_deck: int | None = None
 
 
 def read_count(source: Any) -> ReadCount:
@@ -37,6 +38,9 @@ def read_count(source: Any) -> ReadCount:
     if hasattr(source, "items") and not (hasattr(source, "index") and list(source.index) == list(range(10))):
         entries = [("The dict of tags", str(card), str(tag)) for card, tag in source.items()]
         return ReadCount("custom", _by_card(entries, "The dict of tags"))
+    if isinstance(source, str) and re.match(r"\s*\w{1,2} ?=", source) and not is_file(source):
+        pairs = (pair.partition("=") for pair in re.findall(r"[^\s,;]+", re.sub(" ?= ?", "=", plain(source))))
+        return ReadCount("custom", _by_card([("The tag list", card, tag) for card, _, tag in pairs], "The tag list"))
     if isinstance(source, str) and re.match(r"\s*[-+−]?\.?\d[\d./]*[ ,;]", source) and not is_file(source):
         return ReadCount("custom", _in_a_list(re.findall(r"[^\s,;]+", plain(source)), "The tag list"))
     if isinstance(source, str | os.PathLike):
@@ -78,20 +82,20 @@ def _check_order(tags: Tags, place: str) -> None:
     turned = (tags[-1], *tags[:-1])
     as_typed, from_the_two = (betting_correlation(one, USUAL_DECK) for one in (tags, turned))
     ace_is_low_and_nine_is_lowest = tags[0] > 0 > tags[8] and tags[8] <= min(tags[7], tags[9]) and tags[9] <= 0
-    if ace_is_low_and_nine_is_lowest and from_the_two > _A_GOOD_COUNT:
-        raise InputError(f"{place} seems to start at the 2. {_FIX} A file with card labels may have any order.")
+    surely_turned = ace_is_low_and_nine_is_lowest and from_the_two > _A_GOOD_COUNT
     for_a_side_bet = per_deck(tags, USUAL_DECK) == 0 and from_the_two < _A_GOOD_COUNT
-    if from_the_two > max(as_typed, 0.5) and not for_a_side_bet:
-        warn(
-            f"{place} is read with the ace first, but looks typed from the 2 to the ace. "
-            f"If so, write {','.join(f'{float(tag):g}' for tag in turned)}."
+    if surely_turned or (from_the_two > max(as_typed, 0.5) and not for_a_side_bet):
+        labelled = ",".join(f"{name_of(value)}={float(tag):g}" for value, tag in zip(VALUES, tags, strict=True))
+        raise InputError(
+            f"{place} seems to start at the 2, and tags go with the ace first. If so, write "
+            f"{','.join(f'{float(tag):g}' for tag in turned)}. If the ace is first, label them: {labelled}."
         )
 
 
 def _from_grid(rows: list[Row], source: str) -> ReadCount:
     """Cards in a row with their tags below, or in a column with their tags beside; `start` may follow."""
     rows = [row for row in stacked(rows) if not row.cells[0].startswith("#")]
-    starts = [row for row in rows if _filled(row)[0].lower() == "start"]
+    starts = [row for row in rows if _filled(row)[0].lower() in ("start", "start per deck")]
     tags = _tags_in([row for row in rows if row not in starts], source)
     start = None
     for row in starts:
@@ -99,6 +103,8 @@ def _from_grid(rows: list[Row], source: str) -> ReadCount:
         if per_deck(tags, USUAL_DECK) == 0 or number.denominator != 1 or abs(number) > 1000 or len(starts) > 1:
             raise InputError(f"{row.place}: only an unbalanced count takes a start: one whole number within ±1000.")
         start = int(number)
+    if starts and _filled(starts[0])[0].lower() == "start per deck":
+        return ReadCount(Path(source).stem, tags, start_per_deck=start)
     return ReadCount(Path(source).stem, tags, start)
 
 

@@ -18,7 +18,7 @@ class Pontoon(Casino):
     name = "pontoon"
     title = natural_name = "Pontoon"
     shows_upcard = False
-    choices = ("decks", "hit_soft_17", "max_hands", "fresh", "penetration")
+    choices = ("decks", "hit_soft_17", "max_hands", "fresh", "mid_shoe_entry", "penetration")
     defaults: ClassVar[dict[str, Any]] = {
         "decks": 8,
         "hit_soft_17": True,
