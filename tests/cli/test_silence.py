@@ -34,9 +34,6 @@ def test_the_coach_goes_by_the_indices_of_the_game_in_play(cli):
     [
         ("run --count ko --indices illustrious-18", "not for ko"),
         ("run --rules h17 --count hi-lo --indices illustrious-18", "has h17"),
-        ("run --count 0,1,1,1,1,0,0,0,-1,0", "from the 2 to the ace"),
-        ("run --penetration 75", "75 cards"),
-        ("run --seed 1 --seed 2", "Only the last"),
     ],
 )
 def test_warnings(cli, line, warning):
@@ -49,6 +46,8 @@ def test_warnings(cli, line, warning):
         ("sweep --count hi-lo --vary ramp=0:1,1:2,2:4", "Join a ramp's steps with +"),
         ('replay --cards "T 9 T 9" --actions s --strategy bogus', "bogus"),
         ("indices --out x.pdf", ".csv"),
+        ("run --seed 1 --seed 2", "--seed is given as 1 and as 2"),
+        ("sweep --rules h17 --vary rules=vegas-strip,european", "vary vegas-strip+h17"),
     ],
 )
 def test_refusals(cli, line, cause):
@@ -83,7 +82,7 @@ def test_what_few_rounds_cannot_show_is_withheld(cli):
 
 @pytest.mark.slow
 def test_a_counted_estimate_keeps_its_coverage():
-    play = {"count": "hi-lo", "ramp": "0:1,1:2,2:4,3:8,4:12", "estimator": "expected", "jobs": 1, "penetration": 78}
+    play = {"count": "hi-lo", "ramp": "0:1,1:2,2:4,3:8,4:12", "estimator": "expected", "jobs": 1, "penetration": "75%"}
     truth = bjsim.simulate("2d", hands=1e7, seed=1000, **play).ev
     runs = [bjsim.simulate("2d", hands=4e4, seed=seed, **play) for seed in range(200)]
     covered = sum(abs(run.ev - truth) < 1.96 * run.ev_se for run in runs)

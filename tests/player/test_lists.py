@@ -55,9 +55,6 @@ def test_an_index_that_runs_against_the_solvers_gets_a_warning(saved, cli):
         (bjsim.Strategy.from_file, (CHARTS / "basic-s17.csv").read_text() + "Surrender 16 vs 9 and 10", "left out"),
         (read_tables, "name,rules,pen,min,Smoking / A,h17,75%,10,no", "'Smoking' is not used"),
         (read_tables, "name,rules,pen,min / A,h17,75%,10 / The other place", "row 3: 'The other place'"),
-        (read_tables, "name,rules,cut,min / A,2d h17,0.9,10", "decks cut off"),
-        (read_tables, "name,rules,pen,min / A,h17,6.5/8,10", "of 8 decks"),
-        (read_tables, "name,rules,decks,pen,min / A,6d,8,75%,10", "The column's are dealt"),
     ],
 )
 def test_nothing_is_dropped_in_silence(saved, read, text, named):
@@ -69,7 +66,7 @@ def test_nothing_is_dropped_in_silence(saved, read, text, named):
 @pytest.mark.parametrize(
     ("heading", "cell", "words", "cut"),
     [
-        ("cut", "0.75", "2d", 78),
+        ("Pen", "0.75", "2d", 78),
         ("cut", "83%", "6d", 259),
         ("cut", "5/6", "6d", 260),
         ("cut", "260", "6d", 260),
@@ -90,6 +87,27 @@ def test_nothing_is_dropped_in_silence(saved, read, text, named):
 def test_the_ways_to_write_a_cut(saved, heading, cell, words, cut):
     (table,) = read_tables(saved(f"name;rules;{heading};min / A;{words};{cell};10"))
     assert table.rules.cut == cut
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("name,rules,cut,min / A,2d h17,0.9,10", "'penetration' or 'decks cut off'"),
+        ("name,rules,cut,min / A,2d h17,0.75,10", "'penetration' or 'decks cut off'"),
+        ("name,rules,cut,min / A,6d h17,25%,10", "'penetration' or 'decks cut off'"),
+        ("name,rules,pen,min / A,6d h17,75,10", "Write 75%, or 75/312"),
+        ("name,rules,decks,pen,min / A,6d,8,75%,10", "the rules have 6 decks, and the column has 8"),
+        ("name,rules,pen,min / A,6d 80%,75%,10", "the rules have a cut of 80%"),
+    ],
+)
+def test_a_table_with_two_meanings_is_refused(saved, text, cause):
+    with pytest.raises(InputError, match=f"row 2: .*{cause}"):
+        read_tables(saved(text))
+
+
+def test_what_is_assumed_of_a_table_stays_with_it(saved):
+    first, second = read_tables(saved("name,rules,pen,min / A,h17,6.5/8,10 / B,6d,75%,10"))
+    assert "of 8 decks" in first.notes[0] and not second.notes
 
 
 def test_rules_in_columns_of_their_own_and_names_with_a_hash(saved):

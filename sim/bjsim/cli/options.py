@@ -7,22 +7,24 @@ from typing import Any, TypeVar, cast
 
 import click
 
-from bjsim.errors import warn
+from bjsim.errors import InputError
 from bjsim.rulebook.games import USUAL_GAME, all_games
 from bjsim.rulebook.rules import Rules
 from bjsim.work import options as declared
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+_DEALING = ("run", "compare")
 
 
 def text(
     *names: str, metavar: str, help: str, joins: bool = False, required: bool = False
 ) -> Callable[[Command], Command]:
-    """An option with a value. Given again, it is a list if it `joins`; else the last holds, with a warning."""
+    """An option with a value. Given again, it is a list if it `joins`; else another value is refused."""
 
     def gathered(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> Any:
         if len(set(values)) > 1 and not joins:
-            warn(f"{names[0]} is given {len(values)} times. Only the last, {values[-1]}, is used.")
+            several = " To try each in turn, use `bjsim sweep --vary`." if context.info_name in _DEALING else ""
+            raise InputError(f"{names[0]} is given as {' and as '.join(dict.fromkeys(values))}. Keep one.{several}")
         return list(values) if joins and len(values) > 1 else values[-1] if values else None
 
     return click.option(*names, metavar=metavar, help=help, multiple=True, callback=gathered, required=required)
@@ -105,7 +107,8 @@ read_game = together(
     game, text("--hole-card", metavar="READ", help="What you learn of it: exact, or groups such as T or 2-5/6-9.")
 )
 dealt_game = together(
-    read_game, text("--penetration", metavar="CUT", help="75%, 0.75, 4.5/6, or a number of cards.  [default: 75%]")
+    read_game,
+    text("--penetration", metavar="CUT", help="75%, 0.75, 4.5/6, or cards, as 234 or 78/104.  [default: 75%]"),
 )
 plan = together(
     text("--from", "like", metavar="FOLDER", help="Take the game, player and bets of a saved run or scout."),

@@ -62,12 +62,8 @@ def compare(strategies: tuple[str, ...], **typed: Any) -> None:
             if len(values) != len(entries) and name == "cover":
                 typed[name] = ",".join(values)
                 continue
-            if len(values) != len(entries) and name in ("count", "indices", "ramp", "errors", "miscount"):
-                raise InputError(f"{flag} is given {len(values)} times. Give it once, or once for each strategy.")
             if len(values) != len(entries):
-                warn(f"{flag} is given {len(values)} times, not once for each strategy. Only the last is used.")
-                typed[name] = values[-1]
-                continue
+                raise InputError(f"{flag} is given {len(values)} times. Give it once, or once for each strategy.")
             for entry, value in zip(entries, values, strict=True):
                 entry[name] = value
     work_and_save("compare", typed, lambda **rest: bjsim.compare(strategies=entries, **rest))

@@ -13,7 +13,7 @@ from bjsim.answers.sweep import Sweep, Swept, SweptGrid
 from bjsim.errors import InputError, one_of, warn
 from bjsim.inputs.numbers import Number
 from bjsim.rulebook.rules import Rules, RulesLike, as_it_is_now, describe, read_rules, settings_of
-from bjsim.rulebook.words import CHOICES, PRESETS, split_words
+from bjsim.rulebook.words import CHOICES, FIELD_OF, PRESETS, split_words
 from bjsim.solver.strategies import solved_name
 from bjsim.storage.stored import to_json
 from bjsim.version import VERSION
@@ -130,10 +130,15 @@ def _rules_with(base: Rules, fixed: dict[str, Any], values: dict[str, Any]) -> R
     for value in (value for axis, value in values.items() if axis.startswith("rules")):
         changes = settings_of(value) if isinstance(value, Rules) else read_rules(value, {}, base.game)
         if isinstance(value, str) and set(split_words(value)) & set(PRESETS):
-            for name in CHOICES.keys() & changes.keys() - fixed.keys():
+            set_by_preset = CHOICES.keys() & changes.keys() - fixed.keys()
+            for name in sorted(set_by_preset - {FIELD_OF.get(word) for word in split_words(value)}):
                 if getattr(usual, name) != getattr(base, name) != changes[name]:
                     word = CHOICES[name].word_for(getattr(base, name))
-                    warn(f"The preset in {value} overrides {word}. To keep that, vary {value}+{word}.")
+                    own = CHOICES[name].word_for(changes[name])
+                    raise InputError(
+                        f"the rules have {word}, and the preset has {own}. To keep {word}, vary {value}+{word}; "
+                        f"to play the preset as it is, leave {word} out of the rules."
+                    )
         settings |= changes
     settings |= fixed | {axis: values[axis] for axis in ("decks", "penetration") if axis in values}
     uncut = Rules(**{key: value for key, value in settings.items() if key != "penetration"})
@@ -159,7 +164,8 @@ def _typed_axis(axis: str, values: list[Any]) -> str:
 
 
 def _digest(labels: list[dict[str, str]], requests: list[Request]) -> str:
-    described = [[GameNamed.of(one.rules), playing(one), inputs_of(one), one.expected] for _, one in requests]
+    seatings = [request.seating for request in requests]
+    described = [[GameNamed.of(one.rules), playing(one), inputs_of(one), one.expected] for one in seatings]
     return hashlib.sha256(json.dumps([labels, to_json(described)]).encode()).hexdigest()
 
 
@@ -167,7 +173,7 @@ def _own_inputs(labels: list[dict[str, str]], requests: list[Request]) -> dict[s
     """The user's charts by their names; or as they were typed, where two have one name."""
     own = [
         (named.get("strategy", ""), one)
-        for named, (play, one) in zip(labels, requests, strict=True)
+        for named, (play, one, _) in zip(labels, requests, strict=True)
         if not solved_name(play.strategy)
     ]
     charts = {(one.chart.name, label) for label, one in own}

@@ -4,12 +4,21 @@ import re
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from bjsim.errors import InputError, quietly, warn
+from bjsim.errors import InputError, quietly, warn, warnings_so_far
 from bjsim.inputs.grid import Row, numbered, read_grid, warn_of_unused
 from bjsim.inputs.numbers import amount, exact, positive, whole
 from bjsim.rulebook.games import USUAL_GAME, game_named
 from bjsim.rulebook.phrases import read_phrases
-from bjsim.rulebook.rules import MOST_SEATS, GameLike, Rules, code_behind, full_shoe, settings_said, with_overrides
+from bjsim.rulebook.rules import (
+    MOST_SEATS,
+    GameLike,
+    Rules,
+    code_behind,
+    full_shoe,
+    read_cut,
+    settings_said,
+    with_overrides,
+)
 from bjsim.rulebook.rules_file import words_for
 from bjsim.rulebook.words import CHOICES, FIELD_OF, MOST_DECKS, PRESETS
 
@@ -25,6 +34,7 @@ _HEADINGS = {
     "min": r"(table )?min(imum)?( bet)?",
     "max": r"(table )?max(imum)?( bet)?",
     "others": r"others?( players| seats| people)?",
+    "spread": r"(bet |betting |max |most )?spread",
     "rounds_per_hour": r"(rounds|hands)( per| an)? (hour|hr|h)|pace|rph",
 }
 # Columns that hold one rule each, by its key in a rules file. A rule's own word or key is a heading too.
@@ -47,8 +57,10 @@ class ListedTable(NamedTuple):
     rules: Rules
     minimum: float | None
     maximum: float | None
-    others: int
-    rounds_per_hour: float | None
+    others: int | None
+    rounds_per_hour: float | str | None  # a number, or "auto"
+    spread: str | None
+    notes: tuple[str, ...] = ()  # the warnings from reading it
 
 
 class _Entry(NamedTuple):
@@ -63,20 +75,14 @@ def read_tables(source: Any, game: GameLike = USUAL_GAME) -> list[ListedTable]:
     """From a file, a DataFrame or a list of dicts. A row or column that is not understood gets a warning."""
     entries = _entries(_rows(source))
     cuts = [_decks_in(entry.given.get("cut", "")) for entry in entries]
-    if any(cut and 1 <= cut <= MOST_DECKS for cut in cuts):  # which can be no share
-        for entry, cut in zip(entries, cuts, strict=True):
-            if cut and cut <= MOST_DECKS:
-                entry.given["cut_off"] = entry.given.pop("cut")
-    elif shares := [(entry.place, cut) for entry, cut in zip(entries, cuts, strict=True) if cut and cut < 1]:
-        warn(
-            f"{shares[0][0]}: a cut of {shares[0][1]:g} is read as {shares[0][1]:.0%} of the shoe dealt, but casino "
-            "surveys mean by it the decks cut off. Head the column 'penetration' or 'decks cut off' to say which."
-        )
+    cuts_are_decks = any(cut and 1 <= cut <= MOST_DECKS for cut in cuts)  # which can be no share
     tables: list[ListedTable] = []
     unused: list[str] = []
     for entry in entries:
         try:
-            tables.append(_table(entry, [table.name for table in tables], unused, game))
+            with quietly():  # each warning waits for the table's name
+                table = _table(entry, [table.name for table in tables], unused, game, cuts_are_decks)
+                tables.append(table._replace(notes=tuple(warnings_so_far())))
         except InputError as error:
             raise InputError(f"{entry.place}: {error}") from None
     _warn_if_das_is_assumed(entries, tables)
@@ -183,23 +189,28 @@ def _entry(row: Row, header: list[tuple[str, str]]) -> _Entry:
     return _Entry(row.place, given, {heading: cell for name, heading, cell in filled if not name})
 
 
-def _table(entry: _Entry, taken: list[str], unused: list[str], game: GameLike) -> ListedTable:
-    given, rules = entry.given, _rules(entry, unused, game)
+def _table(entry: _Entry, taken: list[str], unused: list[str], game: GameLike, cuts_are_decks: bool) -> ListedTable:
+    given, rules = entry.given, _rules(entry, unused, game, cuts_are_decks)
     minimum, maximum = (_money(given[column], column) if column in given else None for column in ("min", "max"))
-    pace, name = given.get("rounds_per_hour", "auto"), given["name"] or str(rules)
+    name = given["name"] or str(rules)
     return ListedTable(
         place=entry.place,
         name=name if name not in taken else f"{name} ({len(taken) + 1})",
         rules=rules,
         minimum=minimum,
         maximum=maximum,
-        others=whole(given.get("others", 0), "others", 0, MOST_SEATS - 1),
-        rounds_per_hour=None if pace.lower() == "auto" else positive(pace, "rounds_per_hour", "100"),
+        others=whole(given["others"], "others", 0, MOST_SEATS - 1) if "others" in given else None,
+        rounds_per_hour=_pace(given["rounds_per_hour"]) if "rounds_per_hour" in given else None,
+        spread=given.get("spread"),
     )
 
 
-def _rules(entry: _Entry, unused: list[str], game: GameLike) -> Rules:
-    place, given, _ = entry
+def _pace(cell: str) -> float | str:
+    return "auto" if cell.lower() == "auto" else positive(cell, "rounds_per_hour", "100")
+
+
+def _rules(entry: _Entry, unused: list[str], game: GameLike, cuts_are_decks: bool) -> Rules:
+    given = entry.given
     if "rules" not in given:
         raise InputError("rules is empty. Fill it in.")
     words = given["rules"]
@@ -208,32 +219,55 @@ def _rules(entry: _Entry, unused: list[str], game: GameLike) -> Rules:
             unused.append(heading)
         words += f",{more or ''}"
     cut = _with_point(given.get("penetration") or given.get("cut") or given.get("cut_off", "")).lower()
+    if cut == "csm":
+        words += ",csm"
     decks: str | None = given.get("decks")
-    settings: dict[str, Any] = {"game": game} | settings_said(
-        words + ",csm" * (cut == "csm"), {"decks": decks}, game, f"{place}: "
-    )
+    settings: dict[str, Any] = {"game": game} | settings_said(words, {"decks": decks}, game)
     named, own_cut = settings.get("decks"), settings.pop("penetration", None)
-    if own_cut and cut:
-        warn(f"{place}: the rules have a cut of {own_cut} and the column has {cut}. The column's is dealt.")
     if decks is None and named is None and "cut_off" not in given and re.fullmatch(r"[\d.]+ ?/ ?8", cut):
-        warn(f"{place}: no decks are named, so {cut} is taken to be of 8 decks.")
+        warn(f"No decks are named, so {cut} is taken to be of 8 decks.")
         decks = "8"
-    rules, cut = Rules(**settings | ({"decks": decks} if decks else {})), cut or own_cut or ""
+    rules = Rules(**settings | ({"decks": decks} if decks else {}))
     if named not in (None, rules.decks):
-        warn(f"{place}: the rules have {named} decks and the column has {decks}. The column's are dealt.")
+        raise InputError(f"the rules have {named} decks, and the column has {decks}. Keep one.")
     if rules.cut is None:
-        if cut not in _NOTHING:
-            warn(f"{place}: this shoe is full for every round, so the cut of {cut} is not used.")
+        if (cut or own_cut or "") not in _NOTHING:
+            warn(f"This shoe is full for every round, so the cut of {cut or own_cut} is not used.")
         return rules
-    if not cut:
+    if not cut and not own_cut:
         raise InputError("penetration is empty. Fill it in, or add csm to the rules for a shuffling machine.")
-    rules = with_overrides(rules, penetration=_cut_off(cut, rules) if "cut_off" in given else _dealt(cut))
-    if (rules.cut or 0) <= rules.decks:
+    dealt = with_overrides(rules, penetration=_penetration(cut, given, rules, cuts_are_decks) if cut else own_cut)
+    if own_cut and with_overrides(rules, penetration=own_cut).cut != dealt.cut:
+        raise InputError(f"the rules have a cut of {own_cut}, and the column has {cut}. Keep one.")
+    if (dealt.cut or 0) <= dealt.decks:
         raise InputError(
             f"a penetration of {cut} is that many cards. Write decks like 5/6, or a share like 83%; "
             "or head the column 'decks cut off'."
         )
-    return rules
+    return dealt
+
+
+def _penetration(cell: str, given: dict[str, str], rules: Rules, cuts_are_decks: bool) -> str:
+    """Return the penetration that a cell stands for, under whichever heading it has.
+
+    `cut` may mean what is dealt or what is cut off. It is read where only its usual meaning deals half the shoe.
+    """
+    if "cut" not in given:
+        return _cut_off(cell, rules) if "cut_off" in given else _dealt(cell)
+    size, number = sum(full_shoe(rules)), _decks_in(cell)
+    is_decks = cuts_are_decks and number is not None and number <= MOST_DECKS
+    usual = _cut_off(cell, rules) if is_decks else _dealt(cell)
+    cards = read_cut(usual, size)
+    other_cards = size - cards
+    if not is_decks and "%" not in cell:
+        with suppress(InputError):
+            other_cards = read_cut(_cut_off(cell, rules), size)
+    if 2 * cards < size or (2 * other_cards >= size and other_cards != cards):
+        raise InputError(
+            f"a cut of {cell} could be what is dealt, or what is cut off. "
+            "Head the column 'penetration' or 'decks cut off' to say which."
+        )
+    return usual
 
 
 def _rule_in(heading: str, cell: str, words: str) -> str | None:
