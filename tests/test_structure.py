@@ -16,6 +16,7 @@ import bjsim.rulebook.games
 # Each imports only those before it.
 LAYERS = [
     "version",
+    "defaults",
     "confidence",
     "errors",
     "helpers",

@@ -30,10 +30,13 @@ class InputWarning(UserWarning):
 
 
 _GATHERED: ContextVar[tuple[dict[str, None], ...]] = ContextVar("warnings", default=())
+_SUBJECT: ContextVar[str] = ContextVar("subject", default="")
 
 
 def warn(message: str, *, passing: bool = False) -> None:
     """A Python warning, which the command line prints. A result keeps it, unless it is of `passing` interest."""
+    if _SUBJECT.get() and not passing:
+        message = f"{_SUBJECT.get()}: {message}"
     for gathered in () if passing else _GATHERED.get():
         gathered[message] = None
     ours = takewhile(lambda one: one[0].f_globals.get("__name__", "").startswith("bjsim."), walk_stack(sys._getframe()))
@@ -55,6 +58,16 @@ def quietly() -> Iterator[None]:
     """For reading again what was checked before: no warning is given or kept."""
     with warnings.catch_warnings(action="ignore", category=InputWarning), gathering_warnings(anew=True):
         yield
+
+
+@contextmanager
+def warnings_about(subject: str) -> Iterator[None]:
+    """Start each warning of this block with the name of what it is about, such as one table of several."""
+    token = _SUBJECT.set(subject)
+    try:
+        yield
+    finally:
+        _SUBJECT.reset(token)
 
 
 def warnings_so_far() -> list[str]:

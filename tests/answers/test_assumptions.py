@@ -1,7 +1,5 @@
 """Every answer states the player that it is for, and keeps its warnings."""
 
-import json
-
 import pytest
 
 import bjsim
@@ -43,10 +41,8 @@ def test_a_start_shifts_every_count_alike():
 @pytest.mark.parametrize(
     ("options", "warning"),
     [
-        ({"count": "red-7", "ramp": "0:1,2:4"}, "-2 a deck"),
         ({"count": "hi-lo", "start": 4}, "--start has no effect"),
-        ({"count": "hi-lo", "abandon": -1}, "Add --walk-minutes"),
-        ({"count": "hi-lo", "enter": 1}, "empty table"),
+        ({"count": "hi-lo", "enter": 1, "others": 0}, "empty table"),
         ({"walk_minutes": 3}, "no effect without --abandon"),
     ],
 )
@@ -58,12 +54,9 @@ def test_a_result_keeps_its_warnings(options, warning, tmp_path):
 
 
 def test_a_warning_is_in_the_report_and_is_said_again_on_opening(cli, tmp_path):
-    assert cli("run --penetration 75 --hands 100 --out saved").output.count("means 75 cards") == 1
-    assert "means 75 cards" in (tmp_path / "saved" / "report.html").read_text(encoding="utf-8")
-    assert "means 75 cards" in cli("report saved").stderr
-    assert not json.loads(cli("run --count red-7 --start -12 --ramp 0:1,1:2 --hands 9 --format json").stdout)[
-        "warnings"
-    ]
+    assert cli("run --walk-minutes 3 --hands 100 --out saved").output.count("has no effect") == 1
+    assert "has no effect" in (tmp_path / "saved" / "report.html").read_text(encoding="utf-8")
+    assert "has no effect" in cli("report saved").stderr
 
 
 def test_walking_takes_its_time():
@@ -80,8 +73,8 @@ def test_walking_takes_its_time():
 @pytest.mark.filterwarnings("ignore:.*too noisy")
 def test_scout_says_what_it_understood_and_watches_no_empty_table():
     tables = [
-        {"name": "Empty", "rules": "6d ls", "pen": "5/6", "min": 10},
-        {"name": "Machine", "rules": "csm", "min": 10},
+        {"name": "Empty", "rules": "6d ls", "pen": "5/6", "min": 10, "others": 0},
+        {"name": "Machine", "rules": "csm", "min": 10, "others": 0},
     ]
     options = {"indices": "illustrious-18", "hands": 3e5, "seed": 1}
     with pytest.warns(bjsim.InputWarning, match="Nobody deals to an empty table"):
@@ -89,5 +82,10 @@ def test_scout_says_what_it_understood_and_watches_no_empty_table():
     empty, machine = watching.to_dict()["tables"]
     assert empty["win_per_hour"] == bjsim.scout(tables, 30000, **options).summary["win_per_hour"]["Empty"]
     assert machine["win_per_hour"] == pytest.approx(-0.004 * 10 * 209, rel=0.1)
-    for words in ("S17, 3:2, DAS, LS, cut at 260", "exact decks, 18 indices", "counting cannot win", "may have shrunk"):
+    for words in (
+        "S17, 3:2, DAS, LS, cut at 260",
+        "half-deck estimates, 18 indices",
+        "counting cannot win",
+        "may have shrunk",
+    ):
         assert words in repr(watching)

@@ -82,9 +82,15 @@ def test_risk_finds_the_ruin_that_a_bankroll_was_sized_for(deep):
     assert needed.ruin == pytest.approx(0.5) and abs(trips.ruin - 0.5) < 4 * trips.ruin_se
 
 
-def test_a_fit_to_a_short_plain_run_warns_and_says_what_to_run():
-    with pytest.warns(bjsim.InputWarning, match="--estimator expected"):
-        bjsim.best_ramp(bjsim.simulate(count="hi-lo", hands=1e5, seed=1))
+@pytest.mark.parametrize("estimator", ["plain", "expected"])
+def test_no_ramp_is_fitted_to_noise(deep, estimator):
+    noisy = bjsim.simulate(count="hi-lo", penetration=260, hands=1e5, seed=2, estimator=estimator)
+    with pytest.warns(bjsim.InputWarning, match="dealt again"):
+        fitted = bjsim.best_ramp(noisy, bankroll=30_000)
+    truth = bjsim.price_ramp(deep, fitted.ramp, unit=fitted.unit, bankroll=30_000)
+    claimed, real = fitted.to_dict(), truth.to_dict()
+    assert claimed["ev_se"] <= 0.02 * fitted.ev
+    assert abs(fitted.ruin - truth.ruin) < 4 * np.hypot(claimed["ruin_se"], real["ruin_se"])
 
 
 def test_scout_ranks_a_file_as_people_type_it(cli, tmp_path):

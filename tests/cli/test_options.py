@@ -86,7 +86,7 @@ def _commands(group=main, prefix=""):
 )
 def test_no_option_is_silent(name, command, cli, tmp_path, monkeypatch):
     monkeypatch.setattr("bjsim.studies.risk.Work", partial(Work, usual_hands=3000))  # for the formulas
-    (tmp_path / "tables.csv").write_text("name,rules,penetration,min,max,others\nOne,nosplit,5/6,,,1\n")
+    (tmp_path / "tables.csv").write_text("name,rules,penetration,min,max,others\nOne,nosplit,5/6,5,,1\n")
     if name == "report":
         cli("run --hands 100 --out saved")
     if any("--from" in option.opts for option in command.params):

@@ -141,7 +141,7 @@ def test_an_insurance_index_beside_suited_pays(words):
 
 def test_a_shoe_with_more_rounds_than_the_backlog_holds_books_each_under_its_count():
     play = {"rules": "12d,sp2", "hands": 6e4, "seed": 1, "penetration": 600, "count": "hi-lo"}
-    booked, rounds = bjsim.simulate(**play).by_count, bjsim.deal(**play)
+    booked, rounds = bjsim.simulate(estimator="plain", **play).by_count, bjsim.deal(**play)
     assert rounds.groupby("shoe").size().median() * LANES > BACKLOG
     assert booked["rounds"].sum() == len(rounds)
     assert (booked["rounds"] * booked["ev"]).sum() == pytest.approx(rounds["net"].sum())

@@ -143,16 +143,18 @@ def test_index_plays(words, cards, moves, count, move):
 
 
 def test_sitting_out_still_counts_the_round():
-    flat, wonging = (bjsim.simulate(hands=1e6, seed=1, count="hi-lo", ramp=ramp) for ramp in ("0:1", "0:0,1:1"))
+    options = {"hands": 1e6, "seed": 1, "others": 1}
+    flat, wonging = (bjsim.simulate(count="hi-lo", ramp=ramp, **options) for ramp in ("0:1", "0:0,1:1"))
     assert wonging.rounds == flat.rounds
     assert wonging.mean_bet == pytest.approx(flat.by_count.loc[1:, "frequency"].sum())
-    assert flat.ev == bjsim.simulate(hands=1e6, seed=1).ev
+    assert flat.plain_ev == pytest.approx(bjsim.simulate(**options).plain_ev)
 
 
 def test_a_saved_result_prices_a_ramp_as_dealing_it_would():
     ramp = "-1:0,0:1,2:3.5,5:10"
-    priced = bjsim.price_ramp(bjsim.simulate(hands=2e6, seed=1, count="zen"), ramp)
-    dealt = bjsim.simulate(hands=2e6, seed=1, count="zen", ramp=ramp)
+    options = {"hands": 2e6, "seed": 1, "count": "zen", "others": 1, "estimator": "plain"}
+    priced = bjsim.price_ramp(bjsim.simulate(**options), ramp)
+    dealt = bjsim.simulate(ramp=ramp, **options)
     assert (priced.ev, priced.sd) == pytest.approx((dealt.ev, dealt.sd), rel=1e-5)
     assert priced.to_dict()["ev_se"] == pytest.approx(dealt.ev_se, rel=0.05)
 
@@ -275,3 +277,24 @@ def test_the_coach_books_a_counters_edge_as_an_edge():
     parts = coach.explain()
     assert float(parts["House edge"]) == pytest.approx(expected, rel=0.3)
     assert sum(parts.values()) == table.bankroll - 10**6
+
+
+@pytest.mark.parametrize(("decks", "start"), [(1, -2), (2, -4), (6, -12), (8, -16)])
+def test_red_7_starts_where_it_is_published(decks, start):
+    result = bjsim.simulate("nosplit", "never-bust", 100, count="red-7", decks=decks)
+    assert result.to_dict()["start"] == start
+
+
+def test_tags_that_look_typed_from_the_two_are_refused_with_both_readings():
+    with pytest.raises(bjsim.InputError, match="write 0,0,1,1,1,1,0,0,0,-1") as refusal:
+        bjsim.Count.load("0,1,1,1,1,0,0,0,-1,0")
+    labelled = str(refusal.value).rpartition(": ")[2].rstrip(".")
+    assert bjsim.Count.load(labelled).tags == (0, 1, 1, 1, 1, 0, 0, 0, -1, 0)
+
+
+def test_bets_by_true_count_are_refused_where_the_deck_makes_it_a_running_count():
+    options = {"count": "hi-lo", "ramp": "0:1,2:4", "hands": 100}
+    with pytest.raises(bjsim.InputError, match="running count"):
+        bjsim.simulate("48cards,nosplit", "never-bust", **options)
+    with pytest.warns(bjsim.InputWarning, match="starts at -20"):
+        bjsim.simulate("48cards,nosplit", "never-bust", start=-20, **options)

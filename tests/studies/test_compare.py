@@ -27,7 +27,7 @@ def test_every_strategy_gets_the_whole_shoes_that_the_first_needs():
     assert rows["shoes"].nunique() == 1
     assert 1000 <= rows["rounds"].iloc[0] < 1060 < rows["rounds"].iloc[1]
     for name, row in rows.iterrows():
-        assert bjsim.simulate("", name, row["rounds"], seed=1).ev == pytest.approx(row["ev"])
+        assert bjsim.simulate("", name, row["rounds"], seed=1).plain_ev == pytest.approx(row["ev"])
 
 
 @pytest.mark.filterwarnings("ignore:.*was made for")
@@ -67,3 +67,13 @@ def test_a_sweep_over_ways_of_counting():
 def test_a_bad_grid_is_refused_before_any_game_is_dealt(vary, message):
     with pytest.raises(InputError, match=message):
         bjsim.sweep("", vary, hands=1e15)
+
+
+def test_two_games_are_sent_to_sweep(cli):
+    assert "bjsim sweep" in cli("compare basic basic --rules h17 --rules s17", status=2).stderr
+
+
+def test_a_strategy_that_watches_brings_company_to_the_whole_table():
+    entries = [{"ramp": "0:1"}, {"ramp": "0:0,2:1"}]
+    rows = bjsim.compare("nosplit", entries, 1e3, 1, count="hi-lo").summary
+    assert rows["others"].tolist() == [1, 1] and rows["rounds_per_hour"].tolist() == [100, 100]

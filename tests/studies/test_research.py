@@ -19,7 +19,7 @@ ENVIRONMENT = "bjsim.gym:bjsim/Blackjack-v0"
 @pytest.mark.parametrize(
     ("rules", "play"),
     [
-        (bjsim.Rules.parse("h17,ls"), {"count": "hi-lo", "indices": "fab-4", "ramp": "0:0,1:1,3:4"}),
+        (bjsim.Rules.parse("h17,ls"), {"count": "hi-lo", "indices": "fab-4", "ramp": "0:0,1:1,3:4", "others": 0}),
         (bjsim.Rules.parse("freebet,sp2"), {}),
         (bjsim.Rules(game="twentyone"), {}),
     ],

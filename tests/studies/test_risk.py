@@ -166,3 +166,25 @@ def test_a_trip_in_hours_finds_its_bankroll_and_places_a_result(tmp_path):
     assert trips.goal_rounds_p50 == results.rounds[results.ended == "goal"].median()
     assert bjsim.risk("nosplit", rounds=400, bankroll=trips.bankroll, goal=200, seed=1).ruin == trips.ruin
     assert "Losing $300" in repr(trips)
+
+
+@pytest.mark.parametrize(
+    "trip",
+    [
+        {"bankroll": 500, "rounds": 100, "side_bet": "lucky-ladies"},
+        {"bankroll": 30, "rounds": 100},
+        {"bankroll": 400, "rounds": 3000, "count": "hi-lo", "ramp": "0:1,1:4,3:12"},
+        {"bankroll": 500, "rounds": 400},
+    ],
+    ids=str,
+)
+def test_a_formula_is_shown_only_where_it_holds(trip):
+    trips = bjsim.risk("sp2", trips=4000, seed=1, **trip)
+    takes_small_steps = trip == {"bankroll": 500, "rounds": 400}
+    assert (trips.ruin_formula is not None) == takes_small_steps == ("the formula says" in repr(trips))
+    assert trips.lifetime_ruin is None or trips.lifetime_ruin >= trips.ruin
+
+
+@pytest.mark.parametrize("money", ["", "--bankroll 1000"])
+def test_a_real_result_is_judged_only_by_its_own_bankroll(cli, money):
+    assert "--bankroll" in cli(f"risk --actual -5000 {money}", status=2).stderr

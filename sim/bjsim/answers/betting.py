@@ -12,7 +12,7 @@ from bjsim.answers.saved import flat_rows, frame
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Page, Presented, chance, percent
 from bjsim.player.statement import Playing
-from bjsim.storage.stored import Stored, to_json
+from bjsim.storage.stored import Stored, optional, to_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,6 +50,7 @@ class Priced(Stored):
     note: str = ""
     by_count: list[CountRow]
     within_risk: bool | None = None
+    spread_allowed: float | None = optional()  # if the ramp was fitted
 
     @property
     def win_error(self) -> float | None:
@@ -86,10 +87,14 @@ class Betting(Presented):
         bets = [row.bet for row in priced.by_count if row.bet] or [1]
         error = f" ± {dollars(priced.win_error)}" if priced.win_error else ""
         edge = percent(self.ev / priced.mean_bet if priced.mean_bet else None, signed=True)
+        allowed = f", of 1 to {priced.spread_allowed:.3g} allowed" if priced.spread_allowed else ""
         facts = [
             ("Win per hour", f"{dollars(self.win_per_hour, signed=True)}{error}, an edge of {edge} on the money bet"),
             ("Bets", ramp_in_words(priced.by_count, unit)),
-            ("Spread", f"1 to {max(bets) / min(bets):.3g}, with a mean bet of {dollars(priced.mean_bet * unit)}"),
+            (
+                "Spread",
+                f"1 to {max(bets) / min(bets):.3g}{allowed}, with a mean bet of {dollars(priced.mean_bet * unit)}",
+            ),
             ("Rounds played", percent(priced.played_rate, 1)),
             *money_facts(priced.money),
             quality_fact(priced.quality, priced.money.rounds_per_hour),

@@ -18,7 +18,7 @@ from bjsim.storage.stored import to_json
 
 _SOLVED_INDICES = {
     "solved": "Every index play, generated for the count and the game.",
-    "solved-18": "The 18, or any number, that are worth most at your ramp, or else at a 1-12 spread.",
+    "solved-18": "The 18, or any number, that are worth most at your ramp, or else at the usual spread.",
 }
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from bjsim.answers.asked import AskedOfGame, GameNamed, Inputs
 from bjsim.answers.figures import Earnings, Figures, UpcardRow
-from bjsim.answers.phrases import player_notes, score_words
+from bjsim.answers.phrases import player_notes, score_words, walks_in_words
 from bjsim.answers.saved import Saved, flat_rows, frame
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, percent, with_error
@@ -166,6 +166,9 @@ class Comparison(Saved[Contest]):
         ]
         if any(row.difference_se is None for row in others):
             notes.append("Where a difference has no error, too few shoes were played differently to judge it.")
+        notes += [
+            f"{row.name}: {walks_in_words(row.money.walking)}." for row in rows if row.money and row.money.walking
+        ]
         notes += ["The EVs have the side bets in."] * any(row.figures.aside for row in rows)
         if any(row.player.words() != f"Strategy {row.player.strategy}" for row in rows):
             notes += player_notes((row.name, row.player) for row in rows)

@@ -147,7 +147,7 @@ class Figures(Stored):
 
 
 class Walking(Stored):
-    """For a player who leaves bad shoes. `walk_minutes` is None if it was not given, and then a walk takes no time."""
+    """For a player who leaves bad shoes. `walk_minutes` is None where bjsim 1.2 let a walk take no time."""
 
     walks_per_hour: float
     walk_minutes: float | None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from itertools import groupby, pairwise
 
-from bjsim.answers.figures import CountRow, Earnings, Quality
+from bjsim.answers.figures import CountRow, Earnings, Quality, Walking
 from bjsim.confidence import SHOWN_SHARE
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, percent, with_error
@@ -42,6 +42,11 @@ def money_facts(money: Earnings) -> list[tuple[str, str]]:
         minutes = f"{walking.walk_minutes:g} minutes" if walking.walk_minutes else "no time"
         facts.append(("Walks to a new shoe", f"{walking.walks_per_hour:.1f} an hour, each taking {minutes}"))
     return facts
+
+
+def walks_in_words(walking: Walking) -> str:
+    """Return words such as `3.1 walks an hour, of 5 minutes`."""
+    return f"{walking.walks_per_hour:.1f} walks an hour, of {walking.walk_minutes or 0:g} minutes"
 
 
 def quality_fact(quality: Quality, rounds_per_hour: float) -> tuple[str, str]:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from bjsim.answers.asked import GameNamed, Inputs
+from bjsim.answers.figures import Earnings
 from bjsim.errors import quietly
 from bjsim.inputs.grid import numbered
 from bjsim.player.card import ON_A_CARD, read_notes
@@ -21,15 +22,18 @@ from bjsim.rulebook.words import FIELD_OF
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_AS_STATED = ("ramp", "true_count", "deck_estimate", "side_count", "enter", "leave", "abandon", "miscount", "cover")
+_AS_STATED = ("ramp", "true_count", "deck_estimate", "side_count", "enter", "leave", "abandon", "cover")
 
 
 def play_of(game: GameNamed, player: Playing, inputs: Inputs | None) -> dict[str, Any]:
     """The options of `Play`. A scout of format 2 has no `inputs`, and goes by the names."""
-    options: dict[str, Any] = {"strategy": player.strategy, "others": player.others, "spots": player.spots}
-    options["errors"] = player.errors
+    options: dict[str, Any] = {"strategy": player.strategy, "spots": player.spots, "errors": player.errors}
+    if player.others_given:
+        options["others"] = player.others
     if kept := player.counting:
-        options |= {name: getattr(kept, name) for name in ("count", "indices", *_AS_STATED)}
+        options |= {name: getattr(kept, name) for name in ("count", *_AS_STATED)}
+        options["indices"] = kept.indices or "none"
+        options["miscount"] = kept.miscount and f"{100 * kept.miscount:.12g}%"
     if player.aside:
         options |= {"side_bet": player.aside.side_bet.split(), "side_ramp": player.aside.side_ramp}
     if inputs:
@@ -42,11 +46,19 @@ def play_of(game: GameNamed, player: Playing, inputs: Inputs | None) -> dict[str
     return {name: value for name, value in options.items() if value is not None}
 
 
+def minutes_walked(player: Playing, money: Earnings | None) -> float | None:
+    """Return the time that a walk to a new shoe took, or None for a player who takes none."""
+    if player.counting is None or player.counting.abandon is None:
+        return None
+    walking = money.walking if money else None
+    return (walking.walk_minutes if walking else None) or 0
+
+
 def card_of(game: GameNamed, player: Playing, inputs: Inputs, unit: float, warnings: list[str], place: str) -> Figure:
     """All that the player needs at the table."""
     options, rules = play_of(game, player, inputs), game.as_rules()
     with quietly():
-        own = {name: options[name] for name in ON_A_CARD if name in options and player.counting}
+        own = {name: options[name] for name in ON_A_CARD if options.get(name, "none") != "none" and player.counting}
         notes = read_notes(rules, unit=unit if own else None, **own)
     return draw_card(options["strategy"], rules, notes, warnings, place)
 
@@ -54,7 +66,7 @@ def card_of(game: GameNamed, player: Playing, inputs: Inputs, unit: float, warni
 def _counting(game: GameNamed, kept: CountKept, inputs: Inputs) -> dict[str, Any]:
     count = Count(kept.count, tuple(Fraction(str(tag)) for tag in inputs.tags or ()))
     options: dict[str, Any] = {"count": count, "start": None if kept.balanced else round(inputs.start or 0)}
-    options["indices"] = None
+    options["indices"] = "none"
     if inputs.index_plays and len(inputs.index_plays) > 1:
         plays = tuple(play for _, play in read_indices(numbered("", inputs.index_plays), "").plays)
         purpose = Purpose(kept.indices or "", tags_text(count), _plain_words(game), options["start"])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from bjsim.answers.asked import GameNamed
 from bjsim.answers.figures import CountRow, CutRow, SideBetDealt
-from bjsim.answers.players import card_of, play_of
+from bjsim.answers.players import card_of, minutes_walked, play_of
 from bjsim.answers.run_page import Run, more_grids, run_page
 from bjsim.answers.saved import Saved, frame, series
 from bjsim.display.page import Grid, Page, counted
@@ -142,8 +142,9 @@ class Result(Saved[Run]):
         if table is not None:
             raise InputError("--table names a table of a saved scout, and this is a run. Leave it out.")
         asked, money = self._record.asked, self._record.money
-        pace = {name: asked.typed.options.get(name) for name in ("rounds_per_hour", "walk_minutes")}
-        options = play_of(asked.game, asked.player, self._record.inputs) | pace | {"unit": money and money.unit}
+        options = play_of(asked.game, asked.player, self._record.inputs)
+        options |= {"unit": money and money.unit, "rounds_per_hour": self._record.pace}
+        options["walk_minutes"] = minutes_walked(asked.player, money)
         return asked.game, {name: value for name, value in options.items() if value is not None}
 
     def _counts(self) -> list[CountRow]:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from bjsim.answers.asked import AskedOfPlayer, Inputs
+from bjsim.answers.figures import Walking
+from bjsim.answers.phrases import walks_in_words
 from bjsim.answers.saved import Saved, frame, series
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, chance, percent, share_of, with_error
@@ -37,6 +39,7 @@ class TripPlan(Stored):
     hours: float | None = None  # if the trip was planned in them
     rounds_per_hour: float | None = None  # after any walking
     ruin_allowed: float | None = None  # if the bankroll was found for it
+    walking: Walking | None = optional()
 
 
 class TripFigures(Stored):
@@ -114,7 +117,7 @@ class Trips(Stored):
 
 
 class Risk(Saved[Trips]):
-    """Chances are shares of the trips. The formula's are None for a progression, which it does not cover."""
+    """Chances are shares of the trips. A formula's figure is None wherever that formula does not hold."""
 
     _kind, _content = "risk", Trips
     trips: int
@@ -257,6 +260,8 @@ class Risk(Saved[Trips]):
             notes.append("It costs a little more where the last of the money is too little to double or split in full.")
         if plan.stop_loss is not None and self.ruin:
             notes.append("A trip that cannot cover the next bet is ruined, whether or not it reached the stop-loss.")
+        if plan.walking:
+            notes.append(f"The pace allows for {walks_in_words(plan.walking)}.")
         pace = plan.rounds_per_hour
         hours = (
             pace and f" ({plan.trip_rounds / pace:,.3g} hour{'s' * (plan.trip_rounds != pace)} at {pace:.0f} an hour)"

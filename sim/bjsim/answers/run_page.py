@@ -1,7 +1,7 @@
 """The record of one simulation, and how it reads."""
 
 from bjsim.answers.asked import AskedOfPlayer, Inputs
-from bjsim.answers.figures import CutRow, Earnings, Figures, PlainAverage, RunTables, WithSideBets
+from bjsim.answers.figures import CutRow, Earnings, Figures, PlainAverage, RunTables, SideBetDealt, WithSideBets
 from bjsim.answers.phrases import (
     N0_AND_SCORE,
     count_grid,
@@ -30,6 +30,7 @@ class Run(Stored):
     tables: RunTables = nested()
     by_penetration: list[CutRow] | None = optional()
     money: Earnings | None = optional()
+    pace: float | str | None = None  # as `rounds_per_hour` was given, if it was
 
 
 def run_page(run: Run) -> Page:
@@ -53,6 +54,7 @@ def run_page(run: Run) -> Page:
         total = with_error(aside.total_ev, aside.total_ev_se)
         facts.append(("With the side bets", f"EV {total}, deviation {aside.total_sd or 0:.3f} units per round"))
         grids.append(_side_grid(aside))
+        notes += [_pays_note(bet) for bet in aside.side_bets if "=" not in bet.name]
     if figures.counted and player.counting:
         grids.append(count_grid(figures.counted.by_count, player.counting.name))
     if run.money:
@@ -151,6 +153,11 @@ def _counting_facts(run: Run) -> list[tuple[str, str]]:
         ("Mean bet", f"{figures.mean_bet:.3f} units of {dollars(run.money.unit)}"),
         quality_fact(figures.quality, run.money.rounds_per_hour),
     ]
+
+
+def _pays_note(bet: SideBetDealt) -> str:
+    """Say what a bet pays, where its name does not. A line such as `a + b` is two that were won together."""
+    return f"{bet.name} pays {'/'.join(pay_words(one.pays) for one in bet.lines if ' + ' not in one.line)}."
 
 
 def _side_grid(aside: WithSideBets) -> Grid:

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from bjsim.answers.asked import Asked, GameNamed, Inputs
 from bjsim.answers.betting import Priced
-from bjsim.answers.phrases import N0_AND_SCORE, ramp_in_words, score_words
-from bjsim.answers.players import card_of, play_of
+from bjsim.answers.phrases import N0_AND_SCORE, ramp_in_words, score_words, walks_in_words
+from bjsim.answers.players import card_of, minutes_walked, play_of
 from bjsim.answers.saved import Saved, flat_rows, frame
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, counted, percent
 from bjsim.errors import InputError, unknown, warn
-from bjsim.player.indices import indices_as_csv
+from bjsim.player.indices import Indices, indices_as_csv
+from bjsim.solver.index_sets import with_true_purposes
 from bjsim.storage.formats import Document
 from bjsim.storage.stored import Stored, nested, optional
 
@@ -40,7 +41,8 @@ class Scouted(Stored):
     win_per_hour_se: float | None
     seconds: float
     too_close_to: str | None = None
-    pace: float | str | None = None  # as --rounds-per-hour takes it: at the table, before any walking
+    pace: float | str | None = None  # as `rounds_per_hour` was given for this table, if it was
+    spread_given: str | None = optional()  # in the table's own row
 
 
 class ScoutInputs(Stored):
@@ -86,7 +88,10 @@ class Scouting(Saved[Ranking]):
         priced, inputs = chosen.priced, self._inputs(chosen)
         if inputs is None:
             raise InputError("This scout was saved by bjsim 1.1, without its plays. Use strategy show --from.")
-        warnings = self.warnings + [priced.note] * bool(priced.note)
+        of_others = tuple(f"{one.name}: " for one in self._record.tables if one is not chosen)
+        warnings = [one for one in self.warnings if one.startswith(f"{chosen.name}: ") or not one.startswith(of_others)]
+        if priced.note:
+            warnings.append(priced.note)
         return card_of(priced.game, priced.player, inputs, priced.money.unit, warnings, chosen.name)
 
     def _table(self, name: str | None) -> Scouted:
@@ -111,12 +116,9 @@ class Scouting(Saved[Ranking]):
             "table_min": chosen.min or typed.get("table_min"),
             "table_max": chosen.max or typed.get("table_max"),
         }
-        options |= {
-            "bankroll": self.bankroll,
-            "unit": money.unit,
-            "rounds_per_hour": chosen.pace or money.rounds_per_hour,
-        }
-        options["walk_minutes"] = money.walking and money.walking.walk_minutes
+        options |= {"bankroll": self.bankroll, "unit": money.unit, "rounds_per_hour": chosen.pace}
+        options["spread"] = chosen.spread_given or options["spread"]
+        options["walk_minutes"] = minutes_walked(priced.player, money)
         if not priced.player.counting:  # whose one bet is then the unit
             options["unit"] = money.unit * priced.by_count[0].bet
         return priced.game, {name: value for name, value in options.items() if value is not None}
@@ -132,8 +134,9 @@ class Scouting(Saved[Ranking]):
         if inputs is None or not game.is_at_hand:
             return {}
         files: dict[str, Callable[[], bytes]] = {"card.pdf": card}
-        if indices := play_of(game, best.priced.player, inputs).get("indices"):
-            files["indices.csv"] = lambda: indices_as_csv(indices)
+        indices = play_of(game, best.priced.player, inputs).get("indices")
+        if isinstance(indices, Indices):
+            files["indices.csv"] = lambda: indices_as_csv(with_true_purposes(indices))
         return files
 
     def _terms(self) -> str:
@@ -197,11 +200,12 @@ def _line(table: Scouted) -> list[str]:
 def _details(table: Scouted) -> list[tuple[str, str]]:
     priced, walking = table.priced, table.priced.money.walking
     limits = (f"; {word} {whole_dollars(limit)}" for word, limit in (("min", table.min), ("max", table.max)) if limit)
-    walks = f"; {walking.walks_per_hour:.1f} walks an hour, of {walking.walk_minutes or 0:g} minutes" if walking else ""
+    walks = f"; {walks_in_words(walking)}" if walking else ""
+    spread = f"; a spread of 1 to {priced.spread_allowed:.3g} is allowed" if priced.spread_allowed else ""
     return [
         ("Game", priced.game.title + "".join(limits)),
         ("Player", priced.player.words(ramp=False) + walks),
-        ("Bets", ramp_in_words(priced.by_count, priced.money.unit)),
+        ("Bets", ramp_in_words(priced.by_count, priced.money.unit) + spread),
     ]
 
 

@@ -16,14 +16,11 @@ from bjsim.betting.search import CountTerms, best_bets
 from bjsim.betting.sizing import USUAL_KELLY, Bounds
 from bjsim.display.money import whole_dollars
 from bjsim.engine.kernel.memory import Array
-from bjsim.errors import InputError, warn
+from bjsim.errors import InputError
 from bjsim.inputs.numbers import Number
 from bjsim.player.ramps import Ramp, RampStep
 from bjsim.player.systems import bends_bets
 from bjsim.rulebook.rules import check_room, read_cut
-
-_FIT_ERROR = 0.05  # of the EV. With more, the fit follows the noise, and its SCORE is off by a tenth or more
-_FEWEST_TO_FIT = 1e7  # rounds, with the expected estimator
 
 
 class Pricer:
@@ -37,13 +34,8 @@ class Pricer:
             raise InputError(f"This run was cut at {own} cards, so it does not hold a cut at {cut}. Run that game.")
         if cut < own and run.tables.by_depth is None:
             raise InputError(f"This result was saved by bjsim 1.0, and holds only its own cut at {own}. Run it again.")
-        walks_away = self._player.counting is not None and self._player.counting.abandon is not None
-        if pace.walk_minutes and walks_away and run.tables.walks is None:
-            raise InputError("This result is too old to have counted its walks to a new shoe. Run it again.")
         self._game, self._odds = replace(game, penetration=cut or None), Odds.of(run, cut)
         self._walks = None if run.tables.walks is None else sum(run.tables.walks[:cut]) / float(self._odds.rounds.sum())
-        if run.figures.aside:
-            warn("The ramp is for the main bet alone: this result's side bets are left out.")
 
     def best(self, bounds: Bounds) -> Priced:
         odds, usual = self._odds, self._player.spots
@@ -68,16 +60,15 @@ class Pricer:
             note = "No ramp within this spread beats the game. Try a wider spread, sitting out, or a deeper cut."
         elif found.merit[0] == 1:
             note = too_risky(bounds)
-        return replace(priced, note=note, within_risk=found.merit[0] == 2 if bounds.bankroll else None)
+        within_risk = found.merit[0] == 2 if bounds.bankroll else None
+        return replace(priced, note=note, within_risk=within_risk, spread_allowed=bounds.limits.spread)
 
     def priced(
         self, ramp: Ramp, unit: float, bankroll: float | None, kelly: float | None, *, fitted: bool = False
     ) -> Priced:
         """What a ramp earns. A Kelly fraction without a bankroll asks for the bankroll."""
         odds, run, player = self._odds, self._run, self._player
-        steps = [ramp.step(count) for count in odds.counts.tolist()]
-        bets = np.array([step.bet for step in steps]) * odds.seated
-        spots = np.where(bets > 0, [step.spots or player.spots for step in steps], player.spots)
+        bets, spots = self._bets_of(ramp), self._spots_of(ramp)
         terms = self._terms(spots)
         rounds, hours, win, risk = terms / math.fsum(terms[0])
         ev, error = math.fsum(win * bets), odds.error_of(bets * spots / odds.spots * rounds / odds.frequency)
@@ -111,6 +102,16 @@ class Pricer:
             by_count=self._by_count(rounds, risk / rounds, bets, spots),
         )
 
+    def _bets_of(self, ramp: Ramp) -> Array:
+        """Return the bet on each spot, for each row of the odds."""
+        return np.where(self._odds.seated, [ramp.bet(count) for count in self._odds.counts.tolist()], 0.0)
+
+    def _spots_of(self, ramp: Ramp) -> Array:
+        """Return the spots that are dealt, for each row of the odds."""
+        usual = self._player.spots
+        wanted = [ramp.step(count).spots or usual for count in self._odds.counts.tolist()]
+        return np.where(self._bets_of(ramp) > 0, wanted, usual)
+
     @cached_property
     def _spot_correlation(self) -> float:
         from bjsim.betting.spots import spot_correlation
@@ -124,7 +125,7 @@ class Pricer:
         together = self._spot_correlation if (spots != odds.spots).any() else 0.0
         # A round takes cards in proportion to its hands, the dealer's among them. So more spots mean fewer rounds.
         rounds = odds.frequency * (others + odds.spots + 1) / (others + spots + 1)
-        hours = rounds * [self._pace.hours_a_round(others + own) for own in spots.tolist()]
+        hours = rounds * [self._pace.hours_a_round(own, self._player) for own in spots.tolist()]
         risk = spots * (1 + (spots - 1) * together) / (odds.spots * (1 + (odds.spots - 1) * together))
         return np.array([rounds, hours, rounds * odds.ev * spots / odds.spots, rounds * odds.square * risk])
 
@@ -173,20 +174,4 @@ def exposure(
         ruin_se=None if error is None else lifetime_ruin_error(units, ev, sd, error),
         kelly=sd**2 / (ev * units) if ev > 0 else None,
         certainty_equivalent=money.win_per_hour - price_of_risk,
-    )
-
-
-def warn_if_noisy(priced: Priced, about: str = "This run") -> None:
-    """A ramp that is fitted to noise flatters itself."""
-    ev, error = priced.ev, priced.ev_se
-    if error is not None and (error <= _FIT_ERROR * abs(ev) or ev + 3 * error < 0):
-        return
-    needed = _FEWEST_TO_FIT
-    if error is not None and priced.estimator == "expected":
-        times_too_noisy = error / (_FIT_ERROR * abs(ev) + 1e-12)  # and an error falls with the root of the rounds
-        needed = max(needed, 1.5 * priced.rounds * min(times_too_noisy**2, 1000))
-    digit, power = f"{needed:.0e}".split("e")
-    warn(
-        f"{about} is too noisy to fit a ramp on: the fit follows its luck, and the EV and SCORE that it claims are "
-        f"likely too high. Run the game with --estimator expected --hands {digit}e{int(power)}."
     )

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from bjsim.betting.search import Limits
+from bjsim.defaults import usual_spread
 from bjsim.display.money import whole_dollars
 from bjsim.errors import InputError
 from bjsim.inputs.files import plain
@@ -28,13 +29,13 @@ class Bounds(NamedTuple):
     most_spots: int | None
 
 
-def read_sizing(sizing: Sizing) -> Bounds:
-    """Refuse what no ramp can meet."""
+def read_sizing(sizing: Sizing, decks: object) -> Bounds:
+    """Read what a ramp must keep within, at a table of so many decks. Refuse what no ramp can meet."""
     kelly, chip = read_kelly(sizing.kelly, sizing.ruin), amount(sizing.chip, "The chip")
     if sizing.bankroll is None and kelly is not None:
         raise InputError("Sizing the bets needs the money behind them. Add --bankroll.")
     bankroll = None if sizing.bankroll is None else amount(sizing.bankroll, "The bankroll")
-    spread, least, top = _read_spread(sizing.spread)
+    spread, least, top = _read_spread(usual_spread(decks) if sizing.spread is None else sizing.spread)
     table_min, table_max = read_table_limits(sizing.table_min, sizing.table_max)
     least, top = max(least, table_min), min(top, table_max)
     lowest, highest = max(math.ceil(least / chip - 1e-9), 1), math.floor(min(top / chip + 1e-9, _MOST_CHIPS))

@@ -28,14 +28,15 @@ _SIDE_BETS = ("side_bet", "side_ramp")
 def ramp(folder: str | None, style: str, **typed: Any) -> None:
     """Find the bets that win most within your risk, or price a ramp.
 
-    FOLDER is a saved run with a count: then nothing is dealt, and --penetration is any cut up to the run's own.
-    Without it the game is dealt first, with hi-lo unless --count says otherwise. --ramp with --ruin and
-    no --bankroll gives the bankroll that the ramp needs. With --from the plan's bets are priced, unless a
+    FOLDER is a saved run with a count, and --penetration is any cut up to the run's own.
+    Without it the game is dealt first, for hi-lo with solved-18 and half decks unless you say otherwise.
+    A run that is too noisy is dealt again. --ramp with --ruin and no --bankroll gives the bankroll that the ramp needs.
+    With --from the plan's bets are priced, unless a
     --bankroll or a --spread asks for new ones.
 
     \b
     Examples:
-      bjsim ramp --indices solved-18 --spread 25-300 --bankroll 20000 --ruin 5%
+      bjsim ramp --spread 25-300 --bankroll 20000 --ruin 5%
       bjsim ramp results/counted --ramp 0:1,2:4,4:8 --unit 25 --ruin 5%
     """
     given = options.given(typed)
@@ -62,15 +63,15 @@ def ramp(folder: str | None, style: str, **typed: Any) -> None:
 @command()
 @click.argument("file")
 @options.flags(Sizing)
-@options.text("--rounds-per-hour", metavar="N|auto", help="For a table that does not give its own.  [default: auto]")
+@options.text("--rounds-per-hour", metavar="N|auto", help="For a table that does not give its own.")
 @options.together(options.flags(Stakes, only=["walk_minutes"]), options.which_game)
 @options.together(options.flags(Play, Running, but=["ramp", "others", *_SIDE_BETS]), options.saving)
 def scout(file: str, **typed: Any) -> None:
     """Rank real tables by what each wins an hour, with its own indices and best bets.
 
-    FILE has a row for each table, under the header name,rules,penetration,min,max,others; a column
-    rounds_per_hour is optional. By default the count is hi-lo, the indices are solved, and each table is dealt
-    3e7 rounds with the expected estimator. --table-min and --table-max fill in what a row leaves empty.
+    FILE has a row for each table, under the header name,rules,penetration,min,max,others; the columns
+    spread and rounds_per_hour are optional. By default the counter has hi-lo, solved-18 and half decks, and each
+    table is dealt 3e7 rounds. --table-min and --table-max fill in what a row leaves empty.
 
     \b
     Example:
@@ -111,7 +112,7 @@ def indices(style: str, out: str | None, **typed: Any) -> None:
     """Generate the index plays of a count, ranked by what each is worth.
 
     The count is hi-lo unless --count says otherwise. The ranking is at flat bets, or at those of --ramp.
-    --indices solved-18 ranks at the run's ramp, or else at a 1-12 spread, and so keeps other plays.
+    --indices solved-18 ranks at the run's ramp, or else at the game's usual spread, and so keeps other plays.
 
     \b
     Example:
@@ -131,7 +132,7 @@ def indices(style: str, out: str | None, **typed: Any) -> None:
     bets = f"the ramp {typed['ramp']}" if typed["ramp"] else "flat bets"
     about = f"departures from basic, ranked by their worth at {bets}"
     if not typed["ramp"]:
-        about += ". solved-18 ranks them at a 1-12 ramp instead, or at the run's own; --ramp does so here"
+        about += ". solved-18 ranks them at the usual spread instead, or at the run's own; --ramp does so here"
     named = {"game": rules.game, "rules": str(rules), "penetration": rules.cut, "hole_card": read_of(rules)}
     show(style, show_indices(found, counter, describe(rules), about, named))
     if out is not None:

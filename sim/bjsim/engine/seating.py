@@ -1,6 +1,6 @@
 """`Seating`: a game and who plays it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bjsim.engine.kernel.memory import SHORTEST_ROUND
 from bjsim.player.chart import Strategy
@@ -31,6 +31,7 @@ class Seating:
     miscount: float = 0
     told: bool = False  # every card and move is an event, so that the rounds can be written out
     staking: bool = False  # each round's log has all that it staked, so that a bankroll can be held to it
+    others_given: bool = field(default=False, compare=False)  # by the user; it sets the pace, and changes no card
 
     @property
     def most_rounds(self) -> int:

@@ -103,8 +103,6 @@ def read_notes(
     if count is None and (counted := [*judging, *moves.keys() - {"spots"}]):
         raise InputError(f"--{min(counted).replace('_', '-')} goes by a count. Add one, such as --count hi-lo.")
     counter = None if count is None else CardCounter.at(rules if rules.cut else Rules(), count, **judging)
-    if counter and judging.get("start") is None and (loaded or ramp is not None):
-        counter.warn_of_an_unpublished_start(rules.decks)
     if unit is not None and ramp is None:
         warn("--unit puts a ramp in money, so it has no effect without --ramp.")
     plan = Plan(ramp=Ramp() if ramp is None else Ramp.parse(ramp), cover=cover, **moves)

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 # These move no index by enough to matter, or only decide whether it comes up.
 _IMMATERIAL = (
     *("decks", "natural_pays", "double_after_split", "max_hands", "resplit_aces", "hit_split_aces"),
-    *("insurance", "fresh", "natural_wins", "suited_natural", "double", "surrender"),
+    *("insurance", "fresh", "natural_wins", "suited_natural", "double", "surrender", "mid_shoe_entry"),
 )
 
 

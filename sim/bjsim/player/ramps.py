@@ -159,6 +159,11 @@ class Plan:
         return self.abandon is not None and count <= self.abandon
 
     @property
+    def watches(self) -> bool:
+        """Whether some rounds are dealt with no bet of the player's."""
+        return not all(stance.bet for stance in self.stances)
+
+    @property
     def spots_dealt(self) -> list[int]:
         """Each number of spots that a round may have, rising."""
         return sorted({stance.spots for stance in self.stances})

@@ -77,6 +77,7 @@ class Playing(Stored):
 
     strategy: str
     others: int
+    others_given: bool  # by the user, so that the pace went by the seats in play
     spots: int
     counting: CountKept | None = optional()
     aside: SideBetsMade | None = optional()

@@ -2,9 +2,11 @@
 
 import os
 import re
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from bjsim.defaults import usual_spread
 from bjsim.errors import InputError, warn
 from bjsim.inputs.numbers import whole
 from bjsim.player.card import MOVING, CardNotes, read_notes
@@ -38,6 +40,15 @@ _USUAL_RAMP = ((0, 1), (1, 2), (2, 4), (3, 8), (4, 12))  # by Hi-Lo's true count
 def is_solved(source: IndicesLike | None) -> bool:
     """Whether it takes a solve."""
     return any(_solved_name(part) for part in _parts(source)) if source is not None else False
+
+
+def is_built_in(source: IndicesLike) -> bool:
+    """Return whether every part of it is solved or shipped, and none is the user's own."""
+    return all(_solved_name(part) or _is_shipped(part) for part in _parts(source))
+
+
+def _is_shipped(part: IndicesLike) -> bool:
+    return isinstance(part, str) and part.strip().lower() in shipped(INDICES)
 
 
 def indices_for(rules: Rules, counter: CardCounter, source: IndicesLike, ramp: Ramp | None = None) -> Indices:
@@ -99,14 +110,15 @@ def _solved_name(part: IndicesLike) -> re.Match[str] | None:
 
 
 def usual_ramp(counter: CardCounter, rules: Rules) -> Ramp:
-    """A counter's best plays are those at big bets: a spread of 1 to 12, in this count's own numbers."""
+    """A counter's best plays are those at big bets: the game's usual spread, in this count's own numbers."""
     scale = counter.points_a_true_count()
+    steps = [(count, bet) for count, bet in _USUAL_RAMP if bet <= usual_spread(rules.decks)]
     low, high = counter.usual_range(int(rules.decks))
     if counter.balanced:
-        return Ramp.parse({round(count * scale): bet for count, bet in _USUAL_RAMP})
+        return Ramp.parse({round(count * scale): bet for count, bet in steps})
     # An unbalanced count has no one number for an edge: take the middle of the shoe.
     middle, per_point = (low + high) / 2 - 5 * scale, scale * rules.decks / 2
-    return Ramp.parse({max(min(round(middle + count * per_point), 200), -200): bet for count, bet in _USUAL_RAMP})
+    return Ramp.parse({max(min(round(middle + count * per_point), 200), -200): bet for count, bet in steps})
 
 
 def generated(rules: Rules, counter: CardCounter, ramp: Ramp, most: int | None, name: str) -> Indices:
@@ -132,6 +144,8 @@ def _worthwhile(rules: Rules, counter: CardCounter, ramp: Ramp) -> tuple[Index, 
 
 def notes_for(rules: Rules, indices: Any = None, ramp: Any = None, unit: Any = None, **counting: Any) -> CardNotes:
     """For a card. Indices are solved for hi-lo, and held against it, unless a count is named."""
+    if isinstance(indices, str) and indices.strip().lower() == "none":
+        indices = None
     if indices is not None and (
         is_solved(indices) or (rules != Rules() and rules.cut and not isinstance(indices, Indices))
     ):
@@ -143,3 +157,15 @@ def notes_for(rules: Rules, indices: Any = None, ramp: Any = None, unit: Any = N
     elif indices is not None and not purposes_of(indices := Indices.load(indices)):
         warn_if_reversed(indices, Count.load("hi-lo"), rules)
     return read_notes(rules, indices, ramp, unit, **counting)
+
+
+def with_true_purposes(indices: Indices) -> Indices:
+    """Return the plays of a saved result with the count and the game that they were made for, where that is known.
+
+    A result marks its plays with the count and the game that it dealt. Only solved ones were made for those.
+    """
+    parts = indices.name.split("+")
+    if all(map(_solved_name, parts)):
+        return indices
+    is_shipped = all(part in shipped(INDICES) for part in parts)
+    return replace(indices, _purposes=purposes_of(Indices.load(parts)) if is_shipped else ())

@@ -10,6 +10,7 @@ from bjsim.answers.asked import AskedOfGame, GameNamed, Typed
 from bjsim.answers.comparison import Compared, Comparison, ComparisonTables, Contest, DifferingCell
 from bjsim.betting.earnings import read_stakes
 from bjsim.confidence import errors_for
+from bjsim.defaults import OTHERS_TO_WATCH
 from bjsim.engine.runner.sums import Estimate
 from bjsim.engine.seating import Seating
 from bjsim.errors import InputError, unknown
@@ -49,6 +50,12 @@ def compare(
     One strategy alone with `errors`, `miscount` or `cover` is set against its flawless self,
     and need not be named.
     """
+    typed_rules = options.get("like", {"rules": rules}).get("rules")
+    if isinstance(typed_rules, list | tuple) and len(typed_rules) > 1:
+        raise InputError(
+            "A comparison plays one game, and several sets of rules are given. To play by them all, join them with "
+            "commas. To compare games, use sweep, as in: bjsim sweep --vary rules=h17,s17"
+        )
     rules = take_rules(rules, options)
     options |= {"hands": hands, "seed": seed}
     running, own = take(Running, options), _entries(strategies) or [{}] * _is_human(options)
@@ -59,6 +66,10 @@ def compare(
         entries = [entries[0] | dict.fromkeys(_HUMAN) | {"name": "flawless"}, {"name": "as played"} | entries[0]]
     unit, pace = read_stakes(take(Stakes, options))
     requests = [read_play(rules, take(Play, entry), expected=uses_expected(running)) for entry in entries]
+    if any(request.seating.others and not request.seating.others_given for request in requests):
+        # One of them watches, and so has company. All sit at that same table.
+        entries = [entry | {"others": OTHERS_TO_WATCH} if entry.get("others") is None else entry for entry in entries]
+        requests = [read_play(rules, take(Play, entry), expected=uses_expected(running)) for entry in entries]
     pace.check_walks(next((one.play.abandon for one in requests if one.play.abandon is not None), None))
     work, game = Work(running, _typed(rules, options, own)), GameNamed.of(rules)
     job = work.job(*(request.seated() for request in requests), whole_shoes=True)

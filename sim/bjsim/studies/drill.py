@@ -147,7 +147,7 @@ def _course(rules: Rules, kinds: set[str], options: dict[str, Any]) -> Course:
     if "bets" in kinds and request.seating.counter and play.ramp in (None, "0:1"):
         request = read_play(rules, replace(play, ramp=str(usual_ramp(request.seating.counter, rules))), expected=True)
     seating = request.seated()
-    return Course(seating, unit, 1 / pace.hours_a_round(seating.others + seating.plan.spots))
+    return Course(seating, unit, 1 / pace.hours_a_round(seating.plan.spots, seating))
 
 
 def _cost(course: Course, errors: Errors, miscount: float | None, seed: int) -> tuple[float, float | None]:

@@ -26,8 +26,6 @@ def generate_indices(
     """The departures from `basic`, ranked by their worth in units a round: at flat bets, or at a ramp's."""
     rules = take_rules(rules, options)
     counter = CardCounter.at(rules, count, true_count, deck_estimate, start=start)
-    if start is None:
-        counter.warn_of_an_unpublished_start(rules.decks)
     bets = Ramp() if ramp is None else Ramp.parse(ramp)
     most = None if top is None else whole(top, "The number of plays", 1, 10**4)
     return generated(rules, counter, bets, most, f"{counter.count.name}-indices")

@@ -6,25 +6,34 @@ from typing import Any
 
 from bjsim.answers.betting import Betting, Priced
 from bjsim.answers.loading import load
-from bjsim.answers.players import play_of
 from bjsim.answers.result import Result, counted_run
 from bjsim.answers.run_page import Run
-from bjsim.betting.covered import CoveredPricer
 from bjsim.betting.earnings import Pace
-from bjsim.betting.pricing import Pricer, warn_if_noisy
 from bjsim.betting.sizing import read_kelly, read_sizing, read_table_limits
+from bjsim.defaults import OTHERS_TO_WATCH
 from bjsim.display.money import whole_dollars
-from bjsim.errors import InputError, quietly, warn, warnings_so_far
+from bjsim.errors import InputError, warn, warnings_so_far
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number, amount
 from bjsim.player.ramps import Ramp, RampLike
-from bjsim.player.systems import bends_bets, cover_of_plays, read_cover
-from bjsim.rulebook.rules import Rules, RulesLike, check_seats
+from bjsim.player.systems import cover_of_plays, read_cover
+from bjsim.rulebook.rules import RulesLike, check_seats, game_of
+from bjsim.studies.fitting import Fitting
 from bjsim.studies.simulate import simulate
-from bjsim.work.options import RULE_KEYWORDS, Play, Running, Sizing, names_in, study, take, take_rules
+from bjsim.work.options import (
+    RULE_KEYWORDS,
+    Play,
+    Running,
+    Sizing,
+    names_in,
+    study,
+    take,
+    take_rules,
+    with_usual_counter,
+)
 from bjsim.work.plans import plannable
 from bjsim.work.running import Interrupted
-from bjsim.work.seating import EMPTY_TABLE
+from bjsim.work.seating import EMPTY_TABLE, check_may_watch
 
 _NOT_HERE = ("ramp", "side_bet", "side_ramp", "checkpoint", "resume")
 _OF_THE_GAME = ("rules", "game", "decks", "hole_card", *names_in(Play, Running, but=[*_NOT_HERE, "progress"]))
@@ -34,11 +43,11 @@ _OF_THE_GAME = ("rules", "game", "decks", "hole_card", *names_in(Play, Running, 
 @study(Sizing, Play, Running, but=_NOT_HERE)
 def best_ramp(
     result: Result | PathLike | None = None,
-    spread: Number = 12,
+    spread: Number | None = None,
     *,
     rules: RulesLike | None = None,
     penetration: Number | None = None,
-    rounds_per_hour: Number = 100,
+    rounds_per_hour: Number | None = None,
     walk_minutes: Number | None = None,
     **options: Any,
 ) -> Betting:
@@ -46,14 +55,16 @@ def best_ramp(
 
     With a `bankroll` it is the one that wins most within a `kelly` fraction (0.5) or a lifetime risk of `ruin`.
     Without one it has the best SCORE, and its least bet is one chip or the table's minimum. `penetration`
-    is any cut up to the result's own. Without a result the game is dealt first, with `simulate`'s options.
-    Under `cover` each ramp that is tried is dealt.
+    is any cut up to the result's own. Without a result the game is dealt first, with `simulate`'s options and
+    the usual counter. A result that is too noisy to fit bets to is dealt again, as is each ramp that is tried under
+    `cover` or on other spots. The `spread` is by default 4 for one deck, 8 for two, and else 12.
     """
-    bounds, pace = read_sizing(take(Sizing, options | {"spread": spread})), Pace.read(rounds_per_hour, walk_minutes)
+    sizing, pace = take(Sizing, options | {"spread": spread}), Pace.read(rounds_per_hour, walk_minutes)
+    most_spots = read_sizing(sizing, decks=None).most_spots  # which refuses a bad option before any dealing
     game = options | {"rules": rules, "penetration": penetration}
-    run, pricer = _pricer(result, game, pace, None, bounds.most_spots or 1)
-    priced = pricer.best(bounds)
-    warn_if_noisy(priced)
+    run, fitting = _counted_game(result, game, pace, None, most_spots or 1)
+    bounds = read_sizing(sizing, run.asked.game.decks)
+    priced = fitting.answer(run, lambda pricer: pricer.best(bounds), watches=sizing.sit_out_below is not None)
     return _betting(priced, run, pace)
 
 
@@ -65,7 +76,7 @@ def price_ramp(
     *,
     unit: Number = 10,
     bankroll: Number | None = None,
-    rounds_per_hour: Number = 100,
+    rounds_per_hour: Number | None = None,
     rules: RulesLike | None = None,
     penetration: Number | None = None,
     kelly: Number | None = None,
@@ -81,7 +92,7 @@ def price_ramp(
     """
     steps, size, money, fraction = _read_pricing(ramp, unit, bankroll, kelly, ruin, table_min, table_max)
     pace = Pace.read(rounds_per_hour, walk_minutes)
-    run, pricer = _pricer(result, options | {"rules": rules, "penetration": penetration}, pace, steps)
+    run, fitting = _counted_game(result, options | {"rules": rules, "penetration": penetration}, pace, steps)
     low, high = run.inputs.count_range or (0, 0)
     for step in steps.steps[1:]:
         if not low < step.start <= high:
@@ -89,7 +100,12 @@ def price_ramp(
                 f"This result pools the counts beyond {low} and {high}, so it cannot price "
                 f"a step at {step.start}. Run the game with that ramp instead."
             )
-    priced = pricer.priced(steps, size, money, fraction)
+    priced = fitting.answer(
+        run,
+        lambda pricer: pricer.priced(steps, size, money, fraction),
+        watches=not all(step.bet for step in steps.steps),
+        sizes_bets=money is not None or fraction is not None,
+    )
     if fraction and priced.ev <= 0:
         priced = replace(priced, note="This ramp does not beat the game, so no bankroll is enough.")
     elif fraction and money and (too_much := (priced.exposure.kelly or 0) / fraction) > 1:
@@ -98,32 +114,10 @@ def price_ramp(
     return _betting(priced, run, pace)
 
 
-def pricer_for(
-    run: Run, pace: Pace, penetration: Number | None, cover: tuple[str, ...], rules: Rules | None, running: Running
-) -> Pricer:
-    """Under cover it deals, with the run's own player, seed and length."""
-    if not bends_bets(cover) or (counting := run.asked.player.counting) is None:
-        return Pricer(run, pace, penetration)
-    game, play = rules or run.asked.game.as_rules(), play_of(run.asked.game, run.asked.player, run.inputs)
-    play = {name: value for name, value in play.items() if name not in _NOT_HERE} | {"cover": cover}
-    dealing: dict[str, Any] = {"hands": run.figures.rounds, "seed": run.asked.seed, "estimator": run.figures.estimator}
-    dealing |= {name: getattr(running, name) for name in ("jobs", "executor", "progress")}
-
-    def deal(ramp: Ramp, cut: int | None) -> Run:
-        if (str(ramp), ",".join(cover), cut) == (counting.ramp, counting.cover, run.asked.game.penetration):
-            return run
-        try:
-            with quietly():
-                return counted_run(simulate(game, penetration=cut, **play | dealing | {"ramp": str(ramp)}))
-        except Interrupted:  # a ramp that was half dealt is no answer
-            raise KeyboardInterrupt from None
-
-    return CoveredPricer(run, pace, penetration, deal)
-
-
-def _pricer(
+def _counted_game(
     result: Result | PathLike | None, options: dict[str, Any], pace: Pace, ramp: Ramp | None, most_spots: int = 1
-) -> tuple[Run, Pricer]:
+) -> tuple[Run, Fitting]:
+    """Return the saved run, or one that is dealt now, and how to price bets on it."""
     given = {name: options[name] for name in _OF_THE_GAME if options.get(name) is not None}
     cover, running, cut = read_cover(given.get("cover", ())), take(Running, options), options["penetration"]
     if result is not None:
@@ -134,19 +128,29 @@ def _pricer(
         kept = read_cover(run.asked.player.counting and (run.asked.player.counting.cover or ()))
         if "cover" in given and cover_of_plays(cover) != cover_of_plays(kept):
             raise InputError("no-ten-splits changes the plays, which the saved result settles. Use --from.")
-        return run, pricer_for(run, pace, cut, cover if "cover" in given else kept, None, running)
+        if run.figures.aside:
+            warn("The ramp is for the main bet alone: this result's side bets are left out.")
+        return run, Fitting(_pace_of(run, pace), cover if "cover" in given else kept, running, cut)
     rules = take_rules(given.pop("rules", None), given | {"penetration": cut})
-    check_seats(rules, given.get("others", 0), most_spots)
-    given = {name: value for name, value in given.items() if name not in RULE_KEYWORDS}
+    given = with_usual_counter({name: value for name, value in given.items() if name not in RULE_KEYWORDS})
     given |= {"ramp": str(ramp)} if ramp else {"cover": cover_of_plays(cover)}
-    usual: dict[str, Any] = {"count": "hi-lo", "progress": running.progress}
+    if options.get("sit_out_below") is not None:
+        check_may_watch(rules)
+        if game_of(rules).seats_several:
+            given.setdefault("others", OTHERS_TO_WATCH)
+    check_seats(rules, given.get("others", 0), most_spots)
     try:
-        run = counted_run(simulate(rules, walk_minutes=pace.walk_minutes, **usual | given))
+        run = counted_run(simulate(rules, walk_minutes=pace.walk_minutes, progress=running.progress, **given))
     except Interrupted as stop:
-        if bends_bets(cover) and not ramp:
-            raise KeyboardInterrupt from None
         run = counted_run(stop.result)
-    return run, pricer_for(run, pace, None, cover, rules, running)
+    return run, Fitting(pace, cover, running, rules=rules, was_stopped=run.asked.partial)
+
+
+def _pace_of(run: Run, given: Pace) -> Pace:
+    """Return the pace that was given, with the run's own for whatever was not."""
+    walking = run.money.walking if run.money else None
+    minutes = walking.walk_minutes if walking and given.walk_minutes is None else given.walk_minutes
+    return Pace(given.rounds_per_hour or run.pace, minutes)
 
 
 def _read_pricing(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bjsim.answers.asked import AskedOfPlayer, GameNamed
-from bjsim.answers.risk import Formulas, Risk, TripPlan, Trips
+from bjsim.answers.risk import Formulas, Risk, TripFigures, TripPlan, Trips
 from bjsim.betting import trips as reckoning
 from bjsim.betting.earnings import Pace
 from bjsim.betting.ruin import lifetime_ruin, lifetime_ruin_error, ruin_within
@@ -38,6 +38,7 @@ MOST_TRIPS, MOST_TRIP_ROUNDS = 10**6, 10**8
 _USUAL_BANKROLL = _USUAL_ROUNDS = 1000
 _ROUNDS_A_BLOCK, _MOST_TRIPS_A_BLOCK, _MOST_SAMPLED = 2 * 10**6, 2000, 20_000
 _ENDLESS_MONEY = 1e12  # a float still holds its cents
+_FEWEST_TOP_BETS = 10  # in a bankroll, for it to wander in small steps as the formulas suppose
 _FEWEST_RUINED, _MOST_TRIES = 10, 8
 
 
@@ -68,8 +69,9 @@ def risk(rules: RulesLike = "", strategy: StrategyLike = "basic", **options: Any
     pace = Pace.read(options.get("rounds_per_hour"), options.get("walk_minutes"))
     plan = _plan(given, progression, pace, wanted)
     actual = None if given.actual is None else signed_money(given.actual, "--actual")
-    if plan.hours or pace.walk_minutes is not None:
-        pace.check_walks(request.play.abandon)
+    if actual is not None:
+        _check_actual(actual, given, plan)
+    pace.check_walks(request.play.abandon)
     reckoning.limits_of(request.seating, plan, progression)
 
     work, game = Work(take(Running, options), typed(rules, options)), GameNamed.of(rules)
@@ -81,7 +83,8 @@ def risk(rules: RulesLike = "", strategy: StrategyLike = "basic", **options: Any
     bets = {"trips": wanted, "progression's steps": _digest(terms)}
     with work.started(game, playing(seating), inputs_of(seating), plan, bets | {"walk_minutes": pace.walk_minutes}):
         tallied = _in_the_long_run(limited, work)
-        plan = _paced(plan, pace.earned(tallied, plan.unit).rounds_per_hour)
+        money = pace.earned(tallied, plan.unit)
+        plan = _paced(replace(plan, walking=money.walking), money.rounds_per_hour)
         if plan.trip_rounds != terms.rounds:
             terms = reckoning.terms_of(staking, plan, progression)
         if plan.ruin_allowed:
@@ -91,13 +94,14 @@ def risk(rules: RulesLike = "", strategy: StrategyLike = "basic", **options: Any
     terms, records, samples, seconds = dealt
     if (plan.stop_loss or 0) > terms.bankroll:
         warn(f"A stop-loss of {dollars(plan.stop_loss or 0)} is more than the bankroll, so ruin comes first.")
+    figures = reckoning.figures_of(records, terms)
     trips = Trips(
         asked=work.asked(AskedOfPlayer, game=game, player=playing(seating), hands=None),
         plan=replace(plan, bankroll=terms.bankroll),
         seconds=seconds,
-        figures=reckoning.figures_of(records, terms),
+        figures=figures,
         outlook=reckoning.outlook_of(records, terms, actual),
-        formulas=_formulas(tallied, terms, plan, flat_bet),
+        formulas=_formulas(tallied, terms, plan, flat_bet, figures),
         inputs=inputs_of(seating),
         tables=reckoning.tables_of(records, samples, terms),
     )
@@ -131,7 +135,18 @@ def _plan(given: Trip, progression: Progression, pace: Pace, trips: int) -> Trip
         trip_rounds=whole(_USUAL_ROUNDS if given.rounds is None else given.rounds, "Rounds", 1, MOST_TRIP_ROUNDS),
         hours=None if given.hours is None else positive(given.hours, "Hours", "30"),
     )
-    return _paced(plan, 1 / pace.hours_a_round(1))
+    return _paced(plan, 1 / pace.hours_a_round())
+
+
+def _check_actual(actual: float, given: Trip, plan: TripPlan) -> None:
+    """Refuse to judge a real trip by a bankroll that cannot have been its own."""
+    if given.bankroll is None and given.ruin is None:
+        raise InputError("How rare a result is hangs on the money that was brought. Add --bankroll to --actual.")
+    if -actual > plan.bankroll:
+        raise InputError(
+            f"A loss of {dollars(-actual)} is more than the bankroll of {dollars(plan.bankroll)}. "
+            "Give --bankroll as all the money that you had."
+        )
 
 
 def _paced(plan: TripPlan, rounds_per_hour: float) -> TripPlan:
@@ -150,6 +165,7 @@ def _deal(seating: Seating, terms: trip.Terms, wanted: int, work: Work) -> _Deal
     is_resumed = work.under_way and work.under_way.get("bankroll", terms.bankroll) == terms.bankroll
     saved: dict[str, Any] = work.under_way if is_resumed else {"seconds": 0.0}
     blocks = [tuple(from_text(saved["trips"]))] if "trips" in saved else []
+    deal_trips(seating, 0, terms._replace(rounds=1), 0, 1)  # compiles here, where Ctrl-C is heard, and is not timed
     began = time.perf_counter() - saved["seconds"]
 
     def done() -> int:
@@ -162,7 +178,6 @@ def _deal(seating: Seating, terms: trip.Terms, wanted: int, work: Work) -> _Deal
         so_far = {"trips": as_text(merged())} if blocks else {}
         return {"seconds": time.perf_counter() - began, "bankroll": terms.bankroll} | so_far
 
-    deal_trips(seating, 0, terms._replace(rounds=1), 0, 1)  # compiles here, where Ctrl-C is heard
     starts = range(done(), wanted, size)
     calls = ((seating, work.seed, terms, start // size, min(size, wanted - start)) for start in starts)
     with work.keeping(state, lambda: done() > 1 and terms.bankroll != _ENDLESS_MONEY):
@@ -192,11 +207,13 @@ def _for_a_risk(seating: Seating, terms: trip.Terms, plan: TripPlan, wanted: int
         if allowed - near_enough <= ruin <= allowed:
             break
         aim *= min((allowed - near_enough / 2) / max(ruin, 1e-9), 2)
-    within = [money for money, dealt in tries.items() if reckoning.ruin_of(dealt.records) <= allowed]
-    if not within:
-        warn("No bankroll that was tried keeps within that ruin. This is the largest; more --trips would help.")
+    while not (within := [money for money, dealt in tries.items() if reckoning.ruin_of(dealt.records) <= allowed]):
+        bankroll = float(math.ceil(1.05 * max(tries)))
+        tries[bankroll] = _deal(seating, reckoning.with_bankroll(terms, bankroll), wanted, work)
+        if work.interrupted:
+            return tries[bankroll]
     seconds = endless.seconds + sum(dealt.seconds for dealt in tries.values())
-    return tries[min(within) if within else max(tries)]._replace(seconds=seconds)
+    return tries[min(within)]._replace(seconds=seconds)
 
 
 def _in_the_long_run(seating: Seating, work: Work) -> Tallied:
@@ -206,15 +223,29 @@ def _in_the_long_run(seating: Seating, work: Work) -> Tallied:
     return Tallied(job, sums)
 
 
-def _formulas(tallied: Tallied, terms: trip.Terms, plan: TripPlan, flat_bet: float) -> Formulas:
-    if flat_bet != 1 and tallied.seating.side_bets:
+def _formulas(tallied: Tallied, terms: trip.Terms, plan: TripPlan, flat_bet: float, trips: TripFigures) -> Formulas:
+    """Return what the formulas say, each only where it holds.
+
+    They suppose that a bankroll moves in many small, even steps. A side bet's rare wins are not such, and nor are bets
+    that are a large part of it.
+    """
+    has_side_bets = bool(tallied.seating.side_bets)
+    if flat_bet != 1 and has_side_bets:
         return Formulas()
     ev, error, sd = ((figure or 0) * plan.unit * flat_bet for figure in tallied.figures.total)
+    is_losing = ev + 3 * error < 0
     if plan.progression != "flat":
-        edge = None if tallied.seating.side_bets else tallied.figures.ev / tallied.figures.mean_bet
-        return Formulas(lifetime_ruin=1.0 if ev <= 0 else None, flat_ev_per_unit_bet=edge)
-    return Formulas(
-        ruin_formula=ruin_within(terms.rounds, terms.bankroll, ev, sd),
-        lifetime_ruin=lifetime_ruin(terms.bankroll, ev, sd),
-        lifetime_ruin_se=lifetime_ruin_error(terms.bankroll, ev, sd, error),
-    )
+        edge = None if has_side_bets else tallied.figures.ev / tallied.figures.mean_bet
+        return Formulas(lifetime_ruin=1.0 if is_losing else None, flat_ev_per_unit_bet=edge)
+    top_bet = flat_bet * plan.unit * max(stance.bet * stance.spots for stance in tallied.seating.plan.stances)
+    has_small_steps = not has_side_bets and terms.bankroll >= _FEWEST_TOP_BETS * top_bet
+    formulas = Formulas()
+    in_the_trip = ruin_within(terms.rounds, terms.bankroll, ev, sd)
+    doubt = 3 * math.sqrt(in_the_trip * (1 - in_the_trip) / trips.trips) + 0.1 * in_the_trip + 1 / trips.trips
+    if has_small_steps and not (plan.goal or plan.stop_loss) and abs(in_the_trip - trips.ruin) <= doubt:
+        formulas = replace(formulas, ruin_formula=in_the_trip)
+    lifetime = lifetime_ruin(terms.bankroll, ev, sd)
+    if is_losing or (has_small_steps and lifetime >= trips.ruin):
+        lifetime_error = lifetime_ruin_error(terms.bankroll, ev, sd, error)
+        formulas = replace(formulas, lifetime_ruin=lifetime, lifetime_ruin_se=lifetime_error)
+    return formulas

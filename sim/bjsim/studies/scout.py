@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Union
 from bjsim.answers.asked import Asked, GameNamed, Inputs
 from bjsim.answers.scouting import Ranking, Scouted, Scouting, ScoutInputs
 from bjsim.betting.earnings import Pace
-from bjsim.betting.pricing import warn_if_noisy
 from bjsim.betting.sizing import Bounds, read_sizing
 from bjsim.confidence import errors_for
-from bjsim.errors import InputError, quietly, warn
+from bjsim.defaults import OTHERS_TO_WATCH
+from bjsim.errors import InputError, quietly, warn, warnings_about
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number
 from bjsim.player.reading.tables import ListedTable, read_tables
 from bjsim.player.systems import cover_of_plays, read_cover
 from bjsim.rulebook.games import USUAL_GAME
-from bjsim.rulebook.rules import GameLike, Rules, as_it_is_now, most_seats
+from bjsim.rulebook.rules import GameLike, Rules, as_it_is_now, game_of, most_seats
 from bjsim.storage.stored import Stored, nested
-from bjsim.studies.ramp import pricer_for
+from bjsim.studies.fitting import Fitting
 from bjsim.studies.simulate import run_of
 from bjsim.work.figures import Tallied
-from bjsim.work.options import Play, Running, Sizing, study, take
+from bjsim.work.options import Play, Running, Sizing, study, take, with_usual_counter
 from bjsim.work.repeating import as_typed_game, inputs_of, playing, typed
 from bjsim.work.running import Work, uses_expected
 from bjsim.work.seating import Request, read_play
@@ -55,29 +55,34 @@ def scout(
     tables: Union[PathLike, "pd.DataFrame"],
     bankroll: Number | None = None,
     *,
-    count: Any = "hi-lo",
-    indices: Any = "solved",
-    rounds_per_hour: Number = "auto",
+    rounds_per_hour: Number | None = None,
     walk_minutes: Number | None = None,
     game: GameLike = USUAL_GAME,
     **options: Any,
 ) -> Scouting:
     """Rank tables by what each wins an hour, with its own indices and its own best ramp for the bankroll.
 
-    `tables` is a file or a DataFrame with the columns name, rules, penetration, min, max, others and, if known,
-    rounds_per_hour. The options are `best_ramp`'s and `simulate`'s. Each table is dealt 3e7 rounds by default.
+    `tables` is a file or a DataFrame with the columns name, rules, penetration, min and max; and, if known, others,
+    spread and rounds_per_hour. The options are `best_ramp`'s and `simulate`'s, and the counter is the usual one unless
+    they say otherwise. Each table is dealt 3e7 rounds by default, and more if its figures are still too noisy.
     """
     if bankroll is None:
         raise InputError("Which table is best depends on the money behind the bets. Add --bankroll.")
-    options |= {"bankroll": bankroll, "count": count, "indices": indices}
-    options |= {"rounds_per_hour": rounds_per_hour, "walk_minutes": walk_minutes}
+    options |= {"bankroll": bankroll, "rounds_per_hour": rounds_per_hour, "walk_minutes": walk_minutes}
+    options = with_usual_counter(options)
     sizing, play, running = take(Sizing, options), take(Play, options), take(Running, options)
-    usual, pace = read_sizing(sizing), Pace.read(rounds_per_hour, walk_minutes)
+    usual, pace = read_sizing(sizing, decks=None), Pace.read(rounds_per_hour, walk_minutes)
     with quietly():  # so that a bad option is refused even if no table can use it
         for_any_game = replace(play, strategy=Play.strategy, indices=None, errors=None)
         counter = read_play(Rules(), for_any_game, expected=False).seating.counter
     pace.check_walks(play.abandon)
-    visits = [_visit(table, sizing, play, pace, uses_expected(running)) for table in read_tables(tables, game)]
+    visits = []
+    for table in read_tables(tables, game):
+        try:
+            with warnings_about(table.name):
+                visits.append(_visit(table, sizing, play, pace, uses_expected(running)))
+        except InputError as error:
+            raise InputError(f"{table.place}: {error}") from None
     file = os.fspath(tables) if isinstance(tables, str | os.PathLike) else "tables.csv"
     work = Work(running, typed(None, options | {"game": as_typed_game(Rules(game=game))}, [file]), _USUAL_HANDS)
     given = {"tables": list(map(_all_that_matters, visits))}
@@ -100,34 +105,50 @@ def scout(
 
 
 def _visit(table: ListedTable, sizing: Sizing, play: Play, pace: Pace, expected: bool) -> _Visit:
-    """What the table does not allow is left out, with a warning; and it has only so many spots free."""
-    table = table._replace(rules=as_it_is_now(table.rules))
+    """Return how to play one table. What it does not allow is left out, with a warning."""
+    for note in table.notes:
+        warn(note)
     if not table.minimum and sizing.table_min is None:
-        warn(f"{table.place} has no minimum, so its bets may be as low as one chip. Fill it in, or add --table-min.")
-    sizing = replace(sizing, table_min=table.minimum or sizing.table_min, table_max=table.maximum or sizing.table_max)
+        raise InputError("min is empty, and the bets hang on it. Fill it in, or add --table-min.")
+    table = table._replace(rules=as_it_is_now(table.rules))
+    sizing = replace(
+        sizing,
+        table_min=table.minimum or sizing.table_min,
+        table_max=table.maximum or sizing.table_max,
+        spread=table.spread or sizing.spread,
+    )
+    others: Number | None = table.others
     if table.rules.cut is None:
         play = Play(play.strategy, spots=play.spots, errors=play.errors)
         sizing = replace(sizing, sit_out_below=None, most_spots=None)
-    elif not table.others and (play.enter, sizing.sit_out_below) != (None, None):
-        warn(f"Nobody deals to an empty table, so {table.name} is priced without watching or sitting out.")
-        play, sizing = replace(play, enter=None, leave=None), replace(sizing, sit_out_below=None)
+    elif play.enter is not None or sizing.sit_out_below is not None:
+        if obstacle := _obstacle_to_watching(table):
+            warn(f"{obstacle}, so it is priced without watching or sitting out.")
+            play, sizing = replace(play, enter=None, leave=None), replace(sizing, sit_out_below=None)
+        elif others is None:
+            others = OTHERS_TO_WATCH
     cover = read_cover(play.cover or ())
-    play = replace(play, cover=cover_of_plays(cover))
-    try:
-        bounds = read_sizing(sizing)
-        request = read_play(table.rules, replace(play, others=table.others), expected=expected)
-    except InputError as error:
-        raise InputError(f"{table.place}: {error}") from None
-    free = most_seats(table.rules.decks) - table.others
-    bounds = bounds._replace(most_spots=bounds.most_spots and min(bounds.most_spots, free))
-    return _Visit(
-        table, request, bounds, pace._replace(rounds_per_hour=table.rounds_per_hour or pace.rounds_per_hour), cover
-    )
+    play = replace(play, cover=cover_of_plays(cover), others=others)
+    request = read_play(table.rules, play, expected=expected)._replace(name=table.name)
+    bounds = read_sizing(sizing, table.rules.decks)
+    if bounds.most_spots:
+        free_seats = most_seats(table.rules.decks) - request.seating.others
+        bounds = bounds._replace(most_spots=min(bounds.most_spots, free_seats))
+    pace = pace._replace(rounds_per_hour=table.rounds_per_hour or pace.rounds_per_hour)
+    return _Visit(table, request, bounds, pace, cover)
+
+
+def _obstacle_to_watching(table: ListedTable) -> str:
+    if not table.rules.mid_shoe_entry:
+        return "There is no mid-shoe entry at this table"
+    if table.others == 0 or not game_of(table.rules).seats_several:
+        return "Nobody deals to an empty table"
+    return ""
 
 
 def _all_that_matters(visit: _Visit) -> list[Any]:
     """To a table's figures, for a checkpoint."""
-    table, (play, seating), bounds, pace, cover = visit
+    table, (play, seating, _), bounds, pace, cover = visit
     solved = play.indices if isinstance(play.indices, str) and seating.indices is None else None
     player = playing(seating), inputs_of(seating), solved, seating.expected
     return [table.name, GameNamed.of(table.rules), *player, repr((bounds, pace, cover))]
@@ -135,11 +156,11 @@ def _all_that_matters(visit: _Visit) -> list[Any]:
 
 def _visited(visit: _Visit, tallied: Tallied, work: Work, running: Running) -> _Visited:
     table, run = visit.table, run_of(tallied, work)
-    pricer = pricer_for(run, visit.pace, None, visit.cover, table.rules, replace(running, progress=False))
-    priced = pricer.best(visit.bounds)
-    if priced.player.counting:
-        warn_if_noisy(priced, f"The run of {table.name}")
-    elif priced.ev <= 0:
+    running = replace(running, progress=False)
+    fitting = Fitting(visit.pace, visit.cover, running, rules=table.rules, was_stopped=work.interrupted)
+    with warnings_about(table.name):
+        priced = fitting.answer(run, lambda pricer: pricer.best(visit.bounds), watches=False)  # its seats are settled
+    if not priced.player.counting and priced.ev <= 0:
         priced = replace(priced, note=_NO_COUNT)
     scouted = Scouted(
         name=table.name,
@@ -148,7 +169,8 @@ def _visited(visit: _Visit, tallied: Tallied, work: Work, running: Running) -> _
         priced=priced,
         win_per_hour_se=priced.win_error,
         seconds=run.seconds,
-        pace=visit.pace.rounds_per_hour or "auto",
+        pace=visit.pace.rounds_per_hour,
+        spread_given=table.spread,
     )
     return _Visited(scouted=scouted, inputs=run.inputs)
 

@@ -48,7 +48,8 @@ def simulate(
         job = work.job(seating)
         tallied = Tallied(job, work.deal(job))
     run, money = run_of(tallied, work), pace.earned(tallied, unit)
-    return work.finish(Result(replace(run, by_penetration=by_penetration(run), money=money), work.checkpoint))
+    run = replace(run, by_penetration=by_penetration(run), money=money, pace=pace.rounds_per_hour)
+    return work.finish(Result(run, work.checkpoint))
 
 
 def run_of(tallied: Tallied, work: Work) -> Run:

@@ -77,7 +77,7 @@ def solve(
     if erring:
         erring = errors_at(rules, erring, chart)
         chart_ev = players_ev(rules, pool, Player(rules, chart), errors=erring, first_card=first)
-    asked = Posed(pool, not name, first, erring, pace.earnings(chart_ev, None, money, pace.hours_a_round(1), None))
+    asked = Posed(pool, not name, first, erring, pace.earnings(chart_ev, None, money, pace.hours_a_round(), None))
     return Solution(
         rules=rules,
         strategy=chart,

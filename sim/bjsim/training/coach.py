@@ -94,8 +94,6 @@ class Coach:
         self._opening = Stake(0.0, 0, ())  # of the round in play, on one spot and before any further bet
         if self._counter and indices is not None:
             self._check_indices(self._counter, indices)
-            if play.start is None and not _is_none(indices):
-                self._counter.warn_of_an_unpublished_start(table.rules.decks)
 
     def counts(self) -> tuple[float, int]:
         """The running count, and the count to act on."""

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, fields
 from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from bjsim.defaults import USUAL_COUNTER, USUAL_PACE, USUAL_UNIT, USUAL_WALK_MINUTES, usual_spread
 from bjsim.errors import gathering_warnings, unknown
 from bjsim.player.library import COUNTS, INDICES, shipped
 from bjsim.player.systems import COVER_WORDS, PROGRESSIONS
@@ -56,7 +57,7 @@ class Play:
     enter: Number | None = option(None, "COUNT", "Watch each shoe until this count.")
     leave: Number | None = option(None, "COUNT", "Having entered, get up below this count.")
     abandon: Number | None = option(None, "COUNT", "Walk to a new shoe at this count or below.")
-    others: Number = option(0, "N", "Other players, who play basic.")
+    others: Number | None = option(None, "N", "Other players, who play basic. They set the pace.")
     spots: Number = option(1, "N", "Your own hands, 1 to 3.")
     side_bet: SideBetLike | Sequence[SideBetLike] | None = option(
         None, "NAME[=PAYS]", "Up to three; see `bjsim side-bet`.", joins=True
@@ -88,11 +89,15 @@ class Running:
 class Stakes:
     """What turns units into money."""
 
-    unit: Number | None = option(None, "MONEY", "What one unit is worth.  [default: 10]")
+    unit: Number | None = option(None, "MONEY", f"What one unit is worth.  [default: {USUAL_UNIT}]")
     rounds_per_hour: Number | None = option(
-        None, "N|auto", "For the figures per hour; auto goes by the seats in play.  [default: 100]"
+        None,
+        "N|auto",
+        f"For the figures per hour.  [default: auto, by the seats in play, with --others; else {USUAL_PACE}]",
     )
-    walk_minutes: Number | None = option(None, "N", "The time that it takes to reach a new shoe, with --abandon.")
+    walk_minutes: Number | None = option(
+        None, "N", f"The time to reach a new shoe, with --abandon.  [default: {USUAL_WALK_MINUTES}]"
+    )
 
 
 @dataclass(frozen=True)
@@ -101,7 +106,7 @@ class Trip:
 
     bankroll: Number | None = option(None, "MONEY", "What you start with.  [default: 1000]")
     ruin: Number | None = option(None, "RISK", "Find the bankroll that keeps a trip's ruin to this, as 5%.")
-    unit: Number = option(10, "MONEY", "The base bet.", flag="unit bet")
+    unit: Number = option(USUAL_UNIT, "MONEY", "The base bet.", flag="unit bet")
     rounds: Number | None = option(None, "N", "The length of a trip.  [default: 1000]")
     hours: Number | None = option(None, "N", "The same, in hours.")
     actual: Number | None = option(None, "MONEY", "A real trip's result, as -1500, to place among these.")
@@ -119,8 +124,11 @@ class Trip:
 class Sizing:
     """What a fitted ramp must keep within."""
 
-    spread: Number = option(
-        12, "N|$LOW-$TOP", "The top bet over the least, as 12 or 1-12; or both in money, as 25-300."
+    spread: Number | None = option(
+        None,
+        "N|$LOW-$TOP",
+        "The top bet over the least, as 12 or 1-12; or both in money, as 25-300.  "
+        f"[default: {usual_spread(1)} for one deck, {usual_spread(2)} for two, else {usual_spread(6)}]",
     )
     bankroll: Number | None = option(None, "MONEY", "Size the bets to this.")
     kelly: Number | None = option(None, "SHARE", "The fraction of the Kelly bet.  [default: 0.5]")
@@ -140,6 +148,11 @@ def names_in(*groups: type, but: Sequence[str] = ()) -> list[str]:
 def take(group: type[Group], options: dict[str, Any]) -> Group:
     """A group's own options among some keywords. None stands for the default."""
     return group(**{name: options[name] for name in names_in(group) if options.get(name) is not None})
+
+
+def with_usual_counter(options: dict[str, Any]) -> dict[str, Any]:
+    """Return the options, with the usual counter's wherever the user gave none."""
+    return options | {name: value for name, value in USUAL_COUNTER.items() if options.get(name) is None}
 
 
 def take_rules(rules: RulesLike | None, options: dict[str, Any]) -> Rules:

@@ -7,11 +7,11 @@ from functools import wraps
 from typing import Any, cast
 
 from bjsim.errors import InputError, gathering_warnings, quietly, warn
-from bjsim.inputs.numbers import amount
+from bjsim.inputs.numbers import amount, whole
 from bjsim.player.counts import Count
 from bjsim.player.ramps import FLAT, Ramp
 from bjsim.rulebook.rules import Rules, full_shoe, read_rules, settings_of, with_overrides
-from bjsim.solver.index_sets import is_solved
+from bjsim.solver.index_sets import is_built_in
 from bjsim.solver.strategies import solved_name
 from bjsim.work.options import RULE_KEYWORDS, Function
 from bjsim.work.seating import BY_THE_COUNT
@@ -53,7 +53,7 @@ def with_plan(like: Any, table: str | None, given: dict[str, Any], wanted: Colle
         raise InputError("--from takes a saved run or a saved scout, and this is neither.")
     game, plan = saved._plan(table)
     rules = _overridden(game.as_rules(given.get("game")), given)
-    _fit(plan, given, rules != game.as_rules(given.get("game")))
+    _fit(plan, given, wanted, rules != game.as_rules(given.get("game")))
     if "ruin" in given:  # which asks for a bankroll
         plan.pop("bankroll", None)
     _warn_of_what_is_left(plan, given, wanted)
@@ -74,20 +74,32 @@ def _overridden(rules: Rules, given: dict[str, Any]) -> Rules:
     return with_overrides(uncut, penetration=f"{rules.cut}/{sum(full_shoe(rules))}")
 
 
-def _fit(plan: dict[str, Any], given: dict[str, Any], is_another_game: bool) -> None:
-    """What was solved for the plan's game and count is solved again for others."""
+def _fit(plan: dict[str, Any], given: dict[str, Any], wanted: Collection[str], is_another_game: bool) -> None:
+    """Change the plan so that what was solved or chosen for its game and count is made again for others."""
     chart, indices = (getattr(plan.get(name), "name", plan.get(name, "")) for name in ("strategy", "indices"))
     if solved_name(chart):
         plan["strategy"] = chart
-    if indices and is_solved(indices) and (is_another_game or given.keys() & set(_OF_THE_COUNT)):
+    if indices and is_built_in(indices) and (is_another_game or given.keys() & set(_OF_THE_COUNT)):
         plan["indices"] = indices
     if str(given.get("count", "")).lower() == "none":
         for name in (*_OF_THE_COUNT, *BY_THE_COUNT, "walk_minutes"):
             plan.pop(name, None)
     elif "count" in given and "count" in plan and Count.load(given["count"]).tags != Count.load(plan["count"]).tags:
         plan.pop("start", None)
-        if "ramp" not in given and "," in plan.get("ramp", ""):
-            warn("The plan's bets were made for another count. Give --ramp, or fit one with `bjsim ramp --from`.")
+        _check_no_bets_go_by("another count", plan, given, wanted)
+    elif "start" in given and "start" in plan and whole(given["start"], "--start", -1000, 1000) != plan["start"]:
+        _check_no_bets_go_by("another start", plan, given, wanted)
+
+
+def _check_no_bets_go_by(change: str, plan: dict[str, Any], given: dict[str, Any], wanted: Collection[str]) -> None:
+    """Refuse to carry the plan's bets over to counts that mean something else."""
+    by_count = [name for name in ("ramp", "side_ramp") if "," in plan.get(name, "")]
+    by_count += [name for name in ("enter", "leave", "abandon") if name in plan]
+    if kept := [f"--{name.replace('_', '-')}" for name in by_count if name in wanted and name not in given]:
+        raise InputError(
+            f"The plan's bets were made for {change}. Give {' and '.join(kept)} for the new one; "
+            "`bjsim ramp --from` with a --bankroll fits a ramp."
+        )
 
 
 def _warn_of_what_is_left(plan: dict[str, Any], given: dict[str, Any], wanted: Collection[str]) -> None:

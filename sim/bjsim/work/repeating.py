@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from bjsim.answers.asked import Inputs, Typed
+from bjsim.defaults import is_given
 from bjsim.engine.seating import Seating
 from bjsim.inputs.grid import csv_text
 from bjsim.player.chart import lines_of, thresholds_of
@@ -16,6 +17,7 @@ from bjsim.player.indices import index_lines, tags_text
 from bjsim.player.library import CHARTS, COUNTS, INDICES, shipped
 from bjsim.player.ramps import Ramp
 from bjsim.player.statement import CountKept, Playing, SideBetsMade
+from bjsim.rulebook.cards import VALUES, name_of
 from bjsim.rulebook.games import USUAL_GAME, GameName
 from bjsim.rulebook.rules import Rules, code_behind, read_of
 from bjsim.work.options import Play
@@ -32,7 +34,7 @@ def typed(rules: Rules | None, options: Mapping[str, Any], arguments: Iterable[s
     elif rules:
         game = {"game": as_typed_game(rules), "rules": str(rules) or None}
         game |= {"penetration": rules.penetration, "hole_card": read_of(rules)}
-    given = {name: value for name, value in (game | dict(options)).items() if value is not None}
+    given = {name: value for name, value in (game | dict(options)).items() if is_given(value)}
     words = {name: as_typed(name, value) for name, value in given.items() if name not in _OF_NO_EFFECT}
     if isinstance(count := options.get("count"), Count) and count.start is not None:
         words.setdefault("start", str(count.start))
@@ -55,7 +57,8 @@ def as_typed(option: str, value: Any) -> str | list[str]:
     if option == "count":
         count = Count.load(value)
         is_shipped = count.name in shipped(COUNTS) and Count.load(count.name) == count
-        return count.name if is_shipped else tags_text(count).replace(" ", ",")
+        labelled = zip(map(name_of, VALUES), tags_text(count).split(), strict=True)
+        return count.name if is_shipped else ",".join(map("=".join, labelled))
     if isinstance(value, Errors):
         return value.name
     if option == "rules":
@@ -82,6 +85,7 @@ def playing(seating: Seating) -> Playing:
     return Playing(
         strategy=seating.chart.name,
         others=seating.others,
+        others_given=seating.others_given,
         spots=plan.spots,
         counting=CountKept.of(counter, seating.indices, plan, seating.miscount) if counter else None,
         aside=SideBetsMade(side_bet=names, side_ramp=str(plan.side_ramp) if counter else None) if names else None,

@@ -139,8 +139,10 @@ class Work:
         with self.keeping(lambda: sums.to_json(), lambda: sums.rounds > 0):
             for sums in run(job, self.goal, sums, self.workers):  # noqa: B020
                 self.note(lambda: min(self.goal.share_done(job, sums), 1), sums.to_json)  # noqa: B023
+        if self.interrupted:
+            return sums
         self.under_way = None
-        if self.goal.precision and not self.interrupted:
+        if self.goal.precision:
             self._warn_if_short(job, sums, self.goal.precision)
         return sums
 

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
+from bjsim.defaults import OTHERS_TO_WATCH, is_given
 from bjsim.engine.seating import Seating
-from bjsim.errors import InputError, warn
+from bjsim.errors import InputError, warn, warnings_about
 from bjsim.inputs.numbers import rate, whole
 from bjsim.player.chart import Strategy, thresholds_of
 from bjsim.player.counts import CardCounter
@@ -24,8 +25,8 @@ Given = TypeVar("Given")
 
 BY_THE_COUNT = ("indices", "ramp", "start", "side_count", "enter", "leave", "abandon", "side_ramp", "miscount", "cover")
 EMPTY_TABLE = (
-    "Nobody deals to an empty table, so a round that you watch or sit out is dealt as if a stranger had your seat. "
-    "Add --others for the players that you would really watch."
+    "With --others 0, a round that you watch or sit out is dealt as if a stranger had your seat, as in the textbooks. "
+    "No casino deals to an empty table."
 )
 
 
@@ -34,9 +35,14 @@ class Request(NamedTuple):
 
     play: Play
     seating: Seating
+    name: str = ""  # for its warnings, where it is one of a list
 
     def seated(self) -> Seating:
-        play, seating = self
+        with warnings_about(self.name):
+            return self._solved()
+
+    def _solved(self) -> Seating:
+        play, seating = self.play, self.seating
         rules = seating.rules
         if solved_name(play.strategy):
             seating = replace(seating, chart=chart_for(rules, play.strategy))
@@ -56,35 +62,47 @@ def read_play(rules: Rules, play: Play, *, expected: bool) -> Request:
     if play.count is None and judging:
         raise InputError("--true-count and --deck-estimate go by a count. Add one, such as --count hi-lo.")
     cleared: dict[str, Any] = {name: _unless_none(getattr(play, name)) for name in ("count", "errors", *BY_THE_COUNT)}
-    play = replace(play, **cleared)
-    if uncounted and (needy := [name for name in BY_THE_COUNT if getattr(play, name) is not None]):
+    play = replace(play, **cleared, others=_unless_none(play.others))
+    if uncounted and (needy := [name for name in BY_THE_COUNT if is_given(getattr(play, name))]):
         flags = " and ".join(f"--{name.replace('_', '-')}" for name in needy)
         raise InputError(f"{flags} must go by a count. Add one, such as --count hi-lo.")
-    others, spots = check_seats(rules, play.others, play.spots)
+    others, spots = check_seats(rules, play.others or 0, play.spots)
     chart = _own_chart(rules, play)
     counter, indices = None, None
     if play.count is not None:
         counter = CardCounter.at(rules, play.count, play.true_count, play.deck_estimate, play.side_count, play.start)
-        if play.start is None and any(getattr(play, name) is not None for name in BY_THE_COUNT):
-            counter.warn_of_an_unpublished_start(rules.decks)
         indices = _own_indices(rules, play, counter)
         _warn_of_idle_judging(play, counter)
     side_bets = read_side_bets(play.side_bet, game_of(rules))
     if play.side_ramp is not None and not side_bets:
         raise InputError("--side-ramp sizes a side bet. Add one, such as --side-bet lucky-ladies.")
     plan = plan_of(rules, play, counter, spots)
+    if plan.watches:
+        check_may_watch(rules)
+        if play.others is None and game_of(rules).seats_several:
+            others = int(OTHERS_TO_WATCH)
+        if not others:
+            warn(EMPTY_TABLE)
     check_seats(rules, others, max(plan.spots_dealt))
-    if not others and not all(stance.bet for stance in plan.stances):
-        warn(EMPTY_TABLE)
     if bends_bets(plan.cover) and len({stance.bet for stance in plan.stances} - {0}) < 2:
         warn("--cover bends a ramp's bets, and these are flat, so it changes none. Add --ramp.")
     errors, miscount = read_errors(play.errors, rules), rate(play.miscount or 0, "--miscount")
     seating = Seating(rules, chart, expected, counter, indices, plan, others, errors=errors, miscount=miscount)
+    seating = replace(seating, others_given=is_given(play.others))
     if side_bets:
         from bjsim.solver.side_bets import checked_table
 
         seating = replace(seating, side_bets=tuple(checked_table(bet, rules) for bet in side_bets))
     return Request(play, seating)
+
+
+def check_may_watch(rules: Rules) -> None:
+    """Refuse a table at which a player cannot watch or sit out, and then bet."""
+    if not rules.mid_shoe_entry:
+        raise InputError(
+            "This table has no mid-shoe entry (nm), so nobody may watch or sit out and then bet. "
+            "Bet on every round, with --abandon to leave a bad shoe; or leave nm out of the rules."
+        )
 
 
 def _unless_none(value: Given) -> Given | None:
@@ -119,7 +137,7 @@ def _warn_of_idle_judging(play: Play, counter: CardCounter) -> None:
             f"{name} is unbalanced in this deck, so bets and plays go by the running count, "
             f"which starts at {counter.start / counter.scale:g}."
         )
-    if counter.deck_estimate != Play.deck_estimate:
+    if is_given(play.deck_estimate) and play.deck_estimate.lower() != Play.deck_estimate:
         warn(f"{name} is unbalanced and goes by its running count, so --deck-estimate has no effect.")
     if counter.rounding != Play.true_count and counter.scale == 1 and not counter.counts_aces:
         warn(f"{name} is unbalanced and goes by its running count, so --true-count has no effect.")
@@ -144,5 +162,17 @@ def plan_of(rules: Rules, play: Play, counter: CardCounter | None, spots: int) -
     ramp, side_ramp = (Ramp() if given is None else Ramp.parse(given) for given in (play.ramp, play.side_ramp))
     if any(step.spots for step in side_ramp.steps):
         raise InputError("A side bet is made on every spot that is played. Take the x out of --side-ramp.")
+    if play.start is None and (len(ramp.steps) > 1 or (enter, abandon) != (None, None)):
+        _check_unit_of_count(counter)
     low, high = counter.usual_range(int(rules.decks))
     return Plan(range(low, high + 1), spots, ramp, side_ramp, enter, leave, abandon, read_cover(play.cover or ()))
+
+
+def _check_unit_of_count(counter: CardCounter) -> None:
+    """Refuse bets that may be meant for a true count, where this game's deck makes it a running count."""
+    if counter.count.balanced and not counter.balanced:
+        raise InputError(
+            f"{counter.count.name} is unbalanced in this deck, so bets go by its running count, and not by a true "
+            f"count. If yours are running counts, say where they start, as --start={counter.first_count:g}. "
+            "Or let `bjsim ramp` fit some."
+        )

@@ -1,4 +1,4 @@
-"""Ramps under cover. A bent bet hangs on the rounds before it, so each ramp is dealt and none is repriced."""
+"""Prices the ramps that a run's tallies cannot: each of those is dealt."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,27 +14,43 @@ from bjsim.player.ramps import Ramp
 _MOST_TRIES, _NEAR_ENOUGH = 5, 0.06
 
 
-class CoveredPricer(Pricer):
-    """`deal` plays the run's game again, with the cover, for a ramp and a cut."""
+class DealingPricer(Pricer):
+    """A pricer that deals a ramp where bets change more than the money.
+
+    Under cover a bet hangs on the rounds before it, and other spots than the run's take other cards.
+    `deal` plays the run's game again for a ramp and a cut, with the cover if the player `has_cover`.
+    """
 
     def __init__(
-        self, run: Run, pace: Pace, penetration: Number | None, deal: Callable[[Ramp, int | None], Run]
+        self,
+        run: Run,
+        pace: Pace,
+        penetration: Number | None,
+        deal: Callable[[Ramp, int | None], Run],
+        *,
+        has_cover: bool,
     ) -> None:
         super().__init__(run, pace, penetration)
-        self._deal, self._dealt = deal, dict[Ramp, Pricer]()
+        self._deal, self._has_cover = deal, has_cover
+        self._dealt: dict[Ramp, Pricer] = {}
 
     def priced(
         self, ramp: Ramp, unit: float, bankroll: float | None, kelly: float | None, *, fitted: bool = False
     ) -> Priced:
+        if not self._has_cover and (self._spots_of(ramp) == self._odds.spots).all():
+            return super().priced(ramp, unit, bankroll, kelly, fitted=fitted)
         if ramp not in self._dealt:
             self._dealt[ramp] = Pricer(self._deal(ramp, self._game.penetration), self._pace)
         return self._dealt[ramp].priced(ramp, unit, bankroll, kelly)
 
     def best(self, bounds: Bounds) -> Priced:
-        """Fit as if there were no cover, deal that ramp, and fit again for the risk that it turns out to have."""
+        """Fit a ramp to the run's tallies. If it has to be dealt, fit again for the risk that it turns out to have."""
         tries, limits = [], bounds.limits
         for _ in range(_MOST_TRIES):
-            tries.append(priced := super().best(bounds._replace(limits=limits)))
+            priced = super().best(bounds._replace(limits=limits))
+            if not self._dealt:
+                return priced
+            tries.append(priced)
             if limits.allowed is None or not priced.exposure.kelly:
                 break
             room = bounds.kelly / priced.exposure.kelly

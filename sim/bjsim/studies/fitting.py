@@ -1,0 +1,114 @@
+"""Finds or prices a counted run's bets, and deals the game again wherever the run cannot be trusted to say."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from bjsim.answers.betting import Priced
+from bjsim.answers.players import play_of
+from bjsim.answers.result import counted_run
+from bjsim.answers.run_page import Run
+from bjsim.betting.dealt import DealingPricer
+from bjsim.betting.earnings import Pace
+from bjsim.betting.pricing import Pricer
+from bjsim.defaults import OTHERS_TO_WATCH, Assumed
+from bjsim.errors import InputError, quietly, warn
+from bjsim.inputs.numbers import Number
+from bjsim.player.ramps import Ramp
+from bjsim.player.systems import bends_bets
+from bjsim.rulebook.rules import Rules, game_of, in_cards
+from bjsim.studies.simulate import simulate
+from bjsim.work.options import Running
+from bjsim.work.running import USUAL_HANDS, Interrupted
+from bjsim.work.seating import check_may_watch
+
+# At half of Kelly, an EV that is 2% out makes a ruin of 1.8% into 1.7% or 2.0%.
+_SHARE_OF_THE_EV = 0.02
+_SHARE_OF_THE_DEVIATION = 4e-5  # which is enough where the game is so near even that no share of its EV can be had
+_MOST_ROUNDS = 10**9
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """How a run's bets are priced. `rules` are needed only for a game of one's own, which a saved run does not hold."""
+
+    pace: Pace
+    cover: tuple[str, ...]
+    running: Running
+    penetration: Number | None = None
+    rules: Rules | None = None
+    was_stopped: bool = False  # by Ctrl-C, so that nothing more may be dealt
+
+    def answer(self, run: Run, ask: Callable[[Pricer], Priced], *, watches: bool, sizes_bets: bool = True) -> Priced:
+        """Return what `ask` finds, for a player who `watches` some rounds or not.
+
+        Bets or a bankroll that are sized on a noisy run follow its luck, so for those the run must be sharp.
+        """
+        if watches:
+            run = self._with_company(run)
+        if self._lacks_its_walks(run):
+            run = self._dealt_again(run)
+        while sizes_bets and run.figures.counted:
+            rounds = _rounds_needed(ask(Pricer(run, self.pace, self.penetration)), run.figures.rounds)
+            if rounds is None:
+                break
+            run = self._dealt_again(run, hands=rounds, estimator="expected")
+            warn("The run was too noisy to size bets on, so the game was dealt again for longer, with the estimator.")
+        has_cover = bends_bets(self.cover) and run.figures.counted is not None
+        return ask(DealingPricer(run, self.pace, self.penetration, self._dealer(run), has_cover=has_cover))
+
+    def _with_company(self, run: Run) -> Run:
+        """Return a run at a table where someone plays while the player watches, unless the user wants it empty."""
+        game, player = run.asked.game, run.asked.player
+        if self.rules is None and not game.is_at_hand:
+            return run
+        rules = self.rules or game.as_rules()
+        check_may_watch(rules)
+        if player.others or player.others_given or not game_of(rules).seats_several:
+            return run
+        return self._dealt_again(run, others=OTHERS_TO_WATCH)
+
+    def _lacks_its_walks(self, run: Run) -> bool:
+        """Return whether the player walks to new shoes, in a result of a format that did not count them."""
+        counting = run.asked.player.counting
+        return counting is not None and counting.abandon is not None and run.tables.walks is None
+
+    def _dealer(self, run: Run) -> Callable[[Ramp, int | None], Run]:
+        def deal(ramp: Ramp, cut: int | None) -> Run:
+            counting = run.asked.player.counting
+            assert counting is not None
+            if (str(ramp), ",".join(self.cover), cut) == (counting.ramp, counting.cover, run.asked.game.penetration):
+                return run
+            return self._dealt_again(run, ramp=str(ramp), cover=self.cover, penetration=cut and in_cards(cut))
+
+        return deal
+
+    def _dealt_again(self, run: Run, **changes: Any) -> Run:
+        """Return the run's own player, seed and length dealt anew, without side bets and with some `changes`."""
+        if self.was_stopped:
+            raise KeyboardInterrupt
+        game, player = run.asked.game, run.asked.player
+        options = {"others": Assumed(player.others)} | play_of(game, player, run.inputs)
+        options |= {"side_bet": None, "side_ramp": None}
+        options |= {"hands": run.figures.rounds, "seed": run.asked.seed, "estimator": run.figures.estimator}
+        options |= {"jobs": self.running.jobs, "executor": self.running.executor, "progress": self.running.progress}
+        try:
+            with quietly():
+                return counted_run(simulate(self.rules or game.as_rules(), **options | changes))
+        except Interrupted:  # half of the rounds are no answer
+            raise KeyboardInterrupt from None
+
+
+def _rounds_needed(priced: Priced, dealt: int) -> int | None:
+    """Return how many rounds would make these figures sharp, or None if the `dealt` ones do."""
+    allowed = max(_SHARE_OF_THE_EV * abs(priced.ev), _SHARE_OF_THE_DEVIATION * priced.sd)
+    if priced.ev_se is not None and priced.ev_se <= allowed:
+        return None
+    if dealt < USUAL_HANDS or priced.estimator == "plain":
+        return USUAL_HANDS
+    if dealt >= _MOST_ROUNDS:
+        raise InputError("These bets are made too seldom to be priced, even in 1e9 rounds. Bet from a lower count.")
+    times_too_noisy = 3 if priced.ev_se is None else priced.ev_se / allowed
+    # An error falls with the root of the rounds. The rest is a margin, so that once is enough.
+    return min(math.ceil(1.3 * times_too_noisy**2 * dealt / 1e6) * 10**6, _MOST_ROUNDS)
