@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import bjsim
 from bjsim.games import Casino
-from bjsim.player.chart import Strategy
+from bjsim.player.chart import Chart
 from bjsim.player.labels import EXACT, HARD, PAIR, Label, total_labels
 from bjsim.rulebook.cards import UPCARDS, VALUES
 from bjsim.rulebook.columns import BY_UPCARD
@@ -47,7 +47,7 @@ def random_chart(seed):
         rows[Label(PAIR, value)] = tuple(
             pick([*plain, *["P", "P", "Ph", "Rp"] * (3 if value in (1, 8, 10) else 0), "P"]) for _ in UPCARDS
         )
-    return Strategy(rows, BY_UPCARD, "random")
+    return Chart(rows, BY_UPCARD, "random")
 
 
 charts = st.integers(0, 10**6).map(random_chart)

@@ -7,12 +7,12 @@ from .answers.risk import Risk as Risk
 from .answers.scouting import Scouting as Scouting
 from .answers.side_bet import SideBetOdds as SideBetOdds
 from .answers.solution import Solution as Solution
+from .answers.strategy import Strategy as Strategy
 from .answers.sweep import Sweep as Sweep
 from .errors import IllegalActionError as IllegalActionError
 from .errors import InputError as InputError
 from .errors import InputWarning as InputWarning
 from .errors import OutOfCardsError as OutOfCardsError
-from .player.chart import Strategy as Strategy
 from .player.counts import Count as Count
 from .player.indices import Indices as Indices
 from .rulebook.rules import Rules as Rules

@@ -5,7 +5,7 @@ from typing import Any
 
 from bjsim.display.page import Grid, Page, Shown
 from bjsim.player.card import CardNotes
-from bjsim.player.chart import Strategy, columns_of, legend_of, lines_of, rows_of
+from bjsim.player.chart import Chart, columns_of, legend_of, lines_of, rows_of
 from bjsim.player.counts import CardCounter, Count
 from bjsim.player.indices import Indices, index_lines, plays_of
 from bjsim.player.library import COUNTS, INDICES, shipped, summary_of
@@ -22,7 +22,7 @@ _SOLVED_INDICES = {
 }
 
 
-def show_chart(chart: Strategy, rules: Rules | None, notes: CardNotes) -> Shown:
+def show_chart(chart: Chart, rules: Rules | None, notes: CardNotes) -> Shown:
     """With any indices in their cells, and whatever was assumed in reading them."""
     header, *rows = lines = lines_of(chart)
     marks, game = notes.marks(lines), describe(rules, shuffle=bool(notes.counter)) if rules else ""
@@ -79,7 +79,7 @@ def strategy_list() -> Shown:
     return Shown(Page("Built in", "Each of these options also takes a file of your own.", [], grids), document, rows)
 
 
-def chart_grids(chart: Strategy, rules: Rules | None, marks: Marks) -> tuple[list[Grid], str]:
+def chart_grids(chart: Chart, rules: Rules | None, marks: Marks) -> tuple[list[Grid], str]:
     """The chart with its marks, and its legend."""
     legend = "; ".join(f"{code} {meaning}" for code, meaning in legend_of(chart).items())
     return panels_of(rows_of(chart), columns_of(chart), rules, marks), legend

@@ -10,9 +10,10 @@ from bjsim.answers.figures import CountRow, CutRow, SideBetDealt
 from bjsim.answers.players import card_of, minutes_walked, play_of
 from bjsim.answers.run_page import Run, more_grids, run_page
 from bjsim.answers.saved import Saved, frame, series
+from bjsim.answers.strategy import Strategy, as_strategy
 from bjsim.display.page import Grid, Page, counted
 from bjsim.errors import InputError
-from bjsim.player.chart import Strategy, from_csv
+from bjsim.player.chart import from_csv
 from bjsim.rulebook.rules import Rules
 from bjsim.storage.formats import Document
 from bjsim.storage.stored import Stored, to_json
@@ -52,7 +53,7 @@ class Result(Saved[Run]):
     @property
     def strategy(self) -> Strategy:
         """The chart that was played."""
-        return from_csv(self._record.inputs.chart, self._record.asked.player.strategy)
+        return as_strategy(from_csv(self._record.inputs.chart, self._record.asked.player.strategy))
 
     @property
     def summary(self) -> pd.Series[Any]:

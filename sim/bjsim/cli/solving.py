@@ -30,8 +30,8 @@ def solve(dealer: bool, removal: bool, out: str | None, style: str, **typed: Any
       bjsim solve --rules h17,ls --out card.pdf
       bjsim solve --rules h17 --strategy never-bust
     """
+    from bjsim.answers.card import check_chart_file
     from bjsim.answers.solution import show_solution
-    from bjsim.player.chart import check_chart_file
 
     rules = options.take_rules(typed)
     check_chart_file(out)

@@ -52,7 +52,7 @@ def show_strategy(out: str | None, style: str, **typed: Any) -> None:
       bjsim strategy show --from results/tables --out card.png
       bjsim strategy show illustrious-18
     """
-    from bjsim.player.chart import check_chart_file
+    from bjsim.answers.card import check_chart_file
     from bjsim.studies.strategy import understood
 
     given = options.given(options.take_plan(typed))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from bjsim.engine.kernel.memory import SHORTEST_ROUND
-from bjsim.player.chart import Strategy
+from bjsim.player.chart import Chart
 from bjsim.player.counts import CardCounter
 from bjsim.player.errors import Errors
 from bjsim.player.indices import Indices
@@ -19,13 +19,13 @@ class Seating:
     """Hashable and picklable: this is what travels to a worker."""
 
     rules: Rules
-    chart: Strategy
+    chart: Chart
     expected: bool = False
     counter: CardCounter | None = None
     indices: Indices | None = None
     plan: Plan = Plan()
     others: int = 0
-    others_chart: Strategy | None = None
+    others_chart: Chart | None = None
     side_bets: tuple[PayTable, ...] = ()
     errors: Errors | None = None
     miscount: float = 0

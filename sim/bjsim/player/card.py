@@ -1,18 +1,16 @@
 """What a card to carry says beside its chart: the count, the index plays, and the bets."""
 
 from dataclasses import replace
-from fractions import Fraction
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from bjsim.display.money import whole_dollars
 from bjsim.errors import InputError, warn
 from bjsim.inputs.numbers import amount, whole
-from bjsim.player.counts import CardCounter, Count
+from bjsim.player.counts import CardCounter
 from bjsim.player.differences import index_marks
 from bjsim.player.functions import MOST_COUNT
-from bjsim.player.indices import Indices, plays_of, purposes_of, without_ten_splits
-from bjsim.player.library import COUNTS, shipped
+from bjsim.player.indices import Indices, plays_of, without_ten_splits
 from bjsim.player.ramps import Plan, Ramp
 from bjsim.player.statement import CountKept
 from bjsim.player.systems import COVER_SENTENCES, NO_TEN_SPLITS, bends_bets, read_cover
@@ -86,33 +84,28 @@ def bets_in_words(ramp: Ramp, unit: float | None, usual_spots: int = 1) -> str:
 
 
 def read_notes(
-    rules: Rules, indices: Any = None, ramp: Any = None, unit: Any = None, count: Any = None, **judging: Any
+    rules: Rules, indices: Indices | None = None, ramp: Any = None, unit: Any = None, count: Any = None, **judging: Any
 ) -> CardNotes:
-    """Without a `count`, it is the one that the indices were made for, where that is known."""
+    """Read a card's options. The `indices` are those that it shows."""
     moves = {name: value for name in MOVING if (value := judging.pop(name, None)) is not None}
     cover = read_cover(moves.pop("cover", ()))
     moves = {
         name: whole(value, f"--{name}", *_RANGES.get(name, (-MOST_COUNT, MOST_COUNT))) for name, value in moves.items()
     }
-    loaded = None if indices is None else Indices.load(indices)
     judging = {name: value for name, value in judging.items() if value is not None}
-    if count is None and (purposes := purposes_of(loaded)):
-        tags = tuple(map(Fraction, purposes[0].tags.split()))
-        count = next((known for known in map(Count.load, shipped(COUNTS)) if known.tags == tags), Count("tags", tags))
-        judging.setdefault("start", purposes[0].start)
     if count is None and (counted := [*judging, *moves.keys() - {"spots"}]):
         raise InputError(f"--{min(counted).replace('_', '-')} goes by a count. Add one, such as --count hi-lo.")
-    counter = None if count is None else CardCounter.at(rules if rules.cut else Rules(), count, **judging)
+    counter = None if count is None else CardCounter.at(rules, count, **judging)
     if unit is not None and ramp is None:
         warn("--unit puts a ramp in money, so it has no effect without --ramp.")
     plan = Plan(ramp=Ramp() if ramp is None else Ramp.parse(ramp), cover=cover, **moves)
     if bends_bets(plan.cover) and ramp is None:
         warn("--cover bends a ramp's bets, so it has no effect without --ramp.")
     if NO_TEN_SPLITS in plan.cover:
-        loaded = without_ten_splits(loaded)
+        indices = without_ten_splits(indices)
     return CardNotes(
         counter,
-        loaded,
+        indices,
         None if ramp is None and plan == Plan() else plan,
         None if unit is None else amount(unit, "The unit"),
     )

@@ -1,6 +1,6 @@
 """A chart and its index plays, answering the game's questions."""
 
-from bjsim.player.chart import Strategy, code_for, insures, rows_of, thresholds_of
+from bjsim.player.chart import Chart, code_for, insures, rows_of, thresholds_of
 from bjsim.player.codes import resolve
 from bjsim.player.index import Index
 from bjsim.player.indices import Indices, plays_of
@@ -12,7 +12,7 @@ from bjsim.rulebook.rules import Rules, game_of
 class Player:
     """Decides in a casino's order: surrender, split, double, then hit or stand."""
 
-    def __init__(self, rules: Rules, chart: Strategy, indices: Indices | None = None) -> None:
+    def __init__(self, rules: Rules, chart: Chart, indices: Indices | None = None) -> None:
         self._rules, self._chart = rules, chart
         self._double_after_split = rules.double_after_split
         self._indices: dict[tuple[Label | None, int], dict[Action, Index]] = {}

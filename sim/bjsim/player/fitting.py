@@ -3,18 +3,18 @@
 from functools import lru_cache
 
 from bjsim.errors import InputError, warn
-from bjsim.player.chart import Strategy, columns_of, rebuilt, rows_of
+from bjsim.player.chart import Chart, columns_of, rebuilt, rows_of
 from bjsim.player.labels import HARD, Label, Rows, in_order, rows_of_play, total_labels, wager_labels
 from bjsim.rulebook.columns import BY_HAND, BY_UPCARD, Columns, like_upcard, shown_in
 from bjsim.rulebook.rules import Rules, game_of
 
 
-def fitted(chart: Strategy, rules: Rules) -> Strategy:
+def fitted(chart: Chart, rules: Rules) -> Chart:
     """The chart with the game's columns and rows."""
     return _with_wagers(_with_columns(chart, game_of(rules).columns, rules.game), rules)
 
 
-def _with_columns(chart: Strategy, columns: Columns, game: str) -> Strategy:
+def _with_columns(chart: Chart, columns: Columns, game: str) -> Chart:
     own = columns_of(chart)
     if own == columns:
         return chart
@@ -50,7 +50,7 @@ def _with_columns(chart: Strategy, columns: Columns, game: str) -> Strategy:
     return rebuilt(chart, by_total, columns)
 
 
-def _with_wagers(chart: Strategy, rules: Rules) -> Strategy:
+def _with_wagers(chart: Chart, rules: Rules) -> Chart:
     columns, rows, wanted = columns_of(chart), rows_of(chart), wager_rows(rules)
     missing, stands = [label for label in wanted if label not in rows], ("S",) * len(columns.numbers)
     if any(label.wager == "free" for label in missing):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bjsim.player.chart import Strategy, cards_counted, lines_of, rows_of
+from bjsim.player.chart import Chart, cards_counted, lines_of, rows_of
 from bjsim.player.errors import Decision
 from bjsim.rulebook.events import Action, Question
 from bjsim.rulebook.rules import Rules, game_of, off_the_top
@@ -22,7 +22,7 @@ class Valued(NamedTuple):
 
 
 def values_of(
-    rules: Rules, chart: Strategy, shoe: tuple[float, ...] | None = None, *, flawless: bool = False
+    rules: Rules, chart: Chart, shoe: tuple[float, ...] | None = None, *, flawless: bool = False
 ) -> dict[Question, Valued]:
     """Every play and offer of insurance, as often as a chart comes to it. Later play is the chart's, or flawless."""
     rules = off_the_top(rules)
@@ -34,12 +34,12 @@ def values_of(
     return cached_for(rules, ("decisions", lines_of(chart), shoe, flawless), solve)
 
 
-def cards_told_apart(rules: Rules, chart: Strategy) -> int:
+def cards_told_apart(rules: Rules, chart: Chart) -> int:
     """From how many cards on neither the rules nor the chart count them."""
     return max(game_of(rules).most_cards, cards_counted(chart), 3)
 
 
-def move_values(rules: Rules, basic: Strategy) -> dict[Decision, dict[Action, float]]:
+def move_values(rules: Rules, basic: Chart) -> dict[Decision, dict[Action, float]]:
     """With flawless play after it. Of the questions that are one decision, the commonest that has a move values it."""
     counted, evs = cards_told_apart(rules, basic), defaultdict[Decision, dict[Action, float]](dict)
     for question, valued in sorted(values_of(rules, basic, flawless=True).items(), key=lambda one: one[1].frequency):
@@ -48,7 +48,7 @@ def move_values(rules: Rules, basic: Strategy) -> dict[Decision, dict[Action, fl
 
 
 def _of_cards(
-    rules: Rules, chart: Strategy, shoe: tuple[float, ...] | None, counted: int, flawless: bool
+    rules: Rules, chart: Chart, shoe: tuple[float, ...] | None, counted: int, flawless: bool
 ) -> dict[Question, Valued]:
     from bjsim.solver.charts import Charting
     from bjsim.solver.hands import Pool, pool_of

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from bjsim.player.chart import Strategy, lines_of, rows_of
+from bjsim.player.chart import Chart, lines_of, rows_of
 from bjsim.player.decisions import Player
 from bjsim.player.errors import Errors, move_chances
 from bjsim.rulebook.events import Action, Question
@@ -59,7 +59,7 @@ def players_ev(
     return tree.ev(values, first_card)
 
 
-def cost_of_errors(rules: Rules, chart: Strategy, errors: Errors) -> float:
+def cost_of_errors(rules: Rules, chart: Chart, errors: Errors) -> float:
     """In bets a round, off the top."""
 
     def solve() -> float:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from bjsim.errors import InputError, warn
 from bjsim.inputs.files import PathLike
-from bjsim.player.chart import Strategy, from_function, rebuilt
+from bjsim.player.chart import Chart, from_file, from_frame, from_function, rebuilt
 from bjsim.player.fitting import fitted, wager_rows
 from bjsim.player.functions import Function
 from bjsim.player.labels import Rows, in_order
@@ -19,7 +19,7 @@ from bjsim.storage.cache import cached_for
 if TYPE_CHECKING:
     import pandas as pd
 
-StrategyLike: TypeAlias = Union[Strategy, PathLike, Function, "pd.DataFrame", Mapping[Any, Any]]
+StrategyLike: TypeAlias = Union[Chart, PathLike, Function, "pd.DataFrame", Mapping[Any, Any]]
 
 SOLVED = {
     "basic": "The chart that a good player of the game carries, solved for the rules in play.",
@@ -38,20 +38,20 @@ def solved_name(source: StrategyLike) -> str | None:
     return name if name in SOLVED else None
 
 
-def chart_for(rules: Rules, source: StrategyLike) -> Strategy:
+def chart_for(rules: Rules, source: StrategyLike) -> Chart:
     """The chart for a name, a path, a DataFrame, a function, a dict or a `Strategy`."""
     if name := solved_name(source):
         return titled(_solved(off_the_top(rules), name), rules, name)
-    if isinstance(source, Strategy):
+    if isinstance(source, Chart):
         chart = source
     elif isinstance(source, str | os.PathLike):
-        chart = Strategy.from_file(locate(source, CHARTS, "strategy", SOLVED))
+        chart = from_file(locate(source, CHARTS, "strategy", SOLVED))
     elif callable(source):
         chart = from_function(source, game_of(with_overrides(rules, hole_card="none")).columns, wager_rows(rules))
     elif isinstance(source, Mapping):
         chart = _from_policy(Policy(source), rules)
     elif hasattr(source, "itertuples"):
-        chart = Strategy.from_frame(source)
+        chart = from_frame(source)
     else:
         raise InputError(
             f"A strategy is a name, a path, a DataFrame, a function, a dict or a Strategy, not {source!r:.60}."
@@ -59,12 +59,12 @@ def chart_for(rules: Rules, source: StrategyLike) -> Strategy:
     return fitted(chart, rules)
 
 
-def titled(rows: Rows, rules: Rules, name: str) -> Strategy:
+def titled(rows: Rows, rules: Rules, name: str) -> Chart:
     """A solved chart, marked with the rules that it is for."""
-    return Strategy(rows, game_of(rules).columns, name, rules=rules)
+    return Chart(rows, game_of(rules).columns, name, rules=rules)
 
 
-def _from_policy(policy: Policy, rules: Rules) -> Strategy:
+def _from_policy(policy: Policy, rules: Rules) -> Chart:
     columns = game_of(with_overrides(rules, hole_card="none")).columns
     chart = from_function(policy, columns, wager_rows(rules), "policy")
     if columns.aces_and_pairs:

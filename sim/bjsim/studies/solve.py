@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from bjsim.answers.solution import Posed, Solution
+from bjsim.answers.strategy import as_strategy
 from bjsim.betting.earnings import read_stakes
 from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number
-from bjsim.player.chart import rows_of, thresholds_of, with_solver
+from bjsim.player.chart import rows_of, thresholds_of
 from bjsim.player.decisions import Player
 from bjsim.player.habits import read_errors
 from bjsim.rulebook.cards import parse_cards
@@ -18,7 +19,6 @@ from bjsim.solver.charts import Charting
 from bjsim.solver.endless import Endless
 from bjsim.solver.erring import errors_at
 from bjsim.solver.hands import Pool, pool_of, read_pool
-from bjsim.solver.index_sets import notes_for
 from bjsim.solver.players import players_ev
 from bjsim.solver.strategies import StrategyLike, chart_for, solved_name, titled
 from bjsim.solver.tree import Tree
@@ -73,14 +73,14 @@ def solve(
         perfect_ev = basic_ev = best.ev
         chart_ev = players_ev(rules, pool, Player(rules, chart))
         mistakes = best.mistakes(choose)
-    flawless_ev, chart = chart_ev, with_solver(chart, notes_for)
+    flawless_ev = chart_ev
     if erring:
         erring = errors_at(rules, erring, chart)
         chart_ev = players_ev(rules, pool, Player(rules, chart), errors=erring, first_card=first)
     asked = Posed(pool, not name, first, erring, pace.earnings(chart_ev, None, money, pace.hours_a_round(), None))
     return Solution(
         rules=rules,
-        strategy=chart,
+        strategy=as_strategy(chart),
         ev=chart_ev if asks_for_a_chart else perfect_ev,
         perfect_ev=perfect_ev,
         chart_ev=chart_ev,

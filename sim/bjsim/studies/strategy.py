@@ -4,17 +4,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from bjsim.answers.card import draw_card, notes_for, save_chart
 from bjsim.answers.charts import show_chart, show_indices
 from bjsim.display.page import Shown
 from bjsim.errors import InputError, warn
 from bjsim.inputs.files import PathLike, is_file
 from bjsim.inputs.grid import read_grid
 from bjsim.player.card import CardNotes
-from bjsim.player.chart import Strategy, draw_card, save_chart
+from bjsim.player.chart import Chart
 from bjsim.player.library import INDICES, shipped
 from bjsim.player.reading.indices import looks_like_indices
 from bjsim.rulebook.rules import Rules
-from bjsim.solver.index_sets import is_solved, notes_for
+from bjsim.solver.index_sets import is_solved
 from bjsim.solver.strategies import chart_for, solved_name
 
 
@@ -27,7 +28,7 @@ def understood(
             raise InputError(
                 f"{source} is a set of indices. To see it in a chart: bjsim strategy show basic --indices {source}"
             )
-        notes = notes_for(rules, source, **counting)
+        notes = notes_for(rules, source, taught=False, **counting)
         assert notes.indices is not None
         named = {"name": notes.indices.name, "assumptions": list(notes.indices.assumptions)}
         return show_indices(notes.indices, notes.counter, notes.indices.name, "", named), notes.indices.save
@@ -39,7 +40,7 @@ def understood(
     return shown, lambda path: save_chart(chart, path, lambda: draw_card(chart, game, notes), notes != CardNotes())
 
 
-def _chart_unless_indices(rules: Rules, source: Any) -> Strategy | None:
+def _chart_unless_indices(rules: Rules, source: Any) -> Chart | None:
     """A file that is not a chart may be indices. If it is neither, the error is that of the likelier."""
     try:
         return chart_for(rules, source)

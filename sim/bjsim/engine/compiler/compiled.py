@@ -17,7 +17,7 @@ from bjsim.engine.compiler.program import Flattened, check_hands, check_widths, 
 from bjsim.engine.compiler.scoring import NO_SCORING, Worth, scoring_for, worth_of
 from bjsim.engine.kernel.memory import Array, Counting, Program, Scoring, Sides, Tally
 from bjsim.engine.seating import Seating
-from bjsim.player.chart import Strategy, lines_of, thresholds_of
+from bjsim.player.chart import Chart, lines_of, thresholds_of
 from bjsim.player.indices import plays_of
 from bjsim.rulebook.rules import Rules, any_shoe, build_game, full_shoe, game_of, is_endless, off_the_top
 from bjsim.storage.cache import Value, cached_for
@@ -95,7 +95,7 @@ def compile_seating(seating: Seating) -> Compiled:
     return compiled
 
 
-def _cells(chart: Strategy | None) -> object:
+def _cells(chart: Chart | None) -> object:
     if chart is None:
         return None
     counts = [min([0, *thresholds_of(chart)]) - 1, *thresholds_of(chart)]

@@ -12,7 +12,7 @@ from bjsim.engine.compiler.walk import DEALERS_CARD, OWN_CARD, Edge, Kind, Node,
 from bjsim.engine.kernel import learning as at
 from bjsim.engine.kernel.learning import Rounds
 from bjsim.engine.seating import Seating
-from bjsim.player.chart import Strategy
+from bjsim.player.chart import Chart
 from bjsim.player.counts import CardCounter
 from bjsim.player.functions import MOST_COUNT
 from bjsim.player.observing import MOVES, OVER, Observation, fallback, observed, shown_at_the_end
@@ -77,7 +77,7 @@ def open_rounds(rules: Rules, counter: CardCounter | None) -> Rounds:
 def _walked(rules: Rules) -> dict[str, Any]:
     game = game_of(rules)
     asked: dict[Asked, int] = {(Observation(0, 0, situation=OVER), tuple(move is Action.STAND for move in MOVES)): 0}
-    graph = walk([game], Seating(rules, Strategy({}, game.columns, ""), told=True), partial(_EveryMove, asked))
+    graph = walk([game], Seating(rules, Chart({}, game.columns, ""), told=True), partial(_EveryMove, asked))
     records, nothing = graph.catalogue.all, (0,) * len(game.outcomes)
     bonuses = list(dict.fromkeys([(), *(record.bonus for record in records)]))
 
