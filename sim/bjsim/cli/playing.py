@@ -36,7 +36,7 @@ def play(**typed: Any) -> None:
     """Play at a table in the terminal.
 
     At any prompt: b for the bankroll, ? for a hint, q to leave. With --count the coach and the hints go by
-    the indices solved for that count and game, unless --indices names others, or none. With --ramp
+    half decks and solved-18, unless --deck-estimate or --indices say otherwise. With --ramp
     the coach checks the bets too.
 
     \b

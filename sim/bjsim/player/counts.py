@@ -126,6 +126,12 @@ class CardCounter:
         """Of a card, in 1/`scale`."""
         return sum(tag * cards for tag, cards in zip(self.tags, self.deck, strict=True)) / sum(self.deck)
 
+    @cached_property
+    def tag_variance(self) -> float:
+        """The variance of a card's tag, in 1/`scale`."""
+        tagged = zip(self.tags, self.deck, strict=True)
+        return sum((tag - self.mean_tag) ** 2 * cards for tag, cards in tagged) / sum(self.deck)
+
     def usual_running(self, seen: int) -> float:
         """The mean running count after so many cards."""
         return self.start + self.mean_tag * seen

@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
@@ -27,6 +28,7 @@ from bjsim.rulebook.words import CHOICES
 if TYPE_CHECKING:
     import pandas as pd
 
+_FIX = "Use --indices solved-18 for ones that fit."
 # These move no index by enough to matter, or only decide whether it comes up.
 _IMMATERIAL = (
     *("decks", "natural_pays", "double_after_split", "max_hands", "resplit_aces", "hit_split_aces"),
@@ -42,6 +44,7 @@ class Indices:
     _plays: tuple[Index, ...]
     assumptions: tuple[str, ...] = field(default=(), compare=False)  # what the source left unsaid
     _purposes: tuple[Purpose, ...] = field(default=(), compare=False)
+    _is_shipped: bool = field(default=False, compare=False)
 
     @classmethod
     def load(cls, source: IndicesLike) -> Indices:
@@ -66,7 +69,8 @@ class Indices:
             )
         names = [Path(part).stem for part in parts]
         paths = [locate(part, INDICES, "set of indices", ("solved", "solved-18")) for part in parts]
-        return _from_files("+".join(names), [read_indices(read_grid(path), Path(path).stem) for path in paths])
+        loaded = _from_files("+".join(names), [read_indices(read_grid(path), Path(path).stem) for path in paths])
+        return replace(loaded, _is_shipped=all(Path(path).parent == INDICES for path in paths))
 
     def to_frame(self) -> pd.DataFrame:
         """One row a play."""
@@ -108,6 +112,7 @@ def joined(sets: list[Indices]) -> Indices:
         tuple(plays.values()),
         tuple(dict.fromkeys(assumed for one in sets for assumed in one.assumptions)),
         tuple(purpose for one in sets for purpose in one._purposes),
+        all(one._is_shipped for one in sets),
     )
 
 
@@ -122,6 +127,11 @@ def without_ten_splits(indices: Indices | None) -> Indices | None:
 def plays_of(indices: Indices | None) -> tuple[Index, ...]:
     """The plays, in the file's order."""
     return indices._plays if indices else ()
+
+
+def is_shipped(indices: Indices) -> bool:
+    """Return whether all the plays came with bjsim, and none is the user's own."""
+    return indices._is_shipped
 
 
 def purposes_of(indices: Indices | None) -> tuple[Purpose, ...]:
@@ -162,31 +172,52 @@ def tags_text(count: Count) -> str:
     return " ".join(f"{float(tag):g}" for tag in count.tags)
 
 
-def warn_if_misapplied(indices: Indices, counter: CardCounter, rules: Rules) -> None:
-    """An index is right only for the count and the game that it was made for."""
-    count, fix = counter.count, "Use --indices solved for ones that fit."
-    if not {play.column for play in indices._plays} & set(game_of(rules).columns.numbers):
-        warn(f"No play of {indices.name} is for the columns of this game, so none is made. {fix}")
-        return
-    for name, tags, words, start in indices._purposes:
-        made_for = Rules.parse(words)
-        differing = [
-            choice.word_for(getattr(rules, field))
-            for field, choice in CHOICES.items()
-            if field not in _IMMATERIAL and getattr(rules, field) != getattr(made_for, field)
-        ]
-        if min(rules.decks, 3) != min(made_for.decks, 3):
-            differing.insert(0, CHOICES["decks"].word_for(rules.decks))
-        if rules.surrender.startswith("early") and rules.surrender != made_for.surrender:
-            differing.append(CHOICES["surrender"].word_for(rules.surrender))
-        if name in shipped(INDICES) and code_behind(rules).own_rules:
-            differing.append(f"the rules of {rules.game}")
-        if tags != tags_text(count):
-            warn(f"{name} was made for the tags {tags}, not for {count.name}. {fix}")
-        elif start not in (None, counter.first_count):
-            warn(f"{name} was made for a count that starts at {start:g}, not at {counter.first_count:g}. {fix}")
-        elif differing:
-            warn(f"{name} was made for {words}, and this game has {','.join(differing)}. {fix}")
+def check_purposes(indices: Indices, counter: CardCounter, rules: Rules) -> None:
+    """Refuse indices whose numbers mean something else with this count, and warn of those made for another game."""
+    if indices._plays and not {play.column for play in indices._plays} & set(game_of(rules).columns.numbers):
+        raise InputError(f"No play of {indices.name} is for the columns of this game. {_FIX}")
+    for purpose in indices._purposes:
+        _check_count(purpose, counter)
+        if purpose.tags != tags_text(counter.count):
+            warn(f"{purpose.name} was made for the tags {purpose.tags}, not for {counter.count.name}. {_FIX}")
+        elif differing := _differing_rules(purpose, rules):
+            warn(f"{purpose.name} was made for {purpose.rules}, and this game has {','.join(differing)}. {_FIX}")
+
+
+def _check_count(purpose: Purpose, counter: CardCounter) -> None:
+    name, tags, _, start = purpose
+    has_these_tags = tags == tags_text(counter.count)
+    was_balanced = Count("", tuple(map(Fraction, tags.split()))).balanced
+    if not counter.balanced and start is None and was_balanced:
+        raise InputError(
+            f"{name} goes by a true count, and in this game {counter.count.name} is a running count. {_FIX}"
+        )
+    if counter.balanced and (start is not None or not (was_balanced or has_these_tags)):
+        raise InputError(
+            f"{name} goes by a running count, and in this game {counter.count.name} is a true count. {_FIX}"
+        )
+    if has_these_tags and start not in (None, counter.first_count):
+        raise InputError(
+            f"{name} was made for a count that starts at {start:g}, not at {counter.first_count:g}. "
+            f"Give --start={start:g}, or use --indices solved-18."
+        )
+
+
+def _differing_rules(purpose: Purpose, rules: Rules) -> list[str]:
+    """Return the words of the rules that move an index, and are not those that a set was made for."""
+    made_for = Rules.parse(purpose.rules)
+    differing = [
+        choice.word_for(getattr(rules, field))
+        for field, choice in CHOICES.items()
+        if field not in _IMMATERIAL and getattr(rules, field) != getattr(made_for, field)
+    ]
+    if min(rules.decks, 3) != min(made_for.decks, 3):
+        differing.insert(0, CHOICES["decks"].word_for(rules.decks))
+    if rules.surrender.startswith("early") and rules.surrender != made_for.surrender:
+        differing.append(CHOICES["surrender"].word_for(rules.surrender))
+    if purpose.name in shipped(INDICES) and code_behind(rules).own_rules:
+        differing.append(f"the rules of {rules.game}")
+    return differing
 
 
 def _from_files(name: str, files: list[IndexFile]) -> Indices:

@@ -4,36 +4,32 @@ import os
 import re
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
 
 from bjsim.defaults import usual_spread
 from bjsim.errors import InputError, warn
 from bjsim.inputs.numbers import whole
-from bjsim.player.card import MOVING, CardNotes, read_notes
-from bjsim.player.counts import CardCounter, Count
+from bjsim.player.counts import CardCounter
 from bjsim.player.index import Index, Purpose
 from bjsim.player.indices import (
     Indices,
     IndicesLike,
+    check_purposes,
+    is_shipped,
     joined,
     parts_of,
     plays_of,
     purposes_of,
     tags_text,
-    warn_if_misapplied,
 )
-from bjsim.player.labels import Label
 from bjsim.player.library import INDICES, shipped
 from bjsim.player.ramps import Ramp
-from bjsim.rulebook.columns import column_name
-from bjsim.rulebook.events import Action
 from bjsim.rulebook.games import USUAL_GAME
-from bjsim.rulebook.rules import Rules, any_shoe, game_of, with_overrides
+from bjsim.rulebook.rules import Rules, game_of, with_overrides
+from bjsim.solver.losing_plays import losing_plays
 from bjsim.solver.strategies import chart_for
 from bjsim.storage.cache import cached_for
 
 _LEAST_WORTH = 1e-6  # a dollar in a million bet
-_CLEARLY = 0.01  # of a bet, over ten true counts
 _USUAL_RAMP = ((0, 1), (1, 2), (2, 4), (3, 8), (4, 12))  # by Hi-Lo's true count
 
 
@@ -51,14 +47,15 @@ def _is_shipped(part: IndicesLike) -> bool:
     return isinstance(part, str) and part.strip().lower() in shipped(INDICES)
 
 
-def indices_for(rules: Rules, counter: CardCounter, source: IndicesLike, ramp: Ramp | None = None) -> Indices:
-    """`solved` is all the indices of this count and game, and `solved-18` the best so many at the ramp's bets."""
-    if not is_solved(source):
-        indices = Indices.load(source)
-        warn_if_misapplied(indices, counter, rules)
-        if not all(isinstance(part, str) and part.lower() in shipped(INDICES) for part in _parts(source)):
-            warn_if_reversed(indices, counter.count, rules)
-        return indices
+def indices_for(
+    rules: Rules, counter: CardCounter, source: IndicesLike, ramp: Ramp | None = None, *, taught: bool = False
+) -> Indices:
+    """Return the index plays that a name, a file or a list of them stands for.
+
+    `solved` is all the indices of this count and game, and `solved-18` the best so many at the ramp's bets.
+    A shipped set leaves out the plays that lose in this game. So does a user's own, if it is to be `taught`.
+    """
+    check_indices(rules, counter, source)
     sets = []
     for part in _parts(source):
         if found := _solved_name(part):
@@ -66,37 +63,29 @@ def indices_for(rules: Rules, counter: CardCounter, source: IndicesLike, ramp: R
             weights = usual_ramp(counter, rules) if ramp is None or len(ramp.steps) == 1 else ramp
             sets.append(generated(rules, counter, weights if most else Ramp(), most, found[0]))
         else:
-            sets.append(indices_for(rules, counter, part))
+            loaded = Indices.load(part)
+            sets.append(_vetted(rules, counter, loaded, leave_out=taught or is_shipped(loaded)))
     return joined(sets)
 
 
-def warn_if_reversed(indices: Indices, count: Count, rules: Rules) -> None:
-    """Whatever a file's layout, a play that is made at high counts should gain from them."""
-    rules = any_shoe(rules)
-
-    def solve() -> dict[tuple[Label, int], dict[Action, float]]:
-        from bjsim.solver.indices import gains_from_the_count
-
-        return gains_from_the_count(rules, count.tags)
-
-    gains = cached_for(rules, ("gains from the count", count.tags), solve)
-    for hand, upcard, threshold, above, below, worth in plays_of(indices):
-        # Deep in a small shoe a play can turn round, so one that the solver found for a trifle is let be.
-        gain = gains.get((hand, upcard), {}) if hand and (worth or 1) > 10 * _LEAST_WORTH else {}
-        if above in gain and below in gain and gain[above] - gain[below] < -_CLEARLY:
-            warn(
-                f"In {indices.name}, {hand} against {column_name(upcard)} is read as {above} at {threshold:+d} or "
-                f"more and {below} below. The solver has it the other way: high counts favour {below}."
-            )
+def _vetted(rules: Rules, counter: CardCounter, indices: Indices, *, leave_out: bool) -> Indices:
+    """Warn of each play that loses in this game, and return the set with or without those."""
+    losing = losing_plays(rules, counter, plays_of(indices))
+    fate = "It is left out" if leave_out else "It is dealt as written, but no card, drill or coach teaches it"
+    for fault in losing.values():
+        warn(f"In {indices.name}, with {counter.count.name} in this game, {fault}. {fate}.")
+    if not leave_out:
+        return indices
+    return replace(indices, _plays=tuple(play for play in plays_of(indices) if play not in losing))
 
 
-def check_indices(source: IndicesLike) -> None:
-    """Refuse a bad name or file without waiting for a solve."""
+def check_indices(rules: Rules, counter: CardCounter, source: IndicesLike) -> None:
+    """Refuse a bad name or file, or a set for another kind of count, without waiting for a solve."""
     for part in _parts(source) if is_solved(source) else [source]:
         if found := _solved_name(part):
             whole(found[1] or 1, "The number after solved-", 1, 10**4)
         else:
-            Indices.load(part)
+            check_purposes(Indices.load(part), counter, rules)
 
 
 def _parts(source: IndicesLike) -> list[IndicesLike]:
@@ -142,23 +131,6 @@ def _worthwhile(rules: Rules, counter: CardCounter, ramp: Ramp) -> tuple[Index, 
     return cached_for(rules, ("indices", counter, ramp), solve)
 
 
-def notes_for(rules: Rules, indices: Any = None, ramp: Any = None, unit: Any = None, **counting: Any) -> CardNotes:
-    """For a card. Indices are solved for hi-lo, and held against it, unless a count is named."""
-    if isinstance(indices, str) and indices.strip().lower() == "none":
-        indices = None
-    if indices is not None and (
-        is_solved(indices) or (rules != Rules() and rules.cut and not isinstance(indices, Indices))
-    ):
-        counting = {"count": "hi-lo"} | counting
-    if indices is not None and "count" in counting:
-        judging = {name: value for name, value in counting.items() if name not in ("count", *MOVING)}
-        counter = CardCounter.at(rules, counting["count"], **judging)
-        indices = indices_for(rules, counter, indices, ramp and Ramp.parse(ramp))
-    elif indices is not None and not purposes_of(indices := Indices.load(indices)):
-        warn_if_reversed(indices, Count.load("hi-lo"), rules)
-    return read_notes(rules, indices, ramp, unit, **counting)
-
-
 def with_true_purposes(indices: Indices) -> Indices:
     """Return the plays of a saved result with the count and the game that they were made for, where that is known.
 
@@ -167,5 +139,5 @@ def with_true_purposes(indices: Indices) -> Indices:
     parts = indices.name.split("+")
     if all(map(_solved_name, parts)):
         return indices
-    is_shipped = all(part in shipped(INDICES) for part in parts)
-    return replace(indices, _purposes=purposes_of(Indices.load(parts)) if is_shipped else ())
+    are_shipped = all(part in shipped(INDICES) for part in parts)
+    return replace(indices, _purposes=purposes_of(Indices.load(parts)) if are_shipped else ())

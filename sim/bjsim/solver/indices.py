@@ -5,13 +5,13 @@ tilted to the same density. Play values are smooth in that tilt, so a few solves
 over every count, each weighted by how often it comes.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple, SupportsFloat
+from typing import NamedTuple
 
 import numpy as np
 
-from bjsim.player.chart import Strategy, cards_counted, code_for, rows_of
+from bjsim.player.chart import Chart, cards_counted, code_for, rows_of
 from bjsim.player.codes import resolve
 from bjsim.player.counts import CardCounter
 from bjsim.player.decisions import Player
@@ -22,7 +22,7 @@ from bjsim.player.labels import PAIR, Label, as_charted, exact_label, total_labe
 from bjsim.player.ramps import Ramp
 from bjsim.rulebook.cards import VALUES
 from bjsim.rulebook.events import Action, Question
-from bjsim.rulebook.rules import Rules, full_shoe, game_of
+from bjsim.rulebook.rules import Rules, full_shoe
 from bjsim.solver.charts import Charting
 from bjsim.solver.hands import Floats, Integers, Pool
 from bjsim.solver.layout import PLAYS, Layout, layout_for
@@ -30,7 +30,6 @@ from bjsim.solver.tree import Tree
 
 _DEPTHS, _SOLVES_A_DEPTH, _FEWEST_CARDS = 4, 5, 12
 _SIGMAS, _MOST_COUNTS = 4.0, 161
-_FIVE_TRUE_COUNTS = 0.11  # as a tilt, for tags of variance 1
 _ACTIONS = (*PLAYS, Action.INSURE, Action.DECLINE)
 
 
@@ -43,7 +42,7 @@ class _Candidate(NamedTuple):
     other: Action
 
 
-def find_indices(rules: Rules, counter: CardCounter, chart: Strategy, ramp: Ramp) -> list[Index]:
+def find_indices(rules: Rules, counter: CardCounter, chart: Chart, ramp: Ramp) -> list[Index]:
     """Every departure from the chart that gains, with its worth at the ramp's bets, best first.
 
     Take standing on 16 against a ten, with 200 cards unseen. `worth` has what standing and hitting each make of all
@@ -90,25 +89,7 @@ def find_indices(rules: Rules, counter: CardCounter, chart: Strategy, ramp: Ramp
     return list(best.values())
 
 
-def gains_from_the_count(rules: Rules, tags: Sequence[SupportsFloat]) -> dict[tuple[Label, int], dict[Action, float]]:
-    """What each play of each two-card hand gains, in bets, from a true count of about -5 to one of +5."""
-    game = game_of(rules)
-    shares = np.array(game.deck) / sum(game.deck)
-    centred = np.array(tags, float) - shares @ np.array(tags, float)
-    tilt = _FIVE_TRUE_COUNTS * centred / np.sqrt(shares @ centred**2)
-    poor, rich = (Tree(rules, Pool(tuple((shares * np.exp(side * tilt)).tolist()), endless=True)) for side in (1, -1))
-    low, high = (
-        tree.best().plays[tree.opening].swapaxes(0, 1) / tree.live[tree.opening].clip(1e-30) for tree in (poor, rich)
-    )
-    gains = {}
-    for place, showing in np.ndindex(high.shape[1:]):
-        hand, upcard, actions, *_ = rich.layout.question(int(rich.layout.case[rich.opening[place]]), showing)
-        by_play = dict(zip(PLAYS, (high - low)[:, place, showing].tolist(), strict=True))
-        gains[exact_label(hand) if hand.pair else total_label(hand), upcard] = {one: by_play[one] for one in actions}
-    return gains
-
-
-def _candidates(rules: Rules, layout: Layout, chart: Strategy) -> dict[_Candidate, dict[int, list[int]]]:
+def _candidates(rules: Rules, layout: Layout, chart: Chart) -> dict[_Candidate, dict[int, list[int]]]:
     """For each case that a candidate changes: the move by the chart, on the side of `play`, and on the other."""
     found: dict[_Candidate, dict[int, list[int]]] = {}
     by_chart, counted = cache(Player(rules, chart).choose), max(cards_counted(chart), 3)
@@ -141,7 +122,7 @@ def _candidates(rules: Rules, layout: Layout, chart: Strategy) -> dict[_Candidat
     return found
 
 
-def _options(rules: Rules, chart: Strategy, question: Question) -> Iterator[_Candidate]:
+def _options(rules: Rules, chart: Chart, question: Question) -> Iterator[_Candidate]:
     """The indices that could decide a question."""
     hand, upcard, actions, may_split, wager = question
     total, pair = total_label(hand, wager), exact_label(hand) if may_split else None
@@ -194,7 +175,7 @@ def _running_after(
     return after
 
 
-def _worth(rules: Rules, pool: Pool, chart: Strategy, group: Integers) -> Floats:
+def _worth(rules: Rules, pool: Pool, chart: Chart, group: Integers) -> Floats:
     """[group, move, showing]: the value of each move over the hands that the chart reaches."""
     tree = Tree(rules, pool)
     values = Charting(tree).follow(rows_of(chart))

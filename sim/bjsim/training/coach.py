@@ -5,6 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from bjsim.defaults import USUAL_COUNTER
 from bjsim.errors import InputError, unknown
 from bjsim.inputs.numbers import amount
 from bjsim.player.card import ON_A_CARD, bets_in_words
@@ -20,7 +21,7 @@ from bjsim.solver.strategies import chart_for, solved_name
 from bjsim.table.table import Table, question_at, read_action, side_bets_at, side_stake_at
 from bjsim.table.view import Happening, Stake
 from bjsim.training.judge import Lesson, lesson_on
-from bjsim.work.options import Play, take
+from bjsim.work.options import Play, take, with_usual_counter
 
 COACHED = ("strategy", "unit", *(name for name in ON_A_CARD if name != "spots"))
 _SOLVING = threading.Lock()  # not the coach's own, which could then not be copied
@@ -38,7 +39,7 @@ class Coach:
     """Deal and act through the coach, in place of the table. `corrections` has the wrong moves so far.
 
     Without a count the right move has the best exact EV. With one it is that of `basic` and the indices,
-    which are those solved for this count and game unless others, or `"none"`, are given. With a
+    which are `solved-18` unless others, or `"none"`, are given; decks are judged to the half. With a
     `ramp` in `unit`s, `wrong_bets` has each bet that was off, with the right one. `like` is a saved plan.
     """
 
@@ -49,7 +50,7 @@ class Coach:
         indices: IndicesLike | None = None,
         *,
         true_count: str = "floor",
-        deck_estimate: str = "exact",
+        deck_estimate: str | None = None,
         start: int | None = None,
         like: Any = None,
         **options: Any,
@@ -60,7 +61,7 @@ class Coach:
         for name in options.keys() - set(COACHED):
             raise unknown("option", name, COACHED)
         judged = {"true_count": true_count, "deck_estimate": deck_estimate, "start": start}
-        options |= {name: value for name, value in judged.items() if value != getattr(Play, name)}
+        options |= {name: value for name, value in judged.items() if value not in (None, Play.true_count)}
         if like is not None:
             from bjsim.work.plans import with_plan
 
@@ -69,7 +70,7 @@ class Coach:
             )
             count = options.get("count")
             indices = options.get("indices", count and "none")
-        play, self._table = take(Play, options), table
+        play, self._table = take(Play, with_usual_counter(options)), table
         if count is None and any(value is not None for value in (indices, play.start, play.ramp, play.cover)):
             raise InputError("Indices, a start, a ramp and cover go by a count. Add one, such as hi-lo.")
         judging = play.true_count, play.deck_estimate, play.side_count, play.start
@@ -83,7 +84,7 @@ class Coach:
             self._plan = plan_of(table.rules, play, self._counter, 1)
         self._last: tuple[Stance, float] | None = None  # the round before, in this shoe, and its net
         self.wrong_bets: list[tuple[Decimal, Decimal]] = []
-        self._indices: IndicesLike = "solved" if indices is None else indices
+        self._indices: IndicesLike = USUAL_COUNTER["indices"] if indices is None else indices
         self._own_indices: Indices | None = None
         self._player: Player | None = None
         self.corrections: list[Correction] = []
@@ -172,9 +173,9 @@ class Coach:
         from bjsim.solver.index_sets import check_indices, indices_for, is_solved
 
         if is_solved(indices):
-            check_indices(indices)
+            check_indices(self._table.rules, counter, indices)
         elif not _is_none(indices):
-            self._own_indices = indices_for(self._table.rules, counter, indices)
+            self._own_indices = indices_for(self._table.rules, counter, indices, taught=True)
 
     def _close_round(self) -> None:
         """Only a finished round counts."""
@@ -195,7 +196,8 @@ class Coach:
                 rules = self._table._solved_rules
                 indices = self._own_indices
                 if self._counter and is_solved(self._indices):
-                    indices = indices_for(rules, self._counter, self._indices, self._plan.ramp if self._plan else None)
+                    ramp = self._plan.ramp if self._plan else None
+                    indices = indices_for(rules, self._counter, self._indices, ramp, taught=True)
                 if NO_TEN_SPLITS in self._cover and indices:
                     indices = without_ten_splits(indices)
                 self._player = Player(rules, chart_for(rules, self._strategy), indices)

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from functools import cached_property
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 from typing import NamedTuple
 
 from bjsim.engine.seating import Seating
@@ -15,11 +15,11 @@ from bjsim.player.indices import plays_of
 from bjsim.player.labels import label_for
 from bjsim.rulebook.events import Action, Question
 from bjsim.rulebook.rules import full_shoe, off_the_top
+from bjsim.solver.by_count import ValuesByCount
 from bjsim.solver.decision_values import Valued, values_of
 from bjsim.storage.cache import cached_for
 
 _DEPTHS, _SIGMAS = 6, 4
-_TILT = 0.11  # about five of Hi-Lo's true counts, for tags of variance 1
 
 
 class Topic(NamedTuple):
@@ -31,7 +31,7 @@ class Topic(NamedTuple):
 
 
 class Course:
-    """A shoe's lean is its running count, beyond the usual one at that depth, for each card unseen."""
+    """What one player has to learn, and what each mistake costs them."""
 
     def __init__(self, seating: Seating, unit: float, rounds_per_hour: float) -> None:
         self.seating, self.rules, self.unit, self.rounds_per_hour = seating, seating.rules, unit, rounds_per_hour
@@ -93,17 +93,30 @@ class Course:
                 cost += sum(often * share * (evs[right] - evs[move]) for move, share in wrongs if move in evs)
         return cost
 
-    def evs(self, question: Question, count: int | None = None, moved: float = 0) -> dict[Action, float]:
-        """In bets. The cards on the table have `moved` the running count by so much."""
+    def evs(self, question: Question, count: int | None = None, moved: float | None = None) -> dict[Action, float]:
+        """Return each move's EV in bets, off the top or at a count. The cards on the table have `moved` the count."""
         if count is None:
             return self.values[question].evs
-        lean = self._lean(count) - moved / sum(full_shoe(self.rules))
-        known = [values.get(question, self.values[question]).evs for values in self._leaning]
-        return {move: self._between([evs[move] for evs in known], lean) for move in known[1]}
+        return self._by_count.evs(question, count, moved)
 
     def edge(self, count: int) -> float:
-        """Of a round that begins at this count, played by the chart."""
-        return self._between(self._edges, self._lean(count))
+        """Return the EV of a round that begins at this count, played by the chart."""
+        return self._by_count.edge(count)
+
+    def bet(self, count: int | None) -> float:
+        """Return the units on a hand that is played at this count; with no count, on the average hand."""
+        ramp = self.seating.plan.ramp
+        if self.seating.counter is None:
+            return 1
+        if count is not None:  # a hand can fall to a count at which no round is begun
+            return ramp.bet(count) or min(step.bet for step in ramp.steps if step.bet)
+        played = {count: share for count, share in self.counts.items() if self.staked(count)}
+        return fmean([ramp.bet(count) for count in played], list(played.values())) if played else 1
+
+    @cached_property
+    def mean_stake(self) -> float:
+        """The units that are bet in an average round."""
+        return sum(map(self.staked, self.counts)) if self.seating.counter else self.seating.plan.spots
 
     def staked(self, count: int) -> float:
         """The units that are bet at a count, in an average round."""
@@ -116,61 +129,16 @@ class Course:
         size, shares = sum(full_shoe(self.rules)), defaultdict[int, float](float)
         for depth in range(_DEPTHS):
             seen = max(round((self.rules.cut or 0) * (depth + 0.5) / _DEPTHS), 1)
-            deviation = math.sqrt(self._variance * seen * max(size - seen, 1) / (size - 1))
-            spread, step = NormalDist(self.usual_count(size - seen), deviation), math.ceil(deviation / 40)
+            deviation = math.sqrt(self.counter.tag_variance * seen * max(size - seen, 1) / (size - 1))
+            spread, step = NormalDist(self.counter.usual_running(seen), deviation), math.ceil(deviation / 40)
             lowest, highest = (round(spread.mean + side * _SIGMAS * deviation) for side in (-1, 1))
             for running in range(lowest, highest + 1, step):
                 shares[self.counter.reading(running, size - seen)] += step * spread.pdf(running) / _DEPTHS
         return dict(sorted(shares.items()))
 
-    def usual_count(self, unseen: int) -> float:
-        """The mean running count at that depth, in the counter's whole numbers."""
-        return self.counter.usual_running(sum(full_shoe(self.rules)) - unseen)
-
     def _topic(self, questions: list[Question], counts: range | None = None) -> Topic:
         return Topic(questions, sum(self.values[one].frequency for one in questions), counts)
 
-    def _lean(self, count: int) -> float:
-        counter = self.counter
-        if counter.balanced:
-            middle = {"floor": 0.5, "truncate": 0.5 * ((count > 0) - (count < 0)), "round": 0}[counter.rounding]
-            return (count + middle) * counter.scale / 52
-        unseen = sum(full_shoe(self.rules)) - (self.rules.cut or 0) // 2
-        return (count * counter.scale - self.usual_count(unseen)) / unseen
-
-    def _between(self, figures: list[float], lean: float) -> float:
-        """The parabola through a poor shoe's figure, a full one's and a rich one's; straight far beyond them."""
-        (poor, full, rich), steps = figures, lean / (_TILT * math.sqrt(self._variance))
-        return full + steps * (rich - poor) / 2 + steps * min(max(steps, -2), 2) * ((rich + poor) / 2 - full)
-
     @cached_property
-    def _shoes(self) -> list[tuple[float, ...]]:
-        """A poor one, and a rich one."""
-        tagged = list(zip(full_shoe(self.rules), self.counter.tags, strict=True))
-        tilt = _TILT / math.sqrt(self._variance)
-        return [
-            tuple(cards * (1 + side * tilt * (tag - self.counter.mean_tag)) for cards, tag in tagged)
-            for side in (1, -1)
-        ]
-
-    @cached_property
-    def _leaning(self) -> list[dict[Question, Valued]]:
-        poor, rich = (values_of(self.rules, self.seating.chart, shoe) for shoe in self._shoes)
-        return [poor, self.values, rich]
-
-    @cached_property
-    def _edges(self) -> list[float]:
-        def solve() -> list[float]:
-            from bjsim.solver.charts import Charting
-            from bjsim.solver.hands import Pool
-            from bjsim.solver.tree import Tree
-
-            shoes = self._shoes[0], full_shoe(self.rules), self._shoes[1]
-            return [Charting(Tree(self.rules, Pool(shoe))).ev(rows_of(self.seating.chart)) for shoe in shoes]
-
-        return cached_for(off_the_top(self.rules), ("edges", lines_of(self.seating.chart), self._shoes), solve)
-
-    @cached_property
-    def _variance(self) -> float:
-        tagged = zip(self.counter.tags, self.counter.deck, strict=True)
-        return sum((tag - self.counter.mean_tag) ** 2 * cards for tag, cards in tagged) / sum(self.counter.deck)
+    def _by_count(self) -> ValuesByCount:
+        return ValuesByCount(self.rules, self.seating.chart, self.counter)

@@ -81,14 +81,16 @@ def heading_of(drill: Drill) -> list[str]:
     course, seating = drill._course, drill._course.seating
     lines = [describe(course.rules, shuffle=drill.kind != "plays")]
     if drill.kind == "plays":
-        return [
-            *lines,
-            f"Plays by the chart {seating.chart.name}; costs are for a bet of {whole_dollars(course.unit)}.",
-        ]
-    notes = CardNotes(seating.counter, seating.indices)
-    bets = f"Bet {bets_in_words(seating.plan.ramp, course.unit)}." if drill.kind == "bets" else ""
-    costs = f"Costs are for a bet of {whole_dollars(course.unit)}." * (drill.kind == "indices")
-    return [*lines, *notes.count_in_words(), *filter(None, [bets, costs])]
+        which = "a bet" if len(seating.plan.ramp.steps) == 1 else "your mean bet"
+        bet = whole_dollars(round(course.bet(None) * course.unit, 2))
+        return [*lines, f"Plays by the chart {seating.chart.name}; costs are for {which} of {bet}."]
+    lines += CardNotes(seating.counter, seating.indices).count_in_words()
+    bets = bets_in_words(seating.plan.ramp, course.unit)
+    if drill.kind == "bets":
+        lines.append(f"Bet {bets}.")
+    if drill.kind == "indices":
+        lines.append(f"Costs are for the bet at that count: {bets}.")
+    return lines
 
 
 def seconds_taken(drill: Drill) -> list[float]:

@@ -4,18 +4,18 @@ import math
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cache
-from itertools import accumulate, combinations_with_replacement
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from bjsim.errors import InputError
 from bjsim.player.errors import Flashcard
 from bjsim.player.reading.record import Answer
 from bjsim.player.statement import ROUNDED
-from bjsim.rulebook.cards import VALUES, Card, Hand, hand_of
+from bjsim.rulebook.cards import Card, hand_of
 from bjsim.rulebook.columns import group_in, group_name, showings_for, upcard_in
 from bjsim.rulebook.events import Action, Position, Question
 from bjsim.rulebook.rules import full_shoe, game_of
+from bjsim.solver.by_count import hands_like
 from bjsim.training.choosing import Chooser
 from bjsim.training.course import Course, Topic
 from bjsim.training.judge import Lesson, lesson_on
@@ -86,7 +86,10 @@ class Plays(Questions):
         words = [self._circumstances(question), *self._dealer_in_words(question), self._count_in_words(count)]
         hand, moves = str(flashcard.hand or "insurance"), tuple(map(question.word, question.actions))
         problem = Problem("; ".join(filter(None, words)), hand, flashcard.upcard, cards, dealer, count, moves)
-        return problem, Key(lesson.right, lesson.cost, lesson.reason, tuple(lesson.nearly_as_good))
+        bet = self._course.bet(count)
+        return problem, Key(
+            lesson.right, lambda move: bet * lesson.cost(move), lesson.reason, tuple(lesson.nearly_as_good)
+        )
 
     def _syllabus(self) -> dict[Flashcard, Topic]:
         return self._course.plays
@@ -121,7 +124,7 @@ class Plays(Questions):
         game = self._game.by_hand()
         if question.wager or game is None or Action.INSURE in question.actions:
             return question.wager and f"a {question.wager} hand"
-        unsplit = game.opening_plays(Position(_examples(question.hand)[0], upcard_in(question.column)))
+        unsplit = game.opening_plays(Position(hands_like(question.hand)[0], upcard_in(question.column)))
         return "" if set(unsplit) == set(question.actions) else "after a split"
 
     def _dealer_in_words(self, question: Question) -> list[str]:
@@ -136,7 +139,7 @@ class Plays(Questions):
         deals = [
             deal for showing in showings_for(game.sight) if showing.column == question.column for deal in showing.deals
         ]
-        shoe, hands = full_shoe(self._course.rules), _examples(question.hand)
+        shoe, hands = full_shoe(self._course.rules), hands_like(question.hand)
         (hand,) = self._dice.choices(
             hands, [math.prod(shoe[value - 1] / hand.values.count(value) for value in hand.values) for hand in hands]
         )
@@ -254,15 +257,3 @@ DRILLS: dict[str, type[Questions]] = {"plays": Plays, "indices": IndexPlays, "co
 def bet_at(course: Course, count: int) -> float:
     """In money, on each spot, for a player who has a seat."""
     return round(course.seating.plan.ramp.bet(count) * course.unit, 2)
-
-
-@cache
-def _examples(hand: Hand) -> list[Hand]:
-    """The sets of cards that a chart takes for this hand. Where none has so few cards, it has more."""
-    if len(hand.values) == hand.cards:
-        return [hand]
-    for cards in range(hand.cards, 22):
-        every = (hand_of(values) for values in combinations_with_replacement(VALUES, cards) if sum(values) == hand.hard)
-        if found := [one for one in every if one.soft == hand.soft]:
-            return found
-    raise AssertionError(hand)

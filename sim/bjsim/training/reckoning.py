@@ -26,11 +26,10 @@ def topics_of(course: Course) -> dict[Flashcard, Topic]:
 def weaknesses(course: Course, answers: list[Answer]) -> list[Weakness]:
     """Each as if it were the only one, most costly first."""
     topics, asked, found = topics_of(course), Counter(one.flashcard for one in answers), []
-    usual_stake = sum(map(course.staked, course.counts)) if course.seating.counter else course.seating.plan.spots
     for flashcard, wrongs in habits_in(answers).items():
         for move, rate in wrongs if (topic := topics.get(flashcard)) else ():
             assert topic is not None
-            cost = course.cost(topic, flashcard.right, ((move, rate),)) * (1 if topic.counts else usual_stake)
+            cost = course.cost(topic, flashcard.right, ((move, rate),)) * (1 if topic.counts else course.mean_stake)
             word = topic.questions[0].word
             found.append(
                 Weakness(

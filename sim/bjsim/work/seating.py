@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from bjsim.defaults import OTHERS_TO_WATCH, is_given
 from bjsim.engine.seating import Seating
-from bjsim.errors import InputError, warn, warnings_about
+from bjsim.errors import InputError, quietly, warn, warnings_about
 from bjsim.inputs.numbers import rate, whole
-from bjsim.player.chart import Strategy, thresholds_of
+from bjsim.player.chart import Chart, thresholds_of
 from bjsim.player.counts import CardCounter
 from bjsim.player.functions import MOST_COUNT
 from bjsim.player.habits import read_errors
@@ -37,17 +37,18 @@ class Request(NamedTuple):
     seating: Seating
     name: str = ""  # for its warnings, where it is one of a list
 
-    def seated(self) -> Seating:
+    def seated(self, *, taught: bool = False) -> Seating:
         with warnings_about(self.name):
-            return self._solved()
+            return self._solved(taught)
 
-    def _solved(self) -> Seating:
+    def _solved(self, taught: bool) -> Seating:
         play, seating = self.play, self.seating
         rules = seating.rules
         if solved_name(play.strategy):
             seating = replace(seating, chart=chart_for(rules, play.strategy))
-        if seating.counter and play.indices is not None and is_solved(play.indices):
-            seating = replace(seating, indices=indices_for(rules, seating.counter, play.indices, seating.plan.ramp))
+        if seating.counter and play.indices is not None:
+            indices = indices_for(rules, seating.counter, play.indices, seating.plan.ramp, taught=taught)
+            seating = replace(seating, indices=indices)
         if NO_TEN_SPLITS in seating.plan.cover:
             seating = replace(seating, indices=without_ten_splits(seating.indices))
         if seating.errors:
@@ -110,9 +111,9 @@ def _unless_none(value: Given) -> Given | None:
     return None if isinstance(words[0], str) and words[0].strip().lower() == "none" else value
 
 
-def _own_chart(rules: Rules, play: Play) -> Strategy:
+def _own_chart(rules: Rules, play: Play) -> Chart:
     if name := solved_name(play.strategy):
-        return Strategy({}, game_of(rules).columns, name)
+        return Chart({}, game_of(rules).columns, name)
     chart = chart_for(rules, play.strategy)
     if thresholds_of(chart) and play.count is None:
         raise InputError(f'{chart.name} goes by the count. Add one, such as count="hi-lo".')
@@ -122,10 +123,9 @@ def _own_chart(rules: Rules, play: Play) -> Strategy:
 def _own_indices(rules: Rules, play: Play, counter: CardCounter) -> Indices | None:
     if play.indices is None:
         return None
-    if is_solved(play.indices):
-        check_indices(play.indices)
-        return None
-    return indices_for(rules, counter, play.indices)
+    with quietly():  # its warnings come when the player is seated
+        check_indices(rules, counter, play.indices)
+        return None if is_solved(play.indices) else Indices.load(play.indices)
 
 
 def _warn_of_idle_judging(play: Play, counter: CardCounter) -> None:
