@@ -19,3 +19,8 @@ def decimals(error: float | None) -> int:
     if error is None:
         return 2
     return min(max(1 - math.floor(math.log10(100 * error)), 2), 7) if error else 4
+
+
+def range_of_cost(cost: float, error: float) -> tuple[float, float]:
+    """Return two errors either side of an estimated cost, but not below nothing."""
+    return max(cost - 2 * error, min(cost, 0)), cost + 2 * error

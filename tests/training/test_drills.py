@@ -51,7 +51,7 @@ def test_a_learner_is_asked_their_weak_hands_and_priced_as_the_solver_does(recor
     assert later[True] > later[False] and not report.too_few
     assert set(zip(report.weakest.hand, report.weakest.upcard, strict=True)) == set(WEAK)
     assert report.cost_per_100 == pytest.approx(100 * (solved.basic_ev - solved.chart_ev), abs=1e-7)
-    assert report.weakest.cost_per_100.sum() == pytest.approx(report.cost_per_100, rel=0.02)
+    assert report.weakest.cost_per_100.sum() == pytest.approx(report.cost_per_100, rel=0.15)  # the rest is estimated
     again = learn(bjsim.drill(rules=RULES, record=record, questions=12, seed=2))
     assert {(one.hand, one.upcard) for one in again} >= set(WEAK)
 
@@ -116,7 +116,7 @@ def test_the_answers_agree_with_the_card_and_the_coach(record):
 
 
 def test_index_questions_come_on_both_sides_and_cost_more_further_off(record):
-    sitting = bjsim.drill("indices", RULES, indices="illustrious-18", record=record, questions=400, seed=1)
+    sitting = bjsim.drill("indices", RULES, indices="illustrious-18", ramp="0:1", record=record, questions=400, seed=1)
     plays = bjsim.Indices.load("illustrious-18").to_frame().set_index(["hand", "upcard"]).sort_index()
     problems = learn(sitting, lambda problem, right: "no" if problem.hand == "insurance" else right)
     sides, costs = Counter(), {}

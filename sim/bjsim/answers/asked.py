@@ -145,4 +145,5 @@ class Inputs(Stored):
     count_range: list[int] | None = optional()  # the lowest and highest that are told apart
     index_plays: list[list[Any]] | None = optional()
     habits: list[list[Any]] | None = optional()  # a record's: hand, upcard, right play, answer and its rate
+    first_answers: list[list[str]] | None = optional()  # a drill's: hand, upcard, right play and answer
     side_pays: dict[str, dict[str, float]] | None = optional()

@@ -12,7 +12,7 @@ from bjsim.display.page import Grid, Page, counted, percent
 from bjsim.player.chart import columns_of, from_csv, rows_of
 from bjsim.player.panels import panels_of
 from bjsim.storage.formats import Document
-from bjsim.storage.stored import Stored, nested
+from bjsim.storage.stored import Stored, nested, optional
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,6 +62,8 @@ class Drilled(Stored):
     cost_per_100: float
     cost_per_100_se: float | None
     cost_per_hour: float
+    cost_per_hour_low: float | None = optional()  # where the hands that were never asked are estimated
+    cost_per_hour_high: float | None = optional()
     unit: float
     rounds_per_hour: float
     unasked: float  # the share of the game's decisions
@@ -131,10 +133,14 @@ class DrillReport(Saved[Drilled]):
         hourly = report.unit * report.rounds_per_hour / 100
         error = f" ± {dollars(report.cost_per_100_se * hourly)}" if report.cost_per_100_se else ""
         terms = f"at {whole_dollars(report.unit)} a unit and {report.rounds_per_hour:.0f} rounds an hour"
-        cost = f"{dollars(self.cost_per_hour)}{error} an hour, {terms}"
+        cost, unasked = f"{dollars(self.cost_per_hour)}{error} an hour, {terms}", "taken as right"
+        if report.cost_per_hour_low is not None and report.cost_per_hour_high is not None:
+            between = f"{dollars(report.cost_per_hour_low)} to {dollars(report.cost_per_hour_high)}"
+            cost = f"about {dollars(self.cost_per_hour)} an hour ({between}), {terms}"
+            unasked = "estimated from like hands"
         facts = [("Your mistakes cost", f"too few answers to tell; so far, {cost}" if self.too_few else cost)]
         facts.append(("Answers", f"{self.answers:,}, {percent(self.right_rate, 0)} of them right"))
-        facts.append(("Never asked", f"{percent(report.unasked, 0)} of the game's decisions, which are taken as right"))
+        facts.append(("Never asked", f"{percent(report.unasked, 0)} of the game's decisions, which are {unasked}"))
         if self.miscount is not None:
             facts.append(("Cards miscounted", f"about {percent(self.miscount, 1)}, as --miscount takes it"))
         if report.bets_cost_per_100 is not None:

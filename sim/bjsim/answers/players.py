@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from bjsim.answers.asked import GameNamed, Inputs
 from bjsim.answers.figures import Earnings
-from bjsim.errors import quietly
+from bjsim.errors import quietly, warnings_so_far
 from bjsim.inputs.grid import numbered
-from bjsim.player.card import ON_A_CARD, read_notes
-from bjsim.player.chart import Strategy, columns_of, draw_card, from_csv, rows_of
+from bjsim.player.card import ON_A_CARD
+from bjsim.player.chart import Chart, columns_of, from_csv, rows_of
 from bjsim.player.counts import Count
 from bjsim.player.habits import from_habit_lines
 from bjsim.player.index import Purpose
@@ -39,10 +39,10 @@ def play_of(game: GameNamed, player: Playing, inputs: Inputs | None) -> dict[str
     if inputs:
         chart = from_csv(inputs.chart, player.strategy)
         by_count = [(one["from"], rows_of(from_csv(one["chart"], ""))) for one in inputs.charts_by_count or ()]
-        options["strategy"] = Strategy(rows_of(chart), columns_of(chart), chart.name, by_count=by_count)
+        options["strategy"] = Chart(rows_of(chart), columns_of(chart), chart.name, by_count=by_count)
         options |= _counting(game, kept, inputs) if kept else {}
         if inputs.habits is not None:
-            options["errors"] = from_habit_lines(player.errors or "", inputs.habits)
+            options["errors"] = from_habit_lines(player.errors or "", inputs.habits, inputs.first_answers)
     return {name: value for name, value in options.items() if value is not None}
 
 
@@ -56,10 +56,13 @@ def minutes_walked(player: Playing, money: Earnings | None) -> float | None:
 
 def card_of(game: GameNamed, player: Playing, inputs: Inputs, unit: float, warnings: list[str], place: str) -> Figure:
     """All that the player needs at the table."""
+    from bjsim.answers.card import draw_card, notes_for
+
     options, rules = play_of(game, player, inputs), game.as_rules()
     with quietly():
         own = {name: options[name] for name in ON_A_CARD if options.get(name, "none") != "none" and player.counting}
-        notes = read_notes(rules, unit=unit if own else None, **own)
+        notes = notes_for(rules, unit=unit if own else None, **own)
+        warnings = [*warnings, *(one for one in warnings_so_far() if "is left out" in one)]
     return draw_card(options["strategy"], rules, notes, warnings, place)
 
 

@@ -12,11 +12,13 @@ import numpy as np
 from bjsim.answers.charts import assumed, chart_grids
 from bjsim.answers.figures import Earnings
 from bjsim.answers.phrases import in_a_sentence
+from bjsim.answers.strategy import Strategy
+from bjsim.confidence import range_of_cost
 from bjsim.display.money import dollars
 from bjsim.display.page import Grid, Page, Shown, exactly, percent
 from bjsim.errors import InputError
 from bjsim.inputs.grid import scalars
-from bjsim.player.chart import Strategy, legend_of
+from bjsim.player.chart import legend_of
 from bjsim.player.errors import Errors
 from bjsim.player.statement import errors_in_words
 from bjsim.rulebook.cards import VALUES, name_of
@@ -103,6 +105,8 @@ class Solution:
         money, errors = self._posed.money, self._posed.errors
         figures |= {"unit": money.unit, "rounds_per_hour": money.rounds_per_hour, "win_per_hour": money.win_per_hour}
         figures |= {"errors": errors.name, "unasked": errors.unasked, "flawless_ev": self.flawless_ev} if errors else {}
+        if costs := self._range_of_cost():
+            figures |= {"chart_ev_low": self.flawless_ev - costs[1], "chart_ev_high": self.flawless_ev - costs[0]}
         figures["mistakes"] = self._mistake_records()
         figures["by_rule"] = [step._asdict() for step in self._by_rule]
         if dealer:
@@ -114,6 +118,13 @@ class Solution:
             f"<p><b>{html.escape(describe(self.rules, shuffle=False))}</b><br>Exact EV {self.perfect_ev:+.4%} with "
             f"composition-dependent play, {self.chart_ev:+.4%} with this chart</p>{self.strategy._repr_html_()}"
         )
+
+    def _range_of_cost(self) -> tuple[float, float] | None:
+        """Return what the errors may cost, in bets a round, if some of them are estimated."""
+        errors = self._posed.errors
+        if errors is None or errors.cost_se is None:
+            return None
+        return range_of_cost(self.flawless_ev - self.chart_ev, errors.cost_se)
 
     def _mistake_records(self) -> list[dict[str, Any]]:
         heading = game_of(self.rules).columns.name
@@ -157,10 +168,9 @@ class Solution:
 def show_solution(solution: Solution, *, dealer: bool, removal: bool) -> Shown:
     """With the chart, if it was solved; else with its wrong cells."""
     chart, figures = solution.strategy, solution.to_dict(dealer=dealer, removal=removal)
-    facts, money = [(f"EV of {chart.name}", exactly(solution.flawless_ev))], solution._posed.money
+    facts = [(f"EV of {chart.name}", exactly(solution.flawless_ev))]
     if errors := solution._posed.errors:
-        cost = (solution.flawless_ev - solution.chart_ev) * money.unit * money.rounds_per_hour
-        facts.insert(0, ("EV with the errors", f"{exactly(solution.chart_ev)}; they cost {dollars(cost)} an hour"))
+        facts.insert(0, ("EV with the errors", _with_errors(solution)))
     facts += [("EV of basic", exactly(solution.basic_ev))] * (chart.name != "basic" or solution._posed.is_audit)
     facts.append(("EV of perfect play", f"{exactly(solution.perfect_ev)}  (composition-dependent)"))
     if not solution._posed.first_card:
@@ -176,13 +186,24 @@ def show_solution(solution: Solution, *, dealer: bool, removal: bool) -> Shown:
     shoe = "" if is_whole else f" of the shoe {','.join(map(str, solution._posed.pool.cards))}"
     insuring = "insuring only as the chart says" if "Y" in legend_of(chart) else "never insuring"
     first = f", with a first card of {name_of(solution._posed.first_card)}" if solution._posed.first_card else ""
-    erring = f"; {errors_in_words(errors.name, errors.unasked)}" if errors else ""
-    subtitle = f"Exact, off the top{shoe}{first}, {insuring}{erring}; {solution.seconds:.2f} s"
+    erring = f"; {errors_in_words(errors.name, errors.unasked, errors.cost_se)}" if errors else ""
+    certainty = "Estimated" if errors and errors.estimate else "Exact"
+    subtitle = f"{certainty}, off the top{shoe}{first}, {insuring}{erring}; {solution.seconds:.2f} s"
     # In CSV the summary is on every row: one for each wrong cell, each upcard and each removed card.
     rows = solution._mistake_records() + (solution._dealer_records() if dealer else [])
     rows += [{"removed": card, "effect": effect} for card, effect in (solution._removal if removal else {}).items()]
     page = Page(describe(solution.rules, shuffle=False), subtitle, facts, grids, notes)
     return Shown(page, figures, [scalars(figures) | row for row in rows or [{}]])
+
+
+def _with_errors(solution: Solution) -> str:
+    money = solution._posed.money
+    hourly = money.unit * money.rounds_per_hour
+    cost = dollars((solution.flawless_ev - solution.chart_ev) * hourly)
+    if costs := solution._range_of_cost():
+        low, high = (dollars(one * hourly) for one in costs)
+        return f"about {percent(solution.chart_ev, signed=True)}; they cost about {cost} an hour ({low} to {high})"
+    return f"{exactly(solution.chart_ev)}; they cost {cost} an hour"
 
 
 def _in_money(solution: Solution) -> tuple[str, str]:

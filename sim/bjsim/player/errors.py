@@ -43,8 +43,18 @@ class Flashcard(NamedTuple):
         return f"{self.hand or 'insurance'} against {self.upcard}"
 
 
+class Estimate(NamedTuple):
+    """What a player's answers suggest for the flashcards that they were never asked."""
+
+    habits: Mapping[Flashcard, Wrongs]
+    cost_se: float  # the standard error of what those habits cost, in bets a round
+
+
 class Errors:
-    """With a `rate`, the wrong move is the next best by the `evs`. Else each flashcard has its own `habits`."""
+    """With a `rate`, the wrong move is the next best by the `evs`. Else each flashcard has its own `habits`.
+
+    A drill's record is only a sample of the game, and has `first_answers` to make an `estimate` of the rest from.
+    """
 
     def __init__(
         self,
@@ -54,14 +64,24 @@ class Errors:
         evs: Mapping[Decision, Mapping[Action, float]] | None = None,
         habits: Mapping[Flashcard, Wrongs] | None = None,
         unasked: float | None = None,
+        first_answers: Mapping[Flashcard, Action] | None = None,
+        estimate: Estimate | None = None,
     ) -> None:
         self.unasked = unasked  # the share of the game's decisions that no flashcard covers
         self.name, self.rate, self._evs, self.habits = name, rate, evs or {}, habits or {}
+        self.first_answers, self.estimate = first_answers, estimate
+        self._all_habits = {**(estimate.habits if estimate else {}), **self.habits}
         self._rows: dict[tuple[int, Action], dict[Label, tuple[str, ...]]] = {}
-        for hand, column, right in self.habits:
+        for hand, column, right in self._all_habits:
             self._rows.setdefault((column, right), {}).update({hand: ()} if hand else {})
         self.cards_counted = max([cards_counted, *(one.hand.cards + 1 for one in self.habits if one.hand)])
-        self._digest = hashlib.sha256(repr((rate, self._evs, self.habits, self.cards_counted)).encode()).hexdigest()
+        played = rate, self._evs, self._all_habits, self.cards_counted
+        self._digest = hashlib.sha256(repr(played).encode()).hexdigest()
+
+    @property
+    def cost_se(self) -> float | None:
+        """The standard error of the estimated part of the cost, in bets a round; None if nothing is estimated."""
+        return self.estimate.cost_se if self.estimate else None
 
     def __repr__(self) -> str:
         return f"<Errors {self._digest}>"
@@ -93,13 +113,15 @@ class Errors:
 
     def _by_habit(self, intended: Action, question: Question) -> Wrongs:
         if question.actions != (Action.SURRENDER, Action.DECLINE):
-            wrongs = self.habits.get(self.flashcard(intended, question), ())
+            wrongs = self._all_habits.get(self.flashcard(intended, question), ())
             return tuple(wrong for wrong in wrongs if wrong[0] in question.actions)
         # A drill asks for one play among them all, so an early surrender is right or wrong whatever the other play.
         takes = intended is Action.SURRENDER
         rights = [play for play in EVERY_PLAY if (play is Action.SURRENDER) == takes]
-        asked = next((card for play in rights if (card := self.flashcard(play, question)) in self.habits), None)
-        chance = sum(rate for move, rate in (self.habits[asked] if asked else ()) if takes or move is Action.SURRENDER)
+        asked = next((card for play in rights if (card := self.flashcard(play, question)) in self._all_habits), None)
+        chance = sum(
+            rate for move, rate in (self._all_habits[asked] if asked else ()) if takes or move is Action.SURRENDER
+        )
         return ((Action.DECLINE if takes else Action.SURRENDER, chance),) if chance else ()
 
 

@@ -32,30 +32,45 @@ def read_errors(given: Any, rules: Rules) -> Errors | None:
     if not isinstance(given, os.PathLike) and not (isinstance(given, str) and _names_a_file(given)):
         chance = rate(given, "--errors")
         return Errors(f"{100 * chance:.6g}%", 0, chance) if chance else None
-    plays, key = [one for one in read_record(given).rows if one.flashcard], game_key(rules)
+    record, key = read_record(given), game_key(rules)
+    plays = [one for one in record.rows if one.flashcard]
     if not plays:
         raise InputError(f"{given} has no answers about plays. Make some with `bjsim drill`, or give a rate like 2%.")
     alike = [one for one in plays if one.game.partition(":")[0] in ("", key.partition(":")[0])]
-    own, others = (habits_in(one for one in alike if one.is_for(key) == side) for side in (True, False))
+    own = [one for one in alike if one.is_for(key)]
+    asked = {one.flashcard for one in own}
+    stand_ins = [one for one in alike if one.flashcard not in asked]
     if len(alike) < len(plays):
         warn(f"{given}: {len(plays) - len(alike):,} answers are for another kind of game than {key}, and are left out.")
-    if others.keys() - own.keys():
+    if stand_ins:
         warn(f"{given}: where a hand was not asked under {key}, its answers under other rules stand in.")
-    return Errors(Path(given).name, 0, habits=others | own)
+    return errors_in(stand_ins + own, Path(given).name, is_a_sample=record.is_a_sample)
 
 
-def habits_in(answers: Iterable[Answer]) -> dict[Flashcard, Wrongs]:
-    """Each wrong play's share of a flashcard's last answers."""
+def errors_in(answers: list[Answer], name: str, *, is_a_sample: bool) -> Errors:
+    """Return the errors that some answers show.
+
+    A drill teaches each hand that it asks. So the first answer to one is the guide to the hands that it never asked.
+    """
+    first_answers = {flashcard: moves[0] for flashcard, moves in _remembered(answers).items()}
+    return Errors(name, 0, habits=habits_in(answers), first_answers=first_answers if is_a_sample else None)
+
+
+def _remembered(answers: Iterable[Answer]) -> dict[Flashcard, list[Any]]:
     given: dict[Flashcard, list[Any]] = defaultdict(list)
     for answer in answers:
         if answer.flashcard:
             given[answer.flashcard].append(answer.given)
-    latest = {flashcard: moves[-REMEMBERED:] for flashcard, moves in given.items()}
+    return {flashcard: moves[-REMEMBERED:] for flashcard, moves in given.items()}
+
+
+def habits_in(answers: Iterable[Answer]) -> dict[Flashcard, Wrongs]:
+    """Return each wrong play's share of a flashcard's last answers."""
     return {
         flashcard: tuple(
             (move, n / len(moves)) for move, n in sorted(Counter(moves).items()) if move != flashcard.right
         )
-        for flashcard, moves in latest.items()
+        for flashcard, moves in _remembered(answers).items()
     }
 
 
@@ -68,13 +83,26 @@ def habit_lines(errors: Errors) -> list[list[Any]]:
     ]
 
 
-def from_habit_lines(name: str, lines: list[list[Any]]) -> Errors:
-    """The inverse of `habit_lines`."""
+def first_answer_lines(errors: Errors) -> list[list[str]] | None:
+    """Return the first answers as a result stores them: the hand, the upcard, the right play and the answer."""
+    if errors.first_answers is None:
+        return None
+    return [
+        [str(flashcard.hand or "insurance"), flashcard.upcard, str(flashcard.right), str(move)]
+        for flashcard, move in errors.first_answers.items()
+    ]
+
+
+def from_habit_lines(name: str, lines: list[list[Any]], first_lines: list[list[str]] | None) -> Errors:
+    """Return the errors that `habit_lines` and `first_answer_lines` were made from."""
     habits: dict[Flashcard, Wrongs] = {}
     for hand, upcard, right, move, share in lines:
         flashcard = read_flashcard(hand, upcard, right)
         habits[flashcard] = habits.get(flashcard, ()) + ((Action(move), float(share)),) * (move != right)
-    return Errors(name, 0, habits=habits)
+    if first_lines is None:
+        return Errors(name, 0, habits=habits)
+    first_answers = {read_flashcard(hand, upcard, right): Action(move) for hand, upcard, right, move in first_lines}
+    return Errors(name, 0, habits=habits, first_answers=first_answers)
 
 
 def _names_a_file(text: str) -> bool:

@@ -83,6 +83,7 @@ class Playing(Stored):
     aside: SideBetsMade | None = optional()
     errors: str | None = optional()  # a rate such as 2%, or a record's name
     unasked: float | None = optional()  # the share of decisions that the record says nothing of
+    unasked_cost_se: float | None = optional()  # of what those cost, in bets a round, if they were estimated
 
     def words(self, *, ramp: bool = True) -> str:
         """Leave out the `ramp` where the bets are shown another way."""
@@ -90,7 +91,7 @@ class Playing(Stored):
         if self.counting:
             parts.append(f"counting {self.counting.words()}")
             parts += [f"ramp {self.counting.ramp}"] * (ramp and self.counting.ramp != "0:1")
-        parts += [errors_in_words(self.errors, self.unasked)] if self.errors else []
+        parts += [errors_in_words(self.errors, self.unasked, self.unasked_cost_se)] if self.errors else []
         if self.aside:
             staked = "" if self.aside.side_ramp in (None, "0:1") else f" at {self.aside.side_ramp}"
             parts.append(f"with {' and '.join(self.aside.side_bet.split())}{staked}")
@@ -98,8 +99,13 @@ class Playing(Stored):
         return "; ".join(parts + [counted(self.others, "other player")] * bool(self.others))
 
 
-def errors_in_words(name: str, unasked: float | None) -> str:
-    """Of a rate, or of a record."""
+def errors_in_words(name: str, unasked: float | None, cost_se: float | None) -> str:
+    """Describe a rate of errors, or a record of them and what is assumed of the hands that it lacks."""
     if unasked is None:
         return f"errors in {name} of plays"
-    return f"errors as in {name} ({unasked:.0%} of decisions were never asked there, and are played rightly)"
+    if cost_se is None:
+        return f"errors as in {name} (the {unasked:.0%} of decisions that it does not list are played rightly)"
+    return (
+        f"errors as in {name} ({unasked:.0%} of decisions were never asked, and are estimated from like hands, "
+        f"so the EV may be out by {2 * cost_se:.2%} of a bet)"
+    )

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import math
 import time
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from bjsim.betting.earnings import read_stakes
+from bjsim.confidence import range_of_cost
 from bjsim.display.page import counted
 from bjsim.errors import InputError, one_of, quietly, warn, warnings_so_far
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number, seed_or_random, whole
 from bjsim.player.errors import Errors
-from bjsim.player.habits import game_key, habits_in
+from bjsim.player.habits import errors_in, game_key, habits_in
 from bjsim.player.reading.record import MOST_ANSWERS
 from bjsim.rulebook.rules import Rules, RulesLike, full_shoe, game_of
 from bjsim.solver.index_sets import usual_ramp
@@ -20,7 +22,7 @@ from bjsim.training.course import Course
 from bjsim.training.drill import Drill
 from bjsim.training.questions import DRILLS
 from bjsim.training.record import Logbook
-from bjsim.work.options import Play, Stakes, study, take, take_rules
+from bjsim.work.options import Play, Stakes, study, take, take_rules, with_usual_counter
 from bjsim.work.plans import plannable
 from bjsim.work.seating import read_play
 
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
 
 NOT_DRILLED = ("errors", "miscount", "side_bet", "side_ramp")
 _USUAL_CARDS, _DEALT_ROUNDS = 10, 2 * 10**7
-_FEWEST_PLAYS, _FEWEST_OF_NUMBERS, _MOST_UNASKED = 100, 20, 0.5
+_FEWEST_PLAYS, _FEWEST_OF_NUMBERS = 100, 20
 
 
 @plannable
@@ -46,7 +48,7 @@ def drill(
 ) -> Drill:
     """Start a drill of `plays`, `indices`, `count` or `bets`. Each answer is added to the `record` as it is given.
 
-    All but `plays` go by hi-lo unless a `count` is given, with the indices `solved-18` and a ramp of 1 to 12.
+    A counter has hi-lo, `solved-18`, half decks and the game's usual spread, unless the options say otherwise.
     `cards` is how many the count drill shows for a question (10).
     """
     kind, rules = one_of("drill", kind, DRILLS), take_rules(rules, options)
@@ -65,7 +67,7 @@ def drill_report(
 ) -> DrillReport:
     """What the `record` says of this game's player, from every drill or from one `kind`.
 
-    That of a counter's drill is, unless a `count` is given, for hi-lo with `solved-18` and a ramp of 1 to 12.
+    The report of a counter's drill is for the same usual counter as the drill.
     At flat bets the cost is exact. With a count it is dealt, with `seed`, against flawless play on the same shoes.
     """
     from bjsim.answers.asked import AskedOfPlayer, GameNamed
@@ -76,14 +78,14 @@ def drill_report(
 
     began, rules = time.perf_counter(), take_rules(rules, options)
     named, seed = set() if kind is None else {one_of("drill", kind, DRILLS)}, seed_or_random(seed)
-    is_usual_counter = named - {"plays"} and options.get("count") is None
-    kept, course = Logbook(record, game_key(rules)), _course(rules, {*DRILLS} if is_usual_counter else named, options)
+    kept, course = Logbook(record, game_key(rules)), _course(rules, named, options)
     if record is not None and not kept.path.exists():
         raise InputError(f"There is no record at {record}. Check the path, or drill with --record first.")
     answers, seating = [one for one in kept.answers if one.drill in named or not named], course.seating
     habits = habits_in(answers)
     with quietly():
-        errors = errors_at(rules, Errors(kept.path.name, 0, habits=habits), seating.chart, seating.indices)
+        errors = errors_in(answers, kept.path.name, is_a_sample=kept.is_a_sample)
+        errors = errors_at(rules, errors, seating.chart, seating.indices)
     miscount = reckoning.implied_miscount(answers, game_of(rules).deck)
     bets = reckoning.cost_of_bets(course, answers) if seating.counter and len(seating.plan.ramp.steps) > 1 else None
     cost, error = _cost(course, errors, miscount, seed)
@@ -92,7 +94,10 @@ def drill_report(
     unpriced = sum(one.flashcard not in errors.habits for one in answers if one.flashcard or not seating.counter)
     counts = sum(one.drill == "count" for one in answers)
     is_count_idle = miscount and seating.counter and not (seating.indices or len(seating.plan.ramp.steps) > 1)
-    is_patchy = plays and (errors.unasked or 0) > _MOST_UNASKED
+    hourly, low, high = course.unit * course.rounds_per_hour, None, None
+    if plays and errors.cost_se is not None:
+        doubt = math.hypot(errors.cost_se * course.mean_stake, error or 0)
+        low, high = (hourly * one for one in range_of_cost(cost, doubt))
     is_of_counts_alone = not plays and seating.counter and len(answers) >= _FEWEST_OF_NUMBERS
     notes = {
         f"Left out, as for other games: {counted(kept.of_other_games, 'answer')}.": kept.of_other_games,
@@ -100,7 +105,6 @@ def drill_report(
         "Report on their drill by name, or give their --count, --indices and --ramp, or --from a plan.": unpriced,
         "A miscount costs nothing while the count changes no bet or play. Give --ramp or --indices.": is_count_idle,
         f"A miscount rate takes {reckoning.FEWEST_COUNTED} answers in the count drill.": counts and miscount is None,
-        "Much of the game has not been asked, so the real cost may be higher.": is_patchy,
     }
     given = options | {"record": record, "seed": seed or None}
     asked = AskedOfPlayer(
@@ -120,7 +124,9 @@ def drill_report(
             right_rate=reckoning.right_rate(answers),
             cost_per_100=100 * cost,
             cost_per_100_se=error and 100 * error,
-            cost_per_hour=cost * course.unit * course.rounds_per_hour,
+            cost_per_hour=cost * hourly,
+            cost_per_hour_low=low,
+            cost_per_hour_high=high,
             unit=course.unit,
             rounds_per_hour=course.rounds_per_hour,
             unasked=errors.unasked or 0,
@@ -138,15 +144,13 @@ def drill_report(
 
 def _course(rules: Rules, kinds: set[str], options: dict[str, Any]) -> Course:
     """With what these drills need and the user did not give."""
-    play, (unit, pace) = take(Play, options), read_stakes(take(Stakes, options))
-    if play.count is None and (kinds - {"plays"} or play.indices is not None or play.ramp is not None):
-        play = replace(play, count="hi-lo")
-    if "indices" in kinds and play.indices is None:
-        play = replace(play, indices="solved-18")
-    request = read_play(rules, play, expected=True)
-    if "bets" in kinds and request.seating.counter and play.ramp in (None, "0:1"):
-        request = read_play(rules, replace(play, ramp=str(usual_ramp(request.seating.counter, rules))), expected=True)
-    seating = request.seated()
+    unit, pace = read_stakes(take(Stakes, options))
+    counts = kinds - {"plays"} or any(options.get(name) is not None for name in ("count", "indices", "ramp"))
+    play = take(Play, with_usual_counter(options) if counts else options)
+    counter = read_play(rules, replace(play, ramp=None), expected=True).seating.counter
+    if counter and (play.ramp is None or ("bets" in kinds and play.ramp == "0:1")):
+        play = replace(play, ramp=str(usual_ramp(counter, rules)), start=counter.first_count)
+    seating = read_play(rules, play, expected=True).seated(taught=True)
     return Course(seating, unit, 1 / pace.hours_a_round(seating.plan.spots, seating))
 
 

@@ -25,6 +25,11 @@ class Logbook:
         self.answers = [one for one in self._file.rows if one.is_for(game)]
         self.of_other_games = len(self._file.rows) - len(self.answers)
 
+    @property
+    def is_a_sample(self) -> bool:
+        """Whether a drill chose the hands, so that those which it never asked may be played wrongly too."""
+        return "time" in self._header
+
     def check_room(self, more: int) -> None:
         """Before the first question."""
         if len(self._file.rows) + more > MOST_ANSWERS:

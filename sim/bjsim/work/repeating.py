@@ -12,7 +12,7 @@ from bjsim.player.chart import lines_of, thresholds_of
 from bjsim.player.counts import Count
 from bjsim.player.errors import Errors
 from bjsim.player.functions import MOST_COUNT
-from bjsim.player.habits import habit_lines
+from bjsim.player.habits import first_answer_lines, habit_lines
 from bjsim.player.indices import index_lines, tags_text
 from bjsim.player.library import CHARTS, COUNTS, INDICES, shipped
 from bjsim.player.ramps import Ramp
@@ -91,6 +91,7 @@ def playing(seating: Seating) -> Playing:
         aside=SideBetsMade(side_bet=names, side_ramp=str(plan.side_ramp) if counter else None) if names else None,
         errors=seating.errors.name if seating.errors else None,
         unasked=seating.errors.unasked if seating.errors else None,
+        unasked_cost_se=seating.errors.cost_se if seating.errors else None,
     )
 
 
@@ -110,5 +111,6 @@ def inputs_of(seating: Seating) -> Inputs:
         count_range=[counts[0], counts[-1]] if counter else None,
         index_plays=index_lines(seating.indices) if seating.indices else None,
         habits=habit_lines(seating.errors) if seating.errors and not seating.errors.rate else None,
+        first_answers=first_answer_lines(seating.errors) if seating.errors else None,
         side_pays={bet.name: dict(bet.lines) for bet in seating.side_bets} or None,
     )

@@ -53,6 +53,11 @@ class Answers(NamedTuple):
     header: tuple[str, ...] = ()  # the last one in it
     encoding: str = "utf_8"
 
+    @property
+    def is_a_sample(self) -> bool:
+        """Whether a drill chose these hands. A file without times is a player's own list of all their errors."""
+        return "time" in self.header
+
 
 def read_record(path: PathLike) -> Answers:
     """A line that was cut short is left out, with a warning; any other that cannot be read is refused."""
