@@ -102,7 +102,8 @@ def other_games() -> None:
                 [name, "perfect play", f"{theirs:+.5%}", f"{exact:+.5%}", "", verdict(name, exact - theirs, 1e-9)]
             )
             continue
-        exact, result = bjsim.solve(rules, row["strategy"]).chart_ev, bjsim.simulate(rules, row["strategy"], 2e8, 1)
+        exact = bjsim.solve(rules, row["strategy"]).chart_ev
+        result = bjsim.simulate(rules, row["strategy"], 2e8, 1, estimator="plain")
         met = verdict(name, max(abs(result.ev - theirs) / (4 * result.ev_se), abs(exact - theirs) / 1e-9), 1)
         rows.append(
             [name, row["strategy"], f"{theirs:+.5%}", f"{exact:+.5%}", f"{result.ev:+.3%} ± {result.ev_se:.3%}", met]
@@ -172,7 +173,7 @@ def side_bets() -> None:
         rows.append([f"`{row['bet']}`", f"`{row['rules']}`", f"{theirs:.4%}", f"{ours:.4%}", met])
     for name, (tags, start, share, edge) in published.COUNTED_SIDE_BETS.items():
         play = {"count": tags, "side_bet": name, "side_ramp": {start - 1: 0, start: 1}}
-        ours = bjsim.simulate(penetration=260, hands=3e8, seed=1, **play).side_bets.loc[name]
+        ours = bjsim.simulate(penetration=260, hands=3e8, seed=1, estimator="plain", **play).side_bets.loc[name]
         met = verdict(name, max(abs(ours["played_rate"] / share - 1), abs(-ours["house_edge"] / edge - 1)), 0.1)
         found = f"{ours['house_edge']:.1%} ± {ours['ev_se'] / ours['mean_bet']:.2%} in {ours['played_rate']:.1%}"
         rows.append(

@@ -46,8 +46,8 @@ class Version:
         return json.loads(self._server.stdout.readline())
 
     def dealing(self, words: str, hands: float, cut: int | None = None, **options: Any) -> Callable[[], dict[str, Any]]:
-        """On one thread, unless `jobs` says otherwise."""
-        options = {"hands": hands, "seed": 1, "jobs": 1, "penetration": cut} | options
+        """On one thread and with the plain estimator, unless the options say otherwise."""
+        options = {"hands": hands, "seed": 1, "jobs": 1, "penetration": cut, "estimator": "plain"} | options
         return partial(self.evaluate, f"bjsim.simulate({words!r}, **{options!r})")
 
 

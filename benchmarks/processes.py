@@ -79,11 +79,12 @@ def _never_seen(version: Version, command: str) -> Callable[[], Wait]:
 def against_baseline(ours: Version, baseline: Version, repeats: int) -> None:
     """Each row is a way to run a command, the command, and how many passes it gets."""
     sweep = "sweep --vary decks=2,4,6,8 --vary rules=s17,h17,h17+ls --hands 1e6"
+    scout = "scout tables.csv --bankroll 30000 --indices solved-18 --deck-estimate half --spread 12"
     work = {
         "The main job": (_seen, MAIN_JOB, 3 * repeats),
         "The main job, in a game never seen": (_never_seen, MAIN_JOB, repeats),
         "A sweep of 12 games never seen": (_never_seen, sweep, repeats),
-        "`scout`, three tables never seen": (_never_seen, "scout tables.csv --bankroll 30000", (repeats + 1) // 2),
+        "`scout`, three tables never seen": (_never_seen, scout, (repeats + 1) // 2),
         "The main job, first run ever": (_first_ever, MAIN_JOB, repeats),
         "`hand`, first run ever": (_first_ever, "hand T,6 --up T", repeats),
     }

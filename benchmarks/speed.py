@@ -16,7 +16,7 @@ PARTS = ("waits", "commands", "dealing", "games", "people", "threads", "solver",
 
 @click.command()
 @click.option("--only", type=click.Choice(PARTS), multiple=True, help="Measure just these.")
-@click.option("--baseline", default="f140405", show_default=True, help="The commit to time beside the checkout.")
+@click.option("--baseline", default="ce65803", show_default=True, help="The commit to time beside the checkout.")
 @click.option("--hands", default=1e7, help="The usual size of a run.")
 @click.option("--repeats", default=5, help="Passes over each group of cases; three times as many for short ones.")
 @click.option("--peer", metavar="NAME=COMMAND", multiple=True, help="Deals {hands} rounds of 6d,h17,das; prints JSON.")
