@@ -9,7 +9,7 @@ from bjsim import Table
 from bjsim.engine.kernel import memory
 from bjsim.engine.kernel.memory import LANES
 from bjsim.engine.runner.batch import Batch
-from bjsim.player.decisions import Player
+from bjsim.player.decisions import ChartPlayer
 from bjsim.rulebook.cards import PACK, Card
 from bjsim.rulebook.rules import full_shoe, game_of
 from bjsim.table.shoe import Shoe
@@ -51,21 +51,21 @@ class Person:
 
     GOLDEN = 0x9E3779B97F4A7C15
 
-    def __init__(self, seating, table, key, shoe):
-        self.seating, self.table, self.draws, self.slips = seating, table, Sums(), 0
-        self.player = Player(seating.rules, seating.chart, seating.indices)
+    def __init__(self, setup, table, key, shoe):
+        self.setup, self.table, self.draws, self.slips = setup, table, Sums(), 0
+        self.player = ChartPlayer(setup.rules, setup.chart, setup.indices)
         self.key = mix(mix(int(key[0]) + shoe * self.GOLDEN) ^ int(key[1]))
 
     def misses(self, card):
         bits = (mix(~self.key) + card.step * 0x9E3779B9) % 2**32
         for shift, factor in ((16, 0x7FEB352D), (15, 0x846CA68B)):
             bits = (bits ^ bits >> shift) * factor % 2**32
-        return (bits ^ bits >> 16) >> 1 < round(self.seating.miscount * 2**31)
+        return (bits ^ bits >> 16) >> 1 < round(self.setup.miscount * 2**31)
 
     def running(self):
-        counter, table, full = self.seating.counter, self.table, full_shoe(self.seating.rules)
+        counter, table, full = self.setup.counter, self.table, full_shoe(self.setup.rules)
         running = counter.running([cards - left for cards, left in zip(full, table.unseen, strict=True)])
-        if not self.seating.miscount or not (table._shoe._discards or table._shoe._on_table):
+        if not self.setup.miscount or not (table._shoe._discards or table._shoe._on_table):
             return running
         dealt, hidden = table._shoe.dealt, table._round.hidden
         counted = dealt if len(dealt) <= sum(full) else []  # a dry shoe is counted afresh
@@ -76,10 +76,10 @@ class Person:
         return running - lost[0] + lost[1]
 
     def betting_count(self):
-        return self.seating.counter.betting_reading(self.running(), self.table.unseen) if self.seating.counter else 0
+        return self.setup.counter.betting_reading(self.running(), self.table.unseen) if self.setup.counter else 0
 
     def move(self):
-        counter, errors, question = self.seating.counter, self.seating.errors, question_at(self.table)
+        counter, errors, question = self.setup.counter, self.setup.errors, question_at(self.table)
         intended = self.player.choose(
             question, counter.reading(self.running(), sum(self.table.unseen)) if counter else 0
         )
@@ -105,42 +105,44 @@ def _bent(bet, last, net, cover):
     return last if net == 0 and "no-change-after-push" in cover else bet
 
 
-def deal(rules, play, seed, shoes, *, told=False, staking=False):
-    seating = replace(read_play(rules, play, expected=False).seated(), told=told, staking=staking)
-    quotas = seating.most_rounds * (np.arange(LANES) < shoes)
-    batch = Batch(seating, seed, 0, LANES, logged=True)
-    batch.log = Batch(replace(seating, told=True), seed, 0, LANES, logged=True, compiled=batch.compiled).log
-    return seating, batch.deal(quotas=quotas)
+def deal(rules, play, seed, shoes, *, logs_cards=False, logs_stakes=False):
+    setup = replace(read_play(rules, play, expected=False).seated(), logs_cards=logs_cards, logs_stakes=logs_stakes)
+    quotas = setup.most_rounds * (np.arange(LANES) < shoes)
+    batch = Batch(setup, seed, 0, LANES, logged=True)
+    batch.log = Batch(replace(setup, logs_cards=True), seed, 0, LANES, logged=True, compiled=batch.compiled).log
+    return setup, batch.deal(quotas=quotas)
 
 
-def assert_agree(rules, seed=1, shoes=6, *, told=False, staking=False, **options):
+def assert_agree(rules, seed=1, shoes=6, *, logs_cards=False, logs_stakes=False, **options):
     """Returns how often a shoe ran dry, and how often a new pack was opened."""
-    seating, batch = deal(rules, Play(**options), seed, shoes, told=told, staking=staking)
+    setup, batch = deal(rules, Play(**options), seed, shoes, logs_cards=logs_cards, logs_stakes=logs_stakes)
     pack, unit = PACK if game_of(rules).by_hand() else game_of(rules).pack(), batch.compiled.program.unit
-    plan, seen = seating.plan, Sums()
+    plan, seen = setup.plan, Sums()
     for shoe in range(shoes):
-        table = Table(rules, others=seating.others, spots=plan.spots, side_bet=options.get("side_bet"))
+        table = Table(rules, others=setup.others, spots=plan.spots, side_bet=options.get("side_bet"))
         table._shoe = KernelShoe(rules, [pack[face] for face in batch.log.faces[shoe].tolist()])
-        person = Person(seating, table, batch._key, shoe)
+        person = Person(setup, table, batch._key, shoe)
         betting_count, rounds, seated, last = person.betting_count, int(batch.rounds[shoe]), False, (0, 0)
         for number, (net, row, side_net, _, staked) in enumerate(batch.log.rounds[shoe, :rounds].tolist(), 1):
             count = int(np.clip(betting_count(), plan.counts[0], plan.counts[-1]))
             seated = plan.sits(count, seated)
-            stance = plan.stance(count, seated)
-            stance = stance._replace(bet=_bent(stance.bet, *last, plan.cover))
-            assert plan.stances[int(row)] == stance
-            story, last = table.deal(spots=stance.spots), (stance.bet, net)
+            bet_state = plan.bet_state(count, seated)
+            bet_state = bet_state._replace(bet=_bent(bet_state.bet, *last, plan.cover))
+            assert plan.bet_states[int(row)] == bet_state
+            story, last = table.deal(spots=bet_state.spots), (bet_state.bet, net)
             while table.in_round:
                 story += table.act(person.move())
             assert (unit * table.net, table.side_net) == (net, side_net)
-            assert not staking or staked == table._round.staked - len(seating.side_bets) * stance.spots
+            assert not logs_stakes or staked == table._round.staked - len(setup.side_bets) * bet_state.spots
             seen.update(walks=story[-1].kind != "shuffle" and plan.walks(betting_count()))
             assert not rules.cut or (story[-1].kind == "shuffle" or plan.walks(betting_count())) == (number == rounds)
-            own = [hand for hand in table.hands if hand.seat >= seating.others]
+            own = [hand for hand in table.hands if hand.seat >= setup.others]
             played = any(hand.verdict not in ("Over 21, House Wins", "21, Player Wins") for hand in own)
             busts = sum(hand.total > 21 for hand in own)
-            seen.update(rounds=stance.spots, net=net, hands=len(own), busts=busts, unplayed=len(own) * (not stance.bet))
-            seen.update(dealer_busts=stance.spots * (table.dealer.total > 21 and played))
+            seen.update(
+                rounds=bet_state.spots, net=net, hands=len(own), busts=busts, unplayed=len(own) * (not bet_state.bet)
+            )
+            seen.update(dealer_busts=bet_state.spots * (table.dealer.total > 21 and played))
             seen.update(
                 dry=sum("discards" in one.detail for one in story), packs=sum("new pack" in one.detail for one in story)
             )
@@ -148,11 +150,11 @@ def assert_agree(rules, seed=1, shoes=6, *, told=False, staking=False, **options
     sums = batch.tally.by_cell.sum(0)[[memory.ROUNDS, memory.NET, memory.HANDS, memory.BUSTS, memory.DEALER_BUSTS]]
     assert sums.tolist() == [seen[key] for key in ("rounds", "net", "hands", "busts", "dealer_busts")]
     assert batch.tally.unplayed[0, memory.HANDS] == seen["unplayed"]
-    nets = batch.log.rounds[..., memory.LOG_NET][np.arange(seating.most_rounds) < batch.rounds[:, None]].astype(int)
+    nets = batch.log.rounds[..., memory.LOG_NET][np.arange(setup.most_rounds) < batch.rounds[:, None]].astype(int)
     outcomes = np.bincount(nets + batch.compiled.program.most_net, minlength=len(batch.tally.outcomes))
     assert np.array_equal(batch.tally.outcomes, outcomes)
     assert batch.tally.walks.sum() == seen["walks"]
     # The smaller kernels, which keep no log, must come to the same sums.
-    unlogged = Batch(seating, seed, 0, LANES).deal(quotas=seating.most_rounds * (np.arange(LANES) < shoes))
+    unlogged = Batch(setup, seed, 0, LANES).deal(quotas=setup.most_rounds * (np.arange(LANES) < shoes))
     assert all(map(np.array_equal, unlogged.tally, batch.tally))
     return seen["dry"], seen["packs"]

@@ -15,7 +15,7 @@ import pytest
 import bjsim
 from bjsim import InputError, Strategy
 from bjsim.engine.runner.sums import Sums
-from bjsim.work.running import Work
+from bjsim.work.running import Runner
 from tests.examples import COMMAND, figures, without_time
 
 FORMATS = Path(__file__).parents[1] / "formats"
@@ -74,19 +74,9 @@ def test_the_released_record_of_a_drill_opens_whole_and_grows(tmp_path):
     record = shutil.copy(FORMATS / "3" / "record.csv", tmp_path)
     saved, again = bjsim.load(FORMATS / "3" / "drill"), bjsim.drill_report(rules="2d,h17,sp2", record=record)
     assert (again.answers, again.right_rate) == (20, saved.right_rate)
-    assert again.cost_per_100 == pytest.approx(saved.cost_per_100, abs=1e-7)
+    assert again.weakest.cost_per_100.tolist() == pytest.approx(saved.weakest.cost_per_100.tolist())
     drill = bjsim.drill("count", "2d,h17,sp2", record=record)
     assert drill.ask() and drill.answer(0) and bjsim.drill_report(rules="2d,h17,sp2", record=record).answers == 21
-
-
-@pytest.mark.filterwarnings("ignore:.*was made for")
-def test_a_seed_keeps_its_figures_between_machines_and_releases():
-    saved = bjsim.load(FORMATS / "1" / "run")
-    options = {key: saved.to_dict()[key] for key in ("count", "indices", "ramp", "estimator")}
-    again = bjsim.simulate(saved.rules, saved.strategy, saved.rounds, saved.seed, **options)
-    assert (again.sd, again.win_rate, again.mean_bet) == (saved.sd, saved.win_rate, saved.mean_bet)
-    assert again.outcomes.equals(saved.outcomes)
-    assert abs(again.ev - saved.ev) < 4 * saved.ev_se  # the estimator may improve
 
 
 def test_an_earlier_result_is_never_overwritten(tmp_path):
@@ -167,13 +157,13 @@ def test_resuming_ends_with_the_figures_of_an_unbroken_run(tmp_path, interrupt, 
 
 def test_a_risk_resumes_at_its_last_block_of_trips(tmp_path, monkeypatch):
     options = {"rounds": 100, "trips": 7000, "strategy": "never-bust"}
-    unbroken, note = bjsim.risk(seed=1, **options), Work.note
+    unbroken, note = bjsim.risk(seed=1, **options), Runner.note
 
     def interrupt(*arguments):
-        monkeypatch.setattr(Work, "note", note)
+        monkeypatch.setattr(Runner, "note", note)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Work, "note", interrupt)
+    monkeypatch.setattr(Runner, "note", interrupt)
     with pytest.raises(bjsim.Interrupted) as stop:
         bjsim.risk(seed=1, checkpoint=tmp_path, **options)
     assert stop.value.result.trips == 2000

@@ -8,7 +8,7 @@ import click
 import pytest
 
 from bjsim.cli.main import main
-from bjsim.work.running import Work
+from bjsim.work.running import Runner
 
 SMALL = "--rules nosplit --strategy never-bust --count hi-opt-1 --hands 3000 --seed 1"
 COMMANDS = {
@@ -85,7 +85,7 @@ def _commands(group=main, prefix=""):
     [pytest.param(name, one, id=name, marks=[pytest.mark.slow] * (name in SLOW_COMMANDS)) for name, one in _commands()],
 )
 def test_no_option_is_silent(name, command, cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("bjsim.studies.risk.Work", partial(Work, usual_hands=3000))  # for the formulas
+    monkeypatch.setattr("bjsim.studies.risk.Runner", partial(Runner, usual_hands=3000))  # for the formulas
     (tmp_path / "tables.csv").write_text("name,rules,penetration,min,max,others\nOne,nosplit,5/6,5,,1\n")
     if name == "report":
         cli("run --hands 100 --out saved")

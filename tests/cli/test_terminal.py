@@ -7,7 +7,7 @@ import click
 import pytest
 
 from bjsim.cli.output import show
-from bjsim.display.page import Page, Shown
+from bjsim.display.page import Output, Page
 from bjsim.display.progress import progress_bar
 
 PAGE = Page(
@@ -39,7 +39,7 @@ def test_a_long_fact_hangs_from_its_label(terminal, monkeypatch, setting):
     screen = terminal("stdout")
     if setting:
         monkeypatch.setenv(*setting)
-    show("table", Shown(PAGE, {}, []))
+    show("table", Output(PAGE, {}, []))
     assert click.unstyle(screen.getvalue()).splitlines() == [
         "Six decks",
         "Seed 1",

@@ -11,7 +11,7 @@ import pytest
 import bjsim
 from bjsim import InputError, Rules
 from bjsim.engine.compiler.checking import check_tables
-from bjsim.engine.compiler.compiled import compile_seating
+from bjsim.engine.compiler.compiled import compile_setup
 from bjsim.engine.compiler.graph import walk
 from bjsim.engine.compiler.program import check_hands
 from bjsim.rulebook.events import Split
@@ -45,8 +45,8 @@ OTHER_FEATURES = {
     "others": [1],
     "spots": [2],
     "estimator": ["expected"],
-    "told": [True],
-    "staking": [True],
+    "logs_cards": [True],
+    "logs_stakes": [True],
 }
 FEATURES = [(name, value) for name, values in (RULE_FEATURES | COUNTING | OTHER_FEATURES).items() for value in values]
 
@@ -82,7 +82,10 @@ def deal(features):
     rules = rules_of(features)
     play = {name: value for name, value in features.items() if name not in RULE_FEATURES}
     play |= {"strategy": "basic-s17"} | ({"count": "hi-opt-2"} if COUNTING.keys() & features else {})
-    estimator, records = play.pop("estimator", None), {name: play.pop(name, False) for name in ("told", "staking")}
+    estimator, records = (
+        play.pop("estimator", None),
+        {name: play.pop(name, False) for name in ("logs_cards", "logs_stakes")},
+    )
     assert_agree(rules, shoes=6, **records, **play)
     assert bjsim.simulate(rules, hands=2e4, seed=1, estimator=estimator, **play).rounds == 2e4
 
@@ -118,7 +121,7 @@ def test_every_pair_of_features_under_bounds_checking(half):
 )
 def test_tables_that_do_not_fit_are_refused_before_the_first_card(part, field, spoil):
     play = Play("basic-s17", count="hi-lo", indices="illustrious-18", others=1, side_bet="21+3")
-    tables = compile_seating(read_play(Rules.parse("2d,sp2,suited2:1"), play, expected=True).seated())
+    tables = compile_setup(read_play(Rules.parse("2d,sp2,suited2:1"), play, expected=True).seated())
     spoilt = getattr(tables, part)._replace(**{field: spoil(getattr(getattr(tables, part), field))})
     with pytest.raises(InputError, match="do not fit together"):
         check_tables(*tables._replace(**{part: spoilt})[:4])
@@ -130,7 +133,7 @@ def test_a_game_that_loses_its_splits_is_refused():
             after, events = super().after_split(board, position)
             return after, tuple(event for event in events if not isinstance(event, Split))
 
-    seating = read_play(Rules.parse("sp2,suited2:1"), Play("basic-s17"), expected=False).seated()
-    game = Forgetful(seating.rules)
+    setup = read_play(Rules.parse("sp2,suited2:1"), Play("basic-s17"), expected=False).seated()
+    game = Forgetful(setup.rules)
     with pytest.raises(InputError, match="not those that finish"):
-        check_hands(walk([game], seating), game)
+        check_hands(walk([game], setup), game)

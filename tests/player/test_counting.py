@@ -6,7 +6,7 @@ import pytest
 import bjsim
 from bjsim import Count, Indices, InputError, Rules, Table
 from bjsim.player.counts import CardCounter
-from bjsim.player.decisions import Player
+from bjsim.player.decisions import ChartPlayer
 from bjsim.player.indices import plays_of
 from bjsim.player.library import CHARTS
 from bjsim.player.ramps import Ramp
@@ -139,7 +139,9 @@ def test_index_plays(words, cards, moves, count, move):
     for letter in moves:
         table.act(letter)
     chart = bjsim.Strategy.from_file(CHARTS / "basic-s17.csv")
-    assert Player(table.rules, chart, Indices.load("illustrious-18,fab-4")).choose(question_at(table), count) == move
+    assert (
+        ChartPlayer(table.rules, chart, Indices.load("illustrious-18,fab-4")).choose(question_at(table), count) == move
+    )
 
 
 def test_sitting_out_still_counts_the_round():

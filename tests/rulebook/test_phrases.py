@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import bjsim
 from bjsim import Count, Indices, InputError, InputWarning, Rules, Strategy
-from bjsim.answers.asked import Description
+from bjsim.answers.asked import GameDescription
 from bjsim.cli.main import main
 from bjsim.games import Casino
 from bjsim.player.reading.tables import read_tables
@@ -62,7 +62,7 @@ def test_what_bjsim_prints_reads_back(words, read):
     except InputError:
         return
     assert Rules.parse(describe(rules)) == rules
-    assert Rules.parse(" ".join(Description.of(rules).sentences), hole_card=read) == rules
+    assert Rules.parse(" ".join(GameDescription.of(rules).sentences), hole_card=read) == rules
 
 
 @pytest.mark.parametrize("game", all_games())

@@ -10,12 +10,12 @@ import bjsim
 from bjsim import InputError, Rules
 from bjsim.games import Casino
 from bjsim.player.chart import rows_of
-from bjsim.player.decisions import Player
+from bjsim.player.decisions import ChartPlayer
 from bjsim.player.fitting import fitted
 from bjsim.player.labels import PAIR
 from bjsim.rulebook.events import DealerFinished, Finished, Insured, Need
 from bjsim.rulebook.rules import build_game
-from bjsim.solver.charts import Charting
+from bjsim.solver.charts import ChartSolver
 from bjsim.solver.hands import pool_of
 from bjsim.solver.tree import Tree
 from tests import reference
@@ -27,7 +27,7 @@ SMALL_SHOE = (3, 0, 0, 0, 3, 0, 0, 7, 0, 14)
 
 def enumerate_every_deal(rules, chart, shoe):
     """An oracle that shares no mathematics with the solver: the rulebook, card by card."""
-    game, player = build_game(rules), Player(rules, fitted(chart, rules))
+    game, player = build_game(rules), ChartPlayer(rules, fitted(chart, rules))
 
     def after(step, left, hole):
         state, events = step
@@ -134,7 +134,7 @@ def test_no_change_of_one_cell_improves_basic(rules):
     solution = bjsim.solve(rules, "composition")
     tree = Tree(rules, pool_of(rules))
     pick = random.Random(1).choice
-    charting, basic = Charting(tree), rows_of(bjsim.solve(rules).strategy)
+    solver, basic = ChartSolver(tree), rows_of(bjsim.solve(rules).strategy)
     close_calls = [
         (label, column)
         for label, codes in basic.items()
@@ -144,7 +144,7 @@ def test_no_change_of_one_cell_improves_basic(rules):
     for label, column in (pick(close_calls) for _ in range(15)):
         for code in ("H", "S", "Dh", "Ds", "Rh", "Rs", *["P"] * (label.kind == PAIR)):
             changed = basic | {label: (*basic[label][:column], code, *basic[label][column + 1 :])}
-            assert tree.ev(charting.follow(changed)) <= solution.basic_ev + 1e-11
+            assert tree.ev(solver.follow(changed)) <= solution.basic_ev + 1e-11
     assert solution.basic_ev - 1e-11 <= solution.chart_ev <= solution.perfect_ev + 1e-5  # which is CDZ- after splits
 
 

@@ -127,8 +127,8 @@ def test_a_progression_bets_as_a_player_would(system):
     trips = bjsim.risk(
         rules, progression=own if system == "own" else system, bankroll=1e9, unit=1, rounds=rounds, trips=2, seed=1
     )
-    seating = read_play(rules, Play(), expected=False).seated()
-    batch = Batch(seating, 1, 1 << 36, 512, logged=True).deal()
+    setup = read_play(rules, Play(), expected=False).seated()
+    batch = Batch(setup, 1, 1 << 36, 512, logged=True).deal()
     nets = [net / 10 for shoe in range(9) for net in batch.log.rounds[shoe, : int(batch.rounds[shoe]), 0]][:rounds]
     bets = list(_by_hand(system, nets))
     first = trips.results.iloc[0]

@@ -1,13 +1,13 @@
 """How the advice on one hand reads."""
 
-from bjsim.display.page import Grid, Page, Shown, exactly
+from bjsim.display.page import Grid, Output, Page, exactly
 from bjsim.rulebook.cards import hand_of, parse_cards
 from bjsim.rulebook.columns import group_name
 from bjsim.rulebook.rules import Rules, describe, game_of
 from bjsim.solver.advice import Advice
 
 
-def show_advice(advice: Advice, rules: Rules, asked: str, hole: str | None, seen: str) -> Shown:
+def show_advice(advice: Advice, rules: Rules, asked: str, hole: str | None, seen: str) -> Output:
     """Best move first."""
     held = next(iter(advice.hands or [""]))
     columns = {"EV, % of the bet": advice.ev} | ({"Before the peek": advice.before_peek} if advice.before_peek else {})
@@ -26,7 +26,7 @@ def show_advice(advice: Advice, rules: Rules, asked: str, hole: str | None, seen
     subtitle += f", having seen {seen}" * bool(seen)
     offer = {} if advice.insurance is None else {"insurance": advice.insurance, "take_insurance": advice.take_insurance}
     rows = [{"action": action, "ev": advice.ev[action], "best": action == advice.best} | offer for action in ranked]
-    return Shown(Page(describe(rules, shuffle=False), subtitle, facts, [grid], notes), advice.to_dict(), rows)
+    return Output(Page(describe(rules, shuffle=False), subtitle, facts, [grid], notes), advice.to_dict(), rows)
 
 
 def _insurance(rules: Rules, held: str, advice: Advice) -> list[tuple[str, str]]:

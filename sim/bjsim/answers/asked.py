@@ -9,12 +9,12 @@ from bjsim.errors import InputError, quietly
 from bjsim.player.statement import Playing
 from bjsim.rulebook.descriptions import plain_rules
 from bjsim.rulebook.games import GameName, all_games
-from bjsim.rulebook.own_games import conduct
-from bjsim.rulebook.rules import GameLike, Rules, code_behind, describe, full_shoe, game_of, in_cards, read_of
-from bjsim.storage.stored import DamagedError, Stored, nested, optional
+from bjsim.rulebook.own_games import fingerprint
+from bjsim.rulebook.rules import GameLike, Rules, code_behind, describe, full_shoe, game_of, hole_card_text, in_cards
+from bjsim.storage.json_records import DamagedError, JsonRecord, nested, optional
 
 
-class Description(Stored):
+class GameDescription(JsonRecord):
     """All that pages and charts say of a game."""
 
     title: str  # without the shuffle
@@ -25,7 +25,7 @@ class Description(Stored):
     cards: int  # in the shoe
 
     @classmethod
-    def of(cls, rules: Rules) -> "Description":
+    def of(cls, rules: Rules) -> "GameDescription":
         game, cards, title = game_of(rules), sum(full_shoe(rules)), describe(rules, shuffle=False)
         shuffled = [f"The shoe is shuffled once {rules.cut} of its {cards} cards are dealt."] * bool(rules.cut)
         return cls(
@@ -38,14 +38,14 @@ class Description(Stored):
         )
 
 
-class OwnGame(Stored):
+class OwnGame(JsonRecord):
     """A game of one's own is stored as its description, never as code or as a file to run."""
 
-    description: Description
-    conduct: str  # a digest of every answer that its rules give
+    description: GameDescription
+    fingerprint: str  # a digest of every answer that its rules give
 
 
-class GameNamed(Stored):
+class GameRecord(JsonRecord):
     """A game by its words."""
 
     game: str
@@ -56,15 +56,17 @@ class GameNamed(Stored):
     own_game: OwnGame | None = nested(default=None)
 
     @classmethod
-    def of(cls, rules: Rules) -> "GameNamed":
+    def of(cls, rules: Rules) -> "GameRecord":
         is_own = code_behind(rules).is_own
         return cls(
             game=rules.game,
             rules=str(rules),
             decks=rules.decks if isinstance(rules.decks, int) else "inf",
             penetration=rules.cut,
-            hole_card=read_of(rules),
-            own_game=OwnGame(description=Description.of(rules), conduct=conduct(game_of(rules))) if is_own else None,
+            hole_card=hole_card_text(rules),
+            own_game=OwnGame(description=GameDescription.of(rules), fingerprint=fingerprint(game_of(rules)))
+            if is_own
+            else None,
         )
 
     @property
@@ -83,9 +85,9 @@ class GameNamed(Stored):
             return Rules.parse(self.rules, game=game or self.game, penetration=cut, hole_card=self.hole_card)
 
     @cached_property
-    def description(self) -> Description:
+    def description(self) -> GameDescription:
         if self.own_game is None:
-            return Description.of(self.as_rules())
+            return GameDescription.of(self.as_rules())
         own = self.own_game.description  # whose cut may since have been moved up
         return replace(own, shuffle=re.sub(r"(?<=cut at )\d+", str(self.penetration), own.shuffle))
 
@@ -96,14 +98,14 @@ class GameNamed(Stored):
         return description.title + description.shuffle
 
 
-class Typed(Stored):
+class CommandLine(JsonRecord):
     """Every argument and option that the figures depend on, as a command line has them."""
 
     arguments: list[str]
     options: dict[str, str | list[str]]
 
 
-class Asked(Stored):
+class Asked(JsonRecord):
     """What every saved result has. `hands` is None where a precision alone set the size."""
 
     seed: int
@@ -111,7 +113,7 @@ class Asked(Stored):
     precision: float | None = None
     partial: bool  # stopped by Ctrl-C
     warnings: list[str]
-    typed: Typed = nested()
+    typed: CommandLine = nested()
 
     def command(self, name: str) -> list[str]:
         """The words after `bjsim` that repeat it. A value that starts with a minus is joined to its flag."""
@@ -126,7 +128,7 @@ class Asked(Stored):
 class AskedOfGame(Asked):
     """With the game that all its rows start from."""
 
-    game: GameNamed
+    game: GameRecord
 
 
 class AskedOfPlayer(AskedOfGame):
@@ -135,7 +137,7 @@ class AskedOfPlayer(AskedOfGame):
     player: Playing
 
 
-class Inputs(Stored):
+class Inputs(JsonRecord):
     """The tables behind a player's names, so that the player can be seated again without the user's files."""
 
     chart: list[str]  # as lines of CSV

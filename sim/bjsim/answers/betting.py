@@ -5,20 +5,20 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any
 
-from bjsim.answers.asked import GameNamed
+from bjsim.answers.asked import GameRecord
 from bjsim.answers.figures import CountRow, Earnings, Quality
 from bjsim.answers.phrases import N0_AND_SCORE, count_grid, money_facts, quality_fact, ramp_in_words
 from bjsim.answers.saved import flat_rows, frame
 from bjsim.display.money import dollars, whole_dollars
-from bjsim.display.page import Page, Presented, chance, percent
+from bjsim.display.page import Page, Printable, chance, percent
 from bjsim.player.statement import Playing
-from bjsim.storage.stored import Stored, optional, to_json
+from bjsim.storage.json_records import JsonRecord, optional, to_json
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class Exposure(Stored):
+class Exposure(JsonRecord):
     """What some bets do to a bankroll; all None without one. `ruin` is over a lifetime."""
 
     bankroll: float | None = None
@@ -28,10 +28,10 @@ class Exposure(Stored):
     certainty_equivalent: float | None = None  # the sure wage an hour that is as good
 
 
-class Priced(Stored):
+class PricedRamp(JsonRecord):
     """A player's bets at one game, and their worth. `ramp` is in units of `money.unit`."""
 
-    game: GameNamed
+    game: GameRecord
     player: Playing
     seed: int
     estimator: str
@@ -58,10 +58,10 @@ class Priced(Stored):
         return self.ev_se and self.ev_se * self.money.unit * self.money.rounds_per_hour
 
 
-class Betting(Presented):
+class Betting(Printable):
     """A ramp and what it earns. `ramp` is in units of `unit` money, as `--ramp` takes it."""
 
-    def __init__(self, priced: Priced, warnings: list[str]) -> None:
+    def __init__(self, priced: PricedRamp, warnings: list[str]) -> None:
         assert priced.player.counting is not None
         self._priced, self._counting = priced, priced.player.counting
         self.ramp, self.unit, self.win_per_hour = priced.ramp, priced.money.unit, priced.money.win_per_hour

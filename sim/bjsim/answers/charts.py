@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bjsim.display.page import Grid, Page, Shown
+from bjsim.display.page import Grid, Output, Page
 from bjsim.player.card import CardNotes
 from bjsim.player.chart import Chart, columns_of, legend_of, lines_of, rows_of
 from bjsim.player.counts import CardCounter, Count
@@ -14,7 +14,7 @@ from bjsim.player.statement import CountKept
 from bjsim.rulebook.columns import column_name
 from bjsim.rulebook.rules import Rules, describe
 from bjsim.solver.strategies import known_strategies
-from bjsim.storage.stored import to_json
+from bjsim.storage.json_records import to_json
 
 _SOLVED_INDICES = {
     "solved": "Every index play, generated for the count and the game.",
@@ -22,7 +22,7 @@ _SOLVED_INDICES = {
 }
 
 
-def show_chart(chart: Chart, rules: Rules | None, notes: CardNotes) -> Shown:
+def show_chart(chart: Chart, rules: Rules | None, notes: CardNotes) -> Output:
     """With any indices in their cells, and whatever was assumed in reading them."""
     header, *rows = lines = lines_of(chart)
     marks, game = notes.marks(lines), describe(rules, shuffle=bool(notes.counter)) if rules else ""
@@ -40,10 +40,12 @@ def show_chart(chart: Chart, rules: Rules | None, notes: CardNotes) -> Shown:
         {name: f"{code} {marks.get((row[0], name), '')}".strip() for name, code in zip(header, row, strict=True)}
         for row in rows
     ]
-    return Shown(page, document, marked)
+    return Output(page, document, marked)
 
 
-def show_indices(indices: Indices, counter: CardCounter | None, title: str, about: str, named: dict[str, Any]) -> Shown:
+def show_indices(
+    indices: Indices, counter: CardCounter | None, title: str, about: str, named: dict[str, Any]
+) -> Output:
     """One row a play. `named` starts the JSON."""
     header, rows = ["Hand", "Upcard", "At or above", "Below", "Index", "Units per 100 rounds"], []
     for hand, upcard, count, above, below, worth in plays_of(indices):
@@ -55,10 +57,10 @@ def show_indices(indices: Indices, counter: CardCounter | None, title: str, abou
     page = Page(
         title, subtitle, [], [Grid(header[:width], [row[:width] for row in rows], 4)], assumed(indices.assumptions)
     )
-    return Shown(page, _counted_by(counter, indices) | named | {"indices": _index_rows(indices)}, _index_rows(indices))
+    return Output(page, _counted_by(counter, indices) | named | {"indices": _index_rows(indices)}, _index_rows(indices))
 
 
-def strategy_list() -> Shown:
+def strategy_list() -> Output:
     """The charts, counts and index plays that go by name."""
     counts, indices = ({name: summary_of(path) for name, path in shipped(one).items()} for one in (COUNTS, INDICES))
     kinds = {"strategies": known_strategies(), "counts": counts, "indices": indices | _SOLVED_INDICES}
@@ -76,7 +78,7 @@ def strategy_list() -> Shown:
         Grid(["--indices", ""], [list(entry) for entry in kinds["indices"].items()], 2),
     ]
     rows = [{"kind": kind} | entry for kind, entries in document.items() for entry in entries]
-    return Shown(Page("Built in", "Each of these options also takes a file of your own.", [], grids), document, rows)
+    return Output(Page("Built in", "Each of these options also takes a file of your own.", [], grids), document, rows)
 
 
 def chart_grids(chart: Chart, rules: Rules | None, marks: Marks) -> tuple[list[Grid], str]:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from bjsim.answers.asked import AskedOfGame, GameNamed, Inputs
+from bjsim.answers.asked import AskedOfGame, GameRecord, Inputs
 from bjsim.answers.figures import Earnings, Figures, UpcardRow
 from bjsim.answers.phrases import player_notes, score_words, walks_in_words
-from bjsim.answers.saved import Saved, flat_rows, frame
+from bjsim.answers.saved import SavedResult, flat_rows, frame
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, percent, with_error
 from bjsim.errors import InputError
@@ -16,7 +16,7 @@ from bjsim.player.differences import Difference
 from bjsim.player.statement import Playing
 from bjsim.rulebook.rules import Rules
 from bjsim.storage.formats import Document
-from bjsim.storage.stored import Stored, nested, optional, to_json
+from bjsim.storage.json_records import JsonRecord, nested, optional, to_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,11 +26,11 @@ if TYPE_CHECKING:
 _MOST_MAPS = 6
 
 
-class Compared(Stored):
+class ComparisonRow(JsonRecord):
     """One strategy. Its `difference` is of its total from the first one's."""
 
     name: str
-    game: GameNamed
+    game: GameRecord
     player: Playing
     figures: Figures
     difference: float
@@ -42,36 +42,36 @@ class Compared(Stored):
     difference_per_hour_se: float | None = optional()
 
 
-class DifferingCell(Stored):
+class DifferingCell(JsonRecord):
     """Where a strategy plays otherwise than the first."""
 
     strategy: str
     cell: Difference
 
 
-class ComparisonTables(Stored):
+class ComparisonTables(JsonRecord):
     """For every strategy in turn."""
 
     by_upcard: list[UpcardRow]
     differences: list[DifferingCell]
 
 
-class Contest(Stored):
+class ComparisonRecord(JsonRecord):
     """The record of a comparison. `rounds` are the first strategy's."""
 
     asked: AskedOfGame
     rounds: int
     seconds: float
     estimator: str
-    strategies: list[Compared]
+    strategies: list[ComparisonRow]
     inputs: list[Inputs]
     tables: ComparisonTables = nested()
 
 
-class Comparison(Saved[Contest]):
+class Comparison(SavedResult[ComparisonRecord]):
     """Each strategy's figures, and its difference from the first."""
 
-    _kind, _content = "compare", Contest
+    _kind, _content = "compare", ComparisonRecord
     rounds: int  # of the first strategy
     estimator: str
 
@@ -122,7 +122,7 @@ class Comparison(Saved[Contest]):
     def _csv_rows(self) -> list[Document]:
         return [row | {"seed": self.seed, "partial": self.partial} for row in flat_rows(self._record.strategies)]
 
-    def _more_tables(self) -> dict[str, Sequence[Stored | Document]]:
+    def _more_tables(self) -> dict[str, Sequence[JsonRecord | Document]]:
         return {"by_upcard": self._record.tables.by_upcard}
 
     def _figures(self) -> dict[str, Callable[[], Figure]]:
@@ -182,11 +182,11 @@ class Comparison(Saved[Contest]):
         return Page(self._record.asked.game.title, subtitle, [fact], grids, notes)
 
 
-def _difference(row: Compared) -> str:
+def _difference(row: ComparisonRow) -> str:
     return "" if row.verdict == "baseline" else with_error(row.difference, row.difference_se)
 
 
-def _by_the_hour(row: Compared) -> list[str]:
+def _by_the_hour(row: ComparisonRow) -> list[str]:
     assert row.money is not None
     error = f" ± {dollars(row.difference_per_hour_se)}" if row.difference_per_hour_se else ""
     difference = "" if row.verdict == "baseline" else dollars(row.difference_per_hour or 0, signed=True) + error

@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from bjsim.answers.asked import AskedOfPlayer, Inputs
-from bjsim.answers.saved import Saved, frame, series
+from bjsim.answers.saved import SavedResult, frame, series
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, counted, percent
 from bjsim.player.chart import columns_of, from_csv, rows_of
 from bjsim.player.panels import panels_of
 from bjsim.storage.formats import Document
-from bjsim.storage.stored import Stored, nested, optional
+from bjsim.storage.json_records import JsonRecord, nested, optional
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _WEAKEST_SHOWN = 8
 
 
-class Weakness(Stored):
+class Weakness(JsonRecord):
     """One wrong play. `rate` is its share of that hand's last answers; `cost_per_100` is in units."""
 
     hand: str
@@ -33,7 +33,7 @@ class Weakness(Stored):
     cost_per_100: float
 
 
-class Stretch(Stored):
+class Stretch(JsonRecord):
     """Some answers to one drill, in a row."""
 
     drill: str
@@ -43,7 +43,7 @@ class Stretch(Stored):
     seconds: float | None  # the median
 
 
-class CellKnown(Stored):
+class CellKnown(JsonRecord):
     """One cell of the chart that has been asked."""
 
     hand: str
@@ -51,7 +51,7 @@ class CellKnown(Stored):
     wrong_rate: float
 
 
-class Drilled(Stored):
+class DrillReportRecord(JsonRecord):
     """The record of a report. Costs are in units, and have an error only where they were dealt."""
 
     asked: AskedOfPlayer
@@ -77,10 +77,10 @@ class Drilled(Stored):
     inputs: Inputs = nested()
 
 
-class DrillReport(Saved[Drilled]):
+class DrillReport(SavedResult[DrillReportRecord]):
     """`cost_per_100` is in units, and `cost_per_hour` in money."""
 
-    _kind, _content = "drill", Drilled
+    _kind, _content = "drill", DrillReportRecord
     _unprinted = ("inputs", "typed", "cells")
 
     answers: int
@@ -115,7 +115,7 @@ class DrillReport(Saved[Drilled]):
         panels = panels_of(rows_of(chart), columns_of(chart), game.as_rules() if game.is_at_hand else None, marks)
         return error_card(panels, game.description.title)
 
-    def _more_tables(self) -> dict[str, Sequence[Stored | Document]]:
+    def _more_tables(self) -> dict[str, Sequence[JsonRecord | Document]]:
         tables = {"weakest": self._record.weakest, "over_time": self._record.over_time}
         return {name: rows for name, rows in tables.items() if rows}  # type: ignore[misc]
 

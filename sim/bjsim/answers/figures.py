@@ -3,10 +3,10 @@
 import math
 from typing import Self
 
-from bjsim.storage.stored import Stored, nested, optional
+from bjsim.storage.json_records import JsonRecord, nested, optional
 
 
-class Spread(Stored):
+class Statistics(JsonRecord):
     """The mean of some rounds, its error and their deviation."""
 
     rounds: int
@@ -20,7 +20,7 @@ class Spread(Stored):
         return cls(rounds=rounds, ev=total / rounds if rounds else None, ev_se=sd and sd / math.sqrt(rounds), sd=sd)
 
 
-class Quality(Stored):
+class Quality(JsonRecord):
     """N0 is the rounds in which the expected win reaches one deviation. A game that is not beaten has neither."""
 
     n0: float | None
@@ -32,14 +32,14 @@ class Quality(Stored):
         return cls(n0=n0, score=1e6 / n0 if n0 else None)
 
 
-class BustRates(Stored):
+class BustRates(JsonRecord):
     """Of the player's hands, and of the dealer's that were played out."""
 
     player_bust_rate: float | None
     dealer_bust_rate: float | None
 
 
-class Rates(Stored):
+class Rates(JsonRecord):
     """`played_rate` is the share of rounds with a bet, and the others are over those."""
 
     played_rate: float
@@ -51,18 +51,18 @@ class Rates(Stored):
     rates_include_unplayed: bool | None = optional()  # in format 1
 
 
-class CountRow(Stored):
+class CountRow(JsonRecord):
     """The rounds that began at one count, for a flat bet."""
 
     true_count: int
-    spread: Spread
+    spread: Statistics
     frequency: float
     bet: float
     spots: int | None = optional()
     played_rate: float | None = optional()
 
 
-class Counted(Stored):
+class Counted(JsonRecord):
     """What a count adds to a run."""
 
     flat_ev: float
@@ -73,14 +73,14 @@ class Counted(Stored):
     by_count: list[CountRow]
 
 
-class SpotsTogether(Stored):
+class SpotsTogether(JsonRecord):
     """With a fixed number of spots."""
 
     spot_variance: float | None
     spot_covariance: float | None
 
 
-class LineHits(Stored):
+class LineHits(JsonRecord):
     """One line of a side bet."""
 
     line: str
@@ -89,14 +89,14 @@ class LineHits(Stored):
     frequency: float | None
 
 
-class SideBetByCount(Stored):
+class SideBetByCount(JsonRecord):
     """`pays_from` is the count from which betting wins most, if that win is clear of its error."""
 
     pays_from: int | None
     by_count: list[CountRow]
 
 
-class SideBetDealt(Stored):
+class SideBetDealt(JsonRecord):
     """Its `covariance` is with the main bet."""
 
     name: str
@@ -112,7 +112,7 @@ class SideBetDealt(Stored):
     counted: SideBetByCount | None = optional()
 
 
-class WithSideBets(Stored):
+class WithSideBets(JsonRecord):
     """The totals have the main bet in."""
 
     side_bets: list[SideBetDealt]
@@ -121,7 +121,7 @@ class WithSideBets(Stored):
     total_sd: float | None
 
 
-class Figures(Stored):
+class Figures(JsonRecord):
     """The headline figures of one player at one game."""
 
     estimator: str
@@ -146,14 +146,14 @@ class Figures(Stored):
         return self.ev, self.ev_se, self.sd
 
 
-class Walking(Stored):
+class Walking(JsonRecord):
     """For a player who leaves bad shoes. `walk_minutes` is None where bjsim 1.2 let a walk take no time."""
 
     walks_per_hour: float
     walk_minutes: float | None
 
 
-class Earnings(Stored):
+class Earnings(JsonRecord):
     """In money. `rounds_per_hour` is what is left after any walking."""
 
     unit: float
@@ -165,24 +165,24 @@ class Earnings(Stored):
     walking: Walking | None = optional()
 
 
-class UpcardRow(Stored):
+class UpcardRow(JsonRecord):
     """For a flat bet, from the real outcomes."""
 
     strategy: str | None = optional()  # in a comparison
     upcard: str
-    spread: Spread
+    spread: Statistics
     busts: BustRates
 
 
-class HandRow(Stored):
+class HandRow(JsonRecord):
     """Likewise."""
 
     hand: str
     upcard: str
-    spread: Spread
+    spread: Statistics
 
 
-class OutcomeRow(Stored):
+class OutcomeRow(JsonRecord):
     """The rounds with one net result."""
 
     net: float
@@ -190,14 +190,14 @@ class OutcomeRow(Stored):
     frequency: float
 
 
-class PlainAverage(Stored):
+class PlainAverage(JsonRecord):
     """The rounds' own average result, with the luck of the draw left in, and its standard error."""
 
     plain_ev: float
     plain_ev_se: float | None
 
 
-class EstimateSoFar(Stored):
+class EstimateSoFar(JsonRecord):
     """A point on the way to the run's EV. Formats 1 to 3 did not keep the plain average beside it."""
 
     rounds: int
@@ -206,15 +206,15 @@ class EstimateSoFar(Stored):
     plain: PlainAverage | None = optional()
 
 
-class CutRow(Stored):
+class CutRow(JsonRecord):
     """A counted run's own bets, had the cut card been here."""
 
     penetration: int
-    spread: Spread
+    spread: Statistics
     score: float | None
 
 
-class StanceRow(Stored):
+class BetStateRow(JsonRecord):
     """How the player met a round."""
 
     true_count: int
@@ -224,11 +224,11 @@ class StanceRow(Stored):
     side_bet: float
 
 
-class ByDepth(Stored):
-    """Sums in bets, by the cards dealt before a round and its stance, as columns. Every shallower cut is in them."""
+class ByDepth(JsonRecord):
+    """Sums in bets, by the cards dealt before a round and its bet state, as columns. Every shallower cut is in them."""
 
     depth: list[int]
-    stance: list[int]
+    bet_state: list[int]
     rounds: list[int]
     net: list[float]
     squares: list[float]
@@ -236,13 +236,13 @@ class ByDepth(Stored):
     score_squares: list[float]
 
 
-class RunTables(Stored):
+class RunTables(JsonRecord):
     """The last three are a counter's; format 1 lacks them, and format 2 the walks."""
 
     by_upcard: list[UpcardRow]
     by_hand: list[HandRow]
     outcomes: list[OutcomeRow]
     convergence: list[EstimateSoFar]
-    stances: list[StanceRow] | None = optional()
+    bet_states: list[BetStateRow] | None = optional()
     by_depth: ByDepth | None = nested(default=None)
     walks: list[int] | None = optional()  # to a new shoe, by the cards dealt

@@ -9,17 +9,17 @@ from bjsim.answers.comparison import Comparison
 from bjsim.answers.drilling import DrillReport
 from bjsim.answers.result import Result
 from bjsim.answers.risk import Risk
-from bjsim.answers.saved import Saved, files_of
+from bjsim.answers.saved import SavedResult, files_of
 from bjsim.answers.scouting import Scouting
 from bjsim.answers.sweep import Sweep
-from bjsim.display.page import shown
+from bjsim.display.page import output_of
 from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike, expand, is_file
 from bjsim.storage.folder import CHECKPOINT, RESULT, write_files
 from bjsim.storage.formats import FORMAT_VERSION, Document, Stamp, parse, up_to_date
-from bjsim.storage.stored import DamagedError, from_json
+from bjsim.storage.json_records import DamagedError, from_json
 
-_KINDS: dict[str, type[Saved[Any]]] = {
+_KINDS: dict[str, type[SavedResult[Any]]] = {
     kind._kind: kind for kind in (Result, Comparison, Sweep, Risk, Scouting, DrillReport)
 }
 
@@ -37,18 +37,18 @@ def load(folder: PathLike) -> Any:
         stored = parse(content)
         if from_json(Stamp, stored).format_version <= FORMAT_VERSION:
             result = from_document(stored)
-            shown(result)  # rules or words that make no sense show now
+            output_of(result)  # rules or words that make no sense show now
             return result
     raise InputError(f"{path} has a newer format than this release reads. Upgrade bjsim.")
 
 
-def from_document(stored: Document) -> Saved[Any]:
+def from_document(stored: Document) -> SavedResult[Any]:
     """From the content of a `result.json`."""
     kind = _KINDS[stored["kind"]]
     return kind(from_json(kind._content, up_to_date(stored)), stored=stored)
 
 
-def redraw(result: Saved[Any], folder: PathLike) -> list[str]:
+def redraw(result: SavedResult[Any], folder: PathLike) -> list[str]:
     """Make again the files that are missing from a result's folder, and name them."""
     path = expand(folder).parent if is_file(folder) else expand(folder)
     with _damage_named(path / RESULT):

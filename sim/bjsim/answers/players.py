@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from bjsim.answers.asked import GameNamed, Inputs
+from bjsim.answers.asked import GameRecord, Inputs
 from bjsim.answers.figures import Earnings
 from bjsim.errors import quietly, warnings_so_far
 from bjsim.inputs.grid import numbered
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _AS_STATED = ("ramp", "true_count", "deck_estimate", "side_count", "enter", "leave", "abandon", "cover")
 
 
-def play_of(game: GameNamed, player: Playing, inputs: Inputs | None) -> dict[str, Any]:
+def play_of(game: GameRecord, player: Playing, inputs: Inputs | None) -> dict[str, Any]:
     """The options of `Play`. A scout of format 2 has no `inputs`, and goes by the names."""
     options: dict[str, Any] = {"strategy": player.strategy, "spots": player.spots, "errors": player.errors}
     if player.others_given:
@@ -54,7 +54,7 @@ def minutes_walked(player: Playing, money: Earnings | None) -> float | None:
     return (walking.walk_minutes if walking else None) or 0
 
 
-def card_of(game: GameNamed, player: Playing, inputs: Inputs, unit: float, warnings: list[str], place: str) -> Figure:
+def card_of(game: GameRecord, player: Playing, inputs: Inputs, unit: float, warnings: list[str], place: str) -> Figure:
     """All that the player needs at the table."""
     from bjsim.answers.card import draw_card, notes_for
 
@@ -66,7 +66,7 @@ def card_of(game: GameNamed, player: Playing, inputs: Inputs, unit: float, warni
     return draw_card(options["strategy"], rules, notes, warnings, place)
 
 
-def _counting(game: GameNamed, kept: CountKept, inputs: Inputs) -> dict[str, Any]:
+def _counting(game: GameRecord, kept: CountKept, inputs: Inputs) -> dict[str, Any]:
     count = Count(kept.count, tuple(Fraction(str(tag)) for tag in inputs.tags or ()))
     options: dict[str, Any] = {"count": count, "start": None if kept.balanced else round(inputs.start or 0)}
     options["indices"] = "none"
@@ -77,6 +77,6 @@ def _counting(game: GameNamed, kept: CountKept, inputs: Inputs) -> dict[str, Any
     return options
 
 
-def _plain_words(game: GameNamed) -> str:
+def _plain_words(game: GameRecord) -> str:
     """Without a game's own variants, as a `Purpose` has them."""
     return ",".join(word for word in game.rules.split(",") if word in FIELD_OF or ":" in word)

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from bjsim.answers.asked import GameNamed
+from bjsim.answers.asked import GameRecord
 from bjsim.answers.figures import CountRow, CutRow, SideBetDealt
 from bjsim.answers.players import card_of, minutes_walked, play_of
-from bjsim.answers.run_page import Run, more_grids, run_page
-from bjsim.answers.saved import Saved, frame, series
+from bjsim.answers.run_page import RunRecord, more_grids, run_page
+from bjsim.answers.saved import SavedResult, frame, series
 from bjsim.answers.strategy import Strategy, as_strategy
 from bjsim.display.page import Grid, Page, counted
 from bjsim.errors import InputError
 from bjsim.player.chart import from_csv
 from bjsim.rulebook.rules import Rules
 from bjsim.storage.formats import Document
-from bjsim.storage.stored import Stored, to_json
+from bjsim.storage.json_records import JsonRecord, to_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Result(Saved[Run]):
+class Result(SavedResult[RunRecord]):
     """Figures are fractions of a unit bet, and None where they are undefined. `to_dict` has them all."""
 
-    _kind, _content = "run", Run
+    _kind, _content = "run", RunRecord
     rounds: int
     estimator: str
     ev: float
@@ -138,7 +138,7 @@ class Result(Saved[Run]):
         unit = run.money.unit if run.money else 1
         return card_of(run.asked.game, run.asked.player, run.inputs, unit, self.warnings, "")
 
-    def _plan(self, table: str | None) -> tuple[GameNamed, dict[str, Any]]:
+    def _plan(self, table: str | None) -> tuple[GameRecord, dict[str, Any]]:
         """For `like=`."""
         if table is not None:
             raise InputError("--table names a table of a saved scout, and this is a run. Leave it out.")
@@ -171,9 +171,9 @@ class Result(Saved[Run]):
         asked, rounds = self._record.asked, counted(self.rounds, "round") + " (partial)" * self.partial
         return f"{asked.game.title}\n{asked.player.words()}, {rounds}"
 
-    def _more_tables(self) -> dict[str, Sequence[Stored | Document]]:
+    def _more_tables(self) -> dict[str, Sequence[JsonRecord | Document]]:
         run = self._record
-        tables: dict[str, Sequence[Stored] | None] = {
+        tables: dict[str, Sequence[JsonRecord] | None] = {
             "by_upcard": run.tables.by_upcard,
             "by_hand": run.tables.by_hand,
             "outcomes": run.tables.outcomes,
@@ -212,7 +212,7 @@ class Result(Saved[Run]):
         return run_page(self._record)
 
 
-def counted_run(result: Result) -> Run:
+def counted_run(result: Result) -> RunRecord:
     """The record of a run that had a count."""
     result._counts()
     return result._record

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 from bjsim.answers.asked import AskedOfPlayer, Inputs
 from bjsim.answers.figures import Walking
 from bjsim.answers.phrases import walks_in_words
-from bjsim.answers.saved import Saved, frame, series
+from bjsim.answers.saved import SavedResult, frame, series
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, chance, percent, share_of, with_error
 from bjsim.errors import InputError
 from bjsim.inputs.grid import csv_text
 from bjsim.storage.checkpoint import from_text
-from bjsim.storage.stored import Stored, nested, optional, to_json
+from bjsim.storage.json_records import JsonRecord, nested, optional, to_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,7 +25,7 @@ _ENDINGS = ("time", "ruin", "stop-loss", "goal")
 _UNUSUAL = 0.025  # of the trips, at either end
 
 
-class TripPlan(Stored):
+class TripPlan(JsonRecord):
     """In money. `stop_loss` and `goal` are amounts lost and won."""
 
     bankroll: float
@@ -42,7 +42,7 @@ class TripPlan(Stored):
     walking: Walking | None = optional()
 
 
-class TripFigures(Stored):
+class TripFigures(JsonRecord):
     """Chances are shares of the trips; `_p5` is a percentile."""
 
     trips: int
@@ -63,7 +63,7 @@ class TripFigures(Stored):
     drawdown_p95: float
 
 
-class Outlook(Stored):
+class Outlook(JsonRecord):
     """`win_p50` is the median of the trips that end ahead, and `loss_p50` of those behind."""
 
     ahead: float
@@ -75,7 +75,7 @@ class Outlook(Stored):
     actual_percentile: float | None  # the share of trips that do worse
 
 
-class Formulas(Stored):
+class Formulas(JsonRecord):
     """None where they do not apply."""
 
     ruin_formula: float | None = None
@@ -84,7 +84,7 @@ class Formulas(Stored):
     flat_ev_per_unit_bet: float | None = None  # beside a progression's
 
 
-class FanRow(Stored):
+class FanRow(JsonRecord):
     """Percentiles of the bankroll after so many rounds."""
 
     rounds: int
@@ -95,7 +95,7 @@ class FanRow(Stored):
     p95: float
 
 
-class TripTables(Stored):
+class TripTables(JsonRecord):
     """`paths` are the first few trips, at the fan's rounds."""
 
     fan: list[FanRow]
@@ -103,7 +103,7 @@ class TripTables(Stored):
     ends: str | None = optional()  # packed: each trip's final bankroll, drawdown, money bet, rounds and ending
 
 
-class Trips(Stored):
+class RiskRecord(JsonRecord):
     """The record of a `risk`."""
 
     asked: AskedOfPlayer
@@ -116,10 +116,10 @@ class Trips(Stored):
     tables: TripTables = nested()
 
 
-class Risk(Saved[Trips]):
+class Risk(SavedResult[RiskRecord]):
     """Chances are shares of the trips. A formula's figure is None wherever that formula does not hold."""
 
-    _kind, _content = "risk", Trips
+    _kind, _content = "risk", RiskRecord
     trips: int
     bankroll: float
     ruin: float

@@ -11,15 +11,15 @@ from bjsim.answers.phrases import (
     quality_fact,
     score_words,
 )
-from bjsim.confidence import decimals, errors_for
+from bjsim.confidence import critical_value, decimals
 from bjsim.display.money import dollars
 from bjsim.display.page import Grid, Page, counted, percent, with_error
-from bjsim.storage.stored import Stored, nested, optional
+from bjsim.storage.json_records import JsonRecord, nested, optional
 
 _CUTS_LISTED = 8
 
 
-class Run(Stored):
+class RunRecord(JsonRecord):
     """All that a run found."""
 
     asked: AskedOfPlayer
@@ -33,7 +33,7 @@ class Run(Stored):
     pace: float | str | None = None  # as `rounds_per_hour` was given, if it was
 
 
-def run_page(run: Run) -> Page:
+def run_page(run: RunRecord) -> Page:
     """The edge first."""
     figures, player = run.figures, run.asked.player
     facts = [] if figures.house_edge is None else [_headline(figures.house_edge, run)]
@@ -64,7 +64,7 @@ def run_page(run: Run) -> Page:
     return Page(run.asked.game.title, f"{player.words()}, {counted(figures.rounds, 'round')}", facts, grids, notes)
 
 
-def more_grids(run: Run) -> dict[str, Grid]:
+def more_grids(run: RunRecord) -> dict[str, Grid]:
     """For the report."""
     columns, counting = run.asked.game.description.columns_title, run.asked.player.counting
     upcards = [
@@ -98,7 +98,7 @@ def more_grids(run: Run) -> dict[str, Grid]:
     return grids
 
 
-def _headline(house_edge: float, run: Run) -> tuple[str, str]:
+def _headline(house_edge: float, run: RunRecord) -> tuple[str, str]:
     """A counter's edge is on the money bet, and is not the game's."""
     if run.figures.counted:
         return "Player's edge", _edge(-house_edge, run.figures, signed=True).replace("  (", " of the money bet  (")
@@ -111,7 +111,7 @@ def _edge(edge: float, figures: Figures, *, signed: bool) -> str:
     if not figures.ev_se:
         return percent(edge, 4, signed=signed)
     error = figures.ev_se / figures.mean_bet
-    reach = errors_for(0.95, figures.shoes) * error
+    reach = critical_value(0.95, figures.shoes) * error
     low, middle, high = (percent(edge + side * reach, decimals(error), signed=signed) for side in (-1, 0, 1))
     return f"{middle}  (95% interval {low} to {high})"
 
@@ -140,7 +140,7 @@ def _rate_facts(figures: Figures) -> list[tuple[str, str]]:
     return facts
 
 
-def _counting_facts(run: Run) -> list[tuple[str, str]]:
+def _counting_facts(run: RunRecord) -> list[tuple[str, str]]:
     figures, count = run.figures, run.figures.counted
     if count is None or run.money is None:
         return []

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeAlias, TypeVar
 
 from bjsim.answers.asked import Asked
-from bjsim.display.page import Grid, Page, Presented
+from bjsim.display.page import Grid, Page, Printable
 from bjsim.inputs.files import PathLike, expand
 from bjsim.inputs.grid import records_as_csv, scalars
 from bjsim.storage.checkpoint import Checkpoint
 from bjsim.storage.folder import REPORT, RESULT, check_unused, write_files
 from bjsim.storage.formats import FORMAT_VERSION, Document
-from bjsim.storage.stored import Stored, to_json
+from bjsim.storage.json_records import JsonRecord, to_json
 from bjsim.version import VERSION
 
 if TYPE_CHECKING:
@@ -38,11 +38,11 @@ class Answered(Protocol):
 Content = TypeVar("Content", bound=Answered)
 
 
-class Saved(Presented, Generic[Content]):
+class SavedResult(Printable, Generic[Content]):
     """Each annotated attribute of a subclass is the JSON's figure of that name."""
 
     _kind: ClassVar[str]
-    _content: ClassVar[type[Stored]]
+    _content: ClassVar[type[JsonRecord]]
     _unprinted: ClassVar[tuple[str, ...]] = ("inputs", "tables", "typed")
     seed: int
     seconds: float  # the computing alone
@@ -54,7 +54,7 @@ class Saved(Presented, Generic[Content]):
         self._record, self._checkpoint = record, checkpoint
         stamp = {"format_version": FORMAT_VERSION, "kind": self._kind, "version": VERSION}
         self._document: Document = stamp | to_json(record) | (stored or {})
-        for name in (*Saved.__annotations__, *type(self).__annotations__):
+        for name in (*SavedResult.__annotations__, *type(self).__annotations__):
             if not name.startswith("_"):
                 setattr(self, name, self._document[name])
 
@@ -88,7 +88,7 @@ class Saved(Presented, Generic[Content]):
         """Of `summary.csv`."""
         return [scalars(self._document)]
 
-    def _more_tables(self) -> dict[str, Sequence[Stored | Document]]:
+    def _more_tables(self) -> dict[str, Sequence[JsonRecord | Document]]:
         """The other CSV files, by their names without the suffix."""
         return {}
 
@@ -113,12 +113,12 @@ class Saved(Presented, Generic[Content]):
         """By file name."""
 
 
-def files_of(result: Saved[Any], begin: Callable[[Maker], Maker] = cache) -> dict[str, Maker]:
+def files_of(result: SavedResult[Any], begin: Callable[[Maker], Maker] = cache) -> dict[str, Maker]:
     """How to make each of a result's files. Each chart or card goes through `begin`, which may start it elsewhere."""
     from bjsim.display.plots.style import picture
     from bjsim.display.report import report_html, report_template
 
-    def table(rows: Sequence[Stored | Document]) -> bytes:
+    def table(rows: Sequence[JsonRecord | Document]) -> bytes:
         return records_as_csv(flat_rows(rows)).encode(errors="backslashreplace")
 
     def report() -> bytes:
@@ -140,12 +140,12 @@ def files_of(result: Saved[Any], begin: Callable[[Maker], Maker] = cache) -> dic
     return files | more | {REPORT: report} | pictures
 
 
-def flat_rows(rows: Sequence[Stored | Document]) -> list[Document]:
+def flat_rows(rows: Sequence[JsonRecord | Document]) -> list[Document]:
     """With only the figures that fit in a cell."""
     return [scalars(to_json(row)) for row in rows]
 
 
-def frame(rows: Sequence[Stored | Document], index: str | list[str] | None = None) -> pd.DataFrame:
+def frame(rows: Sequence[JsonRecord | Document], index: str | list[str] | None = None) -> pd.DataFrame:
     """A DataFrame in which a missing figure is NaN."""
     import pandas as pd
 

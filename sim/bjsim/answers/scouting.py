@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from bjsim.answers.asked import Asked, GameNamed, Inputs
-from bjsim.answers.betting import Priced
+from bjsim.answers.asked import Asked, GameRecord, Inputs
+from bjsim.answers.betting import PricedRamp
 from bjsim.answers.phrases import N0_AND_SCORE, ramp_in_words, score_words, walks_in_words
 from bjsim.answers.players import card_of, minutes_walked, play_of
-from bjsim.answers.saved import Saved, flat_rows, frame
+from bjsim.answers.saved import SavedResult, flat_rows, frame
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, counted, percent
 from bjsim.errors import InputError, unknown, warn
 from bjsim.player.indices import Indices, indices_as_csv
 from bjsim.solver.index_sets import with_true_purposes
 from bjsim.storage.formats import Document
-from bjsim.storage.stored import Stored, nested, optional
+from bjsim.storage.json_records import JsonRecord, nested, optional
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,13 +31,13 @@ _NOTES = [
 ]
 
 
-class Scouted(Stored):
+class ScoutRow(JsonRecord):
     """One table, with its best bets."""
 
     name: str
     min: float | None
     max: float | None
-    priced: Priced
+    priced: PricedRamp
     win_per_hour_se: float | None
     seconds: float
     too_close_to: str | None = None
@@ -45,13 +45,13 @@ class Scouted(Stored):
     spread_given: str | None = optional()  # in the table's own row
 
 
-class ScoutInputs(Stored):
+class ScoutInputs(JsonRecord):
     """By the table's name. Format 2 did not keep them."""
 
     players: dict[str, Inputs] | None = optional()
 
 
-class Ranking(Stored):
+class ScoutRecord(JsonRecord):
     """The record of a scout, best table first."""
 
     asked: Asked
@@ -60,14 +60,14 @@ class Ranking(Stored):
     count: str
     start: float | None = None  # at the best table
     seconds: float
-    tables: list[Scouted]
+    tables: list[ScoutRow]
     inputs: ScoutInputs = nested()
 
 
-class Scouting(Saved[Ranking]):
+class Scouting(SavedResult[ScoutRecord]):
     """Tables that fit the risk come first, by their win an hour."""
 
-    _kind, _content = "scout", Ranking
+    _kind, _content = "scout", ScoutRecord
     _unprinted = ("inputs", "typed")
     bankroll: float
 
@@ -94,17 +94,17 @@ class Scouting(Saved[Ranking]):
             warnings.append(priced.note)
         return card_of(priced.game, priced.player, inputs, priced.money.unit, warnings, chosen.name)
 
-    def _table(self, name: str | None) -> Scouted:
+    def _table(self, name: str | None) -> ScoutRow:
         tables = {table.name.lower(): table for table in reversed(self._record.tables)}
         exactly = next((one for one in self._record.tables if name in (one.name, None)), None)
         if (found := exactly or tables.get(str(name).strip().lower())) is None:
             raise unknown("table", name, [table.name for table in self._record.tables])
         return found
 
-    def _inputs(self, table: Scouted) -> Inputs | None:
+    def _inputs(self, table: ScoutRow) -> Inputs | None:
         return (self._record.inputs.players or {}).get(table.name)
 
-    def _plan(self, table: str | None) -> tuple[GameNamed, dict[str, Any]]:
+    def _plan(self, table: str | None) -> tuple[GameRecord, dict[str, Any]]:
         """For `like=`."""
         chosen, typed = self._table(table), self._record.asked.typed.options
         priced, money = chosen.priced, chosen.priced.money
@@ -151,7 +151,7 @@ class Scouting(Saved[Ranking]):
     def _csv_rows(self) -> list[Document]:
         return flat_rows(self._record.tables)
 
-    def _more_tables(self) -> dict[str, Sequence[Stored | Document]]:
+    def _more_tables(self) -> dict[str, Sequence[JsonRecord | Document]]:
         tables = self._record.tables
         return {"by_count": [{"name": one.name} | row for one in tables for row in flat_rows(one.priced.by_count)]}
 
@@ -184,7 +184,7 @@ class Scouting(Saved[Ranking]):
         )
 
 
-def _line(table: Scouted) -> list[str]:
+def _line(table: ScoutRow) -> list[str]:
     priced = table.priced
     return [
         table.name,
@@ -197,7 +197,7 @@ def _line(table: Scouted) -> list[str]:
     ]
 
 
-def _details(table: Scouted) -> list[tuple[str, str]]:
+def _details(table: ScoutRow) -> list[tuple[str, str]]:
     priced, walking = table.priced, table.priced.money.walking
     limits = (f"; {word} {whole_dollars(limit)}" for word, limit in (("min", table.min), ("max", table.max)) if limit)
     walks = f"; {walks_in_words(walking)}" if walking else ""
@@ -209,13 +209,13 @@ def _details(table: Scouted) -> list[tuple[str, str]]:
     ]
 
 
-def _verdict(best: Scouted) -> str:
+def _verdict(best: ScoutRow) -> str:
     if not best.priced.within_risk:
         return "none of them: no table can be beaten within this bankroll and risk"
     rival = f"; {best.too_close_to} is too close to call" if best.too_close_to else ""
     return f"{best.name}, for {_win(best)} an hour{rival}"
 
 
-def _win(table: Scouted) -> str:
+def _win(table: ScoutRow) -> str:
     error = table.win_per_hour_se
     return dollars(table.priced.money.win_per_hour, signed=True) + (f" ± {error:,.2f}" if error else "")

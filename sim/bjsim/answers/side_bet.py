@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from bjsim.answers.asked import GameNamed
+from bjsim.answers.asked import GameRecord
 from bjsim.answers.phrases import pay_words
 from bjsim.answers.saved import flat_rows, frame
-from bjsim.display.page import Grid, Page, Presented, Shown, percent
+from bjsim.display.page import Grid, Output, Page, Printable, percent
 from bjsim.rulebook.pay_tables import pays_text
 from bjsim.rulebook.side_bets import SIDE_BETS
-from bjsim.storage.stored import Stored, to_json
+from bjsim.storage.json_records import JsonRecord, to_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _STRONG = 0.85
 
 
-class LineOdds(Stored):
+class LineOdds(JsonRecord):
     """One line of a pay table."""
 
     line: str
@@ -26,10 +26,10 @@ class LineOdds(Stored):
     probability: float
 
 
-class SideBetPriced(Stored):
+class SideBetPriced(JsonRecord):
     """From `removal` on, they need a shoe that is not infinite."""
 
-    game: GameNamed
+    game: GameRecord
     name: str
     shoe: list[float] | None
     ev: float
@@ -45,7 +45,7 @@ class SideBetPriced(Stored):
     warnings: list[str]
 
 
-class SideBetOdds(Presented):
+class SideBetOdds(Printable):
     """Figures are fractions of the side bet. `count` is tags for `--count`, ace first; None with an infinite deck."""
 
     def __init__(self, priced: SideBetPriced) -> None:
@@ -112,8 +112,8 @@ def _line(odds: LineOdds) -> list[str]:
     ]
 
 
-def side_bet_list() -> Shown:
+def side_bet_list() -> Output:
     """The bets that go by name."""
     listed = [{"name": bet.name, "pays": pays_text(bet), "lines": ", ".join(bet.pays)} for bet in SIDE_BETS.values()]
     grid = Grid(["Bet", "Pays", "Lines, best first"], [list(row.values()) for row in listed], 3)
-    return Shown(Page("Side bets", "NAME=PAYS gives another pay table.", [], [grid]), {"side_bets": listed}, listed)
+    return Output(Page("Side bets", "NAME=PAYS gives another pay table.", [], [grid]), {"side_bets": listed}, listed)

@@ -15,14 +15,14 @@ from bjsim.answers.phrases import in_a_sentence
 from bjsim.answers.strategy import Strategy
 from bjsim.confidence import range_of_cost
 from bjsim.display.money import dollars
-from bjsim.display.page import Grid, Page, Shown, exactly, percent
+from bjsim.display.page import Grid, Output, Page, exactly, percent
 from bjsim.errors import InputError
 from bjsim.inputs.grid import scalars
 from bjsim.player.chart import legend_of
 from bjsim.player.errors import Errors
 from bjsim.player.statement import errors_in_words
 from bjsim.rulebook.cards import VALUES, name_of
-from bjsim.rulebook.rules import Rules, describe, game_of, read_of
+from bjsim.rulebook.rules import Rules, describe, game_of, hole_card_text
 from bjsim.solver.charts import Mistake
 from bjsim.solver.edge import RuleEffect, ev_by_rule
 from bjsim.solver.hands import Pool, pool_of
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Posed(NamedTuple):
+class SolveInputs(NamedTuple):
     """What was asked, beside the rules and the chart."""
 
     pool: Pool
@@ -56,12 +56,12 @@ class Solution:
     seconds: float
     flawless_ev: float = field(repr=False)  # `chart_ev`, but for any errors
     _mistakes: list[Mistake] = field(repr=False)
-    _posed: Posed = field(repr=False)
+    _inputs: SolveInputs = field(repr=False)
 
     @property
     def win_per_hour(self) -> float:
         """`chart_ev`, in money."""
-        return self._posed.money.win_per_hour
+        return self._inputs.money.win_per_hour
 
     @property
     def mistakes(self) -> pd.DataFrame:
@@ -97,12 +97,12 @@ class Solution:
         figures: dict[str, Any] = {"game": self.rules.game, "rules": str(self.rules), "strategy": self.strategy.name}
         figures |= {"ev": self.ev, "perfect_ev": self.perfect_ev, "chart_ev": self.chart_ev}
         figures |= {"basic_ev": self.basic_ev, "seconds": self.seconds}
-        figures["shoe"] = None if self._posed.pool.endless else list(self._posed.pool.cards)
+        figures["shoe"] = None if self._inputs.pool.endless else list(self._inputs.pool.cards)
         figures |= {
-            "hole_card": read_of(self.rules),
-            "first_card": self._posed.first_card and name_of(self._posed.first_card),
+            "hole_card": hole_card_text(self.rules),
+            "first_card": self._inputs.first_card and name_of(self._inputs.first_card),
         }
-        money, errors = self._posed.money, self._posed.errors
+        money, errors = self._inputs.money, self._inputs.errors
         figures |= {"unit": money.unit, "rounds_per_hour": money.rounds_per_hour, "win_per_hour": money.win_per_hour}
         figures |= {"errors": errors.name, "unasked": errors.unasked, "flawless_ev": self.flawless_ev} if errors else {}
         if costs := self._range_of_cost():
@@ -121,7 +121,7 @@ class Solution:
 
     def _range_of_cost(self) -> tuple[float, float] | None:
         """Return what the errors may cost, in bets a round, if some of them are estimated."""
-        errors = self._posed.errors
+        errors = self._inputs.errors
         if errors is None or errors.cost_se is None:
             return None
         return range_of_cost(self.flawless_ev - self.chart_ev, errors.cost_se)
@@ -138,7 +138,7 @@ class Solution:
         if game is None or not game.dealer_table():
             raise InputError(f"In {self.rules.game} the dealer has no fixed outcomes. Ask this of a casino game.")
         layout, records = layout_for(self.rules), []
-        by_showing = layout.dealers[0][0].outcomes(self._posed.pool, np.zeros((1, 10), int))[0]
+        by_showing = layout.dealers[0][0].outcomes(self._inputs.pool, np.zeros((1, 10), int))[0]
         upcards = np.array([showing.column for showing in layout.showings])
         for upcard, heading in zip(game.columns.numbers, game.columns.names, strict=True):
             chances = by_showing[:, upcards == upcard].sum(1)
@@ -149,43 +149,43 @@ class Solution:
 
     @cached_property
     def _by_rule(self) -> list[RuleEffect]:
-        given = ["this shoe"] * (self._posed.pool != pool_of(self.rules))
-        given += [f"a first card of {name_of(self._posed.first_card)}"] if self._posed.first_card else []
+        given = ["this shoe"] * (self._inputs.pool != pool_of(self.rules))
+        given += [f"a first card of {name_of(self._inputs.first_card)}"] if self._inputs.first_card else []
         return ev_by_rule(self.rules, self.perfect_ev, " and ".join(given))
 
     @cached_property
     def _removal(self) -> dict[str, float]:
-        if self._posed.pool.endless:
+        if self._inputs.pool.endless:
             raise InputError("Removing a card from an infinite deck changes nothing. Give a number of decks.")
         effects = {}
         for value in VALUES:
-            if self._posed.pool.cards[value - 1] > (value == self._posed.first_card):
-                tree = Tree(self.rules, self._posed.pool.without([value]))
-                effects[name_of(value)] = tree.ev(tree.best(), self._posed.first_card) - self.perfect_ev
+            if self._inputs.pool.cards[value - 1] > (value == self._inputs.first_card):
+                tree = Tree(self.rules, self._inputs.pool.without([value]))
+                effects[name_of(value)] = tree.ev(tree.best(), self._inputs.first_card) - self.perfect_ev
         return effects
 
 
-def show_solution(solution: Solution, *, dealer: bool, removal: bool) -> Shown:
+def show_solution(solution: Solution, *, dealer: bool, removal: bool) -> Output:
     """With the chart, if it was solved; else with its wrong cells."""
     chart, figures = solution.strategy, solution.to_dict(dealer=dealer, removal=removal)
     facts = [(f"EV of {chart.name}", exactly(solution.flawless_ev))]
-    if errors := solution._posed.errors:
+    if errors := solution._inputs.errors:
         facts.insert(0, ("EV with the errors", _with_errors(solution)))
-    facts += [("EV of basic", exactly(solution.basic_ev))] * (chart.name != "basic" or solution._posed.is_audit)
+    facts += [("EV of basic", exactly(solution.basic_ev))] * (chart.name != "basic" or solution._inputs.is_audit)
     facts.append(("EV of perfect play", f"{exactly(solution.perfect_ev)}  (composition-dependent)"))
-    if not solution._posed.first_card:
+    if not solution._inputs.first_card:
         facts.append(_in_money(solution))
     panels, legend = chart_grids(chart, solution.rules, {})
     grids, notes = _grids(solution, dealer, removal), [legend]
-    if solution._posed.is_audit:
+    if solution._inputs.is_audit:
         facts.append(("Wrong cells", str(len(solution._mistakes))))
         notes = assumed(chart.assumptions)
     else:
         grids += panels
-    is_whole = solution._posed.pool == pool_of(solution.rules)
-    shoe = "" if is_whole else f" of the shoe {','.join(map(str, solution._posed.pool.cards))}"
+    is_whole = solution._inputs.pool == pool_of(solution.rules)
+    shoe = "" if is_whole else f" of the shoe {','.join(map(str, solution._inputs.pool.cards))}"
     insuring = "insuring only as the chart says" if "Y" in legend_of(chart) else "never insuring"
-    first = f", with a first card of {name_of(solution._posed.first_card)}" if solution._posed.first_card else ""
+    first = f", with a first card of {name_of(solution._inputs.first_card)}" if solution._inputs.first_card else ""
     erring = f"; {errors_in_words(errors.name, errors.unasked, errors.cost_se)}" if errors else ""
     certainty = "Estimated" if errors and errors.estimate else "Exact"
     subtitle = f"{certainty}, off the top{shoe}{first}, {insuring}{erring}; {solution.seconds:.2f} s"
@@ -193,11 +193,11 @@ def show_solution(solution: Solution, *, dealer: bool, removal: bool) -> Shown:
     rows = solution._mistake_records() + (solution._dealer_records() if dealer else [])
     rows += [{"removed": card, "effect": effect} for card, effect in (solution._removal if removal else {}).items()]
     page = Page(describe(solution.rules, shuffle=False), subtitle, facts, grids, notes)
-    return Shown(page, figures, [scalars(figures) | row for row in rows or [{}]])
+    return Output(page, figures, [scalars(figures) | row for row in rows or [{}]])
 
 
 def _with_errors(solution: Solution) -> str:
-    money = solution._posed.money
+    money = solution._inputs.money
     hourly = money.unit * money.rounds_per_hour
     cost = dollars((solution.flawless_ev - solution.chart_ev) * hourly)
     if costs := solution._range_of_cost():
@@ -208,8 +208,8 @@ def _with_errors(solution: Solution) -> str:
 
 def _in_money(solution: Solution) -> tuple[str, str]:
     """Say what an hour comes to, and for which shoe: the solver values only the first round from one."""
-    label, sentence = in_a_sentence(solution._posed.money)
-    if solution._posed.pool != pool_of(solution.rules):
+    label, sentence = in_a_sentence(solution._inputs.money)
+    if solution._inputs.pool != pool_of(solution.rules):
         return label, f"{sentence.removesuffix('.')}, if every round is dealt from this shoe."
     if solution.rules.cut:
         cut_card = "With a cut card it differs, and `bjsim run` measures that."

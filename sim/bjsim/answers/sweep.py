@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from bjsim.answers.asked import AskedOfGame, GameNamed, Inputs
+from bjsim.answers.asked import AskedOfGame, GameRecord, Inputs
 from bjsim.answers.figures import Figures
 from bjsim.answers.phrases import player_notes, score_words
-from bjsim.answers.saved import Saved, flat_rows, frame
+from bjsim.answers.saved import SavedResult, flat_rows, frame
 from bjsim.confidence import decimals
 from bjsim.display.page import Grid, Page, counted, percent, with_error
 from bjsim.player.statement import Playing
 from bjsim.storage.formats import Document
-from bjsim.storage.stored import Stored, prefixed
+from bjsim.storage.json_records import JsonRecord, prefixed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,11 +23,11 @@ if TYPE_CHECKING:
 _MOST_PLAYERS_STATED = 12
 
 
-class Swept(Stored):
+class SweepRow(JsonRecord):
     """One game of the grid, with its value on each axis."""
 
     varied: dict[str, str] = prefixed("vary_")
-    game: GameNamed
+    game: GameRecord
     player: Playing
     figures: Figures
     seed: int
@@ -38,21 +38,21 @@ class Swept(Stored):
     version: str
 
 
-class SweptGrid(Stored):
+class SweepRecord(JsonRecord):
     """The record of a sweep. `inputs` has the user's own charts, by name."""
 
     asked: AskedOfGame
     seconds: float
     title: str
     axes: list[str]
-    rows: list[Swept]
+    rows: list[SweepRow]
     inputs: dict[str, Inputs]
 
 
-class Sweep(Saved[SweptGrid]):
+class Sweep(SavedResult[SweepRecord]):
     """One row for each game of the grid."""
 
-    _kind, _content = "sweep", SweptGrid
+    _kind, _content = "sweep", SweepRecord
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -91,7 +91,7 @@ class Sweep(Saved[SweptGrid]):
             columns["With side bets"] = lambda figures: with_error(*figures.total[:2])
         lines = [[*row.varied.values(), *(cell(row.figures) for cell in columns.values())] for row in rows]
 
-        def named(row: Swept) -> str:
+        def named(row: SweepRow) -> str:
             values = zip(header, row.varied.values(), strict=True)
             return ", ".join(f"{axis.lower()} {value}".removeprefix("rules ") for axis, value in values)
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from bjsim.answers.betting import Priced
-from bjsim.answers.run_page import Run
+from bjsim.answers.betting import PricedRamp
+from bjsim.answers.run_page import RunRecord
 from bjsim.betting.earnings import Pace
 from bjsim.betting.pricing import Pricer, too_risky
 from bjsim.betting.sizing import Bounds
@@ -23,10 +23,10 @@ class DealingPricer(Pricer):
 
     def __init__(
         self,
-        run: Run,
+        run: RunRecord,
         pace: Pace,
         penetration: Number | None,
-        deal: Callable[[Ramp, int | None], Run],
+        deal: Callable[[Ramp, int | None], RunRecord],
         *,
         has_cover: bool,
     ) -> None:
@@ -36,14 +36,14 @@ class DealingPricer(Pricer):
 
     def priced(
         self, ramp: Ramp, unit: float, bankroll: float | None, kelly: float | None, *, fitted: bool = False
-    ) -> Priced:
+    ) -> PricedRamp:
         if not self._has_cover and (self._spots_of(ramp) == self._odds.spots).all():
             return super().priced(ramp, unit, bankroll, kelly, fitted=fitted)
         if ramp not in self._dealt:
             self._dealt[ramp] = Pricer(self._deal(ramp, self._game.penetration), self._pace)
         return self._dealt[ramp].priced(ramp, unit, bankroll, kelly)
 
-    def best(self, bounds: Bounds) -> Priced:
+    def best(self, bounds: Bounds) -> PricedRamp:
         """Fit a ramp to the run's tallies. If it has to be dealt, fit again for the risk that it turns out to have."""
         tries, limits = [], bounds.limits
         for _ in range(_MOST_TRIES):

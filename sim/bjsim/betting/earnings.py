@@ -12,7 +12,7 @@ from bjsim.work.options import Stakes
 
 if TYPE_CHECKING:
     from bjsim.answers.figures import Earnings
-    from bjsim.work.figures import Tallied
+    from bjsim.work.figures import RunSummary
 
 _MOST_MINUTES = 24 * 60
 
@@ -67,11 +67,11 @@ class Pace(NamedTuple):
         if abandon is None and self.walk_minutes is not None:
             warn("--walk-minutes is the time to a new shoe, so it has no effect without --abandon.")
 
-    def earned(self, tallied: Tallied, unit: float) -> Earnings:
+    def earned(self, summary: RunSummary, unit: float) -> Earnings:
         """Return what a player earns as dealt, with any side bets."""
-        seating, (ev, _, sd) = tallied.seating, tallied.figures.total
-        hours = tallied.mean([self.hours_a_round(stance.spots, seating) for stance in seating.plan.stances])
-        return self.earnings(ev, sd, unit, hours, tallied.walks)
+        setup, (ev, _, sd) = summary.setup, summary.figures.total
+        hours = summary.mean([self.hours_a_round(bet_state.spots, setup) for bet_state in setup.plan.bet_states])
+        return self.earnings(ev, sd, unit, hours, summary.walks)
 
     def earnings(self, ev: float, sd: float | None, unit: float, hours: float, walks: float | None) -> Earnings:
         """Put one round in money: its `hours` at the table, and its `walks`, which are None for a player who stays."""

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bjsim.answers.figures import ByDepth, CountRow, CutRow, Quality, Spread, StanceRow
-from bjsim.answers.run_page import Run
+from bjsim.answers.figures import BetStateRow, ByDepth, CountRow, CutRow, Quality, Statistics
+from bjsim.answers.run_page import RunRecord
 from bjsim.confidence import FEWEST_SHOES
 from bjsim.engine.kernel.memory import Array
 
 
 class Odds(NamedTuple):
-    """A row for each stance that came up, by rising count. Money is for a flat bet on each of its spots."""
+    """A row for each bet state that came up, by rising count. Money is for a flat bet on each of its spots."""
 
     counts: Array
     seated: Array
@@ -27,15 +27,15 @@ class Odds(NamedTuple):
     shoes: int
 
     @classmethod
-    def of(cls, run: Run, cut: int | None) -> Odds:
+    def of(cls, run: RunRecord, cut: int | None) -> Odds:
         """With only the rounds that start before `cut`. Those whose bets cover has bent go with the unbent."""
-        figures, stances, by_depth = run.figures, run.tables.stances, run.tables.by_depth
-        if stances and by_depth and cut:
-            sums, first = _sums_by_cut(by_depth, cut, len(stances))[:, -1], dict[tuple[int, bool], int]()
+        figures, bet_states, by_depth = run.figures, run.tables.bet_states, run.tables.by_depth
+        if bet_states and by_depth and cut:
+            sums, first = _sums_by_cut(by_depth, cut, len(bet_states))[:, -1], dict[tuple[int, bool], int]()
             pooled = np.zeros_like(sums)
-            for place, stance in enumerate(stances):
-                pooled[:, first.setdefault((stance.true_count, stance.seated), place)] += sums[:, place]
-            return _odds_from(stances, pooled, figures.shoes)
+            for place, bet_state in enumerate(bet_states):
+                pooled[:, first.setdefault((bet_state.true_count, bet_state.seated), place)] += sums[:, place]
+            return _odds_from(bet_states, pooled, figures.shoes)
         # Format 1 has its own cut alone, and nobody who watches. A run without a count is all at a count of 0.
         flat = [CountRow(true_count=0, spread=_spread_of(run), frequency=1, bet=1)]
         rows = figures.counted.by_count if figures.counted else flat
@@ -70,40 +70,40 @@ class Odds(NamedTuple):
         return math.sqrt(math.fsum((frequency * staked * self.error) ** 2) + drift)
 
 
-def by_penetration(run: Run) -> list[CutRow] | None:
+def by_penetration(run: RunRecord) -> list[CutRow] | None:
     """A counted run's own bets at every cut up to its own. A round that starts before a cut is the same round."""
-    stances, by_depth, own_cut = run.tables.stances, run.tables.by_depth, run.asked.game.penetration
-    if not (stances and by_depth and own_cut):
+    bet_states, by_depth, own_cut = run.tables.bet_states, run.tables.by_depth, run.asked.game.penetration
+    if not (bet_states and by_depth and own_cut):
         return None
     spreads = []
-    for sums in _sums_by_cut(by_depth, own_cut, len(stances)).swapaxes(0, 1)[:-1]:
-        odds = _odds_from(stances, sums, run.figures.shoes)
+    for sums in _sums_by_cut(by_depth, own_cut, len(bet_states)).swapaxes(0, 1)[:-1]:
+        odds = _odds_from(bet_states, sums, run.figures.shoes)
         ev = math.fsum(odds.frequency * odds.bets * odds.ev)
         sd = math.sqrt(max(math.fsum(odds.frequency * odds.bets**2 * odds.square) - ev**2, 0))
-        spreads.append(Spread(rounds=int(odds.rounds.sum()), ev=ev, ev_se=odds.error_of(odds.bets), sd=sd))
+        spreads.append(Statistics(rounds=int(odds.rounds.sum()), ev=ev, ev_se=odds.error_of(odds.bets), sd=sd))
     return [
         CutRow(penetration=cut, spread=spread, score=Quality.of(spread.ev or 0, spread.sd).score)
         for cut, spread in enumerate([*spreads, _spread_of(run)], 1)
     ]
 
 
-def _spread_of(run: Run) -> Spread:
-    return Spread(rounds=run.figures.rounds, ev=run.figures.ev, ev_se=run.figures.ev_se, sd=run.figures.sd)
+def _spread_of(run: RunRecord) -> Statistics:
+    return Statistics(rounds=run.figures.rounds, ev=run.figures.ev, ev_se=run.figures.ev_se, sd=run.figures.sd)
 
 
-def _sums_by_cut(table: ByDepth, deepest: int, stances: int) -> Array:
-    """[sum, cut - 1, stance]."""
+def _sums_by_cut(table: ByDepth, deepest: int, bet_states: int) -> Array:
+    """[sum, cut - 1, bet state]."""
     columns = (table.rounds, table.net, table.squares, table.score, table.score_squares)
-    sums = np.zeros((len(columns), max(deepest, *table.depth) + 1, stances))
-    sums[:, table.depth, table.stance] = columns
+    sums = np.zeros((len(columns), max(deepest, *table.depth) + 1, bet_states))
+    sums[:, table.depth, table.bet_state] = columns
     return sums.cumsum(1)[:, :deepest]
 
 
-def _odds_from(stances: list[StanceRow], sums: Array, shoes: int) -> Odds:
-    rows = sorted(np.flatnonzero(sums[0]).tolist(), key=lambda row: stances[row].true_count)
+def _odds_from(bet_states: list[BetStateRow], sums: Array, shoes: int) -> Odds:
+    rows = sorted(np.flatnonzero(sums[0]).tolist(), key=lambda row: bet_states[row].true_count)
     rounds, net, squares, score, score_squares = sums[:, rows]
     freedom = np.maximum(rounds - 1, 1)
-    came_up = [(one.true_count, one.seated, one.bet, one.spots) for one in (stances[row] for row in rows)]
+    came_up = [(one.true_count, one.seated, one.bet, one.spots) for one in (bet_states[row] for row in rows)]
     counts, seated, bets, spots = map(np.array, zip(*came_up, strict=True))
     sd = np.sqrt(np.maximum(squares - net * net / rounds, 0) / freedom)
     error = np.sqrt(np.maximum(score_squares - score * score / rounds, 0) / freedom / rounds)

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from bjsim.answers.betting import Exposure, Priced
-from bjsim.answers.figures import CountRow, Earnings, Quality, Spread
-from bjsim.answers.run_page import Run
+from bjsim.answers.betting import Exposure, PricedRamp
+from bjsim.answers.figures import CountRow, Earnings, Quality, Statistics
+from bjsim.answers.run_page import RunRecord
 from bjsim.betting.earnings import Pace
 from bjsim.betting.odds import Odds
 from bjsim.betting.ruin import lifetime_ruin, lifetime_ruin_error
@@ -26,7 +26,7 @@ from bjsim.rulebook.rules import check_room, read_cut
 class Pricer:
     """One counted game at one cut, ready to be bet in any way."""
 
-    def __init__(self, run: Run, pace: Pace, penetration: Number | None = None) -> None:
+    def __init__(self, run: RunRecord, pace: Pace, penetration: Number | None = None) -> None:
         self._run, self._pace, self._player, game = run, pace, run.asked.player, run.asked.game
         own = game.penetration or 0
         cut = own if penetration is None else read_cut(penetration, game.description.cards)
@@ -37,7 +37,7 @@ class Pricer:
         self._game, self._odds = replace(game, penetration=cut or None), Odds.of(run, cut)
         self._walks = None if run.tables.walks is None else sum(run.tables.walks[:cut]) / float(self._odds.rounds.sum())
 
-    def best(self, bounds: Bounds) -> Priced:
+    def best(self, bounds: Bounds) -> PricedRamp:
         odds, usual = self._odds, self._player.spots
         playing = odds.seated & (odds.counts >= bounds.sit_out_below)
         if not playing.any():
@@ -65,7 +65,7 @@ class Pricer:
 
     def priced(
         self, ramp: Ramp, unit: float, bankroll: float | None, kelly: float | None, *, fitted: bool = False
-    ) -> Priced:
+    ) -> PricedRamp:
         """What a ramp earns. A Kelly fraction without a bankroll asks for the bankroll."""
         odds, run, player = self._odds, self._run, self._player
         bets, spots = self._bets_of(ramp), self._spots_of(ramp)
@@ -82,7 +82,7 @@ class Pricer:
             ev, error, sd, mean_bet = run.figures.ev, run.figures.ev_se, run.figures.sd or 0, run.figures.mean_bet
         money = self._pace.earnings(ev, sd, unit, math.fsum(hours), self._walks and self._walks / math.fsum(terms[0]))
         quality = Quality.of(ev, sd)
-        return Priced(
+        return PricedRamp(
             game=self._game,
             player=replace(player, counting=player.counting and replace(player.counting, ramp=str(ramp)), aside=None),
             seed=run.asked.seed,
@@ -136,7 +136,7 @@ class Pricer:
             row, frequency = rows[0], math.fsum(rounds[rows])  # the seated rounds', if there were any
             known, scale = odds.rounds[row] > 1, spots[row] / odds.spots[row]
             risk = squares[row] / odds.square[row] if odds.square[row] else 1
-            spread = Spread(
+            spread = Statistics(
                 rounds=int(odds.rounds[rows].sum()),
                 ev=float(odds.ev[row] * scale),
                 ev_se=float(odds.error[row] * scale) if known else None,

@@ -35,7 +35,7 @@ class Limits(NamedTuple):
     allowed: float | None  # the most variance for each chip of EV; without a bankroll, None
 
 
-class Staking(NamedTuple):
+class RampChoice(NamedTuple):
     """A ramp: for each row, the chips on a spot and the choice of spots."""
 
     merit: tuple[int, float]
@@ -44,10 +44,10 @@ class Staking(NamedTuple):
     scale: float  # of the family's ramp that it came from
 
 
-def best_bets(terms: CountTerms, limits: Limits) -> Staking:
+def best_bets(terms: CountTerms, limits: Limits) -> RampChoice:
     """With a bankroll: the most win an hour within the risk, or else the least risk. Without one: the best SCORE."""
     search = _Search(terms, limits)
-    found: dict[int, Staking] = {}
+    found: dict[int, RampChoice] = {}
     low, high = limits.lowest, limits.lowest if limits.allowed is None else search.highest_least()
     while True:  # narrow in on the least bet
         leasts = np.unique(np.linspace(low, high, _LEASTS_AT_ONCE).round().astype(int)).tolist()
@@ -74,14 +74,14 @@ class _Search:
         most = (self._limits.allowed or 0) * max(self._edges.max(), 0)
         return max(min(int(most) + 1, self._limits.highest), self._limits.lowest)
 
-    def scan(self, least: int) -> Staking:
+    def scan(self, least: int) -> RampChoice:
         """The best of the family, for one least bet."""
         best = self._best_of(least, least * np.geomspace(1, 1e6, _SCALES), 0)
         win_an_hour = max(best.merit[1], 0) if best.merit[0] == 2 else 0
         finer = self._best_of(least, best.scale * np.geomspace(0.9, 1.1, _SCALES), win_an_hour)
         return max(best, finer, key=lambda choice: choice.merit)
 
-    def around(self, least: int, start: Staking) -> Staking:
+    def around(self, least: int, start: RampChoice) -> RampChoice:
         """Row by row, keep the partial ramps that win most for their risk, at the family's own price of risk."""
         terms, most = self._terms, self._most(least)
         sums, paths = np.array([[terms.idle_rounds, terms.idle_hours, 0, 0]]), np.zeros((1, 0, 2), int)
@@ -105,13 +105,13 @@ class _Search:
             sums, paths = sums[kept], np.concatenate([paths[path[kept]], step], 1)
         place, merit = self._best(sums)
         return max(
-            start, Staking(merit, paths[place, :, 0], paths[place, :, 1], start.scale), key=lambda one: one.merit
+            start, RampChoice(merit, paths[place, :, 0], paths[place, :, 1], start.scale), key=lambda one: one.merit
         )
 
     def _most(self, least: int) -> int:
         return min(int(least * self._limits.spread + 1e-9), self._limits.highest)
 
-    def _best_of(self, least: int, scales: Array, win_an_hour: float) -> Staking:
+    def _best_of(self, least: int, scales: Array, win_an_hour: float) -> RampChoice:
         terms, scale = self._terms, scales[:, None, None]
         bets = (scale * self._edges).round().clip(least, self._most(least))  # [scale, row, choice]
         gains = terms.risk * (self._edges * bets - bets**2 / (2 * scale)) - win_an_hour * terms.hours
@@ -119,7 +119,7 @@ class _Search:
         chosen = np.take_along_axis(bets, choices[..., None], 2)[..., 0].astype(int)
         sums = self._sums(self._rows, chosen, choices).sum(1) + np.array([terms.idle_rounds, terms.idle_hours, 0, 0])
         place, merit = self._best(sums)
-        return Staking(merit, chosen[place], choices[place], float(scales[place]))
+        return RampChoice(merit, chosen[place], choices[place], float(scales[place]))
 
     def _sums(self, rows: Array, bets: Array, choices: Array) -> Array:
         """[..., (rounds, hours, win, risk)]."""

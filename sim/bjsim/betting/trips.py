@@ -8,10 +8,10 @@ import numpy as np
 from bjsim.answers.risk import FanRow, Outlook, TripFigures, TripPlan, TripTables
 from bjsim.betting.sizing import read_table_limits
 from bjsim.display.money import dollars
-from bjsim.engine.compiler.compiled import compile_seating
+from bjsim.engine.compiler.compiled import compile_setup
 from bjsim.engine.kernel import trips as trip
 from bjsim.engine.kernel.memory import PAYOFFS, Array, Program
-from bjsim.engine.seating import Seating
+from bjsim.engine.table_setup import TableSetup
 from bjsim.errors import InputError
 from bjsim.player.ramps import Ramp
 from bjsim.player.systems import MOST_BETS, Progression, steps_of
@@ -22,30 +22,34 @@ _MOST_MONEY = 1e15
 _CENT = 0.005  # a result that is nearer to another is the same
 
 
-def limits_of(seating: Seating, plan: TripPlan, progression: Progression) -> tuple[float, float]:
+def limits_of(setup: TableSetup, plan: TripPlan, progression: Progression) -> tuple[float, float]:
     """The least bet and the largest. Without a table's minimum, the least is the player's own."""
     lowest, highest = read_table_limits(plan.table_min, plan.table_max)
-    own = min(stance.bet for stance in seating.plan.stances if stance.bet) * min(progression.least, 1) * plan.unit
+    own = (
+        min(bet_state.bet for bet_state in setup.plan.bet_states if bet_state.bet)
+        * min(progression.least, 1)
+        * plan.unit
+    )
     return lowest or min(own, highest), highest
 
 
-def within_limits(seating: Seating, plan: TripPlan, progression: Progression) -> tuple[Seating, float]:
+def within_limits(setup: TableSetup, plan: TripPlan, progression: Progression) -> tuple[TableSetup, float]:
     """With the ramp's bets as the table takes them; and the units of a bet, where there is no ramp."""
-    lowest, highest = limits_of(seating, plan, progression)
+    lowest, highest = limits_of(setup, plan, progression)
     steps = [
         step._replace(bet=step.bet and min(max(step.bet * plan.unit, lowest), highest) / plan.unit)
-        for step in seating.plan.ramp.steps
+        for step in setup.plan.ramp.steps
     ]
-    if seating.counter is None:
-        return seating, steps[0].bet
-    return replace(seating, plan=replace(seating.plan, ramp=Ramp(tuple(steps)))), 1
+    if setup.counter is None:
+        return setup, steps[0].bet
+    return replace(setup, plan=replace(setup.plan, ramp=Ramp(tuple(steps)))), 1
 
 
-def terms_of(seating: Seating, plan: TripPlan, progression: Progression) -> trip.Terms:
+def terms_of(setup: TableSetup, plan: TripPlan, progression: Progression) -> trip.Terms:
     """A user's progression is asked here, about every net that the game can have."""
-    stances = seating.plan.stances
-    lowest, highest = limits_of(seating, plan, progression)
-    program = compile_seating(seating).program
+    bet_states = setup.plan.bet_states
+    lowest, highest = limits_of(setup, plan, progression)
+    program = compile_setup(setup).program
     every_net = np.arange(-program.most_net, program.most_net + 1)
     nets = every_net[every_net % _coarsest_step(program) == 0] if progression.is_own else np.array([-1, 1])
     nets = nets[nets != 0]
@@ -56,17 +60,17 @@ def terms_of(seating: Seating, plan: TripPlan, progression: Progression) -> trip
     return trip.Terms(
         bankroll=plan.bankroll,
         rounds=plan.trip_rounds,
-        bets=np.array([stance.bet * plan.unit for stance in stances]),
-        side_bets=np.array([stance.side_bet * plan.unit for stance in stances]),
-        spots=np.array([stance.spots for stance in stances]),
-        side_bet_count=len(seating.side_bets),
+        bets=np.array([bet_state.bet * plan.unit for bet_state in bet_states]),
+        side_bets=np.array([bet_state.side_bet * plan.unit for bet_state in bet_states]),
+        spots=np.array([bet_state.spots for bet_state in bet_states]),
+        side_bet_count=len(setup.side_bets),
         steps=np.array(steps, float),
         following=np.array(following, np.int64),
         kinds_of_net=np.searchsorted(nets, every_net.clip(nets[0], nets[-1])),
         target=float(progression.target),
         table_min=lowest,
         table_max=highest,
-        least_stake=lowest * min(stance.spots for stance in stances if stance.bet),
+        least_stake=lowest * min(bet_state.spots for bet_state in bet_states if bet_state.bet),
         floor=plan.bankroll - (plan.stop_loss or math.inf),
         ceiling=plan.bankroll + (plan.goal or math.inf),
         marks=np.unique(np.arange(_MARKS + 1) * plan.trip_rounds // _MARKS),

@@ -9,10 +9,10 @@ from bjsim.cli import options
 from bjsim.cli.help import command
 from bjsim.cli.output import note, show
 from bjsim.cli.saving import work_and_save
-from bjsim.display.page import shown
+from bjsim.display.page import output_of
 from bjsim.errors import InputError
 from bjsim.inputs.files import check_new_file
-from bjsim.rulebook.rules import describe, read_of
+from bjsim.rulebook.rules import describe, hole_card_text
 from bjsim.work.options import Play, Running, Sizing, Stakes, Trip
 
 _ONLY_FOR_FITTING = ("spread", "chip", "sit_out_below", "most_spots")
@@ -55,7 +55,7 @@ def ramp(folder: str | None, style: str, **typed: Any) -> None:
             "--most-spots find new ones. Choose one kind."
         )
     found = (bjsim.price_ramp if prices else bjsim.best_ramp)(folder, progress=True, **given)
-    show(style, shown(found))
+    show(style, output_of(found))
     if folder is None and found.to_dict()["partial"]:
         raise SystemExit(130)
 
@@ -133,7 +133,7 @@ def indices(style: str, out: str | None, **typed: Any) -> None:
     about = f"departures from basic, ranked by their worth at {bets}"
     if not typed["ramp"]:
         about += ". solved-18 ranks them at the usual spread instead, or at the run's own; --ramp does so here"
-    named = {"game": rules.game, "rules": str(rules), "penetration": rules.cut, "hole_card": read_of(rules)}
+    named = {"game": rules.game, "rules": str(rules), "penetration": rules.cut, "hole_card": hole_card_text(rules)}
     show(style, show_indices(found, counter, describe(rules), about, named))
     if out is not None:
         note(f"Saved {found.save(out)}")

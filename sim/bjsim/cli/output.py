@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TextIO
 
 import click
 
-from bjsim.display.page import Grid, Page, Shown
+from bjsim.display.page import Grid, Output, Page
 from bjsim.display.plots.palette import PLAY_COLOURS
 from bjsim.errors import InputError, warn, warnings_so_far
 from bjsim.inputs.grid import records_as_csv
@@ -83,7 +83,7 @@ def write(text: str, stream: TextIO | None = None) -> bool:
     return True
 
 
-def show(style: str, answer: Shown) -> None:
+def show(style: str, answer: Output) -> None:
     """In the format that was asked for."""
     if style == "json":
         write(json.dumps(answer.document, indent=2, allow_nan=False) + "\n")

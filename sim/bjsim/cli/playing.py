@@ -8,7 +8,7 @@ import bjsim
 from bjsim.cli import options
 from bjsim.cli.help import command
 from bjsim.cli.output import note, show
-from bjsim.display.page import shown
+from bjsim.display.page import output_of
 from bjsim.errors import InputError, warn
 from bjsim.inputs.numbers import positive, whole
 from bjsim.storage.folder import check_unused
@@ -108,7 +108,7 @@ def drill(report: bool, pace: str | None, style: str, out: str | None, **typed: 
         practice.sum_up()
         given["record"] = sitting.record if sitting.record.exists() else None
     if report or style != "table" or out is not None:
-        show(style, shown(found := bjsim.drill_report(**given)))
+        show(style, output_of(found := bjsim.drill_report(**given)))
         if out is not None:
             note(f"Saved in {found.save(out)}")
     raise SystemExit(status)

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 from bjsim.cli import options
 from bjsim.cli.forking import forked
 from bjsim.cli.output import note, show
-from bjsim.display.page import shown
+from bjsim.display.page import output_of
 from bjsim.errors import InputError
 from bjsim.inputs.files import check_writable
 from bjsim.storage.folder import new_folder
 
 if TYPE_CHECKING:
-    from bjsim.answers.saved import Saved
+    from bjsim.answers.saved import SavedResult
     from bjsim.work.running import Answer
 
 _RESULTS = Path("results")
@@ -32,7 +32,7 @@ def finished_or_partial(compute: Callable[[], Answer]) -> Answer:
         return partial
 
 
-def work_and_save(kind: str, typed: dict[str, Any], compute: Callable[..., Saved[Any]]) -> None:
+def work_and_save(kind: str, typed: dict[str, Any], compute: Callable[..., SavedResult[Any]]) -> None:
     """`typed` has the options of `options.saving`, and the rest go to `compute`."""
     style, out, no_save = typed.pop("style"), typed.pop("out"), typed.pop("no_save")
     if no_save and out is not None:
@@ -42,7 +42,7 @@ def work_and_save(kind: str, typed: dict[str, Any], compute: Callable[..., Saved
         check_writable(_RESULTS)
     saves = saves_anyway or out is not None
     result = finished_or_partial(lambda: compute(checkpoint=out, progress=True, **options.given(typed)))
-    show(style, shown(result))
+    show(style, output_of(result))
     try:
         if saves:
             note(f"\nSaved in {result._save(new_folder(_RESULTS, kind) if out is None else out, forked)}")

@@ -9,7 +9,7 @@ from bjsim.cli import options
 from bjsim.cli.help import command
 from bjsim.cli.output import note, show, write
 from bjsim.cli.saving import work_and_save
-from bjsim.display.page import Shown, shown
+from bjsim.display.page import Output, output_of
 from bjsim.errors import InputError, warn
 from bjsim.inputs.numbers import seed_or_random
 from bjsim.storage.folder import check_unused
@@ -111,7 +111,7 @@ def deal(style: str, out: str | None, **typed: Any) -> None:
             warn("--out gets the rounds, so --format has no effect.")
         note(f"Saved {write_rounds(pieces, out)}, with seed {seed}")
     elif style == "table":
-        show(style, Shown(first_rounds(rules, seed, **options.given(typed)), {}, []))
+        show(style, Output(first_rounds(rules, seed, **options.given(typed)), {}, []))
     else:
         if drawn and style == "csv":
             note(f"Seed {seed}")
@@ -136,7 +136,7 @@ def report(folder: str, style: str, out: str | None) -> None:
     result = bjsim.load(folder)
     if out is not None:
         check_unused(out)
-    show(style, shown(result))
+    show(style, output_of(result))
     if out is not None:
         note(f"Saved in {result.save(out)}")
     elif drawn := redraw(result, folder):

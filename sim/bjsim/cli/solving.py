@@ -8,7 +8,7 @@ import bjsim
 from bjsim.cli import options
 from bjsim.cli.help import command
 from bjsim.cli.output import note, show
-from bjsim.display.page import shown
+from bjsim.display.page import output_of
 from bjsim.errors import warn
 from bjsim.work.options import Play, Stakes
 
@@ -87,4 +87,4 @@ def side_bet(bet: str | None, shoe: str | None, style: str, **typed: Any) -> Non
     rules = options.take_rules(typed)
     if bet is None and (shoe is not None or rules != bjsim.Rules()):
         warn("The list is the same for every game. Name a bet to price it under those rules.")
-    show(style, side_bet_list() if bet is None else shown(bjsim.side_bet(bet, rules, shoe=shoe)))
+    show(style, side_bet_list() if bet is None else output_of(bjsim.side_bet(bet, rules, shoe=shoe)))

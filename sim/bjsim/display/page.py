@@ -35,7 +35,7 @@ class Page(NamedTuple):
         return [*self.notes, *(f"Warning: {warning}" for warning in self.warnings)]
 
 
-class Shown(NamedTuple):
+class Output(NamedTuple):
     """One answer in each of the formats: a page, JSON, and the rows of a CSV file."""
 
     page: Page
@@ -43,7 +43,7 @@ class Shown(NamedTuple):
     rows: list[dict[str, Any]]
 
 
-class Presented(ABC):
+class Printable(ABC):
     """A result that prints as its page."""
 
     @abstractmethod
@@ -72,9 +72,9 @@ class Presented(ABC):
         return f"<div class='tex2jax_ignore mathjax_ignore'>{''.join(parts)}</div>"
 
 
-def shown(result: Presented) -> Shown:
+def output_of(result: Printable) -> Output:
     """For the command line."""
-    return Shown(result._page(), result.to_dict(), result._csv_rows())
+    return Output(result._page(), result.to_dict(), result._csv_rows())
 
 
 def _row(cells: list[str], tag: str, labels: int) -> str:

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from bjsim.errors import InputError, quietly
-from bjsim.rulebook.own_games import conduct
+from bjsim.rulebook.own_games import fingerprint
 from bjsim.rulebook.rules import Rules, build_game, game_of, with_overrides
 from bjsim.studies.deal import deal_pieces
 from bjsim.studies.simulate import simulate
@@ -17,7 +17,7 @@ _REPLAYED, _DEALT, _ERRORS = 400, 10**6, 5
 def check_contract(game: Any, words: str) -> None:
     """The rules are pure; the engine deals what the solver values; and `Table` pays what the engine does."""
     rules = Rules.parse(words, game=game)
-    if conduct(build_game(rules)) != conduct(build_game(rules)):
+    if fingerprint(build_game(rules)) != fingerprint(build_game(rules)):
         raise _fault(rules, "its rules gave two answers for the same hand. A rule cannot be random, or keep a memory")
     # The solver is exact for a round off the top, which is every round of an infinite or a fresh shoe.
     off_the_top = with_overrides(rules, decks="inf") if rules.cut and "decks" in game_of(rules).choices else rules

@@ -11,7 +11,7 @@ from bjsim.player.counts import CardCounter
 from bjsim.player.differences import index_marks
 from bjsim.player.functions import MOST_COUNT
 from bjsim.player.indices import Indices, plays_of, without_ten_splits
-from bjsim.player.ramps import Plan, Ramp
+from bjsim.player.ramps import BetRules, Ramp
 from bjsim.player.statement import CountKept
 from bjsim.player.systems import COVER_SENTENCES, NO_TEN_SPLITS, bends_bets, read_cover
 from bjsim.rulebook.cards import UPCARDS, name_of
@@ -35,7 +35,7 @@ class CardNotes(NamedTuple):
 
     counter: CardCounter | None = None
     indices: Indices | None = None
-    plan: Plan | None = None
+    plan: BetRules | None = None
     unit: float | None = None
 
     def marks(self, lines: list[list[str]]) -> dict[tuple[str, str], str]:
@@ -66,7 +66,7 @@ class CardNotes(NamedTuple):
         reading = "Divide by the decks unseen" if counter.balanced else "Do not divide by the decks"
         if counter.counts_aces:
             reading += f". For the bet, first add {abs(counter.count.tags[-1])} for each ace unseen beyond its share"
-        kept = CountKept.of(counter, self.indices, replace(self.plan or Plan(), cover=()))
+        kept = CountKept.of(counter, self.indices, replace(self.plan or BetRules(), cover=()))
         return [f"Count {kept.words()}.", f"Start each shoe at {counter.first_count:g}. Add {tags}. {reading}."]
 
 
@@ -98,7 +98,7 @@ def read_notes(
     counter = None if count is None else CardCounter.at(rules, count, **judging)
     if unit is not None and ramp is None:
         warn("--unit puts a ramp in money, so it has no effect without --ramp.")
-    plan = Plan(ramp=Ramp() if ramp is None else Ramp.parse(ramp), cover=cover, **moves)
+    plan = BetRules(ramp=Ramp() if ramp is None else Ramp.parse(ramp), cover=cover, **moves)
     if bends_bets(plan.cover) and ramp is None:
         warn("--cover bends a ramp's bets, so it has no effect without --ramp.")
     if NO_TEN_SPLITS in plan.cover:
@@ -106,6 +106,6 @@ def read_notes(
     return CardNotes(
         counter,
         indices,
-        None if ramp is None and plan == Plan() else plan,
+        None if ramp is None and plan == BetRules() else plan,
         None if unit is None else amount(unit, "The unit"),
     )

@@ -9,7 +9,7 @@ from bjsim.rulebook.events import EVERY_PLAY, Action, Question
 from bjsim.rulebook.rules import Rules, game_of
 
 
-class Player:
+class ChartPlayer:
     """Decides in a casino's order: surrender, split, double, then hit or stand."""
 
     def __init__(self, rules: Rules, chart: Chart, indices: Indices | None = None) -> None:

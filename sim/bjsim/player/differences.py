@@ -6,12 +6,12 @@ from bjsim.player.labels import ANY_INSURANCE, EXACT, INSURANCE, PAIR, Label, Ro
 from bjsim.rulebook.columns import column_name, upcard_in
 from bjsim.rulebook.events import LETTERS, Action, Position, Wager
 from bjsim.rulebook.rules import Rules, game_of
-from bjsim.storage.stored import Stored
+from bjsim.storage.json_records import JsonRecord
 
 _DRAWING = (Action.HIT, Action.STAND)
 
 
-class Difference(Stored):
+class Difference(JsonRecord):
     """One cell, with the first chart's play and the other's."""
 
     hand: str

@@ -14,14 +14,14 @@ from bjsim.player.errors import Errors, Flashcard, Wrongs
 from bjsim.player.reading.record import Answer, read_flashcard, read_record
 from bjsim.rulebook.descriptions import common_name
 from bjsim.rulebook.events import Action
-from bjsim.rulebook.rules import Rules, game_of, off_the_top, read_of
+from bjsim.rulebook.rules import Rules, game_of, hole_card_text, off_the_top
 
 REMEMBERED = 20  # answers to one flashcard
 
 
 def game_key(rules: Rules) -> str:
     """As a record names a game, such as `Blackjack: 6d h17`. Where it is cut changes no play."""
-    read = f" read as {read_of(rules)}" if rules.hole_card else ""
+    read = f" read as {hole_card_text(rules)}" if rules.hole_card else ""
     return f"{common_name(game_of(rules))}{read}: {str(off_the_top(rules)).replace(',', ' ')}".strip()
 
 

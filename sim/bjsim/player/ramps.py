@@ -76,7 +76,7 @@ def _read_step(text: str, place: str) -> RampStep:
     return RampStep(count, float(bet), spots)
 
 
-class Stance(NamedTuple):
+class BetState(NamedTuple):
     """How a player meets one round."""
 
     true_count: int
@@ -90,7 +90,7 @@ FLAT = Ramp()
 
 
 @dataclass(frozen=True)
-class Plan:
+class BetRules:
     """All that goes by the count before a round."""
 
     usual_counts: range = range(1)
@@ -113,40 +113,44 @@ class Plan:
         return range(lowest, max([self.usual_counts[-1], *edges]) + 1)
 
     @cached_property
-    def _machine(self) -> tuple[list[Stance], list[list[int]]]:
-        seatings = (True,) if self.enter is None else (True, False)
-        unbent = [self.stance(count, seated) for seated in seatings for count in self.counts]
+    def _machine(self) -> tuple[list[BetState], list[list[int]]]:
+        seats = (True,) if self.enter is None else (True, False)
+        unbent = [self.bet_state(count, seated) for seated in seats for count in self.counts]
         readings = list(product((-1, 0, 1), self.counts))
-        stances, following = tabulate(unbent, lambda stance, reading: self.after(stance, *reading), readings)
+        bet_states, following = tabulate(unbent, lambda bet_state, reading: self.after(bet_state, *reading), readings)
         if min(map(min, following)) < 0:
             raise InputError("Under cover, this ramp has too many different bets. Give it fewer steps.")
-        return stances, following
+        return bet_states, following
 
     @property
-    def stances(self) -> list[Stance]:
+    def bet_states(self) -> list[BetState]:
         """One for each count; one more for each, for a player who may be watching; and those that cover bends."""
         return self._machine[0]
 
     @property
     def following(self) -> list[list[list[int]]]:
-        """[stance, (lost, pushed, won), count]: the next stance."""
+        """[bet state, (lost, pushed, won), count]: the next bet state."""
         size = len(self.counts)
         return [[row[first : first + size] for first in range(0, len(row), size)] for row in self._machine[1]]
 
-    def after(self, last: Stance | None, net: float, count: int) -> Stance:
+    def after(self, last: BetState | None, net: float, count: int) -> BetState:
         """For the next round; `last` is None for a shoe's first."""
-        stance = self._unbent[count, self.sits(count, last is not None and last.seated)]
-        return stance._replace(bet=covered(stance.bet, last.bet, net, self.cover)) if last and self.cover else stance
+        bet_state = self._unbent[count, self.sits(count, last is not None and last.seated)]
+        return (
+            bet_state._replace(bet=covered(bet_state.bet, last.bet, net, self.cover))
+            if last and self.cover
+            else bet_state
+        )
 
     @cached_property
-    def _unbent(self) -> dict[tuple[int, bool], Stance]:
-        return {(count, seated): self.stance(count, seated) for count, seated in product(self.counts, (True, False))}
+    def _unbent(self) -> dict[tuple[int, bool], BetState]:
+        return {(count, seated): self.bet_state(count, seated) for count, seated in product(self.counts, (True, False))}
 
-    def stance(self, count: int, seated: bool) -> Stance:
+    def bet_state(self, count: int, seated: bool) -> BetState:
         step = self.ramp.step(count)
         if not seated or not step.bet:
-            return Stance(count, seated, 0.0, self.spots, 0.0)
-        return Stance(count, seated, step.bet, step.spots or self.spots, self.side_ramp.bet(count))
+            return BetState(count, seated, 0.0, self.spots, 0.0)
+        return BetState(count, seated, step.bet, step.spots or self.spots, self.side_ramp.bet(count))
 
     def sits(self, count: int, was_seated: bool) -> bool:
         """Whether the player has a seat for a round at this count. Nobody is seated before a shoe starts."""
@@ -161,9 +165,9 @@ class Plan:
     @property
     def watches(self) -> bool:
         """Whether some rounds are dealt with no bet of the player's."""
-        return not all(stance.bet for stance in self.stances)
+        return not all(bet_state.bet for bet_state in self.bet_states)
 
     @property
     def spots_dealt(self) -> list[int]:
         """Each number of spots that a round may have, rising."""
-        return sorted({stance.spots for stance in self.stances})
+        return sorted({bet_state.spots for bet_state in self.bet_states})

@@ -3,14 +3,14 @@
 from bjsim.display.page import counted
 from bjsim.player.counts import CardCounter
 from bjsim.player.indices import Indices
-from bjsim.player.ramps import Plan
-from bjsim.storage.stored import Stored, optional
+from bjsim.player.ramps import BetRules
+from bjsim.storage.json_records import JsonRecord, optional
 
 ROUNDED = {"floor": "rounded down", "truncate": "truncated toward 0", "round": "rounded to the nearest"}
 _JUDGED = {"exact": "exact decks", "half": "half-deck estimates", "full": "full-deck estimates"}
 
 
-class CountKept(Stored):
+class CountKept(JsonRecord):
     """A count, and all that goes by it. What an older format did not keep is None."""
 
     count: str
@@ -29,7 +29,9 @@ class CountKept(Stored):
     cover: str | None = optional()
 
     @classmethod
-    def of(cls, counter: CardCounter, indices: Indices | None, plan: Plan = Plan(), miscount: float = 0) -> "CountKept":
+    def of(
+        cls, counter: CardCounter, indices: Indices | None, plan: BetRules = BetRules(), miscount: float = 0
+    ) -> "CountKept":
         return cls(
             count=counter.count.name,
             indices=None if indices is None else indices.name,
@@ -65,14 +67,14 @@ class CountKept(Stored):
         return ", ".join(parts + [f"cover {(self.cover or '').replace(',', ' + ')}"] * bool(self.cover))
 
 
-class SideBetsMade(Stored):
+class SideBetsMade(JsonRecord):
     """Their names, with spaces between."""
 
     side_bet: str
     side_ramp: str | None
 
 
-class Playing(Stored):
+class Playing(JsonRecord):
     """How a player plays and bets, and who else is at the table."""
 
     strategy: str

@@ -69,7 +69,7 @@ def code_of(kind: Kind) -> Code:
     return _SEEN[key][0]
 
 
-def note_conduct(code: Code, settings: str, answers: str) -> None:
+def note_fingerprint(code: Code, settings: str, answers: str) -> None:
     """Give a class a new revision if, under the same settings, its rules no longer give the `answers` that they did."""
     key = code.kind, code.members
     if _LAST_CONDUCT.get((key, settings), answers) != answers:
@@ -197,7 +197,7 @@ def _mistake(error: BaseException, otherwise: str) -> InputError:
 
 
 @lru_cache(maxsize=16)
-def conduct(game: Game[Any]) -> str:
+def fingerprint(game: Game[Any]) -> str:
     """A digest of every answer that a game's rules can give, however its code comes by them."""
     by_hand = game.by_hand()
     if by_hand is None:

@@ -22,7 +22,7 @@ from bjsim.rulebook.columns import group_name, read_groups
 from bjsim.rulebook.descriptions import summary_of_rules
 from bjsim.rulebook.game import Game
 from bjsim.rulebook.games import USUAL_GAME, game_named, name_of_game
-from bjsim.rulebook.own_games import Code, code_of, conduct, guard, note_conduct, pickled
+from bjsim.rulebook.own_games import Code, code_of, fingerprint, guard, note_fingerprint, pickled
 from bjsim.rulebook.phrases import note_aside, read_phrases
 from bjsim.rulebook.rules_file import read_rules_file
 from bjsim.rulebook.settings import Settings
@@ -104,7 +104,7 @@ class Rules(Settings):
     def __repr__(self) -> str:
         game = f", game={self.game!r}" if self.game != USUAL_GAME else ""
         cut = f", penetration={in_cards(self.cut)!r}" if self.cut else ""
-        read = f", hole_card={read_of(self)!r}" if self.hole_card else ""
+        read = f", hole_card={hole_card_text(self)!r}" if self.hole_card else ""
         return f"Rules.parse({str(self)!r}{game}{cut}{read})"
 
     def __deepcopy__(self, memo: object) -> Rules:
@@ -125,7 +125,7 @@ def _unpickled(game: str | bytes, settings: dict[str, Any]) -> Rules:
         return Rules(**settings | {"game": pickle.loads(game) if isinstance(game, bytes) else game})
 
 
-def read_of(rules: Rules) -> str | None:
+def hole_card_text(rules: Rules) -> str | None:
     """As `--hole-card` takes it."""
     return "exact" if len(rules.hole_card) == len(VALUES) else "/".join(map(group_name, rules.hole_card)) or None
 
@@ -207,7 +207,7 @@ def as_it_is_now(rules: Rules) -> Rules:
     if not rules._code.is_own:
         return rules
     unread = off_the_top(with_overrides(rules, hole_card="none"))
-    note_conduct(unread._code, str(unread), conduct(build_game(unread)))
+    note_fingerprint(unread._code, str(unread), fingerprint(build_game(unread)))
     return Rules(**settings_of(rules))
 
 
@@ -264,7 +264,7 @@ def check_room(decks: object, seats: int) -> None:
 def describe(rules: Rules, *, shuffle: bool = True) -> str:
     """The rules in a line, for headings."""
     parts = summary_of_rules(game_of(rules))
-    parts += [f"hole card read as {read_of(rules)}"] * bool(rules.hole_card)
+    parts += [f"hole card read as {hole_card_text(rules)}"] * bool(rules.hole_card)
     if shuffle and not is_endless(rules):
         parts.append(f"cut at {rules.cut} of {sum(full_shoe(rules))}" if rules.cut else "fresh shoe each round")
     return ", ".join(parts)

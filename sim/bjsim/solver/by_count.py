@@ -11,7 +11,7 @@ from bjsim.rulebook.cards import VALUES, Hand, hand_of
 from bjsim.rulebook.columns import showings_for
 from bjsim.rulebook.events import Action, Question
 from bjsim.rulebook.rules import Rules, full_shoe, game_of, off_the_top
-from bjsim.solver.decision_values import Valued, values_of
+from bjsim.solver.decision_values import QuestionValues, values_of
 from bjsim.storage.cache import cached_for
 
 _TILT = 0.11  # about five of Hi-Lo's true counts, for tags of variance 1
@@ -82,20 +82,20 @@ class ValuesByCount:
         ]
 
     @cached_property
-    def _values(self) -> list[dict[Question, Valued]]:
+    def _values(self) -> list[dict[Question, QuestionValues]]:
         poor, rich = self._poor_and_rich
         return [values_of(self._rules, self._chart, shoe) for shoe in (poor, None, rich)]
 
     @cached_property
     def _edges(self) -> list[float]:
         def solve() -> list[float]:
-            from bjsim.solver.charts import Charting
+            from bjsim.solver.charts import ChartSolver
             from bjsim.solver.hands import Pool
             from bjsim.solver.tree import Tree
 
             poor, rich = self._poor_and_rich
             shoes = poor, full_shoe(self._rules), rich
-            return [Charting(Tree(self._rules, Pool(shoe))).ev(rows_of(self._chart)) for shoe in shoes]
+            return [ChartSolver(Tree(self._rules, Pool(shoe))).ev(rows_of(self._chart)) for shoe in shoes]
 
         return cached_for(off_the_top(self._rules), ("edges", lines_of(self._chart), self._poor_and_rich), solve)
 

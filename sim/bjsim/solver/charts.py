@@ -99,7 +99,7 @@ class _Cases:
 _cases_of = lru_cache(maxsize=4)(_Cases)
 
 
-class Charting:
+class ChartSolver:
     """Plays charts on a tree."""
 
     def __init__(self, tree: Tree) -> None:

@@ -14,7 +14,7 @@ from bjsim.storage.cache import cached_for
 _UNREACHED = 1e-9  # the weight of a hand that the chart never comes to
 
 
-class Valued(NamedTuple):
+class QuestionValues(NamedTuple):
     """One question. The EVs are in bets, given no dealer's natural unless the hand may be surrendered before that."""
 
     frequency: float  # in a round
@@ -23,11 +23,11 @@ class Valued(NamedTuple):
 
 def values_of(
     rules: Rules, chart: Chart, shoe: tuple[float, ...] | None = None, *, flawless: bool = False
-) -> dict[Question, Valued]:
+) -> dict[Question, QuestionValues]:
     """Every play and offer of insurance, as often as a chart comes to it. Later play is the chart's, or flawless."""
     rules = off_the_top(rules)
 
-    def solve() -> dict[Question, Valued]:
+    def solve() -> dict[Question, QuestionValues]:
         counted = cards_told_apart(rules, chart)
         return _of_cards(rules, chart, shoe, counted, flawless) if game_of(rules).by_hand() else _of_numbers(rules)
 
@@ -49,14 +49,14 @@ def move_values(rules: Rules, basic: Chart) -> dict[Decision, dict[Action, float
 
 def _of_cards(
     rules: Rules, chart: Chart, shoe: tuple[float, ...] | None, counted: int, flawless: bool
-) -> dict[Question, Valued]:
-    from bjsim.solver.charts import Charting
+) -> dict[Question, QuestionValues]:
+    from bjsim.solver.charts import ChartSolver
     from bjsim.solver.hands import Pool, pool_of
     from bjsim.solver.layout import PLAYS
     from bjsim.solver.tree import Tree
 
     tree = Tree(rules, pool_of(rules) if shoe is None else Pool(shoe))
-    layout, opening, charted = tree.layout, tree.opening, Charting(tree).follow(rows_of(chart))
+    layout, opening, charted = tree.layout, tree.opening, ChartSolver(tree).follow(rows_of(chart))
     plays = tree.best(insuring=False).plays if flawless else tree.follow(charted.chances).plays  # type: ignore[arg-type]
     plays[opening] -= tree.spared
     chance = np.repeat(tree.live[:-1, None], len(PLAYS), 1)
@@ -81,15 +81,19 @@ def _of_cards(
         offer = layout.question(layout.case[opening[place]], showing)._replace(actions=(Action.INSURE, Action.DECLINE))
         add(offer, offers[place, showing].item(), gains[place, showing].item(), 0)
     return {
-        question: Valued(frequency, {move: own / frequency for move, own in zip(question.actions, moves, strict=True)})
+        question: QuestionValues(
+            frequency, {move: own / frequency for move, own in zip(question.actions, moves, strict=True)}
+        )
         for question, (frequency, *moves) in sums.items()
         if frequency > 1e-30
     }
 
 
-def _of_numbers(rules: Rules) -> dict[Question, Valued]:
-    from bjsim.solver.endless import Endless
+def _of_numbers(rules: Rules) -> dict[Question, QuestionValues]:
+    from bjsim.solver.endless import EndlessSolver
 
     game = game_of(rules)
-    best = Endless(game)
-    return {game.question(state): Valued(chance, best.plays(state)) for state, chance in best.decisions().items()}
+    best = EndlessSolver(game)
+    return {
+        game.question(state): QuestionValues(chance, best.plays(state)) for state, chance in best.decisions().items()
+    }

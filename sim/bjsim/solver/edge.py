@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 from bjsim.errors import InputError
 from bjsim.rulebook.games import all_games
-from bjsim.rulebook.rules import Rules, code_behind, game_of, off_the_top, read_of, settings_of, with_overrides
+from bjsim.rulebook.rules import Rules, code_behind, game_of, hole_card_text, off_the_top, settings_of, with_overrides
 from bjsim.rulebook.words import CHOICES
-from bjsim.solver.endless import Endless
+from bjsim.solver.endless import EndlessSolver
 from bjsim.solver.hands import pool_of
 from bjsim.solver.tree import Tree
 from bjsim.storage.cache import cached_for
@@ -41,7 +41,7 @@ def ev_by_rule(rules: Rules, ev: float, given: str = "") -> list[RuleEffect]:
         steps.append((word, Rules(**settings)))
     if code_behind(usual).kind is not code_behind(rules).kind:
         steps.append((f"the rules of {rules.game}", with_overrides(rules, hole_card="none")))
-    steps += [(f"reading the hole card as {read_of(rules)}", rules)] * bool(rules.hole_card)
+    steps += [(f"reading the hole card as {hole_card_text(rules)}", rules)] * bool(rules.hole_card)
     evs = [best_ev(game) for _, game in (steps if given else steps[:-1])]
     names = [name for name, _ in steps] + [given] * bool(given)
     return [
@@ -64,7 +64,7 @@ def best_ev(rules: Rules) -> float:
 
     def solve() -> float:
         if game_of(rules).by_hand() is None:
-            return Endless(game_of(rules)).ev
+            return EndlessSolver(game_of(rules)).ev
         tree = Tree(rules, pool_of(rules))
         return tree.ev(tree.best())
 

@@ -12,7 +12,7 @@ from bjsim.solver.charts import Mistake
 _CODES = {Action.STAND: "S", Action.HIT: "H"}
 
 
-class Endless:
+class EndlessSolver:
     """For games with no hidden card, whose hands are decided when they finish."""
 
     def __init__(self, game: Game[Any], answer: Callable[[Question], dict[Action, float]] | None = None) -> None:

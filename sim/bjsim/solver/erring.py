@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from bjsim.errors import warn
 from bjsim.player.chart import Chart
-from bjsim.player.decisions import Player
+from bjsim.player.decisions import ChartPlayer
 from bjsim.player.errors import Errors, Flashcard
 from bjsim.player.indices import Indices
 from bjsim.rulebook.rules import Rules, off_the_top
@@ -38,7 +38,7 @@ def errors_at(rules: Rules, errors: Errors, chart: Chart, indices: Indices | Non
 
 def _flashcards_met(rules: Rules, errors: Errors, chart: Chart, indices: Indices | None) -> dict[Flashcard, Met]:
     """Return every flashcard of this player's. Each has the costs of its commonest question, off the top."""
-    by_chart, by_count = Player(rules, chart), Player(rules, chart, indices)
+    by_chart, by_count = ChartPlayer(rules, chart), ChartPlayer(rules, chart, indices)
     met: dict[Flashcard, Met] = {}
     for question, (frequency, evs) in sorted(values_of(rules, chart).items(), key=lambda item: -item[1].frequency):
         counts = [count - below for count in by_count.thresholds(question) for below in (0, 1)]

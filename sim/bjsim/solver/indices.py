@@ -14,7 +14,7 @@ import numpy as np
 from bjsim.player.chart import Chart, cards_counted, code_for, rows_of
 from bjsim.player.codes import resolve
 from bjsim.player.counts import CardCounter
-from bjsim.player.decisions import Player
+from bjsim.player.decisions import ChartPlayer
 from bjsim.player.functions import MOST_COUNT
 from bjsim.player.index import Index
 from bjsim.player.indices import Indices
@@ -23,7 +23,7 @@ from bjsim.player.ramps import Ramp
 from bjsim.rulebook.cards import VALUES
 from bjsim.rulebook.events import Action, Question
 from bjsim.rulebook.rules import Rules, full_shoe
-from bjsim.solver.charts import Charting
+from bjsim.solver.charts import ChartSolver
 from bjsim.solver.hands import Floats, Integers, Pool
 from bjsim.solver.layout import PLAYS, Layout, layout_for
 from bjsim.solver.tree import Tree
@@ -92,7 +92,7 @@ def find_indices(rules: Rules, counter: CardCounter, chart: Chart, ramp: Ramp) -
 def _candidates(rules: Rules, layout: Layout, chart: Chart) -> dict[_Candidate, dict[int, list[int]]]:
     """For each case that a candidate changes: the move by the chart, on the side of `play`, and on the other."""
     found: dict[_Candidate, dict[int, list[int]]] = {}
-    by_chart, counted = cache(Player(rules, chart).choose), max(cards_counted(chart), 3)
+    by_chart, counted = cache(ChartPlayer(rules, chart).choose), max(cards_counted(chart), 3)
     options = cache(lambda question: list(_options(rules, chart, question)))
     for upcard in layout.game.columns.numbers:
         showing = [one.column for one in layout.showings].index(upcard)
@@ -108,7 +108,7 @@ def _candidates(rules: Rules, layout: Layout, chart: Chart) -> dict[_Candidate, 
                     asked.setdefault(exact_label(question.hand), []).append((case, question))
         for candidate in candidates:
             index = Index(candidate.hand, upcard, 0, candidate.play, candidate.other)
-            by_index = cache(Player(rules, chart, Indices("", (index,))).choose)
+            by_index = cache(ChartPlayer(rules, chart, Indices("", (index,))).choose)
             for case, question in asked[candidate.hand]:
                 moves = [by_chart(question), by_index(question, 0), by_index(question, -1)]
                 # A pair has indices of its own, so its total's are not judged by what they do to it.
@@ -178,7 +178,7 @@ def _running_after(
 def _worth(rules: Rules, pool: Pool, chart: Chart, group: Integers) -> Floats:
     """[group, move, showing]: the value of each move over the hands that the chart reaches."""
     tree = Tree(rules, pool)
-    values = Charting(tree).follow(rows_of(chart))
+    values = ChartSolver(tree).follow(rows_of(chart))
     worth = np.pad(tree.worth(values, group), ((0, 0), (0, len(_ACTIONS) - len(PLAYS)), (0, 0)))
     np.add.at(worth[:, _ACTIONS.index(Action.INSURE)], group[tree.opening], tree.insurance_gains())
     return worth

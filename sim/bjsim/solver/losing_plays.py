@@ -1,7 +1,7 @@
 """Finds the index plays that lose money in a game, against its basic strategy."""
 
 from bjsim.player.counts import CardCounter
-from bjsim.player.decisions import Player
+from bjsim.player.decisions import ChartPlayer
 from bjsim.player.index import Index
 from bjsim.player.indices import Indices
 from bjsim.rulebook.columns import column_name
@@ -30,17 +30,19 @@ def losing_plays(rules: Rules, counter: CardCounter, plays: tuple[Index, ...]) -
                 by_column.setdefault(question.column, []).append(question)
         faults = {}
         for play in plays:
-            player = Player(rules, basic, Indices("", (play,)))
+            player = ChartPlayer(rules, basic, Indices("", (play,)))
             questions = [question for question in by_column.get(play.column, ()) if player.indices_for(question)]
             faults[play] = _reversal(play, questions, values) or _cost(
-                play, questions, values, player, Player(rules, basic)
+                play, questions, values, player, ChartPlayer(rules, basic)
             )
         return {play: fault for play, fault in faults.items() if fault}
 
     return cached_for(rules, ("losing plays", counter, plays), judge)
 
 
-def _cost(play: Index, questions: list[Question], values: ValuesByCount, by_index: Player, by_chart: Player) -> str:
+def _cost(
+    play: Index, questions: list[Question], values: ValuesByCount, by_index: ChartPlayer, by_chart: ChartPlayer
+) -> str:
     """Say what a play costs on either side of its index, if that is too much on any hand."""
     worst, words = MOST_COST, ""
     for question in questions:

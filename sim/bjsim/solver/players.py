@@ -5,12 +5,12 @@ from functools import cache
 import numpy as np
 
 from bjsim.player.chart import Chart, lines_of, rows_of
-from bjsim.player.decisions import Player
+from bjsim.player.decisions import ChartPlayer
 from bjsim.player.errors import Errors, move_chances
 from bjsim.rulebook.events import Action, Question
 from bjsim.rulebook.rules import Rules, game_of, off_the_top
-from bjsim.solver.charts import Charting
-from bjsim.solver.endless import Endless
+from bjsim.solver.charts import ChartSolver
+from bjsim.solver.endless import EndlessSolver
 from bjsim.solver.hands import Pool, pool_of
 from bjsim.solver.layout import PLAYS
 from bjsim.solver.tree import Tree
@@ -20,7 +20,7 @@ from bjsim.storage.cache import cached_for
 def players_ev(
     rules: Rules,
     pool: Pool,
-    player: Player,
+    player: ChartPlayer,
     *,
     count: int = 0,
     errors: Errors | None = None,
@@ -36,7 +36,7 @@ def players_ev(
         return move_chances(errors, player.choose(asked, count), asked)
 
     if game_of(rules).by_hand() is None:
-        return Endless(game_of(rules), lambda question: answer(question, *question.actions)).ev
+        return EndlessSolver(game_of(rules), lambda question: answer(question, *question.actions)).ev
     tree = Tree(rules, pool, erring=errors is not None)
     layout = tree.layout
     chances, insured = np.zeros(layout.legal.shape), np.zeros(layout.legal.shape[:2])
@@ -63,9 +63,9 @@ def cost_of_errors(rules: Rules, chart: Chart, errors: Errors) -> float:
     """In bets a round, off the top."""
 
     def solve() -> float:
-        pool, player = pool_of(rules), Player(rules, chart)
+        pool, player = pool_of(rules), ChartPlayer(rules, chart)
         flawless = (
-            Charting(Tree(rules, pool)).ev(rows_of(chart))
+            ChartSolver(Tree(rules, pool)).ev(rows_of(chart))
             if game_of(rules).by_hand()
             else players_ev(rules, pool, player)
         )

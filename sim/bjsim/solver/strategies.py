@@ -80,15 +80,15 @@ def _from_policy(policy: Policy, rules: Rules) -> Chart:
 @lru_cache(maxsize=256)
 def _solved(rules: Rules, name: str) -> Rows:
     def solve() -> Rows:
-        from bjsim.solver.charts import Charting
-        from bjsim.solver.endless import Endless
+        from bjsim.solver.charts import ChartSolver
+        from bjsim.solver.endless import EndlessSolver
         from bjsim.solver.hands import pool_of
         from bjsim.solver.tree import Tree
 
         if game_of(rules).by_hand() is None:
-            return Endless(game_of(rules)).chart()
-        charting = Charting(Tree(rules, pool_of(rules)))
-        basic = charting.basic()
-        return basic if name == "basic" else charting.composition(basic)
+            return EndlessSolver(game_of(rules)).chart()
+        solver = ChartSolver(Tree(rules, pool_of(rules)))
+        basic = solver.basic()
+        return basic if name == "basic" else solver.composition(basic)
 
     return cached_for(rules, ("chart", name), solve)

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from bjsim.errors import warn
 from bjsim.inputs.files import saving_into
-from bjsim.rulebook.own_games import conduct
+from bjsim.rulebook.own_games import fingerprint
 from bjsim.rulebook.rules import Rules, build_game, code_behind, game_of, settings_of
 
 Value = TypeVar("Value")
@@ -53,10 +53,10 @@ def cache_folder() -> Path | None:
 def cached_for(rules: Rules, inputs: object, compute: Callable[[], Value]) -> Value:
     """For work on a game. One that has code of its own is known by every answer that its rules give."""
     game, is_own = game_of(rules), code_behind(rules).is_own
-    own = conduct(game) if is_own else getattr(game, "sight", None)
+    own = fingerprint(game) if is_own else getattr(game, "sight", None)
     key = ([source_digest(folder) for folder in _COMPUTING], settings_of(rules) | {"penetration": rules.cut}, own)
     # Something that a rule reads, such as a global, may have changed since the game first answered.
-    return cached((key, inputs), compute, lambda: not is_own or conduct(build_game(rules)) == own)
+    return cached((key, inputs), compute, lambda: not is_own or fingerprint(build_game(rules)) == own)
 
 
 def cached(key: object, compute: Callable[[], Value], is_sound: Callable[[], bool] = lambda: True) -> Value:

@@ -30,6 +30,9 @@ def to_format_4(document: Document) -> Document:
     if kind == "scout":
         for table in players:
             table["pace"] = table.get("pace") or table["rounds_per_hour"]
+    for named in (document, *players):
+        if "conduct" in named.get("own_game", ()):
+            named["own_game"]["fingerprint"] = named["own_game"].pop("conduct")
     _spell_out_the_defaults(document, players, options)
     _respell(options, "penetration", in_cards)
     _respell(options, "errors", _as_a_percentage)
@@ -50,6 +53,10 @@ def _watches(player: Document) -> bool:
 
 def _add_to_a_run(run: Document, options: Document) -> None:
     options.setdefault("estimator", run["estimator"])
+    tables = run["tables"]
+    if "stances" in tables:
+        tables["bet_states"] = tables.pop("stances")
+        tables["by_depth"]["bet_state"] = tables["by_depth"].pop("stance")
     run["plain_ev"] = math.fsum(row["net"] * row["rounds"] for row in run["tables"]["outcomes"]) / run["rounds"]
     run["plain_ev_se"] = run["ev_se"] if run["estimator"] == "plain" else None
     share_at_the_table = 1 - run.get("walks_per_hour", 0) * (run.get("walk_minutes") or 0) / 60

@@ -5,7 +5,7 @@ import math
 from typing import Any, NoReturn
 
 from bjsim.storage.format_4 import to_format_4
-from bjsim.storage.stored import DamagedError, Stored
+from bjsim.storage.json_records import DamagedError, JsonRecord
 
 FORMAT_VERSION = 4
 
@@ -20,7 +20,7 @@ _OF_THE_WORK = ("game", "rules", "penetration", "hands", "precision", "estimator
 _OF_MONEY = ("unit", "rounds_per_hour", "bankroll", "trips", "table_min", "table_max", "stop_loss", "goal")
 
 
-class Stamp(Stored):
+class Stamp(JsonRecord):
     """What every format starts with."""
 
     format_version: int

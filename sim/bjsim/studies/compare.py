@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from bjsim.answers.asked import AskedOfGame, GameNamed, Typed
-from bjsim.answers.comparison import Compared, Comparison, ComparisonTables, Contest, DifferingCell
+from bjsim.answers.asked import AskedOfGame, CommandLine, GameRecord
+from bjsim.answers.comparison import Comparison, ComparisonRecord, ComparisonRow, ComparisonTables, DifferingCell
 from bjsim.betting.earnings import read_stakes
-from bjsim.confidence import errors_for
+from bjsim.confidence import critical_value
 from bjsim.defaults import OTHERS_TO_WATCH
 from bjsim.engine.runner.sums import Estimate
-from bjsim.engine.seating import Seating
+from bjsim.engine.table_setup import TableSetup
 from bjsim.errors import InputError, unknown
 from bjsim.inputs.numbers import Number
 from bjsim.player.chart import rows_of
@@ -20,12 +20,12 @@ from bjsim.player.differences import Difference, differing_cells, differing_indi
 from bjsim.player.indices import plays_of
 from bjsim.rulebook.rules import Rules, RulesLike
 from bjsim.solver.strategies import StrategyLike
-from bjsim.storage.stored import to_json
-from bjsim.work.figures import Tallied
+from bjsim.storage.json_records import to_json
+from bjsim.work.figures import RunSummary
 from bjsim.work.options import Play, Running, Stakes, names_in, study, take, take_rules
 from bjsim.work.plans import plannable
 from bjsim.work.repeating import as_typed, distinct, inputs_of, playing, typed
-from bjsim.work.running import Work, uses_expected
+from bjsim.work.running import Runner, uses_expected
 from bjsim.work.seating import read_play
 
 _FOUR_IN_FIVE = 0.84  # errors past the verdict's line at which a true difference is called in four runs of five
@@ -66,29 +66,29 @@ def compare(
         entries = [entries[0] | dict.fromkeys(_HUMAN) | {"name": "flawless"}, {"name": "as played"} | entries[0]]
     unit, pace = read_stakes(take(Stakes, options))
     requests = [read_play(rules, take(Play, entry), expected=uses_expected(running)) for entry in entries]
-    if any(request.seating.others and not request.seating.others_given for request in requests):
+    if any(request.setup.others and not request.setup.others_given for request in requests):
         # One of them watches, and so has company. All sit at that same table.
         entries = [entry | {"others": OTHERS_TO_WATCH} if entry.get("others") is None else entry for entry in entries]
         requests = [read_play(rules, take(Play, entry), expected=uses_expected(running)) for entry in entries]
     pace.check_walks(next((one.play.abandon for one in requests if one.play.abandon is not None), None))
-    work, game = Work(running, _typed(rules, options, own)), GameNamed.of(rules)
+    work, game = Runner(running, _typed(rules, options, own)), GameRecord.of(rules)
     job = work.job(*(request.seated() for request in requests), whole_shoes=True)
-    players, inputs = list(map(playing, job.seatings)), list(map(inputs_of, job.seatings))
-    with work.started(game, {"strategies": players, "charts": inputs, "expected": job.seatings[0].expected}):
+    players, inputs = list(map(playing, job.setups)), list(map(inputs_of, job.setups))
+    with work.started(game, {"strategies": players, "charts": inputs, "expected": job.setups[0].expected}):
         sums = work.deal(job)
     # With several verdicts, each must be surer, so that all of them together are right 19 times in 20.
-    errors = errors_for(1 - 0.05 / max(len(entries) - 1, 1), sums.shoes)
+    errors = critical_value(1 - 0.05 / max(len(entries) - 1, 1), sums.shoes)
     rows, tables = [], ComparisonTables(by_upcard=[], differences=[])
     for place, name in enumerate(_names(entries, [to_json(player) for player in players])):
-        tallied, difference = Tallied(job, sums, place), sums.difference(job, place)
+        summary, difference = RunSummary(job, sums, place), sums.difference(job, place)
         verdict, rounds_to_tell = _verdict(difference, errors, sums.rounds) if place else ("baseline", None)
-        money = pace.earned(tallied, unit)
+        money = pace.earned(summary, unit)
         rows.append(
-            Compared(
+            ComparisonRow(
                 name=name,
                 game=game,
                 player=players[place],
-                figures=tallied.figures,
+                figures=summary.figures,
                 difference=difference.mean,
                 difference_se=difference.error,
                 verdict=verdict,
@@ -97,10 +97,10 @@ def compare(
             )
         )
         rows[-1] = _by_the_hour(rows[-1], rows[0])
-        tables.by_upcard.extend(replace(row, strategy=name) for row in tallied.by_upcard())
-        cells = _differences(job.seatings[0], tallied.seating)
+        tables.by_upcard.extend(replace(row, strategy=name) for row in summary.by_upcard())
+        cells = _differences(job.setups[0], summary.setup)
         tables.differences.extend(DifferingCell(strategy=name, cell=cell) for cell in cells)
-    contest = Contest(
+    contest = ComparisonRecord(
         asked=work.asked(AskedOfGame, game=game),
         rounds=sums.rounds,
         seconds=sums.seconds,
@@ -116,7 +116,7 @@ def _is_human(options: dict[str, Any]) -> bool:
     return any(options.get(name) is not None for name in _HUMAN)
 
 
-def _typed(rules: Rules, options: dict[str, Any], entries: list[dict[str, Any]]) -> Typed:
+def _typed(rules: Rules, options: dict[str, Any], entries: list[dict[str, Any]]) -> CommandLine:
     """An option in which the entries differ is given once for each."""
     given, each = options.get("like", options), (*names_in(Play), "strategies")
     ways = [typed(None, {name: (given | entry).get(name) for name in names_in(Play)}).options for entry in entries]
@@ -132,7 +132,7 @@ def _typed(rules: Rules, options: dict[str, Any], entries: list[dict[str, Any]])
     return replace(shared, arguments=strategies)
 
 
-def _by_the_hour(row: Compared, first: Compared) -> Compared:
+def _by_the_hour(row: ComparisonRow, first: ComparisonRow) -> ComparisonRow:
     assert row.money and first.money
     error = row.difference_se and row.difference_se * row.money.unit * row.money.rounds_per_hour
     return replace(
@@ -183,7 +183,7 @@ def _part(key: str, value: object) -> str:
     return str(value) if key in _NAMING and key not in _HUMAN else f"{key.replace('_', ' ')} {value}"
 
 
-def _differences(first: Seating, other: Seating) -> list[Difference]:
+def _differences(first: TableSetup, other: TableSetup) -> list[Difference]:
     """A function of the count is shown at a count of zero."""
     cells = differing_cells(first.rules, rows_of(first.chart), rows_of(other.chart))
     return [*cells, *differing_indices(plays_of(first.indices), plays_of(other.indices))]

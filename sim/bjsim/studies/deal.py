@@ -10,9 +10,9 @@ import numpy as np
 
 from bjsim.display.page import Grid, Page
 from bjsim.engine.compiler.walk import DEALERS_CARD, OWN_CARD
-from bjsim.engine.kernel.memory import LANES, LOG_END, LOG_NET, LOG_SIDES, LOG_STANCE, Array
+from bjsim.engine.kernel.memory import LANES, LOG_BET_STATE, LOG_END, LOG_NET, LOG_SIDES, Array
 from bjsim.engine.runner.batch import Batch
-from bjsim.engine.seating import Seating
+from bjsim.engine.table_setup import TableSetup
 from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number, seed_or_random, whole
@@ -63,16 +63,16 @@ def deal(
 
 def first_rounds(rules: Rules, seed: int, **options: Any) -> Page:
     """As many as fit on a screen."""
-    seating = read_play(rules, take(Play, options), expected=False).seated()
+    setup = read_play(rules, take(Play, options), expected=False).seated()
     piece = next(deal_pieces(rules, seed=seed, **options))
-    names = ["shoe", "round", *["true_count", "bet"] * bool(seating.counter), "player_cards", "dealer_cards", "actions"]
-    words, names = len(names), [*names, "net", *["side_net"] * bool(seating.side_bets)]
+    names = ["shoe", "round", *["true_count", "bet"] * bool(setup.counter), "player_cards", "dealer_cards", "actions"]
+    words, names = len(names), [*names, "net", *["side_net"] * bool(setup.side_bets)]
     rows = [list(row) for row in zip(*(as_words(piece[name][:_SHOWN_ROUNDS]) for name in names), strict=True)]
     grid = Grid([name.removesuffix("_cards").replace("_", " ").capitalize() for name in names], rows, words)
     more = [f"These are the first {_SHOWN_ROUNDS}. --out FILE or --format csv gives every round and column."]
     return Page(
         describe(rules),
-        f"{playing(seating).words()}; seed {seed}",
+        f"{playing(setup).words()}; seed {seed}",
         [],
         [grid],
         more * (len(piece["net"]) > _SHOWN_ROUNDS),
@@ -88,15 +88,15 @@ def deal_pieces(
     wanted = whole(hands, "Hands", 1, 10**15)
     if wanted > MOST_DEALT:
         raise InputError(f"{wanted:,} rounds are past the limit of 1e8 for deal. For their figures alone, use run.")
-    return _pieces(replace(request.seated(), told=True), seed, wanted)
+    return _pieces(replace(request.seated(), logs_cards=True), seed, wanted)
 
 
-def _pieces(seating: Seating, seed: int, wanted: int) -> Iterator[Piece]:
-    cards_a_shoe = seating.rules.cut or 400 * (seating.others + seating.plan.spots)
+def _pieces(setup: TableSetup, seed: int, wanted: int) -> Iterator[Piece]:
+    cards_a_shoe = setup.rules.cut or 400 * (setup.others + setup.plan.spots)
     first_shoe = 0
     while wanted:
         shoes = max(min(_CARDS_A_PIECE // cards_a_shoe, wanted // 4) // LANES, 1) * LANES
-        piece = _Reading(seating, Batch(seating, seed, first_shoe, shoes, logged=True).deal(), wanted).piece(first_shoe)
+        piece = _Reading(setup, Batch(setup, seed, first_shoe, shoes, logged=True).deal(), wanted).piece(first_shoe)
         wanted -= len(piece["net"])
         first_shoe += shoes
         yield piece
@@ -105,8 +105,8 @@ def _pieces(seating: Seating, seed: int, wanted: int) -> Iterator[Piece]:
 class _Reading:
     """A batch's log, as rounds and as cards, each in order."""
 
-    def __init__(self, seating: Seating, batch: Batch, wanted: int) -> None:
-        self._seating, self._compiled, log = seating, batch.compiled, batch.log
+    def __init__(self, setup: TableSetup, batch: Batch, wanted: int) -> None:
+        self._setup, self._compiled, log = setup, batch.compiled, batch.log
         shoe, number = np.nonzero(np.arange(log.rounds.shape[1]) < batch.rounds[:, None])
         self._shoe, self._number = shoe[:wanted], number[:wanted]
         self._rounds = log.rounds[self._shoe, self._number]
@@ -118,13 +118,15 @@ class _Reading:
         offsets = self._shoe * log.faces.shape[1] + self._began - self._first  # from a card's number to its place
         places = np.repeat(offsets, lengths) + np.arange(lengths.sum())
         self._faces, self._events, self._tags = (one.take(places) for one in (log.faces, log.events, log.tags))
-        game = game_of(seating.rules)
+        game = game_of(setup.rules)
         self._pack = PACK if game.by_hand() else game.pack()
 
     def piece(self, first_shoe: int) -> Piece:
-        seating, stories = self._seating, self._compiled.stories
-        stances = self._rounds[:, LOG_STANCE].astype(int)
-        bet, spots, side_bet = np.array([(one.bet, one.spots, one.side_bet) for one in seating.plan.stances])[stances].T
+        setup, stories = self._setup, self._compiled.stories
+        bet_states = self._rounds[:, LOG_BET_STATE].astype(int)
+        bet, spots, side_bet = np.array([(one.bet, one.spots, one.side_bet) for one in setup.plan.bet_states])[
+            bet_states
+        ].T
         owners, moves = np.zeros(len(self._compiled.program.events), "S1"), [""] * len(self._compiled.program.events)
         for event, story in stories.items():
             owners[event], moves[event] = story[0], "".join(f"{letter} " for letter in story[1:])
@@ -135,7 +137,7 @@ class _Reading:
         piece: Piece = {
             "shoe": first_shoe + self._shoe + 1,
             "round": self._number + 1,
-            "cards_dealt": self._began if seating.rules.cut else 0 * self._began,
+            "cards_dealt": self._began if setup.rules.cut else 0 * self._began,
             **self._counts(),
             "bet": bet,
             "spots": spots.astype(np.int64),
@@ -146,13 +148,13 @@ class _Reading:
             "actions": self._joined(_as_bytes(moves)[self._events]),
             "net": bet * self._rounds[:, LOG_NET] / self._compiled.program.unit + 0.0,
         }
-        if seating.side_bets:
+        if setup.side_bets:
             piece |= {"side_bet": side_bet, "side_net": side_bet * self._rounds[:, LOG_SIDES] + 0.0}
         return piece
 
     def _counts(self) -> dict[str, Array]:
         """Before each round, as the player believes them. Without a count they are missing."""
-        counter, shoe = self._seating.counter, full_shoe(self._seating.rules)
+        counter, shoe = self._setup.counter, full_shoe(self._setup.rules)
         if counter is None:
             return dict.fromkeys(("running_count", "true_count"), np.full(len(self._first), np.nan))
         values = np.array([card.value for card in self._pack])[self._faces]

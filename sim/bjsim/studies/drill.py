@@ -70,8 +70,8 @@ def drill_report(
     The report of a counter's drill is for the same usual counter as the drill.
     At flat bets the cost is exact. With a count it is dealt, with `seed`, against flawless play on the same shoes.
     """
-    from bjsim.answers.asked import AskedOfPlayer, GameNamed
-    from bjsim.answers.drilling import Drilled, DrillReport
+    from bjsim.answers.asked import AskedOfPlayer, GameRecord
+    from bjsim.answers.drilling import DrillReport, DrillReportRecord
     from bjsim.solver.erring import errors_at
     from bjsim.training import reckoning
     from bjsim.work.repeating import inputs_of, playing, typed
@@ -81,24 +81,24 @@ def drill_report(
     kept, course = Logbook(record, game_key(rules)), _course(rules, named, options)
     if record is not None and not kept.path.exists():
         raise InputError(f"There is no record at {record}. Check the path, or drill with --record first.")
-    answers, seating = [one for one in kept.answers if one.drill in named or not named], course.seating
+    answers, setup = [one for one in kept.answers if one.drill in named or not named], course.setup
     habits = habits_in(answers)
     with quietly():
         errors = errors_in(answers, kept.path.name, is_a_sample=kept.is_a_sample)
-        errors = errors_at(rules, errors, seating.chart, seating.indices)
+        errors = errors_at(rules, errors, setup.chart, setup.indices)
     miscount = reckoning.implied_miscount(answers, game_of(rules).deck)
-    bets = reckoning.cost_of_bets(course, answers) if seating.counter and len(seating.plan.ramp.steps) > 1 else None
+    bets = reckoning.cost_of_bets(course, answers) if setup.counter and len(setup.plan.ramp.steps) > 1 else None
     cost, error = _cost(course, errors, miscount, seed)
     cost, plays = cost + (bets or 0), sum(one.flashcard in errors.habits for one in answers)
 
-    unpriced = sum(one.flashcard not in errors.habits for one in answers if one.flashcard or not seating.counter)
+    unpriced = sum(one.flashcard not in errors.habits for one in answers if one.flashcard or not setup.counter)
     counts = sum(one.drill == "count" for one in answers)
-    is_count_idle = miscount and seating.counter and not (seating.indices or len(seating.plan.ramp.steps) > 1)
+    is_count_idle = miscount and setup.counter and not (setup.indices or len(setup.plan.ramp.steps) > 1)
     hourly, low, high = course.unit * course.rounds_per_hour, None, None
     if plays and errors.cost_se is not None:
         doubt = math.hypot(errors.cost_se * course.mean_stake, error or 0)
         low, high = (hourly * one for one in range_of_cost(cost, doubt))
-    is_of_counts_alone = not plays and seating.counter and len(answers) >= _FEWEST_OF_NUMBERS
+    is_of_counts_alone = not plays and setup.counter and len(answers) >= _FEWEST_OF_NUMBERS
     notes = {
         f"Left out, as for other games: {counted(kept.of_other_games, 'answer')}.": kept.of_other_games,
         f"Not priced, as about plays, counts or bets that this player does not make: {counted(unpriced, 'answer')}. "
@@ -112,11 +112,11 @@ def drill_report(
         partial=False,
         warnings=warnings_so_far(),
         typed=typed(rules, given, [*filter(None, [kind]), "--report"]),
-        game=GameNamed.of(rules),
-        player=playing(seating),
+        game=GameRecord.of(rules),
+        player=playing(setup),
     )
     return DrillReport(
-        Drilled(
+        DrillReportRecord(
             asked=asked,
             record=kept.path.name,
             seconds=time.perf_counter() - began,
@@ -137,7 +137,7 @@ def drill_report(
             weakest=reckoning.weaknesses(course, answers),
             over_time=reckoning.stretches(answers),
             cells=reckoning.cells_known(course, habits),
-            inputs=inputs_of(seating),
+            inputs=inputs_of(setup),
         )
     )
 
@@ -147,26 +147,26 @@ def _course(rules: Rules, kinds: set[str], options: dict[str, Any]) -> Course:
     unit, pace = read_stakes(take(Stakes, options))
     counts = kinds - {"plays"} or any(options.get(name) is not None for name in ("count", "indices", "ramp"))
     play = take(Play, with_usual_counter(options) if counts else options)
-    counter = read_play(rules, replace(play, ramp=None), expected=True).seating.counter
+    counter = read_play(rules, replace(play, ramp=None), expected=True).setup.counter
     if counter and (play.ramp is None or ("bets" in kinds and play.ramp == "0:1")):
         play = replace(play, ramp=str(usual_ramp(counter, rules)), start=counter.first_count)
-    seating = read_play(rules, play, expected=True).seated(taught=True)
-    return Course(seating, unit, 1 / pace.hours_a_round(seating.plan.spots, seating))
+    setup = read_play(rules, play, expected=True).seated(taught=True)
+    return Course(setup, unit, 1 / pace.hours_a_round(setup.plan.spots, setup))
 
 
 def _cost(course: Course, errors: Errors, miscount: float | None, seed: int) -> tuple[float, float | None]:
     """In units a round, with its error."""
     from bjsim.solver.players import cost_of_errors
 
-    seating, errs = course.seating, any(errors.habits.values())
-    if seating.counter is None or not (errs or miscount):
-        return cost_of_errors(course.rules, seating.chart, errors) * seating.plan.spots if errs else 0.0, None
+    setup, errs = course.setup, any(errors.habits.values())
+    if setup.counter is None or not (errs or miscount):
+        return cost_of_errors(course.rules, setup.chart, errors) * setup.plan.spots if errs else 0.0, None
     from bjsim.work.options import Running
     from bjsim.work.repeating import typed
-    from bjsim.work.running import Work
+    from bjsim.work.running import Runner
 
-    work = Work(Running(hands=_DEALT_ROUNDS, seed=seed, progress=True), typed(None, {}))
-    job = work.job(seating, replace(seating, errors=errors if errs else None, miscount=miscount or 0), whole_shoes=True)
+    work = Runner(Running(hands=_DEALT_ROUNDS, seed=seed, progress=True), typed(None, {}))
+    job = work.job(setup, replace(setup, errors=errors if errs else None, miscount=miscount or 0), whole_shoes=True)
     with work.started():
         sums = work.deal(job)
     if work.interrupted:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from bjsim.answers.betting import Priced
+from bjsim.answers.betting import PricedRamp
 from bjsim.answers.players import play_of
 from bjsim.answers.result import counted_run
-from bjsim.answers.run_page import Run
+from bjsim.answers.run_page import RunRecord
 from bjsim.betting.dealt import DealingPricer
 from bjsim.betting.earnings import Pace
 from bjsim.betting.pricing import Pricer
@@ -30,7 +30,7 @@ _MOST_ROUNDS = 10**9
 
 
 @dataclass(frozen=True)
-class Fitting:
+class RampFitter:
     """How a run's bets are priced. `rules` are needed only for a game of one's own, which a saved run does not hold."""
 
     pace: Pace
@@ -40,7 +40,9 @@ class Fitting:
     rules: Rules | None = None
     was_stopped: bool = False  # by Ctrl-C, so that nothing more may be dealt
 
-    def answer(self, run: Run, ask: Callable[[Pricer], Priced], *, watches: bool, sizes_bets: bool = True) -> Priced:
+    def answer(
+        self, run: RunRecord, ask: Callable[[Pricer], PricedRamp], *, watches: bool, sizes_bets: bool = True
+    ) -> PricedRamp:
         """Return what `ask` finds, for a player who `watches` some rounds or not.
 
         Bets or a bankroll that are sized on a noisy run follow its luck, so for those the run must be sharp.
@@ -58,7 +60,7 @@ class Fitting:
         has_cover = bends_bets(self.cover) and run.figures.counted is not None
         return ask(DealingPricer(run, self.pace, self.penetration, self._dealer(run), has_cover=has_cover))
 
-    def _with_company(self, run: Run) -> Run:
+    def _with_company(self, run: RunRecord) -> RunRecord:
         """Return a run at a table where someone plays while the player watches, unless the user wants it empty."""
         game, player = run.asked.game, run.asked.player
         if self.rules is None and not game.is_at_hand:
@@ -69,13 +71,13 @@ class Fitting:
             return run
         return self._dealt_again(run, others=OTHERS_TO_WATCH)
 
-    def _lacks_its_walks(self, run: Run) -> bool:
+    def _lacks_its_walks(self, run: RunRecord) -> bool:
         """Return whether the player walks to new shoes, in a result of a format that did not count them."""
         counting = run.asked.player.counting
         return counting is not None and counting.abandon is not None and run.tables.walks is None
 
-    def _dealer(self, run: Run) -> Callable[[Ramp, int | None], Run]:
-        def deal(ramp: Ramp, cut: int | None) -> Run:
+    def _dealer(self, run: RunRecord) -> Callable[[Ramp, int | None], RunRecord]:
+        def deal(ramp: Ramp, cut: int | None) -> RunRecord:
             counting = run.asked.player.counting
             assert counting is not None
             if (str(ramp), ",".join(self.cover), cut) == (counting.ramp, counting.cover, run.asked.game.penetration):
@@ -84,7 +86,7 @@ class Fitting:
 
         return deal
 
-    def _dealt_again(self, run: Run, **changes: Any) -> Run:
+    def _dealt_again(self, run: RunRecord, **changes: Any) -> RunRecord:
         """Return the run's own player, seed and length dealt anew, without side bets and with some `changes`."""
         if self.was_stopped:
             raise KeyboardInterrupt
@@ -100,7 +102,7 @@ class Fitting:
             raise KeyboardInterrupt from None
 
 
-def _rounds_needed(priced: Priced, dealt: int) -> int | None:
+def _rounds_needed(priced: PricedRamp, dealt: int) -> int | None:
     """Return how many rounds would make these figures sharp, or None if the `dealt` ones do."""
     allowed = max(_SHARE_OF_THE_EV * abs(priced.ev), _SHARE_OF_THE_DEVIATION * priced.sd)
     if priced.ev_se is not None and priced.ev_se <= allowed:

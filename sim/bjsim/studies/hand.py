@@ -14,7 +14,7 @@ from bjsim.rulebook.events import Action, Position
 from bjsim.rulebook.game import CardGame, Game
 from bjsim.rulebook.rules import Rules, RulesLike, game_of
 from bjsim.solver.advice import Advice, advice_from, advise, blended
-from bjsim.solver.endless import Endless
+from bjsim.solver.endless import EndlessSolver
 from bjsim.solver.hands import Pool, pool_of, read_pool
 from bjsim.work.options import study, take_rules
 
@@ -127,7 +127,7 @@ def _goes_on(game: CardGame[Any], first: Position, held: list[int], last: int) -
 
 def _without_cards(game: Game[Any], held: list[int], upcard: str | int) -> Advice:
     dealer = whole(upcard, "The dealer's total", game.columns.numbers[0], game.columns.numbers[-1])
-    best = Endless(game)
+    best = EndlessSolver(game)
     for state in best.decisions():
         question = game.question(state)
         if (question.hand.cards, question.hand.total, question.column) == (len(held), sum(held), dealer):

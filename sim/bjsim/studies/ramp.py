@@ -4,10 +4,10 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from bjsim.answers.betting import Betting, Priced
+from bjsim.answers.betting import Betting, PricedRamp
 from bjsim.answers.loading import load
 from bjsim.answers.result import Result, counted_run
-from bjsim.answers.run_page import Run
+from bjsim.answers.run_page import RunRecord
 from bjsim.betting.earnings import Pace
 from bjsim.betting.sizing import read_kelly, read_sizing, read_table_limits
 from bjsim.defaults import OTHERS_TO_WATCH
@@ -18,7 +18,7 @@ from bjsim.inputs.numbers import Number, amount
 from bjsim.player.ramps import Ramp, RampLike
 from bjsim.player.systems import cover_of_plays, read_cover
 from bjsim.rulebook.rules import RulesLike, check_seats, game_of
-from bjsim.studies.fitting import Fitting
+from bjsim.studies.fitting import RampFitter
 from bjsim.studies.simulate import simulate
 from bjsim.work.options import (
     RULE_KEYWORDS,
@@ -116,7 +116,7 @@ def price_ramp(
 
 def _counted_game(
     result: Result | PathLike | None, options: dict[str, Any], pace: Pace, ramp: Ramp | None, most_spots: int = 1
-) -> tuple[Run, Fitting]:
+) -> tuple[RunRecord, RampFitter]:
     """Return the saved run, or one that is dealt now, and how to price bets on it."""
     given = {name: options[name] for name in _OF_THE_GAME if options.get(name) is not None}
     cover, running, cut = read_cover(given.get("cover", ())), take(Running, options), options["penetration"]
@@ -130,7 +130,7 @@ def _counted_game(
             raise InputError("no-ten-splits changes the plays, which the saved result settles. Use --from.")
         if run.figures.aside:
             warn("The ramp is for the main bet alone: this result's side bets are left out.")
-        return run, Fitting(_pace_of(run, pace), cover if "cover" in given else kept, running, cut)
+        return run, RampFitter(_pace_of(run, pace), cover if "cover" in given else kept, running, cut)
     rules = take_rules(given.pop("rules", None), given | {"penetration": cut})
     given = with_usual_counter({name: value for name, value in given.items() if name not in RULE_KEYWORDS})
     given |= {"ramp": str(ramp)} if ramp else {"cover": cover_of_plays(cover)}
@@ -143,10 +143,10 @@ def _counted_game(
         run = counted_run(simulate(rules, walk_minutes=pace.walk_minutes, progress=running.progress, **given))
     except Interrupted as stop:
         run = counted_run(stop.result)
-    return run, Fitting(pace, cover, running, rules=rules, was_stopped=run.asked.partial)
+    return run, RampFitter(pace, cover, running, rules=rules, was_stopped=run.asked.partial)
 
 
-def _pace_of(run: Run, given: Pace) -> Pace:
+def _pace_of(run: RunRecord, given: Pace) -> Pace:
     """Return the pace that was given, with the run's own for whatever was not."""
     walking = run.money.walking if run.money else None
     minutes = walking.walk_minutes if walking and given.walk_minutes is None else given.walk_minutes
@@ -172,14 +172,14 @@ def _read_pricing(
     return steps, size, None if bankroll is None else amount(bankroll, "The bankroll"), read_kelly(kelly, ruin)
 
 
-def _run(result: Result | PathLike) -> Run:
+def _run(result: Result | PathLike) -> RunRecord:
     loaded = result if hasattr(result, "to_dict") else load(result)
     if not isinstance(loaded, Result):
         raise InputError("A ramp needs a single run with a count. Save one with: bjsim run --count hi-lo --out DIR")
     return counted_run(loaded)
 
 
-def _betting(priced: Priced, run: Run, pace: Pace) -> Betting:
+def _betting(priced: PricedRamp, run: RunRecord, pace: Pace) -> Betting:
     """With the run's own warnings, but for those about its pace."""
     pace.check_walks(priced.player.counting and priced.player.counting.abandon)
     if priced.played_rate < 1 - 1e-9 and not priced.player.others:

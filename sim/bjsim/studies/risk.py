@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bjsim.answers.asked import AskedOfPlayer, GameNamed
-from bjsim.answers.risk import Formulas, Risk, TripFigures, TripPlan, Trips
+from bjsim.answers.asked import AskedOfPlayer, GameRecord
+from bjsim.answers.risk import Formulas, Risk, RiskRecord, TripFigures, TripPlan
 from bjsim.betting import trips as reckoning
 from bjsim.betting.earnings import Pace
 from bjsim.betting.ruin import lifetime_ruin, lifetime_ruin_error, ruin_within
@@ -20,18 +20,18 @@ from bjsim.engine.kernel.memory import Array
 from bjsim.engine.runner.schedule import in_order, run
 from bjsim.engine.runner.sums import Sums
 from bjsim.engine.runner.trips import deal_trips
-from bjsim.engine.seating import Seating
+from bjsim.engine.table_setup import TableSetup
 from bjsim.errors import InputError, warn
 from bjsim.inputs.numbers import Number, amount, positive, signed_money, whole
 from bjsim.player.systems import Progression, bends_bets, read_progression
 from bjsim.rulebook.rules import RulesLike
 from bjsim.solver.strategies import StrategyLike
 from bjsim.storage.checkpoint import as_text, from_text
-from bjsim.work.figures import Tallied
+from bjsim.work.figures import RunSummary
 from bjsim.work.options import Play, Running, Stakes, Trip, study, take, take_rules
 from bjsim.work.plans import plannable
 from bjsim.work.repeating import inputs_of, playing, typed
-from bjsim.work.running import Work
+from bjsim.work.running import Runner
 from bjsim.work.seating import read_play
 
 MOST_TRIPS, MOST_TRIP_ROUNDS = 10**6, 10**8
@@ -64,7 +64,7 @@ def risk(rules: RulesLike = "", strategy: StrategyLike = "basic", **options: Any
     options["strategy"] = strategy
     request, given = read_play(rules, take(Play, options), expected=False), take(Trip, options)
     progression, wanted = read_progression(given.progression), whole(given.trips, "Trips", 2, MOST_TRIPS)
-    if request.seating.counter and progression.name != "flat":
+    if request.setup.counter and progression.name != "flat":
         raise InputError("A count's ramp and a progression each set the bet. Choose one.")
     pace = Pace.read(options.get("rounds_per_hour"), options.get("walk_minutes"))
     plan = _plan(given, progression, pace, wanted)
@@ -72,18 +72,18 @@ def risk(rules: RulesLike = "", strategy: StrategyLike = "basic", **options: Any
     if actual is not None:
         _check_actual(actual, given, plan)
     pace.check_walks(request.play.abandon)
-    reckoning.limits_of(request.seating, plan, progression)
+    reckoning.limits_of(request.setup, plan, progression)
 
-    work, game = Work(take(Running, options), typed(rules, options)), GameNamed.of(rules)
-    seating = request.seated()
-    limited, flat_bet = reckoning.within_limits(seating, plan, progression)
-    staking = replace(limited if bends_bets(seating.plan.cover) else seating, staking=True)
+    work, game = Runner(take(Running, options), typed(rules, options)), GameRecord.of(rules)
+    setup = request.seated()
+    limited, flat_bet = reckoning.within_limits(setup, plan, progression)
+    staking = replace(limited if bends_bets(setup.plan.cover) else setup, logs_stakes=True)
     terms = reckoning.terms_of(staking, plan, progression)
     reckoning.check_covers_a_bet(terms)
     bets = {"trips": wanted, "progression's steps": _digest(terms)}
-    with work.started(game, playing(seating), inputs_of(seating), plan, bets | {"walk_minutes": pace.walk_minutes}):
-        tallied = _in_the_long_run(limited, work)
-        money = pace.earned(tallied, plan.unit)
+    with work.started(game, playing(setup), inputs_of(setup), plan, bets | {"walk_minutes": pace.walk_minutes}):
+        summary = _in_the_long_run(limited, work)
+        money = pace.earned(summary, plan.unit)
         plan = _paced(replace(plan, walking=money.walking), money.rounds_per_hour)
         if plan.trip_rounds != terms.rounds:
             terms = reckoning.terms_of(staking, plan, progression)
@@ -95,14 +95,14 @@ def risk(rules: RulesLike = "", strategy: StrategyLike = "basic", **options: Any
     if (plan.stop_loss or 0) > terms.bankroll:
         warn(f"A stop-loss of {dollars(plan.stop_loss or 0)} is more than the bankroll, so ruin comes first.")
     figures = reckoning.figures_of(records, terms)
-    trips = Trips(
-        asked=work.asked(AskedOfPlayer, game=game, player=playing(seating), hands=None),
+    trips = RiskRecord(
+        asked=work.asked(AskedOfPlayer, game=game, player=playing(setup), hands=None),
         plan=replace(plan, bankroll=terms.bankroll),
         seconds=seconds,
         figures=figures,
         outlook=reckoning.outlook_of(records, terms, actual),
-        formulas=_formulas(tallied, terms, plan, flat_bet, figures),
-        inputs=inputs_of(seating),
+        formulas=_formulas(summary, terms, plan, flat_bet, figures),
+        inputs=inputs_of(setup),
         tables=reckoning.tables_of(records, samples, terms),
     )
     return work.finish(Risk(trips, work.checkpoint))
@@ -160,12 +160,12 @@ def _digest(terms: trip.Terms) -> str:
     return hashlib.sha256(terms.steps.tobytes() + terms.following.tobytes()).hexdigest()
 
 
-def _deal(seating: Seating, terms: trip.Terms, wanted: int, work: Work) -> _Dealt:
+def _deal(setup: TableSetup, terms: trip.Terms, wanted: int, work: Runner) -> _Dealt:
     size = min(max(_ROUNDS_A_BLOCK // terms.rounds, 1), _MOST_TRIPS_A_BLOCK)
     is_resumed = work.under_way and work.under_way.get("bankroll", terms.bankroll) == terms.bankroll
     saved: dict[str, Any] = work.under_way if is_resumed else {"seconds": 0.0}
     blocks = [tuple(from_text(saved["trips"]))] if "trips" in saved else []
-    deal_trips(seating, 0, terms._replace(rounds=1), 0, 1)  # compiles here, where Ctrl-C is heard, and is not timed
+    deal_trips(setup, 0, terms._replace(rounds=1), 0, 1)  # compiles here, where Ctrl-C is heard, and is not timed
     began = time.perf_counter() - saved["seconds"]
 
     def done() -> int:
@@ -179,7 +179,7 @@ def _deal(seating: Seating, terms: trip.Terms, wanted: int, work: Work) -> _Deal
         return {"seconds": time.perf_counter() - began, "bankroll": terms.bankroll} | so_far
 
     starts = range(done(), wanted, size)
-    calls = ((seating, work.seed, terms, start // size, min(size, wanted - start)) for start in starts)
+    calls = ((setup, work.seed, terms, start // size, min(size, wanted - start)) for start in starts)
     with work.keeping(state, lambda: done() > 1 and terms.bankroll != _ENDLESS_MONEY):
         for start, (records, samples) in zip(starts, in_order(work.workers, deal_trips, calls), strict=True):
             blocks.append((records, samples[: max(_MOST_SAMPLED - start, 0)].copy()))
@@ -188,19 +188,19 @@ def _deal(seating: Seating, terms: trip.Terms, wanted: int, work: Work) -> _Deal
     return _Dealt(terms, records, samples, time.perf_counter() - began)
 
 
-def _for_a_risk(seating: Seating, terms: trip.Terms, plan: TripPlan, wanted: int, work: Work) -> _Dealt:
+def _for_a_risk(setup: TableSetup, terms: trip.Terms, plan: TripPlan, wanted: int, work: Runner) -> _Dealt:
     """With endless money, each trip shows the bankroll that it needed. A player who is short bets less, and so
     plays another trip: so the bankroll is then tried, and moved until its ruin is just within the risk.
     """
     assert plan.ruin_allowed is not None
-    endless, allowed = _deal(seating, terms, wanted, work), plan.ruin_allowed
+    endless, allowed = _deal(setup, terms, wanted, work), plan.ruin_allowed
     needs = terms.bankroll - endless.records[:, trip.TROUGH] + terms.least_stake
     aim, tries = allowed, dict[float, _Dealt]()
     near_enough = max(2 * math.sqrt(allowed * (1 - allowed) / wanted), 0.02 * allowed)
     for _ in range(_MOST_TRIES):
         bankroll = float(math.ceil(round(np.quantile(needs, 1 - min(aim, 1), method="higher"), 2)))
         if bankroll not in tries:
-            tries[bankroll] = _deal(seating, reckoning.with_bankroll(terms, bankroll), wanted, work)
+            tries[bankroll] = _deal(setup, reckoning.with_bankroll(terms, bankroll), wanted, work)
         ruin = reckoning.ruin_of(tries[bankroll].records)
         if work.interrupted:
             return tries[bankroll]
@@ -209,35 +209,35 @@ def _for_a_risk(seating: Seating, terms: trip.Terms, plan: TripPlan, wanted: int
         aim *= min((allowed - near_enough / 2) / max(ruin, 1e-9), 2)
     while not (within := [money for money, dealt in tries.items() if reckoning.ruin_of(dealt.records) <= allowed]):
         bankroll = float(math.ceil(1.05 * max(tries)))
-        tries[bankroll] = _deal(seating, reckoning.with_bankroll(terms, bankroll), wanted, work)
+        tries[bankroll] = _deal(setup, reckoning.with_bankroll(terms, bankroll), wanted, work)
         if work.interrupted:
             return tries[bankroll]
     seconds = endless.seconds + sum(dealt.seconds for dealt in tries.values())
     return tries[min(within)]._replace(seconds=seconds)
 
 
-def _in_the_long_run(seating: Seating, work: Work) -> Tallied:
+def _in_the_long_run(setup: TableSetup, work: Runner) -> RunSummary:
     """The formulas hang on the EV, so it comes from a run of its own with the expected-value estimator."""
-    job = work.job(replace(seating, expected=True))
+    job = work.job(replace(setup, expected=True))
     *_, sums = run(job, work.goal, Sums.empty(job), work.workers)
-    return Tallied(job, sums)
+    return RunSummary(job, sums)
 
 
-def _formulas(tallied: Tallied, terms: trip.Terms, plan: TripPlan, flat_bet: float, trips: TripFigures) -> Formulas:
+def _formulas(summary: RunSummary, terms: trip.Terms, plan: TripPlan, flat_bet: float, trips: TripFigures) -> Formulas:
     """Return what the formulas say, each only where it holds.
 
     They suppose that a bankroll moves in many small, even steps. A side bet's rare wins are not such, and nor are bets
     that are a large part of it.
     """
-    has_side_bets = bool(tallied.seating.side_bets)
+    has_side_bets = bool(summary.setup.side_bets)
     if flat_bet != 1 and has_side_bets:
         return Formulas()
-    ev, error, sd = ((figure or 0) * plan.unit * flat_bet for figure in tallied.figures.total)
+    ev, error, sd = ((figure or 0) * plan.unit * flat_bet for figure in summary.figures.total)
     is_losing = ev + 3 * error < 0
     if plan.progression != "flat":
-        edge = None if has_side_bets else tallied.figures.ev / tallied.figures.mean_bet
+        edge = None if has_side_bets else summary.figures.ev / summary.figures.mean_bet
         return Formulas(lifetime_ruin=1.0 if is_losing else None, flat_ev_per_unit_bet=edge)
-    top_bet = flat_bet * plan.unit * max(stance.bet * stance.spots for stance in tallied.seating.plan.stances)
+    top_bet = flat_bet * plan.unit * max(bet_state.bet * bet_state.spots for bet_state in summary.setup.plan.bet_states)
     has_small_steps = not has_side_bets and terms.bankroll >= _FEWEST_TOP_BETS * top_bet
     formulas = Formulas()
     in_the_trip = ruin_within(terms.rounds, terms.bankroll, ev, sd)

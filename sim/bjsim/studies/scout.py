@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple, Union
 
-from bjsim.answers.asked import Asked, GameNamed, Inputs
-from bjsim.answers.scouting import Ranking, Scouted, Scouting, ScoutInputs
+from bjsim.answers.asked import Asked, GameRecord, Inputs
+from bjsim.answers.scouting import Scouting, ScoutInputs, ScoutRecord, ScoutRow
 from bjsim.betting.earnings import Pace
 from bjsim.betting.sizing import Bounds, read_sizing
-from bjsim.confidence import errors_for
+from bjsim.confidence import critical_value
 from bjsim.defaults import OTHERS_TO_WATCH
 from bjsim.errors import InputError, quietly, warn, warnings_about
 from bjsim.inputs.files import PathLike
@@ -19,13 +19,13 @@ from bjsim.player.reading.tables import ListedTable, read_tables
 from bjsim.player.systems import cover_of_plays, read_cover
 from bjsim.rulebook.games import USUAL_GAME
 from bjsim.rulebook.rules import GameLike, Rules, as_it_is_now, game_of, most_seats
-from bjsim.storage.stored import Stored, nested
-from bjsim.studies.fitting import Fitting
+from bjsim.storage.json_records import JsonRecord, nested
+from bjsim.studies.fitting import RampFitter
 from bjsim.studies.simulate import run_of
-from bjsim.work.figures import Tallied
+from bjsim.work.figures import RunSummary
 from bjsim.work.options import Play, Running, Sizing, study, take, with_usual_counter
 from bjsim.work.repeating import as_typed_game, inputs_of, playing, typed
-from bjsim.work.running import Work, uses_expected
+from bjsim.work.running import Runner, uses_expected
 from bjsim.work.seating import Request, read_play
 
 if TYPE_CHECKING:
@@ -45,8 +45,8 @@ class _Visit(NamedTuple):
     cover: tuple[str, ...]  # the first run goes without what bends a bet
 
 
-class _Visited(Stored):
-    scouted: Scouted
+class _Visited(JsonRecord):
+    scouted: ScoutRow
     inputs: Inputs = nested()
 
 
@@ -74,7 +74,7 @@ def scout(
     usual, pace = read_sizing(sizing, decks=None), Pace.read(rounds_per_hour, walk_minutes)
     with quietly():  # so that a bad option is refused even if no table can use it
         for_any_game = replace(play, strategy=Play.strategy, indices=None, errors=None)
-        counter = read_play(Rules(), for_any_game, expected=False).seating.counter
+        counter = read_play(Rules(), for_any_game, expected=False).setup.counter
     pace.check_walks(play.abandon)
     visits = []
     for table in read_tables(tables, game):
@@ -84,14 +84,14 @@ def scout(
         except InputError as error:
             raise InputError(f"{table.place}: {error}") from None
     file = os.fspath(tables) if isinstance(tables, str | os.PathLike) else "tables.csv"
-    work = Work(running, typed(None, options | {"game": as_typed_game(Rules(game=game))}, [file]), _USUAL_HANDS)
+    work = Runner(running, typed(None, options | {"game": as_typed_game(Rules(game=game))}, [file]), _USUAL_HANDS)
     given = {"tables": list(map(_all_that_matters, visits))}
     visited = work.each(
         [one.request for one in visits], given, _Visited, lambda at, dealt: _visited(visits[at], dealt, work, running)
     )
     ranked = _ranked([one.scouted for one in visited])
     counting = ranked[0].priced.player.counting
-    ranking = Ranking(
+    ranking = ScoutRecord(
         asked=work.asked(Asked),
         bankroll=usual.bankroll or 0,
         kelly=usual.kelly,
@@ -132,7 +132,7 @@ def _visit(table: ListedTable, sizing: Sizing, play: Play, pace: Pace, expected:
     request = read_play(table.rules, play, expected=expected)._replace(name=table.name)
     bounds = read_sizing(sizing, table.rules.decks)
     if bounds.most_spots:
-        free_seats = most_seats(table.rules.decks) - request.seating.others
+        free_seats = most_seats(table.rules.decks) - request.setup.others
         bounds = bounds._replace(most_spots=min(bounds.most_spots, free_seats))
     pace = pace._replace(rounds_per_hour=table.rounds_per_hour or pace.rounds_per_hour)
     return _Visit(table, request, bounds, pace, cover)
@@ -148,21 +148,21 @@ def _obstacle_to_watching(table: ListedTable) -> str:
 
 def _all_that_matters(visit: _Visit) -> list[Any]:
     """To a table's figures, for a checkpoint."""
-    table, (play, seating, _), bounds, pace, cover = visit
-    solved = play.indices if isinstance(play.indices, str) and seating.indices is None else None
-    player = playing(seating), inputs_of(seating), solved, seating.expected
-    return [table.name, GameNamed.of(table.rules), *player, repr((bounds, pace, cover))]
+    table, (play, setup, _), bounds, pace, cover = visit
+    solved = play.indices if isinstance(play.indices, str) and setup.indices is None else None
+    player = playing(setup), inputs_of(setup), solved, setup.expected
+    return [table.name, GameRecord.of(table.rules), *player, repr((bounds, pace, cover))]
 
 
-def _visited(visit: _Visit, tallied: Tallied, work: Work, running: Running) -> _Visited:
-    table, run = visit.table, run_of(tallied, work)
+def _visited(visit: _Visit, summary: RunSummary, work: Runner, running: Running) -> _Visited:
+    table, run = visit.table, run_of(summary, work)
     running = replace(running, progress=False)
-    fitting = Fitting(visit.pace, visit.cover, running, rules=table.rules, was_stopped=work.interrupted)
+    fitting = RampFitter(visit.pace, visit.cover, running, rules=table.rules, was_stopped=work.interrupted)
     with warnings_about(table.name):
         priced = fitting.answer(run, lambda pricer: pricer.best(visit.bounds), watches=False)  # its seats are settled
     if not priced.player.counting and priced.ev <= 0:
         priced = replace(priced, note=_NO_COUNT)
-    scouted = Scouted(
+    scouted = ScoutRow(
         name=table.name,
         min=table.minimum,
         max=table.maximum,
@@ -175,21 +175,21 @@ def _visited(visit: _Visit, tallied: Tallied, work: Work, running: Running) -> _
     return _Visited(scouted=scouted, inputs=run.inputs)
 
 
-def _ranked(tables: list[Scouted]) -> list[Scouted]:
+def _ranked(tables: list[ScoutRow]) -> list[ScoutRow]:
     """Tables within the risk come first, by their win; then the rest, by their win less the price of their risk."""
 
-    def merit(table: Scouted) -> tuple[bool, float]:
+    def merit(table: ScoutRow) -> tuple[bool, float]:
         if table.priced.within_risk:
             return True, table.priced.money.win_per_hour
         return False, table.priced.exposure.certainty_equivalent or 0
 
-    def too_close(table: Scouted, after: Scouted) -> bool:
+    def too_close(table: ScoutRow, after: ScoutRow) -> bool:
         if table.win_per_hour_se is None or after.win_per_hour_se is None:
             return True
         margin = errors * math.hypot(table.win_per_hour_se, after.win_per_hour_se)
         return merit(table)[0] == merit(after)[0] and merit(table)[1] - merit(after)[1] <= margin
 
-    ranked, errors = sorted(tables, key=merit, reverse=True), errors_for(1 - 0.05 / max(len(tables) - 1, 1), 10**6)
+    ranked, errors = sorted(tables, key=merit, reverse=True), critical_value(1 - 0.05 / max(len(tables) - 1, 1), 10**6)
     marked = [
         replace(one, too_close_to=after.name) if too_close(one, after) else one for one, after in pairwise(ranked)
     ]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bjsim.answers.asked import GameNamed
+from bjsim.answers.asked import GameRecord
 from bjsim.answers.side_bet import LineOdds, SideBetOdds, SideBetPriced
 from bjsim.errors import InputError, warnings_so_far
 from bjsim.rulebook.cards import VALUES, name_of
@@ -57,7 +57,7 @@ def side_bet(
     )
     lines = zip(table.lines[:-1], chances.tolist(), strict=False)
     priced = SideBetPriced(
-        game=GameNamed.of(rules),
+        game=GameRecord.of(rules),
         name=table.name,
         shoe=None if pool.endless else list(pool.cards),
         ev=ev,

@@ -3,19 +3,19 @@
 from dataclasses import replace
 from typing import Any
 
-from bjsim.answers.asked import AskedOfPlayer, GameNamed
+from bjsim.answers.asked import AskedOfPlayer, GameRecord
 from bjsim.answers.result import Result
-from bjsim.answers.run_page import Run
+from bjsim.answers.run_page import RunRecord
 from bjsim.betting.earnings import read_stakes
 from bjsim.betting.odds import by_penetration
 from bjsim.inputs.numbers import Number
 from bjsim.rulebook.rules import RulesLike
 from bjsim.solver.strategies import StrategyLike
-from bjsim.work.figures import Tallied
+from bjsim.work.figures import RunSummary
 from bjsim.work.options import Play, Running, Stakes, study, take, take_rules
 from bjsim.work.plans import plannable
 from bjsim.work.repeating import inputs_of, playing, typed
-from bjsim.work.running import Work, uses_expected
+from bjsim.work.running import Runner, uses_expected
 from bjsim.work.seating import read_play
 
 
@@ -41,25 +41,25 @@ def simulate(
     play, stakes, running = (take(Play, options), take(Stakes, options), take(Running, options))
     request = read_play(rules, play, expected=uses_expected(running))
     unit, pace = read_stakes(stakes)
-    pace.check_walks(request.seating.plan.abandon)
-    work = Work(running, typed(rules, options))
-    seating = request.seated()
-    with work.started(GameNamed.of(rules), playing(seating), inputs_of(seating), {"expected": seating.expected}):
-        job = work.job(seating)
-        tallied = Tallied(job, work.deal(job))
-    run, money = run_of(tallied, work), pace.earned(tallied, unit)
+    pace.check_walks(request.setup.plan.abandon)
+    work = Runner(running, typed(rules, options))
+    setup = request.seated()
+    with work.started(GameRecord.of(rules), playing(setup), inputs_of(setup), {"expected": setup.expected}):
+        job = work.job(setup)
+        summary = RunSummary(job, work.deal(job))
+    run, money = run_of(summary, work), pace.earned(summary, unit)
     run = replace(run, by_penetration=by_penetration(run), money=money, pace=pace.rounds_per_hour)
     return work.finish(Result(run, work.checkpoint))
 
 
-def run_of(tallied: Tallied, work: Work) -> Run:
+def run_of(summary: RunSummary, work: Runner) -> RunRecord:
     """What was dealt, before it is put in money."""
-    seating = tallied.seating
-    return Run(
-        asked=work.asked(AskedOfPlayer, game=GameNamed.of(seating.rules), player=playing(seating)),
-        figures=tallied.figures,
-        plain=tallied.plain_average(),
-        seconds=tallied.seconds,
-        inputs=inputs_of(seating),
-        tables=tallied.tables(),
+    setup = summary.setup
+    return RunRecord(
+        asked=work.asked(AskedOfPlayer, game=GameRecord.of(setup.rules), player=playing(setup)),
+        figures=summary.figures,
+        plain=summary.plain_average(),
+        seconds=summary.seconds,
+        inputs=inputs_of(setup),
+        tables=summary.tables(),
     )

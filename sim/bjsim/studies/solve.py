@@ -4,19 +4,19 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-from bjsim.answers.solution import Posed, Solution
+from bjsim.answers.solution import Solution, SolveInputs
 from bjsim.answers.strategy import as_strategy
 from bjsim.betting.earnings import read_stakes
 from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number
 from bjsim.player.chart import rows_of, thresholds_of
-from bjsim.player.decisions import Player
+from bjsim.player.decisions import ChartPlayer
 from bjsim.player.habits import read_errors
 from bjsim.rulebook.cards import parse_cards
 from bjsim.rulebook.rules import Rules, RulesLike, game_of
-from bjsim.solver.charts import Charting
-from bjsim.solver.endless import Endless
+from bjsim.solver.charts import ChartSolver
+from bjsim.solver.endless import EndlessSolver
 from bjsim.solver.erring import errors_at
 from bjsim.solver.hands import Pool, pool_of, read_pool
 from bjsim.solver.players import players_ev
@@ -60,24 +60,24 @@ def solve(
     began = time.perf_counter()
     if game_of(rules).by_hand():
         tree = Tree(rules, pool)
-        charting = Charting(tree)
-        basic = charting.basic()
-        perfect_ev, basic_ev = tree.ev(tree.best(), first), charting.ev(basic, first)
-        chart = chart or titled(basic if name == "basic" else charting.composition(basic), rules, str(name))
-        chart_ev = charting.ev(rows_of(chart), first)
-        mistakes = [] if name else charting.mistakes(rows_of(chart), basic)
+        solver = ChartSolver(tree)
+        basic = solver.basic()
+        perfect_ev, basic_ev = tree.ev(tree.best(), first), solver.ev(basic, first)
+        chart = chart or titled(basic if name == "basic" else solver.composition(basic), rules, str(name))
+        chart_ev = solver.ev(rows_of(chart), first)
+        mistakes = [] if name else solver.mistakes(rows_of(chart), basic)
     else:
-        best = Endless(game_of(rules))
+        best = EndlessSolver(game_of(rules))
         chart = chart or titled(best.chart(), rules, str(name))
-        choose = Player(rules, chart).choose
+        choose = ChartPlayer(rules, chart).choose
         perfect_ev = basic_ev = best.ev
-        chart_ev = players_ev(rules, pool, Player(rules, chart))
+        chart_ev = players_ev(rules, pool, ChartPlayer(rules, chart))
         mistakes = best.mistakes(choose)
     flawless_ev = chart_ev
     if erring:
         erring = errors_at(rules, erring, chart)
-        chart_ev = players_ev(rules, pool, Player(rules, chart), errors=erring, first_card=first)
-    asked = Posed(pool, not name, first, erring, pace.earnings(chart_ev, None, money, pace.hours_a_round(), None))
+        chart_ev = players_ev(rules, pool, ChartPlayer(rules, chart), errors=erring, first_card=first)
+    asked = SolveInputs(pool, not name, first, erring, pace.earnings(chart_ev, None, money, pace.hours_a_round(), None))
     return Solution(
         rules=rules,
         strategy=as_strategy(chart),
@@ -88,7 +88,7 @@ def solve(
         seconds=time.perf_counter() - began,
         flawless_ev=flawless_ev,
         _mistakes=mistakes,
-        _posed=asked,
+        _inputs=asked,
     )
 
 

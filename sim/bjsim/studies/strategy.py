@@ -6,7 +6,7 @@ from typing import Any
 
 from bjsim.answers.card import draw_card, notes_for, save_chart
 from bjsim.answers.charts import show_chart, show_indices
-from bjsim.display.page import Shown
+from bjsim.display.page import Output
 from bjsim.errors import InputError, warn
 from bjsim.inputs.files import PathLike, is_file
 from bjsim.inputs.grid import read_grid
@@ -21,7 +21,7 @@ from bjsim.solver.strategies import chart_for, solved_name
 
 def understood(
     rules: Rules, source: Any, indices: Any = None, **counting: Any
-) -> tuple[Shown, Callable[[PathLike], Path]]:
+) -> tuple[Output, Callable[[PathLike], Path]]:
     """How it reads, and how to save it. `counting` has a card's options."""
     if (chart := _chart_unless_indices(rules, source)) is None:
         if indices or counting.get("unit"):

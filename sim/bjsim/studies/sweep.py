@@ -8,19 +8,19 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from bjsim.answers.asked import AskedOfGame, GameNamed, Inputs
-from bjsim.answers.sweep import Sweep, Swept, SweptGrid
+from bjsim.answers.asked import AskedOfGame, GameRecord, Inputs
+from bjsim.answers.sweep import Sweep, SweepRecord, SweepRow
 from bjsim.errors import InputError, one_of, warn
 from bjsim.inputs.numbers import Number
 from bjsim.rulebook.rules import Rules, RulesLike, as_it_is_now, describe, read_rules, settings_of
 from bjsim.rulebook.words import CHOICES, FIELD_OF, PRESETS, split_words
 from bjsim.solver.strategies import solved_name
-from bjsim.storage.stored import to_json
+from bjsim.storage.json_records import to_json
 from bjsim.version import VERSION
-from bjsim.work.figures import Tallied
+from bjsim.work.figures import RunSummary
 from bjsim.work.options import Play, Running, names_in, study, take, take_rules
 from bjsim.work.repeating import as_typed, distinct, inputs_of, playing, typed
-from bjsim.work.running import Work, uses_expected
+from bjsim.work.running import Runner, uses_expected
 from bjsim.work.seating import Request, read_play
 
 MOST_GAMES = 10_000
@@ -57,26 +57,26 @@ def sweep(
             )
         except InputError as error:
             raise InputError(f"With {', '.join(map('='.join, labels[-1].items()))}: {error}") from None
-    work = Work(running, typed(base, options | fixed | {"vary": [_typed_axis(*axis) for axis in axes.items()]}))
+    work = Runner(running, typed(base, options | fixed | {"vary": [_typed_axis(*axis) for axis in axes.items()]}))
 
-    def row(place: int, tallied: Tallied) -> Swept:
-        return Swept(
+    def row(place: int, summary: RunSummary) -> SweepRow:
+        return SweepRow(
             varied=labels[place],
-            game=GameNamed.of(tallied.seating.rules),
-            player=playing(tallied.seating),
-            figures=tallied.figures,
+            game=GameRecord.of(summary.setup.rules),
+            player=playing(summary.setup),
+            figures=summary.figures,
             seed=work.seed,
             hands=work.hands,
             precision=work.goal.precision,
             partial=work.interrupted,
-            seconds=tallied.seconds,
+            seconds=summary.seconds,
             version=VERSION,
         )
 
-    rows = work.each(requests, {"the grid": _digest(labels, requests)}, Swept, row)
+    rows = work.each(requests, {"the grid": _digest(labels, requests)}, SweepRow, row)
     varied = dict.fromkeys("rules" if axis.startswith("rules") else axis.replace("_", " ") for axis in axes)
-    grid = SweptGrid(
-        asked=work.asked(AskedOfGame, game=GameNamed.of(base)),
+    grid = SweepRecord(
+        asked=work.asked(AskedOfGame, game=GameRecord.of(base)),
         seconds=sum(row.seconds for row in rows),
         title=f"Varying {' and '.join(varied)} from {describe(base)}",
         axes=[*axes],
@@ -164,8 +164,8 @@ def _typed_axis(axis: str, values: list[Any]) -> str:
 
 
 def _digest(labels: list[dict[str, str]], requests: list[Request]) -> str:
-    seatings = [request.seating for request in requests]
-    described = [[GameNamed.of(one.rules), playing(one), inputs_of(one), one.expected] for one in seatings]
+    setups = [request.setup for request in requests]
+    described = [[GameRecord.of(one.rules), playing(one), inputs_of(one), one.expected] for one in setups]
     return hashlib.sha256(json.dumps([labels, to_json(described)]).encode()).hexdigest()
 
 

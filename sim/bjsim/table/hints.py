@@ -6,7 +6,7 @@ from bjsim.rulebook.cards import Known
 from bjsim.rulebook.events import Action
 from bjsim.rulebook.rules import Rules
 from bjsim.solver.advice import Advice, advice_from, advise
-from bjsim.solver.endless import Endless
+from bjsim.solver.endless import EndlessSolver
 from bjsim.solver.hands import Pool, pool_of
 from bjsim.table.round import Round
 
@@ -14,7 +14,7 @@ from bjsim.table.round import Round
 def hint_for(rules: Rules, playing: Round, legal: tuple[Action, ...], unseen: tuple[int, ...] | None) -> Advice:
     """A split hand is valued by itself. Insurance and a further bet are valued by what they add."""
     if (in_play := playing.game.by_hand()) is None:
-        plays = Endless(playing.game).plays(playing.state)
+        plays = EndlessSolver(playing.game).plays(playing.state)
         return advice_from({Action.DECLINE: 0.0, Action.BET: plays[Action.BET]} if Action.BET in legal else plays)
     position, left = in_play.position(playing.state), pool_of(rules).without([card.value for card in playing.seen])
     if unseen and not left.endless and Pool(unseen).lasts_a_round():

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from bjsim.display.page import Page, Shown
+from bjsim.display.page import Output, Page
 from bjsim.errors import IllegalActionError, warn
-from bjsim.player.decisions import Player
+from bjsim.player.decisions import ChartPlayer
 from bjsim.rulebook.cards import Cards, spelt, words_in
 from bjsim.rulebook.events import Action
 from bjsim.rulebook.pay_tables import SideBetLike
@@ -37,12 +37,12 @@ class Replay:
         return figures | {"actions": [*self.actions], "story": [*self.story]}
 
 
-def show_replay(told: Replay, rules: Rules, has_side_bets: bool) -> Shown:
+def show_replay(told: Replay, rules: Rules, has_side_bets: bool) -> Output:
     """Its story, and its result."""
     aside = f", and {told.side_net:+g} on the side" * has_side_bets
     story = [*told.story, "", f"Net {told.net:+g} bets{aside}; {told.cards_used} cards used."]
     row = {"net": told.net, "cards_used": told.cards_used, "actions": " ".join(told.actions), "side_net": told.side_net}
-    return Shown(Page(describe(rules, shuffle=False), "", notes=story), told.to_dict(), [row])
+    return Output(Page(describe(rules, shuffle=False), "", notes=story), told.to_dict(), [row])
 
 
 def replay(
@@ -61,7 +61,7 @@ def replay(
     if actions is None or not (isinstance(strategy, str) and strategy == "basic"):
         from bjsim.solver.strategies import chart_for
 
-        player = Player(table.rules, chart_for(table._solved_rules, strategy))
+        player = ChartPlayer(table.rules, chart_for(table._solved_rules, strategy))
     if player and actions is not None:
         warn(UNUSED_STRATEGY)
         player = None

@@ -279,10 +279,10 @@ class Table:
             told = [Happening("shuffle", detail=f"The shoe is dry: {news}.")] if news else []
             return told + playing.take(self._shoe.draw())
         if playing.game.seat(playing.state) < self._others:
-            from bjsim.player.decisions import Player
+            from bjsim.player.decisions import ChartPlayer
             from bjsim.solver.strategies import chart_for
 
-            basic = Player(self.rules, chart_for(self._solved_rules, "basic"))
+            basic = ChartPlayer(self.rules, chart_for(self._solved_rules, "basic"))
             return playing.act(basic.choose(playing.game.question(playing.state)))
         affordable = self._affordable(playing)
         return playing.act(affordable[0]) if len(affordable) == 1 else []

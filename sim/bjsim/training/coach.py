@@ -10,9 +10,9 @@ from bjsim.errors import InputError, unknown
 from bjsim.inputs.numbers import amount
 from bjsim.player.card import ON_A_CARD, bets_in_words
 from bjsim.player.counts import CardCounter, CountLike
-from bjsim.player.decisions import Player
+from bjsim.player.decisions import ChartPlayer
 from bjsim.player.indices import Indices, IndicesLike, without_ten_splits
-from bjsim.player.ramps import Plan, Stance
+from bjsim.player.ramps import BetRules, BetState
 from bjsim.player.statement import CountKept
 from bjsim.player.systems import COVER_SENTENCES, NO_TEN_SPLITS, read_cover
 from bjsim.rulebook.events import Action
@@ -82,11 +82,11 @@ class Coach:
             from bjsim.work.seating import plan_of
 
             self._plan = plan_of(table.rules, play, self._counter, 1)
-        self._last: tuple[Stance, float] | None = None  # the round before, in this shoe, and its net
+        self._last: tuple[BetState, float] | None = None  # the round before, in this shoe, and its net
         self.wrong_bets: list[tuple[Decimal, Decimal]] = []
         self._indices: IndicesLike = USUAL_COUNTER["indices"] if indices is None else indices
         self._own_indices: Indices | None = None
-        self._player: Player | None = None
+        self._player: ChartPlayer | None = None
         self.corrections: list[Correction] = []
         self._judged = 0  # of those, how many are from finished rounds
         self._main_bets: list[Stake] = []
@@ -118,16 +118,16 @@ class Coach:
 
     def right_bet(self) -> Decimal | None:
         """On each spot of the next round, by the ramp; 0 to sit it out. None without a ramp."""
-        return None if self._plan is None else round(Decimal(self._stance().bet * self._unit), 2)
+        return None if self._plan is None else round(Decimal(self._bet_state().bet * self._unit), 2)
 
     def deal(self, bet: Decimal | float | None = None, *, side_stake: Decimal | float | None = None) -> list[Happening]:
         """As `Table.deal`."""
         table = self._table
         count, shoe = (self.counts()[1], table.unseen) if self._counter else (0, full_shoe(table.rules))
-        right, stance = self.right_bet(), self._plan and self._stance()
+        right, bet_state = self.right_bet(), self._plan and self._bet_state()
         told = table.deal(bet, side_stake=side_stake)
-        if stance and right is not None:
-            self._last = stance._replace(bet=stance.bet and float(table.bet) / self._unit), 0
+        if bet_state and right is not None:
+            self._last = bet_state._replace(bet=bet_state.bet and float(table.bet) / self._unit), 0
             self.wrong_bets += [(table.bet, right)] * (0 != right != table.bet)
         del self.corrections[self._judged :]
         self._opening = Stake(float(table.bet), count, shoe)
@@ -161,7 +161,7 @@ class Coach:
         rounded = {name: round(Decimal(amount), 2) for name, amount in parts.items()}
         return rounded | {"Luck": self._won - sum(rounded.values())}
 
-    def _stance(self) -> Stance:
+    def _bet_state(self) -> BetState:
         assert self._plan and self._counter
         unseen, counts = self._table.unseen, self._plan.counts
         reading = self._counter.betting_reading(round(self.counts()[0] * self._counter.scale), unseen)
@@ -188,7 +188,7 @@ class Coach:
             self._side_bets.append(opening._replace(money=float(side_stake_at(table))))
             self._won += (table.net or 0) + (table.side_net or 0)
 
-    def _by_the_count(self) -> Player:
+    def _by_the_count(self) -> ChartPlayer:
         from bjsim.solver.index_sets import indices_for, is_solved
 
         with _SOLVING:
@@ -200,7 +200,7 @@ class Coach:
                     indices = indices_for(rules, self._counter, self._indices, ramp, taught=True)
                 if NO_TEN_SPLITS in self._cover and indices:
                     indices = without_ten_splits(indices)
-                self._player = Player(rules, chart_for(rules, self._strategy), indices)
+                self._player = ChartPlayer(rules, chart_for(rules, self._strategy), indices)
         return self._player
 
 
@@ -226,7 +226,7 @@ def count_in_words(coach: Coach) -> str:
     """Without waiting for indices to be solved."""
     if coach._counter is None:
         return ""
-    kept = CountKept.of(coach._counter, coach._own_indices, replace(coach._plan or Plan(), cover=()))
+    kept = CountKept.of(coach._counter, coach._own_indices, replace(coach._plan or BetRules(), cover=()))
     is_solving = coach._own_indices is None and not _is_none(coach._indices)
     return (replace(kept, indices=str(coach._indices), index_count=None) if is_solving else kept).words()
 

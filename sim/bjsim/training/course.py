@@ -6,17 +6,17 @@ from functools import cached_property
 from statistics import NormalDist, fmean
 from typing import NamedTuple
 
-from bjsim.engine.seating import Seating
+from bjsim.engine.table_setup import TableSetup
 from bjsim.player.chart import lines_of, rows_of
 from bjsim.player.counts import CardCounter
-from bjsim.player.decisions import Player
+from bjsim.player.decisions import ChartPlayer
 from bjsim.player.errors import Flashcard, Wrongs
 from bjsim.player.indices import plays_of
 from bjsim.player.labels import label_for
 from bjsim.rulebook.events import Action, Question
 from bjsim.rulebook.rules import full_shoe, off_the_top
 from bjsim.solver.by_count import ValuesByCount
-from bjsim.solver.decision_values import Valued, values_of
+from bjsim.solver.decision_values import QuestionValues, values_of
 from bjsim.storage.cache import cached_for
 
 _DEPTHS, _SIGMAS = 6, 4
@@ -33,20 +33,20 @@ class Topic(NamedTuple):
 class Course:
     """What one player has to learn, and what each mistake costs them."""
 
-    def __init__(self, seating: Seating, unit: float, rounds_per_hour: float) -> None:
-        self.seating, self.rules, self.unit, self.rounds_per_hour = seating, seating.rules, unit, rounds_per_hour
-        self.by_chart = Player(self.rules, seating.chart)
-        self.by_count = Player(self.rules, seating.chart, seating.indices)
+    def __init__(self, setup: TableSetup, unit: float, rounds_per_hour: float) -> None:
+        self.setup, self.rules, self.unit, self.rounds_per_hour = setup, setup.rules, unit, rounds_per_hour
+        self.by_chart = ChartPlayer(self.rules, setup.chart)
+        self.by_count = ChartPlayer(self.rules, setup.chart, setup.indices)
 
     @property
     def counter(self) -> CardCounter:
-        assert self.seating.counter is not None
-        return self.seating.counter
+        assert self.setup.counter is not None
+        return self.setup.counter
 
     @cached_property
-    def values(self) -> dict[Question, Valued]:
+    def values(self) -> dict[Question, QuestionValues]:
         """Off the top."""
-        return values_of(self.rules, self.seating.chart)
+        return values_of(self.rules, self.setup.chart)
 
     @cached_property
     def plays(self) -> dict[Flashcard, Topic]:
@@ -58,13 +58,13 @@ class Course:
                 asked[self.flashcard(question, self.by_chart.choose(question))].append(question)
             return {flashcard: self._topic(questions) for flashcard, questions in asked.items()}
 
-        return cached_for(off_the_top(self.rules), ("topics", lines_of(self.seating.chart)), gather)
+        return cached_for(off_the_top(self.rules), ("topics", lines_of(self.setup.chart)), gather)
 
     @cached_property
     def index_plays(self) -> dict[Flashcard, Topic]:
         """Each side of each index."""
         low, high = min(self.counts), max(self.counts) + 1
-        key = ("index topics", lines_of(self.seating.chart), plays_of(self.seating.indices), low, high)
+        key = ("index topics", lines_of(self.setup.chart), plays_of(self.setup.indices), low, high)
         return cached_for(off_the_top(self.rules), key, lambda: self._index_topics(low, high))
 
     def _index_topics(self, low: int, high: int) -> dict[Flashcard, Topic]:
@@ -80,7 +80,7 @@ class Course:
     def flashcard(self, question: Question, right: Action) -> Flashcard:
         """By the chart's own row."""
         hand, column, actions, may_split, wager = question
-        label = None if Action.INSURE in actions else label_for(rows_of(self.seating.chart), hand, may_split, wager)
+        label = None if Action.INSURE in actions else label_for(rows_of(self.setup.chart), hand, may_split, wager)
         return Flashcard(label, column, right)
 
     def cost(self, topic: Topic, right: Action, wrongs: Wrongs) -> float:
@@ -105,8 +105,8 @@ class Course:
 
     def bet(self, count: int | None) -> float:
         """Return the units on a hand that is played at this count; with no count, on the average hand."""
-        ramp = self.seating.plan.ramp
-        if self.seating.counter is None:
+        ramp = self.setup.plan.ramp
+        if self.setup.counter is None:
             return 1
         if count is not None:  # a hand can fall to a count at which no round is begun
             return ramp.bet(count) or min(step.bet for step in ramp.steps if step.bet)
@@ -116,12 +116,12 @@ class Course:
     @cached_property
     def mean_stake(self) -> float:
         """The units that are bet in an average round."""
-        return sum(map(self.staked, self.counts)) if self.seating.counter else self.seating.plan.spots
+        return sum(map(self.staked, self.counts)) if self.setup.counter else self.setup.plan.spots
 
     def staked(self, count: int) -> float:
         """The units that are bet at a count, in an average round."""
-        stance = self.seating.plan.stance(count, self.seating.plan.sits(count, was_seated=False))
-        return self.counts[count] * stance.bet * stance.spots
+        bet_state = self.setup.plan.bet_state(count, self.setup.plan.sits(count, was_seated=False))
+        return self.counts[count] * bet_state.bet * bet_state.spots
 
     @cached_property
     def counts(self) -> dict[int, float]:
@@ -141,4 +141,4 @@ class Course:
 
     @cached_property
     def _by_count(self) -> ValuesByCount:
-        return ValuesByCount(self.rules, self.seating.chart, self.counter)
+        return ValuesByCount(self.rules, self.setup.chart, self.counter)

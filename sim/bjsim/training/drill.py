@@ -78,14 +78,14 @@ class Drill:
 
 def heading_of(drill: Drill) -> list[str]:
     """The game, and what the answers go by."""
-    course, seating = drill._course, drill._course.seating
+    course, setup = drill._course, drill._course.setup
     lines = [describe(course.rules, shuffle=drill.kind != "plays")]
     if drill.kind == "plays":
-        which = "a bet" if len(seating.plan.ramp.steps) == 1 else "your mean bet"
+        which = "a bet" if len(setup.plan.ramp.steps) == 1 else "your mean bet"
         bet = whole_dollars(round(course.bet(None) * course.unit, 2))
-        return [*lines, f"Plays by the chart {seating.chart.name}; costs are for {which} of {bet}."]
-    lines += CardNotes(seating.counter, seating.indices).count_in_words()
-    bets = bets_in_words(seating.plan.ramp, course.unit)
+        return [*lines, f"Plays by the chart {setup.chart.name}; costs are for {which} of {bet}."]
+    lines += CardNotes(setup.counter, setup.indices).count_in_words()
+    bets = bets_in_words(setup.plan.ramp, course.unit)
     if drill.kind == "bets":
         lines.append(f"Bet {bets}.")
     if drill.kind == "indices":

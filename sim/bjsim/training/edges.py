@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bjsim.player.decisions import Player
+from bjsim.player.decisions import ChartPlayer
 from bjsim.rulebook.rules import Rules, full_shoe
 from bjsim.rulebook.side_bets import SideBet
 from bjsim.solver.edge import best_ev
@@ -20,7 +20,7 @@ from bjsim.table.view import Stake
 _GROUPS = 6
 
 
-def main_win(rules: Rules, stakes: list[Stake], player: Player | None) -> float:
+def main_win(rules: Rules, stakes: list[Stake], player: ChartPlayer | None) -> float:
     """For a player who goes by the count; without one, for perfect play off the top."""
     if player is None:
         return sum(stake.money for stake in stakes) * best_ev(rules) if stakes else 0.0

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from bjsim.player.decisions import Player
+from bjsim.player.decisions import ChartPlayer
 from bjsim.rulebook.events import Question
 
 NEARLY = 0.01  # of a bet
@@ -25,7 +25,7 @@ class Lesson(NamedTuple):
         return [move for move in self.ev if move != self.right and self.cost(move) < NEARLY]
 
 
-def lesson_on(question: Question, player: Player, count: int, ev: Mapping[str, float]) -> Lesson:
+def lesson_on(question: Question, player: ChartPlayer, count: int, ev: Mapping[str, float]) -> Lesson:
     """The right move is that of the player's own chart and indices."""
     right, reason = player.choose(question, count), ""
     for index in player.indices_for(question).values():

@@ -204,7 +204,7 @@ class Bets(Questions):
 
     def __init__(self, course: Course, dice: random.Random, cards: int) -> None:
         super().__init__(course, dice, cards)
-        steps = [step.start for step in course.seating.plan.ramp.steps[1:]] or [0]
+        steps = [step.start for step in course.setup.plan.ramp.steps[1:]] or [0]
         self._chooser = Chooser(
             {count: share for count, share in course.counts.items() if share > 1e-3},
             lambda count: 0.5 ** max(min(max(step - 1 - count, count - step) for step in steps), 1),
@@ -256,4 +256,4 @@ DRILLS: dict[str, type[Questions]] = {"plays": Plays, "indices": IndexPlays, "co
 
 def bet_at(course: Course, count: int) -> float:
     """In money, on each spot, for a player who has a seat."""
-    return round(course.seating.plan.ramp.bet(count) * course.unit, 2)
+    return round(course.setup.plan.ramp.bet(count) * course.unit, 2)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from bjsim.answers.figures import (
+    BetStateRow,
     BustRates,
     ByDepth,
     Counted,
@@ -20,8 +21,7 @@ from bjsim.answers.figures import (
     Rates,
     RunTables,
     SpotsTogether,
-    Spread,
-    StanceRow,
+    Statistics,
     UpcardRow,
 )
 from bjsim.engine.kernel import memory
@@ -29,35 +29,35 @@ from bjsim.engine.kernel.memory import Array
 from bjsim.engine.runner.chunks import Job
 from bjsim.engine.runner.sums import Sums
 from bjsim.player.counts import CardCounter
-from bjsim.player.ramps import Stance
+from bjsim.player.ramps import BetState
 from bjsim.rulebook.rules import game_of
 from bjsim.work.side_figures import side_figures
 
 
-class Tallied:
-    """One seating's part of a run."""
+class RunSummary:
+    """One setup's part of a run."""
 
     def __init__(self, job: Job, sums: Sums, place: int = 0) -> None:
         self._job, self._sums, self._place = job, sums, place
-        self.seating, self._tally = job.seatings[place], sums.tallies[place]
+        self.setup, self._tally = job.setups[place], sums.tallies[place]
         program = job.compiled[place].program
         self._unit, self._nets = program.unit, np.arange(-program.most_net, program.most_net + 1)
-        self._by_stance = self._tally.by_stance if self.seating.counter else self._tally.outcomes[None]
-        self._stances = self.seating.plan.stances
-        self._rounds_by_stance: Array = self._by_stance.sum(1)
-        self.rounds, self.seconds = int(self._rounds_by_stance.sum()), sums.seconds
-        self.walks = None if self.seating.plan.abandon is None else int(self._tally.walks.sum()) / self.rounds
+        self._by_bet_state = self._tally.by_bet_state if self.setup.counter else self._tally.outcomes[None]
+        self._bet_states = self.setup.plan.bet_states
+        self._rounds_by_bet_state: Array = self._by_bet_state.sum(1)
+        self.rounds, self.seconds = int(self._rounds_by_bet_state.sum()), sums.seconds
+        self.walks = None if self.setup.plan.abandon is None else int(self._tally.walks.sum()) / self.rounds
 
     @cached_property
     def figures(self) -> Figures:
         """The headline figures."""
-        seating, outcomes = self.seating, self._outcomes()
+        setup, outcomes = self.setup, self._outcomes()
         ev, error = self._sums.estimate(self._job, self._place)
         total, squares = (math.fsum(net**power * rounds for net, rounds in outcomes.items()) for power in (1, 2))
-        sd = Spread.of(self.rounds, total, squares).sd
-        mean_bet = self.mean([one.bet * one.spots for one in self._stances])
+        sd = Statistics.of(self.rounds, total, squares).sd
+        mean_bet = self.mean([one.bet * one.spots for one in self._bet_states])
         return Figures(
-            estimator="expected" if seating.expected else "plain",
+            estimator="expected" if setup.expected else "plain",
             rounds=self.rounds,
             shoes=self._sums.shoes,
             ev=ev,
@@ -68,20 +68,20 @@ class Tallied:
             quality=Quality.of(ev, sd),
             rates=self._rates(),
             spots=self._spots_together(),
-            counted=self._counted(seating.counter) if seating.counter else None,
-            aside=side_figures(self._job, self._sums, self._place, self._rounds_by_stance, total, squares),
+            counted=self._counted(setup.counter) if setup.counter else None,
+            aside=side_figures(self._job, self._sums, self._place, self._rounds_by_bet_state, total, squares),
         )
 
     def by_upcard(self) -> list[UpcardRow]:
-        names = game_of(self.seating.rules).starting_columns.names
+        names = game_of(self.setup.rules).starting_columns.names
         return [
             UpcardRow(upcard=name, spread=self._spread(*sums[:3]), busts=_bust_rates(sums))
             for name, sums in zip(names, self._cells().sum(0).tolist(), strict=True)
         ]
 
     def tables(self) -> RunTables:
-        """Of a single seating's run."""
-        game, counts = game_of(self.seating.rules), self.seating.counter is not None
+        """Of a single setup's run."""
+        game, counts = game_of(self.setup.rules), self.setup.counter is not None
         return RunTables(
             by_upcard=self.by_upcard(),
             by_hand=[
@@ -91,13 +91,13 @@ class Tallied:
             ],
             outcomes=[OutcomeRow(net=net, rounds=n, frequency=n / self.rounds) for net, n in self._outcomes().items()],
             convergence=self._convergence,
-            stances=[StanceRow(**stance._asdict()) for stance in self._stances] if counts else None,
+            bet_states=[BetStateRow(**bet_state._asdict()) for bet_state in self._bet_states] if counts else None,
             by_depth=self._by_depth() if counts else None,
-            walks=None if self.seating.plan.abandon is None else self._tally.walks.tolist(),
+            walks=None if self.setup.plan.abandon is None else self._tally.walks.tolist(),
         )
 
     def plain_average(self) -> PlainAverage:
-        """Return the mean of the rounds' results in a single seating's run. Its error is withheld if the EV's is."""
+        """Return the mean of the rounds' results in a single setup's run. Its error is withheld if the EV's is."""
         total = math.fsum(net * rounds for net, rounds in self._outcomes().items())
         last = self._convergence[-1].plain
         error = last.plain_ev_se if last and self.figures.ev_se is not None else None
@@ -115,16 +115,16 @@ class Tallied:
             for rounds, estimate, plain in self._sums.progress(self._job)
         ]
 
-    def mean(self, by_stance: list[float]) -> float:
+    def mean(self, by_bet_state: list[float]) -> float:
         """Over the rounds."""
-        return math.fsum(np.array(by_stance) * self._rounds_by_stance) / self.rounds
+        return math.fsum(np.array(by_bet_state) * self._rounds_by_bet_state) / self.rounds
 
     def _counted(self, counter: CardCounter) -> Counted:
         flat, (betting, insurance) = self._sums.estimate(self._job, self._place, flat=True), counter.correlations()
         return Counted(
             flat_ev=flat.mean,
             flat_ev_se=flat.error,
-            mean_spots=self.mean([stance.spots for stance in self._stances]),
+            mean_spots=self.mean([bet_state.spots for bet_state in self._bet_states]),
             betting_correlation=betting,
             insurance_correlation=insurance,
             by_count=self._by_count(),
@@ -132,12 +132,12 @@ class Tallied:
 
     def _by_depth(self) -> ByDepth:
         sums, unit = self._tally.by_depth, self._unit
-        depth, stance = np.nonzero(sums[..., memory.ROUNDS])
-        rounds, net, squares = sums[depth, stance].T
-        score, score_squares = self._tally.scores[depth, stance].T if self.seating.expected else (net, squares)
+        depth, bet_state = np.nonzero(sums[..., memory.ROUNDS])
+        rounds, net, squares = sums[depth, bet_state].T
+        score, score_squares = self._tally.scores[depth, bet_state].T if self.setup.expected else (net, squares)
         return ByDepth(
             depth=depth.tolist(),
-            stance=stance.tolist(),
+            bet_state=bet_state.tolist(),
             rounds=rounds.tolist(),
             net=(net / unit).tolist(),
             squares=(squares / unit**2).tolist(),
@@ -146,7 +146,7 @@ class Tallied:
         )
 
     def _rates(self) -> Rates:
-        played = self._by_stance[[stance.bet > 0 for stance in self._stances]].sum(0)
+        played = self._by_bet_state[[bet_state.bet > 0 for bet_state in self._bet_states]].sum(0)
         rounds, sums = int(played.sum()), (self._tally.by_cell.sum(0) - self._tally.unplayed[0]).tolist()
         won, pushed, lost = (_share(int(played[np.sign(self._nets) == sign].sum()), rounds) for sign in (1, 0, -1))
         return Rates(
@@ -159,7 +159,7 @@ class Tallied:
         )
 
     def _spots_together(self) -> SpotsTogether | None:
-        spots, *other_numbers = self.seating.plan.spots_dealt
+        spots, *other_numbers = self.setup.plan.spots_dealt
         if other_numbers or spots == 1:
             return None
         own, whole = self._spread(*self._tally.by_cell.sum(0)[:3].tolist()), self._spread_of_nets(self._tally.outcomes)
@@ -169,34 +169,34 @@ class Tallied:
 
     def _cells(self) -> Array:
         """[starting hand, upcard, column]."""
-        game = game_of(self.seating.rules)
+        game = game_of(self.setup.rules)
         hands, upcards = len(game.starting_names), len(game.starting_columns.names)
         return self._tally.by_cell[1 : 1 + hands * upcards].reshape(hands, upcards, -1)
 
     def _outcomes(self) -> dict[float, int]:
         """Rounds by their net result, at the bets that were made."""
         outcomes: dict[float, int] = {}
-        for stance, counts in zip(self._stances, self._by_stance, strict=True):
+        for bet_state, counts in zip(self._bet_states, self._by_bet_state, strict=True):
             for units, rounds in zip(self._nets[counts > 0].tolist(), counts[counts > 0].tolist(), strict=True):
-                net = round(stance.bet * units / self._unit, 9) + 0.0
+                net = round(bet_state.bet * units / self._unit, 9) + 0.0
                 outcomes[net] = outcomes.get(net, 0) + rounds
         return dict(sorted(outcomes.items()))
 
     def _by_count(self) -> list[CountRow]:
         """For the counts that came up. Where some rounds were watched on other spots, the EV is the seated rounds'."""
-        came_up: dict[int, list[tuple[int, Stance]]] = {}
-        for row in np.flatnonzero(self._rounds_by_stance).tolist():
-            came_up.setdefault(self._stances[row].true_count, []).append((row, self._stances[row]))
+        came_up: dict[int, list[tuple[int, BetState]]] = {}
+        for row in np.flatnonzero(self._rounds_by_bet_state).tolist():
+            came_up.setdefault(self._bet_states[row].true_count, []).append((row, self._bet_states[row]))
         rows = []
-        for count, stances in sorted(came_up.items()):
-            first = stances[0][1]
-            alike = [row for row, stance in stances if stance.spots == first.spots]
-            real = estimate = self._spread_of_nets(self._by_stance[alike].sum(0))
-            if self.seating.expected:
+        for count, bet_states in sorted(came_up.items()):
+            first = bet_states[0][1]
+            alike = [row for row, bet_state in bet_states if bet_state.spots == first.spots]
+            real = estimate = self._spread_of_nets(self._by_bet_state[alike].sum(0))
+            if self.setup.expected:
                 scores = self._tally.scores[:, alike].reshape(-1, 2)
                 estimate = self._spread(real.rounds, math.fsum(scores[:, 0]), math.fsum(scores[:, 1]))
-            rounds = int(sum(self._rounds_by_stance[row] for row, _ in stances))
-            played = int(sum(self._rounds_by_stance[row] for row, stance in stances if stance.bet))
+            rounds = int(sum(self._rounds_by_bet_state[row] for row, _ in bet_states))
+            played = int(sum(self._rounds_by_bet_state[row] for row, bet_state in bet_states if bet_state.bet))
             rows.append(
                 CountRow(
                     true_count=count,
@@ -209,13 +209,13 @@ class Tallied:
             )
         return rows
 
-    def _spread_of_nets(self, counts: Array) -> Spread:
+    def _spread_of_nets(self, counts: Array) -> Statistics:
         """In Python's integers, which cannot overflow."""
         seen = list(zip(self._nets[counts > 0].tolist(), counts[counts > 0].tolist(), strict=True))
         return self._spread(*(sum(net**power * rounds for net, rounds in seen) for power in range(3)))
 
-    def _spread(self, rounds: int, units: float, squares: float) -> Spread:
-        return Spread.of(rounds, units / self._unit, squares / self._unit**2)
+    def _spread(self, rounds: int, units: float, squares: float) -> Statistics:
+        return Statistics.of(rounds, units / self._unit, squares / self._unit**2)
 
 
 def _bust_rates(sums: list[int]) -> BustRates:

@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice, pairwise
 
-from bjsim.engine.compiler.compiled import compile_seating
-from bjsim.engine.seating import Seating
+from bjsim.engine.compiler.compiled import compile_setup
+from bjsim.engine.table_setup import TableSetup
 from bjsim.helpers import Helper, serve
 from bjsim.work.seating import Request
 
@@ -22,8 +22,8 @@ _AHEAD = 64  # games; the cache must not have to drop them before they are dealt
 
 
 @contextmanager
-def prepared(requests: list[Request], jobs: int) -> Iterator[Iterator[Seating]]:
-    """The seatings, in order. A game with indices is worth a helper by itself."""
+def prepared(requests: list[Request], jobs: int) -> Iterator[Iterator[TableSetup]]:
+    """The setups, in order. A game with indices is worth a helper by itself."""
     heavy = any(request.play.indices is not None for request in requests)
     helpers = min(jobs - 1, len(requests) // (1 if heavy else _GAMES_A_HELPER) - 1, _MOST_HELPERS)
     shared = requests[:_AHEAD]
@@ -35,16 +35,16 @@ def prepared(requests: list[Request], jobs: int) -> Iterator[Iterator[Seating]]:
         yield _one_ahead(map(_prepare, requests))
 
 
-def _prepare(request: Request) -> Seating:
-    seating = request.seated()
-    compile_seating(seating)
-    return seating
+def _prepare(request: Request) -> TableSetup:
+    setup = request.seated()
+    compile_setup(setup)
+    return setup
 
 
-def _one_ahead(seatings: Iterator[Seating]) -> Iterator[Seating]:
+def _one_ahead(setups: Iterator[TableSetup]) -> Iterator[TableSetup]:
     """The next game is prepared before this one is dealt. Any later, and a helper may have begun on it as well."""
-    ready = list(islice(seatings, 1))
-    for following in seatings:
+    ready = list(islice(setups, 1))
+    for following in setups:
         yield ready.pop()
         ready.append(following)
     yield from ready

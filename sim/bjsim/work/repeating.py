@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from bjsim.answers.asked import Inputs, Typed
+from bjsim.answers.asked import CommandLine, Inputs
 from bjsim.defaults import is_given
-from bjsim.engine.seating import Seating
+from bjsim.engine.table_setup import TableSetup
 from bjsim.inputs.grid import csv_text
 from bjsim.player.chart import lines_of, thresholds_of
 from bjsim.player.counts import Count
@@ -19,27 +19,29 @@ from bjsim.player.ramps import Ramp
 from bjsim.player.statement import CountKept, Playing, SideBetsMade
 from bjsim.rulebook.cards import VALUES, name_of
 from bjsim.rulebook.games import USUAL_GAME, GameName
-from bjsim.rulebook.rules import Rules, code_behind, read_of
+from bjsim.rulebook.rules import Rules, code_behind, hole_card_text
 from bjsim.work.options import Play
 
 _OF_NO_EFFECT = ("jobs", "executor", "checkpoint", "resume", "progress", "like")
 _JOINED = ("indices", "cover")
 
 
-def typed(rules: Rules | None, options: Mapping[str, Any], arguments: Iterable[str] = ()) -> Typed:
+def typed(rules: Rules | None, options: Mapping[str, Any], arguments: Iterable[str] = ()) -> CommandLine:
     """Every option that was given. Those that came from a saved plan are named by it."""
     game: dict[str, Any] = {}
     if "like" in options:
         game, options = {}, options["like"]
     elif rules:
         game = {"game": as_typed_game(rules), "rules": str(rules) or None}
-        game |= {"penetration": rules.penetration, "hole_card": read_of(rules)}
+        game |= {"penetration": rules.penetration, "hole_card": hole_card_text(rules)}
     given = {name: value for name, value in (game | dict(options)).items() if is_given(value)}
     words = {name: as_typed(name, value) for name, value in given.items() if name not in _OF_NO_EFFECT}
     if isinstance(count := options.get("count"), Count) and count.start is not None:
         words.setdefault("start", str(count.start))
     usual = {} if "from" in options else {"game": USUAL_GAME, "strategy": Play.strategy}
-    return Typed(arguments=[*arguments], options={name: one for name, one in words.items() if one != usual.get(name)})
+    return CommandLine(
+        arguments=[*arguments], options={name: one for name, one in words.items() if one != usual.get(name)}
+    )
 
 
 def as_typed_game(rules: Rules) -> str:
@@ -79,29 +81,29 @@ def distinct(names: list[str]) -> list[str]:
     return [f"{one} ({names[:at].count(one) + 1})" if one in names[:at] else one for at, one in enumerate(names)]
 
 
-def playing(seating: Seating) -> Playing:
+def playing(setup: TableSetup) -> Playing:
     """The player, by names."""
-    counter, plan, names = seating.counter, seating.plan, " ".join(bet.name for bet in seating.side_bets)
+    counter, plan, names = setup.counter, setup.plan, " ".join(bet.name for bet in setup.side_bets)
     return Playing(
-        strategy=seating.chart.name,
-        others=seating.others,
-        others_given=seating.others_given,
+        strategy=setup.chart.name,
+        others=setup.others,
+        others_given=setup.others_given,
         spots=plan.spots,
-        counting=CountKept.of(counter, seating.indices, plan, seating.miscount) if counter else None,
+        counting=CountKept.of(counter, setup.indices, plan, setup.miscount) if counter else None,
         aside=SideBetsMade(side_bet=names, side_ramp=str(plan.side_ramp) if counter else None) if names else None,
-        errors=seating.errors.name if seating.errors else None,
-        unasked=seating.errors.unasked if seating.errors else None,
-        unasked_cost_se=seating.errors.cost_se if seating.errors else None,
+        errors=setup.errors.name if setup.errors else None,
+        unasked=setup.errors.unasked if setup.errors else None,
+        unasked_cost_se=setup.errors.cost_se if setup.errors else None,
     )
 
 
-def inputs_of(seating: Seating) -> Inputs:
+def inputs_of(setup: TableSetup) -> Inputs:
     """The tables behind those names."""
 
     def chart_at(count: int) -> list[str]:
-        return csv_text(lines_of(seating.chart, count)).splitlines()
+        return csv_text(lines_of(setup.chart, count)).splitlines()
 
-    counter, counts, thresholds = seating.counter, seating.plan.counts, thresholds_of(seating.chart)
+    counter, counts, thresholds = setup.counter, setup.plan.counts, thresholds_of(setup.chart)
     by_count = [{"from": count, "chart": chart_at(count)} for count in (-MOST_COUNT, *thresholds) if thresholds]
     return Inputs(
         chart=chart_at(0),
@@ -109,8 +111,8 @@ def inputs_of(seating: Seating) -> Inputs:
         tags=[float(tag) for tag in counter.count.tags] if counter else None,
         start=counter.first_count if counter else None,
         count_range=[counts[0], counts[-1]] if counter else None,
-        index_plays=index_lines(seating.indices) if seating.indices else None,
-        habits=habit_lines(seating.errors) if seating.errors and not seating.errors.rate else None,
-        first_answers=first_answer_lines(seating.errors) if seating.errors else None,
-        side_pays={bet.name: dict(bet.lines) for bet in seating.side_bets} or None,
+        index_plays=index_lines(setup.indices) if setup.indices else None,
+        habits=habit_lines(setup.errors) if setup.errors and not setup.errors.rate else None,
+        first_answers=first_answer_lines(setup.errors) if setup.errors else None,
+        side_pays={bet.name: dict(bet.lines) for bet in setup.side_bets} or None,
     )

@@ -8,21 +8,21 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from bjsim.answers.asked import Asked, Typed
-from bjsim.answers.saved import Saved
+from bjsim.answers.asked import Asked, CommandLine
+from bjsim.answers.saved import SavedResult
 from bjsim.display.progress import progress_bar
 from bjsim.engine.runner.chunks import Job
 from bjsim.engine.runner.schedule import Goal, run
 from bjsim.engine.runner.sums import Sums
 from bjsim.engine.runner.workers import WorkersLostError, count_jobs, workers_for
-from bjsim.engine.seating import Seating
+from bjsim.engine.table_setup import TableSetup
 from bjsim.errors import InputError, one_of, warn, warnings_so_far
 from bjsim.inputs.numbers import positive, seed_or_random, whole
 from bjsim.storage.checkpoint import Checkpoint
 from bjsim.storage.formats import FORMAT_VERSION, Document
-from bjsim.storage.stored import Kind, Stored, from_json, to_json
+from bjsim.storage.json_records import JsonRecord, Kind, from_json, to_json
 from bjsim.version import VERSION
-from bjsim.work.figures import Tallied
+from bjsim.work.figures import RunSummary
 from bjsim.work.options import Running
 from bjsim.work.preparing import prepared
 from bjsim.work.seating import Request
@@ -31,7 +31,7 @@ MOST_HANDS, USUAL_HANDS = 10**15, 10**7
 _FINEST_PRECISION = 1e-9
 _CHECKPOINT_SECONDS = 1.0
 
-Answer = TypeVar("Answer", bound=Saved[Any])
+Answer = TypeVar("Answer", bound=SavedResult[Any])
 Asking = TypeVar("Asking", bound=Asked)
 
 
@@ -58,10 +58,10 @@ def uses_expected(running: Running) -> bool:
     return one_of("estimator", running.estimator, ("plain", "expected")) == "expected"
 
 
-class Work:
+class Runner:
     """One job, or one for each row of a list."""
 
-    def __init__(self, running: Running, typed: Typed, usual_hands: int = USUAL_HANDS) -> None:
+    def __init__(self, running: Running, typed: CommandLine, usual_hands: int = USUAL_HANDS) -> None:
         if running.resume and running.checkpoint is None:
             raise InputError("Resuming needs the folder of the unfinished work. Add --out DIR.")
         if running.jobs is not None and isinstance(running.executor, str):
@@ -84,7 +84,7 @@ class Work:
         return kind(seed=self.seed, partial=self.interrupted, warnings=warnings_so_far(), typed=typed, **size | more)
 
     @contextmanager
-    def started(self, *given: Stored | Document, jobs_in_all: int = 1) -> Iterator[None]:
+    def started(self, *given: JsonRecord | Document, jobs_in_all: int = 1) -> Iterator[None]:
         """`given` is all else that the figures depend on. Ctrl-C between jobs ends the block quietly."""
         with ExitStack() as stack:
             self.workers = stack.enter_context(workers_for(self.jobs, self._running.executor))
@@ -114,23 +114,23 @@ class Work:
                 raise
 
     def each(
-        self, requests: list[Request], given: Document, kind: type[Kind], row: Callable[[int, Tallied], Kind]
+        self, requests: list[Request], given: Document, kind: type[Kind], row: Callable[[int, RunSummary], Kind]
     ) -> list[Kind]:
         """Deal for each request in turn, and make a `row` of its place and its tallies."""
         with (
             self.started(given, jobs_in_all=len(requests)),
-            prepared(requests[len(self._rows) :], self.jobs) as seatings,
+            prepared(requests[len(self._rows) :], self.jobs) as setups,
         ):
-            for seating in seatings:
-                job = self.job(seating)
-                self._rows.append(to_json(row(len(self._rows), Tallied(job, self.deal(job)))))
+            for setup in setups:
+                job = self.job(setup)
+                self._rows.append(to_json(row(len(self._rows), RunSummary(job, self.deal(job)))))
                 if self.interrupted:
                     break
         return [from_json(kind, finished) for finished in self._rows]
 
-    def job(self, *seatings: Seating, whole_shoes: bool = False) -> Job:
-        """These seatings, with the work's seed."""
-        return Job(seatings, self.seed, 0 if self.goal.precision else self.goal.hands, whole_shoes)
+    def job(self, *setups: TableSetup, whole_shoes: bool = False) -> Job:
+        """These setups, with the work's seed."""
+        return Job(setups, self.seed, 0 if self.goal.precision else self.goal.hands, whole_shoes)
 
     def deal(self, job: Job) -> Sums:
         """Run a job to the goal, or until Ctrl-C."""
@@ -190,9 +190,7 @@ class Work:
         return result
 
     def _warn_if_short(self, job: Job, sums: Sums, precision: float) -> None:
-        errors = [
-            figure(job, one).error for one in range(len(job.seatings)) for figure in (sums.total, sums.difference)
-        ]
+        errors = [figure(job, one).error for one in range(len(job.setups)) for figure in (sums.total, sums.difference)]
         if None in errors:
             warn(f"Stopped after {sums.rounds:,} rounds without the precision: too few of them carry a bet or differ.")
         elif (worst := max(error or 0 for error in errors)) > precision:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 from bjsim.defaults import OTHERS_TO_WATCH, is_given
-from bjsim.engine.seating import Seating
+from bjsim.engine.table_setup import TableSetup
 from bjsim.errors import InputError, quietly, warn, warnings_about
 from bjsim.inputs.numbers import rate, whole
 from bjsim.player.chart import Chart, thresholds_of
@@ -12,7 +12,7 @@ from bjsim.player.counts import CardCounter
 from bjsim.player.functions import MOST_COUNT
 from bjsim.player.habits import read_errors
 from bjsim.player.indices import Indices, without_ten_splits
-from bjsim.player.ramps import Plan, Ramp
+from bjsim.player.ramps import BetRules, Ramp
 from bjsim.player.systems import NO_TEN_SPLITS, bends_bets, read_cover
 from bjsim.rulebook.pay_tables import read_side_bets
 from bjsim.rulebook.rules import Rules, check_seats, game_of
@@ -31,29 +31,29 @@ EMPTY_TABLE = (
 
 
 class Request(NamedTuple):
-    """A seating with all its input read and checked. What takes a solve is left for `seated`."""
+    """A setup with all its input read and checked. What takes a solve is left for `seated`."""
 
     play: Play
-    seating: Seating
+    setup: TableSetup
     name: str = ""  # for its warnings, where it is one of a list
 
-    def seated(self, *, taught: bool = False) -> Seating:
+    def seated(self, *, taught: bool = False) -> TableSetup:
         with warnings_about(self.name):
             return self._solved(taught)
 
-    def _solved(self, taught: bool) -> Seating:
-        play, seating = self.play, self.seating
-        rules = seating.rules
+    def _solved(self, taught: bool) -> TableSetup:
+        play, setup = self.play, self.setup
+        rules = setup.rules
         if solved_name(play.strategy):
-            seating = replace(seating, chart=chart_for(rules, play.strategy))
-        if seating.counter and play.indices is not None:
-            indices = indices_for(rules, seating.counter, play.indices, seating.plan.ramp, taught=taught)
-            seating = replace(seating, indices=indices)
-        if NO_TEN_SPLITS in seating.plan.cover:
-            seating = replace(seating, indices=without_ten_splits(seating.indices))
-        if seating.errors:
-            seating = replace(seating, errors=errors_at(rules, seating.errors, seating.chart, seating.indices))
-        return replace(seating, others_chart=chart_for(rules, "basic") if seating.others else None)
+            setup = replace(setup, chart=chart_for(rules, play.strategy))
+        if setup.counter and play.indices is not None:
+            indices = indices_for(rules, setup.counter, play.indices, setup.plan.ramp, taught=taught)
+            setup = replace(setup, indices=indices)
+        if NO_TEN_SPLITS in setup.plan.cover:
+            setup = replace(setup, indices=without_ten_splits(setup.indices))
+        if setup.errors:
+            setup = replace(setup, errors=errors_at(rules, setup.errors, setup.chart, setup.indices))
+        return replace(setup, others_chart=chart_for(rules, "basic") if setup.others else None)
 
 
 def read_play(rules: Rules, play: Play, *, expected: bool) -> Request:
@@ -85,16 +85,16 @@ def read_play(rules: Rules, play: Play, *, expected: bool) -> Request:
         if not others:
             warn(EMPTY_TABLE)
     check_seats(rules, others, max(plan.spots_dealt))
-    if bends_bets(plan.cover) and len({stance.bet for stance in plan.stances} - {0}) < 2:
+    if bends_bets(plan.cover) and len({bet_state.bet for bet_state in plan.bet_states} - {0}) < 2:
         warn("--cover bends a ramp's bets, and these are flat, so it changes none. Add --ramp.")
     errors, miscount = read_errors(play.errors, rules), rate(play.miscount or 0, "--miscount")
-    seating = Seating(rules, chart, expected, counter, indices, plan, others, errors=errors, miscount=miscount)
-    seating = replace(seating, others_given=is_given(play.others))
+    setup = TableSetup(rules, chart, expected, counter, indices, plan, others, errors=errors, miscount=miscount)
+    setup = replace(setup, others_given=is_given(play.others))
     if side_bets:
         from bjsim.solver.side_bets import checked_table
 
-        seating = replace(seating, side_bets=tuple(checked_table(bet, rules) for bet in side_bets))
-    return Request(play, seating)
+        setup = replace(setup, side_bets=tuple(checked_table(bet, rules) for bet in side_bets))
+    return Request(play, setup)
 
 
 def check_may_watch(rules: Rules) -> None:
@@ -143,10 +143,10 @@ def _warn_of_idle_judging(play: Play, counter: CardCounter) -> None:
         warn(f"{name} is unbalanced and goes by its running count, so --true-count has no effect.")
 
 
-def plan_of(rules: Rules, play: Play, counter: CardCounter | None, spots: int) -> Plan:
+def plan_of(rules: Rules, play: Play, counter: CardCounter | None, spots: int) -> BetRules:
     """The bets and moves."""
     if counter is None:
-        return Plan(spots=spots)
+        return BetRules(spots=spots)
     enter, leave, abandon = (
         None if (count := getattr(play, name)) is None else whole(count, f"--{name}", -MOST_COUNT, MOST_COUNT)
         for name in ("enter", "leave", "abandon")
@@ -165,7 +165,7 @@ def plan_of(rules: Rules, play: Play, counter: CardCounter | None, spots: int) -
     if play.start is None and (len(ramp.steps) > 1 or (enter, abandon) != (None, None)):
         _check_unit_of_count(counter)
     low, high = counter.usual_range(int(rules.decks))
-    return Plan(range(low, high + 1), spots, ramp, side_ramp, enter, leave, abandon, read_cover(play.cover or ()))
+    return BetRules(range(low, high + 1), spots, ramp, side_ramp, enter, leave, abandon, read_cover(play.cover or ()))
 
 
 def _check_unit_of_count(counter: CardCounter) -> None:

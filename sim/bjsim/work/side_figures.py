@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from bjsim.answers.figures import CountRow, LineHits, SideBetByCount, SideBetDealt, Spread, WithSideBets
+from bjsim.answers.figures import CountRow, LineHits, SideBetByCount, SideBetDealt, Statistics, WithSideBets
 from bjsim.engine.kernel.memory import Array
 from bjsim.engine.runner.chunks import Job
 from bjsim.engine.runner.sums import Sums
-from bjsim.engine.seating import Seating
+from bjsim.engine.table_setup import TableSetup
 
 _SURE_ERRORS = 3  # a count pays when its edge, with all above it, is so many errors over zero
 
@@ -17,22 +17,22 @@ _SURE_ERRORS = 3  # a count pays when its edge, with all above it, is so many er
 def side_figures(
     job: Job, sums: Sums, place: int, rounds: Array, main: float, main_squares: float
 ) -> WithSideBets | None:
-    """`rounds` are by stance; `main` and `main_squares` sum the main bet's results."""
-    if not job.seatings[place].side_bets:
+    """`rounds` are by bet state; `main` and `main_squares` sum the main bet's results."""
+    if not job.setups[place].side_bets:
         return None
     from bjsim.solver.side_bets import line_chances
 
-    seating, tally = job.seatings[place], sums.tallies[place]
-    stakes, bets, spots = np.array([(one.side_bet, one.bet, one.spots) for one in seating.plan.stances]).T
+    setup, tally = job.setups[place], sums.tallies[place]
+    stakes, bets, spots = np.array([(one.side_bet, one.bet, one.spots) for one in setup.plan.bet_states]).T
     dealt, unit = int(rounds.sum()), job.compiled[place].program.unit
     records, total, squares, unseen_variance = [], main, main_squares, 0.0
-    for number, bet in enumerate(seating.side_bets):
+    for number, bet in enumerate(setup.side_bets):
         pays, lines = np.array([line.pays for line in bet.lines]), tally.side_lines[:, number, : len(bet.lines)]
         products = tally.side_products[:, number]
         won = math.fsum(stakes * (lines * pays).sum(1))
         with_main = math.fsum(stakes * bets * products[:, 0]) / unit
         own_squares = math.fsum(stakes**2 * products[:, 1 + number])
-        chances = line_chances(bet, seating.rules)
+        chances = line_chances(bet, setup.rules)
         exact_variance = round(math.fsum(chances * pays**2) - math.fsum(chances * pays) ** 2, 9)
         ev, error = sums.side_estimate(job, place, number)
         mean_bet = math.fsum(stakes * spots * rounds) / dealt
@@ -48,7 +48,7 @@ def side_figures(
                 name=bet.name,
                 ev=ev,
                 ev_se=error if mean_bet else None,
-                sd=Spread.of(dealt, won, own_squares).sd,
+                sd=Statistics.of(dealt, won, own_squares).sd,
                 mean_bet=mean_bet,
                 house_edge=-ev / mean_bet if mean_bet else None,
                 played_rate=int(rounds[stakes > 0].sum()) / dealt,
@@ -58,7 +58,7 @@ def side_figures(
                     LineHits(line=one.name, pays=one.pays, hits=n, frequency=n / made if made else None)
                     for one, n in hits
                 ],
-                counted=_by_count(seating, lines, pays, rounds, exact_variance) if seating.counter else None,
+                counted=_by_count(setup, lines, pays, rounds, exact_variance) if setup.counter else None,
             )
         )
         total += won
@@ -68,18 +68,18 @@ def side_figures(
         side_bets=records,
         total_ev=total_ev,
         total_ev_se=None if total_error is None else math.sqrt(total_error**2 + unseen_variance),
-        total_sd=Spread.of(dealt, total, squares).sd,
+        total_sd=Statistics.of(dealt, total, squares).sd,
     )
 
 
-def _by_count(seating: Seating, lines: Array, pays: Array, rounds: Array, exact_variance: float) -> SideBetByCount:
+def _by_count(setup: TableSetup, lines: Array, pays: Array, rounds: Array, exact_variance: float) -> SideBetByCount:
     """For a unit on one spot, in every round at that count, whether or not it was bet."""
-    rows, counts = [], np.array([stance.true_count for stance in seating.plan.stances])
+    rows, counts = [], np.array([bet_state.true_count for bet_state in setup.plan.bet_states])
     for count in np.unique(counts[rounds > 0]).tolist():
         hits, at_count = lines[counts == count].sum(0), int(rounds[counts == count].sum())
-        spread = Spread.of(int(hits.sum()), math.fsum(hits * pays), math.fsum(hits * pays**2))
+        spread = Statistics.of(int(hits.sum()), math.fsum(hits * pays), math.fsum(hits * pays**2))
         error = math.sqrt(max((spread.sd or 0) ** 2, exact_variance) / at_count)  # a round's spots share an upcard
-        spread, bet = replace(spread, rounds=at_count, ev_se=error), seating.plan.side_ramp.bet(count)
+        spread, bet = replace(spread, rounds=at_count, ev_se=error), setup.plan.side_ramp.bet(count)
         rows.append(CountRow(true_count=count, spread=spread, frequency=at_count / int(rounds.sum()), bet=bet))
     best, pays_from = 0.0, None
     won = variance = 0.0

@@ -56,8 +56,8 @@ def _of_program(program: Program) -> Iterator[Bound]:
 
 
 def _of_counting(program: Program, counting: Counting) -> Iterator[Bound]:
-    stances = min(map(len, (counting.following, counting.states, counting.bets, counting.side_bets, counting.spots)))
-    yield "stances", np.append(counting.following, counting.first_stance), stances
+    bet_states = min(map(len, (counting.following, counting.states, counting.bets, counting.side_bets, counting.spots)))
+    yield "bet states", np.append(counting.following, counting.first_bet_state), bet_states
     yield "spots", counting.spots, len(program.starts)
     yield "first states", [*counting.states, *program.starts.take(counting.spots, mode="clip")], len(program.opens)
     if not counting.on:

@@ -1,4 +1,4 @@
-"""From a seating to everything that the kernel needs for it."""
+"""From a setup to everything that the kernel needs for it."""
 
 import gc
 import math
@@ -16,7 +16,7 @@ from bjsim.engine.compiler.graph import Graph, walk
 from bjsim.engine.compiler.program import Flattened, check_hands, check_widths, flatten, with_shoe
 from bjsim.engine.compiler.scoring import NO_SCORING, Worth, scoring_for, worth_of
 from bjsim.engine.kernel.memory import Array, Counting, Program, Scoring, Sides, Tally
-from bjsim.engine.seating import Seating
+from bjsim.engine.table_setup import TableSetup
 from bjsim.player.chart import Chart, lines_of, thresholds_of
 from bjsim.player.indices import plays_of
 from bjsim.rulebook.rules import Rules, any_shoe, build_game, full_shoe, game_of, is_endless, off_the_top
@@ -40,21 +40,21 @@ class Compiled(NamedTuple):
 
 
 class _Transitions:
-    """The part of a seating's tables that no shoe, count or ramp changes."""
+    """The part of a setup's tables that no shoe, count or ramp changes."""
 
-    def __init__(self, seating: Seating) -> None:
-        self._seating, self._plays_out = seating, any(bet.dealer_plays_out for bet in seating.side_bets)
-        rules, plays = seating.rules, [play._replace(worth=None) for play in plays_of(seating.indices)]
+    def __init__(self, setup: TableSetup) -> None:
+        self._setup, self._plays_out = setup, any(bet.dealer_plays_out for bet in setup.side_bets)
+        rules, plays = setup.rules, [play._replace(worth=None) for play in plays_of(setup.indices)]
         self._rules = off_the_top(rules) if game_of(rules).suits_matter else any_shoe(rules)
         seats = (
-            seating.errors,
-            seating.others,
-            seating.plan.spots_dealt,
-            seating.told,
-            seating.staking,
+            setup.errors,
+            setup.others,
+            setup.plan.spots_dealt,
+            setup.logs_cards,
+            setup.logs_stakes,
             self._plays_out,
         )
-        self._key = (_cells(seating.chart), _cells(seating.others_chart), plays, seats)
+        self._key = (_cells(setup.chart), _cells(setup.others_chart), plays, seats)
         self.flat = self.kept("transitions", lambda: self._walked[1])
 
     def kept(self, what: object, compute: Callable[[], Value]) -> Value:
@@ -67,30 +67,30 @@ class _Transitions:
 
     @cached_property
     def _walked(self) -> tuple[Graph, Flattened]:
-        seating = self._seating
-        games = [build_game(self._rules, seating.others + spots, self._plays_out) for spots in seating.plan.spots_dealt]
+        setup = self._setup
+        games = [build_game(self._rules, setup.others + spots, self._plays_out) for spots in setup.plan.spots_dealt]
         with _without_collecting():
-            graph = walk(games, seating)
+            graph = walk(games, setup)
         check_hands(graph, games[0])
-        return graph, flatten(graph, games, seating.others, told=seating.told)
+        return graph, flatten(graph, games, setup.others, logs_cards=setup.logs_cards)
 
 
 @lru_cache(maxsize=32)
-def compile_seating(seating: Seating) -> Compiled:
+def compile_setup(setup: TableSetup) -> Compiled:
     """The kernel's tables."""
-    check_widths(game_of(seating.rules), seating.rules)
-    transitions = _Transitions(seating)
-    flat = transitions.flat._replace(program=with_shoe(transitions.flat.program, seating.rules))
+    check_widths(game_of(setup.rules), setup.rules)
+    transitions = _Transitions(setup)
+    flat = transitions.flat._replace(program=with_shoe(transitions.flat.program, setup.rules))
 
     def worth(deck: tuple[int, ...], count: int) -> Worth:
         return transitions.kept((deck, count), lambda: worth_of(transitions.graph, flat, deck, count))
 
-    counting, scoring, exact = counting_for(seating, flat), NO_SCORING, None
-    if seating.expected and is_endless(seating.rules):
-        exact = worth(game_of(seating.rules).deck, 0).round / flat.program.unit
-    elif seating.expected:
-        scoring = scoring_for(seating, flat, counting, worth)
-    compiled = Compiled(flat.program, counting, scoring, _sides(seating), exact, flat.stories)
+    counting, scoring, exact = counting_for(setup, flat), NO_SCORING, None
+    if setup.expected and is_endless(setup.rules):
+        exact = worth(game_of(setup.rules).deck, 0).round / flat.program.unit
+    elif setup.expected:
+        scoring = scoring_for(setup, flat, counting, worth)
+    compiled = Compiled(flat.program, counting, scoring, _sides(setup), exact, flat.stories)
     check_tables(*compiled[:4])
     return compiled
 
@@ -114,8 +114,8 @@ def _without_collecting() -> Iterator[None]:
             gc.enable()
 
 
-def _sides(seating: Seating) -> Sides:
-    bets, means = seating.side_bets, np.zeros((len(seating.side_bets), len(_TERMS) + 1))
+def _sides(setup: TableSetup) -> Sides:
+    bets, means = setup.side_bets, np.zeros((len(setup.side_bets), len(_TERMS) + 1))
     strides, start = np.zeros((len(bets), 5), np.int64), 0
     pays = np.zeros((len(bets), max((len(bet.lines) for bet in bets), default=0)))
     for number, bet in enumerate(bets):
@@ -123,11 +123,11 @@ def _sides(seating: Seating) -> Sides:
         strides[number] = start, *(step if size > 1 else 0 for step, size in zip(steps, bet.shape, strict=True))
         pays[number, : len(bet.lines)] = [line.pays for line in bet.lines]
         start += len(bet.winners)
-        if seating.expected and bet.means:
-            means[number] = _as_a_cubic(np.frombuffer(bet.means).reshape(10, 10, 10), seating.rules)
+        if setup.expected and bet.means:
+            means[number] = _as_a_cubic(np.frombuffer(bet.means).reshape(10, 10, 10), setup.rules)
     winners = np.array(bytearray(b"".join(bet.winners for bet in bets)), np.uint8)
     return Sides(
-        winners, strides, pays, np.array([seating.expected and bool(bet.means) for bet in bets], np.uint8), means
+        winners, strides, pays, np.array([setup.expected and bool(bet.means) for bet in bets], np.uint8), means
     )
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from bjsim.engine.compiler.program import Flattened
 from bjsim.engine.kernel.memory import CERTAIN, USUAL_NETS, Counting
-from bjsim.engine.seating import Seating
+from bjsim.engine.table_setup import TableSetup
 from bjsim.errors import InputError
 from bjsim.player.counts import CardCounter
 from bjsim.player.functions import MOST_COUNT
@@ -13,18 +13,18 @@ from bjsim.rulebook.rules import full_shoe
 _USUAL_HALF_BETS = (-8, *range(-6, 7), 8)
 
 
-def counting_for(seating: Seating, flat: Flattened) -> Counting:
-    """Without a count, just the one stance."""
-    plan, program = seating.plan, flat.program
-    states = [program.idle if plan.walks(one.true_count) else program.starts[one.spots] for one in plan.stances]
+def counting_for(setup: TableSetup, flat: Flattened) -> Counting:
+    """Without a count, just the one bet state."""
+    plan, program = setup.plan, flat.program
+    states = [program.idle if plan.walks(one.true_count) else program.starts[one.spots] for one in plan.bet_states]
     usual_nets = (np.array(_USUAL_HALF_BETS) * program.unit // 2).clip(-program.most_net, program.most_net)
     net_slots = np.full(2 * program.most_net + 1, USUAL_NETS - 1, np.uint8)
     net_slots[usual_nets + program.most_net] = range(USUAL_NETS - 1)
-    stances = Counting(
+    bet_states = Counting(
         on=False,
-        moves=len(plan.stances) > len(plan.counts) or plan.abandon is not None or len(plan.spots_dealt) > 1,
-        sits_out=any(not stance.bet for stance in plan.stances),
-        lapses=round(seating.miscount * CERTAIN),
+        moves=len(plan.bet_states) > len(plan.counts) or plan.abandon is not None or len(plan.spots_dealt) > 1,
+        sits_out=any(not bet_state.bet for bet_state in plan.bet_states),
+        lapses=round(setup.miscount * CERTAIN),
         tags=np.zeros(0, np.int16),
         weights=np.zeros(0, np.uint16),
         span=0,
@@ -37,16 +37,16 @@ def counting_for(seating: Seating, flat: Flattened) -> Counting:
         divisions=np.zeros((0, 4), np.int64),
         following=np.array(plan.following, np.uint16),
         states=np.array(states, np.int64),
-        bets=np.array([stance.bet for stance in plan.stances]),
-        side_bets=np.array([stance.side_bet for stance in plan.stances]),
-        spots=np.array([stance.spots for stance in plan.stances], np.int64),
-        first_stance=0,
+        bets=np.array([bet_state.bet for bet_state in plan.bet_states]),
+        side_bets=np.array([bet_state.side_bet for bet_state in plan.bet_states]),
+        spots=np.array([bet_state.spots for bet_state in plan.bet_states], np.int64),
+        first_bet_state=0,
     )
-    if (counter := seating.counter) is None:
-        return stances
-    shoe = full_shoe(seating.rules)
+    if (counter := setup.counter) is None:
+        return bet_states
+    shoe = full_shoe(setup.rules)
     first_count = min(max(counter.betting_reading(counter.start, shoe), plan.counts[0]), plan.counts[-1])
-    counting = stances._replace(on=True, first_stance=plan.stances.index(plan.after(None, 0, first_count)))
+    counting = bet_states._replace(on=True, first_bet_state=plan.bet_states.index(plan.after(None, 0, first_count)))
     return _with_readings(counting, counter, shoe, plan.counts, flat.thresholds)
 
 

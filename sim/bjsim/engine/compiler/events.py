@@ -27,8 +27,8 @@ _NET_RANGE = 2**16
 class EventTable:
     """The rows and facts of the events, and how they are packed."""
 
-    def __init__(self, catalogue: Catalogue, game: Game[Any], unit: int, *, told: bool) -> None:
-        self._catalogue, self._unit, self._told = catalogue, unit, told
+    def __init__(self, catalogue: Catalogue, game: Game[Any], unit: int, *, logs_cards: bool) -> None:
+        self._catalogue, self._unit, self._told = catalogue, unit, logs_cards
         width = LEDGER_WIDTH * (1 if PAYOFFS + len(game.outcomes) <= LEDGER_WIDTH else 2)
         self.rows, self.facts = np.zeros((EVENTS, width), np.int16), np.zeros((EVENTS, 8), np.uint8)
         self.stakes = np.zeros(EVENTS if any(record.staked for record in catalogue.all) else 0)
@@ -38,7 +38,7 @@ class EventTable:
             CELLS if len(game.starting_names) * len(game.starting_columns.numbers) >= CELLS // 2 else CELLS // 2
         )
         self.quick_from = EVENTS - 2**16 // self.cells
-        self.late_cells = not told and any(record.cell and record.ending for record in catalogue.all)
+        self.late_cells = not logs_cards and any(record.cell and record.ending for record in catalogue.all)
         self._entries = {0: 0}
         self._events: dict[Record, int] = {}
         self._bonuses: dict[tuple[tuple[int, ...], ...], int] = {}

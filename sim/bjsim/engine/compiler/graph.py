@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from bjsim.engine.compiler.records import Catalogue
 from bjsim.engine.compiler.walk import END, IDLE, Kind, Node, Walk
-from bjsim.engine.seating import Seating
+from bjsim.engine.table_setup import TableSetup
 from bjsim.rulebook.game import Game
 
 Numbers = NDArray[np.int64]
@@ -43,14 +43,14 @@ class Graph(NamedTuple):
         return most
 
 
-def walk(games: Sequence[Game[Any]], seating: Seating, walker: Callable[..., Walk] = Walk) -> Graph:
+def walk(games: Sequence[Game[Any]], setup: TableSetup, walker: Callable[..., Walk] = Walk) -> Graph:
     """Other players sit first, and the player has the remaining seats. The games differ in how many those are."""
     ranks, catalogue = len(games[0].deck), Catalogue()
     nodes = [Node(Kind.END), Node(Kind.FACE_UP)]
     edges, roots = [(END, 0)] * ranks + [(IDLE, 0)] * ranks, []
     for game in games:
         roots.append(len(nodes))
-        walker(game, seating, catalogue, first_node=len(nodes)).extend(nodes, edges)
+        walker(game, setup, catalogue, first_node=len(nodes)).extend(nodes, edges)
     targets, records = (
         np.fromiter(chain.from_iterable(edges), np.int64).reshape(len(nodes), ranks, 2).transpose(2, 0, 1)
     )

@@ -11,7 +11,7 @@ from bjsim.engine.compiler.records import Record
 from bjsim.engine.compiler.walk import DEALERS_CARD, OWN_CARD, Edge, Kind, Node, Walk
 from bjsim.engine.kernel import learning as at
 from bjsim.engine.kernel.learning import Rounds
-from bjsim.engine.seating import Seating
+from bjsim.engine.table_setup import TableSetup
 from bjsim.player.chart import Chart
 from bjsim.player.counts import CardCounter
 from bjsim.player.functions import MOST_COUNT
@@ -77,7 +77,7 @@ def open_rounds(rules: Rules, counter: CardCounter | None) -> Rounds:
 def _walked(rules: Rules) -> dict[str, Any]:
     game = game_of(rules)
     asked: dict[Asked, int] = {(Observation(0, 0, situation=OVER), tuple(move is Action.STAND for move in MOVES)): 0}
-    graph = walk([game], Seating(rules, Chart({}, game.columns, ""), told=True), partial(_EveryMove, asked))
+    graph = walk([game], TableSetup(rules, Chart({}, game.columns, ""), logs_cards=True), partial(_EveryMove, asked))
     records, nothing = graph.catalogue.all, (0,) * len(game.outcomes)
     bonuses = list(dict.fromkeys([(), *(record.bonus for record in records)]))
 

@@ -135,7 +135,7 @@ def _paths(graph: Graph, edges: Numbers, layer_counts: list[int]) -> _Paths:
     return _Paths(targets, records, forks)
 
 
-def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, told: bool) -> Flattened:
+def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, logs_cards: bool) -> Flattened:
     """Follow each edge on to the next card. One that meets a choice points to a row of entries.
 
     With indices at 0 and +4 there are three layers: below 0, 0 to 3, and 4 up. Drawing to 16 against a ten is then
@@ -147,7 +147,7 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, told: bool
     thresholds = np.unique(graph.thresholds[np.isin(graph.kinds, (Kind.BRANCH, Kind.OFFER))]).tolist()
     paths = _paths(graph, _edges(graph, states), [min(thresholds, default=1) - 1, *thresholds])
     unit, spots = _unit(graph), [one.seats - others for one in games]  # only now does the catalogue have every record
-    events = EventTable(graph.catalogue, game, unit, told=told)
+    events = EventTable(graph.catalogue, game, unit, logs_cards=logs_cards)
     by_count, by_chance = [np.zeros((0, len(thresholds) + 1), int)], [np.zeros((0, 3), int)]
 
     def entries_of(paths: _Paths) -> Numbers:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from bjsim.engine.seating import Seating
+from bjsim.engine.table_setup import TableSetup
 from bjsim.errors import InputError
 from bjsim.rulebook.cards import SUITS
 from bjsim.rulebook.events import DealerFinished, Event, Finished, Insured, Opened, Payoffs, Split
@@ -81,9 +81,9 @@ class Catalogue:
         return self._joined[first, later]
 
 
-def record_of(game: Game[Any], events: tuple[Event, ...], seating: Seating) -> Record:
-    """Other players leave none. Only with `staking` is, say, a double's push told from a plain one."""
-    record, others, staking = Record(), seating.others, seating.staking
+def record_of(game: Game[Any], events: tuple[Event, ...], setup: TableSetup) -> Record:
+    """Other players leave none. Only with `logs_stakes` is, say, a double's push told from a plain one."""
+    record, others, logs_stakes = Record(), setup.others, setup.logs_stakes
     for event in events:
         if isinstance(event, DealerFinished):
             record = record.then(Record(ending=event))
@@ -94,9 +94,9 @@ def record_of(game: Game[Any], events: tuple[Event, ...], seating: Seating) -> R
             cell = game.starting_names.index(event.hand) * len(upcards) + upcards.index(event.column)
             record = record.then(Record(cell=cell + 1))
         elif isinstance(event, Finished):
-            record = record.then(_finished(game, event)._replace(staked=event.staked * staking))
+            record = record.then(_finished(game, event)._replace(staked=event.staked * logs_stakes))
         elif isinstance(event, Insured):
-            record = record.then(Record(_in_parts(game, event.payoffs), staked=event.staked * staking))
+            record = record.then(Record(_in_parts(game, event.payoffs), staked=event.staked * logs_stakes))
         elif isinstance(event, Split) and game.suits_matter:
             record = record.then(Record(splits=1))
     return record

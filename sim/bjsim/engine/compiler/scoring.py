@@ -14,7 +14,7 @@ from bjsim.engine.compiler.card_values import as_differences, card_values, value
 from bjsim.engine.compiler.graph import Graph
 from bjsim.engine.compiler.program import Flattened
 from bjsim.engine.kernel.memory import LUCK_ROW, MOST_BANDS, OUTCOME_SCALE, Array, Counting, Program, Scoring
-from bjsim.engine.seating import Seating
+from bjsim.engine.table_setup import TableSetup
 from bjsim.player.counts import CardCounter
 from bjsim.player.indices import plays_of
 from bjsim.rulebook.rules import game_of
@@ -59,23 +59,23 @@ def worth_of(graph: Graph, flat: Flattened, deck: tuple[int, ...], count: int) -
 
 
 def scoring_for(
-    seating: Seating, flat: Flattened, counting: Counting, worth: Callable[[tuple[int, ...], int], Worth]
+    setup: TableSetup, flat: Flattened, counting: Counting, worth: Callable[[tuple[int, ...], int], Worth]
 ) -> Scoring:
     """Without a count there is one band, and a card's luck includes what its removal does to the later rounds."""
     program, scale = flat.program, values_a_unit(flat.program.unit)
-    if seating.counter is None:
-        usual = worth(game_of(seating.rules).deck, 0)
+    if setup.counter is None:
+        usual = worth(game_of(setup.rules).deck, 0)
         scoring = _scoring([usual], usual, scale)
         return scoring._replace(foresight=_foresight(usual, program, scale)) if program.cut else scoring
-    shoe = _CountedShoe(seating.counter, program)
-    edges = _band_edges(seating, shoe, flat.size)
+    shoe = _CountedShoe(setup.counter, program)
+    edges = _band_edges(setup, shoe, flat.size)
     bands: list[Worth] = []
     evs = []
     for low, high in pairwise([edges[0] - 2 * shoe.point, *edges, edges[-1] + 2 * shoe.point]):
         richness = shoe.richness_at((low + high - 1) / 2, shoe.middle)
         bands.append(worth(shoe.tilted(richness), (low + high - 1) // 2 if bands else max(low, min(high - 1, 0))))
-        evs.append((richness, bands[-1].round / seating.plan.spots_dealt[0]))
-    slopes = _slopes(seating, shoe, evs, bands[1].cards)
+        evs.append((richness, bands[-1].round / setup.plan.spots_dealt[0]))
+    slopes = _slopes(setup, shoe, evs, bands[1].cards)
     return _scoring(bands, bands[1], scale)._replace(limits=_limits(edges, shoe, counting), slopes=slopes)
 
 
@@ -128,10 +128,10 @@ class _CountedShoe:
         )
 
 
-def _band_edges(seating: Seating, shoe: _CountedShoe, nodes: int) -> list[int]:
+def _band_edges(setup: TableSetup, shoe: _CountedShoe, nodes: int) -> list[int]:
     """Readings. Insurance swings a round most, so its index is always one."""
     edges = {shoe.reading_at(edge, shoe.middle) for edge in (_BAND_EDGES if nodes < _MANY_NODES else _FEWER_EDGES)}
-    for insurance in (play.threshold for play in plays_of(seating.indices) if play.hand is None):
+    for insurance in (play.threshold for play in plays_of(setup.indices) if play.hand is None):
         edges.remove(min(edges, key=lambda edge: abs(edge - insurance)))
         edges.add(insurance)
     return sorted(edges)
@@ -146,15 +146,15 @@ def _limits(edges: list[int], shoe: _CountedShoe, counting: Counting) -> Array:
     return limits
 
 
-def _slopes(seating: Seating, shoe: _CountedShoe, evs: list[tuple[float, float]], cards_a_round: float) -> Array:
-    """[cards dealt, stance]: how the worth of the rest of the shoe changes with the running count.
+def _slopes(setup: TableSetup, shoe: _CountedShoe, evs: list[tuple[float, float]], cards_a_round: float) -> Array:
+    """[cards dealt, bet state]: how the worth of the rest of the shoe changes with the running count.
 
     That worth is found backwards from the cut card. Each card adds its share of a round's expected win,
     and spreads the richness a little, as a random walk does.
     """
-    plan, first_count = seating.plan, seating.plan.counts[0]
-    stances = [plan.stance(count, plan.sits(count, was_seated=False)) for count in plan.counts]
-    staked = np.array([stance.bet * stance.spots for stance in stances])
+    plan, first_count = setup.plan, setup.plan.counts[0]
+    bet_states = [plan.bet_state(count, plan.sits(count, was_seated=False)) for count in plan.counts]
+    staked = np.array([bet_state.bet * bet_state.spots for bet_state in bet_states])
     stays = np.array([not plan.walks(count) for count in plan.counts])
     ev, worth = _along(evs), np.zeros(len(_GRID))
     gradients = np.zeros((shoe.cut + 1, len(_GRID)))
@@ -164,12 +164,14 @@ def _slopes(seating: Seating, shoe: _CountedShoe, evs: list[tuple[float, float]]
         steps = math.ceil(2 * spread)
         for _ in range(steps):
             worth[1:-1] += spread / steps / 2 * (worth[2:] - 2 * worth[1:-1] + worth[:-2])
-        count = (shoe.counter.reading(shoe.running_at(_GRID, unseen), unseen) - first_count).clip(0, len(stances) - 1)
+        count = (shoe.counter.reading(shoe.running_at(_GRID, unseen), unseen) - first_count).clip(
+            0, len(bet_states) - 1
+        )
         worth += staked[count] * ev / cards_a_round
         worth[~stays[count]] *= 1 - 1 / cards_a_round
         gradients[dealt, 1:-1] = (worth[2:] - worth[:-2]) / (2 * _GRID_STEP) * shoe.per_running(unseen)
-    slopes = np.zeros((shoe.cut, len(plan.stances)))
-    readings = np.array([stance.true_count for stance in plan.stances])
+    slopes = np.zeros((shoe.cut, len(plan.bet_states)))
+    readings = np.array([bet_state.true_count for bet_state in plan.bet_states])
     for dealt, row in enumerate(slopes):
         richness = shoe.richness_at(readings, max(shoe.size - dealt, _FEWEST_UNSEEN))  # type: ignore[arg-type]
         place = np.rint((richness - _GRID[0]) / _GRID_STEP).astype(int).clip(1, len(_GRID) - 2)

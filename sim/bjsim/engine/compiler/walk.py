@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from bjsim.engine.compiler.records import Catalogue, Record, record_of
 from bjsim.engine.kernel.memory import CERTAIN
-from bjsim.engine.seating import Seating
+from bjsim.engine.table_setup import TableSetup
 from bjsim.player.chart import cards_counted
-from bjsim.player.decisions import Player
+from bjsim.player.decisions import ChartPlayer
 from bjsim.player.errors import Wrongs
 from bjsim.rulebook.columns import upcard_in
 from bjsim.rulebook.events import LETTERS, Action, Event, Finished, Need, Question
@@ -69,11 +69,11 @@ _HOLE_KINDS = {Need.HOLE_CARD: Kind.FACE_DOWN, Need.REVEAL: Kind.REVEAL}
 class Walk:
     """A node is a state with the record that it holds back; a hand about to draw; or the rest of a choice."""
 
-    def __init__(self, game: Game[Any], seating: Seating, catalogue: Catalogue, first_node: int) -> None:
+    def __init__(self, game: Game[Any], setup: TableSetup, catalogue: Catalogue, first_node: int) -> None:
         self._game: Any = game
-        self._seating, self._catalogue, self._first_node = seating, catalogue, first_node
-        rules, others_chart = seating.rules, seating.others_chart or seating.chart
-        self._players = Player(rules, others_chart), Player(rules, seating.chart, seating.indices)
+        self._setup, self._catalogue, self._first_node = setup, catalogue, first_node
+        rules, others_chart = setup.rules, setup.others_chart or setup.chart
+        self._players = ChartPlayer(rules, others_chart), ChartPlayer(rules, setup.chart, setup.indices)
         by_hand = game_of(any_shoe(rules)).by_hand()
         self._turn: Any = by_hand and by_hand.turn(self._cards_counted())
         self._waiting: list[Callable[[], tuple[Node, list[Edge]]]] = []
@@ -93,9 +93,9 @@ class Walk:
             edges += row
 
     def _cards_counted(self) -> int:
-        seating = self._seating
-        charts = [cards_counted(chart) for chart in (seating.chart, seating.others_chart or seating.chart)]
-        return max(*charts, seating.errors.cards_counted if seating.errors else 0)
+        setup = self._setup
+        charts = [cards_counted(chart) for chart in (setup.chart, setup.others_chart or setup.chart)]
+        return max(*charts, setup.errors.cards_counted if setup.errors else 0)
 
     def _new_node(self, expand: Callable[..., tuple[Node, list[Edge]]], *arguments: Any) -> Edge:
         self._waiting.append(partial(expand, *arguments))
@@ -114,7 +114,7 @@ class Walk:
         return number, self._record(events) if events else 0
 
     def _record_of(self, events: tuple[Event, ...]) -> int:
-        return self._catalogue.number(record_of(self._game, events, self._seating))
+        return self._catalogue.number(record_of(self._game, events, self._setup))
 
     def _steps_from(self, number: int) -> list[tuple[int, int]]:
         state, take = self._states[number], self._game.take
@@ -127,7 +127,7 @@ class Walk:
             closing, held = join(held, self._catalogue.number(Record(closes=True))), 0
         kind = _HOLE_KINDS.get(state.need, Kind.DEALER if held else Kind.FACE_UP)
         row = [self._edge(after, join(closing, record), held) for after, record in self._steps(number)]
-        if self._seating.told:
+        if self._setup.logs_cards:
             owner = {Need.PLAYER_CARD: (OTHERS_CARD, OWN_CARD)[self._is_own(state)], Need.REVEAL: ""}
             row = [self._telling(owner.get(state.need, DEALERS_CARD), edge) for edge in row]
         return Node(kind, draw=self._game.is_draw(state)), row
@@ -148,7 +148,7 @@ class Walk:
     def _hold_back(self, record: int) -> tuple[int, int]:
         """A spot's last hand rides on to the next spot, or with the dealer, so that most leave a single record."""
         catalogue, whole = self._catalogue, self._catalogue.all[record]
-        if self._seating.told or whole.bonus:  # these are booked at the very card
+        if self._setup.logs_cards or whole.bonus:  # these are booked at the very card
             return record, 0
         opening = catalogue.number(Record(cell=whole.cell)) if whole.cell else 0
         return opening, catalogue.number(whole._replace(cell=0))
@@ -169,11 +169,11 @@ class Walk:
         return self._new_node(self._dealing, number, held)
 
     def _is_own(self, state: Any) -> bool:
-        return bool(self._game.seat(state) >= self._seating.others)
+        return bool(self._game.seat(state) >= self._setup.others)
 
     def _begins_a_later_spot(self, state: Any) -> bool:
         game = self._game
-        is_later = state.need is Need.PLAYER_CARD and game.seat(state) > self._seating.others
+        is_later = state.need is Need.PLAYER_CARD and game.seat(state) > self._setup.others
         return is_later and not game.position(state).hand.cards
 
     # Decisions
@@ -186,7 +186,7 @@ class Walk:
             if (move := player.choose(question, count)) is not moves[-1]:
                 thresholds.append(count)
                 moves.append(move)
-        errors = self._seating.errors if is_own else None
+        errors = self._setup.errors if is_own else None
         wrongs = tuple(errors.instead_of(move, question) if errors else () for move in moves)
         return _Answer(tuple(thresholds), tuple(moves), wrongs)
 
@@ -201,7 +201,7 @@ class Walk:
             sides = _Answer((), moves, (rest,)), _Answer((), (wrong,), ((),))
             return self._new_node(self._fork, Node(Kind.CHANCE, round(chance * CERTAIN)), make, sides, is_own, kind)
         edge = make(moves[0])
-        return self._telling(LETTERS.get(moves[0], ""), edge) if is_own and self._seating.told else edge
+        return self._telling(LETTERS.get(moves[0], ""), edge) if is_own and self._setup.logs_cards else edge
 
     def _fork(
         self, node: Node, make: Callable[[Action], Edge], sides: tuple[_Answer, _Answer], is_own: bool, kind: Kind
@@ -217,7 +217,7 @@ class Walk:
     def _frame(self, board: Any) -> _Frame:
         if board not in self._frames:
             upcard = self._turn.upcards.index(upcard_in(board.column))
-            frame = self._frames[board] = _Frame(board, upcard, board.seat >= self._seating.others)
+            frame = self._frames[board] = _Frame(board, upcard, board.seat >= self._setup.others)
             frame.after_a_card = self._frame(self._game.drawing(board))
         return self._frames[board]
 
@@ -229,7 +229,7 @@ class Walk:
     def _drawn(self, frame: _Frame, row: int) -> tuple[Node, list[Edge]]:
         known = frame.hands.get
         edges = [known(hand) or self._playing(frame, hand) for hand in self._turn.draws[row]]
-        if self._seating.told:
+        if self._setup.logs_cards:
             edges = [self._telling(OWN_CARD if frame.is_own else OTHERS_CARD, edge) for edge in edges]
         return _DRAW, edges
 

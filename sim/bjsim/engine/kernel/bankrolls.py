@@ -4,7 +4,7 @@ import math
 
 from bjsim.engine.kernel import trips as trip
 from bjsim.engine.kernel.jit import jit
-from bjsim.engine.kernel.memory import LOG_NET, LOG_SIDES, LOG_STAKED, LOG_STANCE, Array
+from bjsim.engine.kernel.memory import LOG_BET_STATE, LOG_NET, LOG_SIDES, LOG_STAKED, Array
 from bjsim.engine.kernel.trips import Terms
 
 
@@ -25,10 +25,10 @@ def _play_shoe(terms: Terms, unit: int, rounds: Array, length: int, record: Arra
     while terms.marks[mark] <= record[trip.TRIP_ROUNDS]:
         mark += 1
     for place in range(length):
-        net, stance = rounds[place, LOG_NET], int(rounds[place, LOG_STANCE])
-        wish, spots = terms.bets[stance] * terms.steps[int(record[trip.STEP])], terms.spots[stance]
+        net, bet_state = rounds[place, LOG_NET], int(rounds[place, LOG_BET_STATE])
+        wish, spots = terms.bets[bet_state] * terms.steps[int(record[trip.STEP])], terms.spots[bet_state]
         bet = min(max(wish, terms.table_min), terms.table_max, record[trip.BANKROLL] / spots) if wish else 0.0
-        side_bet = terms.side_bets[stance]
+        side_bet = terms.side_bets[bet_state]
         if (bet + side_bet * terms.side_bet_count) * spots > record[trip.BANKROLL]:
             side_bet = 0.0
         won = bet * net / unit + side_bet * rounds[place, LOG_SIDES]
@@ -42,7 +42,7 @@ def _play_shoe(terms: Terms, unit: int, rounds: Array, length: int, record: Arra
         record[trip.WAGERED] += (bet + side_bet * terms.side_bet_count) * spots
         record[trip.TRIP_ROUNDS] += 1
         if bet and net:
-            _step_on(terms, record, int(net), bet / terms.bets[stance] * net / unit)
+            _step_on(terms, record, int(net), bet / terms.bets[bet_state] * net / unit)
         if record[trip.BANKROLL] < terms.least_stake * (1 - 1e-9):
             record[trip.ENDED] = trip.RUINED
         elif record[trip.BANKROLL] <= terms.floor:

@@ -1,4 +1,4 @@
-"""The counter's part: each round booked at its bet, and the stance for the next."""
+"""The counter's part: each round booked at its bet, and the bet state for the next."""
 
 import numpy as np
 
@@ -12,35 +12,35 @@ from bjsim.engine.kernel.memory import Array, Counting, Lanes, Program, Scoring,
 def book_rounds(
     program: Program, counting: Counting, lanes: Lanes, tally: Tally, totals: Array, first: int, ended: int, booked: int
 ) -> None:
-    """Book the listed lanes' rounds under the stance and the depth that they started at, after so many `booked`."""
-    narrow, stances = lanes.narrow, len(counting.bets)
+    """Book the listed lanes' rounds under the bet state and the depth that they started at, after so many `booked`."""
+    narrow, bet_states = lanes.narrow, len(counting.bets)
     rows, money = lanes.net_backlog[booked:], totals[at.SHOE_BET, first:]
     following, slots_met = lanes.marked[0], 0
     for place in range(ended):
         lane, following = following, lanes.marked[unsigned(place + 1)]  # early, so that no store waits for its address
-        stance, net = narrow[at.STANCE, lane], net_of(lanes, lane)
+        bet_state, net = narrow[at.BET_STATE, lane], net_of(lanes, lane)
         slot = as_int(counting.net_slots[unsigned(program.most_net + net)])
-        rows[unsigned(place)] = (narrow[at.ENDED_FROM, lane] * stances + stance) * at.USUAL_NETS + slot
+        rows[unsigned(place)] = (narrow[at.ENDED_FROM, lane] * bet_states + bet_state) * at.USUAL_NETS + slot
         slots_met |= slot + 1  # only the last slot, that of the unusual nets, brings it to USUAL_NETS
-        money[lane] += net * counting.bets[stance]
+        money[lane] += net * counting.bets[bet_state]
     for place in range(ended if slots_met >= at.USUAL_NETS else 0):
         row, slot = divmod(rows[place], at.USUAL_NETS)
         if slot == at.USUAL_NETS - 1:
-            depth, stance = divmod(row, stances)
-            _add_nets(program, tally, depth, stance, net_of(lanes, lanes.marked[place]), 1)
+            depth, bet_state = divmod(row, bet_states)
+            _add_nets(program, tally, depth, bet_state, net_of(lanes, lanes.marked[place]), 1)
 
 
 @jit
 def read_counts(
     program: Program, counting: Counting, lanes: Lanes, tally: Tally, ended: int, step: int, backlog: int
 ) -> None:
-    """Take each listed lane's stance for its next round. On the way, its slot is written past the `backlog`."""
+    """Take each listed lane's bet state for its next round. On the way, its slot is written past the `backlog`."""
     wide, narrow, slots = lanes.wide, lanes.narrow, lanes.backlog[backlog:]
     counts = counting.counts[max(as_int(program.full[at.CARDS_LEFT]) - step, 0) * counting.span :]  # by running count
     following = lanes.marked[0]
     for place in range(0 if counting.moves else ended):
         lane, following = following, lanes.marked[unsigned(place + 1)]
-        slots[unsigned(place)], narrow[at.STANCE, lane] = narrow[at.SLOT, lane], counts[narrow[at.RUNNING, lane]]
+        slots[unsigned(place)], narrow[at.BET_STATE, lane] = narrow[at.SLOT, lane], counts[narrow[at.RUNNING, lane]]
     for place in range(ended if counting.moves else 0):
         lane = lanes.marked[unsigned(place)]
         slots[unsigned(place)], net = narrow[at.SLOT, lane], net_of(lanes, lane)
@@ -48,10 +48,10 @@ def read_counts(
         if len(counting.divisions):
             count = _count_with_aces(counting, lanes, lane)
         result = unsigned((net >= 0) + (net > 0))
-        stance = narrow[at.STANCE, lane] = counting.following[narrow[at.STANCE, lane], result, count]
+        bet_state = narrow[at.BET_STATE, lane] = counting.following[narrow[at.BET_STATE, lane], result, count]
         if wide[at.STATE, lane] != program.idle:
-            wide[at.STATE, lane] = counting.states[stance]
-            tally.walks[narrow[at.BEGAN, lane]] += counting.states[stance] == program.idle
+            wide[at.STATE, lane] = counting.states[bet_state]
+            tally.walks[narrow[at.BEGAN, lane]] += counting.states[bet_state] == program.idle
 
 
 @jit
@@ -61,17 +61,17 @@ def empty_nets(program: Program, counting: Counting, lanes: Lanes, tally: Tally)
         if lanes.by_net[place]:
             row, slot = divmod(place, at.USUAL_NETS)
             if slot < at.USUAL_NETS - 1:
-                depth, stance = divmod(row, len(counting.bets))
-                _add_nets(program, tally, depth, stance, counting.usual_nets[slot], as_int(lanes.by_net[place]))
+                depth, bet_state = divmod(row, len(counting.bets))
+                _add_nets(program, tally, depth, bet_state, counting.usual_nets[slot], as_int(lanes.by_net[place]))
             lanes.by_net[place] = 0
 
 
 @jit
-def _add_nets(program: Program, tally: Tally, depth: int, stance: int, net: int, rounds: int) -> None:
-    tally.by_stance[stance, program.most_net + net] += rounds
-    tally.by_depth[depth, stance, at.ROUNDS] += rounds
-    tally.by_depth[depth, stance, at.NET] += rounds * net
-    tally.by_depth[depth, stance, at.SQUARES] += rounds * net * net
+def _add_nets(program: Program, tally: Tally, depth: int, bet_state: int, net: int, rounds: int) -> None:
+    tally.by_bet_state[bet_state, program.most_net + net] += rounds
+    tally.by_depth[depth, bet_state, at.ROUNDS] += rounds
+    tally.by_depth[depth, bet_state, at.NET] += rounds * net
+    tally.by_depth[depth, bet_state, at.SQUARES] += rounds * net * net
 
 
 @jit
@@ -92,12 +92,16 @@ def book_luck(
     """Take off each round's own luck, at its bet; and the luck that its cards brought to the later bets."""
     for place in range(ended):
         lane = lanes.marked[unsigned(place)]
-        stance, depth, shoe = lanes.narrow[at.STANCE, lane], lanes.narrow[at.ENDED_FROM, lane], unsigned(first + lane)
+        bet_state, depth, shoe = (
+            lanes.narrow[at.BET_STATE, lane],
+            lanes.narrow[at.ENDED_FROM, lane],
+            unsigned(first + lane),
+        )
         luck = np.float64(lanes.luck[at.ROUND_LUCK, lane]) * scoring.scale
-        later_luck = np.float64(lanes.luck[at.COUNT_LUCK, lane]) * scoring.slopes[depth, stance]
+        later_luck = np.float64(lanes.luck[at.COUNT_LUCK, lane]) * scoring.slopes[depth, bet_state]
         score = net_of(lanes, lane) - luck
         lanes.luck[at.ROUND_LUCK, lane] = lanes.luck[at.COUNT_LUCK, lane] = 0
         totals[at.SHOE_FLAT, shoe] -= luck
-        totals[at.SHOE_LUCK, shoe] += luck * counting.bets[stance] + later_luck
-        tally.scores[depth, stance, 0] += score
-        tally.scores[depth, stance, 1] += score * score
+        totals[at.SHOE_LUCK, shoe] += luck * counting.bets[bet_state] + later_luck
+        tally.scores[depth, bet_state, 0] += score
+        tally.scores[depth, bet_state, 1] += score * score

@@ -53,7 +53,7 @@ def _layer(program: Program, counting: Counting, lanes: Lanes, lane: int, step: 
     unseen = (undealt if undealt >= 0 else as_int(narrow[at.CARDS_LEFT, lane])) + (program.face_up > 0)
     if program.hides_upcard:
         running -= lanes.tags[
-            narrow[at.BEGAN, lane] + program.places[counting.spots[narrow[at.STANCE, lane]], 0] & last, lane
+            narrow[at.BEGAN, lane] + program.places[counting.spots[narrow[at.BET_STATE, lane]], 0] & last, lane
         ]
         unseen += 1
     for earlier in range(as_int(narrow[at.BEGAN, lane]), step if at_an_offer else 0):

@@ -119,7 +119,7 @@ def note_cards(program: Program, counting: Counting, lanes: Lanes, log: Log, fir
         is_split = waiting[0] > 0
         first_card, second_card = waiting[waiting[0]], step - (1 if facts[at.SPLITS] else 2)
         if not is_split and (facts[at.SPLITS] or facts[at.BONUS_CARDS]):
-            places = program.places[counting.spots[lanes.narrow[at.STANCE, lane]]]
+            places = program.places[counting.spots[lanes.narrow[at.BET_STATE, lane]]]
             first_card, second_card = began + places[1], began + places[2]
             if places[1] < 0:
                 second_card = _opening_before(program, lanes, lane, step)
@@ -173,7 +173,7 @@ def book_rounds(
             won = _book_side_bets(program, counting, sides, lanes, tally, totals, first, lane, step)
         if len(log.rounds):
             entry = log.rounds[first + lane, narrow[at.PLAYED, lane] - 1]
-            entry[at.LOG_NET], entry[at.LOG_STANCE] = net_of(lanes, lane), narrow[at.STANCE, lane]
+            entry[at.LOG_NET], entry[at.LOG_BET_STATE] = net_of(lanes, lane), narrow[at.BET_STATE, lane]
             entry[at.LOG_SIDES], entry[at.LOG_END] = won, step
             if len(program.stakes):
                 entry[at.LOG_STAKED] += program.stakes[event_of(lanes, lane)]
@@ -226,29 +226,33 @@ def _book_side_bets(
 ) -> float:
     """What a unit on each won. A player alone at the table has the first three cards of the round."""
     bets = len(sides.pays)
-    stance, began, nets = lanes.narrow[at.STANCE, lane], as_int(lanes.narrow[at.ENDED_FROM, lane]), lanes.side_nets
-    places, ending = program.places[counting.spots[stance]], program.facts[event_of(lanes, lane), at.ENDED_AS]
+    bet_state, began, nets = (
+        lanes.narrow[at.BET_STATE, lane],
+        as_int(lanes.narrow[at.ENDED_FROM, lane]),
+        lanes.side_nets,
+    )
+    places, ending = program.places[counting.spots[bet_state]], program.facts[event_of(lanes, lane), at.ENDED_AS]
     main = net_of(lanes, lane)
     for bet in range(bets):
         nets[bet] = 0
     if places[1] >= 0:
         _identify(program, lanes, lane, began, 3)
-        _judge(program, sides, lanes, tally, stance, ending, places[1], places[2], places[0], bets)
+        _judge(program, sides, lanes, tally, bet_state, ending, places[1], places[2], places[0], bets)
     else:
         _identify(program, lanes, lane, began, step - began)
-        for _ in range(counting.spots[stance]):
+        for _ in range(counting.spots[bet_state]):
             step = _opening_before(program, lanes, lane, step)
-            _judge(program, sides, lanes, tally, stance, ending, step - 1 - began, step - began, places[0], bets)
+            _judge(program, sides, lanes, tally, bet_state, ending, step - 1 - began, step - began, places[0], bets)
     won = 0.0
     for bet in range(bets):
-        net, products = nets[bet], tally.side_products[stance, bet]
+        net, products = nets[bet], tally.side_products[bet_state, bet]
         won += net
         booked = net
         if sides.foreseen[bet]:
             mean = lanes.side_means[lane, bet] if began and program.cut else sides.means[bet, -1]
-            booked = mean * counting.spots[stance] if mean == mean else net
+            booked = mean * counting.spots[bet_state] if mean == mean else net
             lanes.side_means[lane, bet] = _next_mean(program, lanes, lane, sides.means[bet]) if program.cut else 0.0
-        totals[at.SHOE_SIDES + bet, unsigned(first + lane)] += booked * counting.side_bets[stance]
+        totals[at.SHOE_SIDES + bet, unsigned(first + lane)] += booked * counting.side_bets[bet_state]
         products[0] += net * main
         for other in range(bets):
             products[1 + other] += net * nets[other]
@@ -280,7 +284,7 @@ def _judge(
     sides: Sides,
     lanes: Lanes,
     tally: Tally,
-    stance: int,
+    bet_state: int,
     ending: int,
     first_card: int,
     second_card: int,
@@ -295,5 +299,5 @@ def _judge(
         stride = sides.strides[bet]
         deal = stride[0] + ending * stride[1] + first * stride[2] + second * stride[3] + up * stride[4]
         line = sides.winners[unsigned(deal)]
-        tally.side_lines[stance, bet, line] += 1
+        tally.side_lines[bet_state, bet, line] += 1
         lanes.side_nets[bet] += sides.pays[bet, line]

@@ -150,7 +150,7 @@ def _settle(program: Program, counting: Counting, lanes: Lanes, tally: Tally, la
     _add_rounds(
         tally.by_cell[unsigned(row[at.LEDGER_CELL] if row[at.LEDGER_CELL] else cell)], np.int64(1), net, row, facts
     )
-    if counting.sits_out and not counting.bets[lanes.narrow[at.STANCE, lane]]:
+    if counting.sits_out and not counting.bets[lanes.narrow[at.BET_STATE, lane]]:
         _add_rounds(tally.unplayed[0], np.int64(1), net, row, facts)
     _clear_row(lanes.ledgers, place)
     return int(net)
@@ -200,7 +200,7 @@ def book_unplayed(program: Program, counting: Counting, lanes: Lanes, tally: Tal
     narrow = lanes.narrow
     for place in range(ended):
         lane = lanes.marked[unsigned(place)]
-        unplayed = np.int64(counting.bets[narrow[at.STANCE, lane]] == 0)
+        unplayed = np.int64(counting.bets[narrow[at.BET_STATE, lane]] == 0)
         for spot in range(len(program.starts) - 1):
             slot = _settled(program, lanes, lane, narrow[at.SLOT + spot, lane]) if spot else narrow[at.SLOT, lane]
             event = unsigned(program.quick_from + (np.uint16(slot) >> cell_bits(program)))

@@ -39,7 +39,7 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
         """Play `shoes` (a multiple of LANES), each to its lane's quota of rounds, filling `totals` from `offset`."""
         wide, narrow, marks = lanes.wide, lanes.narrow, lanes.marks
         size, cut = ledger.as_int(program.full[program.ranks - 1]), program.cut
-        start = program.starts[counting.spots[counting.first_stance]]
+        start = program.starts[counting.spots[counting.first_bet_state]]
         # Up to this step the cards depend on nothing in the game, and nothing reads the shoe between them.
         ahead = size // at.AHEAD * at.AHEAD if cut and not (scoring.on or len(counting.divisions)) else 0
         trail_from = 0 if reads_cards or program.has_offers else size - program.longest if cut else 1 << 30
@@ -148,7 +148,7 @@ def _shuffle(
         lanes.keys[lane] = second
         if counting.lapses:
             wide[at.LAPSE_KEY, lane] = np.uint32(mix(~second))
-    counts = (counting.first_stance, counting.first_running)
+    counts = (counting.first_bet_state, counting.first_running)
     stages.begin((wide, lanes.narrow, lanes.luck, program.full, quotas, start, program.idle, *counts))
     smallest = quotas[0]
     for lane in range(at.LANES):

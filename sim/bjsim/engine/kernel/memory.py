@@ -52,7 +52,7 @@ ADDRESS, STATE, HOLE, ENTRY, SHOE_NET, RANDOM_A, RANDOM_B, RANDOM_C, LUCK_ADDRES
 # Rows of `Lanes.narrow`, after one for each rank: the cards left of that rank or below. EVENT is the last card's, and
 # ROUND_NET is 0 unless that ended a round. CELL has CELLS added once the spot has something in its ledger. BEGAN is
 # the step at which the round in play began, and ENDED_FROM the same for the last card's round.
-EVENT, CELL, ROUND_NET, PLAYED, QUOTA, STANCE, BEGAN, ENDED_FROM = range(MOST_RANKS, MOST_RANKS + 8)
+EVENT, CELL, ROUND_NET, PLAYED, QUOTA, BET_STATE, BEGAN, ENDED_FROM = range(MOST_RANKS, MOST_RANKS + 8)
 # The running count that the player believes, the real one, and what the hole card added.
 RUNNING, REAL_RUNNING, HOLE_TAG = range(ENDED_FROM + 1, ENDED_FROM + 4)
 # A slot is a quick event and a cell, or 0: the last card's, and then those of the earlier spots, which wait for the
@@ -70,7 +70,7 @@ SLOW_MARKS, ENDED_MARKS, OTHER_MARKS = range(3)
 # shoe's net at the bets that were made.
 SHOE_ROUNDS, SHOE_FLAT, SHOE_BET, SHOE_LUCK, SHOE_SIDES = range(5)
 # Columns of `Log.rounds`.
-LOG_NET, LOG_STANCE, LOG_SIDES, LOG_END, LOG_STAKED = range(5)
+LOG_NET, LOG_BET_STATE, LOG_SIDES, LOG_END, LOG_STAKED = range(5)
 
 CERTAIN = 1 << 31  # a chance of 1
 SHORTEST_ROUND = 3  # cards
@@ -126,7 +126,7 @@ class Program(NamedTuple):
 
 
 class Counting(NamedTuple):
-    """The count, and the stances that it leads to. Without a count there is one stance."""
+    """The count, and the bet states that it leads to. Without a count there is one bet state."""
 
     on: bool
     moves: bool  # the count changes the seat, the spots or the shoe, and not just the bet
@@ -142,12 +142,12 @@ class Counting(NamedTuple):
     usual_nets: Array
     ace_weights: Array  # for a side count: of the running count, an ace and a card; a constant; the first count
     divisions: Array  # [unseen cards]: for a side count, as `CardCounter.division` gives
-    following: Array  # [stance, (lost, pushed, won), count]: the next stance
-    states: Array  # [stance]: where the round starts; idle, if the player walks away
-    bets: Array  # [stance]
-    side_bets: Array  # [stance]
-    spots: Array  # [stance]
-    first_stance: int
+    following: Array  # [bet state, (lost, pushed, won), count]: the next bet state
+    states: Array  # [bet state]: where the round starts; idle, if the player walks away
+    bets: Array  # [bet state]
+    side_bets: Array  # [bet state]
+    spots: Array  # [bet state]
+    first_bet_state: int
 
 
 class Scoring(NamedTuple):
@@ -160,7 +160,7 @@ class Scoring(NamedTuple):
     limits: Array  # [position in the shoe, band - 1]: the running count from which each band holds
     outcomes: Array  # [dealer state, outcome, rank]: the same as `values`, for a unit that waits on that outcome
     foresight: Array  # [position in the shoe, rank]: the same for the rounds still to come, without a count
-    slopes: Array  # [position in the shoe, stance]: with a count, what a point of it is worth to those rounds
+    slopes: Array  # [position in the shoe, bet state]: with a count, what a point of it is worth to those rounds
 
 
 class Sides(NamedTuple):
@@ -179,27 +179,27 @@ class Tally(NamedTuple):
     by_cell: Array  # [cell, column], for each spot
     unplayed: Array  # [1, column]: the part of that which was watched or sat out
     outcomes: Array  # [most_net + net]
-    by_stance: Array  # [stance, most_net + net]
-    by_depth: Array  # [cards dealt before the round, stance, column]
-    scores: Array  # [cards dealt before the round, stance, (sum, sum of squares)] of the net less the luck
-    side_lines: Array  # [stance, bet, line], for each spot
-    side_products: Array  # [stance, bet, 1 + other bet]: its result times the main bet's, then times the others'
+    by_bet_state: Array  # [bet state, most_net + net]
+    by_depth: Array  # [cards dealt before the round, bet state, column]
+    scores: Array  # [cards dealt before the round, bet state, (sum, sum of squares)] of the net less the luck
+    side_lines: Array  # [bet state, bet, line], for each spot
+    side_products: Array  # [bet state, bet, 1 + other bet]: its result times the main bet's, then times the others'
     walks: Array  # [cards dealt]: how often the player left for a new shoe there
 
     @classmethod
     def empty(cls, program: Program, counting: Counting, scoring: Scoring, sides: Sides) -> "Tally":
-        nets, stances = 2 * program.most_net + 1, len(counting.bets)
+        nets, bet_states = 2 * program.most_net + 1, len(counting.bets)
         depths = program.cut if counting.on else 0
         bets, lines = sides.pays.shape
         return cls(
             by_cell=np.zeros((program.cells, 8), np.int64),
             unplayed=np.zeros((1, 8), np.int64),
             outcomes=np.zeros(nets, np.int64),
-            by_stance=np.zeros((stances if counting.on else 0, nets), np.int64),
-            by_depth=np.zeros((depths, stances, 3), np.int64),
-            scores=np.zeros((depths if scoring.on else 0, stances, 2)),
-            side_lines=np.zeros((stances, bets, lines), np.int64),
-            side_products=np.zeros((stances, bets, 1 + bets)),
+            by_bet_state=np.zeros((bet_states if counting.on else 0, nets), np.int64),
+            by_depth=np.zeros((depths, bet_states, 3), np.int64),
+            scores=np.zeros((depths if scoring.on else 0, bet_states, 2)),
+            side_lines=np.zeros((bet_states, bets, lines), np.int64),
+            side_products=np.zeros((bet_states, bets, 1 + bets)),
             walks=np.zeros(depths, np.int64),
         )
 
@@ -233,7 +233,7 @@ class Lanes(NamedTuple):
     ledgers: Array  # [n * LANES + lane, LEDGER_WIDTH]: the spot in play has the first
     trail: Array  # [step modulo its length, lane]: the addresses of the latest steps
     tags: Array  # likewise: what each card added to the count believed
-    by_net: Array  # [(cards dealt * stances + stance) * USUAL_NETS + slot]: rounds
+    by_net: Array  # [(cards dealt * bet states + bet state) * USUAL_NETS + slot]: rounds
     net_backlog: Array  # places in `by_net`; never more than the slots in `backlog`, and counted with them
     keys: Array  # [lane]: seeds the faces of the shoe's cards, and the player's errors
     split_cards: Array  # [lane]: a count, then the steps of the first cards of the hands still to finish

@@ -38,7 +38,7 @@ def begin(
     quotas: Block,
     start: Vector,
     idle: Vector,
-    stance: Vector,
+    bet_state: Vector,
     running: Vector,
 ) -> None:
     """Give every lane a full shoe."""
@@ -47,7 +47,7 @@ def begin(
     zero = start * 0
     narrow[at.QUOTA] = quotas[0]
     narrow[at.PLAYED] = narrow[at.BEGAN] = narrow[at.HOLE_TAG] = narrow[at.CELL] = narrow[at.ROUND_NET] = zero.to(16)
-    narrow[at.STANCE] = stance.to(16)
+    narrow[at.BET_STATE] = bet_state.to(16)
     narrow[at.RUNNING] = narrow[at.REAL_RUNNING] = running.to(16)
     wide[at.STATE] = quotas[0].equals(0).choose(idle, start)
     wide[at.SHOE_NET] = zero

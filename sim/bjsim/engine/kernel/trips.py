@@ -14,9 +14,9 @@ class Terms(NamedTuple):
 
     bankroll: float
     rounds: int
-    bets: Array  # [stance]
-    side_bets: Array  # [stance]: the stake on each
-    spots: Array  # [stance]
+    bets: Array  # [bet state]
+    side_bets: Array  # [bet state]: the stake on each
+    spots: Array  # [bet state]
     side_bet_count: int
     steps: Array  # [step of the progression]: what it multiplies the bet by
     following: Array  # [step, kind of net]: the next, or -1 for one past the limit

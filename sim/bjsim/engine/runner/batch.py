@@ -1,4 +1,4 @@
-"""`Batch`: some shoes of one seating, dealt by the kernel into one tally."""
+"""`Batch`: some shoes of one setup, dealt by the kernel into one tally."""
 
 import hashlib
 import threading
@@ -6,20 +6,20 @@ from functools import lru_cache
 
 import numpy as np
 
-from bjsim.engine.compiler.compiled import Compiled, compile_seating
+from bjsim.engine.compiler.compiled import Compiled, compile_setup
 from bjsim.engine.kernel.entries import kernel_for
 from bjsim.engine.kernel.memory import LANES, SHOE_ROUNDS, SHOE_SIDES, Array, Lanes, Log
-from bjsim.engine.seating import FRESH_ROUNDS, Seating
+from bjsim.engine.table_setup import FRESH_ROUNDS, TableSetup
 
 _OWN = threading.local()
 
 
 class Batch:
-    """With `logged`, every round is kept; and in a told seating, every card."""
+    """With `logged`, every round is kept; and in a told setup, every card."""
 
     def __init__(
         self,
-        seating: Seating,
+        setup: TableSetup,
         seed: int,
         first_shoe: int,
         shoes: int,
@@ -27,13 +27,13 @@ class Batch:
         logged: bool = False,
         compiled: Compiled | None = None,
     ) -> None:
-        self.compiled = compiled or compile_seating(seating)
-        self._most_rounds, self._key, self._first_shoe = seating.most_rounds, _key_for(seed), first_shoe
+        self.compiled = compiled or compile_setup(setup)
+        self._most_rounds, self._key, self._first_shoe = setup.most_rounds, _key_for(seed), first_shoe
         self.tally = self.compiled.empty_tally()
-        self.totals = np.zeros((SHOE_SIDES + len(seating.side_bets), shoes))
+        self.totals = np.zeros((SHOE_SIDES + len(setup.side_bets), shoes))
         program = self.compiled.program
         steps = program.cut + program.longest if program.cut else FRESH_ROUNDS * program.longest
-        self.log = Log.empty(shoes, seating.most_rounds, steps if seating.told else 0) if logged else Log.empty()
+        self.log = Log.empty(shoes, setup.most_rounds, steps if setup.logs_cards else 0) if logged else Log.empty()
 
     @property
     def rounds(self) -> Array:

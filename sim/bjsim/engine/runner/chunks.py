@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bjsim.engine.compiler.compiled import Compiled, compile_seating
+from bjsim.engine.compiler.compiled import Compiled, compile_setup
 from bjsim.engine.kernel.memory import (
     LANES,
     SHOE_BET,
@@ -19,7 +19,7 @@ from bjsim.engine.kernel.memory import (
     Tally,
 )
 from bjsim.engine.runner.batch import Batch
-from bjsim.engine.seating import FRESH_ROUNDS, Seating
+from bjsim.engine.table_setup import FRESH_ROUNDS, TableSetup
 
 _FEWEST_SHOES, _MOST_SHOES = 1024, 1 << 17  # multiples of LANES
 _MOST_CARDS = 1 << 25  # about a tenth of a second, so that Ctrl-C is prompt
@@ -27,7 +27,7 @@ _SHARES = 4  # a chunk costs about a millisecond of Python, so a short run has o
 
 
 class TotalPlaces(NamedTuple):
-    """Where a seating's per-shoe totals are in the moments."""
+    """Where a setup's per-shoe totals are in the moments."""
 
     rounds: int
     flat: int
@@ -39,23 +39,23 @@ class TotalPlaces(NamedTuple):
 class Job:
     """Seatings to be played on the same shoes. The first one's rounds say where to stop."""
 
-    seatings: tuple[Seating, ...]
+    setups: tuple[TableSetup, ...]
     seed: int
     hands: int = 0  # about how many will be dealt, if that is known: it sets the size of the chunks
     whole_shoes: bool = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker compiles its own tables."""
-        return Job, (self.seatings, self.seed, self.hands, self.whole_shoes)
+        return Job, (self.setups, self.seed, self.hands, self.whole_shoes)
 
     @cached_property
     def compiled(self) -> list[Compiled]:
-        return _compile_all(self.seatings)
+        return _compile_all(self.setups)
 
     @cached_property
     def rounds_a_shoe(self) -> float:
         """About how many, by a pilot that is the same for every seed. It also has every kernel compiled."""
-        first, *_ = map(_rounds_a_shoe, self.seatings)
+        first, *_ = map(_rounds_a_shoe, self.setups)
         return first
 
     def chunk_size(self, first_shoe: int) -> int:
@@ -65,9 +65,9 @@ class Job:
 
     @cached_property
     def _most_shoes(self) -> int:
-        seating = self.seatings[0]
-        cards = seating.rules.cut or FRESH_ROUNDS * SHORTEST_ROUND * (1 + seating.others + seating.plan.spots)  # about
-        return min(_MOST_SHOES, _MOST_CARDS // cards // len(self.seatings))
+        setup = self.setups[0]
+        cards = setup.rules.cut or FRESH_ROUNDS * SHORTEST_ROUND * (1 + setup.others + setup.plan.spots)  # about
+        return min(_MOST_SHOES, _MOST_CARDS // cards // len(self.setups))
 
     @cached_property
     def _even_size(self) -> int:
@@ -79,38 +79,38 @@ class Job:
     @cached_property
     def columns(self) -> list[TotalPlaces]:
         columns, first = [], 1
-        for seating in self.seatings:
-            at_bets = first + (2 if seating.counter else 1)
+        for setup in self.setups:
+            at_bets = first + (2 if setup.counter else 1)
             columns.append(
-                TotalPlaces(first, first + 1, at_bets, range(at_bets + 1, at_bets + 1 + len(seating.side_bets)))
+                TotalPlaces(first, first + 1, at_bets, range(at_bets + 1, at_bets + 1 + len(setup.side_bets)))
             )
             first = columns[-1].sides.stop
         return columns
 
     @property
     def luck_column(self) -> int:
-        """The place in the moments of the luck that the estimator took out of the first seating's bets."""
+        """The place in the moments of the luck that the estimator took out of the first setup's bets."""
         return self.columns[-1].sides.stop
 
     @property
     def width(self) -> int:
         return self.luck_column + 1
 
-    def plays_alike(self, seating: int) -> bool:
-        """Whether a seating compiles to the first one's play and bets, so that they can never differ."""
-        return self._alike[seating]
+    def plays_alike(self, setup: int) -> bool:
+        """Whether a setup compiles to the first one's play and bets, so that they can never differ."""
+        return self._alike[setup]
 
     @cached_property
     def _alike(self) -> list[bool]:
-        def conduct(compiled: Compiled) -> list[Any]:
+        def behaviour(compiled: Compiled) -> list[Any]:
             program, counting, _, sides = compiled[:4]
             by_count = len(program.by_count) or counting.moves or np.ptp(counting.bets) or np.ptp(counting.side_bets)
-            stance = counting if by_count else (counting.bets[0], counting.side_bets[0], counting.spots[0])
-            return [program.transitions, program.by_count, program.by_chance, program.events, *sides, *stance]
+            bet_state = counting if by_count else (counting.bets[0], counting.side_bets[0], counting.spots[0])
+            return [program.transitions, program.by_count, program.by_chance, program.events, *sides, *bet_state]
 
-        first = conduct(self.compiled[0])
+        first = behaviour(self.compiled[0])
         return [
-            len(own := conduct(one)) == len(first) and all(map(np.array_equal, own, first)) for one in self.compiled
+            len(own := behaviour(one)) == len(first) and all(map(np.array_equal, own, first)) for one in self.compiled
         ]
 
 
@@ -137,21 +137,21 @@ def milestones() -> Array:
 
 
 @lru_cache(maxsize=2)
-def _compile_all(seatings: tuple[Seating, ...]) -> list[Compiled]:
+def _compile_all(setups: tuple[TableSetup, ...]) -> list[Compiled]:
     """Kept together, however many they are: one by one they would push each other out of their own cache."""
-    return [compile_seating(seating) for seating in seatings]
+    return [compile_setup(setup) for setup in setups]
 
 
 @lru_cache(maxsize=32)
-def _rounds_a_shoe(seating: Seating) -> float:
-    return float(Batch(seating, 0, 0, LANES).deal().rounds.mean())
+def _rounds_a_shoe(setup: TableSetup) -> float:
+    return float(Batch(setup, 0, 0, LANES).deal().rounds.mean())
 
 
 def deal_chunk(job: Job, first_shoe: int, wanted: int | None) -> Chunk:
-    """Deal the chunk that starts at `first_shoe`, stopping after `wanted` rounds of the first seating."""
-    size, most_rounds = job.chunk_size(first_shoe), job.seatings[0].most_rounds
-    seated = zip(job.seatings, job.compiled, strict=True)
-    batches = [Batch(seating, job.seed, first_shoe, size, compiled=compiled) for seating, compiled in seated]
+    """Deal the chunk that starts at `first_shoe`, stopping after `wanted` rounds of the first setup."""
+    size, most_rounds = job.chunk_size(first_shoe), job.setups[0].most_rounds
+    seated = zip(job.setups, job.compiled, strict=True)
+    batches = [Batch(setup, job.seed, first_shoe, size, compiled=compiled) for setup, compiled in seated]
     rounds, done = batches[0].rounds, 0
     while done < size:
         shoes, quotas = size - done, None
@@ -184,10 +184,10 @@ def _rows_of_totals(batches: list[Batch]) -> list[Array]:
 
 def _quotas(job: Job, first_shoe: int, wanted: int) -> Array:
     """How many rounds of each of the next shoes are among the next `wanted`."""
-    seating = job.seatings[0]
-    rounds = Batch(seating, job.seed, first_shoe, LANES, compiled=job.compiled[0]).deal().rounds
-    quotas: Array = (wanted - (rounds.cumsum() - rounds)).clip(0, seating.most_rounds)
-    return seating.most_rounds * (quotas > 0) if job.whole_shoes else quotas
+    setup = job.setups[0]
+    rounds = Batch(setup, job.seed, first_shoe, LANES, compiled=job.compiled[0]).deal().rounds
+    quotas: Array = (wanted - (rounds.cumsum() - rounds)).clip(0, setup.most_rounds)
+    return setup.most_rounds * (quotas > 0) if job.whole_shoes else quotas
 
 
 def _moments(totals: list[Array], starts: Array) -> Array:

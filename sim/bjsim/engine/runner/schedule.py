@@ -27,7 +27,7 @@ class Goal(NamedTuple):
         if self.precision is None or sums.shoes < 2:
             return share
         figures = (sums.estimate, sums.total, sums.difference)
-        errors = [figure(job, one).error for one in range(len(job.seatings)) for figure in figures]
+        errors = [figure(job, one).error for one in range(len(job.setups)) for figure in figures]
         worst = max(error or 0 for error in errors)
         reached = (self.precision / worst) ** 2 if worst else 1.0
         return max(share, min(reached, sums.shoes / _PATIENCE) if None in errors else reached)

@@ -35,9 +35,9 @@ class Sums(NamedTuple):
     """Immutable, so that Ctrl-C can never catch it half updated."""
 
     moments: Array
-    tails: Array  # [seating, (its score, less the first's), (sum of squares, sum of fourth powers)]
+    tails: Array  # [setup, (its score, less the first's), (sum of squares, sum of fourth powers)]
     tallies: tuple[Tally, ...]
-    trace: Array  # [milestone, 4, 4]: the moments of (1, rounds, score, luck) for the first seating
+    trace: Array  # [milestone, 4, 4]: the moments of (1, rounds, score, luck) for the first setup
     seconds: float = 0.0
 
     @classmethod
@@ -51,7 +51,7 @@ class Sums(NamedTuple):
 
     @property
     def rounds(self) -> int:
-        """Of the first seating."""
+        """Of the first setup."""
         return int(self.moments[0, 1])
 
     def after(self, job: Job, chunk: Chunk, seconds: float) -> "Sums":
@@ -62,17 +62,17 @@ class Sums(NamedTuple):
         tallies = tuple(Tally(*map(np.add, *pair)) for pair in zip(self.tallies, chunk.tallies, strict=True))
         return Sums(running[-1], self.tails + chunk.tails, tallies, np.concatenate([self.trace, reached]), seconds)
 
-    def estimate(self, job: Job, seating: int, *, flat: bool = False) -> Estimate:
-        """A seating's EV on the main bet: at its bets, or at flat ones."""
-        if (exact := job.compiled[seating].exact) is not None:
+    def estimate(self, job: Job, setup: int, *, flat: bool = False) -> Estimate:
+        """A setup's EV on the main bet: at its bets, or at flat ones."""
+        if (exact := job.compiled[setup].exact) is not None:
             return Estimate(exact, 0.0)
-        columns, unit = job.columns[seating], job.compiled[seating].program.unit
+        columns, unit = job.columns[setup], job.compiled[setup].program.unit
         estimate = ratio(self.moments, columns.rounds, [columns.flat if flat else columns.at_bets], unit)
-        bets_every_round = flat or not job.seatings[seating].counter
-        return estimate if bets_every_round or self._is_supported(seating, 0) else Estimate(estimate.mean, None)
+        bets_every_round = flat or not job.setups[setup].counter
+        return estimate if bets_every_round or self._is_supported(setup, 0) else Estimate(estimate.mean, None)
 
     def progress(self, job: Job) -> list[Milestone]:
-        """Return the first seating's EV at each milestone that the run has passed, and at its end."""
+        """Return the first setup's EV at each milestone that the run has passed, and at its end."""
         unit, final = job.compiled[0].program.unit, self.estimate(job, 0)
         columns = _traced_columns(job)
         earlier = [moments for moments in self.trace if moments[0, 1] < self.rounds]
@@ -84,33 +84,33 @@ class Sums(NamedTuple):
             points.append(Milestone(rounds, estimate, plain=ratio(moments, 1, [2, 3], unit)))
         return points
 
-    def side_estimate(self, job: Job, seating: int, bet: int) -> Estimate:
+    def side_estimate(self, job: Job, setup: int, bet: int) -> Estimate:
         """A side bet's EV."""
-        return ratio(self.moments, job.columns[seating].rounds, [job.columns[seating].sides[bet]], 1)
+        return ratio(self.moments, job.columns[setup].rounds, [job.columns[setup].sides[bet]], 1)
 
-    def total(self, job: Job, seating: int) -> Estimate:
+    def total(self, job: Job, setup: int) -> Estimate:
         """The main bet and the side bets together."""
-        main, bets = self.estimate(job, seating), range(len(job.columns[seating].sides))
-        mean = main.mean + sum(self.side_estimate(job, seating, bet).mean for bet in bets)
+        main, bets = self.estimate(job, setup), range(len(job.columns[setup].sides))
+        mean = main.mean + sum(self.side_estimate(job, setup, bet).mean for bet in bets)
         if not bets or main.error is None:
             return Estimate(mean, main.error)
-        score = _total_score(job, seating)
+        score = _total_score(job, setup)
         return Estimate(mean, _error(_covariance(self.moments, score, score), self.shoes))
 
-    def difference(self, job: Job, seating: int) -> Estimate:
-        """A seating's total less the first one's, paired shoe by shoe."""
-        mean = self.total(job, seating).mean - self.total(job, 0).mean
-        if job.plays_alike(seating) or (job.compiled[seating].exact is not None and not job.columns[seating].sides):
+    def difference(self, job: Job, setup: int) -> Estimate:
+        """A setup's total less the first one's, paired shoe by shoe."""
+        mean = self.total(job, setup).mean - self.total(job, 0).mean
+        if job.plays_alike(setup) or (job.compiled[setup].exact is not None and not job.columns[setup].sides):
             return Estimate(mean, 0.0)
-        own, first = _total_score(job, seating), _total_score(job, 0)
+        own, first = _total_score(job, setup), _total_score(job, 0)
         variance = sum(
             _covariance(self.moments, a, a) - _covariance(self.moments, a, b) for a, b in ((own, first), (first, own))
         )
-        return Estimate(mean, _error(variance, self.shoes) if self._is_supported(seating, 1) else None)
+        return Estimate(mean, _error(variance, self.shoes) if self._is_supported(setup, 1) else None)
 
-    def _is_supported(self, seating: int, figure: int) -> bool:
+    def _is_supported(self, setup: int, figure: int) -> bool:
         """Whether enough shoes share in the variance. For normal scores this counts them all; a rare bet, few."""
-        squares, fourth_powers = self.tails[seating, figure].tolist()
+        squares, fourth_powers = self.tails[setup, figure].tolist()
         return bool(fourth_powers > 0 and 3 * squares**2 / fourth_powers >= _FEWEST_SHARING)
 
     def to_json(self) -> dict[str, Any]:
@@ -136,8 +136,8 @@ def _traced_columns(job: Job) -> Array:
     return np.array([0, 1, job.columns[0].at_bets, job.luck_column])
 
 
-def _total_score(job: Job, seating: int) -> Score:
-    columns, compiled = job.columns[seating], job.compiled[seating]
+def _total_score(job: Job, setup: int) -> Score:
+    columns, compiled = job.columns[setup], job.compiled[setup]
     main = {columns.at_bets: 1 / compiled.program.unit} if compiled.exact is None else {}
     return main | dict.fromkeys(columns.sides, 1.0), columns.rounds
 

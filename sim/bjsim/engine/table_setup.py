@@ -1,4 +1,4 @@
-"""`Seating`: a game and who plays it."""
+"""`TableSetup`: a game and who plays it."""
 
 from dataclasses import dataclass, field
 
@@ -7,7 +7,7 @@ from bjsim.player.chart import Chart
 from bjsim.player.counts import CardCounter
 from bjsim.player.errors import Errors
 from bjsim.player.indices import Indices
-from bjsim.player.ramps import Plan
+from bjsim.player.ramps import BetRules
 from bjsim.rulebook.pay_tables import PayTable
 from bjsim.rulebook.rules import Rules
 
@@ -15,7 +15,7 @@ FRESH_ROUNDS = 64  # stand for a shoe where every round has a full one
 
 
 @dataclass(frozen=True)
-class Seating:
+class TableSetup:
     """Hashable and picklable: this is what travels to a worker."""
 
     rules: Rules
@@ -23,14 +23,14 @@ class Seating:
     expected: bool = False
     counter: CardCounter | None = None
     indices: Indices | None = None
-    plan: Plan = Plan()
+    plan: BetRules = BetRules()
     others: int = 0
     others_chart: Chart | None = None
     side_bets: tuple[PayTable, ...] = ()
     errors: Errors | None = None
     miscount: float = 0
-    told: bool = False  # every card and move is an event, so that the rounds can be written out
-    staking: bool = False  # each round's log has all that it staked, so that a bankroll can be held to it
+    logs_cards: bool = False  # every card and move is an event, so that the rounds can be written out
+    logs_stakes: bool = False  # each round's log has all that it staked, so that a bankroll can be held to it
     others_given: bool = field(default=False, compare=False)  # by the user; it sets the pace, and changes no card
 
     @property

@@ -1,7 +1,7 @@
 """Typed records that are kept as JSON.
 
 A record inside another is written flat, among the keys of the outer one, unless its field is `nested()`. So
-`Run(money=Money(unit=10))` is `{"unit": 10}`, and without money it has no such key.
+`RunRecord(money=Money(unit=10))` is `{"unit": 10}`, and without money it has no such key.
 """
 
 from collections.abc import Callable
@@ -31,7 +31,7 @@ def prefixed(prefix: str) -> Any:
 
 
 @dataclass_transform(kw_only_default=True, frozen_default=True, field_specifiers=(field, nested, prefixed))
-class Stored:
+class JsonRecord:
     """A dataclass of numbers, text, lists, dicts and other such records. Its fields' names are the keys.
 
     Only the type checker holds it frozen: at run time that would double the time to import each kind.
@@ -41,7 +41,7 @@ class Stored:
         dataclass(cls, kw_only=True, eq=False, repr=False)
 
 
-Kind = TypeVar("Kind", bound=Stored)
+Kind = TypeVar("Kind", bound=JsonRecord)
 _hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 _fields: Callable[[Any], tuple[Field[Any], ...]] = cache(fields)
 
@@ -52,12 +52,12 @@ def to_json(value: Any) -> Any:
         return [to_json(item) for item in value]
     if isinstance(value, dict):
         return {key: to_json(item) for key, item in value.items()}
-    if not isinstance(value, Stored):
+    if not isinstance(value, JsonRecord):
         return value
     document: dict[str, Any] = {}
     for one in _fields(type(value)):
         part = getattr(value, one.name)
-        if isinstance(part, Stored) and "nested" not in one.metadata:
+        if isinstance(part, JsonRecord) and "nested" not in one.metadata:
             document |= to_json(part)
         elif "prefix" in one.metadata:
             document |= {one.metadata["prefix"] + key: item for key, item in part.items()}
@@ -104,11 +104,11 @@ def _check(value: Any, types: Any, place: str) -> None:
 
 
 @cache
-def _record_in(hint: Any) -> type[Stored] | None:
+def _record_in(hint: Any) -> type[JsonRecord] | None:
     choices = get_args(hint) if isinstance(hint, UnionType) else (hint,)
-    return next((one for one in choices if isinstance(one, type) and issubclass(one, Stored)), None)
+    return next((one for one in choices if isinstance(one, type) and issubclass(one, JsonRecord)), None)
 
 
-def _first_key(kind: type[Stored]) -> str:
+def _first_key(kind: type[JsonRecord]) -> str:
     name, hint = next(iter(_hints(kind).items()))
     return _first_key(inner) if (inner := _record_in(hint)) else name
