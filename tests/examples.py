@@ -6,8 +6,11 @@ import sys
 from hypothesis import strategies as st
 
 import bjsim
+from bjsim import Strategy
 from bjsim.games import Casino
-from bjsim.player.chart import Chart
+from bjsim.options.options import Options
+from bjsim.options.player import read_player
+from bjsim.options.solving import set_up
 from bjsim.player.labels import EXACT, HARD, PAIR, Label, total_labels
 from bjsim.rulebook.cards import UPCARDS, VALUES
 from bjsim.rulebook.columns import BY_UPCARD
@@ -47,7 +50,7 @@ def random_chart(seed):
         rows[Label(PAIR, value)] = tuple(
             pick([*plain, *["P", "P", "Ph", "Rp"] * (3 if value in (1, 8, 10) else 0), "P"]) for _ in UPCARDS
         )
-    return Chart(rows, BY_UPCARD, "random")
+    return Strategy(rows, BY_UPCARD, "random")
 
 
 charts = st.integers(0, 10**6).map(random_chart)
@@ -74,3 +77,13 @@ class Generous(Casino):
 
     def win_pays(self, position):
         return 1.75 if position.hand.total == 21 and position.hand.cards == 3 else super().win_pays(position)
+
+
+def table_for(rules, *, expected=False, **keywords):
+    """What the engine is given for these keywords."""
+    options = Options.of(keywords, rules=rules)
+    return set_up(options.rules, read_player(options), expected=expected)
+
+
+# As a user's own list, which is dealt as written whatever the count and the game.
+SOME_INDICES = bjsim.Indices.load("illustrious-18+fab-4").to_frame()

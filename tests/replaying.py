@@ -14,8 +14,7 @@ from bjsim.rulebook.cards import PACK, Card
 from bjsim.rulebook.rules import full_shoe, game_of
 from bjsim.table.shoe import Shoe
 from bjsim.table.table import question_at
-from bjsim.work.options import Play
-from bjsim.work.seating import read_play
+from tests.examples import table_for
 
 
 class Dealt(Card):
@@ -53,19 +52,19 @@ class Person:
 
     def __init__(self, setup, table, key, shoe):
         self.setup, self.table, self.draws, self.slips = setup, table, Sums(), 0
-        self.player = ChartPlayer(setup.rules, setup.chart, setup.indices)
+        self.player = ChartPlayer(setup.rules, setup.player.strategy, setup.player.indices)
         self.key = mix(mix(int(key[0]) + shoe * self.GOLDEN) ^ int(key[1]))
 
     def misses(self, card):
         bits = (mix(~self.key) + card.step * 0x9E3779B9) % 2**32
         for shift, factor in ((16, 0x7FEB352D), (15, 0x846CA68B)):
             bits = (bits ^ bits >> shift) * factor % 2**32
-        return (bits ^ bits >> 16) >> 1 < round(self.setup.miscount * 2**31)
+        return (bits ^ bits >> 16) >> 1 < round(self.setup.player.miscount * 2**31)
 
     def running(self):
         counter, table, full = self.setup.counter, self.table, full_shoe(self.setup.rules)
         running = counter.running([cards - left for cards, left in zip(full, table.unseen, strict=True)])
-        if not self.setup.miscount or not (table._shoe._discards or table._shoe._on_table):
+        if not self.setup.player.miscount or not (table._shoe._discards or table._shoe._on_table):
             return running
         dealt, hidden = table._shoe.dealt, table._round.hidden
         counted = dealt if len(dealt) <= sum(full) else []  # a dry shoe is counted afresh
@@ -79,7 +78,7 @@ class Person:
         return self.setup.counter.betting_reading(self.running(), self.table.unseen) if self.setup.counter else 0
 
     def move(self):
-        counter, errors, question = self.setup.counter, self.setup.errors, question_at(self.table)
+        counter, errors, question = self.setup.counter, self.setup.player.errors, question_at(self.table)
         intended = self.player.choose(
             question, counter.reading(self.running(), sum(self.table.unseen)) if counter else 0
         )
@@ -106,7 +105,7 @@ def _bent(bet, last, net, cover):
 
 
 def deal(rules, play, seed, shoes, *, logs_cards=False, logs_stakes=False):
-    setup = replace(read_play(rules, play, expected=False).seated(), logs_cards=logs_cards, logs_stakes=logs_stakes)
+    setup = replace(table_for(rules, **play), logs_cards=logs_cards, logs_stakes=logs_stakes)
     quotas = setup.most_rounds * (np.arange(LANES) < shoes)
     batch = Batch(setup, seed, 0, LANES, logged=True)
     batch.log = Batch(replace(setup, logs_cards=True), seed, 0, LANES, logged=True, compiled=batch.compiled).log
@@ -115,28 +114,30 @@ def deal(rules, play, seed, shoes, *, logs_cards=False, logs_stakes=False):
 
 def assert_agree(rules, seed=1, shoes=6, *, logs_cards=False, logs_stakes=False, **options):
     """Returns how often a shoe ran dry, and how often a new pack was opened."""
-    setup, batch = deal(rules, Play(**options), seed, shoes, logs_cards=logs_cards, logs_stakes=logs_stakes)
+    setup, batch = deal(rules, options, seed, shoes, logs_cards=logs_cards, logs_stakes=logs_stakes)
     pack, unit = PACK if game_of(rules).by_hand() else game_of(rules).pack(), batch.compiled.program.unit
-    plan, seen = setup.plan, Sums()
+    betting, seen = setup.betting, Sums()
     for shoe in range(shoes):
-        table = Table(rules, others=setup.others, spots=plan.spots, side_bet=options.get("side_bet"))
+        table = Table(rules, others=setup.player.others, spots=setup.player.spots, side_bet=options.get("side_bet"))
         table._shoe = KernelShoe(rules, [pack[face] for face in batch.log.faces[shoe].tolist()])
         person = Person(setup, table, batch._key, shoe)
         betting_count, rounds, seated, last = person.betting_count, int(batch.rounds[shoe]), False, (0, 0)
         for number, (net, row, side_net, _, staked) in enumerate(batch.log.rounds[shoe, :rounds].tolist(), 1):
-            count = int(np.clip(betting_count(), plan.counts[0], plan.counts[-1]))
-            seated = plan.sits(count, seated)
-            bet_state = plan.bet_state(count, seated)
-            bet_state = bet_state._replace(bet=_bent(bet_state.bet, *last, plan.cover))
-            assert plan.bet_states[int(row)] == bet_state
+            count = int(np.clip(betting_count(), betting.counts[0], betting.counts[-1]))
+            seated = betting.sits(count, seated)
+            bet_state = betting.bet_state(count, seated)
+            bet_state = bet_state._replace(bet=_bent(bet_state.bet, *last, setup.player.cover))
+            assert betting.bet_states[int(row)] == bet_state
             story, last = table.deal(spots=bet_state.spots), (bet_state.bet, net)
             while table.in_round:
                 story += table.act(person.move())
             assert (unit * table.net, table.side_net) == (net, side_net)
-            assert not logs_stakes or staked == table._round.staked - len(setup.side_bets) * bet_state.spots
-            seen.update(walks=story[-1].kind != "shuffle" and plan.walks(betting_count()))
-            assert not rules.cut or (story[-1].kind == "shuffle" or plan.walks(betting_count())) == (number == rounds)
-            own = [hand for hand in table.hands if hand.seat >= setup.others]
+            assert not logs_stakes or staked == table._round.staked - len(setup.player.side_bet) * bet_state.spots
+            seen.update(walks=story[-1].kind != "shuffle" and betting.walks(betting_count()))
+            assert not rules.cut or (story[-1].kind == "shuffle" or betting.walks(betting_count())) == (
+                number == rounds
+            )
+            own = [hand for hand in table.hands if hand.seat >= setup.player.others]
             played = any(hand.verdict not in ("Over 21, House Wins", "21, Player Wins") for hand in own)
             busts = sum(hand.total > 21 for hand in own)
             seen.update(

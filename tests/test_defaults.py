@@ -85,5 +85,5 @@ def test_a_table_without_mid_shoe_entry_is_priced_without_watching_and_keeps_its
 
 
 def test_a_table_without_a_minimum_is_refused():
-    with pytest.raises(bjsim.InputError, match="--table-min"):
+    with pytest.raises(bjsim.InputError, match="table_min="):
         bjsim.scout([table(min="")], 30_000)

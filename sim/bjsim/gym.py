@@ -6,7 +6,7 @@ One table is `gymnasium.make("bjsim.gym:bjsim/Blackjack-v0", rules="h17,ls")`, a
 
 from functools import lru_cache
 from operator import attrgetter
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Unpack
 
 import gymnasium
 import numpy as np
@@ -17,6 +17,10 @@ from gymnasium.vector.utils import batch_space
 from bjsim.engine.kernel import learning
 from bjsim.errors import InputError, unknown
 from bjsim.inputs.numbers import whole
+from bjsim.options.keywords import GameKeywords
+from bjsim.options.options import Options
+from bjsim.options.player import read_player
+from bjsim.options.public import public
 from bjsim.player.counts import CardCounter, CountLike
 from bjsim.player.functions import MOST_COUNT
 from bjsim.player.observing import MOVES, OVER, SITUATIONS, fallback, observed, shown_at_the_end
@@ -26,7 +30,6 @@ from bjsim.rulebook.rules import Rules, RulesLike, full_shoe, game_of, is_endles
 from bjsim.rulebook.words import FINE
 from bjsim.table.bare import BareRound
 from bjsim.table.table import Table
-from bjsim.work.options import RULE_KEYWORDS, take_rules
 
 _MOST_TOTAL, MOST_TABLES = 33, 10**6
 _value = attrgetter("value")
@@ -46,6 +49,7 @@ class BlackjackEnv(gymnasium.Env[tuple[int, ...], int]):
 
     metadata: ClassVar[dict[str, Any]] = {"render_modes": ["ansi"], "render_fps": 4}  # type: ignore[misc]
 
+    @public
     def __init__(
         self,
         rules: RulesLike = "",
@@ -53,11 +57,17 @@ class BlackjackEnv(gymnasium.Env[tuple[int, ...], int]):
         render_mode: str | None = None,
         *,
         start: int | None = None,
-        **overrides: Any,
+        **keywords: Unpack[GameKeywords],
     ) -> None:
-        """`overrides` are `game`, `decks`, `penetration` and `hole_card`."""
-        self.rules, self.render_mode = _rules(rules, overrides), render_mode
-        self._game, self._counter = game_of(self.rules), _counter(self.rules, count, start)
+        """Open a table.
+
+        Args:
+            render_mode: `"ansi"`, to have `render` tell the round.
+            start: The first running count of an unbalanced count.
+        """
+        options = Options.of(keywords, rules=rules, count=count, start=start)
+        self.rules, self.render_mode = options.rules, render_mode
+        self._game, self._counter = game_of(self.rules), _counter(options)
         self._most_cards, self._table = self._game.most_cards, Table(self.rules, 0)
         self._round: BareRound | None = None
         self._is_paid = True
@@ -124,6 +134,7 @@ class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
 
     metadata: dict[str, Any] = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}  # noqa: RUF012
 
+    @public
     def __init__(
         self,
         num_envs: int = 1,
@@ -133,8 +144,16 @@ class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
         start: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: None = None,
-        **overrides: Any,
+        **keywords: Unpack[GameKeywords],
     ) -> None:
+        """Open some tables.
+
+        Args:
+            num_envs: How many, up to 1e6.
+            start: The first running count of an unbalanced count.
+            autoreset_mode: When a table whose round has ended deals the next.
+            render_mode: Only None.
+        """
         from bjsim.engine.compiler.open_moves import open_rounds
 
         if render_mode is not None:
@@ -146,8 +165,9 @@ class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
         self.metadata = self.metadata | {"autoreset_mode": self._autoreset_mode}
 
         self.num_envs = whole(num_envs, "The number of tables", 1, MOST_TABLES)
-        self.rules = _rules(rules, overrides)
-        self._rounds = open_rounds(self.rules, _counter(self.rules, count, start))
+        options = Options.of(keywords, rules=rules, count=count, start=start)
+        self.rules = options.rules
+        self._rounds = open_rounds(self.rules, _counter(options))
         self._seats: learning.Seats | None = None
         self._ended = np.zeros(self.num_envs, bool)
         self.single_observation_space = _observation_space(self.rules, count is not None)
@@ -223,16 +243,8 @@ class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
         return found
 
 
-def _rules(rules: RulesLike, overrides: dict[str, Any]) -> Rules:
-    for name in overrides.keys() - RULE_KEYWORDS:
-        raise unknown("option", name, RULE_KEYWORDS)
-    return take_rules(rules, overrides)
-
-
-def _counter(rules: Rules, count: CountLike | None, start: int | None) -> CardCounter | None:
-    if count is None and start is not None:
-        raise InputError("A start goes by a count. Add one, such as ko.")
-    return None if count is None else CardCounter.at(rules, count, start=start)
+def _counter(options: Options) -> CardCounter | None:
+    return read_player(options).counter(game_of(options.rules).deck)
 
 
 def _observation_space(rules: Rules, counts: bool) -> Any:

@@ -41,9 +41,9 @@ def test_a_start_shifts_every_count_alike():
 @pytest.mark.parametrize(
     ("options", "warning"),
     [
-        ({"count": "hi-lo", "start": 4}, "--start has no effect"),
+        ({"count": "hi-lo", "start": 4}, "`start=` has no effect"),
         ({"count": "hi-lo", "enter": 1, "others": 0}, "empty table"),
-        ({"walk_minutes": 3}, "no effect without --abandon"),
+        ({"walk_minutes": 3}, "no effect without `abandon=`"),
     ],
 )
 def test_a_result_keeps_its_warnings(options, warning, tmp_path):

@@ -5,10 +5,13 @@ import shutil
 import subprocess
 from itertools import combinations
 
+import matplotlib.image
+import matplotlib.style
 import pytest
 from matplotlib import pyplot
 
 import bjsim
+from bjsim.player.library import CHARTS
 
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 # A frame has exactly the width that it is given, which a window need not.
@@ -70,3 +73,14 @@ def test_plots_in_a_grid_keep_to_their_own_places():
     figure.canvas.draw()
     assert not any(one.get_tightbbox().overlaps(other.get_tightbbox()) for one, other in combinations(grid.flat, 2))
     pyplot.close(figure)
+
+
+H17 = bjsim.Strategy.from_file(CHARTS / "basic-h17.csv")
+
+
+def test_a_saved_chart_is_the_same_under_any_style(tmp_path):
+    usual = H17.save(tmp_path / "usual.png")
+    with matplotlib.style.context(["dark_background", {"axes.formatter.use_mathtext": True}]):
+        dark = H17.save(tmp_path / "dark.png")
+    assert (matplotlib.image.imread(usual) == matplotlib.image.imread(dark)).all()
+    assert H17.plot()._repr_png_().startswith(b"\x89PNG")

@@ -194,7 +194,10 @@ def test_a_reports_command_repeats_its_result(cli, tmp_path, line):
 def test_a_command_stands_for_pythons_own_objects(cli):
     given = {"count": bjsim.Count("mine", bjsim.Count.load("ko").tags, -3), "ramp": {0: 1, 2: 4}}
     result = bjsim.simulate(bjsim.Rules(max_hands=1), "never-bust", 1e3, **given)
-    assert json.loads(cli(shlex.join(result._record.asked.command("run")) + " --format json").stdout)["ev"] == result.ev
+    assert (
+        json.loads(cli(shlex.join(result._record.asked.typed.words("run")) + " --format json").stdout)["ev"]
+        == result.ev
+    )
 
 
 def test_ctrl_c_during_a_commands_own_run(cli, interrupt):
@@ -215,7 +218,7 @@ def test_other_options_or_a_damaged_checkpoint_are_refused_and_lose_nothing(tmp_
         ({"seed": 2}, "seed was 1"),
         ({"rules": "h17"}, "rules was 6d,s17"),
         ({"strategy": "never-bust"}, "chart differs"),
-        ({"resume": False}, "--resume"),
+        ({"resume": False}, "resume=True"),
     ):
         with pytest.raises(InputError, match=message):
             bjsim.simulate(**{"hands": 1e7, "checkpoint": tmp_path, "resume": True} | options)

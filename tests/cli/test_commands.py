@@ -155,3 +155,39 @@ def test_help_imports_nothing_heavy():
 def test_the_public_api_is_all_there():
     assert all(getattr(bjsim, name).__doc__ for name in bjsim.__all__)
     assert set(dir(bjsim)) >= {"simulate", "deal", "scout", "side_bet", "Coach"}
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("sweep --count hi-lo --vary ramp=0:1,1:2,2:4", "Join a ramp's steps with +"),
+        ('replay --cards "T 9 T 9" --actions s --strategy bogus', "bogus"),
+        ("indices --out x.pdf", ".csv"),
+        ("run --seed 1 --seed 2", "--seed is given as 1 and as 2"),
+        ("sweep --rules h17 --vary rules=vegas-strip,european", "vary vegas-strip+h17"),
+    ],
+)
+def test_input_that_would_be_misread_is_refused(cli, line, cause):
+    assert cause in cli(line, status=2).stderr
+
+
+def test_options_are_joined_and_none_is_dropped(cli):
+    def figures(line):
+        return json.loads(cli(f"{line} --hands 100 --format json").stdout)
+
+    assert figures("run --rules h17 --rules ls")["rules"] == "6d,h17,ls"
+    assert figures("run --count hi-lo --indices illustrious-18 --indices fab-4")["indices"] == "illustrious-18+fab-4"
+    assert {
+        row["decks"]
+        for row in figures("sweep --vary rules=vegas-strip,downtown --decks 8 --strategy never-bust")["rows"]
+    } == {8}
+    assert figures("run --unit 25")["unit"] == 25
+    assert "p_bust" in cli("solve --rules inf --dealer --format csv").stdout
+
+
+@pytest.mark.parametrize("line", ["risk --trips 50 --rounds 10 --out saved", "solve --rules inf --out saved.csv"])
+def test_a_reader_that_leaves_does_not_stop_the_saving(line, tmp_path):
+    with subprocess.Popen([*COMMAND, *shlex.split(line)], cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert process.returncode == 0
+    assert (tmp_path / "saved.csv").exists() or (tmp_path / "saved" / "report.html").exists()

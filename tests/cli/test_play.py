@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+import bjsim
 from tests.examples import COMMAND
 
 
@@ -199,3 +200,15 @@ def test_ctrl_c_exits_130_with_the_summary():
         process.send_signal(signal.SIGINT)
         assert b"Summary" in process.stdout.read()
         assert process.wait() == 130
+
+
+def test_the_coach_goes_by_the_indices_of_the_game_in_play(cli):
+    shown = cli(
+        'play --coach --count hi-lo --rules h17,ls --penetration 260 --bet 5 --rounds 1 --cards "8 A 3 7 9"', "n\nd\n"
+    ).stdout
+    assert "Coach:" not in shown and "+$10.00" in shown
+    table = bjsim.Table(bjsim.Rules.parse("1d,enhc,nosplit"), cards="6 A 5 9 7")
+    coach = bjsim.Coach(table, "hi-lo")
+    coach.deal()
+    coach.act("decline")
+    assert coach.lesson().right == "hit"

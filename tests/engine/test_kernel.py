@@ -14,8 +14,7 @@ from bjsim.engine.kernel.memory import BACKLOG, EVENTS, LANES, ROUNDS
 from bjsim.games import Casino
 from bjsim.rulebook import events
 from bjsim.rulebook.cards import PACK
-from bjsim.work.options import Play
-from tests.examples import casino_rules, charts
+from tests.examples import SOME_INDICES, casino_rules, charts
 from tests.replaying import assert_agree, deal
 
 pytestmark = pytest.mark.filterwarnings("ignore::bjsim.InputWarning")
@@ -39,7 +38,7 @@ def test_random_rules_and_charts(rules, chart, seed):
 )
 def test_counts_indices_and_seats(rules, count, rounding, estimate, others, spots):
     options = {"true_count": rounding, "deck_estimate": estimate, "others": others, "spots": spots}
-    assert_agree(rules, shoes=24, count=count, indices="illustrious-18+fab-4", **options)
+    assert_agree(rules, shoes=24, count=count, indices=SOME_INDICES, **options)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +58,7 @@ def test_counts_indices_and_seats(rules, count, rounding, estimate, others, spot
     ids=["all moves", "side bets", "aces", "unbalanced"],
 )
 def test_how_a_counter_moves(options):
-    assert_agree(Rules.parse("2d,sp2"), shoes=64, indices="illustrious-18", **options)
+    assert_agree(Rules.parse("2d,sp2"), shoes=64, indices=SOME_INDICES, **options)
 
 
 @pytest.mark.parametrize("options", [{}, {"others": 1, "spots": 2}], ids=str)
@@ -80,7 +79,7 @@ class ManyPays(Casino):
 def test_more_pays_than_there_are_quick_events(options):
     """Those that find no room go through a ledger, and keep their starting hands."""
     rules = Rules.parse("2d,sp2", game=ManyPays)
-    batch = deal(rules, Play("never-bust", **options), 1, LANES)[1]
+    batch = deal(rules, {"strategy": "never-bust", **options}, 1, LANES)[1]
     assert batch.compiled.program.quick_from + batch.compiled.program.quick_events == EVENTS
     assert batch.tally.by_cell[0, ROUNDS] == 0
     assert_agree(rules, shoes=32, strategy="never-bust", **options)
@@ -93,7 +92,7 @@ def test_a_full_table_empties_a_single_deck(words):
 
 
 def values_dealt(rules, seed, cards):
-    return VALUES[deal(rules, Play("always-stand"), seed, LANES)[1].log.faces[:, :cards].T]
+    return VALUES[deal(rules, {"strategy": "always-stand"}, seed, LANES)[1].log.faces[:, :cards].T]
 
 
 def test_cards_are_uniform_by_position():
@@ -136,7 +135,7 @@ def test_a_suited_trio_after_a_split_is_judged_by_its_own_cards():
 
 @pytest.mark.parametrize("words", ["spanish21", "suited2:1", "bonus21"])
 def test_an_insurance_index_beside_suited_pays(words):
-    assert_agree(Rules.parse(f"{words},sp2"), shoes=16, count="hi-lo", indices="illustrious-18")
+    assert_agree(Rules.parse(f"{words},sp2"), shoes=16, count="hi-lo", indices=SOME_INDICES)
 
 
 def test_a_shoe_with_more_rounds_than_the_backlog_holds_books_each_under_its_count():

@@ -17,9 +17,7 @@ from bjsim.engine.compiler.program import check_hands
 from bjsim.rulebook.events import Split
 from bjsim.rulebook.games.casino import Casino
 from bjsim.rulebook.words import CHOICES
-from bjsim.work.options import Play
-from bjsim.work.seating import read_play
-from tests.examples import Generous
+from tests.examples import Generous, table_for
 from tests.replaying import assert_agree
 
 pytestmark = pytest.mark.filterwarnings("ignore::bjsim.InputWarning")
@@ -120,8 +118,8 @@ def test_every_pair_of_features_under_bounds_checking(half):
     ],
 )
 def test_tables_that_do_not_fit_are_refused_before_the_first_card(part, field, spoil):
-    play = Play("basic-s17", count="hi-lo", indices="illustrious-18", others=1, side_bet="21+3")
-    tables = compile_setup(read_play(Rules.parse("2d,sp2,suited2:1"), play, expected=True).seated())
+    play = {"strategy": "basic-s17", "count": "hi-lo", "indices": "illustrious-18", "others": 1, "side_bet": "21+3"}
+    tables = compile_setup(table_for("2d,sp2,suited2:1", expected=True, **play))
     spoilt = getattr(tables, part)._replace(**{field: spoil(getattr(getattr(tables, part), field))})
     with pytest.raises(InputError, match="do not fit together"):
         check_tables(*tables._replace(**{part: spoilt})[:4])
@@ -133,7 +131,7 @@ def test_a_game_that_loses_its_splits_is_refused():
             after, events = super().after_split(board, position)
             return after, tuple(event for event in events if not isinstance(event, Split))
 
-    setup = read_play(Rules.parse("sp2,suited2:1"), Play("basic-s17"), expected=False).seated()
+    setup = table_for("sp2,suited2:1", strategy="basic-s17")
     game = Forgetful(setup.rules)
     with pytest.raises(InputError, match="not those that finish"):
         check_hands(walk([game], setup), game)

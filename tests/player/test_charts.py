@@ -246,3 +246,28 @@ def test_cells_differ_only_where_the_rules_let_them():
         ("soft 19", "6"),
     ]
     assert len(cells[1]) == 6
+
+
+H17 = bjsim.Strategy.from_file(CHARTS / "basic-h17.csv")
+
+
+def test_a_workbooks_merged_cells_are_read_and_uncalculated_ones_refused(tmp_path):
+    book = openpyxl.Workbook()
+    for line in [["hand", *H17.to_frame().columns], *H17.to_frame().itertuples()]:
+        book.active.append(line)
+    row = H17.to_frame().index.get_loc("hard 16") + 2
+    book.active.merge_cells(f"I{row}:K{row}")
+    book.save(tmp_path / "merged.xlsx")
+    assert bjsim.Strategy.from_file(tmp_path / "merged.xlsx") == H17
+    book.active[f"B{row}"] = '=IF(1,"S","H")'
+    book.save(tmp_path / "formula.xlsx")
+    with pytest.raises(bjsim.InputError, match=f"B{row} holds a formula"):
+        bjsim.Strategy.from_file(tmp_path / "formula.xlsx")
+
+
+def test_an_aligned_markdown_chart(tmp_path):
+    lines = [["hand", *H17.to_frame().columns], [":---", *[":-:"] * 10], *H17.to_frame().itertuples()]
+    (tmp_path / "chart.md").write_text(
+        "\n".join("| " + " | ".join(f"{cell:8}" for cell in line) + " |" for line in lines)
+    )
+    assert bjsim.Strategy.from_file(tmp_path / "chart.md") == H17

@@ -5,13 +5,13 @@ import pytest
 
 import bjsim
 from bjsim import Count, Indices, InputError, Rules, Table
-from bjsim.player.counts import CardCounter
 from bjsim.player.decisions import ChartPlayer
 from bjsim.player.indices import plays_of
 from bjsim.player.library import CHARTS
 from bjsim.player.ramps import Ramp
 from bjsim.table.table import question_at
 from tests import reference
+from tests.examples import table_for
 from tests.reference import published
 
 GAME = Rules.parse(published.HI_LO_GAME["rules"], penetration=published.HI_LO_GAME["penetration"])
@@ -102,11 +102,14 @@ def test_what_insurance_gains_behind_four_other_players(row):
     ],
 )
 def test_true_counts(running, unseen, rounding, estimate, reading):
-    assert CardCounter.at(Rules(), "hi-lo", rounding, estimate).reading(running, unseen) == reading
+    assert (
+        table_for("", count="hi-lo", true_count=rounding, deck_estimate=estimate).counter.reading(running, unseen)
+        == reading
+    )
 
 
 def test_an_unbalanced_count_goes_by_its_running_count():
-    counter = CardCounter.at(Rules(), "ko")
+    counter = table_for("", count="ko").counter
     assert (counter.start, counter.reading(-7, 200), counter.running([24] * 9 + [96])) == (-20, -7, 4)
 
 
@@ -300,3 +303,14 @@ def test_bets_by_true_count_are_refused_where_the_deck_makes_it_a_running_count(
         bjsim.simulate("48cards,nosplit", "never-bust", **options)
     with pytest.warns(bjsim.InputWarning, match="starts at -20"):
         bjsim.simulate("48cards,nosplit", "never-bust", start=-20, **options)
+
+
+@pytest.mark.parametrize(
+    ("line", "warning"),
+    [
+        ("run --count hi-opt-1 --indices illustrious-18", "not for hi-opt-1"),
+        ("run --rules h17 --count hi-lo --indices illustrious-18", "has h17"),
+    ],
+)
+def test_indices_for_another_game_or_count_get_a_warning(cli, line, warning):
+    assert warning in cli(f"{line} --hands 100 --no-save").stderr

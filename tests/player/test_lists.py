@@ -136,3 +136,17 @@ def test_a_name_that_follows_the_rules_is_never_taken_for_one(tmp_path, rules):
     (tmp_path / "tables.csv").write_text(f"pen,min,rules,name\n75%,10,{rules},Atlantic City\n")
     (table,) = read_tables(tmp_path / "tables.csv")
     assert (table.name, str(table.rules)) == ("Atlantic City", "6d,h17")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Stand 12 vs 2 at +3\nDouble 10 vs A at +4\n",
+        "Your hand;Dealer;Index\n12;2;+3\n10;A;+4\n",
+        "hand,2,3,4,5,6,7,8,9,T,A\nhard 12,3+,,,,,,,,,\nhard 10,,,,,,,,,,4+\n",
+    ],
+)
+def test_index_lists_as_people_write_them(text, tmp_path):
+    (tmp_path / "plays.txt").write_text(text)
+    plays = bjsim.Indices.load(tmp_path / "plays.txt").to_frame().to_numpy().tolist()
+    assert plays == [["hard 12", "2", 3, "stand", "hit"], ["hard 10", "A", 4, "double", "hit"]]

@@ -181,8 +181,8 @@ def test_a_record_goes_by_its_last_answers_and_says_what_it_leaves_out(tmp_path)
         *(({name: rate}, "from 0 to 100%") for name, rate in product(("errors", "miscount"), ("101%", -0.1, 2))),
         ({"cover": "no-raise"}, "Unknown cover"),
         ({"errors": "missing.csv"}, "Cannot read missing.csv"),
-        ({"errors": "often"}, "--errors must be a number"),
-        ({"miscount": "2%", "count": None, "ramp": None, "indices": None}, "--miscount must go by a count"),
+        ({"errors": "often"}, "`errors=` must be a number"),
+        ({"miscount": "2%", "count": None, "ramp": None, "indices": None}, "`miscount=` must go by a count"),
     ],
 )
 def test_nonsense_is_refused_by_name(options, message):

@@ -47,7 +47,7 @@ def test_phrases(typed, words, cut, tmp_path):
     "typed", ["no surrender vs ace", "dealer hits hard 17", "no 6:5", "double", "h17 unless asked"]
 )
 def test_an_unknown_phrase_is_refused_whole_with_no_guess(typed):
-    with pytest.raises(InputError, match=f"Unknown rule '{typed}'. `bjsim help rules`"):
+    with pytest.raises(InputError, match=f"Unknown rule '{typed}'. `help.Rules.`"):
         Rules.parse(f"2d, {typed}, ls")
 
 
@@ -76,7 +76,7 @@ def test_what_is_assumed_or_set_aside_is_said():
         assert Rules.parse("h17 nm pv shoe") == Rules(hit_soft_17=True, mid_shoe_entry=False)
     with pytest.warns(InputWarning, match="taken to be of 8 decks"):
         assert Rules.parse("6.5/8").cut == 338
-    with pytest.warns(InputWarning, match="but --penetration 200 is used"):
+    with pytest.warns(InputWarning, match="but `penetration=200` is used"):
         assert Rules.parse("80%", penetration=200).cut == 200
     with pytest.warns(InputWarning, match="these do not: B. DAS is assumed"):
         read_tables(

@@ -1,8 +1,11 @@
+import json
+
 import pytest
 
 import bjsim
 from bjsim import InputError, Rules
 from bjsim.engine.runner.sums import Estimate
+from bjsim.player.library import CHARTS
 from bjsim.studies.compare import _verdict
 
 
@@ -77,3 +80,15 @@ def test_a_strategy_that_watches_brings_company_to_the_whole_table():
     entries = [{"ramp": "0:1"}, {"ramp": "0:0,2:1"}]
     rows = bjsim.compare("nosplit", entries, 1e3, 1, count="hi-lo").summary
     assert rows["others"].tolist() == [1, 1] and rows["rounds_per_hour"].tolist() == [100, 100]
+
+
+H17 = bjsim.Strategy.from_file(CHARTS / "basic-h17.csv")
+
+
+def test_two_charts_of_one_name_stay_apart(tmp_path):
+    paths = [H17.save(tmp_path / "a" / "mine.csv"), tmp_path / "b" / "mine.csv"]
+    bjsim.Strategy.from_file(CHARTS / "basic-s17.csv").save(paths[1])
+    assert bjsim.compare("h17", paths, 100).summary.index.is_unique
+    saved = bjsim.sweep("h17", {"strategy": paths}, 100).save(tmp_path / "sweep")
+    first, second = json.loads((saved / "result.json").read_text())["rows"]
+    assert first["inputs"]["chart"] != second["inputs"]["chart"]

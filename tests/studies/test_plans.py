@@ -38,7 +38,7 @@ def test_a_run_from_a_scout_is_that_player_as_dealt(plan, cli):
     run = json.loads(cli(f"run --from {plan} --hands 6e6 --seed 1 --estimator expected --out r --format json").stdout)
     assert (run["ev"], run["sd"], run["win_per_hour"]) == pytest.approx((best.ev, best.sd, best.win_per_hour))
     assert (run["others"], run["errors"], run["cover"], run["rounds_per_hour"]) == (1, "1%", COVER, pytest.approx(139))
-    command = shlex.join(bjsim.load("r")._record.asked.command("run"))
+    command = shlex.join(bjsim.load("r")._record.asked.typed.words("run"))
     assert "--from" in command and json.loads(cli(f"{command} --format json").stdout)["ev"] == run["ev"]
     assert bjsim.simulate(like="r", hands=6e6, seed=1, estimator="expected").ev == run["ev"]
 
@@ -52,7 +52,7 @@ def test_other_options_override_a_plan(plan):
         bjsim.simulate(like=plan, hands=1e4, unit=1000)
     with pytest.raises(InputError, match="Unknown table 'Best'"):
         bjsim.simulate(like=plan, table="Best")
-    with pytest.raises(InputError, match="Add --from"):
+    with pytest.raises(InputError, match="Add `like=`"):
         bjsim.risk(table="Good")
 
 
@@ -85,5 +85,5 @@ def test_compare_prices_the_player_of_a_plan_against_flawless_play(plan, cli):
         "worse",
     )
     assert flawless["ramp"] == played["ramp"] == bjsim.load(plan).summary.iloc[0].ramp and "cover" not in flawless
-    command = shlex.join(bjsim.load("c")._record.asked.command("compare"))
+    command = shlex.join(bjsim.load("c")._record.asked.typed.words("compare"))
     assert json.loads(cli(f"{command} --format json").stdout)["strategies"][1]["ev"] == played["ev"]

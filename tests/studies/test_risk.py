@@ -10,9 +10,7 @@ from bjsim.engine.kernel import trips
 from bjsim.engine.kernel.entries import walk_bankrolls
 from bjsim.engine.runner.batch import Batch
 from bjsim.player.systems import PROGRESSIONS, steps_of
-from bjsim.work.options import Play
-from bjsim.work.seating import read_play
-from tests.examples import figures
+from tests.examples import figures, table_for
 
 
 def walk(nets, progression="flat", bankroll=100.0, table_max=math.inf, floor=-math.inf, ceiling=math.inf, stakes=1):
@@ -127,7 +125,7 @@ def test_a_progression_bets_as_a_player_would(system):
     trips = bjsim.risk(
         rules, progression=own if system == "own" else system, bankroll=1e9, unit=1, rounds=rounds, trips=2, seed=1
     )
-    setup = read_play(rules, Play(), expected=False).seated()
+    setup = table_for(rules)
     batch = Batch(setup, 1, 1 << 36, 512, logged=True).deal()
     nets = [net / 10 for shoe in range(9) for net in batch.log.rounds[shoe, : int(batch.rounds[shoe]), 0]][:rounds]
     bets = list(_by_hand(system, nets))
@@ -149,7 +147,7 @@ def test_a_system_wins_often_and_loses_much_at_the_same_edge():
         (lambda bet, net: "double", "returned 'double'"),
         (lambda bet, net: 0, "returned 0"),
         (lambda bet, net: math.nan, "returned nan"),
-        (lambda bet, net: bet * (1.1 if net < 0 else 1.37), "Set table_max"),
+        (lambda bet, net: bet * (1.1 if net < 0 else 1.37), "Set `table_max=`"),
     ],
 )
 def test_a_progression_that_makes_no_sense_is_refused(function, message):
@@ -188,3 +186,8 @@ def test_a_formula_is_shown_only_where_it_holds(trip):
 @pytest.mark.parametrize("money", ["", "--bankroll 1000"])
 def test_a_real_result_is_judged_only_by_its_own_bankroll(cli, money):
     assert "--bankroll" in cli(f"risk --actual -5000 {money}", status=2).stderr
+
+
+def test_a_ruined_trip_has_also_reached_its_stop_loss():
+    trips = bjsim.risk(bankroll=100, stop_loss=90.01, rounds=400, trips=500, seed=1, strategy="basic")
+    assert trips.stop_loss_rate == trips.ruin > 0.5

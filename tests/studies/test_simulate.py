@@ -185,3 +185,24 @@ def test_a_plus_or_minus_is_one_error_in_the_text_and_in_the_chart():
     result = bjsim.simulate("nosplit", hands=1e5, seed=1)
     for label in result.plot_ev().get_legend_handles_labels()[1]:
         assert label.partition(": ")[2] in repr(result)
+
+
+def test_rates_are_over_the_rounds_played():
+    result = bjsim.simulate(count="hi-lo", ramp="0:0,1:1", hands=1e6, seed=1)
+    assert result.played_rate == pytest.approx(0.27, abs=0.02) and result.push_rate == pytest.approx(0.09, abs=0.01)
+
+
+def test_what_few_rounds_cannot_show_is_withheld(cli):
+    assert bjsim.simulate(hands=100, seed=1).ev_se is None
+    verdict = bjsim.compare("h17", ["basic", "basic-s17"], 100, 5).summary["verdict"].iloc[1]
+    assert verdict == "too close to call"
+    assert "(exact" not in cli("run --count hi-lo --ramp 0:0,25:1 --precision 0.001% --hands 1e6 --no-save").stdout
+
+
+@pytest.mark.slow
+def test_a_counted_estimate_keeps_its_coverage():
+    play = {"count": "hi-lo", "ramp": "0:1,1:2,2:4,3:8,4:12", "estimator": "expected", "jobs": 1, "penetration": "75%"}
+    truth = bjsim.simulate("2d", hands=1e7, seed=1000, **play).ev
+    runs = [bjsim.simulate("2d", hands=4e4, seed=seed, **play) for seed in range(200)]
+    covered = sum(abs(run.ev - truth) < 1.96 * run.ev_se for run in runs)
+    assert abs(covered - 190) < 3 * (200 * 0.95 * 0.05) ** 0.5

@@ -75,7 +75,7 @@ def test_a_drill_a_card_and_the_coach_teach_only_what_gains(seed, tmp_path, cli)
             checked += 1
     assert checked > 10
 
-    taught = drill._course.setup.indices.to_frame().iloc[:, :5].to_numpy().tolist()
+    taught = drill._course.setup.player.indices.to_frame().iloc[:, :5].to_numpy().tolist()
     card = cli(f"strategy show --rules {rules} --count {count} --indices {indices} --format json")
     assert [list(play.values())[:5] for play in json.loads(card.stdout)["indices"]] == taught
 

@@ -1,16 +1,30 @@
 """What was asked. Pages, reports and the command that repeats a result all read it here."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from bjsim.errors import InputError, quietly
-from bjsim.player.statement import Playing
+from bjsim.errors import InputError, quietly, warn
+from bjsim.options.command_line import CommandLine
+from bjsim.options.plan import Money, Plan
+from bjsim.player.player import Player
+from bjsim.player.saving import player_field
 from bjsim.rulebook.descriptions import plain_rules
 from bjsim.rulebook.games import GameName, all_games
 from bjsim.rulebook.own_games import fingerprint
-from bjsim.rulebook.rules import GameLike, Rules, code_behind, describe, full_shoe, game_of, hole_card_text, in_cards
+from bjsim.rulebook.rules import (
+    GameLike,
+    Rules,
+    as_it_is_now,
+    code_behind,
+    describe,
+    full_shoe,
+    game_of,
+    hole_card_text,
+    in_cards,
+)
 from bjsim.storage.json_records import DamagedError, JsonRecord, nested, optional
 
 
@@ -79,10 +93,28 @@ class GameRecord(JsonRecord):
         if set(self.rules) & set("./\\"):  # words, never a path to read
             raise DamagedError("the rules are not words")
         if game is None and not self.is_at_hand:
-            raise InputError(f"The game {self.game} is your own, and a saved result runs no code. Give it with --game.")
+            raise InputError(
+                f"The game {self.game} is your own, and a saved result runs no code. Give it with `game=`."
+            )
         cut = in_cards(self.penetration)
         with quietly():
             return Rules.parse(self.rules, game=game or self.game, penetration=cut, hole_card=self.hole_card)
+
+    def plan(self, player: Player, money: Money, given: Mapping[str, Any]) -> Plan:
+        """Return a plan at this game, or at the one that the `given` keywords name."""
+        game = given.get("game")
+        if game is None and not self.is_at_hand and isinstance(given.get("rules"), Rules):
+            game = given["rules"].game
+        rules = as_it_is_now(self.as_rules(game))
+        if rules.game != self.game:
+            return Plan(rules, player, money, changed=True)
+        if self.own_game and self.own_game.fingerprint != fingerprint(game_of(rules)):
+            warn(
+                f"The game {self.game} has changed since this plan was saved. It is dealt as it is now, "
+                "with the plan's bets, and any solved chart or indices are solved again."
+            )
+            return Plan(rules, player, money, changed=True)
+        return Plan(rules, player, money)
 
     @cached_property
     def description(self) -> GameDescription:
@@ -98,13 +130,6 @@ class GameRecord(JsonRecord):
         return description.title + description.shuffle
 
 
-class CommandLine(JsonRecord):
-    """Every argument and option that the figures depend on, as a command line has them."""
-
-    arguments: list[str]
-    options: dict[str, str | list[str]]
-
-
 class Asked(JsonRecord):
     """What every saved result has. `hands` is None where a precision alone set the size."""
 
@@ -114,15 +139,6 @@ class Asked(JsonRecord):
     partial: bool  # stopped by Ctrl-C
     warnings: list[str]
     typed: CommandLine = nested()
-
-    def command(self, name: str) -> list[str]:
-        """The words after `bjsim` that repeat it. A value that starts with a minus is joined to its flag."""
-        words = [name, *self.typed.arguments]
-        for option, given in self.typed.options.items():
-            for value in given if isinstance(given, list) else [given]:
-                flag = f"--{option.replace('_', '-')}"
-                words += [f"{flag}={value}"] if value.startswith("-") else [flag, value]
-        return words
 
 
 class AskedOfGame(Asked):
@@ -134,18 +150,4 @@ class AskedOfGame(Asked):
 class AskedOfPlayer(AskedOfGame):
     """With its one player."""
 
-    player: Playing
-
-
-class Inputs(JsonRecord):
-    """The tables behind a player's names, so that the player can be seated again without the user's files."""
-
-    chart: list[str]  # as lines of CSV
-    charts_by_count: list[dict[str, Any]] | None = optional()  # for a function of the count: `from` and `chart`
-    tags: list[float] | None = optional()
-    start: float | None = optional()
-    count_range: list[int] | None = optional()  # the lowest and highest that are told apart
-    index_plays: list[list[Any]] | None = optional()
-    habits: list[list[Any]] | None = optional()  # a record's: hand, upcard, right play, answer and its rate
-    first_answers: list[list[str]] | None = optional()  # a drill's: hand, upcard, right play and answer
-    side_pays: dict[str, dict[str, float]] | None = optional()
+    player: Player = player_field()

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 from bjsim.answers.asked import GameRecord
 from bjsim.answers.figures import CountRow, Earnings, Quality
 from bjsim.answers.phrases import N0_AND_SCORE, count_grid, money_facts, quality_fact, ramp_in_words
-from bjsim.answers.saved import flat_rows, frame
+from bjsim.answers.saved import flat_rows, frame, printed
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Page, Printable, chance, percent
-from bjsim.player.statement import Playing
+from bjsim.player.player import Player
+from bjsim.player.saving import player_field
 from bjsim.storage.json_records import JsonRecord, optional, to_json
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class PricedRamp(JsonRecord):
     """A player's bets at one game, and their worth. `ramp` is in units of `money.unit`."""
 
     game: GameRecord
-    player: Playing
+    player: Player = player_field()
     seed: int
     estimator: str
     partial: bool
@@ -59,11 +60,10 @@ class PricedRamp(JsonRecord):
 
 
 class Betting(Printable):
-    """A ramp and what it earns. `ramp` is in units of `unit` money, as `--ramp` takes it."""
+    """A ramp and what it earns. `ramp` is in units of `unit` money, as `simulate` takes it."""
 
     def __init__(self, priced: PricedRamp, warnings: list[str]) -> None:
-        assert priced.player.counting is not None
-        self._priced, self._counting = priced, priced.player.counting
+        self._priced = priced
         self.ramp, self.unit, self.win_per_hour = priced.ramp, priced.money.unit, priced.money.win_per_hour
         self.ev, self.sd, self.n0, self.score = priced.ev, priced.sd, priced.quality.n0, priced.quality.score
         self.bankroll = priced.exposure.bankroll  # as given, or as the risk needs
@@ -76,8 +76,8 @@ class Betting(Printable):
         return frame(self._priced.by_count, "true_count")
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--format json` prints."""
-        return {**to_json(self._priced), "warnings": list(self.warnings)}
+        """Return every figure as plain dicts and lists, as the command line prints them in JSON."""
+        return {**printed(to_json(self._priced)), "warnings": list(self.warnings)}
 
     def _csv_rows(self) -> list[dict[str, Any]]:
         return flat_rows([self._priced])
@@ -99,9 +99,9 @@ class Betting(Printable):
             *money_facts(priced.money),
             quality_fact(priced.quality, priced.money.rounds_per_hour),
             *_risk_facts(priced.exposure),
-            ("As options", f"--ramp={self.ramp} --unit {unit:g}"),
+            ("As options", f'`ramp="{self.ramp}"` `unit={unit:g}`'),
         ]
-        name = self._counting.name
+        name = priced.player.count_name
         grid = count_grid(priced.by_count, name, lambda bet: f"{whole_dollars(bet * unit)} ({bet / min(bets):.3g}×)")
         subtitle = f"{priced.player.words(ramp=False)}; from {priced.rounds:,} rounds, seed {priced.seed}"
         notes = [priced.note] * bool(priced.note) + ["Partial: the dealing was stopped by Ctrl-C."] * priced.partial

@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from bjsim.defaults import USUAL_COUNTER
-from bjsim.errors import InputError, warn, warnings_so_far
+from bjsim.errors import InputError, quietly, warn, warnings_so_far
 from bjsim.inputs.files import PathLike, check_new_file, expand, write_new_file
 from bjsim.inputs.grid import csv_text
-from bjsim.player.card import MOVING, CardNotes, read_notes
-from bjsim.player.chart import Chart, columns_of, legend_of, lines_of, rows_of, thresholds_of
-from bjsim.player.counts import CardCounter, Count
-from bjsim.player.indices import Indices, IndicesLike, purposes_of
+from bjsim.options.flags import in_flags
+from bjsim.options.money import read_stakes
+from bjsim.options.options import Options
+from bjsim.options.player import read_player, with_usual_counter
+from bjsim.options.solving import solved
+from bjsim.player.card import StrategyCard
+from bjsim.player.chart import columns_of, legend_of, lines_of, rows_of, thresholds_of
+from bjsim.player.counts import Count
+from bjsim.player.indices import purposes_of
 from bjsim.player.library import COUNTS, shipped
 from bjsim.player.panels import panels_of
-from bjsim.player.ramps import Ramp
+from bjsim.player.player import Player
 from bjsim.rulebook.descriptions import common_name, special_rules
 from bjsim.rulebook.rules import Rules, describe, game_of
-from bjsim.solver.index_sets import indices_for, is_solved
+from bjsim.solver.index_sets import read_index_sets
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,64 +33,72 @@ if TYPE_CHECKING:
 _PICTURES = (".png", ".svg", ".pdf")
 
 
-def notes_for(
-    rules: Rules, indices: Any = None, ramp: Any = None, unit: Any = None, *, taught: bool = True, **counting: Any
-) -> CardNotes:
-    """Return what goes by the count on a card. Unless they are `taught`, a user's own indices are kept as written."""
-    counting = {name: value for name, value in counting.items() if value is not None}
-    if isinstance(indices, str) and indices.strip().lower() == "none":
-        indices = None
-    if indices is not None and "count" not in counting:
-        counting = _count_behind(indices) | counting
-    if "count" in counting:
-        counting.setdefault("deck_estimate", USUAL_COUNTER["deck_estimate"])
-    if indices is not None:
-        judging = {name: value for name, value in counting.items() if name not in ("count", *MOVING)}
-        counter = CardCounter.at(rules, counting["count"], **judging)
-        indices = indices_for(rules, counter, indices, ramp and Ramp.parse(ramp), taught=taught)
-    return read_notes(rules, indices, ramp, unit, **counting)
+def read_card(options: Options, *, taught: bool = True) -> StrategyCard:
+    """Return the card that some options describe. Unless it is `taught`, a user's own indices stay as written."""
+    if not options.has("count") and str(options.given.get("indices", "none")).lower() != "none":
+        options = _with_the_count_of_its_indices(options)
+    if any(options.has(name) for name in ("count", "ramp")):
+        options = with_usual_counter(options, indices=False)
+    player = solved(options.rules, read_player(options), taught=taught)
+    if "unit" in options.given and not options.has("ramp"):
+        warn("`unit=` puts a ramp in money, so it has no effect without `ramp=`.")
+    unit = read_stakes(options).unit
+    return StrategyCard(options.rules, player, unit if options.has("unit") and options.has("ramp") else None)
 
 
-def _count_behind(indices: IndicesLike) -> dict[str, Any]:
-    """Return the count that some indices were made for, with its start; or the usual count, if they do not say."""
-    purposes = () if is_solved(indices) else purposes_of(Indices.load(indices))
+def _with_the_count_of_its_indices(options: Options) -> Options:
+    """Fall back on the count and the start that the indices were made for; or on the usual, if they do not say."""
+    purposes = purposes_of(read_index_sets(options.given["indices"]))
     if not purposes:
-        return {"count": USUAL_COUNTER["count"]}
+        return with_usual_counter(options)
     tags = tuple(map(Fraction, purposes[0].tags.split()))
     count = next((known for known in map(Count.load, shipped(COUNTS)) if known.tags == tags), Count("tags", tags))
-    return {"count": count, "start": purposes[0].start}
+    return options.assuming(count=count, start=purposes[0].start)
+
+
+def saved_card(rules: Rules, player: Player, unit: float, warnings: list[str], place: str = "") -> Figure:
+    """Draw the card of a saved result's player, with the result's `warnings` and without any play that loses."""
+    if not rows_of(player.strategy):
+        raise InputError("This result was saved by bjsim 1.1, without its plays. Scout its tables again.")
+    with quietly():
+        player = solved(rules, replace(player, errors=None, miscount=0), taught=True)
+        left_out = [warning for warning in warnings_so_far() if warning.endswith("It is left out.")]
+    card = StrategyCard(rules, player, unit if player.count else None)
+    return draw_card(card, warnings=[*warnings, *left_out], place=place)
 
 
 def draw_card(
-    chart: Chart, rules: Rules | None, notes: CardNotes, warnings: Iterable[str] | None = None, place: str = ""
+    card: StrategyCard, *, names_the_game: bool = True, warnings: Iterable[str] | None = None, place: str = ""
 ) -> Figure:
-    """Draw a card. It names the game, if that is known, and the `place` where it is dealt."""
+    """Draw a card, with the `place` where its game is dealt. Its warnings are by default those given so far."""
     from bjsim.display.plots.card import strategy_card
 
+    chart, rules = card.player.strategy, card.rules
     lines, title, game, special = lines_of(chart), chart.name, "", []
-    if rules:
+    if names_the_game:
         title = f"{common_name(game_of(rules))}: {chart.name} strategy"
-        game = describe(rules, shuffle=bool(notes.counter))
+        game = describe(rules, shuffle=bool(card.player.count))
         if place:
             game = f"{place}: {game}"
         special = special_rules(game_of(rules))
     footnotes = [
-        *notes.footnotes(lines),
+        *card.footnotes(lines),
         " ".join(special),
-        *(f"Warning: {one}" for one in (warnings_so_far() if warnings is None else warnings)),
+        *(f"Warning: {in_flags(one)}" for one in (warnings_so_far() if warnings is None else warnings)),
     ]
-    panels = panels_of(rows_of(chart), columns_of(chart), rules, notes.marks(lines))
+    panels = panels_of(rows_of(chart), columns_of(chart), rules if names_the_game else None, card.marks(lines))
     return strategy_card(panels, legend_of(chart), title, game, footnotes)
 
 
-def save_chart(chart: Chart, path: PathLike, draw: Callable[[], Figure], has_counts: bool) -> Path:
-    """Write a chart as a card or as CSV, by the file's name."""
+def save_card(card: StrategyCard, path: PathLike, *, names_the_game: bool = True) -> Path:
+    """Write a new file: a picture of the card, or its chart alone as CSV, by the file's name."""
     check_chart_file(path)
     if (suffix := expand(path).suffix.lower()) in _PICTURES:
         from bjsim.display.plots.style import picture
 
-        return write_new_file(path, picture(draw, suffix))
-    if has_counts or thresholds_of(chart):
+        return write_new_file(path, picture(lambda: draw_card(card, names_the_game=names_the_game), suffix))
+    chart = card.player.strategy
+    if card.player.count or card.has_bets or thresholds_of(chart):
         warn(f"{path} gets the chart alone: a CSV chart has no place for counts. For a card, end it in .pdf or .png.")
     return write_new_file(path, csv_text(lines_of(chart)).encode())
 

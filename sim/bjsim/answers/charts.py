@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from bjsim.display.page import Grid, Output, Page
-from bjsim.player.card import CardNotes
+from bjsim.player.card import StrategyCard
 from bjsim.player.chart import Chart, columns_of, legend_of, lines_of, rows_of
-from bjsim.player.counts import CardCounter, Count
+from bjsim.player.counts import Count
 from bjsim.player.indices import Indices, index_lines, plays_of
 from bjsim.player.library import COUNTS, INDICES, shipped, summary_of
 from bjsim.player.panels import Marks, panels_of
-from bjsim.player.statement import CountKept
+from bjsim.player.player import Player
 from bjsim.rulebook.columns import column_name
 from bjsim.rulebook.rules import Rules, describe
 from bjsim.solver.strategies import known_strategies
-from bjsim.storage.json_records import to_json
 
 _SOLVED_INDICES = {
     "solved": "Every index play, generated for the count and the game.",
@@ -22,20 +21,23 @@ _SOLVED_INDICES = {
 }
 
 
-def show_chart(chart: Chart, rules: Rules | None, notes: CardNotes) -> Output:
-    """With any indices in their cells, and whatever was assumed in reading them."""
+def show_chart(card: StrategyCard, *, names_the_game: bool) -> Output:
+    """Return a chart with any indices in their cells, and whatever was assumed in reading them."""
+    player = card.player
+    chart, indices = player.strategy, player.indices
     header, *rows = lines = lines_of(chart)
-    marks, game = notes.marks(lines), describe(rules, shuffle=bool(notes.counter)) if rules else ""
-    grids, legend = chart_grids(chart, rules, marks)
-    assumptions = [*chart.assumptions, *(notes.indices.assumptions if notes.indices else ())]
-    document = _counted_by(notes.counter, notes.indices) | {
+    marks = card.marks(lines)
+    game = describe(card.rules, shuffle=bool(player.count)) if names_the_game else ""
+    grids, legend = chart_grids(chart, card.rules if names_the_game else None, marks)
+    assumptions = [*chart.assumptions, *(indices.assumptions if indices else ())]
+    document = _counted_by(player) | {
         "name": chart.name,
         "rows": [dict(zip(header, row, strict=True)) for row in rows],
         "assumptions": assumptions,
-        "indices": _index_rows(notes.indices) if notes.indices else [],
-        "ramp": notes.plan and str(notes.plan.ramp),
+        "indices": _index_rows(indices) if indices else [],
+        "ramp": str(player.ramp) if card.has_bets else None,
     }
-    page = Page(chart.name, game, [], grids, [legend, *notes.footnotes(lines), *assumed(assumptions)])
+    page = Page(chart.name, game, [], grids, [legend, *card.footnotes(lines), *assumed(assumptions)])
     marked = [
         {name: f"{code} {marks.get((row[0], name), '')}".strip() for name, code in zip(header, row, strict=True)}
         for row in rows
@@ -43,21 +45,21 @@ def show_chart(chart: Chart, rules: Rules | None, notes: CardNotes) -> Output:
     return Output(page, document, marked)
 
 
-def show_indices(
-    indices: Indices, counter: CardCounter | None, title: str, about: str, named: dict[str, Any]
-) -> Output:
-    """One row a play. `named` starts the JSON."""
+def show_indices(player: Player, title: str, about: str, named: dict[str, Any]) -> Output:
+    """Return a player's index plays, a row each. `named` has more keys for the JSON."""
+    indices = player.indices
+    assert indices is not None
     header, rows = ["Hand", "Upcard", "At or above", "Below", "Index", "Units per 100 rounds"], []
     for hand, upcard, count, above, below, worth in plays_of(indices):
         rows.append(
             [str(hand or "insurance"), column_name(upcard), above, below, f"{count:+d}", f"{100 * (worth or 0):.4f}"]
         )
     width = len(header) if any(play.worth is not None for play in plays_of(indices)) else -1
-    subtitle = "; ".join([f"For {CountKept.of(counter, indices).words()}" if counter else "", about]).strip("; ")
+    subtitle = "; ".join([f"For {player.count_in_words()}", about]).strip("; ")
     page = Page(
         title, subtitle, [], [Grid(header[:width], [row[:width] for row in rows], 4)], assumed(indices.assumptions)
     )
-    return Output(page, _counted_by(counter, indices) | named | {"indices": _index_rows(indices)}, _index_rows(indices))
+    return Output(page, _counted_by(player) | named | {"indices": _index_rows(indices)}, _index_rows(indices))
 
 
 def strategy_list() -> Output:
@@ -73,9 +75,9 @@ def strategy_list() -> Output:
         entry |= {"betting_correlation": betting, "insurance_correlation": insurance}
         count_rows.append([count.name, counts[count.name], f"{betting:.2f}", f"{insurance:.2f}"])
     grids = [
-        Grid(["--strategy", ""], [list(entry) for entry in kinds["strategies"].items()], 2),
-        Grid(["--count", "", "BC", "IC"], count_rows, 2),
-        Grid(["--indices", ""], [list(entry) for entry in kinds["indices"].items()], 2),
+        Grid(["`strategy=`", ""], [list(entry) for entry in kinds["strategies"].items()], 2),
+        Grid(["`count=`", "", "BC", "IC"], count_rows, 2),
+        Grid(["`indices=`", ""], [list(entry) for entry in kinds["indices"].items()], 2),
     ]
     rows = [{"kind": kind} | entry for kind, entries in document.items() for entry in entries]
     return Output(Page("Built in", "Each of these options also takes a file of your own.", [], grids), document, rows)
@@ -92,9 +94,11 @@ def assumed(assumptions: Sequence[str]) -> list[str]:
     return [f"Assumed: {assumption}." for assumption in assumptions]
 
 
-def _counted_by(counter: CardCounter | None, indices: Indices | None) -> dict[str, Any]:
-    kept = to_json(CountKept.of(counter, indices)) if counter else {}
-    return {key: kept[key] for key in ("count", "balanced", "start", "true_count", "deck_estimate") if kept}
+def _counted_by(player: Player) -> dict[str, Any]:
+    if player.count is None:
+        return {}
+    judging = {name: getattr(player, name) for name in ("balanced", "start", "true_count", "deck_estimate")}
+    return {"count": player.count.name} | judging
 
 
 def _index_rows(indices: Indices) -> list[dict[str, Any]]:

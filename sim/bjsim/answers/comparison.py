@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from bjsim.answers.asked import AskedOfGame, GameRecord, Inputs
+from bjsim.answers.asked import AskedOfGame, GameRecord
 from bjsim.answers.figures import Earnings, Figures, UpcardRow
 from bjsim.answers.phrases import player_notes, score_words, walks_in_words
 from bjsim.answers.saved import SavedResult, flat_rows, frame
@@ -13,10 +13,10 @@ from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, percent, with_error
 from bjsim.errors import InputError
 from bjsim.player.differences import Difference
-from bjsim.player.statement import Playing
+from bjsim.player.player import Player
+from bjsim.player.saving import player_field
 from bjsim.rulebook.rules import Rules
-from bjsim.storage.formats import Document
-from bjsim.storage.json_records import JsonRecord, nested, optional, to_json
+from bjsim.storage.json_records import Document, JsonRecord, nested, optional, to_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,7 +31,7 @@ class ComparisonRow(JsonRecord):
 
     name: str
     game: GameRecord
-    player: Playing
+    player: Player = player_field()
     figures: Figures
     difference: float
     difference_se: float | None
@@ -64,7 +64,6 @@ class ComparisonRecord(JsonRecord):
     seconds: float
     estimator: str
     strategies: list[ComparisonRow]
-    inputs: list[Inputs]
     tables: ComparisonTables = nested()
 
 
@@ -151,7 +150,7 @@ class Comparison(SavedResult[ComparisonRecord]):
         first, *others = rows
         main = [[row.name, row.verdict, with_error(*row.figures.total[:2]), _difference(row)] for row in rows]
         header = ["Strategy", "Player busts", "Dealer busts", "Deviation", "Mean bet", "SCORE"]
-        width = len(header) if any(row.player.counting for row in rows) else -2
+        width = len(header) if any(row.player.count for row in rows) else -2
         grids = [
             Grid(["Strategy", "Verdict", "EV ± error", "Difference ± error"], main, 2),
             Grid(header[:width], [[row.name, *_rates(row.figures)][:width] for row in rows]),
@@ -170,7 +169,7 @@ class Comparison(SavedResult[ComparisonRecord]):
             f"{row.name}: {walks_in_words(row.money.walking)}." for row in rows if row.money and row.money.walking
         ]
         notes += ["The EVs have the side bets in."] * any(row.figures.aside for row in rows)
-        if any(row.player.words() != f"Strategy {row.player.strategy}" for row in rows):
+        if any(row.player.words() != f"Strategy {row.player.strategy.name}" for row in rows):
             notes += player_notes((row.name, row.player) for row in rows)
         verdicts = [row.verdict for row in others]
         answer = ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in dict.fromkeys(verdicts)) or "nothing"

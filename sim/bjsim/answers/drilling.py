@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from bjsim.answers.asked import AskedOfPlayer, Inputs
+from bjsim.answers.asked import AskedOfPlayer
 from bjsim.answers.saved import SavedResult, frame, series
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, counted, percent
-from bjsim.player.chart import columns_of, from_csv, rows_of
+from bjsim.player.chart import columns_of, rows_of
 from bjsim.player.panels import panels_of
-from bjsim.storage.formats import Document
-from bjsim.storage.json_records import JsonRecord, nested, optional
+from bjsim.storage.json_records import Document, JsonRecord, optional
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,14 +73,13 @@ class DrillReportRecord(JsonRecord):
     weakest: list[Weakness]
     over_time: list[Stretch]
     cells: list[CellKnown]
-    inputs: Inputs = nested()
 
 
 class DrillReport(SavedResult[DrillReportRecord]):
     """`cost_per_100` is in units, and `cost_per_hour` in money."""
 
     _kind, _content = "drill", DrillReportRecord
-    _unprinted = ("inputs", "typed", "cells")
+    _unprinted = ("typed", "cells")
 
     answers: int
     right_rate: float | None
@@ -110,7 +108,7 @@ class DrillReport(SavedResult[DrillReportRecord]):
         from bjsim.display.plots.card import error_card
 
         report = self._record
-        chart, game = from_csv(report.inputs.chart, ""), report.asked.game
+        chart, game = report.asked.player.strategy, report.asked.game
         marks = {(cell.hand, cell.upcard): f"{cell.wrong_rate:.0%}" for cell in report.cells}
         panels = panels_of(rows_of(chart), columns_of(chart), game.as_rules() if game.is_at_hand else None, marks)
         return error_card(panels, game.description.title)
@@ -142,7 +140,7 @@ class DrillReport(SavedResult[DrillReportRecord]):
         facts.append(("Answers", f"{self.answers:,}, {percent(self.right_rate, 0)} of them right"))
         facts.append(("Never asked", f"{percent(report.unasked, 0)} of the game's decisions, which are {unasked}"))
         if self.miscount is not None:
-            facts.append(("Cards miscounted", f"about {percent(self.miscount, 1)}, as --miscount takes it"))
+            facts.append(("Cards miscounted", f"about {percent(self.miscount, 1)}, as `miscount=` takes it"))
         if report.bets_cost_per_100 is not None:
             facts.append(("Wrong bets", f"{dollars(report.bets_cost_per_100 * hourly)} an hour of that"))
         weakest = [

@@ -3,6 +3,7 @@
 import math
 from typing import Self
 
+from bjsim.options.money import Stakes
 from bjsim.storage.json_records import JsonRecord, nested, optional
 
 
@@ -48,7 +49,6 @@ class Rates(JsonRecord):
     loss_rate: float | None
     blackjack_rate: float | None
     busts: BustRates
-    rates_include_unplayed: bool | None = optional()  # in format 1
 
 
 class CountRow(JsonRecord):
@@ -164,6 +164,21 @@ class Earnings(JsonRecord):
     sd_per_hour: float | None
     walking: Walking | None = optional()
 
+    @classmethod
+    def of(cls, stakes: Stakes, ev: float, sd: float | None, hours: float, walks: float | None = None) -> Self:
+        """Put one round in money: its `hours` at the table, and its `walks`, which are None for a player who stays."""
+        rounds = round(1 / (hours + stakes.hours_walking(walks)), 9)  # so that a pace of 100 comes back as 100
+        unit = stakes.unit
+        return cls(
+            unit=unit,
+            rounds_per_hour=rounds,
+            win_per_100=ev * unit * 100,
+            sd_per_100=sd and sd * unit * 10,
+            win_per_hour=ev * unit * rounds,
+            sd_per_hour=sd and sd * unit * math.sqrt(rounds),
+            walking=None if walks is None else Walking(walks_per_hour=walks * rounds, walk_minutes=stakes.walk_minutes),
+        )
+
 
 class UpcardRow(JsonRecord):
     """For a flat bet, from the real outcomes."""
@@ -237,7 +252,7 @@ class ByDepth(JsonRecord):
 
 
 class RunTables(JsonRecord):
-    """The last three are a counter's; format 1 lacks them, and format 2 the walks."""
+    """The tables of a run. Those that may be None are a counter's, and an older format lacks some of them."""
 
     by_upcard: list[UpcardRow]
     by_hand: list[HandRow]
@@ -245,4 +260,5 @@ class RunTables(JsonRecord):
     convergence: list[EstimateSoFar]
     bet_states: list[BetStateRow] | None = optional()
     by_depth: ByDepth | None = nested(default=None)
+    count_range: list[int] | None = optional()  # the lowest and the highest that are told apart
     walks: list[int] | None = optional()  # to a new shoe, by the cards dealt

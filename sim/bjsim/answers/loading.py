@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from bjsim.answers.comparison import Comparison
 from bjsim.answers.drilling import DrillReport
@@ -16,22 +16,28 @@ from bjsim.display.page import output_of
 from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike, expand, is_file
 from bjsim.storage.folder import CHECKPOINT, RESULT, write_files
-from bjsim.storage.formats import FORMAT_VERSION, Document, Stamp, parse, up_to_date
-from bjsim.storage.json_records import DamagedError, from_json
+from bjsim.storage.formats import FORMAT_VERSION, Stamp, parse
+from bjsim.storage.json_records import DamagedError, Document, from_json
 
-_KINDS: dict[str, type[SavedResult[Any]]] = {
+AnyResult: TypeAlias = Result | Comparison | Sweep | Risk | Scouting | DrillReport
+
+_KINDS: dict[str, type[AnyResult]] = {
     kind._kind: kind for kind in (Result, Comparison, Sweep, Risk, Scouting, DrillReport)
 }
 
 
-def load(folder: PathLike) -> Any:
-    """The `Result`, `Comparison`, `Sweep`, `Risk`, `Scouting` or `DrillReport` in a folder, or in its `result.json`."""
+def load(folder: PathLike) -> AnyResult:
+    """Open a saved result.
+
+    Args:
+        folder: The folder that it was saved in, or its `result.json`.
+    """
     path = expand(folder) if is_file(folder) else expand(folder) / RESULT
     try:
         content = path.read_bytes()
     except OSError as error:
         if is_file(expand(folder) / CHECKPOINT):
-            raise InputError(f"The work in {folder} is unfinished. Repeat its command with --resume.") from None
+            raise InputError(f"The work in {folder} is unfinished. Repeat it with `resume=True`.") from None
         raise InputError(f"Cannot read {path}: {error.strerror}. Name a folder that bjsim saved.") from None
     with _damage_named(path):
         stored = parse(content)
@@ -42,10 +48,16 @@ def load(folder: PathLike) -> Any:
     raise InputError(f"{path} has a newer format than this release reads. Upgrade bjsim.")
 
 
-def from_document(stored: Document) -> SavedResult[Any]:
+def from_document(stored: Document) -> AnyResult:
     """From the content of a `result.json`."""
     kind = _KINDS[stored["kind"]]
-    return kind(from_json(kind._content, up_to_date(stored)), stored=stored)
+    document = stored
+    if stored["format_version"] < FORMAT_VERSION:
+        from bjsim.answers.migrations import up_to_date
+
+        document = up_to_date(stored)
+    record: Any = from_json(kind._content, document)
+    return kind(record, stored=stored)
 
 
 def redraw(result: SavedResult[Any], folder: PathLike) -> list[str]:

@@ -7,7 +7,7 @@ from bjsim.answers.figures import CountRow, Earnings, Quality, Walking
 from bjsim.confidence import SHOWN_SHARE
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, percent, with_error
-from bjsim.player.statement import Playing
+from bjsim.player.player import Player
 
 _FEWEST_ROUNDS = 100  # of a count, for its error
 N0_AND_SCORE = (
@@ -69,7 +69,7 @@ def pay_words(pays: float) -> str:
     return f"{pays:g}" if pays > 0 else "lose" if pays else "push"
 
 
-def player_notes(players: Iterable[tuple[str, Playing]]) -> list[str]:
+def player_notes(players: Iterable[tuple[str, Player]]) -> list[str]:
     """For rows with these names: each different player once, with the first row that has it."""
     first: dict[str, str] = {}
     for name, player in players:

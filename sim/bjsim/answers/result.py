@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from bjsim.answers.asked import GameRecord
 from bjsim.answers.figures import CountRow, CutRow, SideBetDealt
-from bjsim.answers.players import card_of, minutes_walked, play_of
 from bjsim.answers.run_page import RunRecord, more_grids, run_page
 from bjsim.answers.saved import SavedResult, frame, series
 from bjsim.answers.strategy import Strategy, as_strategy
 from bjsim.display.page import Grid, Page, counted
 from bjsim.errors import InputError
-from bjsim.player.chart import from_csv
+from bjsim.options.plan import Plan
 from bjsim.rulebook.rules import Rules
-from bjsim.storage.formats import Document
-from bjsim.storage.json_records import JsonRecord, to_json
+from bjsim.storage.json_records import Document, JsonRecord, to_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,7 +50,7 @@ class Result(SavedResult[RunRecord]):
     @property
     def strategy(self) -> Strategy:
         """The chart that was played."""
-        return as_strategy(from_csv(self._record.inputs.chart, self._record.asked.player.strategy))
+        return as_strategy(self._record.asked.player.strategy)
 
     @property
     def summary(self) -> pd.Series[Any]:
@@ -134,23 +131,20 @@ class Result(SavedResult[RunRecord]):
 
     def plot_card(self) -> Figure:
         """A card to carry to the table: the game, the chart, the count, its index plays and the bets."""
-        run = self._record
-        unit = run.money.unit if run.money else 1
-        return card_of(run.asked.game, run.asked.player, run.inputs, unit, self.warnings, "")
+        from bjsim.answers.card import saved_card
 
-    def _plan(self, table: str | None) -> tuple[GameRecord, dict[str, Any]]:
-        """For `like=`."""
-        if table is not None:
-            raise InputError("--table names a table of a saved scout, and this is a run. Leave it out.")
-        asked, money = self._record.asked, self._record.money
-        options = play_of(asked.game, asked.player, self._record.inputs)
-        options |= {"unit": money and money.unit, "rounds_per_hour": self._record.pace}
-        options["walk_minutes"] = minutes_walked(asked.player, money)
-        return asked.game, {name: value for name, value in options.items() if value is not None}
+        asked = self._record.asked
+        return saved_card(self.rules, asked.player, self._record.money.unit, self.warnings)
+
+    def _plan(self, given: Mapping[str, Any]) -> Plan:
+        if "table" in given:
+            raise InputError("`table=` names a table of a saved scout, and this is a run. Leave it out.")
+        asked = self._record.asked
+        return asked.game.plan(asked.player, self._record.plan_money, given)
 
     def _counts(self) -> list[CountRow]:
         if self._record.figures.counted is None:
-            raise InputError("This result was dealt without a count. Run it again with one, such as --count hi-lo.")
+            raise InputError('This result was dealt without a count. Run it again with one, such as `count="hi-lo"`.')
         return self._record.figures.counted.by_count
 
     def _cuts(self) -> list[CutRow]:
@@ -162,7 +156,7 @@ class Result(SavedResult[RunRecord]):
         return self._record.figures.aside.side_bets if self._record.figures.aside else []
 
     def _count_name(self) -> str:
-        return self._record.asked.player.counting.name if self._record.asked.player.counting else ""
+        return self._record.asked.player.count_name
 
     def _columns(self) -> str:
         return self._record.asked.game.description.columns_title

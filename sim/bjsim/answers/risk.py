@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from bjsim.answers.asked import AskedOfPlayer, Inputs
+from bjsim.answers.asked import AskedOfPlayer
 from bjsim.answers.figures import Walking
 from bjsim.answers.phrases import walks_in_words
 from bjsim.answers.saved import SavedResult, frame, series
@@ -13,6 +13,7 @@ from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, chance, percent, share_of, with_error
 from bjsim.errors import InputError
 from bjsim.inputs.grid import csv_text
+from bjsim.options.trip import Trip
 from bjsim.storage.checkpoint import from_text
 from bjsim.storage.json_records import JsonRecord, nested, optional, to_json
 
@@ -23,23 +24,6 @@ if TYPE_CHECKING:
 
 _ENDINGS = ("time", "ruin", "stop-loss", "goal")
 _UNUSUAL = 0.025  # of the trips, at either end
-
-
-class TripPlan(JsonRecord):
-    """In money. `stop_loss` and `goal` are amounts lost and won."""
-
-    bankroll: float
-    unit: float
-    table_min: float | None
-    table_max: float | None
-    stop_loss: float | None
-    goal: float | None
-    progression: str
-    trip_rounds: int
-    hours: float | None = None  # if the trip was planned in them
-    rounds_per_hour: float | None = None  # after any walking
-    ruin_allowed: float | None = None  # if the bankroll was found for it
-    walking: Walking | None = optional()
 
 
 class TripFigures(JsonRecord):
@@ -71,7 +55,6 @@ class Outlook(JsonRecord):
     win_p50: float | None
     loss_p50: float | None
     goal_rounds_p50: float | None  # of the trips that reach it
-    actual: float | None
     actual_percentile: float | None  # the share of trips that do worse
 
 
@@ -107,12 +90,12 @@ class RiskRecord(JsonRecord):
     """The record of a `risk`."""
 
     asked: AskedOfPlayer
-    plan: TripPlan
+    trip: Trip
+    walking: Walking | None = optional()
     seconds: float
     figures: TripFigures
     outlook: Outlook | None = optional()  # new in format 3
     formulas: Formulas
-    inputs: Inputs = nested()
     tables: TripTables = nested()
 
 
@@ -172,11 +155,11 @@ class Risk(SavedResult[RiskRecord]):
         return risk.fan(ax, to_json(tables.fan), tables.paths, self._lines(), caption)
 
     def _lines(self) -> dict[str, float]:
-        plan = self._record.plan
-        lines = {"Start": plan.bankroll, "$0": 0.0}
-        lines |= {"Goal": plan.bankroll + plan.goal} if plan.goal else {}
+        trip = self._record.trip
+        lines = {"Start": trip.bankroll, "$0": 0.0}
+        lines |= {"Goal": trip.bankroll + trip.goal} if trip.goal else {}
         return lines | (
-            {"Stop-loss": plan.bankroll - plan.stop_loss} if plan.stop_loss and plan.stop_loss < plan.bankroll else {}
+            {"Stop-loss": trip.bankroll - trip.stop_loss} if trip.stop_loss and trip.stop_loss < trip.bankroll else {}
         )
 
     def _ends(self) -> dict[str, Any]:
@@ -193,11 +176,11 @@ class Risk(SavedResult[RiskRecord]):
         return {"trips.csv": trips} if self._record.tables.ends else {}
 
     def _terms(self) -> str:
-        plan, counting = self._record.plan, self._record.asked.player.counting
-        bets = f"ramp {counting.ramp}" if counting else f"{plan.progression} betting"
-        limits = (("at least", plan.table_min), ("at most", plan.table_max))
+        trip, player = self._record.trip, self._record.asked.player
+        bets = f"ramp {player.ramp}" if player.count else f"{trip.progression} betting"
+        limits = (("at least", trip.table_min), ("at most", trip.table_max))
         within = "".join(f", {words} {dollars(limit)}" for words, limit in limits if limit)
-        return f"{dollars(plan.bankroll)}, {bets}, unit {dollars(plan.unit)}{within}"
+        return f"{dollars(trip.bankroll)}, {bets}, unit {dollars(trip.unit)}{within}"
 
     def _figures(self) -> dict[str, Callable[[], Figure]]:
         from bjsim.display.plots.style import alone
@@ -217,28 +200,28 @@ class Risk(SavedResult[RiskRecord]):
 
     def _own_page(self) -> Page:
         asked = self._record.asked
-        plan = self._record.plan
+        trip = self._record.trip
         figures = self._record.figures
         outlook = self._record.outlook
         # The formulas are for bets that never change with the luck, played to the end.
-        is_steady = plan.progression == "flat"
-        plays_on = self.ruin_formula is not None and not (plan.goal or plan.stop_loss)
+        is_steady = trip.progression == "flat"
+        plays_on = self.ruin_formula is not None and not (trip.goal or trip.stop_loss)
         formula = f"; the formula says {percent(self.ruin_formula)}" * plays_on
         facts = [("Ruin within the trip", share_of(self.ruin, self.trips) + formula), ("Bankroll", self._terms())]
-        if plan.ruin_allowed:
-            needed = f"{whole_dollars(plan.bankroll)}, for a ruin of {100 * plan.ruin_allowed:g}% at most in the trip"
+        if trip.ruin_allowed:
+            needed = f"{whole_dollars(trip.bankroll)}, for a ruin of {100 * trip.ruin_allowed:g}% at most in the trip"
             facts.insert(0, ("Bankroll needed", needed))
         if outlook:
-            facts[:0] = _actual_facts(outlook)
+            facts[:0] = _actual_facts(trip.actual, outlook.actual_percentile)
             facts += _sides(outlook)
         if self.lifetime_ruin is not None and is_steady:
             lifetime = chance(self.lifetime_ruin, self._record.formulas.lifetime_ruin_se)
             facts.append(("Lifetime ruin", f"{lifetime} by the formula, for a player who never stops"))
-        if plan.goal is not None:
-            facts.append((f"Goal {dollars(plan.goal)}", f"reached in {percent(self.goal_rate)} of trips{self._wait()}"))
-        if plan.stop_loss is not None:
+        if trip.goal is not None:
+            facts.append((f"Goal {dollars(trip.goal)}", f"reached in {percent(self.goal_rate)} of trips{self._wait()}"))
+        if trip.stop_loss is not None:
             facts.append(
-                (f"Stop-loss {dollars(plan.stop_loss)}", f"reached in {percent(self.stop_loss_rate)} of trips")
+                (f"Stop-loss {dollars(trip.stop_loss)}", f"reached in {percent(self.stop_loss_rate)} of trips")
             )
         low, middle, high = map(dollars, (figures.final_p5, figures.final_p50, figures.final_p95))
         usual, rare = map(dollars, (figures.drawdown_p50, figures.drawdown_p95))
@@ -258,19 +241,19 @@ class Risk(SavedResult[RiskRecord]):
             )
         if not is_steady and self.ruin:
             notes.append("It costs a little more where the last of the money is too little to double or split in full.")
-        if plan.stop_loss is not None and self.ruin:
+        if trip.stop_loss is not None and self.ruin:
             notes.append("A trip that cannot cover the next bet is ruined, whether or not it reached the stop-loss.")
-        if plan.walking:
-            notes.append(f"The pace allows for {walks_in_words(plan.walking)}.")
-        pace = plan.rounds_per_hour
+        if self._record.walking:
+            notes.append(f"The pace allows for {walks_in_words(self._record.walking)}.")
+        pace = trip.rounds_per_hour
         hours = (
-            pace and f" ({plan.trip_rounds / pace:,.3g} hour{'s' * (plan.trip_rounds != pace)} at {pace:.0f} an hour)"
+            pace and f" ({trip.trip_rounds / pace:,.3g} hour{'s' * (trip.trip_rounds != pace)} at {pace:.0f} an hour)"
         )
-        subtitle = f"{asked.player.words(ramp=False)}, {self.trips:,} trips of {plan.trip_rounds:,} rounds{hours or ''}"
+        subtitle = f"{asked.player.words(ramp=False)}, {self.trips:,} trips of {trip.trip_rounds:,} rounds{hours or ''}"
         return Page(asked.game.title, subtitle, facts, [], notes)
 
     def _wait(self) -> str:
-        rounds, pace = self.goal_rounds_p50, self._record.plan.rounds_per_hour
+        rounds, pace = self.goal_rounds_p50, self._record.trip.rounds_per_hour
         return f", half of those within {rounds:,.0f} rounds ({rounds / pace:,.1f} hours)" if rounds and pace else ""
 
 
@@ -282,10 +265,10 @@ def _sides(outlook: Outlook) -> list[tuple[str, str]]:
     ]
 
 
-def _actual_facts(outlook: Outlook) -> list[tuple[str, str]]:
-    if outlook.actual is None or (place := outlook.actual_percentile) is None:
+def _actual_facts(actual: float | None, place: float | None) -> list[tuple[str, str]]:
+    if actual is None or place is None:
         return []
-    result = f"{'Winning' if outlook.actual >= 0 else 'Losing'} {whole_dollars(abs(outlook.actual))}"
+    result = f"{'Winning' if actual >= 0 else 'Losing'} {whole_dollars(abs(actual))}"
     side, share = ("worse", place) if place < 0.5 else ("better", 1 - place)
     verdict = (
         "That is ordinary luck." if share >= _UNUSUAL else "That is rare: check the rules, the bets and your play."

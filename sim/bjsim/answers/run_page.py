@@ -1,6 +1,6 @@
 """The record of one simulation, and how it reads."""
 
-from bjsim.answers.asked import AskedOfPlayer, Inputs
+from bjsim.answers.asked import AskedOfPlayer
 from bjsim.answers.figures import CutRow, Earnings, Figures, PlainAverage, RunTables, SideBetDealt, WithSideBets
 from bjsim.answers.phrases import (
     N0_AND_SCORE,
@@ -14,6 +14,7 @@ from bjsim.answers.phrases import (
 from bjsim.confidence import critical_value, decimals
 from bjsim.display.money import dollars
 from bjsim.display.page import Grid, Page, counted, percent, with_error
+from bjsim.options.plan import Money
 from bjsim.storage.json_records import JsonRecord, nested, optional
 
 _CUTS_LISTED = 8
@@ -26,20 +27,18 @@ class RunRecord(JsonRecord):
     figures: Figures
     plain: PlainAverage
     seconds: float
-    inputs: Inputs = nested()
+    plan_money: Money = nested()
     tables: RunTables = nested()
     by_penetration: list[CutRow] | None = optional()
-    money: Earnings | None = optional()
-    pace: float | str | None = None  # as `rounds_per_hour` was given, if it was
+    money: Earnings
 
 
 def run_page(run: RunRecord) -> Page:
     """The edge first."""
     figures, player = run.figures, run.asked.player
     facts = [] if figures.house_edge is None else [_headline(figures.house_edge, run)]
-    if run.money:
-        on_the_side = sum(bet.mean_bet for bet in figures.aside.side_bets) if figures.aside else 0
-        facts.append(in_a_sentence(run.money, figures.mean_bet, figures.total[1], on_the_side))
+    on_the_side = sum(bet.mean_bet for bet in figures.aside.side_bets) if figures.aside else 0
+    facts.append(in_a_sentence(run.money, figures.mean_bet, figures.total[1], on_the_side))
     facts.append(("EV per round", f"{with_error(figures.ev, figures.ev_se)}  {_error_note(figures)}"))
     if figures.estimator == "expected":
         average = with_error(run.plain.plain_ev, run.plain.plain_ev_se)
@@ -55,18 +54,18 @@ def run_page(run: RunRecord) -> Page:
         facts.append(("With the side bets", f"EV {total}, deviation {aside.total_sd or 0:.3f} units per round"))
         grids.append(_side_grid(aside))
         notes += [_pays_note(bet) for bet in aside.side_bets if "=" not in bet.name]
-    if figures.counted and player.counting:
-        grids.append(count_grid(figures.counted.by_count, player.counting.name))
-    if run.money:
-        facts += money_facts(run.money)
-        notes += ["The money has the side bets in. The edge, N0 and SCORE are the main bet's."] * bool(aside)
+    if figures.counted:
+        grids.append(count_grid(figures.counted.by_count, player.count_name))
+    facts += money_facts(run.money)
+    if aside:
+        notes.append("The money has the side bets in. The edge, N0 and SCORE are the main bet's.")
     notes += [N0_AND_SCORE] * bool(figures.counted and figures.quality.n0)
     return Page(run.asked.game.title, f"{player.words()}, {counted(figures.rounds, 'round')}", facts, grids, notes)
 
 
 def more_grids(run: RunRecord) -> dict[str, Grid]:
     """For the report."""
-    columns, counting = run.asked.game.description.columns_title, run.asked.player.counting
+    columns = run.asked.game.description.columns_title
     upcards = [
         [
             row.upcard,
@@ -93,8 +92,8 @@ def more_grids(run: RunRecord) -> dict[str, Grid]:
     for bet in run.figures.aside.side_bets if run.figures.aside else ():
         lines = [[one.line, pay_words(one.pays), f"{one.hits:,}", percent(one.frequency, 4)] for one in bet.lines]
         grids[f"The lines of {bet.name}"] = Grid(["Line", "Pays", "Hits", "Frequency"], lines)
-        if bet.counted and counting:
-            grids[f"{bet.name} by count"] = count_grid(bet.counted.by_count, counting.name)
+        if bet.counted:
+            grids[f"{bet.name} by count"] = count_grid(bet.counted.by_count, run.asked.player.count_name)
     return grids
 
 
@@ -127,8 +126,7 @@ def _error_note(figures: Figures) -> str:
 def _rate_facts(figures: Figures) -> list[tuple[str, str]]:
     rates, spots, facts = figures.rates, figures.spots, []
     if rates.played_rate < 1:
-        over = "all rounds, with one sat out as a push" if rates.rates_include_unplayed else "those"
-        facts.append(("Rounds played", f"{percent(rates.played_rate)}; the rates below are over {over}"))
+        facts.append(("Rounds played", f"{percent(rates.played_rate)}; the rates below are over those"))
     facts += [
         ("Win / push / loss", " / ".join(map(percent, (rates.win_rate, rates.push_rate, rates.loss_rate)))),
         ("Naturals", f"{percent(rates.blackjack_rate)} per round"),
@@ -142,7 +140,7 @@ def _rate_facts(figures: Figures) -> list[tuple[str, str]]:
 
 def _counting_facts(run: RunRecord) -> list[tuple[str, str]]:
     figures, count = run.figures, run.figures.counted
-    if count is None or run.money is None:
+    if count is None:
         return []
     spots = count.mean_spots or run.asked.player.spots
     flat = with_error(count.flat_ev / spots, count.flat_ev_se and count.flat_ev_se / spots)

@@ -13,10 +13,11 @@ from bjsim.answers.asked import Asked
 from bjsim.display.page import Grid, Page, Printable
 from bjsim.inputs.files import PathLike, expand
 from bjsim.inputs.grid import records_as_csv, scalars
+from bjsim.options.flags import page_in_flags
 from bjsim.storage.checkpoint import Checkpoint
 from bjsim.storage.folder import REPORT, RESULT, check_unused, write_files
-from bjsim.storage.formats import FORMAT_VERSION, Document
-from bjsim.storage.json_records import JsonRecord, to_json
+from bjsim.storage.formats import FORMAT_VERSION
+from bjsim.storage.json_records import Document, JsonRecord, to_json
 from bjsim.version import VERSION
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 Maker: TypeAlias = Callable[[], bytes]  # of a file's content
 
+_OF_A_PLAN = ("inputs", "plan_money")
 _PARTIAL = "Partial: stopped by Ctrl-C. These figures are for what was finished."
 
 
@@ -42,8 +44,8 @@ class SavedResult(Printable, Generic[Content]):
     """Each annotated attribute of a subclass is the JSON's figure of that name."""
 
     _kind: ClassVar[str]
-    _content: ClassVar[type[JsonRecord]]
-    _unprinted: ClassVar[tuple[str, ...]] = ("inputs", "tables", "typed")
+    _content: ClassVar[type[Any]]
+    _unprinted: ClassVar[tuple[str, ...]] = ("tables", "typed")
     seed: int
     seconds: float  # the computing alone
     partial: bool  # stopped by Ctrl-C
@@ -51,7 +53,7 @@ class SavedResult(Printable, Generic[Content]):
 
     def __init__(self, record: Content, checkpoint: Checkpoint | None = None, stored: Document | None = None) -> None:
         """What was `stored` by another release is kept as it is."""
-        self._record, self._checkpoint = record, checkpoint
+        self._record, self._checkpoint, self._stored = record, checkpoint, stored
         stamp = {"format_version": FORMAT_VERSION, "kind": self._kind, "version": VERSION}
         self._document: Document = stamp | to_json(record) | (stored or {})
         for name in (*SavedResult.__annotations__, *type(self).__annotations__):
@@ -59,8 +61,10 @@ class SavedResult(Printable, Generic[Content]):
                 setattr(self, name, self._document[name])
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--format json` prints."""
-        return {key: to_json(value) for key, value in self._document.items() if key not in self._unprinted}
+        """Return every figure as plain dicts and lists, as the command line prints them in JSON."""
+        return {
+            key: printed(value) for key, value in self._document.items() if key not in (*self._unprinted, *_OF_A_PLAN)
+        }
 
     def save(self, folder: PathLike) -> Path:
         """Write `result.json`, `report.html`, the CSV tables and the charts. An earlier result is never overwritten."""
@@ -124,20 +128,35 @@ def files_of(result: SavedResult[Any], begin: Callable[[Maker], Maker] = cache) 
     def report() -> bytes:
         report_template()  # while the charts may still be drawn
         drawn = {name: draw() for name, draw in pictures.items()}
-        command, version = result._record.asked.command(result._kind), result._document["version"]
+        command, version = result._record.asked.typed.words(result._kind), result._document["version"]
         text = report_html(
-            result._kind, result._page(), result._rules_in_words(), result._more_grids(), drawn, command, version
+            result._kind,
+            page_in_flags(result._page()),
+            result._rules_in_words(),
+            result._more_grids(),
+            drawn,
+            command,
+            version,
         )
         return text.encode(errors="backslashreplace")
 
     pictures = {name: begin(partial(picture, figure)) for name, figure in result._figures().items()}
     more = {name: begin(make) for name, make in result._more_files().items()}
     files: dict[str, Maker] = {
-        RESULT: lambda: (json.dumps(result._document, indent=1, allow_nan=False) + "\n").encode()
+        RESULT: lambda: (json.dumps(result._stored or result._document, indent=1, allow_nan=False) + "\n").encode()
     }
     tables = {"summary": result._csv_rows()} | result._more_tables()
     files |= {f"{name}.csv": partial(table, rows) for name, rows in tables.items()}
     return files | more | {REPORT: report} | pictures
+
+
+def printed(value: Any) -> Any:
+    """Return a copy of some JSON without the parts that are kept only to deal its players again."""
+    if isinstance(value, list):
+        return [printed(item) for item in value]
+    if isinstance(value, dict):
+        return {key: printed(item) for key, item in value.items() if key not in _OF_A_PLAN}
+    return value
 
 
 def flat_rows(rows: Sequence[JsonRecord | Document]) -> list[Document]:

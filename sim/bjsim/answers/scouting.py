@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from bjsim.answers.asked import Asked, GameRecord, Inputs
+from bjsim.answers.asked import Asked
 from bjsim.answers.betting import PricedRamp
 from bjsim.answers.phrases import N0_AND_SCORE, ramp_in_words, score_words, walks_in_words
-from bjsim.answers.players import card_of, minutes_walked, play_of
 from bjsim.answers.saved import SavedResult, flat_rows, frame
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, counted, percent
-from bjsim.errors import InputError, unknown, warn
-from bjsim.player.indices import Indices, indices_as_csv
-from bjsim.solver.index_sets import with_true_purposes
-from bjsim.storage.formats import Document
-from bjsim.storage.json_records import JsonRecord, nested, optional
+from bjsim.errors import unknown, warn
+from bjsim.options.plan import Money, Plan
+from bjsim.player.chart import rows_of
+from bjsim.player.indices import indices_as_csv
+from bjsim.rulebook.rules import game_of
+from bjsim.solver.index_sets import with_purposes
+from bjsim.storage.json_records import Document, JsonRecord, nested
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,14 +42,7 @@ class ScoutRow(JsonRecord):
     win_per_hour_se: float | None
     seconds: float
     too_close_to: str | None = None
-    pace: float | str | None = None  # as `rounds_per_hour` was given for this table, if it was
-    spread_given: str | None = optional()  # in the table's own row
-
-
-class ScoutInputs(JsonRecord):
-    """By the table's name. Format 2 did not keep them."""
-
-    players: dict[str, Inputs] | None = optional()
+    plan_money: Money = nested()
 
 
 class ScoutRecord(JsonRecord):
@@ -61,14 +55,13 @@ class ScoutRecord(JsonRecord):
     start: float | None = None  # at the best table
     seconds: float
     tables: list[ScoutRow]
-    inputs: ScoutInputs = nested()
 
 
 class Scouting(SavedResult[ScoutRecord]):
     """Tables that fit the risk come first, by their win an hour."""
 
     _kind, _content = "scout", ScoutRecord
-    _unprinted = ("inputs", "typed")
+    _unprinted = ("typed",)
     bankroll: float
 
     @property
@@ -84,15 +77,15 @@ class Scouting(SavedResult[ScoutRecord]):
 
     def plot_card(self, table: str | None = None) -> Figure:
         """The card to carry to the best table, or to another by its name."""
+        from bjsim.answers.card import saved_card
+
         chosen = self._table(table)
-        priced, inputs = chosen.priced, self._inputs(chosen)
-        if inputs is None:
-            raise InputError("This scout was saved by bjsim 1.1, without its plays. Use strategy show --from.")
+        priced = chosen.priced
         of_others = tuple(f"{one.name}: " for one in self._record.tables if one is not chosen)
         warnings = [one for one in self.warnings if one.startswith(f"{chosen.name}: ") or not one.startswith(of_others)]
         if priced.note:
             warnings.append(priced.note)
-        return card_of(priced.game, priced.player, inputs, priced.money.unit, warnings, chosen.name)
+        return saved_card(priced.game.as_rules(), priced.player, priced.money.unit, warnings, chosen.name)
 
     def _table(self, name: str | None) -> ScoutRow:
         tables = {table.name.lower(): table for table in reversed(self._record.tables)}
@@ -101,27 +94,12 @@ class Scouting(SavedResult[ScoutRecord]):
             raise unknown("table", name, [table.name for table in self._record.tables])
         return found
 
-    def _inputs(self, table: ScoutRow) -> Inputs | None:
-        return (self._record.inputs.players or {}).get(table.name)
-
-    def _plan(self, table: str | None) -> tuple[GameRecord, dict[str, Any]]:
-        """For `like=`."""
-        chosen, typed = self._table(table), self._record.asked.typed.options
-        priced, money = chosen.priced, chosen.priced.money
+    def _plan(self, given: Mapping[str, Any]) -> Plan:
+        chosen = self._table(given.get("table"))
+        priced = chosen.priced
         if not priced.within_risk:
             warn(f"{chosen.name} did not fit the risk that it was scouted for. {priced.note}".strip())
-        options = play_of(priced.game, priced.player, self._inputs(chosen))
-        options |= {name: typed.get(name) for name in ("spread", "chip", "sit_out_below", "most_spots")}
-        options |= {
-            "table_min": chosen.min or typed.get("table_min"),
-            "table_max": chosen.max or typed.get("table_max"),
-        }
-        options |= {"bankroll": self.bankroll, "unit": money.unit, "rounds_per_hour": chosen.pace}
-        options["spread"] = chosen.spread_given or options["spread"]
-        options["walk_minutes"] = minutes_walked(priced.player, money)
-        if not priced.player.counting:  # whose one bet is then the unit
-            options["unit"] = money.unit * priced.by_count[0].bet
-        return priced.game, {name: value for name, value in options.items() if value is not None}
+        return priced.game.plan(priced.player, chosen.plan_money, given)
 
     def _more_files(self) -> dict[str, Callable[[], bytes]]:
         def card() -> bytes:
@@ -129,14 +107,13 @@ class Scouting(SavedResult[ScoutRecord]):
 
             return picture(self.plot_card, ".pdf")
 
-        best = self._record.tables[0]
-        inputs, game = self._inputs(best), best.priced.game
-        if inputs is None or not game.is_at_hand:
+        best = self._record.tables[0].priced
+        if not best.game.is_at_hand or not rows_of(best.player.strategy):
             return {}
         files: dict[str, Callable[[], bytes]] = {"card.pdf": card}
-        indices = play_of(game, best.priced.player, inputs).get("indices")
-        if isinstance(indices, Indices):
-            files["indices.csv"] = lambda: indices_as_csv(with_true_purposes(indices))
+        rules, indices = best.game.as_rules(), best.player.indices
+        if indices and (counter := best.player.counter(game_of(rules).deck)):
+            files["indices.csv"] = lambda: indices_as_csv(with_purposes(indices, rules, counter))
         return files
 
     def _terms(self) -> str:

@@ -46,7 +46,7 @@ class SideBetPriced(JsonRecord):
 
 
 class SideBetOdds(Printable):
-    """Figures are fractions of the side bet. `count` is tags for `--count`, ace first; None with an infinite deck."""
+    """Figures are fractions of the side bet. `count` is tags for `simulate`, ace first; None with an infinite deck."""
 
     def __init__(self, priced: SideBetPriced) -> None:
         self._priced = priced
@@ -66,7 +66,7 @@ class SideBetOdds(Printable):
         return pd.Series(self._priced.removal or {}, name="effect", dtype=float).rename_axis("removed")
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--format json` prints."""
+        """Return every figure as plain dicts and lists, as the command line prints them in JSON."""
         return dict(to_json(self._priced))
 
     def _csv_rows(self) -> list[dict[str, Any]]:
@@ -84,9 +84,9 @@ class SideBetOdds(Printable):
             effects = [[card, percent(effect, 4, signed=True)] for card, effect in priced.removal.items()]
             grids.append(Grid(["Removed", "Change in EV"], effects))
         if self.count:
-            facts.append(("A count for it", f"--count={self.count}  (correlation {self.correlation:.2f})"))
+            facts.append(("A count for it", f'`count="{self.count}"`  (correlation {self.correlation:.2f})'))
             facts += _weakness(priced)
-            notes.append("The count goes by values, not suits. `bjsim run` with it and --side-bet shows if it pays.")
+            notes.append("The count goes by values, not suits. `simulate()` with it and `side_bet=` shows if it pays.")
         return Page(self.name, f"{priced.game.description.title}; exact", facts, grids, notes, priced.warnings)
 
 

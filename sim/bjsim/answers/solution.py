@@ -20,7 +20,7 @@ from bjsim.errors import InputError
 from bjsim.inputs.grid import scalars
 from bjsim.player.chart import legend_of
 from bjsim.player.errors import Errors
-from bjsim.player.statement import errors_in_words
+from bjsim.player.player import errors_in_words
 from bjsim.rulebook.cards import VALUES, name_of
 from bjsim.rulebook.rules import Rules, describe, game_of, hole_card_text
 from bjsim.solver.charts import Mistake
@@ -93,7 +93,7 @@ class Solution:
         return pd.DataFrame(self._by_rule).set_index("rule")
 
     def to_dict(self, *, dealer: bool = False, removal: bool = False) -> dict[str, Any]:
-        """What `bjsim solve --format json` prints."""
+        """Return every figure as plain dicts and lists, as the command line prints them in JSON."""
         figures: dict[str, Any] = {"game": self.rules.game, "rules": str(self.rules), "strategy": self.strategy.name}
         figures |= {"ev": self.ev, "perfect_ev": self.perfect_ev, "chart_ev": self.chart_ev}
         figures |= {"basic_ev": self.basic_ev, "seconds": self.seconds}
@@ -186,7 +186,7 @@ def show_solution(solution: Solution, *, dealer: bool, removal: bool) -> Output:
     shoe = "" if is_whole else f" of the shoe {','.join(map(str, solution._inputs.pool.cards))}"
     insuring = "insuring only as the chart says" if "Y" in legend_of(chart) else "never insuring"
     first = f", with a first card of {name_of(solution._inputs.first_card)}" if solution._inputs.first_card else ""
-    erring = f"; {errors_in_words(errors.name, errors.unasked, errors.cost_se)}" if errors else ""
+    erring = f"; {errors_in_words(errors)}" if errors else ""
     certainty = "Estimated" if errors and errors.estimate else "Exact"
     subtitle = f"{certainty}, off the top{shoe}{first}, {insuring}{erring}; {solution.seconds:.2f} s"
     # In CSV the summary is on every row: one for each wrong cell, each upcard and each removed card.
@@ -212,7 +212,7 @@ def _in_money(solution: Solution) -> tuple[str, str]:
     if solution._inputs.pool != pool_of(solution.rules):
         return label, f"{sentence.removesuffix('.')}, if every round is dealt from this shoe."
     if solution.rules.cut:
-        cut_card = "With a cut card it differs, and `bjsim run` measures that."
+        cut_card = "With a cut card it differs, and `simulate()` measures that."
         return label, f"{sentence.removesuffix('.')}, if the cards are shuffled every round. {cut_card}"
     return label, sentence
 

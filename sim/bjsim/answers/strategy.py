@@ -1,27 +1,26 @@
 """`Strategy`: a chart as the API hands it out."""
 
-from __future__ import annotations
-
 import html
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 from bjsim.display.plots.palette import PLAY_COLOURS
-from bjsim.errors import gathering_warnings, unknown
 from bjsim.inputs.files import PathLike
+from bjsim.options.keywords import CardKeywords
+from bjsim.options.options import Options, without_none
+from bjsim.options.public import public
 from bjsim.player import chart as charts
 from bjsim.player.chart import Chart, lines_of
 from bjsim.player.functions import Function
 from bjsim.rulebook.games import USUAL_GAME
-from bjsim.rulebook.rules import GameLike, Rules, game_of, with_overrides
+from bjsim.rulebook.rules import GameLike, Rules, game_of
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-    from bjsim.inputs.numbers import Number
-    from bjsim.player.indices import IndicesLike
-    from bjsim.player.ramps import RampLike
+    from bjsim.player.card import StrategyCard
 
 
 class Strategy(Chart):
@@ -31,17 +30,17 @@ class Strategy(Chart):
     """
 
     @classmethod
-    def from_file(cls, path: PathLike) -> Strategy:
+    def from_file(cls, path: PathLike) -> "Strategy":
         """Read CSV, TSV, spaced text or `.xlsx`, in any of the usual layouts."""
         return as_strategy(charts.from_file(path))
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame, name: str = "table") -> Strategy:
+    def from_frame(cls, frame: "pd.DataFrame", name: str = "table") -> "Strategy":
         """Read a DataFrame with upcards as columns, and hands in its index or first column."""
         return as_strategy(charts.from_frame(frame, name))
 
     @classmethod
-    def from_function(cls, function: Function, name: str | None = None, *, game: GameLike = USUAL_GAME) -> Strategy:
+    def from_function(cls, function: Function, name: str | None = None, *, game: GameLike = USUAL_GAME) -> "Strategy":
         """Tabulate `function(hand, upcard)`, which returns a move such as `"hit"`.
 
         An ace is 11 here, though it is 1 to a side bet's function.
@@ -50,49 +49,44 @@ class Strategy(Chart):
         """
         return as_strategy(charts.from_function(function, game_of(Rules(game=game)).columns, [], name))
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> "pd.DataFrame":
         """Return the cells, indexed by hand."""
         import pandas as pd
 
         header, *lines = lines_of(self)
         return pd.DataFrame(lines, columns=header).set_index("hand")
 
-    def plot(
-        self,
-        *,
-        indices: IndicesLike | None = None,
-        ramp: RampLike | None = None,
-        unit: Number | None = None,
-        **counting: Any,
-    ) -> Figure:
+    @public
+    def plot(self, **keywords: Unpack[CardKeywords]) -> "Figure":
         """Draw a card to carry to the table, with any indices in their cells and any ramp below.
 
-        `count`, `start`, `true_count` and the like say what those go by; and `rules` which game it is for.
+        A card with indices or a ramp is for the count that the indices were made for, or else for hi-lo.
         """
-        from bjsim.answers.card import draw_card, notes_for
-        from bjsim.player.card import ON_A_CARD
+        from bjsim.answers.card import draw_card
 
-        for name in counting.keys() - {*ON_A_CARD, "rules"}:
-            raise unknown("option", name, [*ON_A_CARD, "unit", "rules"])
-        given = counting.pop("rules", None)
-        rules = self._rules if given is None else with_overrides(given)
-        with gathering_warnings():
-            return draw_card(self, rules, notes_for(rules or Rules(), indices, ramp, unit, **counting))
+        return draw_card(self._card(keywords), names_the_game=self._has_a_game(keywords))
 
-    def save(
-        self,
-        path: PathLike,
-        *,
-        indices: IndicesLike | None = None,
-        ramp: RampLike | None = None,
-        unit: Number | None = None,
-        **counting: Any,
-    ) -> Path:
-        """Write a new file: a card as `plot` draws it, if the name ends in `.png`, `.svg` or `.pdf`; else CSV."""
-        from bjsim.answers.card import save_chart
+    @public
+    def save(self, path: PathLike, **keywords: Unpack[CardKeywords]) -> Path:
+        """Write a new file, and return its path.
 
-        has_counts = indices is not None or ramp is not None or bool(counting)
-        return save_chart(self, path, lambda: self.plot(indices=indices, ramp=ramp, unit=unit, **counting), has_counts)
+        Args:
+            path: A name that ends in `.png`, `.svg` or `.pdf` gets the card that `plot` draws. Any other gets CSV.
+        """
+        from bjsim.answers.card import save_card
+
+        return save_card(self._card(keywords), path, names_the_game=self._has_a_game(keywords))
+
+    def _has_a_game(self, keywords: CardKeywords) -> bool:
+        return self._rules is not None or keywords.get("rules") is not None
+
+    def _card(self, keywords: CardKeywords) -> "StrategyCard":
+        """Return the card of this very chart, which is not fitted to the game."""
+        from bjsim.answers.card import read_card
+
+        options = Options.of({"rules": self._rules} | without_none(keywords), strategy="always-stand")
+        card = read_card(options)
+        return card._replace(player=replace(card.player, strategy=self))
 
     def __repr__(self) -> str:
         return f"<Strategy {self.name!r}, {len(self._rows)} rows>"

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from bjsim.answers.asked import AskedOfGame, GameRecord, Inputs
+from bjsim.answers.asked import AskedOfGame, GameRecord
 from bjsim.answers.figures import Figures
 from bjsim.answers.phrases import player_notes, score_words
 from bjsim.answers.saved import SavedResult, flat_rows, frame
 from bjsim.confidence import decimals
 from bjsim.display.page import Grid, Page, counted, percent, with_error
-from bjsim.player.statement import Playing
-from bjsim.storage.formats import Document
-from bjsim.storage.json_records import JsonRecord, prefixed
+from bjsim.player.player import Player
+from bjsim.player.saving import player_field
+from bjsim.storage.json_records import Document, JsonRecord, prefixed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,7 +28,7 @@ class SweepRow(JsonRecord):
 
     varied: dict[str, str] = prefixed("vary_")
     game: GameRecord
-    player: Playing
+    player: Player = player_field()
     figures: Figures
     seed: int
     hands: int | None
@@ -39,14 +39,13 @@ class SweepRow(JsonRecord):
 
 
 class SweepRecord(JsonRecord):
-    """The record of a sweep. `inputs` has the user's own charts, by name."""
+    """The record of a sweep."""
 
     asked: AskedOfGame
     seconds: float
     title: str
     axes: list[str]
     rows: list[SweepRow]
-    inputs: dict[str, Inputs]
 
 
 class Sweep(SavedResult[SweepRecord]):
@@ -85,7 +84,7 @@ class Sweep(SavedResult[SweepRecord]):
             "House edge": lambda figures: percent(figures.house_edge, decimals(figures.ev_se)),
             "Deviation": lambda figures: f"{figures.sd or 0:.3f}",
         }
-        if any(row.player.counting for row in rows):
+        if any(row.player.count for row in rows):
             columns["SCORE"] = lambda figures: score_words(figures.quality.score)
         if any(row.figures.aside for row in rows):
             columns["With side bets"] = lambda figures: with_error(*figures.total[:2])
@@ -98,9 +97,8 @@ class Sweep(SavedResult[SweepRecord]):
         best = max(rows, key=lambda row: row.figures.total[0])
         fact = "Highest EV", f"{with_error(*best.figures.total[:2])}, with {named(best)}"
         dealt = f"{counted(len(rows), 'game')}, {counted(sum(row.figures.rounds for row in rows), 'round')}"
-        title = self._record.title.replace(" and rules_2", "").replace(" and rules_3", "")  # as format 1 wrote it
         notes = player_notes((f"With {named(row)}", row.player) for row in rows)
         if len(notes) > _MOST_PLAYERS_STATED:
             notes[_MOST_PLAYERS_STATED:] = ["summary.csv states the player of every row."]
         grid = Grid([*header, *columns], lines, len(axes))
-        return Page(title, f"{dealt}, {rows[0].figures.estimator} estimator", [fact], [grid], notes)
+        return Page(self._record.title, f"{dealt}, {rows[0].figures.estimator} estimator", [fact], [grid], notes)

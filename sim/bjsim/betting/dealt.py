@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from bjsim.answers.betting import PricedRamp
 from bjsim.answers.run_page import RunRecord
-from bjsim.betting.earnings import Pace
 from bjsim.betting.pricing import Pricer, too_risky
-from bjsim.betting.sizing import Bounds
+from bjsim.defaults import USUAL_KELLY
 from bjsim.inputs.numbers import Number
+from bjsim.options.money import Sizing, Stakes
 from bjsim.player.ramps import Ramp
 
 _MOST_TRIES, _NEAR_ENOUGH = 5, 0.06
@@ -24,13 +24,13 @@ class DealingPricer(Pricer):
     def __init__(
         self,
         run: RunRecord,
-        pace: Pace,
+        stakes: Stakes,
         penetration: Number | None,
         deal: Callable[[Ramp, int | None], RunRecord],
         *,
         has_cover: bool,
     ) -> None:
-        super().__init__(run, pace, penetration)
+        super().__init__(run, stakes, penetration)
         self._deal, self._has_cover = deal, has_cover
         self._dealt: dict[Ramp, Pricer] = {}
 
@@ -40,26 +40,26 @@ class DealingPricer(Pricer):
         if not self._has_cover and (self._spots_of(ramp) == self._odds.spots).all():
             return super().priced(ramp, unit, bankroll, kelly, fitted=fitted)
         if ramp not in self._dealt:
-            self._dealt[ramp] = Pricer(self._deal(ramp, self._game.penetration), self._pace)
+            self._dealt[ramp] = Pricer(self._deal(ramp, self._game.penetration), self._stakes)
         return self._dealt[ramp].priced(ramp, unit, bankroll, kelly)
 
-    def best(self, bounds: Bounds) -> PricedRamp:
+    def best(self, sizing: Sizing, share_of_the_risk: float = 1) -> PricedRamp:
         """Fit a ramp to the run's tallies. If it has to be dealt, fit again for the risk that it turns out to have."""
-        tries, limits = [], bounds.limits
+        tries, allowed = [], sizing.kelly or USUAL_KELLY
         for _ in range(_MOST_TRIES):
-            priced = super().best(bounds._replace(limits=limits))
+            priced = super().best(sizing, share_of_the_risk)
             if not self._dealt:
                 return priced
             tries.append(priced)
-            if limits.allowed is None or not priced.exposure.kelly:
+            if sizing.bankroll is None or not priced.exposure.kelly:
                 break
-            room = bounds.kelly / priced.exposure.kelly
+            room = allowed / priced.exposure.kelly
             if 1 <= room <= 1 + _NEAR_ENOUGH:
                 break
-            limits = limits._replace(allowed=limits.allowed * room / (1 + _NEAR_ENOUGH / 2))
+            share_of_the_risk *= room / (1 + _NEAR_ENOUGH / 2)
         risks = [(one.exposure.kelly, one) for one in tries if one.exposure.kelly]
         if not risks:
-            return replace(tries[0], within_risk=False if bounds.bankroll else None)
-        if within := [one for kelly, one in risks if kelly <= bounds.kelly]:
+            return replace(tries[0], within_risk=False if sizing.bankroll else None)
+        if within := [one for kelly, one in risks if kelly <= allowed]:
             return replace(max(within, key=lambda one: one.money.win_per_hour), within_risk=True, note="")
-        return replace(min(risks, key=lambda one: one[0])[1], within_risk=False, note=too_risky(bounds))
+        return replace(min(risks, key=lambda one: one[0])[1], within_risk=False, note=too_risky(sizing))

@@ -9,16 +9,16 @@ import numpy as np
 from bjsim.answers.betting import Exposure, PricedRamp
 from bjsim.answers.figures import CountRow, Earnings, Quality, Statistics
 from bjsim.answers.run_page import RunRecord
-from bjsim.betting.earnings import Pace
 from bjsim.betting.odds import Odds
 from bjsim.betting.ruin import lifetime_ruin, lifetime_ruin_error
-from bjsim.betting.search import CountTerms, best_bets
-from bjsim.betting.sizing import USUAL_KELLY, Bounds
+from bjsim.betting.search import CountTerms, Limits, best_bets
+from bjsim.defaults import USUAL_KELLY
 from bjsim.display.money import whole_dollars
 from bjsim.engine.kernel.memory import Array
 from bjsim.errors import InputError
 from bjsim.inputs.numbers import Number
-from bjsim.player.ramps import Ramp, RampStep
+from bjsim.options.money import Sizing, Stakes
+from bjsim.player.ramps import FLAT, Ramp, RampStep
 from bjsim.player.systems import bends_bets
 from bjsim.rulebook.rules import check_room, read_cut
 
@@ -26,8 +26,8 @@ from bjsim.rulebook.rules import check_room, read_cut
 class Pricer:
     """One counted game at one cut, ready to be bet in any way."""
 
-    def __init__(self, run: RunRecord, pace: Pace, penetration: Number | None = None) -> None:
-        self._run, self._pace, self._player, game = run, pace, run.asked.player, run.asked.game
+    def __init__(self, run: RunRecord, stakes: Stakes, penetration: Number | None = None) -> None:
+        self._run, self._stakes, self._player, game = run, stakes, run.asked.player, run.asked.game
         own = game.penetration or 0
         cut = own if penetration is None else read_cut(penetration, game.description.cards)
         if cut > own:
@@ -37,31 +37,36 @@ class Pricer:
         self._game, self._odds = replace(game, penetration=cut or None), Odds.of(run, cut)
         self._walks = None if run.tables.walks is None else sum(run.tables.walks[:cut]) / float(self._odds.rounds.sum())
 
-    def best(self, bounds: Bounds) -> PricedRamp:
+    def best(self, sizing: Sizing, share_of_the_risk: float = 1) -> PricedRamp:
+        """Return the ramp that wins most within the sizing, or within only a share of the risk that it allows."""
         odds, usual = self._odds, self._player.spots
-        playing = odds.seated & (odds.counts >= bounds.sit_out_below)
+        kelly = sizing.kelly or USUAL_KELLY
+        allowed = None if sizing.bankroll is None else kelly * sizing.bankroll / sizing.chip * share_of_the_risk
+        limits = Limits(*sizing.bets_in_chips(), sizing.spread.spread, allowed)
+        first_played = -math.inf if sizing.sit_out_below is None else sizing.sit_out_below
+        playing = odds.seated & (odds.counts >= first_played)
         if not playing.any():
             raise InputError(f"That sits out every round: the counts end at {odds.counts[-1]}. Give a lower count.")
-        choices = np.arange(1, bounds.most_spots + 1) if bounds.most_spots else np.array([usual])
+        choices = np.arange(1, sizing.most_spots + 1) if sizing.most_spots else np.array([usual])
         by_choice = [self._terms(np.full(len(playing), spots)) for spots in choices]
         idle_rounds, idle_hours, *_ = self._terms(np.full(len(playing), usual))[:, ~playing].sum(1)
-        idle_hours += self._pace.hours_walking(self._walks)
+        idle_hours += self._stakes.hours_walking(self._walks)
         rounds, hours, win, risk = np.stack(by_choice, 2)[:, playing]
-        found = best_bets(CountTerms(choices, rounds, hours, win, risk, idle_rounds, idle_hours), bounds.limits)
-        steps = [RampStep(int(odds.counts[playing][0]) - 1, 0.0)] if bounds.sit_out_below > odds.counts[0] else []
+        found = best_bets(CountTerms(choices, rounds, hours, win, risk, idle_rounds, idle_hours), limits)
+        steps = [RampStep(int(odds.counts[playing][0]) - 1, 0.0)] if first_played > odds.counts[0] else []
         chosen = zip(odds.counts[playing].tolist(), found.bets.tolist(), choices[found.choices].tolist(), strict=True)
         for count, bet, spots in chosen:
             step = RampStep(count, float(bet), 0 if spots == usual else spots)
             if not steps or step[1:] != steps[-1][1:]:
                 steps.append(step)
         steps[0] = steps[0]._replace(start=steps[1].start - 1 if len(steps) > 1 else 0)
-        priced, note = self.priced(Ramp(tuple(steps)), bounds.chip, bounds.bankroll, bounds.kelly, fitted=True), ""
+        priced, note = self.priced(Ramp(tuple(steps)), sizing.chip, sizing.bankroll, kelly, fitted=True), ""
         if priced.ev <= 0:
             note = "No ramp within this spread beats the game. Try a wider spread, sitting out, or a deeper cut."
         elif found.merit[0] == 1:
-            note = too_risky(bounds)
-        within_risk = found.merit[0] == 2 if bounds.bankroll else None
-        return replace(priced, note=note, within_risk=within_risk, spread_allowed=bounds.limits.spread)
+            note = too_risky(sizing)
+        within_risk = found.merit[0] == 2 if sizing.bankroll else None
+        return replace(priced, note=note, within_risk=within_risk, spread_allowed=limits.spread)
 
     def priced(
         self, ramp: Ramp, unit: float, bankroll: float | None, kelly: float | None, *, fitted: bool = False
@@ -74,17 +79,18 @@ class Pricer:
         ev, error = math.fsum(win * bets), odds.error_of(bets * spots / odds.spots * rounds / odds.frequency)
         sd = math.sqrt(max(math.fsum(risk * bets**2) - ev**2, 0))
         is_same_cut = self._game.penetration == run.asked.game.penetration
-        is_as_dealt = is_same_cut and player.counting is not None and player.counting.ramp == str(ramp)
+        is_as_dealt = is_same_cut and player.count is not None and player.ramp == ramp
         if is_as_dealt and not fitted and run.figures.estimator == "expected":
             ev, error = run.figures.ev, run.figures.ev_se  # which also has the luck of the counts taken out
         mean_bet = math.fsum(rounds * bets * spots)
-        if is_as_dealt and player.counting and bends_bets((player.counting.cover or "").split(",")):
+        if is_as_dealt and bends_bets(player.cover):
             ev, error, sd, mean_bet = run.figures.ev, run.figures.ev_se, run.figures.sd or 0, run.figures.mean_bet
-        money = self._pace.earnings(ev, sd, unit, math.fsum(hours), self._walks and self._walks / math.fsum(terms[0]))
+        walks = self._walks and self._walks / math.fsum(terms[0])
+        money = Earnings.of(replace(self._stakes, unit=unit), ev, sd, math.fsum(hours), walks)
         quality = Quality.of(ev, sd)
         return PricedRamp(
             game=self._game,
-            player=replace(player, counting=player.counting and replace(player.counting, ramp=str(ramp)), aside=None),
+            player=replace(player, ramp=ramp if player.count else FLAT, side_bet=(), side_ramp=FLAT),
             seed=run.asked.seed,
             estimator=run.figures.estimator,
             partial=run.asked.partial,
@@ -125,7 +131,7 @@ class Pricer:
         together = self._spot_correlation if (spots != odds.spots).any() else 0.0
         # A round takes cards in proportion to its hands, the dealer's among them. So more spots mean fewer rounds.
         rounds = odds.frequency * (others + odds.spots + 1) / (others + spots + 1)
-        hours = rounds * [self._pace.hours_a_round(own, self._player) for own in spots.tolist()]
+        hours = rounds * [self._stakes.hours_a_round(own, others) for own in spots.tolist()]
         risk = spots * (1 + (spots - 1) * together) / (odds.spots * (1 + (odds.spots - 1) * together))
         return np.array([rounds, hours, rounds * odds.ev * spots / odds.spots, rounds * odds.square * risk])
 
@@ -150,10 +156,10 @@ class Pricer:
         return by_count
 
 
-def too_risky(bounds: Bounds) -> str:
+def too_risky(sizing: Sizing) -> str:
     """The note on a ramp that wins, but is over the risk."""
     return (
-        f"Even with a least bet of {whole_dollars(bounds.limits.lowest * bounds.chip)}, this bankroll is too "
+        f"Even with a least bet of {whole_dollars(sizing.bets_in_chips()[0] * sizing.chip)}, this bankroll is too "
         "small for that risk. This is the least risky ramp. Bring more money, or find a lower minimum."
     )
 

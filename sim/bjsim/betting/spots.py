@@ -1,20 +1,19 @@
 """How a player's spots win and lose together, for ramps on other spots than a run was dealt with."""
 
 import math
+from dataclasses import replace
 
 from bjsim.answers.figures import CountRow
-from bjsim.answers.players import play_of
 from bjsim.answers.run_page import RunRecord
 from bjsim.engine.runner.chunks import Job
 from bjsim.engine.runner.schedule import Goal, run
 from bjsim.engine.runner.sums import Sums
 from bjsim.engine.runner.workers import count_jobs, workers_for
-from bjsim.errors import quietly
+from bjsim.engine.table_setup import TableSetup
+from bjsim.player.player import Player
+from bjsim.player.saving import player_to_json
 from bjsim.storage.cache import cached_for
-from bjsim.storage.json_records import to_json
 from bjsim.work.figures import RunSummary
-from bjsim.work.options import Play, take
-from bjsim.work.seating import read_play
 
 _ROUNDS = 4_000_000
 _BEST_SHARE = 0.2  # of the rounds: the highest counts, where a second spot is played
@@ -22,19 +21,25 @@ _BEST_SHARE = 0.2  # of the rounds: the highest counts, where a second spot is p
 
 def spot_correlation(dealt: RunRecord) -> float:
     """Of two spots' results, in a counted run's game: from one short run on one spot, and one on two."""
-    rules, options = dealt.asked.game.as_rules(), play_of(dealt.asked.game, dealt.asked.player, dealt.inputs)
-    plays = {name: options.get(name) for name in ("strategy", "count", "start", "indices", "true_count")}
+    rules, own = dealt.asked.game.as_rules(), dealt.asked.player
+    flat_bettor = Player(
+        own.strategy,
+        count=own.count,
+        indices=own.indices,
+        true_count=own.true_count,
+        start=own.start,
+        balanced=own.balanced,
+    )
 
     def mean_square(spots: int) -> float:
-        with quietly():
-            setup = read_play(rules, take(Play, plays | {"spots": spots}), expected=False).seated()
+        setup = TableSetup(rules, replace(flat_bettor, spots=spots))
         job = Job((setup,), seed=0, hands=_ROUNDS)
         with workers_for(count_jobs(None)) as workers:
             *_, sums = run(job, Goal(_ROUNDS), Sums.empty(job), workers)
         counted = RunSummary(job, sums).figures.counted
         return _mean_square_at_the_top(counted.by_count if counted else [])
 
-    key = ("spots", to_json(dealt.inputs), plays["true_count"])
+    key = ("spots", player_to_json(flat_bettor))
     return cached_for(rules, key, lambda: mean_square(2) / (2 * mean_square(1)) - 1)
 
 

@@ -1,18 +1,17 @@
 """From what a user plans to the terms of a trip, and from dealt trips to their figures."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
-from bjsim.answers.risk import FanRow, Outlook, TripFigures, TripPlan, TripTables
-from bjsim.betting.sizing import read_table_limits
+from bjsim.answers.risk import FanRow, Outlook, TripFigures, TripTables
 from bjsim.display.money import dollars
 from bjsim.engine.compiler.compiled import compile_setup
-from bjsim.engine.kernel import trips as trip
+from bjsim.engine.kernel import trips
 from bjsim.engine.kernel.memory import PAYOFFS, Array, Program
 from bjsim.engine.table_setup import TableSetup
 from bjsim.errors import InputError
+from bjsim.options.trip import Trip
 from bjsim.player.ramps import Ramp
 from bjsim.player.systems import MOST_BETS, Progression, steps_of
 from bjsim.storage.checkpoint import as_text
@@ -22,48 +21,48 @@ _MOST_MONEY = 1e15
 _CENT = 0.005  # a result that is nearer to another is the same
 
 
-def limits_of(setup: TableSetup, plan: TripPlan, progression: Progression) -> tuple[float, float]:
+def limits_of(setup: TableSetup, trip: Trip, progression: Progression) -> tuple[float, float]:
     """The least bet and the largest. Without a table's minimum, the least is the player's own."""
-    lowest, highest = read_table_limits(plan.table_min, plan.table_max)
+    lowest, highest = trip.table_min or 0, trip.table_max or math.inf
     own = (
-        min(bet_state.bet for bet_state in setup.plan.bet_states if bet_state.bet)
+        min(bet_state.bet for bet_state in setup.betting.bet_states if bet_state.bet)
         * min(progression.least, 1)
-        * plan.unit
+        * trip.unit
     )
     return lowest or min(own, highest), highest
 
 
-def within_limits(setup: TableSetup, plan: TripPlan, progression: Progression) -> tuple[TableSetup, float]:
+def within_limits(setup: TableSetup, trip: Trip, progression: Progression) -> tuple[TableSetup, float]:
     """With the ramp's bets as the table takes them; and the units of a bet, where there is no ramp."""
-    lowest, highest = limits_of(setup, plan, progression)
+    lowest, highest = limits_of(setup, trip, progression)
     steps = [
-        step._replace(bet=step.bet and min(max(step.bet * plan.unit, lowest), highest) / plan.unit)
-        for step in setup.plan.ramp.steps
+        step._replace(bet=step.bet and min(max(step.bet * trip.unit, lowest), highest) / trip.unit)
+        for step in setup.player.ramp.steps
     ]
     if setup.counter is None:
         return setup, steps[0].bet
-    return replace(setup, plan=replace(setup.plan, ramp=Ramp(tuple(steps)))), 1
+    return setup.with_player(ramp=Ramp(tuple(steps))), 1
 
 
-def terms_of(setup: TableSetup, plan: TripPlan, progression: Progression) -> trip.Terms:
+def terms_of(setup: TableSetup, trip: Trip, progression: Progression) -> trips.Terms:
     """A user's progression is asked here, about every net that the game can have."""
-    bet_states = setup.plan.bet_states
-    lowest, highest = limits_of(setup, plan, progression)
+    bet_states = setup.betting.bet_states
+    lowest, highest = limits_of(setup, trip, progression)
     program = compile_setup(setup).program
     every_net = np.arange(-program.most_net, program.most_net + 1)
     nets = every_net[every_net % _coarsest_step(program) == 0] if progression.is_own else np.array([-1, 1])
     nets = nets[nets != 0]
-    most = min(highest, _MOST_MONEY) / plan.unit
-    least = lowest / plan.unit if plan.table_min else 0
-    steps, following = steps_of(progression, (nets / program.unit).tolist(), least, most, plan.trip_rounds)
-    lowest = lowest if plan.table_min else min(lowest, min(steps) * plan.unit)
-    return trip.Terms(
-        bankroll=plan.bankroll,
-        rounds=plan.trip_rounds,
-        bets=np.array([bet_state.bet * plan.unit for bet_state in bet_states]),
-        side_bets=np.array([bet_state.side_bet * plan.unit for bet_state in bet_states]),
+    most = min(highest, _MOST_MONEY) / trip.unit
+    least = lowest / trip.unit if trip.table_min else 0
+    steps, following = steps_of(progression, (nets / program.unit).tolist(), least, most, trip.trip_rounds)
+    lowest = lowest if trip.table_min else min(lowest, min(steps) * trip.unit)
+    return trips.Terms(
+        bankroll=trip.bankroll,
+        rounds=trip.trip_rounds,
+        bets=np.array([bet_state.bet * trip.unit for bet_state in bet_states]),
+        side_bets=np.array([bet_state.side_bet * trip.unit for bet_state in bet_states]),
         spots=np.array([bet_state.spots for bet_state in bet_states]),
-        side_bet_count=len(setup.side_bets),
+        side_bet_count=len(setup.player.side_bet),
         steps=np.array(steps, float),
         following=np.array(following, np.int64),
         kinds_of_net=np.searchsorted(nets, every_net.clip(nets[0], nets[-1])),
@@ -71,19 +70,19 @@ def terms_of(setup: TableSetup, plan: TripPlan, progression: Progression) -> tri
         table_min=lowest,
         table_max=highest,
         least_stake=lowest * min(bet_state.spots for bet_state in bet_states if bet_state.bet),
-        floor=plan.bankroll - (plan.stop_loss or math.inf),
-        ceiling=plan.bankroll + (plan.goal or math.inf),
-        marks=np.unique(np.arange(_MARKS + 1) * plan.trip_rounds // _MARKS),
+        floor=trip.bankroll - (trip.stop_loss or math.inf),
+        ceiling=trip.bankroll + (trip.goal or math.inf),
+        marks=np.unique(np.arange(_MARKS + 1) * trip.trip_rounds // _MARKS),
     )
 
 
-def with_bankroll(terms: trip.Terms, bankroll: float) -> trip.Terms:
+def with_bankroll(terms: trips.Terms, bankroll: float) -> trips.Terms:
     """With the same stop-loss and goal."""
     more = bankroll - terms.bankroll
     return terms._replace(bankroll=bankroll, floor=terms.floor + more, ceiling=terms.ceiling + more)
 
 
-def check_covers_a_bet(terms: trip.Terms) -> None:
+def check_covers_a_bet(terms: trips.Terms) -> None:
     """Refuse a bankroll that does not."""
     if terms.bankroll < terms.least_stake:
         raise InputError(
@@ -93,26 +92,26 @@ def check_covers_a_bet(terms: trip.Terms) -> None:
 
 def ruin_of(records: Array) -> float:
     """The share of these trips."""
-    if (records[:, trip.ENDED] == trip.PAST_THE_STEPS).any():
-        raise InputError(f"The progression passes {MOST_BETS:,} different bets in a trip. Set --table-max.")
-    return float(np.mean(records[:, trip.ENDED] == trip.RUINED))
+    if (records[:, trips.ENDED] == trips.PAST_THE_STEPS).any():
+        raise InputError(f"The progression passes {MOST_BETS:,} different bets in a trip. Set `table_max=`.")
+    return float(np.mean(records[:, trips.ENDED] == trips.RUINED))
 
 
-def figures_of(records: Array, terms: trip.Terms) -> TripFigures:
+def figures_of(records: Array, terms: trips.Terms) -> TripFigures:
     """Of every trip."""
-    trips, final, wagers = len(records), records[:, trip.BANKROLL], records[:, trip.WAGERED]
+    number, final, wagers = len(records), records[:, trips.BANKROLL], records[:, trips.WAGERED]
     results, ruin = final - terms.bankroll, ruin_of(records)
     edge = float(results.sum() / wagers.sum()) if wagers.any() else None
-    finals, drawdowns = (np.percentile(one, (5, 50, 95)).tolist() for one in (final, records[:, trip.DRAWDOWN]))
+    finals, drawdowns = (np.percentile(one, (5, 50, 95)).tolist() for one in (final, records[:, trips.DRAWDOWN]))
 
     def error_of(deviations: Array) -> float | None:
-        return float(deviations.std(ddof=1)) / math.sqrt(trips) if trips >= _FEWEST_TRIPS else None
+        return float(deviations.std(ddof=1)) / math.sqrt(number) if number >= _FEWEST_TRIPS else None
 
     return TripFigures(
-        trips=trips,
-        rounds=int(records[:, trip.TRIP_ROUNDS].sum()),
+        trips=number,
+        rounds=int(records[:, trips.TRIP_ROUNDS].sum()),
         ruin=ruin,
-        ruin_se=math.sqrt(ruin * (1 - ruin) / trips),
+        ruin_se=math.sqrt(ruin * (1 - ruin) / number),
         goal_rate=float(np.mean(final >= terms.ceiling)) if math.isfinite(terms.ceiling) else None,
         # The loss that reaches the stop may also leave too little for a bet: that trip counts here and as ruin.
         stop_loss_rate=float(np.mean(final <= terms.floor)) if math.isfinite(terms.floor) else None,
@@ -129,9 +128,9 @@ def figures_of(records: Array, terms: trip.Terms) -> TripFigures:
     )
 
 
-def outlook_of(records: Array, terms: trip.Terms, actual: float | None) -> Outlook:
+def outlook_of(records: Array, terms: trips.Terms, actual: float | None) -> Outlook:
     """A result that some trips share lies in the middle of them."""
-    results = records[:, trip.BANKROLL] - terms.bankroll
+    results = records[:, trips.BANKROLL] - terms.bankroll
 
     def median(values: Array) -> float | None:
         return float(np.median(values)) if len(values) else None
@@ -142,18 +141,17 @@ def outlook_of(records: Array, terms: trip.Terms, actual: float | None) -> Outlo
         behind=float(np.mean(results < -_CENT)),
         win_p50=median(results[results > _CENT]),
         loss_p50=median(-results[results < -_CENT]),
-        goal_rounds_p50=median(records[records[:, trip.BANKROLL] >= terms.ceiling, trip.TRIP_ROUNDS]),
-        actual=actual,
+        goal_rounds_p50=median(records[records[:, trips.BANKROLL] >= terms.ceiling, trips.TRIP_ROUNDS]),
         actual_percentile=None if place is None else float(place),
     )
 
 
-def tables_of(records: Array, samples: Array, terms: trip.Terms) -> TripTables:
+def tables_of(records: Array, samples: Array, terms: trips.Terms) -> TripTables:
     """The fan, a few paths, and each trip's end."""
     rows = zip(terms.marks.tolist(), np.percentile(samples, (5, 25, 50, 75, 95), axis=0).T.tolist(), strict=True)
     fan = [FanRow(rounds=mark, p5=p5, p25=p25, p50=p50, p75=p75, p95=p95) for mark, (p5, p25, p50, p75, p95) in rows]
     final, drawdown, wagered, rounds, ended = records.T[
-        [trip.BANKROLL, trip.DRAWDOWN, trip.WAGERED, trip.TRIP_ROUNDS, trip.ENDED]
+        [trips.BANKROLL, trips.DRAWDOWN, trips.WAGERED, trips.TRIP_ROUNDS, trips.ENDED]
     ]
     ends = as_text([final, drawdown, wagered, rounds.astype(np.int64), ended.astype(np.int8)])
     return TripTables(fan=fan, paths=samples[:_PATHS].tolist(), ends=ends)

@@ -12,19 +12,18 @@ from bjsim.cli.saving import work_and_save
 from bjsim.display.page import output_of
 from bjsim.errors import InputError
 from bjsim.inputs.files import check_new_file
-from bjsim.rulebook.rules import describe, hole_card_text
-from bjsim.work.options import Play, Running, Sizing, Stakes, Trip
+from bjsim.options.keywords import BestRampKeywords, IndexKeywords, PriceRampKeywords, RiskKeywords, ScoutKeywords
+from bjsim.options.options import Options, without_none
 
 _ONLY_FOR_FITTING = ("spread", "chip", "sit_out_below", "most_spots")
-_SIDE_BETS = ("side_bet", "side_ramp")
 
 
 @command()
 @click.argument("folder", required=False)
-@options.flags(Sizing)
+@options.leading("spread")
 @options.text("--ramp", metavar="STEPS", help="Price this ramp, as 0:1,2:4, instead of finding the best.")
-@options.together(options.flags(Stakes), options.dealt_game, options.plan)
-@options.together(options.flags(Play, Running, but=["ramp", "resume", *_SIDE_BETS]), options.output_format)
+@options.flags(BestRampKeywords, PriceRampKeywords)
+@options.output_format
 def ramp(folder: str | None, style: str, **typed: Any) -> None:
     """Find the bets that win most within your risk, or price a ramp.
 
@@ -39,14 +38,14 @@ def ramp(folder: str | None, style: str, **typed: Any) -> None:
       bjsim ramp --spread 25-300 --bankroll 20000 --ruin 5%
       bjsim ramp results/counted --ramp 0:1,2:4,4:8 --unit 25 --ruin 5%
     """
-    given = options.given(typed)
+    given = without_none(typed)
     fits = given.keys() & set(_ONLY_FOR_FITTING)
     if "like" in given and folder is not None:
         raise InputError("FOLDER and --from each settle the game. Give one.")
     if "like" in given and not fits and given.keys() & {"ramp", "unit", "bankroll"} != {"bankroll"}:
         from bjsim.work.plans import has_a_ramp
 
-        prices = "ramp" in given or has_a_ramp(given["like"], given.get("table"))
+        prices = "ramp" in given or has_a_ramp(given)
     else:
         prices = "ramp" in given
     if fits if prices else "unit" in given:
@@ -62,10 +61,9 @@ def ramp(folder: str | None, style: str, **typed: Any) -> None:
 
 @command()
 @click.argument("file")
-@options.flags(Sizing)
-@options.text("--rounds-per-hour", metavar="N|auto", help="For a table that does not give its own.")
-@options.together(options.flags(Stakes, only=["walk_minutes"]), options.which_game)
-@options.together(options.flags(Play, Running, but=["ramp", "others", *_SIDE_BETS]), options.saving)
+@options.leading("bankroll")
+@options.flags(ScoutKeywords)
+@options.saving
 def scout(file: str, **typed: Any) -> None:
     """Rank real tables by what each wins an hour, with its own indices and best bets.
 
@@ -81,10 +79,9 @@ def scout(file: str, **typed: Any) -> None:
 
 
 @command()
-@options.together(options.flags(Trip), options.flags(Stakes, but=["unit"]), options.plan)
-@options.together(
-    options.dealt_game, options.flags(Play, Running, but=["hands", "precision", "estimator"]), options.output_format
-)
+@options.leading("rules", "strategy")
+@options.flags(RiskKeywords)
+@options.output_format
 @options.text("--out", metavar="DIR", help="Checkpoint here, and save the figures with a fan chart.")
 def risk(**typed: Any) -> None:
     """Follow a bankroll through dealt trips: ruin, goals and drawdowns.
@@ -102,10 +99,8 @@ def risk(**typed: Any) -> None:
 
 
 @command()
-@options.together(
-    options.dealt_game, options.flags(Play, only=["count", "start", "ramp", "true_count", "deck_estimate"])
-)
-@options.text("--top", metavar="N", help="Keep only the N most valuable.")
+@options.leading("rules", "count")
+@options.flags(IndexKeywords)
 @options.text("--out", metavar="FILE", help="Save them as a CSV file for --indices.")
 @options.output_format
 def indices(style: str, out: str | None, **typed: Any) -> None:
@@ -118,22 +113,14 @@ def indices(style: str, out: str | None, **typed: Any) -> None:
     Example:
       bjsim indices --count zen --rules h17 --top 20 --out zen.csv
     """
-    from bjsim.answers.charts import show_indices
-    from bjsim.player.counts import CardCounter
     from bjsim.player.indices import check_index_suffix
+    from bjsim.studies.indices import show_generated, with_generated_indices
 
-    rules = options.take_rules(typed)
+    given = Options.of(typed)
     if out is not None:
         check_index_suffix(out)
         check_new_file(out)
-    found = bjsim.generate_indices(rules, **options.given(typed))
-    judging = options.given({name: typed[name] for name in ("true_count", "deck_estimate", "start")})
-    counter = CardCounter.at(rules, typed["count"] or "hi-lo", **judging)
-    bets = f"the ramp {typed['ramp']}" if typed["ramp"] else "flat bets"
-    about = f"departures from basic, ranked by their worth at {bets}"
-    if not typed["ramp"]:
-        about += ". solved-18 ranks them at the usual spread instead, or at the run's own; --ramp does so here"
-    named = {"game": rules.game, "rules": str(rules), "penetration": rules.cut, "hole_card": hole_card_text(rules)}
-    show(style, show_indices(found, counter, describe(rules), about, named))
-    if out is not None:
-        note(f"Saved {found.save(out)}")
+    player = with_generated_indices(given)
+    show(style, show_generated(given.rules, player))
+    if out is not None and player.indices is not None:
+        note(f"Saved {player.indices.save(out)}")

@@ -16,6 +16,7 @@ from bjsim.cli import counting, playing, simulating, solving, strategies
 from bjsim.cli.help import Listed, show_help
 from bjsim.cli.output import note, prepare_streams
 from bjsim.errors import InputError, InputWarning, gathering_warnings
+from bjsim.options.flags import in_flags
 from bjsim.version import VERSION
 
 
@@ -29,7 +30,7 @@ def _warnings_on_stderr() -> Iterator[None]:
             show_others(message, category, *where)
         elif str(message) not in said:
             said.add(str(message))
-            note(f"Warning: {message}")
+            note(f"Warning: {in_flags(str(message))}")
 
     with warnings.catch_warnings(action="always", category=InputWarning):
         warnings.showwarning = show  # type: ignore[assignment]
@@ -48,7 +49,7 @@ class _Commands(Listed):
             with _warnings_on_stderr(), gathering_warnings():
                 return super().invoke(ctx)
         except InputError as error:
-            note(f"Error: {error}")
+            note(f"Error: {in_flags(str(error))}")
             ctx.exit(2)
         except KeyboardInterrupt:
             note("Stopped.")

@@ -1,19 +1,19 @@
-"""The options that commands share. Values stay text: the API reads and checks them."""
+"""The options that commands share. The API reads and checks their values."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import fields
 from functools import wraps
 from typing import Any, TypeVar, cast
 
 import click
 
 from bjsim.errors import InputError
-from bjsim.rulebook.games import USUAL_GAME, all_games
-from bjsim.rulebook.rules import Rules
-from bjsim.work import options as declared
+from bjsim.options.flags import flag_for, in_flags
+from bjsim.options.keywords import GameKeywords, LeadingKeywords, RiskKeywords, options_in
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 _DEALING = ("run", "compare")
+_NO_FLAG = ("progress", "checkpoint")  # a command always shows progress, and its --out is the checkpoint
+_OTHER_FLAGS: dict[tuple[type, str], list[str]] = {(RiskKeywords, "unit"): ["--bet"]}
 
 
 def text(
@@ -44,39 +44,25 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 def flags(
     *groups: type, only: Sequence[str] = (), but: Sequence[str] = (), lists: Sequence[str] = ()
 ) -> Callable[[Command], Command]:
-    """The options of some declarations in `work/options.py`. `lists` may be given several times here."""
+    """Make a flag of each keyword of some classes in `options/keywords.py`. Those in `lists` may come several times."""
     made: list[Callable[[Any], Any]] = []
-    for one in (one for group in groups for one in fields(group)):
-        if one.metadata and one.name not in but and (one.name in only or not only):
-            names = [f"--{name}" for name in (one.metadata["flag"] or one.name.replace("_", "-")).split()]
-            about, joins = one.metadata["help"], one.metadata["joins"] or one.name in lists
-            if one.default is False:
-                made.append(click.option(*names, one.name, is_flag=True, help=about))
-            else:
-                about += "" if one.default is None else f"  [default: {one.default}]"
-                made.append(text(*names, one.name, metavar=one.metadata["metavar"], help=about, joins=joins))
+    for name, option in options_in(*groups).items():
+        if name in (*but, *_NO_FLAG) or (only and name not in only):
+            continue
+        names = [flag_for(name), *_OTHER_FLAGS.get((groups[-1], name), ()), name]
+        about = in_flags(option.meaning)
+        if not option.metavar:
+            made.append(click.option(*names, is_flag=True, help=about))
+            continue
+        if option.default is not None:
+            about += f"  [default: {in_flags(str(option.default))}]"
+        made.append(text(*names, metavar=option.metavar, help=about, joins=option.repeats or name in lists))
     return together(*made)
 
 
-def given(options: dict[str, Any]) -> dict[str, Any]:
-    """Only what the user typed, so that the API's defaults are the only ones."""
-    return {name: value for name, value in options.items() if value is not None}
-
-
-def take_rules(options: dict[str, Any]) -> Rules:
-    """Take the game's options out, as `Rules`."""
-    return declared.take_rules(options.pop("rules"), options)
-
-
-def take_plan(typed: dict[str, Any]) -> dict[str, Any]:
-    """For a command that has no study: what was typed over any plan, with the game as `rules`."""
-    like, table = typed.pop("like"), typed.pop("table")
-    if like is None and table is None:
-        return {"rules": take_rules(typed)} | typed
-    from bjsim.work.plans import with_plan
-
-    unset = dict.fromkeys(name for name in typed if name not in declared.RULE_KEYWORDS)
-    return unset | with_plan(like, table, typed, typed)
+def leading(*names: str) -> Callable[[Command], Command]:
+    """Make the flags of options that the API takes as its first parameters."""
+    return flags(LeadingKeywords, only=names)
 
 
 def rule_arguments(command: Command) -> Command:
@@ -90,33 +76,9 @@ def rule_arguments(command: Command) -> Command:
     return cast(Command, click.argument("words", metavar="[RULES]", nargs=-1)(with_rules))
 
 
-which_game = text(
-    "--game", metavar="NAME|FILE.py", help=f"{', '.join(all_games())}, or your own.  [default: {USUAL_GAME}]"
-)
-game = together(
-    which_game,
-    text(
-        "--rules",
-        metavar="WORDS|FILE",
-        help='Such as h17,ls or "8 decks, no DAS"; or a TOML file. See `bjsim help rules`.',
-        joins=True,
-    ),
-    text("--decks", metavar="N", help="1 to 12, or inf."),
-)
-read_game = together(
-    game, text("--hole-card", metavar="READ", help="What you learn of it: exact, or groups such as T or 2-5/6-9.")
-)
-dealt_game = together(
-    read_game,
-    text("--penetration", metavar="CUT", help="75%, 0.75, 4.5/6, or cards, as 234 or 78/104.  [default: 75%]"),
-)
-plan = together(
-    text("--from", "like", metavar="FOLDER", help="Take the game, player and bets of a saved run or scout."),
-    text("--table", metavar="NAME", help="With --from, another of a scout's tables than the best."),
-)
+game = together(leading("rules"), flags(GameKeywords, only=["game", "decks"]))
 shoe = text("--shoe", metavar="COUNTS", help="Ten counts of cards, ace first, in place of the full shoe.")
 chart_out = text("--out", metavar="FILE", help="Save the chart as .csv, or draw it as .png, .svg or .pdf.")
-seed = flags(declared.Running, only=["seed"])
 output_format = click.option(
     "--format",
     "style",

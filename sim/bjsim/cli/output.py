@@ -17,6 +17,7 @@ from bjsim.display.page import Grid, Output, Page
 from bjsim.display.plots.palette import PLAY_COLOURS
 from bjsim.errors import InputError, warn, warnings_so_far
 from bjsim.inputs.grid import records_as_csv
+from bjsim.options.flags import page_in_flags
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -66,7 +67,7 @@ def console() -> Console:
 
 
 def note(message: str) -> None:
-    """To stderr."""
+    """Write a line to stderr."""
     write(message + "\n", sys.stderr)
 
 
@@ -90,7 +91,7 @@ def show(style: str, answer: Output) -> None:
     elif style == "csv":
         write(records_as_csv(answer.rows))
     else:
-        _print_page(answer.page)
+        _print_page(page_in_flags(answer.page))
     for warning in answer.page.warnings:
         if warning not in warnings_so_far():  # a saved result's
             warn(warning)

@@ -11,15 +11,19 @@ from bjsim.cli.output import note, show
 from bjsim.display.page import output_of
 from bjsim.errors import InputError, warn
 from bjsim.inputs.numbers import positive, whole
+from bjsim.options.keywords import DealKeywords, DrillKeywords, GameKeywords, PlanKeywords, StakesKeywords
+from bjsim.options.options import rules_of, without_none
 from bjsim.storage.folder import check_unused
-from bjsim.work.options import Play, Stakes
 
 _MOST_SECONDS_A_CARD = 60
+_MOVES = ("side_count", "enter", "leave", "abandon", "cover")
+_OF_THE_SITTING = ("cards", "java_seed", "bankroll", "bet", "name", "rounds", "setup", "coach", "side_stake", "quiz")
 _BY_THE_COUNT = ("start", "indices", "true_count", "deck_estimate", "ramp", "cover")
 
 
 @command()
-@options.together(options.dealt_game, options.plan, options.seed)
+@options.leading("rules", "seed")
+@options.flags(GameKeywords, PlanKeywords)
 @options.text("--cards", metavar="CARDS", help='Stack the shoe, as "A 6 K 5".')
 @options.text("--java-seed", metavar="N", help="In twentyone, draw as java.util.Random(N) does.")
 @options.text("--bankroll", metavar="MONEY", help="What you start with.  [default: 100]")
@@ -28,8 +32,8 @@ _BY_THE_COUNT = ("start", "indices", "true_count", "deck_estimate", "ramp", "cov
 @options.text("--rounds", metavar="N", help="Stop after so many.")
 @click.option("--setup", is_flag=True, help="Ask for a name and the rules first.")
 @click.option("--coach", is_flag=True, help="Point out wrong moves, and what they cost.")
-@options.flags(Play, only=[*_BY_THE_COUNT, "count", "others", "side_bet"])
-@options.flags(Stakes, only=["unit"])
+@options.flags(DealKeywords, only=[*_BY_THE_COUNT, "count", "others", "side_bet"])
+@options.flags(StakesKeywords, only=["unit"])
 @options.text("--side-stake", metavar="MONEY", help="What goes on each side bet.  [default: the main bet]")
 @click.option("--quiz", is_flag=True, help="Ask for the running count instead of showing it.")
 def play(**typed: Any) -> None:
@@ -46,25 +50,23 @@ def play(**typed: Any) -> None:
       bjsim play --game showdown --name Ada
     """
     from bjsim.cli.prompts import sit_down
-    from bjsim.training.coach import COACHED
+    from bjsim.work.plans import read_options
 
-    is_planned = typed["like"] is not None
-    typed = options.take_plan(dict.fromkeys(COACHED) | typed)
-    rules = typed.pop("rules")
-    if typed["count"] is None and any(typed[name] for name in (*_BY_THE_COUNT, "quiz")):
+    player = read_options({name: typed[name] for name in typed if name not in _OF_THE_SITTING})
+    if not player.has("count") and (typed["quiz"] or any(typed[name] for name in _BY_THE_COUNT)):
         raise InputError("Indices, true counts, ramps and the quiz go by a count. Add one, such as --count hi-lo.")
-    if typed["unit"] is not None and typed["ramp"] is None:
-        typed["bet"] = typed["bet"] or typed["unit"]
-    if is_planned and typed["count"] is not None:
-        typed["indices"] = typed["indices"] or "none"
-    typed["coach"] = typed["coach"] or typed["ramp"] is not None
-    if typed["side_stake"] is not None and typed["side_bet"] is None:
+    typed |= player.read({"others": str, "unit": str, "side_bet": lambda bets: bets})
+    if player.has("ramp"):
+        typed["coach"] = True
+    elif typed["bet"] is None:
+        typed["bet"] = typed["unit"]
+    if typed["side_stake"] is not None and not typed["side_bet"]:
         raise InputError("--side-stake sizes a side bet. Add one, such as --side-bet 21+3.")
     if typed["seed"] is not None and (typed["cards"] is not None or typed["java_seed"] is not None):
         warn("The cards are given another way, so --seed has no effect.")
     if typed["rounds"] is not None:
         typed["rounds"] = whole(typed["rounds"], "Rounds", 1, 10**15)
-    raise SystemExit(sit_down(rules, typed))
+    raise SystemExit(sit_down(player, typed))
 
 
 @command()
@@ -74,9 +76,9 @@ def play(**typed: Any) -> None:
 @options.text("--record", metavar="FILE", help="Where the answers are kept.  [default: in your data folder]")
 @options.text("--pace", metavar="SECONDS", help="How long the count drill shows each card.  [default: 1]")
 @options.text("--cards", metavar="N", help="How many it shows for a question.  [default: 10]")
-@options.together(options.dealt_game, options.plan, options.seed)
-@options.flags(Play, only=["strategy", "count", "start", "indices", "true_count", "deck_estimate", "ramp"])
-@options.together(options.flags(Stakes, but=["walk_minutes"]), options.output_format)
+@options.leading("rules", "seed")
+@options.flags(DrillKeywords, but=[*_MOVES, "spots", "others", "walk_minutes"])
+@options.output_format
 @options.text("--out", metavar="DIR", help="With --report, save it with the chart coloured by your errors.")
 def drill(report: bool, pace: str | None, style: str, out: str | None, **typed: Any) -> None:
     """Practise what pays most to learn, and keep the answers.
@@ -91,7 +93,7 @@ def drill(report: bool, pace: str | None, style: str, out: str | None, **typed: 
     """
     from bjsim.cli.practice import Practice
 
-    given, status = options.given(typed), 0
+    given, status = without_none(typed), 0
     seconds = positive(pace or 1, "--pace", "0.5")
     if seconds > _MOST_SECONDS_A_CARD:
         raise InputError(f"--pace is the seconds for each card, up to {_MOST_SECONDS_A_CARD}; not {pace}.")
@@ -121,7 +123,10 @@ def drill(report: bool, pace: str | None, style: str, out: str | None, **typed: 
 @options.text(
     "--actions", metavar="LETTERS", help="h s d p r i: hit, stand, double, split, surrender or rescue, insure."
 )
-@options.together(options.flags(Play, only=["strategy", "side_bet"]), options.game, options.output_format)
+@options.leading("strategy")
+@options.flags(DealKeywords, only=["side_bet"])
+@options.game
+@options.output_format
 def replay(cards: str, actions: str | None, style: str, **typed: Any) -> None:
     """Tell one round card by card. Without --actions, the strategy plays.
 
@@ -131,8 +136,8 @@ def replay(cards: str, actions: str | None, style: str, **typed: Any) -> None:
     """
     from bjsim.table.replay import UNUSED_STRATEGY, show_replay
 
-    rules = options.take_rules(typed)
+    rules = rules_of(typed["rules"], typed)
     if actions is not None and typed["strategy"] == "basic":
         warn(UNUSED_STRATEGY)
-    told = bjsim.replay(rules, cards, actions, **options.given(typed))
+    told = bjsim.replay(rules, cards, actions, strategy=typed["strategy"] or "basic", side_bet=typed["side_bet"])
     show(style, show_replay(told, rules, bool(typed["side_bet"])))

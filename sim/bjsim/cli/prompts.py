@@ -5,21 +5,20 @@ from decimal import Decimal
 from typing import Any
 
 from bjsim.cli.keys import MOVE_KEYS
-from bjsim.cli.options import given
 from bjsim.cli.screen import Screen
 from bjsim.display.money import dollars
 from bjsim.display.page import percent
 from bjsim.errors import IllegalActionError, InputError, OutOfCardsError
 from bjsim.inputs.numbers import exact, money
+from bjsim.options.options import Options
 from bjsim.rulebook.descriptions import special_rules
 from bjsim.rulebook.rules import Rules, describe, game_of
 from bjsim.table.table import ACTION_WORDS, Table, is_free, side_bets_at, side_stake_at
 from bjsim.table.view import Happening
 from bjsim.training.coach import (
-    COACHED,
-    Coach,
     Correction,
     bets_coached,
+    coach_for,
     count_in_words,
     counter_of,
     finished_mistakes,
@@ -43,9 +42,9 @@ class _Leave(Exception):
     """The player typed q."""
 
 
-def sit_down(rules: Rules, typed: dict[str, Any]) -> int:
+def sit_down(player: Options, typed: dict[str, Any]) -> int:
     """Play until the money, the rounds or the input run out. Returns the exit status."""
-    sitting = _Sitting(rules, typed)
+    sitting = _Sitting(player, typed)
     status = 0
     try:
         sitting.play()
@@ -63,9 +62,9 @@ def sit_down(rules: Rules, typed: dict[str, Any]) -> int:
 
 
 class _Sitting:
-    def __init__(self, rules: Rules, typed: dict[str, Any]) -> None:
-        self._typed, self._game = typed, game_of(rules)
-        self._open_table(rules)
+    def __init__(self, player: Options, typed: dict[str, Any]) -> None:
+        self._options, self._typed, self._game = player, typed, game_of(player.rules)
+        self._open_table(player.rules)
         if not self.table.bankroll:
             raise InputError("The bankroll must be more than zero.")
         self._bet = None if typed["bet"] is None else self.table.check_bet(typed["bet"])
@@ -87,8 +86,8 @@ class _Sitting:
             side_bet=typed["side_bet"],
             others=typed["others"] or 0,
         )
-        self._coach = Coach(self.table, **given({key: typed[key] for key in COACHED}))
-        if typed["bankroll"] is None and typed["ramp"] is not None:  # enough for the ramp's bets
+        self._coach = coach_for(self.table, self._options)
+        if typed["bankroll"] is None and self._options.has("ramp"):  # enough for the ramp's bets
             self.table.bankroll = _UNITS_FOR_A_RAMP * max(
                 self._coach.right_bet() or Decimal(0), money(typed["unit"] or 10, "The unit")
             )

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bjsim.cli import options
 from bjsim.cli.forking import forked
 from bjsim.cli.output import note, show
 from bjsim.display.page import output_of
 from bjsim.errors import InputError
 from bjsim.inputs.files import check_writable
+from bjsim.options.options import without_none
 from bjsim.storage.folder import new_folder
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def work_and_save(kind: str, typed: dict[str, Any], compute: Callable[..., Saved
     if saves_anyway:
         check_writable(_RESULTS)
     saves = saves_anyway or out is not None
-    result = finished_or_partial(lambda: compute(checkpoint=out, progress=True, **options.given(typed)))
+    result = finished_or_partial(lambda: compute(checkpoint=out, progress=True, **without_none(typed)))
     show(style, output_of(result))
     try:
         if saves:

@@ -11,16 +11,19 @@ from bjsim.cli.output import note, show, write
 from bjsim.cli.saving import work_and_save
 from bjsim.display.page import Output, output_of
 from bjsim.errors import InputError, warn
-from bjsim.inputs.numbers import seed_or_random
+from bjsim.options.flags import flag_for
+from bjsim.options.keywords import CompareKeywords, DealKeywords, PlayerKeywords, SimulateKeywords, SweepKeywords
+from bjsim.options.options import Options
 from bjsim.storage.folder import check_unused
-from bjsim.work.options import Play, Running, Stakes, names_in
 
-_FOR_EACH = names_in(Play, but=["strategy", "side_bet"])
+_FOR_EACH = [name for name in PlayerKeywords.__annotations__ if name != "side_bet"]
 
 
 @command()
 @options.rule_arguments
-@options.together(options.dealt_game, options.plan, options.flags(Running, Play, Stakes), options.saving)
+@options.leading("rules", "strategy", "hands", "seed")
+@options.flags(SimulateKeywords)
+@options.saving
 def run(**typed: Any) -> None:
     """Simulate a game, and save a report with its tables and charts.
 
@@ -36,12 +39,9 @@ def run(**typed: Any) -> None:
 
 @command()
 @click.argument("strategies", metavar="STRATEGIES", nargs=-1)
-@options.together(
-    options.dealt_game,
-    options.plan,
-    options.flags(Running, Play, Stakes, but=["strategy"], lists=_FOR_EACH),
-    options.saving,
-)
+@options.leading("rules", "hands", "seed")
+@options.flags(CompareKeywords, but=["strategy"], lists=_FOR_EACH)
+@options.saving
 def compare(strategies: tuple[str, ...], **typed: Any) -> None:
     """Play strategies on the same shoes, each against the first.
 
@@ -58,7 +58,7 @@ def compare(strategies: tuple[str, ...], **typed: Any) -> None:
     entries = [{"strategy": strategy} for strategy in strategies]
     for name in _FOR_EACH:
         if isinstance(typed[name], list):
-            values, flag = typed.pop(name), f"--{name.replace('_', '-')}"
+            values, flag = typed.pop(name), flag_for(name)
             if len(values) != len(entries) and name == "cover":
                 typed[name] = ",".join(values)
                 continue
@@ -71,7 +71,9 @@ def compare(strategies: tuple[str, ...], **typed: Any) -> None:
 
 @command()
 @click.option("--vary", metavar="NAME=A,B", multiple=True, help="An axis of the grid. + joins words or a ramp's steps.")
-@options.together(options.dealt_game, options.flags(Running, Play), options.saving)
+@options.leading("rules", "hands", "seed")
+@options.flags(SweepKeywords)
+@options.saving
 def sweep(vary: tuple[str, ...], **typed: Any) -> None:
     """Simulate a grid of games, each with its own basic strategy.
 
@@ -86,10 +88,10 @@ def sweep(vary: tuple[str, ...], **typed: Any) -> None:
 
 
 @command()
-@options.together(
-    options.dealt_game, options.text("--hands", metavar="N", help="Rounds, up to 1e8.  [default: 1e4]"), options.seed
-)
-@options.together(options.flags(Play), options.output_format)
+@options.leading("rules", "strategy", "seed")
+@options.text("--hands", metavar="N", help="Rounds, up to 1e8.  [default: 1e4]")
+@options.flags(DealKeywords)
+@options.output_format
 @options.text("--out", metavar="FILE", help="Write every round to a .csv or .parquet file.")
 def deal(style: str, out: str | None, **typed: Any) -> None:
     """List the very rounds that `run` plays with a seed, one row each.
@@ -99,23 +101,21 @@ def deal(style: str, out: str | None, **typed: Any) -> None:
       bjsim deal --rules h17 --count hi-lo --hands 1e5 --seed 1 --out rounds.csv
     """
     from bjsim.storage.rounds import as_csv, as_json, check_rounds_file, write_rounds
-    from bjsim.studies.deal import deal_pieces, first_rounds
+    from bjsim.studies.deal import read_rounds
 
-    rules, drawn = options.take_rules(typed), typed["seed"] is None
     if out is not None:
         check_rounds_file(out)
-    seed = seed_or_random(typed.pop("seed"))
-    pieces = deal_pieces(rules, seed=seed, **options.given(typed))
+    rounds = read_rounds(Options.of(typed))
     if out is not None:
         if style != "table":
             warn("--out gets the rounds, so --format has no effect.")
-        note(f"Saved {write_rounds(pieces, out)}, with seed {seed}")
+        note(f"Saved {write_rounds(rounds.pieces(), out)}, with seed {rounds.seed}")
     elif style == "table":
-        show(style, Output(first_rounds(rules, seed, **options.given(typed)), {}, []))
+        show(style, Output(rounds.first_page(), {}, []))
     else:
-        if drawn and style == "csv":
-            note(f"Seed {seed}")
-        for part in as_csv(pieces) if style == "csv" else as_json(pieces, seed):
+        if typed["seed"] is None and style == "csv":
+            note(f"Seed {rounds.seed}")
+        for part in as_csv(rounds.pieces()) if style == "csv" else as_json(rounds.pieces(), rounds.seed):
             if not write(part):
                 break
 

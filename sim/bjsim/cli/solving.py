@@ -10,14 +10,17 @@ from bjsim.cli.help import command
 from bjsim.cli.output import note, show
 from bjsim.display.page import output_of
 from bjsim.errors import warn
-from bjsim.work.options import Play, Stakes
+from bjsim.options.keywords import GameKeywords, SolveKeywords
+from bjsim.options.options import rules_of, without_none
 
 
 @command()
-@options.together(options.rule_arguments, options.read_game, options.shoe)
+@options.rule_arguments
+@options.leading("rules")
+@options.flags(SolveKeywords, but=["penetration"])
+@options.shoe
 @options.text("--first-card", metavar="CARD", help="Value a round in which this is your first card.")
 @options.text("--strategy", metavar="NAME|FILE", help="Value this chart, and list its wrong cells.")
-@options.together(options.flags(Play, only=["errors"]), options.flags(Stakes, but=["walk_minutes"]))
 @click.option("--dealer", is_flag=True, help="Add the dealer's outcomes by upcard.")
 @click.option("--removal", is_flag=True, help="Add the effects of removal.")
 @options.together(options.chart_out, options.output_format)
@@ -33,9 +36,8 @@ def solve(dealer: bool, removal: bool, out: str | None, style: str, **typed: Any
     from bjsim.answers.card import check_chart_file
     from bjsim.answers.solution import show_solution
 
-    rules = options.take_rules(typed)
     check_chart_file(out)
-    solution = bjsim.solve(rules, **options.given(typed))
+    solution = bjsim.solve(**without_none(typed))
     show(style, show_solution(solution, dealer=dealer, removal=removal))
     if out is not None:
         note(f"Saved {solution.strategy.save(out)}")
@@ -48,7 +50,10 @@ def solve(dealer: bool, removal: bool, out: str | None, style: str, **typed: Any
 @options.text("--seen", metavar="CARDS", help="Other cards that have left the shoe.", joins=True)
 @options.text("--doubled", metavar="N", help="The last N cards came by doubling.")
 @click.option("--split", is_flag=True, help="It is the new hand of a split; with freebets, a free hand.")
-@options.together(options.read_game, options.shoe, options.output_format)
+@options.leading("rules")
+@options.flags(GameKeywords, but=["penetration"])
+@options.shoe
+@options.output_format
 def hand(cards: tuple[str, ...], up: str | None, seen: str | list[str] | None, style: str, **typed: Any) -> None:
     """Give the exact EV of each legal action on one hand.
 
@@ -63,9 +68,10 @@ def hand(cards: tuple[str, ...], up: str | None, seen: str | list[str] | None, s
 
     if typed["hole"] is not None:
         typed["hole_card"] = typed["hole_card"] or "exact"
-    rules, held = options.take_rules(typed), " ".join(cards)
+    rules, held = rules_of(typed.pop("rules"), typed), " ".join(cards)
     seen = ",".join(seen) if isinstance(seen, list) else seen or ""
-    advice = bjsim.hand(rules, held, up, seen=seen, **options.given(typed))
+    own = {name: typed[name] for name in ("shoe", "doubled", "split", "hole")}
+    advice = bjsim.hand(rules, held, up, seen=seen, **without_none(own))
     show(style, show_advice(advice, rules, held + f" against {up}" * bool(up), typed["hole"], seen))
 
 
@@ -84,7 +90,7 @@ def side_bet(bet: str | None, shoe: str | None, style: str, **typed: Any) -> Non
     """
     from bjsim.answers.side_bet import side_bet_list
 
-    rules = options.take_rules(typed)
+    rules = rules_of(typed["rules"], typed)
     if bet is None and (shoe is not None or rules != bjsim.Rules()):
         warn("The list is the same for every game. Name a bet to price it under those rules.")
     show(style, side_bet_list() if bet is None else output_of(bjsim.side_bet(bet, rules, shoe=shoe)))

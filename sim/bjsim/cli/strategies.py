@@ -7,8 +7,7 @@ import click
 from bjsim.cli import options
 from bjsim.cli.help import Grouped, Listed
 from bjsim.cli.output import note, show
-from bjsim.player.card import ON_A_CARD
-from bjsim.work.options import Play, Stakes
+from bjsim.options.keywords import CardKeywords, GameKeywords, PlanKeywords
 
 
 @click.group(cls=Listed)
@@ -37,8 +36,9 @@ def list_strategies(style: str) -> None:
 
 @strategy.command("show", cls=Grouped)
 @click.argument("strategy", metavar="[NAME|FILE]", required=False)
-@options.together(options.dealt_game, options.plan, options.flags(Play, only=ON_A_CARD))
-@options.together(options.flags(Stakes, only=["unit"]), options.chart_out, options.output_format)
+@options.flags(GameKeywords, PlanKeywords, CardKeywords)
+@options.chart_out
+@options.output_format
 def show_strategy(out: str | None, style: str, **typed: Any) -> None:
     """Print or draw a chart, or list a set of indices, with whatever was assumed in reading it.
 
@@ -53,13 +53,12 @@ def show_strategy(out: str | None, style: str, **typed: Any) -> None:
       bjsim strategy show illustrious-18
     """
     from bjsim.answers.card import check_chart_file
+    from bjsim.player.card import NOT_ON_A_CARD
     from bjsim.studies.strategy import understood
+    from bjsim.work.plans import read_options
 
-    given = options.given(options.take_plan(typed))
-    if "ramp" not in given and typed["unit"] is None:  # a plan's unit, for flat bets
-        given.pop("unit", None)
     check_chart_file(out)
-    shown, save = understood(given.pop("rules"), given.pop("strategy", Play.strategy), **given)
+    shown, save = understood(read_options(typed, leave_out=NOT_ON_A_CARD))
     show(style, shown)
     if out is not None:
         note(f"Saved {save(out)}")

@@ -48,7 +48,7 @@ class Printable(ABC):
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
-        """What `--format json` prints."""
+        """Return every figure as plain dicts and lists, as the command line prints them in JSON."""
 
     @abstractmethod
     def _page(self) -> Page: ...
@@ -119,3 +119,8 @@ def share_of(share: float, trials: int) -> str:
     pull = Z95**2 / trials
     middle, reach = (share + pull / 2) / (1 + pull), Z95 * math.sqrt(variance + pull / (4 * trials)) / (1 + pull)
     return f"{percent(share)} (95% interval {percent(max(middle - reach, 0))} to {percent(min(middle + reach, 1))})"
+
+
+def distinct(names: list[str]) -> list[str]:
+    """Return the names, with a number after each one that has come before."""
+    return [f"{one} ({names[:at].count(one) + 1})" if one in names[:at] else one for at, one in enumerate(names)]

@@ -1,39 +1,46 @@
-"""`TableSetup`: a game and who plays it."""
+"""`TableSetup`: a game, who plays it, and what the engine keeps of it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 from bjsim.engine.kernel.memory import SHORTEST_ROUND
+from bjsim.player.bet_rules import BetRules
 from bjsim.player.chart import Chart
 from bjsim.player.counts import CardCounter
-from bjsim.player.errors import Errors
-from bjsim.player.indices import Indices
-from bjsim.player.ramps import BetRules
-from bjsim.rulebook.pay_tables import PayTable
-from bjsim.rulebook.rules import Rules
+from bjsim.player.player import Player
+from bjsim.rulebook.rules import Rules, game_of
 
 FRESH_ROUNDS = 64  # stand for a shoe where every round has a full one
 
 
 @dataclass(frozen=True)
 class TableSetup:
-    """Hashable and picklable: this is what travels to a worker."""
+    """All that the engine is told. It is hashable and picklable, and is what travels to a worker."""
 
     rules: Rules
-    chart: Chart
-    expected: bool = False
-    counter: CardCounter | None = None
-    indices: Indices | None = None
-    plan: BetRules = BetRules()
-    others: int = 0
+    player: Player
+    expected: bool = False  # whether the expected-value estimator is used
     others_chart: Chart | None = None
-    side_bets: tuple[PayTable, ...] = ()
-    errors: Errors | None = None
-    miscount: float = 0
     logs_cards: bool = False  # every card and move is an event, so that the rounds can be written out
     logs_stakes: bool = False  # each round's log has all that it staked, so that a bankroll can be held to it
-    others_given: bool = field(default=False, compare=False)  # by the user; it sets the pace, and changes no card
+
+    @cached_property
+    def counter(self) -> CardCounter | None:
+        """The player's count, in this game's deck."""
+        return self.player.counter(game_of(self.rules).deck)
+
+    @cached_property
+    def betting(self) -> BetRules:
+        """What the player does before each round."""
+        low, high = self.counter.usual_range(int(self.rules.decks)) if self.counter else (0, 0)
+        return BetRules(self.player, range(low, high + 1))
 
     @property
     def most_rounds(self) -> int:
-        """In one shoe."""
+        """The most rounds that one shoe can hold."""
         return -(-self.rules.cut // SHORTEST_ROUND) if self.rules.cut else FRESH_ROUNDS
+
+    def with_player(self, **changes: Any) -> "TableSetup":
+        """Return this setup with some of the player's fields replaced."""
+        return replace(self, player=replace(self.player, **changes))

@@ -4,9 +4,10 @@ import math
 from typing import Any
 
 from bjsim.errors import InputError, quietly
+from bjsim.options.options import Options
 from bjsim.rulebook.own_games import fingerprint
 from bjsim.rulebook.rules import Rules, build_game, game_of, with_overrides
-from bjsim.studies.deal import deal_pieces
+from bjsim.studies.deal import read_rounds
 from bjsim.studies.simulate import simulate
 from bjsim.studies.solve import solve
 from bjsim.table.replay import replay
@@ -26,7 +27,7 @@ def check_contract(game: Any, words: str) -> None:
         dealt = simulate(off_the_top, hands=_DEALT, seed=1, estimator="expected")
         if not off_the_top.cut and abs(dealt.ev - solved) > _ERRORS * (dealt.ev_se or 0) + 1e-8:
             raise _fault(rules, f"it is solved at {solved:+.4%} and dealt at {dealt.ev:+.4%}")
-        rounds = next(deal_pieces(rules, hands=_REPLAYED, seed=1))
+        rounds = next(read_rounds(Options(rules, {"hands": _REPLAYED, "seed": 1})).pieces())
     for cards, actions, net in zip(rounds["cards"], rounds["actions"], rounds["net"], strict=True):
         if not math.isclose(paid := replay(rules, cards, actions).net, net, abs_tol=1e-9):
             raise _fault(rules, f"the cards {cards}, played {actions!r}, are dealt at {net:+g} and played at {paid:+g}")

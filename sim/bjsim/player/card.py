@@ -1,27 +1,20 @@
 """What a card to carry says beside its chart: the count, the index plays, and the bets."""
 
-from dataclasses import replace
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bjsim.display.money import whole_dollars
-from bjsim.errors import InputError, warn
-from bjsim.inputs.numbers import amount, whole
 from bjsim.player.counts import CardCounter
 from bjsim.player.differences import index_marks
-from bjsim.player.functions import MOST_COUNT
-from bjsim.player.indices import Indices, plays_of, without_ten_splits
-from bjsim.player.ramps import BetRules, Ramp
-from bjsim.player.statement import CountKept
-from bjsim.player.systems import COVER_SENTENCES, NO_TEN_SPLITS, bends_bets, read_cover
+from bjsim.player.indices import plays_of
+from bjsim.player.player import Player
+from bjsim.player.ramps import FLAT, Ramp
+from bjsim.player.systems import COVER_SENTENCES
 from bjsim.rulebook.cards import UPCARDS, name_of
 from bjsim.rulebook.columns import column_name
-from bjsim.rulebook.rules import MOST_SPOTS, Rules
+from bjsim.rulebook.rules import Rules, game_of
 
-MOVING = ("spots", "enter", "leave", "abandon", "cover")
-ON_A_CARD = ("count", "start", "indices", "ramp", "true_count", "deck_estimate", "side_count", *MOVING)
-_RANGES = {"spots": (1, MOST_SPOTS)}
-_NO_COUNT = "No count was named, so it is not known what these counts are in."
+NOT_ON_A_CARD = ("errors", "miscount", "side_bet", "side_ramp")
 _HOW_TO_READ = (
     "Decide surrender first, then splitting, doubling and standing. An index settles its own play: "
     "S+2 stands at a count of +2 or more, and hits below. "
@@ -30,82 +23,75 @@ _HOW_TO_READ = (
 )
 
 
-class CardNotes(NamedTuple):
-    """What goes by the count."""
+class StrategyCard(NamedTuple):
+    """A player, to be shown for a game. Without a `unit`, the bets are in units."""
 
-    counter: CardCounter | None = None
-    indices: Indices | None = None
-    plan: BetRules | None = None
+    rules: Rules
+    player: Player
     unit: float | None = None
 
+    @property
+    def has_bets(self) -> bool:
+        """Whether there is more to say of the bets than that they are flat."""
+        player = self.player
+        return player.ramp != FLAT or player.spots > 1 or bool(player.cover) or self.unit is not None
+
     def marks(self, lines: list[list[str]]) -> dict[tuple[str, str], str]:
-        """By row and column, for a chart in its canonical layout."""
+        """Return the index to show in each cell that has one, by the row and column of a chart's `lines`."""
         cells = {(label, upcard) for label, *_ in lines[1:] for upcard in lines[0][1:]}
-        return {cell: mark for cell, mark in index_marks(plays_of(self.indices)).items() if cell in cells}
+        return {cell: mark for cell, mark in index_marks(plays_of(self.player.indices)).items() if cell in cells}
 
     def footnotes(self, lines: list[list[str]]) -> list[str]:
-        """A play that has no cell in the chart is spelt out."""
-        marks, notes = self.marks(lines), self.count_in_words()
-        for hand, upcard, count, above, below, _ in plays_of(self.indices):
+        """Return the sentences under a chart. An index play that has no cell in it is spelt out."""
+        marks = self.marks(lines)
+        notes = self.count_in_words()
+        for hand, upcard, count, above, below, _ in plays_of(self.player.indices):
             if hand is None:
                 notes.append(f"Insure at {count:+d} or more.")
             elif (str(hand), column_name(upcard)) not in marks:
                 notes.append(f"{hand} against {column_name(upcard)}: {above} at {count:+d} or more, else {below}.")
-        if self.plan:
-            notes.append(f"Bet {bets_in_words(self.plan.ramp, self.unit, self.plan.spots)}.")
-            notes += [COVER_SENTENCES[word] for word in self.plan.cover]
-        return notes + [_HOW_TO_READ] * bool(marks)
+        if self.has_bets:
+            notes.append(f"Bet {bets_in_words(self.player.ramp, self.unit, self.player.spots)}.")
+            notes += [COVER_SENTENCES[word] for word in self.player.cover]
+        if marks:
+            notes.append(_HOW_TO_READ)
+        return notes
 
     def count_in_words(self) -> list[str]:
-        if (counter := self.counter) is None:
-            return [_NO_COUNT] if self.indices or self.plan else []
-        by_tag = groupby(
-            sorted(UPCARDS, key=lambda card: -counter.tags[card - 1]), lambda card: counter.count.tags[card - 1]
-        )
-        tags = "; ".join(f"{float(tag):+g} for {' '.join(map(name_of, cards))}" for tag, cards in by_tag if tag)
+        """Return the sentences that say how to keep the count, if there is one."""
+        counter = self.player.counter(game_of(self.rules).deck)
+        if counter is None:
+            return []
         reading = "Divide by the decks unseen" if counter.balanced else "Do not divide by the decks"
         if counter.counts_aces:
             reading += f". For the bet, first add {abs(counter.count.tags[-1])} for each ace unseen beyond its share"
-        kept = CountKept.of(counter, self.indices, replace(self.plan or BetRules(), cover=()))
-        return [f"Count {kept.words()}.", f"Start each shoe at {counter.first_count:g}. Add {tags}. {reading}."]
+        return [
+            f"Count {self.player.count_in_words(cover=False)}.",
+            f"Start each shoe at {counter.first_count:g}. Add {_tags_in_words(counter)}. {reading}.",
+        ]
+
+
+def _tags_in_words(counter: CardCounter) -> str:
+    highest_first = sorted(UPCARDS, key=lambda card: -counter.tags[card - 1])
+    by_tag = groupby(highest_first, lambda card: counter.count.tags[card - 1])
+    return "; ".join(f"{float(tag):+g} for {' '.join(map(name_of, cards))}" for tag, cards in by_tag if tag)
 
 
 def bets_in_words(ramp: Ramp, unit: float | None, usual_spots: int = 1) -> str:
-    """In money, if there is a unit."""
+    """Describe a ramp, in money if there is a `unit`."""
 
     def size(bet: float, spots: int) -> str:
-        money = f"{bet:g} unit{'s' * (bet != 1)}" if unit is None else whole_dollars(bet * unit)
+        if not bet:
+            return "nothing"
+        if unit is None:
+            money = "1 unit" if bet == 1 else f"{bet:g} units"
+        else:
+            money = whole_dollars(bet * unit)
         spots = spots or usual_spots
-        return "nothing" if not bet else f"{spots} x {money}" if spots > 1 else money
+        return f"{spots} x {money}" if spots > 1 else money
 
     first, *later = ramp.steps
-    start = f"{size(*first[1:])} below {later[0].start:+d}" if later else size(*first[1:])
+    start = size(first.bet, first.spots)
+    if later:
+        start += f" below {later[0].start:+d}"
     return "; ".join([start, *(f"{size(bet, spots)} from {count:+d}" for count, bet, spots in later)])
-
-
-def read_notes(
-    rules: Rules, indices: Indices | None = None, ramp: Any = None, unit: Any = None, count: Any = None, **judging: Any
-) -> CardNotes:
-    """Read a card's options. The `indices` are those that it shows."""
-    moves = {name: value for name in MOVING if (value := judging.pop(name, None)) is not None}
-    cover = read_cover(moves.pop("cover", ()))
-    moves = {
-        name: whole(value, f"--{name}", *_RANGES.get(name, (-MOST_COUNT, MOST_COUNT))) for name, value in moves.items()
-    }
-    judging = {name: value for name, value in judging.items() if value is not None}
-    if count is None and (counted := [*judging, *moves.keys() - {"spots"}]):
-        raise InputError(f"--{min(counted).replace('_', '-')} goes by a count. Add one, such as --count hi-lo.")
-    counter = None if count is None else CardCounter.at(rules, count, **judging)
-    if unit is not None and ramp is None:
-        warn("--unit puts a ramp in money, so it has no effect without --ramp.")
-    plan = BetRules(ramp=Ramp() if ramp is None else Ramp.parse(ramp), cover=cover, **moves)
-    if bends_bets(plan.cover) and ramp is None:
-        warn("--cover bends a ramp's bets, so it has no effect without --ramp.")
-    if NO_TEN_SPLITS in plan.cover:
-        indices = without_ten_splits(indices)
-    return CardNotes(
-        counter,
-        indices,
-        None if ramp is None and plan == BetRules() else plan,
-        None if unit is None else amount(unit, "The unit"),
-    )

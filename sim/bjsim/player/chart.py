@@ -38,7 +38,9 @@ class Chart:
         assumptions: Iterable[str] = (),
         rules: Rules | None = None,
         by_count: Iterable[tuple[int, Rows]] = (),
+        is_from_the_solver: bool = False,
     ) -> None:
+        self._is_from_the_solver = is_from_the_solver  # then it has no rows until it is solved
         self.name = name
         self.assumptions = tuple(assumptions)  # what the source left unsaid
         self._rows, self._columns, self._rules = rows, columns, rules  # those that it is for, if known
@@ -125,6 +127,11 @@ def rows_of(chart: Chart, count: int = 0) -> Rows:
     if not chart._by_count:
         return chart._rows
     return next((rows for start, rows in reversed(chart._by_count) if start <= count), chart._by_count[0][1])
+
+
+def is_from_the_solver(chart: Chart) -> bool:
+    """Return whether a chart is the solver's own, such as `basic`, and not a user's of the same name."""
+    return chart._is_from_the_solver
 
 
 def columns_of(chart: Chart) -> Columns:

@@ -9,14 +9,12 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from bjsim.errors import InputError, one_of, warn
+from bjsim.defaults import USUAL_ROUNDING
 from bjsim.inputs.files import PathLike
-from bjsim.inputs.numbers import Number, whole
+from bjsim.inputs.numbers import Number
 from bjsim.player.correlations import USUAL_DECK, betting_correlation, insurance_correlation, per_deck
-from bjsim.player.functions import MOST_COUNT
 from bjsim.player.reading.counts import read_count
 from bjsim.rulebook.cards import ACE, TEN
-from bjsim.rulebook.rules import Rules, game_of, is_endless
 
 ROUNDINGS = ("floor", "truncate", "round")
 DECK_ESTIMATES = {"exact": 1, "half": 26, "full": 52}  # unseen cards are judged to the nearest so many
@@ -61,65 +59,31 @@ class CardCounter:
     """A count in use at one game. Running counts are whole numbers of 1/`scale`."""
 
     count: Count
-    rounding: str
-    deck_estimate: str
-    scale: int
-    tags: tuple[int, ...]
-    start: int
     deck: tuple[int, ...]
+    first_count: float = 0  # the running count of a new shoe, as the player says it
+    rounding: str = USUAL_ROUNDING
+    deck_estimate: str = "exact"
     counts_aces: bool = False  # on the side, for the bet
 
-    @classmethod
-    def at(
-        cls,
-        rules: Rules,
-        source: CountLike,
-        true_count: str = "floor",
-        deck_estimate: str = "exact",
-        side_count: str | None = None,
-        start: Number | None = None,
-    ) -> CardCounter:
-        count, deck = Count.load(source), game_of(rules).deck
-        if rules.cut is None:
-            shoe = "an infinite deck never changes" if is_endless(rules) else "a fresh shoe is full for every round"
-            raise InputError(
-                f"Counting cannot help here: {shoe}, so earlier cards say nothing about the next. "
-                "Use a casino game with 1 to 12 decks and a cut card."
-            )
-        if side_count is not None and one_of("side count", side_count, ["aces"]) and count.tags[ACE - 1]:
-            raise InputError(
-                f"--side-count aces is for a count that tags the ace 0, and {count.name} tags it {count.tags[0]}. "
-                "Use one such as hi-opt-1, hi-opt-2 or omega-2, or leave it out."
-            )
-        scale = math.lcm(*(tag.denominator for tag in count.tags))
-        imbalance = per_deck(count.tags, deck)
-        first = _usual_start(count, imbalance, int(rules.decks))
-        given = None if start is None else whole(start, "--start", -MOST_COUNT, MOST_COUNT)
-        if given and not imbalance:
-            warn(f"{count.name} is balanced, and its true count needs a start of 0, so --start has no effect.")
-        elif given is not None:
-            first = given
-        estimate = one_of("deck estimate", deck_estimate, DECK_ESTIMATES)
-        return cls(
-            count,
-            one_of("way to round the true count", true_count, ROUNDINGS),
-            "exact" if imbalance else estimate,  # a running count is not divided by the decks
-            scale,
-            tuple(int(tag * scale) for tag in count.tags),
-            int(scale * first),
-            deck,
-            side_count is not None,
-        )
+    @cached_property
+    def scale(self) -> int:
+        """What the tags are multiplied by to make them whole."""
+        return math.lcm(*(tag.denominator for tag in self.count.tags))
 
-    @property
+    @cached_property
+    def tags(self) -> tuple[int, ...]:
+        """The tags in 1/`scale`, ace first."""
+        return tuple(int(tag * self.scale) for tag in self.count.tags)
+
+    @cached_property
+    def start(self) -> int:
+        """The running count of a new shoe, in 1/`scale`."""
+        return round(self.first_count * self.scale)
+
+    @cached_property
     def balanced(self) -> bool:
-        """In this game's deck."""
+        """Whether this game's deck counts to zero."""
         return per_deck(self.count.tags, self.deck) == 0
-
-    @property
-    def first_count(self) -> float:
-        """The running count of a new shoe, as the player says it."""
-        return self.start / self.scale
 
     @cached_property
     def mean_tag(self) -> float:
@@ -196,12 +160,13 @@ class CardCounter:
         return betting_correlation(for_bets, self.deck), insurance_correlation(tags, self.deck)
 
 
-def _usual_start(count: Count, imbalance: Fraction, decks: int) -> Fraction | int:
-    """Return a shoe's first running count: the count's own, or the one that ends the shoe on a deck's `imbalance`."""
+def usual_start(count: Count, deck: tuple[int, ...], decks: int) -> float:
+    """Return a shoe's first running count: the count's own, or the one that ends the shoe on one deck's sum."""
+    imbalance = per_deck(count.tags, deck)
     if not imbalance:
         return 0
     if count.start is not None:
         return count.start
     if count.start_per_deck is not None:
         return count.start_per_deck * decks
-    return -imbalance * (decks - 1)
+    return float(-imbalance * (decks - 1))

@@ -35,7 +35,7 @@ def _with_columns(chart: Chart, columns: Columns, game: str) -> Chart:
         wanted = ", ".join(columns.names[:3]) + "..." * (len(columns.names) > 3)
         raise InputError(
             f"The columns of {chart.name} are not those of these rules of {game}, which are {wanted}. "
-            "`bjsim solve` with the same game and `--out FILE` writes a chart to start from."
+            "`solve()` with the same game gives a chart to save and start from."
         )
     if columns.aces_and_pairs:
         width = len(columns.numbers)

@@ -1,4 +1,4 @@
-"""From `--errors` to `Errors`: a rate, or the habits that a record of answers shows."""
+"""From the `errors` keyword to `Errors`: a rate, or the habits that a record of answers shows."""
 
 import os
 import re
@@ -27,15 +27,15 @@ def game_key(rules: Rules) -> str:
 
 def read_errors(given: Any, rules: Rules) -> Errors | None:
     """What takes a solve is left for later. None for a player who makes none."""
-    if given is None or isinstance(given, Errors):
-        return given
+    if given is None:
+        return None
     if not isinstance(given, os.PathLike) and not (isinstance(given, str) and _names_a_file(given)):
-        chance = rate(given, "--errors")
+        chance = rate(given, "`errors=`")
         return Errors(f"{100 * chance:.6g}%", 0, chance) if chance else None
     record, key = read_record(given), game_key(rules)
     plays = [one for one in record.rows if one.flashcard]
     if not plays:
-        raise InputError(f"{given} has no answers about plays. Make some with `bjsim drill`, or give a rate like 2%.")
+        raise InputError(f"{given} has no answers about plays. Make some with `drill()`, or give a rate like 2%.")
     alike = [one for one in plays if one.game.partition(":")[0] in ("", key.partition(":")[0])]
     own = [one for one in alike if one.is_for(key)]
     asked = {one.flashcard for one in own}
@@ -93,16 +93,20 @@ def first_answer_lines(errors: Errors) -> list[list[str]] | None:
     ]
 
 
-def from_habit_lines(name: str, lines: list[list[Any]], first_lines: list[list[str]] | None) -> Errors:
-    """Return the errors that `habit_lines` and `first_answer_lines` were made from."""
+def habits_from_lines(lines: list[list[Any]]) -> dict[Flashcard, Wrongs]:
+    """Return the habits that `habit_lines` was made from."""
     habits: dict[Flashcard, Wrongs] = {}
     for hand, upcard, right, move, share in lines:
         flashcard = read_flashcard(hand, upcard, right)
-        habits[flashcard] = habits.get(flashcard, ()) + ((Action(move), float(share)),) * (move != right)
-    if first_lines is None:
-        return Errors(name, 0, habits=habits)
-    first_answers = {read_flashcard(hand, upcard, right): Action(move) for hand, upcard, right, move in first_lines}
-    return Errors(name, 0, habits=habits, first_answers=first_answers)
+        habits.setdefault(flashcard, ())
+        if move != right:
+            habits[flashcard] += ((Action(move), float(share)),)
+    return habits
+
+
+def first_answers_in(lines: list[list[str]]) -> dict[Flashcard, Action]:
+    """Return the first answers that `first_answer_lines` was made from."""
+    return {read_flashcard(hand, upcard, right): Action(move) for hand, upcard, right, move in lines}
 
 
 def _names_a_file(text: str) -> bool:

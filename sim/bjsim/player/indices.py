@@ -28,7 +28,7 @@ from bjsim.rulebook.words import CHOICES
 if TYPE_CHECKING:
     import pandas as pd
 
-_FIX = "Use --indices solved-18 for ones that fit."
+_FIX = 'Use `indices="solved-18"` for ones that fit.'
 # These move no index by enough to matter, or only decide whether it comes up.
 _IMMATERIAL = (
     *("decks", "natural_pays", "double_after_split", "max_hands", "resplit_aces", "hit_split_aces"),
@@ -45,6 +45,7 @@ class Indices:
     assumptions: tuple[str, ...] = field(default=(), compare=False)  # what the source left unsaid
     _purposes: tuple[Purpose, ...] = field(default=(), compare=False)
     _is_shipped: bool = field(default=False, compare=False)
+    _sources: tuple[Indices | str, ...] = field(default=(), compare=False)  # still to be solved, checked and joined
 
     @classmethod
     def load(cls, source: IndicesLike) -> Indices:
@@ -80,7 +81,7 @@ class Indices:
         return pd.DataFrame(lines, columns=header)
 
     def save(self, path: PathLike) -> Path:
-        """Write a new CSV file, which `--indices` reads."""
+        """Write a new CSV file, which `Indices.load` reads."""
         check_index_suffix(path)
         return write_new_file(path, indices_as_csv(self))
 
@@ -120,13 +121,18 @@ def without_ten_splits(indices: Indices | None) -> Indices | None:
     """For cover: nobody but a counter splits tens."""
     kept = tuple(one for one in plays_of(indices) if (one.hand, one.subject) != (Label(PAIR, TEN), Action.SPLIT))
     if indices is None:
-        warn("no-ten-splits leaves out the indices for splitting tens, and there are none. Add --indices.")
+        warn("no-ten-splits leaves out the indices for splitting tens, and there are none. Add `indices=`.")
     return indices and replace(indices, _plays=kept)
 
 
 def plays_of(indices: Indices | None) -> tuple[Index, ...]:
     """The plays, in the file's order."""
     return indices._plays if indices else ()
+
+
+def has_its_plays(indices: Indices) -> bool:
+    """Return whether a set is complete, with no part that is still to be solved or checked against the game."""
+    return not indices._sources
 
 
 def is_shipped(indices: Indices) -> bool:
@@ -163,7 +169,7 @@ def check_index_suffix(path: PathLike) -> None:
     if (suffix := Path(path).suffix.lower()) in (".pdf", ".png", ".svg", ".jpg", ".xlsx", ".xls", ".json", ".html"):
         raise InputError(
             f"Indices are saved as CSV, not as {suffix}. End {path} in .csv; "
-            "for a card, use: bjsim strategy show basic --indices solved-18 --out card.pdf"
+            "for a card, give them as `indices=` to `Strategy.plot()`."
         )
 
 
@@ -199,7 +205,7 @@ def _check_count(purpose: Purpose, counter: CardCounter) -> None:
     if has_these_tags and start not in (None, counter.first_count):
         raise InputError(
             f"{name} was made for a count that starts at {start:g}, not at {counter.first_count:g}. "
-            f"Give --start={start:g}, or use --indices solved-18."
+            f'Give `start={start:g}`, or use `indices="solved-18"`.'
         )
 
 

@@ -62,9 +62,9 @@ def bends_bets(cover: Iterable[str]) -> bool:
     return not _COVER.keys().isdisjoint(cover)
 
 
-def cover_of_plays(cover: Iterable[str]) -> list[str] | None:
-    """Without the words that bend a bet, as the option takes it."""
-    return [word for word in cover if word not in _COVER] or None
+def cover_of_plays(cover: Iterable[str]) -> tuple[str, ...]:
+    """Return the words of some cover that change a play, and not a bet."""
+    return tuple(word for word in cover if word not in _COVER)
 
 
 def covered(bet: float, last: float, net: float, cover: Iterable[str]) -> float:
@@ -154,5 +154,5 @@ def steps_of(
     first = min(max(progression.first, least), most) if progression.is_own else progression.first
     steps, following = tabulate([first], after, nets, rounds)
     if progression.is_own and min(map(min, following)) < 0:
-        raise InputError(f"The progression {progression.name} passes {MOST_BETS:,} different bets. Set table_max.")
+        raise InputError(f"The progression {progression.name} passes {MOST_BETS:,} different bets. Set `table_max=`.")
     return [progression.units(step) for step in steps], following

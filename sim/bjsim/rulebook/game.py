@@ -15,7 +15,7 @@ from bjsim.rulebook.turn import DealersTurn, Turn
 
 
 class Money(NamedTuple):
-    """How a game is staked in `bjsim play`, in dollars."""
+    """How a game is staked at the terminal, in dollars."""
 
     bankroll: int = 100
     bet: int = 10
@@ -35,14 +35,14 @@ Step: TypeAlias = tuple[State, tuple[Event, ...]]
 
 
 class Game(ABC, Generic[State]):
-    """A round as pure transitions. A subclass with a `name` in `games/` is a `--game`."""
+    """A round as pure transitions. A subclass with a `name` in `games/` is a game by that name."""
 
     name: ClassVar[str] = ""
     title: ClassVar[str] = ""
     source_file: ClassVar[str] = ""  # of a game that was read from one
     defaults: ClassVar[dict[str, Any]] = {}  # the fields of Rules that differ from the casino's
     choices: ClassVar[tuple[str, ...]] = ()  # the fields of Rules that a user may change
-    variants: ClassVar[dict[str, str]] = {}  # this game's own words for `--rules`, with their meaning
+    variants: ClassVar[dict[str, str]] = {}  # this game's own words for the rules, with their meaning
     money: ClassVar[Money] = Money()
     dealer_name: ClassVar[str] = "Dealer"
     natural_name: ClassVar[str] = "Blackjack"

@@ -57,7 +57,7 @@ def read_side_bets(source: Any, game: Game[Any]) -> list[SideBet]:
         raise InputError(f"That makes {len(listed)} side bets, and the limit is {MOST_SIDE_BETS}.")
     bets = [read_side_bet(one, game) for one in listed]
     if len({bet.name for bet in bets}) < len(bets):
-        raise InputError("The same side bet is named twice. Name it once; --side-ramp sets its size.")
+        raise InputError("The same side bet is named twice. Name it once; `side_ramp=` sets its size.")
     return bets
 
 

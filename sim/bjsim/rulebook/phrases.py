@@ -218,4 +218,4 @@ def _not_a_rule(text: str, place: int, kind: type[Game[Any]]) -> InputError:
     start = max(text.rfind(mark, 0, place) for mark in ",;+(") + 1
     phrase = re.split(r"[,;+()]", text[start:])[0].strip()
     hints = [*kind.variants, *FIELD_OF, *PRESETS, "surrender", "resplit aces"]
-    return unknown("rule", phrase, hints, "`bjsim help rules` lists the words.")
+    return unknown("rule", phrase, hints, "`help(Rules)` lists the words.")

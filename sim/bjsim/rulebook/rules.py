@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import inspect
 import math
 import os
 import pickle
@@ -12,7 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import lru_cache, partial
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 from bjsim.errors import InputError, one_of, quietly, unknown, warn
 from bjsim.inputs.files import PathLike, is_file
@@ -25,8 +26,8 @@ from bjsim.rulebook.games import USUAL_GAME, game_named, name_of_game
 from bjsim.rulebook.own_games import Code, code_of, fingerprint, guard, note_fingerprint, pickled
 from bjsim.rulebook.phrases import note_aside, read_phrases
 from bjsim.rulebook.rules_file import read_rules_file
-from bjsim.rulebook.settings import Settings
-from bjsim.rulebook.words import CHOICES, MOST_DECKS, read_odds, read_words, split_words
+from bjsim.rulebook.settings import RuleKeywords, Settings
+from bjsim.rulebook.words import CHOICES, MOST_DECKS, describe_choices, read_odds, read_words, split_words
 
 MOST_SEATS, MOST_SPOTS, MOST_SEATS_AT_ONE_DECK = 7, 3, 4
 
@@ -41,11 +42,18 @@ class Rules(Settings):
 
     `Rules(decks=2, hit_soft_17=True)` and `Rules.parse("2d,h17")` are equal. A field that is
     left out has the game's default; a field also takes its word, as in `surrender="ls"`.
+
+    Args:
+        game: A built-in game's name, or your own as a file or a class. The default is `casino`.
+        penetration: The cut card, as 75%, 0.75, 4.5/6, or a number of cards. The default is 75%.
+        hole_card: What the player learns of it: `exact`, or groups such as `T` or `2-5/6-9`. By default, nothing.
+        variants: A game's own words, such as `dealer17`. By default, none.
     """
 
     _code: Code = field(init=False)
 
-    def __init__(self, *, game: GameLike = USUAL_GAME, **choices: Any) -> None:
+    def __init__(self, *, game: GameLike = USUAL_GAME, **keywords: Unpack[RuleKeywords]) -> None:
+        choices: dict[str, Any] = dict(keywords)
         kind = game_named(game)
         code, label = code_of(kind), name_of_game(kind)
         values = {name: choice.default for name, choice in CHOICES.items()}
@@ -67,7 +75,7 @@ class Rules(Settings):
         dealt = build_game(self)
         object.__setattr__(self, "cut", _cut(self, sum(_shoe_of(dealt)), kind.reserve))
         if self.hole_card and not ((by_hand := dealt.by_hand()) and by_hand.has_hole_card):
-            raise InputError("This game has no hole card to read. Leave out --hole-card, or use rules with one.")
+            raise InputError("This game has no hole card to read. Leave out `hole_card=`, or use rules with one.")
         if conflict := kind.conflict(self):
             raise InputError(conflict)
 
@@ -120,13 +128,16 @@ class Rules(Settings):
         return f"<p><b>{html.escape(describe(self))}</b><br><code>{html.escape(repr(self))}</code></p>"
 
 
+Rules.__doc__ = "\n".join([inspect.cleandoc(Rules.__doc__ or ""), *describe_choices()])
+
+
 def _unpickled(game: str | bytes, settings: dict[str, Any]) -> Rules:
     with quietly():
         return Rules(**settings | {"game": pickle.loads(game) if isinstance(game, bytes) else game})
 
 
 def hole_card_text(rules: Rules) -> str | None:
-    """As `--hole-card` takes it."""
+    """Return what is read of the hole card, as the `hole_card` keyword takes it."""
     return "exact" if len(rules.hole_card) == len(VALUES) else "/".join(map(group_name, rules.hole_card)) or None
 
 
@@ -151,7 +162,7 @@ def read_rules(source: RulesSource, overrides: dict[str, Any], game: GameLike = 
             chosen = settings_said(text, found | settings | overrides, game)
         for name in {"game", "penetration", "hole_card"} & chosen.keys() & overrides.keys():
             if name != "game" or game_named(chosen[name]) is not game_named(overrides[name]):
-                warn(f"The rules say {chosen[name]}, but --{name.replace('_', '-')} {overrides[name]} is used.")
+                warn(f"The rules say {chosen[name]}, but `{name}={overrides[name]}` is used.")
         if "variants" in chosen:
             chosen["variants"] += found.get("variants", ())
         found |= settings | chosen

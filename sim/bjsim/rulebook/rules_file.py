@@ -45,7 +45,7 @@ def read_rules_file(path: PathLike) -> tuple[str, dict[str, Any]]:
             if key in settings:
                 raise InputError("It is given twice. Keep one.")
             if key == "game" and str(value).lower().endswith(".py"):
-                raise InputError("A rules file never runs code. Give a game of your own with --game.")
+                raise InputError("A rules file never runs code. Give a game of your own with `game=`.")
             if key in _SETTINGS:
                 settings[key] = value
             else:

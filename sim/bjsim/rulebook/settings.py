@@ -1,13 +1,14 @@
 """The plain values of a table's rules. Games read these; `Rules` adds the checking and the words."""
 
 from dataclasses import dataclass, field
+from typing import TypedDict
 
 from bjsim.inputs.numbers import Number
 
 
 @dataclass(frozen=True, init=False, repr=False)
 class Settings:
-    """Beside each field is a word of `--rules` that sets it."""
+    """The value of each rule. Beside a field is a word that sets it."""
 
     game: str
     decks: float  # a whole number, or math.inf
@@ -40,3 +41,37 @@ class Settings:
     variants: tuple[str, ...]  # the game's own words, such as "dealer17"
     penetration: Number | None = field(compare=False)  # as given, so that a share follows the decks
     cut: int | None = field(init=False)  # cards before the cut card; None if there is none
+
+
+class RuleKeywords(TypedDict, total=False):
+    """The keywords of `Rules`. Each takes the value of its field above, or its word."""
+
+    decks: float | str
+    hit_soft_17: bool | str
+    natural_pays: float | str
+    peek: bool | str
+    double: str
+    double_after_split: bool | str
+    max_hands: int | str
+    resplit_aces: bool | str
+    hit_split_aces: bool | str
+    surrender: str
+    insurance: bool | str
+    charlie: int | str
+    fresh: bool | str
+    mid_shoe_entry: bool | str
+    deck_size: int | str
+    double_any_cards: bool | str
+    double_split_aces: bool | str
+    redouble: bool | str
+    rescue: bool | str
+    free_bets: bool | str
+    push_22: bool | str
+    ties_lose: bool | str
+    twenty_one_wins: bool | str
+    natural_wins: bool | str
+    suited_natural: bool | str
+    bonus_21: bool | str
+    hole_card: str | tuple[tuple[int, ...], ...] | None
+    variants: str | tuple[str, ...]
+    penetration: Number | None

@@ -1,4 +1,4 @@
-"""The words of `--rules`, and the field of `Rules` that each one sets."""
+"""The words of the rules, and the field of `Rules` that each one sets."""
 
 import math
 import re
@@ -98,6 +98,18 @@ PRESETS = {
 }
 
 
+def describe_choices() -> list[str]:
+    """Return a docstring's line for each choice, with its type, its default in the casino game, and its words."""
+    lines = []
+    for field, choice in CHOICES.items():
+        kind = type(choice.default).__name__
+        words = choice.summary if " " in choice.summary else " ".join(choice.words)
+        lines.append(
+            f"    {field} ({kind}; default: {choice.default!r}): The rule for {choice.title}, or one of: {words}."
+        )
+    return lines
+
+
 def split_words(text: str) -> list[str]:
     """The words of `"H17, ls"` or `"h17+ls"`."""
     return re.findall(r"[^\s,+]+", text.lower())
@@ -120,7 +132,7 @@ def read_words(words: Iterable[str], variants: Iterable[str] = ()) -> dict[str, 
         if field is None and re.fullmatch(r"d\d+-\d+", word):
             raise InputError(f"{word} is no range of totals. Write the lower first, within 2 to 21, like d8-11.")
         if field is None:
-            advice = "`bjsim help rules` lists the words."
+            advice = "`help(Rules)` lists the words."
             raise unknown("rule", word, [*own, *FIELD_OF, *PRESETS], advice)
         earlier = chosen.setdefault(field, word)
         if _meaning(field, earlier) != _meaning(field, word):

@@ -39,7 +39,7 @@ class Advice:
         return (self.insurance or 0) > 1e-12
 
     def to_dict(self) -> dict[str, Any]:
-        """What `bjsim hand --format json` prints."""
+        """Return every figure as plain dicts and lists, as the command line prints them in JSON."""
         return asdict(self) | {"take_insurance": self.take_insurance}
 
 

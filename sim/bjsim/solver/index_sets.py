@@ -13,7 +13,7 @@ from bjsim.player.index import Index, Purpose
 from bjsim.player.indices import (
     Indices,
     IndicesLike,
-    check_purposes,
+    has_its_plays,
     is_shipped,
     joined,
     parts_of,
@@ -22,7 +22,7 @@ from bjsim.player.indices import (
     tags_text,
 )
 from bjsim.player.library import INDICES, shipped
-from bjsim.player.ramps import Ramp
+from bjsim.player.ramps import FLAT, Ramp
 from bjsim.rulebook.games import USUAL_GAME
 from bjsim.rulebook.rules import Rules, game_of, with_overrides
 from bjsim.solver.losing_plays import losing_plays
@@ -38,33 +38,49 @@ def is_solved(source: IndicesLike | None) -> bool:
     return any(_solved_name(part) for part in _parts(source)) if source is not None else False
 
 
-def is_built_in(source: IndicesLike) -> bool:
-    """Return whether every part of it is solved or shipped, and none is the user's own."""
-    return all(_solved_name(part) or _is_shipped(part) for part in _parts(source))
+def needs_a_solve(indices: Indices) -> bool:
+    """Return whether a set from `read_index_sets` has a part that the solver has yet to make."""
+    return any(isinstance(part, str) for part in indices._sources)
 
 
-def _is_shipped(part: IndicesLike) -> bool:
-    return isinstance(part, str) and part.strip().lower() in shipped(INDICES)
+def is_built_in(name: str) -> bool:
+    """Return whether every part of a set's name is solved or shipped, and none is the user's own."""
+    return all(_solved_name(part) or part in shipped(INDICES) for part in name.split("+"))
 
 
-def indices_for(
-    rules: Rules, counter: CardCounter, source: IndicesLike, ramp: Ramp | None = None, *, taught: bool = False
-) -> Indices:
-    """Return the index plays that a name, a file or a list of them stands for.
+def read_index_sets(source: IndicesLike) -> Indices:
+    """Read the names and files that make up a set, without solving anything. `indices_for` completes it."""
+    if not is_solved(source):
+        Indices.load(source)  # as one set, in which two files may not disagree
+    sources: list[Indices | str] = []
+    for part in _parts(source):
+        if found := _solved_name(part):
+            whole(found[1] or 1, "The number after solved-", 1, 10**4)
+            sources.append(found[0])
+        else:
+            sources.append(Indices.load(part))
+    name = "+".join(part if isinstance(part, str) else part.name for part in sources)
+    loaded = joined([part for part in sources if isinstance(part, Indices)])
+    return replace(loaded, name=name, _sources=tuple(sources))
+
+
+def indices_for(rules: Rules, counter: CardCounter, indices: Indices, ramp: Ramp, *, taught: bool = False) -> Indices:
+    """Return the plays that a set from `read_index_sets` has in this game.
 
     `solved` is all the indices of this count and game, and `solved-18` the best so many at the ramp's bets.
     A shipped set leaves out the plays that lose in this game. So does a user's own, if it is to be `taught`.
     """
-    check_indices(rules, counter, source)
+    if has_its_plays(indices):
+        return _vetted(rules, counter, indices, leave_out=True) if taught else indices
     sets = []
-    for part in _parts(source):
-        if found := _solved_name(part):
-            most = whole(found[1], "The number after solved-", 1, 10**4) if found[1] else None
-            weights = usual_ramp(counter, rules) if ramp is None or len(ramp.steps) == 1 else ramp
-            sets.append(generated(rules, counter, weights if most else Ramp(), most, found[0]))
+    for part in indices._sources:
+        if isinstance(part, Indices):
+            sets.append(_vetted(rules, counter, part, leave_out=taught or is_shipped(part)))
+        elif part == "solved":
+            sets.append(generated(rules, counter, FLAT, None, part))
         else:
-            loaded = Indices.load(part)
-            sets.append(_vetted(rules, counter, loaded, leave_out=taught or is_shipped(loaded)))
+            bets = usual_ramp(counter, rules) if len(ramp.steps) == 1 else ramp
+            sets.append(generated(rules, counter, bets, int(part.removeprefix("solved-")), part))
     return joined(sets)
 
 
@@ -77,15 +93,6 @@ def _vetted(rules: Rules, counter: CardCounter, indices: Indices, *, leave_out: 
     if not leave_out:
         return indices
     return replace(indices, _plays=tuple(play for play in plays_of(indices) if play not in losing))
-
-
-def check_indices(rules: Rules, counter: CardCounter, source: IndicesLike) -> None:
-    """Refuse a bad name or file, or a set for another kind of count, without waiting for a solve."""
-    for part in _parts(source) if is_solved(source) else [source]:
-        if found := _solved_name(part):
-            whole(found[1] or 1, "The number after solved-", 1, 10**4)
-        else:
-            check_purposes(Indices.load(part), counter, rules)
 
 
 def _parts(source: IndicesLike) -> list[IndicesLike]:
@@ -112,9 +119,7 @@ def usual_ramp(counter: CardCounter, rules: Rules) -> Ramp:
 
 def generated(rules: Rules, counter: CardCounter, ramp: Ramp, most: int | None, name: str) -> Indices:
     """The `most` plays that are worth most at the ramp's bets."""
-    words = str(with_overrides(rules, game=USUAL_GAME, variants=()))
-    purpose = Purpose(name, tags_text(counter.count), words, None if counter.balanced else counter.first_count)
-    return Indices(name, _worthwhile(rules, counter, ramp)[:most], (), (purpose,))
+    return Indices(name, _worthwhile(rules, counter, ramp)[:most], (), (_purpose(rules, counter, name),))
 
 
 @lru_cache(maxsize=32)
@@ -131,13 +136,16 @@ def _worthwhile(rules: Rules, counter: CardCounter, ramp: Ramp) -> tuple[Index, 
     return cached_for(rules, ("indices", counter, ramp), solve)
 
 
-def with_true_purposes(indices: Indices) -> Indices:
-    """Return the plays of a saved result with the count and the game that they were made for, where that is known.
-
-    A result marks its plays with the count and the game that it dealt. Only solved ones were made for those.
-    """
+def with_purposes(indices: Indices, rules: Rules, counter: CardCounter) -> Indices:
+    """Return the plays of a saved result with the count and the game that they were made for, where that is known."""
     parts = indices.name.split("+")
     if all(map(_solved_name, parts)):
-        return indices
-    are_shipped = all(part in shipped(INDICES) for part in parts)
-    return replace(indices, _purposes=purposes_of(Indices.load(parts)) if are_shipped else ())
+        return replace(indices, _purposes=(_purpose(rules, counter, indices.name),))
+    if all(part in shipped(INDICES) for part in parts):
+        return replace(indices, _purposes=purposes_of(Indices.load(parts)))
+    return indices
+
+
+def _purpose(rules: Rules, counter: CardCounter, name: str) -> Purpose:
+    words = str(with_overrides(rules, game=USUAL_GAME, variants=()))
+    return Purpose(name, tags_text(counter.count), words, None if counter.balanced else counter.first_count)

@@ -61,7 +61,7 @@ def chart_for(rules: Rules, source: StrategyLike) -> Chart:
 
 def titled(rows: Rows, rules: Rules, name: str) -> Chart:
     """A solved chart, marked with the rules that it is for."""
-    return Chart(rows, game_of(rules).columns, name, rules=rules)
+    return Chart(rows, game_of(rules).columns, name, rules=rules, is_from_the_solver=True)
 
 
 def _from_policy(policy: Policy, rules: Rules) -> Chart:

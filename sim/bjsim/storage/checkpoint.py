@@ -76,7 +76,7 @@ class Checkpoint:
                 return content
         except (FileNotFoundError, NotADirectoryError):
             if (self.folder / RESULT).exists():
-                raise InputError(f"The work in {self.folder} is finished. `bjsim report` shows it.") from None
+                raise InputError(f"The work in {self.folder} is finished. `load()` opens it.") from None
             raise InputError(f"{self.folder} has no checkpoint to resume. Check the path, or start anew.") from None
         except (OSError, ValueError, KeyError, TypeError, RecursionError):
             pass

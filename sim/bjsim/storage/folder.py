@@ -31,7 +31,7 @@ def check_unused(folder: PathLike) -> Path:
     path = expand(folder)
     with writing(folder):
         if (path / CHECKPOINT).exists():
-            raise InputError(f"{folder} holds unfinished work. Add --resume to finish it, or name another folder.")
+            raise InputError(f"{folder} holds unfinished work. Add `resume=True` to finish it, or name another folder.")
         if any((path / name).exists() for name in _OUR_FILES):
             raise InputError(f"{folder} already holds a result, which is never overwritten. Name another folder.")
     check_writable(path)

@@ -5,10 +5,12 @@ A record inside another is written flat, among the keys of the outer one, unless
 """
 
 from collections.abc import Callable
-from dataclasses import MISSING, Field, dataclass, field, fields
+from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, TypeVar, dataclass_transform, get_args, get_origin, get_type_hints
+from typing import Any, TypeAlias, TypeVar, dataclass_transform, get_args, get_origin, get_type_hints
+
+Document: TypeAlias = dict[str, Any]
 
 
 class DamagedError(ValueError):
@@ -30,6 +32,11 @@ def prefixed(prefix: str) -> Any:
     return field(metadata={"prefix": prefix})
 
 
+def custom(write: Callable[[Any], Document], read: Callable[[Document], Any]) -> Any:
+    """Declare a field that is written flat, and read back, by functions of its own."""
+    return field(metadata={"write": write, "read": read})
+
+
 @dataclass_transform(kw_only_default=True, frozen_default=True, field_specifiers=(field, nested, prefixed))
 class JsonRecord:
     """A dataclass of numbers, text, lists, dicts and other such records. Its fields' names are the keys.
@@ -41,7 +48,7 @@ class JsonRecord:
         dataclass(cls, kw_only=True, eq=False, repr=False)
 
 
-Kind = TypeVar("Kind", bound=JsonRecord)
+Kind = TypeVar("Kind")
 _hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 _fields: Callable[[Any], tuple[Field[Any], ...]] = cache(fields)
 
@@ -52,12 +59,14 @@ def to_json(value: Any) -> Any:
         return [to_json(item) for item in value]
     if isinstance(value, dict):
         return {key: to_json(item) for key, item in value.items()}
-    if not isinstance(value, JsonRecord):
+    if not is_dataclass(value):
         return value
     document: dict[str, Any] = {}
     for one in _fields(type(value)):
         part = getattr(value, one.name)
-        if isinstance(part, JsonRecord) and "nested" not in one.metadata:
+        if "write" in one.metadata:
+            document |= one.metadata["write"](part)
+        elif is_dataclass(part) and "nested" not in one.metadata:
             document |= to_json(part)
         elif "prefix" in one.metadata:
             document |= {one.metadata["prefix"] + key: item for key, item in part.items()}
@@ -72,20 +81,23 @@ def from_json(kind: type[Kind], document: Any, place: str = "") -> Kind:
     values: dict[str, Any] = {}
     for one in _fields(kind):
         hint, where = _hints(kind)[one.name], f"{place}.{one.name}".lstrip(".")
-        if (inner := _record_in(hint)) and "nested" not in one.metadata:
+        if "read" in one.metadata:
+            values[one.name] = one.metadata["read"](document)
+        elif (inner := _record_in(hint)) and "nested" not in one.metadata:
             if "optional" not in one.metadata or _first_key(inner) in document:
                 values[one.name] = from_json(inner, document, place)
         elif prefix := one.metadata.get("prefix"):
             own = {key.removeprefix(prefix): item for key, item in document.items() if key.startswith(prefix)}
-            values[one.name] = _read(hint, own, where)
+            values[one.name] = read_value(hint, own, where)
         elif one.name in document:
-            values[one.name] = _read(hint, document[one.name], where)
+            values[one.name] = read_value(hint, document[one.name], where)
         elif one.default is MISSING and one.default_factory is MISSING:
             raise DamagedError(f"{where} is missing")
     return kind(**values)
 
 
-def _read(hint: Any, value: Any, place: str) -> Any:
+def read_value(hint: Any, value: Any, place: str) -> Any:
+    """Return a JSON value as the type `hint`. Its `place` in the document is for the error, if it is of another."""
     choices = get_args(hint) if isinstance(hint, UnionType) else (hint,)
     if hint is Any or (value is None and NoneType in choices):
         return value
@@ -94,8 +106,8 @@ def _read(hint: Any, value: Any, place: str) -> Any:
     _check(value, tuple((int, float) if one is float else get_origin(one) or one for one in choices), place)
     item = next((get_args(one)[-1] for one in choices if get_origin(one) is type(value)), None)
     if isinstance(value, dict):
-        return {key: _read(item, part, f"{place}.{key}") for key, part in value.items()}
-    return [_read(item, part, place) for part in value] if isinstance(value, list) else value
+        return {key: read_value(item, part, f"{place}.{key}") for key, part in value.items()}
+    return [read_value(item, part, place) for part in value] if isinstance(value, list) else value
 
 
 def _check(value: Any, types: Any, place: str) -> None:
@@ -104,11 +116,11 @@ def _check(value: Any, types: Any, place: str) -> None:
 
 
 @cache
-def _record_in(hint: Any) -> type[JsonRecord] | None:
+def _record_in(hint: Any) -> type | None:
     choices = get_args(hint) if isinstance(hint, UnionType) else (hint,)
-    return next((one for one in choices if isinstance(one, type) and issubclass(one, JsonRecord)), None)
+    return next((one for one in choices if isinstance(one, type) and is_dataclass(one)), None)
 
 
-def _first_key(kind: type[JsonRecord]) -> str:
+def _first_key(kind: type) -> str:
     name, hint = next(iter(_hints(kind).items()))
     return _first_key(inner) if (inner := _record_in(hint)) else name

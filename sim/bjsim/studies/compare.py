@@ -4,132 +4,156 @@ import math
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple, Unpack
 
-from bjsim.answers.asked import AskedOfGame, CommandLine, GameRecord
+from bjsim.answers.asked import AskedOfGame, GameRecord
 from bjsim.answers.comparison import Comparison, ComparisonRecord, ComparisonRow, ComparisonTables, DifferingCell
-from bjsim.betting.earnings import read_stakes
 from bjsim.confidence import critical_value
-from bjsim.defaults import OTHERS_TO_WATCH
+from bjsim.display.page import distinct
 from bjsim.engine.runner.sums import Estimate
-from bjsim.engine.table_setup import TableSetup
 from bjsim.errors import InputError, unknown
 from bjsim.inputs.numbers import Number
+from bjsim.options.command_line import CommandLine, command_line, options_as_text
+from bjsim.options.keywords import CompareKeywords, PlayerKeywords
+from bjsim.options.money import read_stakes
+from bjsim.options.options import Options
+from bjsim.options.player import read_player
+from bjsim.options.public import public
+from bjsim.options.solving import set_up
+from bjsim.options.work import read_work
 from bjsim.player.chart import rows_of
 from bjsim.player.differences import Difference, differing_cells, differing_indices
 from bjsim.player.indices import plays_of
+from bjsim.player.player import Player
+from bjsim.player.saving import player_to_json
 from bjsim.rulebook.rules import Rules, RulesLike
 from bjsim.solver.strategies import StrategyLike
-from bjsim.storage.json_records import to_json
 from bjsim.work.figures import RunSummary
-from bjsim.work.options import Play, Running, Stakes, names_in, study, take, take_rules
-from bjsim.work.plans import plannable
-from bjsim.work.repeating import as_typed, distinct, inputs_of, playing, typed
-from bjsim.work.running import Runner, uses_expected
-from bjsim.work.seating import read_play
+from bjsim.work.plans import read_options
+from bjsim.work.running import Runner, figures_depend_on
 
 _FOUR_IN_FIVE = 0.84  # errors past the verdict's line at which a true difference is called in four runs of five
+_OF_A_PLAYER = ("strategy", *PlayerKeywords.__annotations__)
 _HUMAN = ("errors", "miscount", "cover")
 _NAMING = ("count", "indices", "ramp", "side_bet", *_HUMAN)
 _FILES = ("strategy", "count", "indices")
 
 
-@plannable
-@study(Play, Stakes, Running)
+class _Entry(NamedTuple):
+    """One strategy of a comparison, with the options for all and its own."""
+
+    options: Options
+    name: str | None = None
+
+
+@public
 def compare(
     rules: RulesLike = "",
     strategies: Iterable[StrategyLike | Mapping[str, Any]] = (),
     hands: Number | None = None,
     seed: Number | None = None,
-    **options: Any,
+    **keywords: Unpack[CompareKeywords],
 ) -> Comparison:
     """Play each strategy through the whole shoes in which the first plays `hands` rounds.
 
-    The options of play, as in `simulate`, hold for all. An entry of `strategies` may be a dict with its own,
-    and with `strategy` and `name`. `precision` holds for every EV and every difference.
-    One strategy alone with `errors`, `miscount` or `cover` is set against its flawless self,
-    and need not be named.
+    A player's options hold for all the strategies, and `precision` for every EV and every difference.
+
+    Args:
+        strategies: Each is a strategy, or a dict with `strategy`, `name` and any of a player's options for it alone.
+            One strategy with `errors`, `miscount` or `cover` is set against its flawless self, and need not be named.
     """
-    typed_rules = options.get("like", {"rules": rules}).get("rules")
-    if isinstance(typed_rules, list | tuple) and len(typed_rules) > 1:
+    if isinstance(rules, list | tuple) and len(rules) > 1:
         raise InputError(
             "A comparison plays one game, and several sets of rules are given. To play by them all, join them with "
-            "commas. To compare games, use sweep, as in: bjsim sweep --vary rules=h17,s17"
+            'commas. To compare games, use `sweep()` with `vary="rules=h17,s17"`.'
         )
-    rules = take_rules(rules, options)
-    options |= {"hands": hands, "seed": seed}
-    running, own = take(Running, options), _entries(strategies) or [{}] * _is_human(options)
-    if not own:
-        raise InputError("There is nothing to compare. Name the strategies, such as basic and never-bust.")
-    entries = [options | entry for entry in own]
-    if len(entries) == 1 and _is_human(entries[0]):
-        entries = [entries[0] | dict.fromkeys(_HUMAN) | {"name": "flawless"}, {"name": "as played"} | entries[0]]
-    unit, pace = read_stakes(take(Stakes, options))
-    requests = [read_play(rules, take(Play, entry), expected=uses_expected(running)) for entry in entries]
-    if any(request.setup.others and not request.setup.others_given for request in requests):
-        # One of them watches, and so has company. All sit at that same table.
-        entries = [entry | {"others": OTHERS_TO_WATCH} if entry.get("others") is None else entry for entry in entries]
-        requests = [read_play(rules, take(Play, entry), expected=uses_expected(running)) for entry in entries]
-    pace.check_walks(next((one.play.abandon for one in requests if one.play.abandon is not None), None))
-    work, game = Runner(running, _typed(rules, options, own)), GameRecord.of(rules)
-    job = work.job(*(request.seated() for request in requests), whole_shoes=True)
-    players, inputs = list(map(playing, job.setups)), list(map(inputs_of, job.setups))
-    with work.started(game, {"strategies": players, "charts": inputs, "expected": job.setups[0].expected}):
-        sums = work.deal(job)
+    options = read_options(keywords, rules=rules, hands=hands, seed=seed)
+    own_options = _own_options(strategies)
+    entries = _entries(options, own_options)
+    players = _at_one_table(entries)
+    walks = any(player.abandon is not None for player in players)
+    stakes = [read_stakes(entry.options, walks=walks) for entry in entries]
+    runner = Runner(read_work(options), _command_line(options, own_options, players))
+    setups = [set_up(options.rules, player, expected=runner.work.expected) for player in players]
+    job = runner.job(*setups, whole_shoes=True)
+    with runner.started({"strategies": list(map(figures_depend_on, setups))}):
+        sums = runner.deal(job)
+
     # With several verdicts, each must be surer, so that all of them together are right 19 times in 20.
     errors = critical_value(1 - 0.05 / max(len(entries) - 1, 1), sums.shoes)
-    rows, tables = [], ComparisonTables(by_upcard=[], differences=[])
-    for place, name in enumerate(_names(entries, [to_json(player) for player in players])):
-        summary, difference = RunSummary(job, sums, place), sums.difference(job, place)
+    game = GameRecord.of(options.rules)
+    rows: list[ComparisonRow] = []
+    tables = ComparisonTables(by_upcard=[], differences=[])
+    for place, name in enumerate(_names(entries, [setup.player for setup in setups])):
+        summary = RunSummary(job, sums, place)
+        difference = sums.difference(job, place)
         verdict, rounds_to_tell = _verdict(difference, errors, sums.rounds) if place else ("baseline", None)
-        money = pace.earned(summary, unit)
-        rows.append(
-            ComparisonRow(
-                name=name,
-                game=game,
-                player=players[place],
-                figures=summary.figures,
-                difference=difference.mean,
-                difference_se=difference.error,
-                verdict=verdict,
-                rounds_to_tell=rounds_to_tell,
-                money=money,
-            )
+        row = ComparisonRow(
+            name=name,
+            game=game,
+            player=setups[place].player,
+            figures=summary.figures,
+            difference=difference.mean,
+            difference_se=difference.error,
+            verdict=verdict,
+            rounds_to_tell=rounds_to_tell,
+            money=summary.earnings(stakes[place]),
         )
-        rows[-1] = _by_the_hour(rows[-1], rows[0])
-        tables.by_upcard.extend(replace(row, strategy=name) for row in summary.by_upcard())
-        cells = _differences(job.setups[0], summary.setup)
+        rows.append(_by_the_hour(row, rows[0] if rows else row))
+        tables.by_upcard.extend(replace(upcard, strategy=name) for upcard in summary.by_upcard())
+        cells = _differences(options.rules, setups[0].player, row.player)
         tables.differences.extend(DifferingCell(strategy=name, cell=cell) for cell in cells)
-    contest = ComparisonRecord(
-        asked=work.asked(AskedOfGame, game=game),
+    record = ComparisonRecord(
+        asked=runner.asked(AskedOfGame, game=game),
         rounds=sums.rounds,
         seconds=sums.seconds,
-        estimator=rows[0].figures.estimator,
+        estimator=runner.work.estimator,
         strategies=rows,
-        inputs=inputs,
         tables=tables,
     )
-    return work.finish(Comparison(contest, work.checkpoint))
+    return runner.finish(Comparison(record, runner.checkpoint))
 
 
-def _is_human(options: dict[str, Any]) -> bool:
-    return any(options.get(name) is not None for name in _HUMAN)
+def _entries(options: Options, own_options: list[dict[str, Any]]) -> list[_Entry]:
+    """Return the strategies to compare. A lone one that is human gets its flawless self before it."""
+    entries = [
+        _Entry(options.giving(**{key: own[key] for key in own if key != "name"}), own.get("name"))
+        for own in own_options or [{}]
+    ]
+    first = entries[0]
+    is_human = any(name in first.options.given or first.options.fallbacks.get(name) for name in _HUMAN)
+    if len(entries) == 1 and is_human:
+        return [_Entry(first.options.without(*_HUMAN), "flawless"), _Entry(first.options, first.name or "as played")]
+    if not own_options:
+        raise InputError("There is nothing to compare. Name the strategies, such as basic and never-bust.")
+    return entries
 
 
-def _typed(rules: Rules, options: dict[str, Any], entries: list[dict[str, Any]]) -> CommandLine:
-    """An option in which the entries differ is given once for each."""
-    given, each = options.get("like", options), (*names_in(Play), "strategies")
-    ways = [typed(None, {name: (given | entry).get(name) for name in names_in(Play)}).options for entry in entries]
-    rest = {name: value for name, value in given.items() if name not in each}
-    shared = typed(rules, {"like": rest} if "like" in options else rest)
-    strategies = [str(way.pop("strategy", Play.strategy)) for way in ways] * ("like" not in options or any(entries))
-    for name in dict.fromkeys(name for way in ways for name in way):
-        values = [way.get(name, str(getattr(Play, name)).lower()) for way in ways]
-        is_shared = values.count(values[0]) == len(values)
-        shared.options[name] = (
-            values[0] if is_shared else [one if isinstance(one, str) else ",".join(one) for one in values]
-        )
-    return replace(shared, arguments=strategies)
+def _at_one_table(entries: list[_Entry]) -> list[Player]:
+    """Read the players. If one of them watches, and so is given company, so are all who did not say otherwise."""
+    players = [read_player(entry.options) for entry in entries]
+    unstated = [place for place, entry in enumerate(entries) if "others" not in entry.options.chosen]
+    company = max((players[place].others for place in unstated), default=0)
+    return [replace(player, others=company) if place in unstated else player for place, player in enumerate(players)]
+
+
+def _command_line(options: Options, own_options: list[dict[str, Any]], players: list[Player]) -> CommandLine:
+    """Return the command for a comparison. An option in which the strategies differ is given once for each."""
+    command = command_line(options.without(*_OF_A_PLAYER))
+    for_all = {name: options.given[name] for name in _OF_A_PLAYER if name in options.given}
+    ways = [options_as_text(for_all | own) for own in own_options or [{}]]
+    if own_options or "strategy" in for_all:
+        names = [player.strategy.name for player in players]
+        command.arguments.extend(str(way.get("strategy", name)) for way, name in zip(ways, names, strict=False))
+    for name in _OF_A_PLAYER[1:]:
+        values = [way.get(name) for way in ways]
+        if values.count(values[0]) < len(values):
+            unsaid = (str(player_to_json(player).get(name) or "none") for player in players)
+            each = (value or default for value, default in zip(values, unsaid, strict=True))
+            command.options[name] = [value if isinstance(value, str) else ",".join(value) for value in each]
+        elif values[0] is not None:
+            command.options[name] = values[0]
+    return command
 
 
 def _by_the_hour(row: ComparisonRow, first: ComparisonRow) -> ComparisonRow:
@@ -140,12 +164,12 @@ def _by_the_hour(row: ComparisonRow, first: ComparisonRow) -> ComparisonRow:
     )
 
 
-def _entries(strategies: Any) -> list[dict[str, Any]]:
-    """Each strategy's own options. A dict of strategies names them by its keys."""
-    known = {"name", *names_in(Play)}
+def _own_options(strategies: Any) -> list[dict[str, Any]]:
+    """Return each strategy's own options. A dict of strategies names them by its keys."""
+    known = {"name", *_OF_A_PLAYER}
     has_names = isinstance(strategies, Mapping) and all(isinstance(key, str) for key in strategies)
     if has_names and not known & set(strategies):
-        return [{"name": name} | _entries([entry])[0] for name, entry in strategies.items()]
+        return [{"name": name} | _own_options([entry])[0] for name, entry in strategies.items()]
     alone = isinstance(strategies, str | os.PathLike | Mapping) or hasattr(strategies, "itertuples")
     entries = []
     for entry in [strategies] if alone or not isinstance(strategies, Iterable) else strategies:
@@ -156,23 +180,23 @@ def _entries(strategies: Any) -> list[dict[str, Any]]:
     return entries
 
 
-def _names(entries: list[dict[str, Any]], players: list[dict[str, Any]]) -> list[str]:
-    """The chart's name, with whatever else differs between the entries; and never one name twice."""
+def _names(entries: list[_Entry], players: list[Player]) -> list[str]:
+    """Name each entry by its chart, with whatever else differs between them; and never by one name twice."""
 
     def named(keys: Iterable[str], ways: list[dict[str, Any]]) -> list[str]:
         differing = [key for key in keys if len({way.get(key) for way in ways}) > 1]
         parts = [
             [way["strategy"], *(_part(key, way[key]) for key in differing if way.get(key) is not None)] for way in ways
         ]
-        return [str(entry.get("name") or " + ".join(own)) for entry, own in zip(entries, parts, strict=True)]
+        return [str(entry.name or " + ".join(own)) for entry, own in zip(entries, parts, strict=True)]
 
-    names = named(_NAMING, players)
+    ways = [player_to_json(player) for player in players]
+    names = named(_NAMING, ways)
     if len(set(names)) < len(names):  # files of one name go by their paths
-        paths = [
-            player | {key: as_typed(key, entry[key]) for key in _FILES if isinstance(entry.get(key), str | os.PathLike)}
-            for player, entry in zip(players, entries, strict=True)
-        ]
-        longer = named([key for key in names_in(Play) if key != "strategy"], paths)
+        for way, (options, _) in zip(ways, entries, strict=True):
+            files = {key: options.given.get(key) for key in _FILES}
+            way.update({key: os.fspath(file) for key, file in files.items() if isinstance(file, str | os.PathLike)})
+        longer = named(_OF_A_PLAYER[1:], ways)
         names = [name if names.count(name) == 1 else long for name, long in zip(names, longer, strict=True)]
     return distinct(names)
 
@@ -183,9 +207,9 @@ def _part(key: str, value: object) -> str:
     return str(value) if key in _NAMING and key not in _HUMAN else f"{key.replace('_', ' ')} {value}"
 
 
-def _differences(first: TableSetup, other: TableSetup) -> list[Difference]:
-    """A function of the count is shown at a count of zero."""
-    cells = differing_cells(first.rules, rows_of(first.chart), rows_of(other.chart))
+def _differences(rules: Rules, first: Player, other: Player) -> list[Difference]:
+    """Return the cells and indices in which two players differ. A function of the count is taken at a count of 0."""
+    cells = differing_cells(rules, rows_of(first.strategy), rows_of(other.strategy))
     return [*cells, *differing_indices(plays_of(first.indices), plays_of(other.indices))]
 
 

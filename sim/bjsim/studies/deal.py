@@ -1,10 +1,8 @@
 """`deal`: the very rounds of a seeded run."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple, Unpack, overload
 
 import numpy as np
 
@@ -15,84 +13,123 @@ from bjsim.engine.runner.batch import Batch
 from bjsim.engine.table_setup import TableSetup
 from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike
-from bjsim.inputs.numbers import Number, seed_or_random, whole
+from bjsim.inputs.numbers import Number, seed_or_random
+from bjsim.options.keywords import DealKeywords
+from bjsim.options.options import Options
+from bjsim.options.player import read_player
+from bjsim.options.public import public
+from bjsim.options.solving import set_up
+from bjsim.options.work import read_work
 from bjsim.rulebook.cards import PACK, spelt
-from bjsim.rulebook.rules import Rules, RulesLike, describe, full_shoe, game_of
+from bjsim.rulebook.rules import RulesLike, describe, full_shoe, game_of
 from bjsim.solver.strategies import StrategyLike
 from bjsim.storage.rounds import Piece, as_words, check_rounds_file, write_rounds
-from bjsim.work.options import Play, study, take, take_rules
-from bjsim.work.repeating import playing
-from bjsim.work.seating import read_play
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MOST_DEALT = 10**8
+_USUAL_HANDS = 10_000
 _CARDS_A_PIECE, _SHOWN_ROUNDS = 400_000, 20
 
 
-@study(Play)
+@overload
 def deal(
     rules: RulesLike = "",
-    strategy: StrategyLike = "basic",
-    hands: Number = 10_000,
+    strategy: StrategyLike | None = None,
+    hands: Number | None = None,
+    seed: Number | None = None,
+    *,
+    out: None = None,
+    **keywords: Unpack[DealKeywords],
+) -> "pd.DataFrame": ...
+
+
+@overload
+def deal(
+    rules: RulesLike = "",
+    strategy: StrategyLike | None = None,
+    hands: Number | None = None,
+    seed: Number | None = None,
+    *,
+    out: PathLike,
+    **keywords: Unpack[DealKeywords],
+) -> None: ...
+
+
+@public
+def deal(
+    rules: RulesLike = "",
+    strategy: StrategyLike | None = None,
+    hands: Number | None = None,
     seed: Number | None = None,
     *,
     out: PathLike | None = None,
-    **options: Any,
-) -> pd.DataFrame | None:
-    """The rounds that `simulate` plays with that seed, one row each. The mean of `net` is its `plain_ev`.
+    **keywords: Unpack[DealKeywords],
+) -> "pd.DataFrame | None":
+    """Return the rounds that `simulate` plays with a seed, one row each. The mean of `net` is its `plain_ev`.
 
-    `cards` has the whole round in the order dealt, which with `actions` is what `replay` takes. With `out`, a
-    `.csv` or `.parquet` file is written a piece at a time, and nothing is returned. `attrs["seed"]` has the seed.
-    Suits are in small letters here, as in `Ah`; a card's `suit` is a capital.
+    `cards` has the whole round in the order dealt, which with `actions` is what `replay` takes. `attrs["seed"]` has
+    the seed. Suits are in small letters here, as in `Ah`; a card's `suit` is a capital.
+
+    Args:
+        hands: How many rounds, up to 1e8. The default is 1e4.
+        out: A `.csv` or `.parquet` file to write a piece at a time. Then nothing is returned.
     """
     if out is not None:
         check_rounds_file(out)
-    seed = seed_or_random(seed)
-    pieces = deal_pieces(rules, strategy, hands, seed, **options)
+    rounds = read_rounds(Options.of(keywords, rules=rules, strategy=strategy, hands=hands, seed=seed))
     if out is not None:
-        write_rounds(pieces, out)
+        write_rounds(rounds.pieces(), out)
         return None
     import pandas as pd
 
-    frame = pd.concat([pd.DataFrame(piece) for piece in pieces], ignore_index=True)
-    frame.attrs["seed"] = seed
+    frame = pd.concat([pd.DataFrame(piece) for piece in rounds.pieces()], ignore_index=True)
+    frame.attrs["seed"] = rounds.seed
     return frame
 
 
-def first_rounds(rules: Rules, seed: int, **options: Any) -> Page:
-    """As many as fit on a screen."""
-    setup = read_play(rules, take(Play, options), expected=False).seated()
-    piece = next(deal_pieces(rules, seed=seed, **options))
-    names = ["shoe", "round", *["true_count", "bet"] * bool(setup.counter), "player_cards", "dealer_cards", "actions"]
-    words, names = len(names), [*names, "net", *["side_net"] * bool(setup.side_bets)]
-    rows = [list(row) for row in zip(*(as_words(piece[name][:_SHOWN_ROUNDS]) for name in names), strict=True)]
-    grid = Grid([name.removesuffix("_cards").replace("_", " ").capitalize() for name in names], rows, words)
-    more = [f"These are the first {_SHOWN_ROUNDS}. --out FILE or --format csv gives every round and column."]
-    return Page(
-        describe(rules),
-        f"{playing(setup).words()}; seed {seed}",
-        [],
-        [grid],
-        more * (len(piece["net"]) > _SHOWN_ROUNDS),
-    )
+class Rounds(NamedTuple):
+    """So many rounds of a seed, ready to be dealt."""
+
+    setup: TableSetup
+    seed: int
+    wanted: int
+
+    def pieces(self) -> Iterator[Piece]:
+        """Deal them a piece at a time, as the pieces are asked for."""
+        return _pieces(*self)
+
+    def first_page(self) -> Page:
+        """Return as many of them as fit on a screen."""
+        player, piece = self.setup.player, next(self.pieces())
+        names = ["shoe", "round"]
+        if player.count:
+            names += ["true_count", "bet"]
+        names += ["player_cards", "dealer_cards", "actions"]
+        words = len(names)
+        names += ["net", "side_net"] if player.side_bet else ["net"]
+        rows = [list(row) for row in zip(*(as_words(piece[name][:_SHOWN_ROUNDS]) for name in names), strict=True)]
+        grid = Grid([name.removesuffix("_cards").replace("_", " ").capitalize() for name in names], rows, words)
+        notes = []
+        if len(piece["net"]) > _SHOWN_ROUNDS:
+            notes.append(f"These are the first {_SHOWN_ROUNDS}. `out=` writes every round and column to a file.")
+        return Page(describe(self.setup.rules), f"{player.words()}; seed {self.seed}", [], [grid], notes)
 
 
-def deal_pieces(
-    rules: RulesLike, strategy: StrategyLike = "basic", hands: Number = 10_000, seed: int = 0, **options: Any
-) -> Iterator[Piece]:
-    """Checks everything at once; then deals as the pieces are asked for."""
-    rules = take_rules(rules, options)
-    request = read_play(rules, take(Play, options | {"strategy": strategy}), expected=False)
-    wanted = whole(hands, "Hands", 1, 10**15)
+def read_rounds(options: Options) -> Rounds:
+    """Return the rounds that some options ask for, or refuse them."""
+    player, work = read_player(options), read_work(options)
+    wanted = work.hands or _USUAL_HANDS
     if wanted > MOST_DEALT:
-        raise InputError(f"{wanted:,} rounds are past the limit of 1e8 for deal. For their figures alone, use run.")
-    return _pieces(replace(request.seated(), logs_cards=True), seed, wanted)
+        raise InputError(
+            f"{wanted:,} rounds are past the limit of 1e8 here. For their figures alone, use `simulate()`."
+        )
+    return Rounds(replace(set_up(options.rules, player), logs_cards=True), seed_or_random(work.seed), wanted)
 
 
 def _pieces(setup: TableSetup, seed: int, wanted: int) -> Iterator[Piece]:
-    cards_a_shoe = setup.rules.cut or 400 * (setup.others + setup.plan.spots)
+    cards_a_shoe = setup.rules.cut or 400 * (setup.player.others + setup.player.spots)
     first_shoe = 0
     while wanted:
         shoes = max(min(_CARDS_A_PIECE // cards_a_shoe, wanted // 4) // LANES, 1) * LANES
@@ -124,7 +161,7 @@ class _Reading:
     def piece(self, first_shoe: int) -> Piece:
         setup, stories = self._setup, self._compiled.stories
         bet_states = self._rounds[:, LOG_BET_STATE].astype(int)
-        bet, spots, side_bet = np.array([(one.bet, one.spots, one.side_bet) for one in setup.plan.bet_states])[
+        bet, spots, side_bet = np.array([(one.bet, one.spots, one.side_bet) for one in setup.betting.bet_states])[
             bet_states
         ].T
         owners, moves = np.zeros(len(self._compiled.program.events), "S1"), [""] * len(self._compiled.program.events)
@@ -148,7 +185,7 @@ class _Reading:
             "actions": self._joined(_as_bytes(moves)[self._events]),
             "net": bet * self._rounds[:, LOG_NET] / self._compiled.program.unit + 0.0,
         }
-        if setup.side_bets:
+        if setup.player.side_bet:
             piece |= {"side_bet": side_bet, "side_net": side_bet * self._rounds[:, LOG_SIDES] + 0.0}
         return piece
 

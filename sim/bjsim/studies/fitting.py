@@ -2,26 +2,26 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 from bjsim.answers.betting import PricedRamp
-from bjsim.answers.players import play_of
 from bjsim.answers.result import counted_run
 from bjsim.answers.run_page import RunRecord
 from bjsim.betting.dealt import DealingPricer
-from bjsim.betting.earnings import Pace
 from bjsim.betting.pricing import Pricer
-from bjsim.defaults import OTHERS_TO_WATCH, Assumed
+from bjsim.defaults import OTHERS_TO_WATCH, USUAL_HANDS
 from bjsim.errors import InputError, quietly, warn
 from bjsim.inputs.numbers import Number
-from bjsim.player.ramps import Ramp
+from bjsim.options.money import Stakes
+from bjsim.options.player import check_may_watch
+from bjsim.options.solving import set_up
+from bjsim.options.work import Work
+from bjsim.player.player import Player
+from bjsim.player.ramps import FLAT, Ramp
 from bjsim.player.systems import bends_bets
-from bjsim.rulebook.rules import Rules, game_of, in_cards
-from bjsim.studies.simulate import simulate
-from bjsim.work.options import Running
-from bjsim.work.running import USUAL_HANDS, Interrupted
-from bjsim.work.seating import check_may_watch
+from bjsim.rulebook.rules import Rules, game_of, in_cards, with_overrides
+from bjsim.studies.simulate import deal_run
+from bjsim.work.running import Interrupted, Runner
 
 # At half of Kelly, an EV that is 2% out makes a ruin of 1.8% into 1.7% or 2.0%.
 _SHARE_OF_THE_EV = 0.02
@@ -33,9 +33,9 @@ _MOST_ROUNDS = 10**9
 class RampFitter:
     """How a run's bets are priced. `rules` are needed only for a game of one's own, which a saved run does not hold."""
 
-    pace: Pace
+    stakes: Stakes
     cover: tuple[str, ...]
-    running: Running
+    work: Work
     penetration: Number | None = None
     rules: Rules | None = None
     was_stopped: bool = False  # by Ctrl-C, so that nothing more may be dealt
@@ -49,16 +49,16 @@ class RampFitter:
         """
         if watches:
             run = self._with_company(run)
-        if self._lacks_its_walks(run):
+        if run.asked.player.abandon is not None and run.tables.walks is None:  # an older format did not count them
             run = self._dealt_again(run)
         while sizes_bets and run.figures.counted:
-            rounds = _rounds_needed(ask(Pricer(run, self.pace, self.penetration)), run.figures.rounds)
+            rounds = _rounds_needed(ask(Pricer(run, self.stakes, self.penetration)), run.figures.rounds)
             if rounds is None:
                 break
-            run = self._dealt_again(run, hands=rounds, estimator="expected")
+            run = self._dealt_again(run, work=Work(hands=rounds))
             warn("The run was too noisy to size bets on, so the game was dealt again for longer, with the estimator.")
         has_cover = bends_bets(self.cover) and run.figures.counted is not None
-        return ask(DealingPricer(run, self.pace, self.penetration, self._dealer(run), has_cover=has_cover))
+        return ask(DealingPricer(run, self.stakes, self.penetration, self._dealer(run), has_cover=has_cover))
 
     def _with_company(self, run: RunRecord) -> RunRecord:
         """Return a run at a table where someone plays while the player watches, unless the user wants it empty."""
@@ -67,37 +67,38 @@ class RampFitter:
             return run
         rules = self.rules or game.as_rules()
         check_may_watch(rules)
-        if player.others or player.others_given or not game_of(rules).seats_several:
+        if player.others or "others" in run.plan_money.chosen or not game_of(rules).seats_several:
             return run
-        return self._dealt_again(run, others=OTHERS_TO_WATCH)
-
-    def _lacks_its_walks(self, run: RunRecord) -> bool:
-        """Return whether the player walks to new shoes, in a result of a format that did not count them."""
-        counting = run.asked.player.counting
-        return counting is not None and counting.abandon is not None and run.tables.walks is None
+        return self._dealt_again(run, replace(player, others=OTHERS_TO_WATCH))
 
     def _dealer(self, run: RunRecord) -> Callable[[Ramp, int | None], RunRecord]:
         def deal(ramp: Ramp, cut: int | None) -> RunRecord:
-            counting = run.asked.player.counting
-            assert counting is not None
-            if (str(ramp), ",".join(self.cover), cut) == (counting.ramp, counting.cover, run.asked.game.penetration):
+            player = run.asked.player
+            if (ramp, self.cover, cut) == (player.ramp, player.cover, run.asked.game.penetration):
                 return run
-            return self._dealt_again(run, ramp=str(ramp), cover=self.cover, penetration=cut and in_cards(cut))
+            return self._dealt_again(run, replace(player, ramp=ramp, cover=self.cover), cut=cut)
 
         return deal
 
-    def _dealt_again(self, run: RunRecord, **changes: Any) -> RunRecord:
-        """Return the run's own player, seed and length dealt anew, without side bets and with some `changes`."""
+    def _dealt_again(
+        self, run: RunRecord, player: Player | None = None, *, cut: int | None = None, work: Work | None = None
+    ) -> RunRecord:
+        """Return a run dealt anew on its seed, without side bets, and with any other `player`, `cut` or `work`."""
         if self.was_stopped:
             raise KeyboardInterrupt
-        game, player = run.asked.game, run.asked.player
-        options = {"others": Assumed(player.others)} | play_of(game, player, run.inputs)
-        options |= {"side_bet": None, "side_ramp": None}
-        options |= {"hands": run.figures.rounds, "seed": run.asked.seed, "estimator": run.figures.estimator}
-        options |= {"jobs": self.running.jobs, "executor": self.running.executor, "progress": self.running.progress}
+        rules = with_overrides(self.rules or run.asked.game.as_rules(), penetration=in_cards(cut))
+        player = replace(player or run.asked.player, side_bet=(), side_ramp=FLAT)
+        work = replace(
+            work or Work(hands=run.figures.rounds, estimator=run.figures.estimator),
+            seed=run.asked.seed,
+            jobs=self.work.jobs,
+            executor=self.work.executor,
+            progress=self.work.progress,
+        )
         try:
             with quietly():
-                return counted_run(simulate(self.rules or game.as_rules(), **options | changes))
+                setup = set_up(rules, player, expected=work.expected)
+                return counted_run(deal_run(setup, run.plan_money, Runner(work, run.asked.typed)))
         except Interrupted:  # half of the rounds are no answer
             raise KeyboardInterrupt from None
 

@@ -4,10 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 from bjsim.errors import InputError
 from bjsim.inputs.numbers import Number, whole
+from bjsim.options.keywords import GameKeywords
+from bjsim.options.options import rules_of
+from bjsim.options.public import public
 from bjsim.player.reading.hands import parted, read_held
 from bjsim.rulebook.cards import ACE, Card, Cards, Known, hand_of, name_of, spelt
 from bjsim.rulebook.events import Action, Position
@@ -16,10 +19,9 @@ from bjsim.rulebook.rules import Rules, RulesLike, game_of
 from bjsim.solver.advice import Advice, advice_from, advise, blended
 from bjsim.solver.endless import EndlessSolver
 from bjsim.solver.hands import Pool, pool_of, read_pool
-from bjsim.work.options import study, take_rules
 
 
-@study()
+@public
 def hand(
     rules: RulesLike,
     cards: Cards,
@@ -30,19 +32,23 @@ def hand(
     doubled: Number = 0,
     split: bool = False,
     hole: str | int | None = None,
-    **options: Any,
+    **keywords: Unpack[GameKeywords],
 ) -> Advice:
     """Value the moves of `cards` against `upcard`, with those and the `seen` cards out of the shoe.
 
-    `cards` may be a chart's label, such as `A7` or `soft 18`, or the whole question, as `16 v 10`. A total stands
-    for its two-card hands other than pairs, by how often they come. Where both of the dealer's cards show,
-    `upcard` is both; where none does, leave it out. With `hole_card`, `hole`
-    is any card of the group that was read. The last `doubled` cards came by doubling. With `split` it is the new
-    hand of a split of its first card, which under `freebets` is a free hand.
+    Args:
+        cards: The hand, such as `T,6`; a chart's label, such as `A7` or `soft 18`; or the whole question, as `16 v 10`.
+            A total stands for its two-card hands other than pairs, by how often they come.
+        upcard: The dealer's card. Where both show, it is both; where none does, leave it out.
+        seen: Other cards that have left the shoe.
+        shoe: Ten counts of cards, ace first, in place of the full shoe.
+        doubled: How many of the last cards came by doubling.
+        split: Whether it is the new hand of a split of its first card, which under `freebets` is a free hand.
+        hole: With `hole_card`, any card of the group that was read.
     """
-    if hole is not None and not take_rules(rules, dict(options)).hole_card:
-        options["hole_card"] = "exact"
-    rules = take_rules(rules, options)
+    if hole is not None and not rules_of(rules, keywords).hole_card:
+        keywords["hole_card"] = "exact"
+    rules = rules_of(rules, keywords)
     game, (cards, up) = game_of(rules).by_hand(), parted(cards, upcard)
     if game is None:
         if seen or shoe is not None or str(doubled) != "0" or split:
@@ -50,7 +56,7 @@ def hand(
         return _without_cards(game_of(rules), [card.value for card in game_of(rules).read_cards(cards)], str(up or ""))
     hands, total = read_held(cards)
     if total and len(hands) > 1 and (split or doubled):
-        raise InputError(f"--split and --doubled need the cards, and {total} is a total. Give them like 8,3.")
+        raise InputError(f"`split=` and `doubled=` need the cards, and {total} is a total. Give them like 8,3.")
     full = pool_of(rules) if shoe is None else read_pool(rules, shoe)
     face_up, others = game.read_cards("" if up is None else up), game.read_cards(seen or "")
     left = full.without([card.value for card in (*face_up, *others)]).cards
@@ -80,7 +86,7 @@ def _advice(
         raise InputError(f"Give two cards or more for the hand and {dealer[game.sight.face_up]}.")
     read = [card.value for card in game.read_cards("" if hole is None else str(hole))]
     if len(read) != bool(rules.hole_card):
-        raise InputError("Say what was read of the hole card: give --hole with any one card of its group.")
+        raise InputError("Say what was read of the hole card: give `hole=` with any one card of its group.")
     position = _position(game, held, shown[0] if len(shown) == 1 else 0, doubles, split)
     for value, left in enumerate(full.without([*held, *shown, *gone]).cards, 1):
         if left < 0:
@@ -106,7 +112,7 @@ def _position(game: CardGame[Any], held: list[int], upcard: int, doubles: int, s
     if split:
         pair = Position(hand_of(held[:1] * 2), upcard)
         if Action.SPLIT not in game.plays(pair):
-            raise InputError("These rules do not split that pair. Leave out --split.")
+            raise InputError("These rules do not split that pair. Leave out `split=`.")
         position = Position(position.hand, upcard, game.split(pair)[1], held[0], hands=2)
     could_come = len(held) == 2 or any(_goes_on(game, position, held, last) for last in range(len(held)))
     if hand_of(held).total > 21 or not could_come:

@@ -1,188 +1,200 @@
-"""`best_ramp` and `price_ramp`: bets for a counted result's game."""
+"""`best_ramp` and `price_ramp`: bets for a counted game."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 from bjsim.answers.betting import Betting, PricedRamp
 from bjsim.answers.loading import load
 from bjsim.answers.result import Result, counted_run
 from bjsim.answers.run_page import RunRecord
-from bjsim.betting.earnings import Pace
-from bjsim.betting.sizing import read_kelly, read_sizing, read_table_limits
 from bjsim.defaults import OTHERS_TO_WATCH
 from bjsim.display.money import whole_dollars
 from bjsim.errors import InputError, warn, warnings_so_far
 from bjsim.inputs.files import PathLike
-from bjsim.inputs.numbers import Number, amount
-from bjsim.player.ramps import Ramp, RampLike
-from bjsim.player.systems import cover_of_plays, read_cover
-from bjsim.rulebook.rules import RulesLike, check_seats, game_of
-from bjsim.studies.fitting import RampFitter
-from bjsim.studies.simulate import simulate
-from bjsim.work.options import (
-    RULE_KEYWORDS,
-    Play,
-    Running,
-    Sizing,
-    names_in,
-    study,
-    take,
-    take_rules,
-    with_usual_counter,
+from bjsim.inputs.numbers import Number
+from bjsim.options.command_line import command_line
+from bjsim.options.keywords import (
+    BestRampKeywords,
+    FittingKeywords,
+    PriceRampKeywords,
+    StakesKeywords,
 )
-from bjsim.work.plans import plannable
-from bjsim.work.running import Interrupted
-from bjsim.work.seating import EMPTY_TABLE, check_may_watch
+from bjsim.options.money import Sizing, read_sizing, read_stakes
+from bjsim.options.options import Options, without_none
+from bjsim.options.plan import Money
+from bjsim.options.player import EMPTY_TABLE, check_may_watch, read_player, with_usual_counter
+from bjsim.options.public import public
+from bjsim.options.solving import set_up
+from bjsim.options.work import read_work
+from bjsim.player.ramps import FLAT, Ramp, RampLike
+from bjsim.player.systems import cover_of_plays, read_cover
+from bjsim.rulebook.rules import Rules, check_seats, game_of
+from bjsim.studies.fitting import RampFitter
+from bjsim.studies.simulate import deal_run
+from bjsim.work.plans import read_options
+from bjsim.work.running import Interrupted, Runner
 
-_NOT_HERE = ("ramp", "side_bet", "side_ramp", "checkpoint", "resume")
-_OF_THE_GAME = ("rules", "game", "decks", "hole_card", *names_in(Play, Running, but=[*_NOT_HERE, "progress"]))
+_SIDE_BETS = ("side_bet", "side_ramp")
+# The options that may be given with a saved run. It settles all the others.
+_WITH_A_RESULT = (
+    *FittingKeywords.__annotations__,
+    *StakesKeywords.__annotations__,
+    *("spread", "bankroll", "ramp", "cover", "penetration", "progress"),
+)
 
 
-@plannable
-@study(Sizing, Play, Running, but=_NOT_HERE)
+@public
 def best_ramp(
-    result: Result | PathLike | None = None,
-    spread: Number | None = None,
-    *,
-    rules: RulesLike | None = None,
-    penetration: Number | None = None,
-    rounds_per_hour: Number | None = None,
-    walk_minutes: Number | None = None,
-    **options: Any,
+    result: Result | PathLike | None = None, spread: Number | None = None, **keywords: Unpack[BestRampKeywords]
 ) -> Betting:
-    """The best rising ramp in whole chips that the table takes, for a counted result or its folder.
+    """Find the best rising ramp, in whole chips that the table takes.
 
-    With a `bankroll` it is the one that wins most within a `kelly` fraction (0.5) or a lifetime risk of `ruin`.
-    Without one it has the best SCORE, and its least bet is one chip or the table's minimum. `penetration`
-    is any cut up to the result's own. Without a result the game is dealt first, with `simulate`'s options and
-    the usual counter. A result that is too noisy to fit bets to is dealt again, as is each ramp that is tried under
-    `cover` or on other spots. The `spread` is by default 4 for one deck, 8 for two, and else 12.
+    With a `bankroll` it is the one that wins most within a `kelly` fraction or a lifetime risk of `ruin`. Without one
+    it has the best SCORE, and its least bet is one chip or the table's minimum. A run that is too noisy to fit bets to
+    is dealt again, as is each ramp that is tried under `cover` or on other spots.
+
+    Args:
+        result: A counted run, or its folder; then `penetration` is any cut up to its own. Without one the game is
+            dealt first, for hi-lo with `solved-18` and half decks unless the options say otherwise.
     """
-    sizing, pace = take(Sizing, options | {"spread": spread}), Pace.read(rounds_per_hour, walk_minutes)
-    most_spots = read_sizing(sizing, decks=None).most_spots  # which refuses a bad option before any dealing
-    game = options | {"rules": rules, "penetration": penetration}
-    run, fitting = _counted_game(result, game, pace, None, most_spots or 1)
-    bounds = read_sizing(sizing, run.asked.game.decks)
-    priced = fitting.answer(run, lambda pricer: pricer.best(bounds), watches=sizing.sit_out_below is not None)
-    return _betting(priced, run, pace)
+    given = without_none({**keywords, "spread": spread})
+    if result is None:
+        options = read_options(given, leave_out=("ramp", *_SIDE_BETS))
+        sizing = _sizing_to_fit(options, options.rules.decks)
+        run, fitter = _dealt_for_fitting(options, sizing)
+    else:
+        run, fitter, options = _saved(result, given)
+        sizing = _sizing_to_fit(options, run.asked.game.decks)
+    priced = fitter.answer(run, lambda pricer: pricer.best(sizing), watches=sizing.sit_out_below is not None)
+    return _betting(priced, run)
 
 
-@plannable
-@study(Play, Running, but=_NOT_HERE)
+@public
 def price_ramp(
-    result: Result | PathLike | None = None,
-    ramp: RampLike = "0:1",
-    *,
-    unit: Number = 10,
-    bankroll: Number | None = None,
-    rounds_per_hour: Number | None = None,
-    rules: RulesLike | None = None,
-    penetration: Number | None = None,
-    kelly: Number | None = None,
-    ruin: Number | None = None,
-    table_min: Number | None = None,
-    table_max: Number | None = None,
-    walk_minutes: Number | None = None,
-    **options: Any,
+    result: Result | PathLike | None = None, ramp: RampLike | None = None, **keywords: Unpack[PriceRampKeywords]
 ) -> Betting:
-    """What a ramp earns in a counted result's game. `ruin` or `kelly`, with no `bankroll`, finds the one it needs.
+    """Find what a ramp earns. A `ruin` or a `kelly` fraction, with no `bankroll`, finds the bankroll that it needs.
 
-    Without a result, or under `cover`, the game is dealt with this ramp.
+    Args:
+        result: A counted run, or its folder; then `penetration` is any cut up to its own. Without one, or under
+            `cover`, the game is dealt with this ramp.
     """
-    steps, size, money, fraction = _read_pricing(ramp, unit, bankroll, kelly, ruin, table_min, table_max)
-    pace = Pace.read(rounds_per_hour, walk_minutes)
-    run, fitting = _counted_game(result, options | {"rules": rules, "penetration": penetration}, pace, steps)
-    low, high = run.inputs.count_range or (0, 0)
-    for step in steps.steps[1:]:
+    given = without_none({**keywords, "ramp": ramp})
+    if result is None:
+        options = read_options(given, leave_out=(*_SIDE_BETS, "bankroll") if "ruin" in given else _SIDE_BETS)
+        bets, sizing = _ramp_to_price(options)
+        run, fitter = _dealt(options, _cover(options))
+    else:
+        run, fitter, options = _saved(result, given)
+        bets, sizing = _ramp_to_price(options)
+    _check_counts_are_told_apart(bets, run)
+    priced = fitter.answer(
+        run,
+        lambda pricer: pricer.priced(bets, fitter.stakes.unit, sizing.bankroll, sizing.kelly),
+        watches=bets.sits_out,
+        sizes_bets=sizing.bankroll is not None or sizing.kelly is not None,
+    )
+    if "kelly" in given or "ruin" in given:
+        priced = replace(priced, note=_note_on_the_risk(priced, sizing))
+    return _betting(priced, run)
+
+
+def _sizing_to_fit(options: Options, decks: object) -> Sizing:
+    sizing = read_sizing(options, decks)
+    if sizing.bankroll is None and sizing.kelly is not None:
+        raise InputError("Sizing the bets needs the money behind them. Add `bankroll=`.")
+    sizing.bets_in_chips()  # which refuses limits that no bet fits, before any dealing
+    return sizing
+
+
+def _ramp_to_price(options: Options) -> tuple[Ramp, Sizing]:
+    """Return the ramp and its bankroll, or refuse bets that the table would."""
+    ramp = options.read({"ramp": Ramp.parse}).get("ramp", FLAT)
+    sizing = read_sizing(options, decks=None)
+    unit = read_stakes(options.without("walk_minutes")).unit
+    for step in ramp.steps:
+        if step.bet and not sizing.takes(step.bet * unit):
+            bet = whole_dollars(step.bet * unit)
+            raise InputError(f"The ramp bets {bet} at {step.start:+d}, which is outside the table's limits.")
+    return ramp, sizing
+
+
+def _cover(options: Options) -> tuple[str, ...]:
+    cover: tuple[str, ...] = options.read({"cover": read_cover}).get("cover", ())
+    return cover
+
+
+def _dealt_for_fitting(options: Options, sizing: Sizing) -> tuple[RunRecord, RampFitter]:
+    """Deal the game at flat bets, with company if the ramp is to sit rounds out."""
+    cover = _cover(options)
+    options = options.without("cover").assuming(cover=cover_of_plays(cover))
+    if sizing.sit_out_below is not None:
+        check_may_watch(options.rules)
+        if game_of(options.rules).seats_several:
+            options = options.assuming(others=OTHERS_TO_WATCH)
+    return _dealt(options, cover, sizing.most_spots or 1)
+
+
+def _dealt(options: Options, cover: tuple[str, ...], most_spots: int = 1) -> tuple[RunRecord, RampFitter]:
+    """Deal the game, and return the run with how to price bets on it."""
+    player = read_player(with_usual_counter(options))
+    check_seats(options.rules, player.others, most_spots)
+    stakes = read_stakes(options, walks=player.abandon is not None)
+    runner = Runner(read_work(options), command_line(options))
+    setup = set_up(options.rules, player, expected=runner.work.expected)
+    try:
+        result = deal_run(setup, Money.of(options, stakes), runner)
+    except Interrupted as stop:
+        result = stop.result
+    return counted_run(result), RampFitter(stakes, cover, runner.work, rules=options.rules, was_stopped=result.partial)
+
+
+def _saved(result: Result | PathLike, given: Mapping[str, Any]) -> tuple[RunRecord, RampFitter, Options]:
+    """Return a saved run, how to price bets on it, and the options over its own pace and cover."""
+    for name in given:
+        if name not in _WITH_A_RESULT:
+            raise InputError(
+                f"The saved result settles the game, so `{name}=` does not apply. Use `like=` to change it."
+            )
+    loaded = result if hasattr(result, "to_dict") else load(result)
+    if not isinstance(loaded, Result):
+        raise InputError('A ramp needs a single run with a count. Save one from `simulate()` with `count="hi-lo"`.')
+    run = counted_run(loaded)
+    player, saved = run.asked.player, run.plan_money.stakes
+    own = {"cover": player.cover, "rounds_per_hour": saved.rounds_per_hour, "walk_minutes": saved.walk_minutes}
+    options = Options(Rules(), given, own)  # only its money is read, so a game of one's own needs no file
+    if cover_of_plays(_cover(options)) != cover_of_plays(player.cover):
+        raise InputError("no-ten-splits changes the plays, which the saved result settles. Use `like=`.")
+    if player.side_bet:
+        warn("The ramp is for the main bet alone: this result's side bets are left out.")
+    stakes = read_stakes(options, walks=player.abandon is not None)
+    return run, RampFitter(stakes, _cover(options), read_work(options), given.get("penetration")), options
+
+
+def _check_counts_are_told_apart(ramp: Ramp, run: RunRecord) -> None:
+    low, high = run.tables.count_range or (0, 0)
+    for step in ramp.steps[1:]:
         if not low < step.start <= high:
             raise InputError(
                 f"This result pools the counts beyond {low} and {high}, so it cannot price "
                 f"a step at {step.start}. Run the game with that ramp instead."
             )
-    priced = fitting.answer(
-        run,
-        lambda pricer: pricer.priced(steps, size, money, fraction),
-        watches=not all(step.bet for step in steps.steps),
-        sizes_bets=money is not None or fraction is not None,
-    )
-    if fraction and priced.ev <= 0:
-        priced = replace(priced, note="This ramp does not beat the game, so no bankroll is enough.")
-    elif fraction and money and (too_much := (priced.exposure.kelly or 0) / fraction) > 1:
-        needed = whole_dollars(math.ceil(money * too_much))
-        priced = replace(priced, note=f"That is more risk than you asked for, which takes {needed}.")
-    return _betting(priced, run, pace)
 
 
-def _counted_game(
-    result: Result | PathLike | None, options: dict[str, Any], pace: Pace, ramp: Ramp | None, most_spots: int = 1
-) -> tuple[RunRecord, RampFitter]:
-    """Return the saved run, or one that is dealt now, and how to price bets on it."""
-    given = {name: options[name] for name in _OF_THE_GAME if options.get(name) is not None}
-    cover, running, cut = read_cover(given.get("cover", ())), take(Running, options), options["penetration"]
-    if result is not None:
-        for name in given.keys() - {"cover"}:
-            flag = name.replace("executor", "scheduler").replace("_", "-")
-            raise InputError(f"The saved result settles the game, so --{flag} does not apply. Use --from to change it.")
-        run = _run(result)
-        kept = read_cover(run.asked.player.counting and (run.asked.player.counting.cover or ()))
-        if "cover" in given and cover_of_plays(cover) != cover_of_plays(kept):
-            raise InputError("no-ten-splits changes the plays, which the saved result settles. Use --from.")
-        if run.figures.aside:
-            warn("The ramp is for the main bet alone: this result's side bets are left out.")
-        return run, RampFitter(_pace_of(run, pace), cover if "cover" in given else kept, running, cut)
-    rules = take_rules(given.pop("rules", None), given | {"penetration": cut})
-    given = with_usual_counter({name: value for name, value in given.items() if name not in RULE_KEYWORDS})
-    given |= {"ramp": str(ramp)} if ramp else {"cover": cover_of_plays(cover)}
-    if options.get("sit_out_below") is not None:
-        check_may_watch(rules)
-        if game_of(rules).seats_several:
-            given.setdefault("others", OTHERS_TO_WATCH)
-    check_seats(rules, given.get("others", 0), most_spots)
-    try:
-        run = counted_run(simulate(rules, walk_minutes=pace.walk_minutes, progress=running.progress, **given))
-    except Interrupted as stop:
-        run = counted_run(stop.result)
-    return run, RampFitter(pace, cover, running, rules=rules, was_stopped=run.asked.partial)
+def _note_on_the_risk(priced: PricedRamp, sizing: Sizing) -> str:
+    if sizing.kelly and priced.ev <= 0:
+        return "This ramp does not beat the game, so no bankroll is enough."
+    if sizing.kelly and sizing.bankroll and (priced.exposure.kelly or 0) > sizing.kelly:
+        needed = math.ceil(sizing.bankroll * (priced.exposure.kelly or 0) / sizing.kelly)
+        return f"That is more risk than you asked for, which takes {whole_dollars(needed)}."
+    return ""
 
 
-def _pace_of(run: RunRecord, given: Pace) -> Pace:
-    """Return the pace that was given, with the run's own for whatever was not."""
-    walking = run.money.walking if run.money else None
-    minutes = walking.walk_minutes if walking and given.walk_minutes is None else given.walk_minutes
-    return Pace(given.rounds_per_hour or run.pace, minutes)
-
-
-def _read_pricing(
-    ramp: RampLike,
-    unit: Number,
-    bankroll: Number | None,
-    kelly: Number | None,
-    ruin: Number | None,
-    table_min: Number | None,
-    table_max: Number | None,
-) -> tuple[Ramp, float, float | None, float | None]:
-    """The ramp, its unit, the bankroll and the Kelly fraction. Refuses bets that the table would."""
-    steps, size = Ramp.parse(ramp), amount(unit, "The unit")
-    lowest, highest = read_table_limits(table_min, table_max)
-    for step in steps.steps:
-        if step.bet and not lowest <= round(step.bet * size, 6) <= highest:
-            bet = whole_dollars(step.bet * size)
-            raise InputError(f"The ramp bets {bet} at {step.start:+d}, which is outside the table's limits.")
-    return steps, size, None if bankroll is None else amount(bankroll, "The bankroll"), read_kelly(kelly, ruin)
-
-
-def _run(result: Result | PathLike) -> RunRecord:
-    loaded = result if hasattr(result, "to_dict") else load(result)
-    if not isinstance(loaded, Result):
-        raise InputError("A ramp needs a single run with a count. Save one with: bjsim run --count hi-lo --out DIR")
-    return counted_run(loaded)
-
-
-def _betting(priced: PricedRamp, run: RunRecord, pace: Pace) -> Betting:
-    """With the run's own warnings, but for those about its pace."""
-    pace.check_walks(priced.player.counting and priced.player.counting.abandon)
+def _betting(priced: PricedRamp, run: RunRecord) -> Betting:
+    """Return the answer, with the run's own warnings but for those about the time of a walk."""
     if priced.played_rate < 1 - 1e-9 and not priced.player.others:
         warn(EMPTY_TABLE)
-    inherited = [warning for warning in run.asked.warnings if "--walk-minutes" not in warning]
+    inherited = [warning for warning in run.asked.warnings if "walk" not in warning]
     return Betting(priced, list(dict.fromkeys([*inherited, *warnings_so_far()])))

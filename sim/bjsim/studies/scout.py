@@ -4,29 +4,34 @@ import math
 import os
 from dataclasses import replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple, Union
+from typing import TYPE_CHECKING, NamedTuple, Unpack
 
-from bjsim.answers.asked import Asked, GameRecord, Inputs
-from bjsim.answers.scouting import Scouting, ScoutInputs, ScoutRecord, ScoutRow
-from bjsim.betting.earnings import Pace
-from bjsim.betting.sizing import Bounds, read_sizing
+from bjsim.answers.asked import Asked
+from bjsim.answers.scouting import Scouting, ScoutRecord, ScoutRow
 from bjsim.confidence import critical_value
-from bjsim.defaults import OTHERS_TO_WATCH
+from bjsim.defaults import OTHERS_TO_WATCH, USUAL_KELLY
+from bjsim.engine.table_setup import TableSetup
 from bjsim.errors import InputError, quietly, warn, warnings_about
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number
+from bjsim.options.command_line import command_line
+from bjsim.options.keywords import ScoutKeywords
+from bjsim.options.money import read_sizing, read_stakes
+from bjsim.options.options import Options
+from bjsim.options.plan import Money
+from bjsim.options.player import read_player, with_usual_counter
+from bjsim.options.public import public
+from bjsim.options.work import read_work
+from bjsim.player.player import BY_THE_COUNT
 from bjsim.player.reading.tables import ListedTable, read_tables
 from bjsim.player.systems import cover_of_plays, read_cover
-from bjsim.rulebook.games import USUAL_GAME
-from bjsim.rulebook.rules import GameLike, Rules, as_it_is_now, game_of, most_seats
-from bjsim.storage.json_records import JsonRecord, nested
+from bjsim.rulebook.rules import Rules, as_it_is_now, game_of, most_seats
+from bjsim.storage.json_records import to_json
 from bjsim.studies.fitting import RampFitter
-from bjsim.studies.simulate import run_of
+from bjsim.studies.simulate import record_of
 from bjsim.work.figures import RunSummary
-from bjsim.work.options import Play, Running, Sizing, study, take, with_usual_counter
-from bjsim.work.repeating import as_typed_game, inputs_of, playing, typed
-from bjsim.work.running import Runner, uses_expected
-from bjsim.work.seating import Request, read_play
+from bjsim.work.preparing import Unsolved
+from bjsim.work.running import Runner, figures_depend_on
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,103 +44,91 @@ class _Visit(NamedTuple):
     """How one table is to be played."""
 
     table: ListedTable
-    request: Request
-    bounds: Bounds
-    pace: Pace
+    setup: TableSetup  # not yet solved
+    money: Money
     cover: tuple[str, ...]  # the first run goes without what bends a bet
 
 
-class _Visited(JsonRecord):
-    scouted: ScoutRow
-    inputs: Inputs = nested()
-
-
-@study(Sizing, Play, Running, but=["ramp", "others", "side_bet", "side_ramp"], rules=False)
+@public
 def scout(
-    tables: Union[PathLike, "pd.DataFrame"],
-    bankroll: Number | None = None,
-    *,
-    rounds_per_hour: Number | None = None,
-    walk_minutes: Number | None = None,
-    game: GameLike = USUAL_GAME,
-    **options: Any,
+    tables: "PathLike | pd.DataFrame", bankroll: Number | None = None, **keywords: Unpack[ScoutKeywords]
 ) -> Scouting:
     """Rank tables by what each wins an hour, with its own indices and its own best ramp for the bankroll.
 
-    `tables` is a file or a DataFrame with the columns name, rules, penetration, min and max; and, if known, others,
-    spread and rounds_per_hour. The options are `best_ramp`'s and `simulate`'s, and the counter is the usual one unless
-    they say otherwise. Each table is dealt 3e7 rounds by default, and more if its figures are still too noisy.
+    The counter has hi-lo, `solved-18` and half decks, unless the options say otherwise. A table's own cell overrides
+    the option of that name.
+
+    Args:
+        tables: A file or a DataFrame with the columns name, rules, penetration, min and max; and, if they are known,
+            others, spread and rounds_per_hour.
     """
     if bankroll is None:
-        raise InputError("Which table is best depends on the money behind the bets. Add --bankroll.")
-    options |= {"bankroll": bankroll, "rounds_per_hour": rounds_per_hour, "walk_minutes": walk_minutes}
-    options = with_usual_counter(options)
-    sizing, play, running = take(Sizing, options), take(Play, options), take(Running, options)
-    usual, pace = read_sizing(sizing, decks=None), Pace.read(rounds_per_hour, walk_minutes)
+        raise InputError("Which table is best depends on the money behind the bets. Add `bankroll=`.")
+    options = with_usual_counter(Options.of(keywords, bankroll=bankroll))
+    work = read_work(options)
+    sizing = read_sizing(options, decks=None)
     with quietly():  # so that a bad option is refused even if no table can use it
-        for_any_game = replace(play, strategy=Play.strategy, indices=None, errors=None)
-        counter = read_play(Rules(), for_any_game, expected=False).setup.counter
-    pace.check_walks(play.abandon)
+        counter = read_player(replace(options.without("strategy", "indices", "errors"), rules=Rules()))
+    read_stakes(options, walks=counter.abandon is not None)
     visits = []
-    for table in read_tables(tables, game):
+    for table in read_tables(tables, options.rules.game):
         try:
             with warnings_about(table.name):
-                visits.append(_visit(table, sizing, play, pace, uses_expected(running)))
+                visits.append(_visit(table, options, work.expected))
         except InputError as error:
             raise InputError(f"{table.place}: {error}") from None
-    file = os.fspath(tables) if isinstance(tables, str | os.PathLike) else "tables.csv"
-    work = Runner(running, typed(None, options | {"game": as_typed_game(Rules(game=game))}, [file]), _USUAL_HANDS)
-    given = {"tables": list(map(_all_that_matters, visits))}
-    visited = work.each(
-        [one.request for one in visits], given, _Visited, lambda at, dealt: _visited(visits[at], dealt, work, running)
-    )
-    ranked = _ranked([one.scouted for one in visited])
-    counting = ranked[0].priced.player.counting
-    ranking = ScoutRecord(
-        asked=work.asked(Asked),
-        bankroll=usual.bankroll or 0,
-        kelly=usual.kelly,
-        count=counter.count.name if counter else "none",
-        start=counting.start if counting else None,
+    command = command_line(options, [os.fspath(tables) if isinstance(tables, str | os.PathLike) else "tables.csv"])
+    command.options.pop("rules", None)
+    runner = Runner(work, command, _USUAL_HANDS)
+    given = [
+        [one.table.name, figures_depend_on(one.setup), to_json(one.money.stakes), to_json(one.money.sizing), one.cover]
+        for one in visits
+    ]
+    unsolved = [Unsolved(visit.setup, visit.table.name) for visit in visits]
+    rows = runner.each(unsolved, {"tables": given}, lambda place, dealt: _row(visits[place], dealt, runner), ScoutRow)
+    ranked = _ranked(rows)
+    record = ScoutRecord(
+        asked=runner.asked(Asked),
+        bankroll=sizing.bankroll or 0,
+        kelly=sizing.kelly or USUAL_KELLY,
+        count=counter.count.name if counter.count else "none",
+        start=ranked[0].priced.player.start,
         seconds=sum(table.seconds for table in ranked),
         tables=ranked,
-        inputs=ScoutInputs(players={one.scouted.name: one.inputs for one in visited}),
     )
-    return work.finish(Scouting(ranking, work.checkpoint))
+    return runner.finish(Scouting(record, runner.checkpoint))
 
 
-def _visit(table: ListedTable, sizing: Sizing, play: Play, pace: Pace, expected: bool) -> _Visit:
+def _visit(table: ListedTable, options: Options, expected: bool) -> _Visit:
     """Return how to play one table. What it does not allow is left out, with a warning."""
     for note in table.notes:
         warn(note)
-    if not table.minimum and sizing.table_min is None:
-        raise InputError("min is empty, and the bets hang on it. Fill it in, or add --table-min.")
-    table = table._replace(rules=as_it_is_now(table.rules))
-    sizing = replace(
-        sizing,
-        table_min=table.minimum or sizing.table_min,
-        table_max=table.maximum or sizing.table_max,
-        spread=table.spread or sizing.spread,
+    rules = as_it_is_now(table.rules)
+    options = replace(options, rules=rules).giving(
+        table_min=table.minimum,
+        table_max=table.maximum,
+        others=table.others,
+        spread=table.spread,
+        rounds_per_hour=table.rounds_per_hour,
     )
-    others: Number | None = table.others
-    if table.rules.cut is None:
-        play = Play(play.strategy, spots=play.spots, errors=play.errors)
-        sizing = replace(sizing, sit_out_below=None, most_spots=None)
-    elif play.enter is not None or sizing.sit_out_below is not None:
+    if not options.has("table_min"):
+        raise InputError("min is empty, and the bets hang on it. Fill it in, or add `table_min=`.")
+    if rules.cut is None:
+        options = options.without("count", *BY_THE_COUNT, "sit_out_below", "most_spots")
+    elif options.has("enter") or options.has("sit_out_below"):
         if obstacle := _obstacle_to_watching(table):
             warn(f"{obstacle}, so it is priced without watching or sitting out.")
-            play, sizing = replace(play, enter=None, leave=None), replace(sizing, sit_out_below=None)
-        elif others is None:
-            others = OTHERS_TO_WATCH
-    cover = read_cover(play.cover or ())
-    play = replace(play, cover=cover_of_plays(cover), others=others)
-    request = read_play(table.rules, play, expected=expected)._replace(name=table.name)
-    bounds = read_sizing(sizing, table.rules.decks)
-    if bounds.most_spots:
-        free_seats = most_seats(table.rules.decks) - request.setup.others
-        bounds = bounds._replace(most_spots=min(bounds.most_spots, free_seats))
-    pace = pace._replace(rounds_per_hour=table.rounds_per_hour or pace.rounds_per_hour)
-    return _Visit(table, request, bounds, pace, cover)
+            options = options.without("enter", "leave", "sit_out_below")
+        else:
+            options = options.assuming(others=OTHERS_TO_WATCH)
+    cover = read_cover(options.given.get("cover", ()))
+    player = read_player(options.without("cover").assuming(cover=cover_of_plays(cover)))
+    sizing = read_sizing(options.assuming(kelly=USUAL_KELLY), rules.decks)
+    sizing.bets_in_chips()  # which refuses limits that no bet fits, before any dealing
+    if sizing.most_spots:
+        sizing = replace(sizing, most_spots=min(sizing.most_spots, most_seats(rules.decks) - player.others))
+    money = Money.of(options, read_stakes(options, walks=True), sizing)
+    return _Visit(table, TableSetup(rules, player, expected), money, cover)
 
 
 def _obstacle_to_watching(table: ListedTable) -> str:
@@ -146,33 +139,29 @@ def _obstacle_to_watching(table: ListedTable) -> str:
     return ""
 
 
-def _all_that_matters(visit: _Visit) -> list[Any]:
-    """To a table's figures, for a checkpoint."""
-    table, (play, setup, _), bounds, pace, cover = visit
-    solved = play.indices if isinstance(play.indices, str) and setup.indices is None else None
-    player = playing(setup), inputs_of(setup), solved, setup.expected
-    return [table.name, GameRecord.of(table.rules), *player, repr((bounds, pace, cover))]
-
-
-def _visited(visit: _Visit, summary: RunSummary, work: Runner, running: Running) -> _Visited:
-    table, run = visit.table, run_of(summary, work)
-    running = replace(running, progress=False)
-    fitting = RampFitter(visit.pace, visit.cover, running, rules=table.rules, was_stopped=work.interrupted)
+def _row(visit: _Visit, summary: RunSummary, runner: Runner) -> ScoutRow:
+    """Fit the bets to a table that has been dealt."""
+    table, stakes, sizing = visit.table, visit.money.stakes, visit.money.sizing
+    assert sizing is not None
+    run = record_of(summary, visit.money, runner)
+    work = replace(runner.work, progress=False)
+    fitter = RampFitter(stakes, visit.cover, work, rules=visit.setup.rules, was_stopped=runner.interrupted)
     with warnings_about(table.name):
-        priced = fitting.answer(run, lambda pricer: pricer.best(visit.bounds), watches=False)  # its seats are settled
-    if not priced.player.counting and priced.ev <= 0:
-        priced = replace(priced, note=_NO_COUNT)
-    scouted = ScoutRow(
+        priced = fitter.answer(run, lambda pricer: pricer.best(sizing), watches=False)  # its seats are settled
+    unit = priced.money.unit
+    if priced.player.count is None:
+        unit *= priced.by_count[0].bet  # its one bet
+        if priced.ev <= 0:
+            priced = replace(priced, note=_NO_COUNT)
+    return ScoutRow(
         name=table.name,
         min=table.minimum,
         max=table.maximum,
         priced=priced,
         win_per_hour_se=priced.win_error,
         seconds=run.seconds,
-        pace=visit.pace.rounds_per_hour,
-        spread_given=table.spread,
+        plan_money=replace(visit.money, stakes=replace(stakes, unit=unit)),
     )
-    return _Visited(scouted=scouted, inputs=run.inputs)
 
 
 def _ranked(tables: list[ScoutRow]) -> list[ScoutRow]:

@@ -1,7 +1,7 @@
 """`solve_shoes`: the exact EV of many part-dealt shoes."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -10,33 +10,38 @@ from bjsim.engine.runner.schedule import in_order
 from bjsim.engine.runner.workers import count_jobs, workers_for
 from bjsim.errors import InputError
 from bjsim.inputs.numbers import Number
+from bjsim.options.keywords import GameKeywords
+from bjsim.options.options import rules_of
+from bjsim.options.public import public
 from bjsim.rulebook.cards import VALUES
 from bjsim.rulebook.rules import Rules, RulesLike
 from bjsim.solver.hands import LEAST_POINTS, MOST_CARDS_IN_A_SHOE, Floats, Integers, Pool, read_pool, values_of_headings
 from bjsim.solver.tree import Tree
-from bjsim.work.options import study, take_rules
 
 MOST_SHOES = 10**6
 _AT_ONCE = 8
 
 
-@study()
+@public
 def solve_shoes(
     rules: RulesLike,
     shoes: Iterable[Iterable[int]],
     *,
     jobs: Number | None = None,
     progress: bool = True,
-    **options: Any,
+    **keywords: Unpack[GameKeywords],
 ) -> Floats:
-    """The EV of perfect play from each shoe, within 1e-6. A shoe is a row of ten counts, ace first.
-
-    A DataFrame goes by its headings, if they are cards.
+    """Return the EV of perfect play from each of many shoes, within 1e-6.
 
     >>> solve_shoes("h17", [[24] * 9 + [96], [24, 20, 20, 20, 20, 20, 24, 24, 24, 96]]).round(4)
     array([-0.0062,  0.012 ])
+
+    Args:
+        shoes: Up to 1e6 rows of ten counts, ace first. A DataFrame goes by its headings, if they are cards.
+        jobs: How many threads. The default is all cores.
+        progress: Whether to show a bar during long work.
     """
-    rules, threads = take_rules(rules, options), count_jobs(jobs)
+    rules, threads = rules_of(rules, keywords), count_jobs(jobs)
     counts = _checked(rules, shoes)
     evs, starts = np.empty(len(counts)), range(0, len(counts), _AT_ONCE)
     _solved(rules, counts[:1])  # what the shoes share is then made only once

@@ -2,32 +2,40 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
 from bjsim.answers.asked import GameRecord
 from bjsim.answers.side_bet import LineOdds, SideBetOdds, SideBetPriced
 from bjsim.errors import InputError, warnings_so_far
+from bjsim.options.keywords import GameKeywords
+from bjsim.options.options import rules_of
+from bjsim.options.public import public
 from bjsim.rulebook.cards import VALUES, name_of
 from bjsim.rulebook.pay_tables import SideBetLike, read_side_bet
 from bjsim.rulebook.rules import RulesLike, game_of
 from bjsim.solver.hands import Pool, pool_of, read_pool
 from bjsim.solver.side_bets import checked_table, count_in_play, fitting_count, line_chances, side_ev
-from bjsim.work.options import study, take_rules
 
 
-@study()
+@public
 def side_bet(
-    bet: SideBetLike, rules: RulesLike = "", *, shoe: str | Iterable[int] | None = None, **options: Any
+    bet: SideBetLike,
+    rules: RulesLike = "",
+    *,
+    shoe: str | Iterable[int] | None = None,
+    **keywords: Unpack[GameKeywords],
 ) -> SideBetOdds:
-    """A side bet off the top, or from a `shoe` of ten counts that is left of the rules' decks.
+    """Return a side bet's exact odds, its effects of removal, and a count for it.
 
-    `bet` is a name, `"NAME=PAYS"`, or a function of `(first, second)` or `(first, second, upcard)` that
-    returns the pay to 1, "push", or None for a loss. A card has `face`, `suit`, `value` and `colour`.
-    An ace's value is 1 here, though it is 11 to a strategy's function; a suit is S, H, D or C, in capitals.
+    Args:
+        bet: A name, `"NAME=PAYS"`, or a function of `(first, second)` or `(first, second, upcard)` that returns the
+            pay to 1, "push", or None for a loss. A card has `face`, `suit`, `value` and `colour`. An ace's value is 1
+            here, though it is 11 to a strategy's function; a suit is S, H, D or C, in capitals.
+        shoe: Ten counts of cards, ace first, that are left of the rules' decks. The default is the full shoe.
     """
-    rules = take_rules(rules, options)
+    rules = rules_of(rules, keywords)
     table, game = checked_table(read_side_bet(bet, game_of(rules)), rules), game_of(rules)
     pool, decks = pool_of(rules), rules.decks
     if shoe is not None:

@@ -1,65 +1,67 @@
 """`simulate`: deal one game."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 from bjsim.answers.asked import AskedOfPlayer, GameRecord
 from bjsim.answers.result import Result
 from bjsim.answers.run_page import RunRecord
-from bjsim.betting.earnings import read_stakes
 from bjsim.betting.odds import by_penetration
+from bjsim.engine.table_setup import TableSetup
 from bjsim.inputs.numbers import Number
+from bjsim.options.command_line import command_line
+from bjsim.options.keywords import SimulateKeywords
+from bjsim.options.money import read_stakes
+from bjsim.options.plan import Money
+from bjsim.options.player import read_player
+from bjsim.options.public import public
+from bjsim.options.solving import set_up
+from bjsim.options.work import read_work
 from bjsim.rulebook.rules import RulesLike
 from bjsim.solver.strategies import StrategyLike
 from bjsim.work.figures import RunSummary
-from bjsim.work.options import Play, Running, Stakes, study, take, take_rules
-from bjsim.work.plans import plannable
-from bjsim.work.repeating import inputs_of, playing, typed
-from bjsim.work.running import Runner, uses_expected
-from bjsim.work.seating import read_play
+from bjsim.work.plans import read_options
+from bjsim.work.running import Runner, figures_depend_on
 
 
-@plannable
-@study(Play, Stakes, Running)
+@public
 def simulate(
     rules: RulesLike = "",
-    strategy: StrategyLike = "basic",
+    strategy: StrategyLike | None = None,
     hands: Number | None = None,
     seed: Number | None = None,
-    **options: Any,
+    **keywords: Unpack[SimulateKeywords],
 ) -> Result:
-    """Deal exactly `hands` rounds (1e7), or as many as a standard error of `precision` takes.
+    """Deal exactly `hands` rounds of a game, or as many as a standard error of `precision` takes.
 
-    The keywords are the flags of `bjsim run`. The same seed and options give the same figures for any `jobs`
-    or `executor`, which is a `concurrent.futures` executor, a dask client or a scheduler's address. With
-    `checkpoint`, progress is kept in that folder until the result is saved there, and `resume` goes on from it.
-    `like` is a saved run or scout, whose plan gives the defaults. Ctrl-C raises `Interrupted`, which holds the
-    partial result.
+    The same seed and options give the same figures for any `jobs` or `executor`. Ctrl-C raises `Interrupted`, which
+    holds the partial result.
     """
-    rules = take_rules(rules, options)
-    options |= {"strategy": strategy, "hands": hands, "seed": seed}
-    play, stakes, running = (take(Play, options), take(Stakes, options), take(Running, options))
-    request = read_play(rules, play, expected=uses_expected(running))
-    unit, pace = read_stakes(stakes)
-    pace.check_walks(request.setup.plan.abandon)
-    work = Runner(running, typed(rules, options))
-    setup = request.seated()
-    with work.started(GameRecord.of(rules), playing(setup), inputs_of(setup), {"expected": setup.expected}):
-        job = work.job(setup)
-        summary = RunSummary(job, work.deal(job))
-    run, money = run_of(summary, work), pace.earned(summary, unit)
-    run = replace(run, by_penetration=by_penetration(run), money=money, pace=pace.rounds_per_hour)
-    return work.finish(Result(run, work.checkpoint))
+    options = read_options(keywords, rules=rules, strategy=strategy, hands=hands, seed=seed)
+    player = read_player(options)
+    money = Money.of(options, read_stakes(options, walks=player.abandon is not None))
+    runner = Runner(read_work(options), command_line(options))
+    return deal_run(set_up(options.rules, player, expected=runner.work.expected), money, runner)
 
 
-def run_of(summary: RunSummary, work: Runner) -> RunRecord:
-    """What was dealt, before it is put in money."""
+def deal_run(setup: TableSetup, money: Money, runner: Runner) -> Result:
+    """Deal at a table that is ready, and return the result."""
+    with runner.started(figures_depend_on(setup)):
+        job = runner.job(setup)
+        summary = RunSummary(job, runner.deal(job))
+    run = record_of(summary, money, runner)
+    return runner.finish(Result(replace(run, by_penetration=by_penetration(run)), runner.checkpoint))
+
+
+def record_of(summary: RunSummary, money: Money, runner: Runner) -> RunRecord:
+    """Return the record of what was dealt."""
     setup = summary.setup
     return RunRecord(
-        asked=work.asked(AskedOfPlayer, game=GameRecord.of(setup.rules), player=playing(setup)),
+        asked=runner.asked(AskedOfPlayer, game=GameRecord.of(setup.rules), player=setup.player),
         figures=summary.figures,
         plain=summary.plain_average(),
         seconds=summary.seconds,
-        inputs=inputs_of(setup),
+        plan_money=money,
         tables=summary.tables(),
+        money=summary.earnings(money.stakes),
     )

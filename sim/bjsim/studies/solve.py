@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Iterable
-from typing import Any
+from typing import Unpack
 
+from bjsim.answers.figures import Earnings
 from bjsim.answers.solution import Solution, SolveInputs
 from bjsim.answers.strategy import as_strategy
-from bjsim.betting.earnings import read_stakes
 from bjsim.errors import InputError
-from bjsim.inputs.files import PathLike
-from bjsim.inputs.numbers import Number
+from bjsim.options.keywords import SolveKeywords
+from bjsim.options.money import read_stakes
+from bjsim.options.options import Options
+from bjsim.options.public import public
 from bjsim.player.chart import rows_of, thresholds_of
 from bjsim.player.decisions import ChartPlayer
 from bjsim.player.habits import read_errors
@@ -22,35 +24,33 @@ from bjsim.solver.hands import Pool, pool_of, read_pool
 from bjsim.solver.players import players_ev
 from bjsim.solver.strategies import StrategyLike, chart_for, solved_name, titled
 from bjsim.solver.tree import Tree
-from bjsim.work.options import Stakes, study, take_rules
 
 
-@study()
+@public
 def solve(
     rules: RulesLike = "",
     strategy: StrategyLike | None = None,
     *,
     shoe: str | Iterable[int] | None = None,
     first_card: str | int | None = None,
-    errors: Number | PathLike | None = None,
-    unit: Number | None = None,
-    rounds_per_hour: Number | None = None,
-    **options: Any,
+    **keywords: Unpack[SolveKeywords],
 ) -> Solution:
     """Solve a game exactly. Any other `strategy` than `basic` is valued and audited.
 
     The answer's `ev` is that of the `strategy`, or of the player who makes `errors`; with neither, of perfect play.
 
-    `shoe` is ten counts of cards, ace first, in place of the full shoe. With `first_card`, the EVs are those of a
-    round in which the player's first card is that one. With `errors`, a rate or a drill's record, `chart_ev` is
-    the erring player's. `unit` and `rounds_per_hour` put that in money.
+    Args:
+        shoe: Ten counts of cards, ace first, in place of the full shoe.
+        first_card: Value a round in which the player's first card is this one.
     """
-    asks_for_a_chart = strategy is not None or errors is not None
+    options = Options.of(keywords, rules=rules)
+    asks_for_a_chart = strategy is not None or "errors" in options.given
     strategy = "basic" if strategy is None else strategy
-    rules, name = take_rules(rules, options), solved_name(strategy)
+    rules, name = options.rules, solved_name(strategy)
     pool = pool_of(rules) if shoe is None else read_pool(rules, shoe)
     first = None if first_card is None else _first_card(rules, pool, first_card)
-    (money, pace), erring = read_stakes(Stakes(unit, rounds_per_hour)), read_errors(errors, rules)
+    stakes = read_stakes(options)
+    erring = read_errors(options.given.get("errors"), rules)
     chart = None if name else chart_for(rules, strategy)
     if chart and thresholds_of(chart):
         raise InputError(
@@ -77,7 +77,7 @@ def solve(
     if erring:
         erring = errors_at(rules, erring, chart)
         chart_ev = players_ev(rules, pool, ChartPlayer(rules, chart), errors=erring, first_card=first)
-    asked = SolveInputs(pool, not name, first, erring, pace.earnings(chart_ev, None, money, pace.hours_a_round(), None))
+    asked = SolveInputs(pool, not name, first, erring, Earnings.of(stakes, chart_ev, None, stakes.hours_a_round()))
     return Solution(
         rules=rules,
         strategy=as_strategy(chart),
@@ -94,8 +94,8 @@ def solve(
 
 def _first_card(rules: Rules, pool: Pool, given: str | int) -> int:
     if game_of(rules).by_hand() is None:
-        raise InputError(f"The game {rules.game} has no cards. Leave out --first-card.")
+        raise InputError(f"The game {rules.game} has no cards. Leave out `first_card=`.")
     cards = parse_cards(str(given))
     if len(cards) != 1 or not pool.cards[cards[0].value - 1]:
-        raise InputError(f"--first-card is one card that the shoe holds, such as A; not {given!r}.")
+        raise InputError(f"`first_card=` is one card that the shoe holds, such as A; not {given!r}.")
     return cards[0].value

@@ -6,84 +6,93 @@ import json
 import math
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Unpack
 
-from bjsim.answers.asked import AskedOfGame, GameRecord, Inputs
+from bjsim.answers.asked import AskedOfGame, GameRecord
 from bjsim.answers.sweep import Sweep, SweepRecord, SweepRow
+from bjsim.display.page import distinct
+from bjsim.engine.table_setup import TableSetup
 from bjsim.errors import InputError, one_of, warn
 from bjsim.inputs.numbers import Number
+from bjsim.options.command_line import as_text, command_line
+from bjsim.options.keywords import PlayerKeywords, SweepKeywords
+from bjsim.options.options import Options
+from bjsim.options.player import read_player
+from bjsim.options.public import public
+from bjsim.options.work import read_work
 from bjsim.rulebook.rules import Rules, RulesLike, as_it_is_now, describe, read_rules, settings_of
 from bjsim.rulebook.words import CHOICES, FIELD_OF, PRESETS, split_words
-from bjsim.solver.strategies import solved_name
-from bjsim.storage.json_records import to_json
 from bjsim.version import VERSION
 from bjsim.work.figures import RunSummary
-from bjsim.work.options import Play, Running, names_in, study, take, take_rules
-from bjsim.work.repeating import as_typed, distinct, inputs_of, playing, typed
-from bjsim.work.running import Runner, uses_expected
-from bjsim.work.seating import Request, read_play
+from bjsim.work.preparing import Unsolved
+from bjsim.work.running import Runner, figures_depend_on
 
 MOST_GAMES = 10_000
-_AXES = ("rules", "decks", "penetration", *names_in(Play))
+_OF_A_PLAYER = ("strategy", *PlayerKeywords.__annotations__)
+_AXES = ("rules", "decks", "penetration", *_OF_A_PLAYER)
 
 
-@study(Play, Running)
+@public
 def sweep(
     rules: RulesLike = "",
     vary: Mapping[str, Any] | Iterable[tuple[str, Any] | str] = (),
     hands: Number | None = None,
     seed: Number | None = None,
-    **options: Any,
+    **keywords: Unpack[SweepKeywords],
 ) -> Sweep:
-    """Simulate every combination, as in `vary={"decks": [1, 2, 6], "rules": ["s17", "h17+ls"]}`.
+    """Simulate a grid of games. A row has the figures that `simulate` gives for its game with the same seed.
 
-    An axis is `rules`, `decks`, `penetration`, or any of `simulate`'s options of play. A row has the figures
-    that `simulate` gives for its game with the same seed.
+    Args:
+        vary: The values of each axis, as in `{"decks": [1, 2, 6], "rules": ["s17", "h17+ls"]}`. An axis is `rules`,
+            `decks`, `penetration`, or any of a player's options.
     """
-    options |= {"hands": hands, "seed": seed}
+    options = Options.of(keywords, rules=rules, hands=hands, seed=seed)
     axes = _axes(vary)
-    for name in (axis for axis in axes if options.get(axis) is not None):
-        warn(f"{name} is varied, so --{name.replace('_', '-')} has no effect.")
-    fixed = {name: options[name] for name in ("decks", "penetration") if options.get(name) is not None}
-    base, running = take_rules(rules, options), take(Running, options)
-    labels, requests = [], []
+    for name in axes:
+        if name in options.given and name != "rules":
+            warn(f"{name} is varied, so `{name}=` has no effect.")
+    fixed = {name: options.given[name] for name in ("decks", "penetration") if name in options.given}
+    work = read_work(options)
+    labels, tables = [], []
     for chosen in itertools.product(*(list(zip(_labels(values), values, strict=True)) for values in axes.values())):
         labels.append({axis: label for axis, (label, _) in zip(axes, chosen, strict=True)})
         values = {axis: value for axis, (_, value) in zip(axes, chosen, strict=True)}
         try:
-            play = take(Play, options | values)
-            requests.append(
-                read_play(as_it_is_now(_rules_with(base, fixed, values)), play, expected=uses_expected(running))
-            )
+            varied = as_it_is_now(_rules_with(options.rules, fixed, values))
+            player = read_player(Options(varied, options.without(*values).given).giving(**values))
         except InputError as error:
             raise InputError(f"With {', '.join(map('='.join, labels[-1].items()))}: {error}") from None
-    work = Runner(running, typed(base, options | fixed | {"vary": [_typed_axis(*axis) for axis in axes.items()]}))
+        tables.append(Unsolved(TableSetup(varied, player, work.expected)))
+    command = command_line(options)
+    command.options.update({name: as_text(name, value) for name, value in fixed.items()})
+    command.options["vary"] = [_axis_as_text(*axis) for axis in axes.items()]
+    runner = Runner(work, command)
 
     def row(place: int, summary: RunSummary) -> SweepRow:
         return SweepRow(
             varied=labels[place],
             game=GameRecord.of(summary.setup.rules),
-            player=playing(summary.setup),
+            player=summary.setup.player,
             figures=summary.figures,
-            seed=work.seed,
-            hands=work.hands,
-            precision=work.goal.precision,
-            partial=work.interrupted,
+            seed=runner.seed,
+            hands=runner.hands,
+            precision=work.precision,
+            partial=runner.interrupted,
             seconds=summary.seconds,
             version=VERSION,
         )
 
-    rows = work.each(requests, {"the grid": _digest(labels, requests)}, SweepRow, row)
-    varied = dict.fromkeys("rules" if axis.startswith("rules") else axis.replace("_", " ") for axis in axes)
-    grid = SweepRecord(
-        asked=work.asked(AskedOfGame, game=GameRecord.of(base)),
+    described = json.dumps([labels, [figures_depend_on(table.setup) for table in tables]])
+    rows = runner.each(tables, {"the grid": hashlib.sha256(described.encode()).hexdigest()}, row, SweepRow)
+    names = dict.fromkeys("rules" if axis.startswith("rules") else axis.replace("_", " ") for axis in axes)
+    record = SweepRecord(
+        asked=runner.asked(AskedOfGame, game=GameRecord.of(options.rules)),
         seconds=sum(row.seconds for row in rows),
-        title=f"Varying {' and '.join(varied)} from {describe(base)}",
+        title=f"Varying {' and '.join(names)} from {describe(options.rules)}",
         axes=[*axes],
         rows=rows,
-        inputs=_own_inputs(labels, requests),
     )
-    return work.finish(Sweep(grid, work.checkpoint))
+    return runner.finish(Sweep(record, runner.checkpoint))
 
 
 def _axes(vary: Any) -> dict[str, list[Any]]:
@@ -100,7 +109,7 @@ def _axes(vary: Any) -> dict[str, list[Any]]:
             name = f"rules_{sum(axis.startswith('rules') for axis in axes) + 1}"
         axes[name] = _values(name, values)
     if not axes:
-        raise InputError("There is nothing to vary. Add something like --vary decks=1,2,6.")
+        raise InputError('There is nothing to vary. Add something like `vary="decks=1,2,6"`.')
     if (games := math.prod(map(len, axes.values()))) > MOST_GAMES:
         raise InputError(f"That makes {games:,} games, and the limit is {MOST_GAMES:,}. Vary less.")
     return axes
@@ -120,7 +129,7 @@ def _values(name: str, given: Any) -> list[Any]:
         alone = not isinstance(given, Iterable) or isinstance(given, Mapping) or hasattr(given, "itertuples")
         values = [given] if alone else list(given)
     if not values or any(isinstance(value, str) and not value for value in values):
-        raise InputError(f"A value of {name} is empty. Write it like --vary decks=1,2,6.")
+        raise InputError(f'A value of {name} is empty. Write it like `vary="decks=1,2,6"`.')
     return values
 
 
@@ -156,26 +165,8 @@ def _labels(values: list[Any]) -> list[str]:
     return distinct([label(value) for value in values])
 
 
-def _typed_axis(axis: str, values: list[Any]) -> str:
+def _axis_as_text(axis: str, values: list[Any]) -> str:
     name = axis.rstrip("_0123456789")
-    texts = ["none" if value is None else as_typed(name, value) for value in values]
+    texts = ["none" if value is None else as_text(name, value) for value in values]
     joint = " " if name == "count" else "+"  # commas part the values
     return f"{name.replace('_', '-')}={','.join(''.join(text).replace(',', joint) for text in texts)}"
-
-
-def _digest(labels: list[dict[str, str]], requests: list[Request]) -> str:
-    setups = [request.setup for request in requests]
-    described = [[GameRecord.of(one.rules), playing(one), inputs_of(one), one.expected] for one in setups]
-    return hashlib.sha256(json.dumps([labels, to_json(described)]).encode()).hexdigest()
-
-
-def _own_inputs(labels: list[dict[str, str]], requests: list[Request]) -> dict[str, Inputs]:
-    """The user's charts by their names; or as they were typed, where two have one name."""
-    own = [
-        (named.get("strategy", ""), one)
-        for named, (play, one, _) in zip(labels, requests, strict=True)
-        if not solved_name(play.strategy)
-    ]
-    charts = {(one.chart.name, label) for label, one in own}
-    shared = len({name for name, _ in charts}) < len(charts)
-    return {label if shared else one.chart.name: inputs_of(one) for label, one in own}

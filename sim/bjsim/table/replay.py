@@ -32,7 +32,7 @@ class Replay:
     side_net: float = 0.0  # with one bet on each side bet
 
     def to_dict(self) -> dict[str, Any]:
-        """What `bjsim replay --format json` prints."""
+        """Return every figure as plain dicts and lists, as the command line prints them in JSON."""
         figures = {"net": self.net, "side_net": self.side_net, "cards_used": self.cards_used}
         return figures | {"actions": [*self.actions], "story": [*self.story]}
 
@@ -54,7 +54,16 @@ def replay(
     side_bet: SideBetLike | Sequence[SideBetLike] | None = None,
     game: GameLike | None = None,
 ) -> Replay:
-    """Deal `cards` in order. Without `actions` the strategy plays; with them, an offer not taken is declined."""
+    """Play one round from given cards, and return its result and its story.
+
+    Args:
+        rules: Words such as `"h17,ls"`, a TOML file, or `Rules`.
+        cards: The cards in the order dealt: player, dealer, player, dealer, and so on.
+        actions: The player's moves, as words or the letters h s d p r i. An offer that is not taken is declined.
+        strategy: What plays, if there are no `actions`.
+        side_bet: Up to three side bets, each a name, `"NAME=PAYS"` or a function.
+        game: A game's name, file or class, in place of that of the rules.
+    """
     table = Table(rules, cards=cards, side_bet=side_bet, game=game)
     script = [read_action(word) for word in words_in(actions or "")]
     player = None

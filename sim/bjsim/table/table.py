@@ -45,6 +45,17 @@ class Table:
 
     Without a `bankroll` money is unlimited and the bet is 1, so results are in bets. `cards` stacks
     the shoe. Other players sit first and play `basic` by themselves. An error leaves the round as it was.
+
+    Args:
+        rules: Words such as `"h17,ls"`, a TOML file, or `Rules`.
+        seed: Repeats the shuffles. The default is a new one, kept in `seed`.
+        cards: The cards to deal, in order, in place of a shuffled shoe.
+        bankroll: The player's money.
+        others: How many other players there are.
+        spots: How many hands the player has, from 1 to 3.
+        java_seed: In `twentyone`, draw as `java.util.Random` does with this seed.
+        side_bet: Up to three side bets, each a name, `"NAME=PAYS"` or a function.
+        game: A game's name, file or class, in place of that of the rules.
     """
 
     def __init__(

@@ -3,27 +3,31 @@
 import threading
 from dataclasses import replace
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
-from bjsim.defaults import USUAL_COUNTER
-from bjsim.errors import InputError, unknown
-from bjsim.inputs.numbers import amount
-from bjsim.player.card import ON_A_CARD, bets_in_words
+from bjsim.errors import InputError
+from bjsim.options.keywords import CoachKeywords
+from bjsim.options.money import read_stakes
+from bjsim.options.options import Options
+from bjsim.options.player import read_player, with_usual_counter
+from bjsim.options.public import public
+from bjsim.options.solving import solved
+from bjsim.player.bet_rules import BetRules, BetState
+from bjsim.player.card import NOT_ON_A_CARD, bets_in_words
+from bjsim.player.chart import is_from_the_solver
 from bjsim.player.counts import CardCounter, CountLike
 from bjsim.player.decisions import ChartPlayer
-from bjsim.player.indices import Indices, IndicesLike, without_ten_splits
-from bjsim.player.ramps import BetRules, BetState
-from bjsim.player.statement import CountKept
-from bjsim.player.systems import COVER_SENTENCES, NO_TEN_SPLITS, read_cover
+from bjsim.player.indices import IndicesLike
+from bjsim.player.systems import COVER_SENTENCES
 from bjsim.rulebook.events import Action
-from bjsim.rulebook.rules import full_shoe
-from bjsim.solver.strategies import chart_for, solved_name
+from bjsim.rulebook.rules import full_shoe, game_of
+from bjsim.solver.index_sets import needs_a_solve
 from bjsim.table.table import Table, question_at, read_action, side_bets_at, side_stake_at
 from bjsim.table.view import Happening, Stake
 from bjsim.training.judge import Lesson, lesson_on
-from bjsim.work.options import Play, take, with_usual_counter
+from bjsim.work.plans import read_options
 
-COACHED = ("strategy", "unit", *(name for name in ON_A_CARD if name != "spots"))
+NOT_COACHED = ("spots", *NOT_ON_A_CARD)
 _SOLVING = threading.Lock()  # not the coach's own, which could then not be copied
 
 
@@ -43,58 +47,49 @@ class Coach:
     `ramp` in `unit`s, `wrong_bets` has each bet that was off, with the right one. `like` is a saved plan.
     """
 
+    @public
     def __init__(
         self,
         table: Table,
         count: CountLike | None = None,
         indices: IndicesLike | None = None,
-        *,
-        true_count: str = "floor",
-        deck_estimate: str | None = None,
-        start: int | None = None,
-        like: Any = None,
-        **options: Any,
+        **keywords: Unpack[CoachKeywords],
     ) -> None:
-        """The `options` are `strategy`, `unit`, and the rest of `simulate` that go by the count."""
+        """Sit down at a table.
+
+        Args:
+            table: The `Table` to deal and act at.
+        """
         if not isinstance(table, Table):
             raise InputError(f"A coach sits at a bjsim.Table, not at {table!r:.60}.")
-        for name in options.keys() - set(COACHED):
-            raise unknown("option", name, COACHED)
-        judged = {"true_count": true_count, "deck_estimate": deck_estimate, "start": start}
-        options |= {name: value for name, value in judged.items() if value not in (None, Play.true_count)}
-        if like is not None:
-            from bjsim.work.plans import with_plan
+        self._table = table
+        given = {"rules": table.rules, "count": count, "indices": indices}
+        self._take(read_options(keywords, leave_out=NOT_COACHED, **given))
 
-            options = with_plan(
-                like, None, options | {"count": count, "indices": indices, "rules": table.rules}, COACHED
-            )
-            count = options.get("count")
-            indices = options.get("indices", count and "none")
-        play, self._table = take(Play, with_usual_counter(options)), table
-        if count is None and any(value is not None for value in (indices, play.start, play.ramp, play.cover)):
-            raise InputError("Indices, a start, a ramp and cover go by a count. Add one, such as hi-lo.")
-        judging = play.true_count, play.deck_estimate, play.side_count, play.start
-        self._counter = None if count is None else CardCounter.at(table.rules, count, *judging)
-        self._strategy, self._cover = play.strategy, read_cover(play.cover or ())
-        self._goes_by_a_chart = count is not None or not solved_name(play.strategy)
-        self._unit, self._plan = amount(options.get("unit") or 10, "The unit"), None
-        if play.ramp is not None:
-            from bjsim.work.seating import plan_of
-
-            self._plan = plan_of(table.rules, play, self._counter, 1)
+    def _take(self, options: Options) -> None:
+        """Start afresh, with the player that some options describe."""
+        rules = self._table.rules
+        if options.has("count"):
+            options = with_usual_counter(options)
+        self._own = read_player(options.without(*NOT_COACHED))
+        self._counter = self._own.counter(game_of(rules).deck)
+        self._goes_by_a_chart = self._counter is not None or not is_from_the_solver(self._own.strategy)
+        self._unit = read_stakes(options).unit
+        self._betting: BetRules | None = None
+        if self._counter and options.has("ramp"):
+            low, high = self._counter.usual_range(int(rules.decks))
+            self._betting = BetRules(self._own, range(low, high + 1))
+        self._player: ChartPlayer | None = None
         self._last: tuple[BetState, float] | None = None  # the round before, in this shoe, and its net
         self.wrong_bets: list[tuple[Decimal, Decimal]] = []
-        self._indices: IndicesLike = USUAL_COUNTER["indices"] if indices is None else indices
-        self._own_indices: Indices | None = None
-        self._player: ChartPlayer | None = None
         self.corrections: list[Correction] = []
         self._judged = 0  # of those, how many are from finished rounds
         self._main_bets: list[Stake] = []
         self._side_bets: list[Stake] = []
         self._won = Decimal(0)
         self._opening = Stake(0.0, 0, ())  # of the round in play, on one spot and before any further bet
-        if self._counter and indices is not None:
-            self._check_indices(self._counter, indices)
+        if self._own.indices is not None and not needs_a_solve(self._own.indices):
+            self._by_the_count()  # now, so that a warning does not come in the middle of a hand
 
     def counts(self) -> tuple[float, int]:
         """The running count, and the count to act on."""
@@ -118,13 +113,13 @@ class Coach:
 
     def right_bet(self) -> Decimal | None:
         """On each spot of the next round, by the ramp; 0 to sit it out. None without a ramp."""
-        return None if self._plan is None else round(Decimal(self._bet_state().bet * self._unit), 2)
+        return None if self._betting is None else round(Decimal(self._bet_state().bet * self._unit), 2)
 
     def deal(self, bet: Decimal | float | None = None, *, side_stake: Decimal | float | None = None) -> list[Happening]:
         """As `Table.deal`."""
         table = self._table
         count, shoe = (self.counts()[1], table.unseen) if self._counter else (0, full_shoe(table.rules))
-        right, bet_state = self.right_bet(), self._plan and self._bet_state()
+        right, bet_state = self.right_bet(), self._betting and self._bet_state()
         told = table.deal(bet, side_stake=side_stake)
         if bet_state and right is not None:
             self._last = bet_state._replace(bet=bet_state.bet and float(table.bet) / self._unit), 0
@@ -162,20 +157,11 @@ class Coach:
         return rounded | {"Luck": self._won - sum(rounded.values())}
 
     def _bet_state(self) -> BetState:
-        assert self._plan and self._counter
-        unseen, counts = self._table.unseen, self._plan.counts
+        assert self._betting and self._counter
+        unseen, counts = self._table.unseen, self._betting.counts
         reading = self._counter.betting_reading(round(self.counts()[0] * self._counter.scale), unseen)
         last, net = self._last if self._last and unseen != full_shoe(self._table.rules) else (None, 0)
-        return self._plan.after(last, net, min(max(reading, counts[0]), counts[-1]))
-
-    def _check_indices(self, counter: CardCounter, indices: IndicesLike) -> None:
-        """Now, so that a bad file or a warning does not come in the middle of a hand."""
-        from bjsim.solver.index_sets import check_indices, indices_for, is_solved
-
-        if is_solved(indices):
-            check_indices(self._table.rules, counter, indices)
-        elif not _is_none(indices):
-            self._own_indices = indices_for(self._table.rules, counter, indices, taught=True)
+        return self._betting.after(last, net, min(max(reading, counts[0]), counts[-1]))
 
     def _close_round(self) -> None:
         """Only a finished round counts."""
@@ -189,19 +175,19 @@ class Coach:
             self._won += (table.net or 0) + (table.side_net or 0)
 
     def _by_the_count(self) -> ChartPlayer:
-        from bjsim.solver.index_sets import indices_for, is_solved
-
         with _SOLVING:
             if self._player is None:
                 rules = self._table._solved_rules
-                indices = self._own_indices
-                if self._counter and is_solved(self._indices):
-                    ramp = self._plan.ramp if self._plan else None
-                    indices = indices_for(rules, self._counter, self._indices, ramp, taught=True)
-                if NO_TEN_SPLITS in self._cover and indices:
-                    indices = without_ten_splits(indices)
-                self._player = ChartPlayer(rules, chart_for(rules, self._strategy), indices)
+                self._own = solved(rules, self._own, taught=True)
+                self._player = ChartPlayer(rules, self._own.strategy, self._own.indices)
         return self._player
+
+
+def coach_for(table: Table, options: Options) -> Coach:
+    """Return a coach for options that have been read already."""
+    coach = Coach(table)
+    coach._take(replace(options, rules=table.rules))
+    return coach
 
 
 def solve_ahead(coach: Coach) -> None:
@@ -216,25 +202,18 @@ def counter_of(coach: Coach) -> CardCounter | None:
 
 
 def bets_coached(coach: Coach) -> str:
-    """In words; empty without a ramp."""
-    if (plan := coach._plan) is None:
+    """Describe the bets that a coach checks, or return nothing if it has no ramp."""
+    if coach._betting is None:
         return ""
-    return " ".join([f"{bets_in_words(plan.ramp, coach._unit)}.", *(COVER_SENTENCES[word] for word in plan.cover)])
+    cover = (COVER_SENTENCES[word] for word in coach._own.cover)
+    return " ".join([f"{bets_in_words(coach._own.ramp, coach._unit)}.", *cover])
 
 
 def count_in_words(coach: Coach) -> str:
-    """Without waiting for indices to be solved."""
-    if coach._counter is None:
-        return ""
-    kept = CountKept.of(coach._counter, coach._own_indices, replace(coach._plan or BetRules(), cover=()))
-    is_solving = coach._own_indices is None and not _is_none(coach._indices)
-    return (replace(kept, indices=str(coach._indices), index_count=None) if is_solving else kept).words()
+    """Describe a coach's count, without waiting for its indices to be solved."""
+    return coach._own.count_in_words(cover=False) if coach._counter else ""
 
 
 def finished_mistakes(coach: Coach) -> int:
     """How many wrong moves the finished rounds had."""
     return coach._judged
-
-
-def _is_none(indices: object) -> bool:
-    return isinstance(indices, str) and indices.strip().lower() == "none"

@@ -35,8 +35,8 @@ class Course:
 
     def __init__(self, setup: TableSetup, unit: float, rounds_per_hour: float) -> None:
         self.setup, self.rules, self.unit, self.rounds_per_hour = setup, setup.rules, unit, rounds_per_hour
-        self.by_chart = ChartPlayer(self.rules, setup.chart)
-        self.by_count = ChartPlayer(self.rules, setup.chart, setup.indices)
+        self.by_chart = ChartPlayer(self.rules, setup.player.strategy)
+        self.by_count = ChartPlayer(self.rules, setup.player.strategy, setup.player.indices)
 
     @property
     def counter(self) -> CardCounter:
@@ -46,7 +46,7 @@ class Course:
     @cached_property
     def values(self) -> dict[Question, QuestionValues]:
         """Off the top."""
-        return values_of(self.rules, self.setup.chart)
+        return values_of(self.rules, self.setup.player.strategy)
 
     @cached_property
     def plays(self) -> dict[Flashcard, Topic]:
@@ -58,13 +58,13 @@ class Course:
                 asked[self.flashcard(question, self.by_chart.choose(question))].append(question)
             return {flashcard: self._topic(questions) for flashcard, questions in asked.items()}
 
-        return cached_for(off_the_top(self.rules), ("topics", lines_of(self.setup.chart)), gather)
+        return cached_for(off_the_top(self.rules), ("topics", lines_of(self.setup.player.strategy)), gather)
 
     @cached_property
     def index_plays(self) -> dict[Flashcard, Topic]:
         """Each side of each index."""
         low, high = min(self.counts), max(self.counts) + 1
-        key = ("index topics", lines_of(self.setup.chart), plays_of(self.setup.indices), low, high)
+        key = ("index topics", lines_of(self.setup.player.strategy), plays_of(self.setup.player.indices), low, high)
         return cached_for(off_the_top(self.rules), key, lambda: self._index_topics(low, high))
 
     def _index_topics(self, low: int, high: int) -> dict[Flashcard, Topic]:
@@ -80,7 +80,9 @@ class Course:
     def flashcard(self, question: Question, right: Action) -> Flashcard:
         """By the chart's own row."""
         hand, column, actions, may_split, wager = question
-        label = None if Action.INSURE in actions else label_for(rows_of(self.setup.chart), hand, may_split, wager)
+        label = (
+            None if Action.INSURE in actions else label_for(rows_of(self.setup.player.strategy), hand, may_split, wager)
+        )
         return Flashcard(label, column, right)
 
     def cost(self, topic: Topic, right: Action, wrongs: Wrongs) -> float:
@@ -105,7 +107,7 @@ class Course:
 
     def bet(self, count: int | None) -> float:
         """Return the units on a hand that is played at this count; with no count, on the average hand."""
-        ramp = self.setup.plan.ramp
+        ramp = self.setup.player.ramp
         if self.setup.counter is None:
             return 1
         if count is not None:  # a hand can fall to a count at which no round is begun
@@ -116,11 +118,11 @@ class Course:
     @cached_property
     def mean_stake(self) -> float:
         """The units that are bet in an average round."""
-        return sum(map(self.staked, self.counts)) if self.setup.counter else self.setup.plan.spots
+        return sum(map(self.staked, self.counts)) if self.setup.counter else self.setup.player.spots
 
     def staked(self, count: int) -> float:
         """The units that are bet at a count, in an average round."""
-        bet_state = self.setup.plan.bet_state(count, self.setup.plan.sits(count, was_seated=False))
+        bet_state = self.setup.betting.bet_state(count, self.setup.betting.sits(count, was_seated=False))
         return self.counts[count] * bet_state.bet * bet_state.spots
 
     @cached_property
@@ -141,4 +143,4 @@ class Course:
 
     @cached_property
     def _by_count(self) -> ValuesByCount:
-        return ValuesByCount(self.rules, self.setup.chart, self.counter)
+        return ValuesByCount(self.rules, self.setup.player.strategy, self.counter)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bjsim.display.money import whole_dollars
 from bjsim.errors import IllegalActionError, InputError
 from bjsim.inputs.numbers import exact, money
-from bjsim.player.card import CardNotes, bets_in_words
+from bjsim.player.card import StrategyCard, bets_in_words
 from bjsim.player.indices import tags_text
 from bjsim.player.reading.record import Answer
 from bjsim.rulebook.rules import describe
@@ -81,11 +81,11 @@ def heading_of(drill: Drill) -> list[str]:
     course, setup = drill._course, drill._course.setup
     lines = [describe(course.rules, shuffle=drill.kind != "plays")]
     if drill.kind == "plays":
-        which = "a bet" if len(setup.plan.ramp.steps) == 1 else "your mean bet"
+        which = "a bet" if len(setup.player.ramp.steps) == 1 else "your mean bet"
         bet = whole_dollars(round(course.bet(None) * course.unit, 2))
-        return [*lines, f"Plays by the chart {setup.chart.name}; costs are for {which} of {bet}."]
-    lines += CardNotes(setup.counter, setup.indices).count_in_words()
-    bets = bets_in_words(setup.plan.ramp, course.unit)
+        return [*lines, f"Plays by the chart {setup.player.strategy.name}; costs are for {which} of {bet}."]
+    lines += StrategyCard(course.rules, setup.player).count_in_words()
+    bets = bets_in_words(setup.player.ramp, course.unit)
     if drill.kind == "bets":
         lines.append(f"Bet {bets}.")
     if drill.kind == "indices":

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from bjsim.errors import InputError
 from bjsim.player.errors import Flashcard
+from bjsim.player.player import ROUNDED
 from bjsim.player.reading.record import Answer
-from bjsim.player.statement import ROUNDED
 from bjsim.rulebook.cards import Card, hand_of
 from bjsim.rulebook.columns import group_in, group_name, showings_for, upcard_in
 from bjsim.rulebook.events import Action, Position, Question
@@ -157,7 +157,7 @@ class IndexPlays(Plays):
 
     def _syllabus(self) -> dict[Flashcard, Topic]:
         if not self._course.index_plays:
-            raise InputError("None of these indices changes a play in this game. Use --indices solved-18.")
+            raise InputError('None of these indices changes a play in this game. Use `indices="solved-18"`.')
         return self._course.index_plays
 
     def _gap(self, flashcard: Flashcard, topic: Topic) -> float:
@@ -204,7 +204,7 @@ class Bets(Questions):
 
     def __init__(self, course: Course, dice: random.Random, cards: int) -> None:
         super().__init__(course, dice, cards)
-        steps = [step.start for step in course.setup.plan.ramp.steps[1:]] or [0]
+        steps = [step.start for step in course.setup.player.ramp.steps[1:]] or [0]
         self._chooser = Chooser(
             {count: share for count, share in course.counts.items() if share > 1e-3},
             lambda count: 0.5 ** max(min(max(step - 1 - count, count - step) for step in steps), 1),
@@ -256,4 +256,4 @@ DRILLS: dict[str, type[Questions]] = {"plays": Plays, "indices": IndexPlays, "co
 
 def bet_at(course: Course, count: int) -> float:
     """In money, on each spot, for a player who has a seat."""
-    return round(course.setup.plan.ramp.bet(count) * course.unit, 2)
+    return round(course.setup.player.ramp.bet(count) * course.unit, 2)

@@ -20,7 +20,7 @@ _MOST_STRETCHES, _LEAST_STRETCH, _COUNTS_REMEMBERED = 5, 20, 100
 
 def topics_of(course: Course) -> dict[Flashcard, Topic]:
     """The flashcards that are this player's."""
-    return course.plays | (course.index_plays if course.setup.indices else {})
+    return course.plays | (course.index_plays if course.setup.player.indices else {})
 
 
 def weaknesses(course: Course, answers: list[Answer]) -> list[Weakness]:

@@ -33,7 +33,7 @@ class Logbook:
     def check_room(self, more: int) -> None:
         """Before the first question."""
         if len(self._file.rows) + more > MOST_ANSWERS:
-            raise InputError(f"{self.path} would pass the limit of 1e6 answers. Name another with --record.")
+            raise InputError(f"{self.path} would pass the limit of 1e6 answers. Name another with `record=`.")
         check_writable(self.path.parent, self.path)
         with writing(self.path):
             if self.path.exists():
@@ -69,4 +69,4 @@ def _usual_path() -> Path:
     try:
         return user_data_path("bjsim") / "drills.csv"
     except (RuntimeError, KeyError, OSError):
-        raise InputError("There is no home folder to keep the record in. Name a file with --record.") from None
+        raise InputError("There is no home folder to keep the record in. Name a file with `record=`.") from None

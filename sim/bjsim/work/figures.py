@@ -12,6 +12,7 @@ from bjsim.answers.figures import (
     ByDepth,
     Counted,
     CountRow,
+    Earnings,
     EstimateSoFar,
     Figures,
     HandRow,
@@ -28,8 +29,9 @@ from bjsim.engine.kernel import memory
 from bjsim.engine.kernel.memory import Array
 from bjsim.engine.runner.chunks import Job
 from bjsim.engine.runner.sums import Sums
+from bjsim.options.money import Stakes
+from bjsim.player.bet_rules import BetState
 from bjsim.player.counts import CardCounter
-from bjsim.player.ramps import BetState
 from bjsim.rulebook.rules import game_of
 from bjsim.work.side_figures import side_figures
 
@@ -43,10 +45,10 @@ class RunSummary:
         program = job.compiled[place].program
         self._unit, self._nets = program.unit, np.arange(-program.most_net, program.most_net + 1)
         self._by_bet_state = self._tally.by_bet_state if self.setup.counter else self._tally.outcomes[None]
-        self._bet_states = self.setup.plan.bet_states
+        self._bet_states = self.setup.betting.bet_states
         self._rounds_by_bet_state: Array = self._by_bet_state.sum(1)
         self.rounds, self.seconds = int(self._rounds_by_bet_state.sum()), sums.seconds
-        self.walks = None if self.setup.plan.abandon is None else int(self._tally.walks.sum()) / self.rounds
+        self.walks = None if self.setup.player.abandon is None else int(self._tally.walks.sum()) / self.rounds
 
     @cached_property
     def figures(self) -> Figures:
@@ -93,7 +95,8 @@ class RunSummary:
             convergence=self._convergence,
             bet_states=[BetStateRow(**bet_state._asdict()) for bet_state in self._bet_states] if counts else None,
             by_depth=self._by_depth() if counts else None,
-            walks=None if self.setup.plan.abandon is None else self._tally.walks.tolist(),
+            count_range=[self.setup.betting.counts[0], self.setup.betting.counts[-1]] if counts else None,
+            walks=None if self.setup.player.abandon is None else self._tally.walks.tolist(),
         )
 
     def plain_average(self) -> PlainAverage:
@@ -114,6 +117,12 @@ class RunSummary:
             )
             for rounds, estimate, plain in self._sums.progress(self._job)
         ]
+
+    def earnings(self, stakes: Stakes) -> Earnings:
+        """Return what the player earns as dealt, with any side bets."""
+        ev, _, sd = self.figures.total
+        hours = self.mean([stakes.hours_a_round(state.spots, self.setup.player.others) for state in self._bet_states])
+        return Earnings.of(stakes, ev, sd, hours, self.walks)
 
     def mean(self, by_bet_state: list[float]) -> float:
         """Over the rounds."""
@@ -159,7 +168,7 @@ class RunSummary:
         )
 
     def _spots_together(self) -> SpotsTogether | None:
-        spots, *other_numbers = self.setup.plan.spots_dealt
+        spots, *other_numbers = self.setup.betting.spots_dealt
         if other_numbers or spots == 1:
             return None
         own, whole = self._spread(*self._tally.by_cell.sum(0)[:3].tolist()), self._spread_of_nets(self._tally.outcomes)

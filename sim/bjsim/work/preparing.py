@@ -11,32 +11,42 @@ import pickle
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 from bjsim.engine.compiler.compiled import compile_setup
 from bjsim.engine.table_setup import TableSetup
+from bjsim.errors import warnings_about
 from bjsim.helpers import Helper, serve
-from bjsim.work.seating import Request
+from bjsim.options.solving import set_up
 
 _GAMES_A_HELPER, _MOST_HELPERS = 2, 7
 _AHEAD = 64  # games; the cache must not have to drop them before they are dealt
 
 
+class Unsolved(NamedTuple):
+    """One table of a list, whose player is read but not yet solved. Its `name` starts each of its warnings."""
+
+    setup: TableSetup
+    name: str = ""
+
+
 @contextmanager
-def prepared(requests: list[Request], jobs: int) -> Iterator[Iterator[TableSetup]]:
+def prepared(tables: list[Unsolved], jobs: int) -> Iterator[Iterator[TableSetup]]:
     """The setups, in order. A game with indices is worth a helper by itself."""
-    heavy = any(request.play.indices is not None for request in requests)
-    helpers = min(jobs - 1, len(requests) // (1 if heavy else _GAMES_A_HELPER) - 1, _MOST_HELPERS)
-    shared = requests[:_AHEAD]
+    heavy = any(table.setup.player.indices is not None for table in tables)
+    helpers = min(jobs - 1, len(tables) // (1 if heavy else _GAMES_A_HELPER) - 1, _MOST_HELPERS)
+    shared = tables[:_AHEAD]
     starts = [math.ceil(len(shared) * (part + 1) / (helpers + 1)) for part in range(helpers)]
     with ExitStack() as stack:
         for start, end in pairwise([*starts, len(shared)]):
             with suppress(OSError, pickle.PicklingError, AttributeError, TypeError):  # a lambda does not travel
                 stack.enter_context(Helper(__name__)).ask(shared[start:end] + shared[1:start][::-1])
-        yield _one_ahead(map(_prepare, requests))
+        yield _one_ahead(map(_prepare, tables))
 
 
-def _prepare(request: Request) -> TableSetup:
-    setup = request.seated()
+def _prepare(table: Unsolved) -> TableSetup:
+    with warnings_about(table.name):
+        setup = set_up(table.setup.rules, table.setup.player, expected=table.setup.expected)
     compile_setup(setup)
     return setup
 
@@ -52,4 +62,4 @@ def _one_ahead(setups: Iterator[TableSetup]) -> Iterator[TableSetup]:
 
 if __name__ == "__main__":
     gc.set_threshold(100_000)
-    serve(lambda requests: len(list(map(_prepare, requests))))
+    serve(lambda tables: len(list(map(_prepare, tables))))

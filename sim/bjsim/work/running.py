@@ -8,27 +8,27 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from bjsim.answers.asked import Asked, CommandLine
+from bjsim.answers.asked import Asked, GameRecord
 from bjsim.answers.saved import SavedResult
+from bjsim.defaults import USUAL_HANDS
 from bjsim.display.progress import progress_bar
 from bjsim.engine.runner.chunks import Job
 from bjsim.engine.runner.schedule import Goal, run
 from bjsim.engine.runner.sums import Sums
 from bjsim.engine.runner.workers import WorkersLostError, count_jobs, workers_for
 from bjsim.engine.table_setup import TableSetup
-from bjsim.errors import InputError, one_of, warn, warnings_so_far
-from bjsim.inputs.numbers import positive, seed_or_random, whole
+from bjsim.errors import InputError, warn, warnings_so_far
+from bjsim.inputs.numbers import seed_or_random
+from bjsim.options.command_line import CommandLine
+from bjsim.options.work import MOST_HANDS, Work
+from bjsim.player.saving import player_to_json
 from bjsim.storage.checkpoint import Checkpoint
-from bjsim.storage.formats import FORMAT_VERSION, Document
-from bjsim.storage.json_records import JsonRecord, Kind, from_json, to_json
+from bjsim.storage.formats import FORMAT_VERSION
+from bjsim.storage.json_records import Document, JsonRecord, Kind, from_json, to_json
 from bjsim.version import VERSION
 from bjsim.work.figures import RunSummary
-from bjsim.work.options import Running
-from bjsim.work.preparing import prepared
-from bjsim.work.seating import Request
+from bjsim.work.preparing import Unsolved, prepared
 
-MOST_HANDS, USUAL_HANDS = 10**15, 10**7
-_FINEST_PRECISION = 1e-9
 _CHECKPOINT_SECONDS = 1.0
 
 Answer = TypeVar("Answer", bound=SavedResult[Any])
@@ -43,34 +43,16 @@ class Interrupted(KeyboardInterrupt):
         self.result = result
 
 
-def read_goal(running: Running, usual_hands: int = USUAL_HANDS) -> Goal:
-    """With a precision, the hands are only a cap."""
-    if running.precision is None:
-        return Goal(usual_hands if running.hands is None else whole(running.hands, "Hands", 1, MOST_HANDS))
-    error = positive(running.precision, "The precision", "0.001%")
-    if not _FINEST_PRECISION <= error < 1:
-        raise InputError(f"A precision of {running.precision} is out of range. Give a standard error such as 0.001%.")
-    return Goal(MOST_HANDS if running.hands is None else whole(running.hands, "Hands", 1, MOST_HANDS), error)
-
-
-def uses_expected(running: Running) -> bool:
-    """Return whether the EV comes from the expected-value estimator."""
-    return one_of("estimator", running.estimator, ("plain", "expected")) == "expected"
-
-
 class Runner:
-    """One job, or one for each row of a list."""
+    """Carries out some `Work`: one job, or one for each row of a list."""
 
-    def __init__(self, running: Running, typed: CommandLine, usual_hands: int = USUAL_HANDS) -> None:
-        if running.resume and running.checkpoint is None:
-            raise InputError("Resuming needs the folder of the unfinished work. Add --out DIR.")
-        if running.jobs is not None and isinstance(running.executor, str):
-            warn("A cluster's own workers do the dealing, so --jobs has no effect with --scheduler.", passing=True)
-        self.goal, self.jobs = read_goal(running, usual_hands), count_jobs(running.jobs)
-        self._running, self._typed = running, typed
-        self.checkpoint = None if running.checkpoint is None else Checkpoint(running.checkpoint, resume=running.resume)
-        self.seed = seed_or_random(self.checkpoint.seed if self.checkpoint and running.seed is None else running.seed)
-        self.hands = None if self.goal.precision and self.goal.hands == MOST_HANDS else self.goal.hands
+    def __init__(self, work: Work, command: CommandLine, usual_hands: int = USUAL_HANDS) -> None:
+        self.work, self._command = work, command
+        self.hands = work.hands if work.precision else work.hands or usual_hands
+        self.goal = Goal(self.hands or MOST_HANDS, work.precision)
+        self.jobs = count_jobs(work.jobs)
+        self.checkpoint = None if work.checkpoint is None else Checkpoint(work.checkpoint, resume=work.resume)
+        self.seed = seed_or_random(self.checkpoint.seed if self.checkpoint and work.seed is None else work.seed)
         self.interrupted = False
         self.under_way: Any = None  # the checkpoint's part of an unfinished job
         self._rows: list[Document] = []  # of the finished jobs
@@ -78,16 +60,16 @@ class Runner:
         self._has_nothing_to_resume = True
 
     def asked(self, kind: type[Asking], **more: Any) -> Asking:
-        """Once the work is over."""
-        typed = replace(self._typed, options=self._typed.options | {"seed": str(self.seed)})
+        """Return the record of what was asked, with the seed that was used and the warnings so far."""
+        command = replace(self._command, options=self._command.options | {"seed": str(self.seed)})
         size: Document = {"hands": self.hands, "precision": self.goal.precision}
-        return kind(seed=self.seed, partial=self.interrupted, warnings=warnings_so_far(), typed=typed, **size | more)
+        return kind(seed=self.seed, partial=self.interrupted, warnings=warnings_so_far(), typed=command, **size | more)
 
     @contextmanager
     def started(self, *given: JsonRecord | Document, jobs_in_all: int = 1) -> Iterator[None]:
         """`given` is all else that the figures depend on. Ctrl-C between jobs ends the block quietly."""
         with ExitStack() as stack:
-            self.workers = stack.enter_context(workers_for(self.jobs, self._running.executor))
+            self.workers = stack.enter_context(workers_for(self.jobs, self.work.executor))
             if self.checkpoint:
                 options = {key: value for part in given for key, value in to_json(part).items()}
                 options |= {"seed": self.seed, "hands": self.hands, "precision": self.goal.precision}
@@ -96,7 +78,7 @@ class Runner:
                 self._has_nothing_to_resume = not state
                 for warning in (one for one in state.get("warnings", ()) if one not in warnings_so_far()):
                     warn(warning)
-            show = stack.enter_context(progress_bar(self._running.progress))
+            show = stack.enter_context(progress_bar(self.work.progress))
             self._tell: Callable[[float], None] = lambda share: show((len(self._rows) + share) / jobs_in_all)
             try:
                 yield
@@ -106,7 +88,7 @@ class Runner:
                     raise
                 self.keep(lambda: self.under_way)
             except WorkersLostError as error:
-                saved = "--resume goes on" if self.checkpoint else "With --out DIR, --resume would go on"
+                saved = "`resume=True` goes on" if self.checkpoint else "With `checkpoint=`, `resume=True` would go on"
                 raise InputError(f"{error} {saved} from the last checkpoint.") from None
             except InputError:
                 if self.checkpoint and self._has_nothing_to_resume:
@@ -114,19 +96,22 @@ class Runner:
                 raise
 
     def each(
-        self, requests: list[Request], given: Document, kind: type[Kind], row: Callable[[int, RunSummary], Kind]
+        self, tables: list[Unsolved], given: Document, row: Callable[[int, RunSummary], Kind], kind: type[Kind]
     ) -> list[Kind]:
         """Deal for each request in turn, and make a `row` of its place and its tallies."""
+        rows: list[Kind] = []
         with (
-            self.started(given, jobs_in_all=len(requests)),
-            prepared(requests[len(self._rows) :], self.jobs) as setups,
+            self.started(given, jobs_in_all=len(tables)),
+            prepared(tables[len(self._rows) :], self.jobs) as setups,
         ):
+            rows += [from_json(kind, finished) for finished in self._rows]  # those of a checkpoint
             for setup in setups:
                 job = self.job(setup)
-                self._rows.append(to_json(row(len(self._rows), RunSummary(job, self.deal(job)))))
+                rows.append(row(len(rows), RunSummary(job, self.deal(job))))
+                self._rows.append(to_json(rows[-1]))
                 if self.interrupted:
                     break
-        return [from_json(kind, finished) for finished in self._rows]
+        return rows[: len(self._rows)]
 
     def job(self, *setups: TableSetup, whole_shoes: bool = False) -> Job:
         """These setups, with the work's seed."""
@@ -163,7 +148,7 @@ class Runner:
 
     def note(self, share_done: Callable[[], float], state: Callable[[], Any]) -> None:
         """After each step: move the bar, and now and then write the checkpoint."""
-        if self._running.progress:
+        if self.work.progress:
             self._tell(share_done())
         if time.monotonic() - self._written > _CHECKPOINT_SECONDS:
             self.keep(state)
@@ -178,7 +163,7 @@ class Runner:
                 if self._has_nothing_to_resume:
                     raise
                 raise InputError(
-                    f"{str(error).rpartition('. ')[0]}. Make room, and --resume goes on from the last checkpoint."
+                    f"{str(error).rpartition('. ')[0]}. Make room, and `resume=True` goes on from there."
                 ) from None
             self._has_nothing_to_resume = False
             self._written = time.monotonic() + 20 * (time.monotonic() - began)  # a large one is written less often
@@ -194,4 +179,11 @@ class Runner:
         if None in errors:
             warn(f"Stopped after {sums.rounds:,} rounds without the precision: too few of them carry a bet or differ.")
         elif (worst := max(error or 0 for error in errors)) > precision:
-            warn(f"--hands stopped the run at a standard error of {100 * worst:.2g}%, short of the precision.")
+            warn(f"`hands=` stopped the run at a standard error of {100 * worst:.2g}%, short of the precision.")
+
+
+def figures_depend_on(setup: TableSetup) -> Document:
+    """Return the game and the player, with the tables behind their names, for a checkpoint to compare."""
+    player = player_to_json(setup.player)
+    inputs: Document = player.pop("inputs")
+    return {**to_json(GameRecord.of(setup.rules)), **player, **inputs, "expected": setup.expected}

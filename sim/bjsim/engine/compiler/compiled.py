@@ -43,18 +43,18 @@ class _Transitions:
     """The part of a setup's tables that no shoe, count or ramp changes."""
 
     def __init__(self, setup: TableSetup) -> None:
-        self._setup, self._plays_out = setup, any(bet.dealer_plays_out for bet in setup.side_bets)
-        rules, plays = setup.rules, [play._replace(worth=None) for play in plays_of(setup.indices)]
+        self._setup, self._plays_out = setup, any(bet.dealer_plays_out for bet in setup.player.side_bet)
+        rules, plays = setup.rules, [play._replace(worth=None) for play in plays_of(setup.player.indices)]
         self._rules = off_the_top(rules) if game_of(rules).suits_matter else any_shoe(rules)
         seats = (
-            setup.errors,
-            setup.others,
-            setup.plan.spots_dealt,
+            setup.player.errors,
+            setup.player.others,
+            setup.betting.spots_dealt,
             setup.logs_cards,
             setup.logs_stakes,
             self._plays_out,
         )
-        self._key = (_cells(setup.chart), _cells(setup.others_chart), plays, seats)
+        self._key = (_cells(setup.player.strategy), _cells(setup.others_chart), plays, seats)
         self.flat = self.kept("transitions", lambda: self._walked[1])
 
     def kept(self, what: object, compute: Callable[[], Value]) -> Value:
@@ -68,11 +68,13 @@ class _Transitions:
     @cached_property
     def _walked(self) -> tuple[Graph, Flattened]:
         setup = self._setup
-        games = [build_game(self._rules, setup.others + spots, self._plays_out) for spots in setup.plan.spots_dealt]
+        games = [
+            build_game(self._rules, setup.player.others + spots, self._plays_out) for spots in setup.betting.spots_dealt
+        ]
         with _without_collecting():
             graph = walk(games, setup)
         check_hands(graph, games[0])
-        return graph, flatten(graph, games, setup.others, logs_cards=setup.logs_cards)
+        return graph, flatten(graph, games, setup.player.others, logs_cards=setup.logs_cards)
 
 
 @lru_cache(maxsize=32)
@@ -115,7 +117,7 @@ def _without_collecting() -> Iterator[None]:
 
 
 def _sides(setup: TableSetup) -> Sides:
-    bets, means = setup.side_bets, np.zeros((len(setup.side_bets), len(_TERMS) + 1))
+    bets, means = setup.player.side_bet, np.zeros((len(setup.player.side_bet), len(_TERMS) + 1))
     strides, start = np.zeros((len(bets), 5), np.int64), 0
     pays = np.zeros((len(bets), max((len(bet.lines) for bet in bets), default=0)))
     for number, bet in enumerate(bets):

@@ -15,16 +15,20 @@ _USUAL_HALF_BETS = (-8, *range(-6, 7), 8)
 
 def counting_for(setup: TableSetup, flat: Flattened) -> Counting:
     """Without a count, just the one bet state."""
-    plan, program = setup.plan, flat.program
-    states = [program.idle if plan.walks(one.true_count) else program.starts[one.spots] for one in plan.bet_states]
+    betting, program = setup.betting, flat.program
+    states = [
+        program.idle if betting.walks(one.true_count) else program.starts[one.spots] for one in betting.bet_states
+    ]
     usual_nets = (np.array(_USUAL_HALF_BETS) * program.unit // 2).clip(-program.most_net, program.most_net)
     net_slots = np.full(2 * program.most_net + 1, USUAL_NETS - 1, np.uint8)
     net_slots[usual_nets + program.most_net] = range(USUAL_NETS - 1)
     bet_states = Counting(
         on=False,
-        moves=len(plan.bet_states) > len(plan.counts) or plan.abandon is not None or len(plan.spots_dealt) > 1,
-        sits_out=any(not bet_state.bet for bet_state in plan.bet_states),
-        lapses=round(setup.miscount * CERTAIN),
+        moves=len(betting.bet_states) > len(betting.counts)
+        or setup.player.abandon is not None
+        or len(betting.spots_dealt) > 1,
+        sits_out=any(not bet_state.bet for bet_state in betting.bet_states),
+        lapses=round(setup.player.miscount * CERTAIN),
         tags=np.zeros(0, np.int16),
         weights=np.zeros(0, np.uint16),
         span=0,
@@ -35,19 +39,21 @@ def counting_for(setup: TableSetup, flat: Flattened) -> Counting:
         usual_nets=usual_nets,
         ace_weights=np.zeros(0, np.int64),
         divisions=np.zeros((0, 4), np.int64),
-        following=np.array(plan.following, np.uint16),
+        following=np.array(betting.following, np.uint16),
         states=np.array(states, np.int64),
-        bets=np.array([bet_state.bet for bet_state in plan.bet_states]),
-        side_bets=np.array([bet_state.side_bet for bet_state in plan.bet_states]),
-        spots=np.array([bet_state.spots for bet_state in plan.bet_states], np.int64),
+        bets=np.array([bet_state.bet for bet_state in betting.bet_states]),
+        side_bets=np.array([bet_state.side_bet for bet_state in betting.bet_states]),
+        spots=np.array([bet_state.spots for bet_state in betting.bet_states], np.int64),
         first_bet_state=0,
     )
     if (counter := setup.counter) is None:
         return bet_states
     shoe = full_shoe(setup.rules)
-    first_count = min(max(counter.betting_reading(counter.start, shoe), plan.counts[0]), plan.counts[-1])
-    counting = bet_states._replace(on=True, first_bet_state=plan.bet_states.index(plan.after(None, 0, first_count)))
-    return _with_readings(counting, counter, shoe, plan.counts, flat.thresholds)
+    first_count = min(max(counter.betting_reading(counter.start, shoe), betting.counts[0]), betting.counts[-1])
+    counting = bet_states._replace(
+        on=True, first_bet_state=betting.bet_states.index(betting.after(None, 0, first_count))
+    )
+    return _with_readings(counting, counter, shoe, betting.counts, flat.thresholds)
 
 
 def _with_readings(

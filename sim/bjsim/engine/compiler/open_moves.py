@@ -16,6 +16,7 @@ from bjsim.player.chart import Chart
 from bjsim.player.counts import CardCounter
 from bjsim.player.functions import MOST_COUNT
 from bjsim.player.observing import MOVES, OVER, Observation, fallback, observed, shown_at_the_end
+from bjsim.player.player import Player
 from bjsim.rulebook.cards import SUITS, Hand
 from bjsim.rulebook.events import Action, Question
 from bjsim.rulebook.rules import Rules, any_shoe, full_shoe, game_of, is_endless, off_the_top
@@ -77,7 +78,9 @@ def open_rounds(rules: Rules, counter: CardCounter | None) -> Rounds:
 def _walked(rules: Rules) -> dict[str, Any]:
     game = game_of(rules)
     asked: dict[Asked, int] = {(Observation(0, 0, situation=OVER), tuple(move is Action.STAND for move in MOVES)): 0}
-    graph = walk([game], TableSetup(rules, Chart({}, game.columns, ""), logs_cards=True), partial(_EveryMove, asked))
+    graph = walk(
+        [game], TableSetup(rules, Player(Chart({}, game.columns, "")), logs_cards=True), partial(_EveryMove, asked)
+    )
     records, nothing = graph.catalogue.all, (0,) * len(game.outcomes)
     bonuses = list(dict.fromkeys([(), *(record.bonus for record in records)]))
 

@@ -83,7 +83,7 @@ class Catalogue:
 
 def record_of(game: Game[Any], events: tuple[Event, ...], setup: TableSetup) -> Record:
     """Other players leave none. Only with `logs_stakes` is, say, a double's push told from a plain one."""
-    record, others, logs_stakes = Record(), setup.others, setup.logs_stakes
+    record, others, logs_stakes = Record(), setup.player.others, setup.logs_stakes
     for event in events:
         if isinstance(event, DealerFinished):
             record = record.then(Record(ending=event))

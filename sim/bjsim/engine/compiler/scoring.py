@@ -74,7 +74,7 @@ def scoring_for(
     for low, high in pairwise([edges[0] - 2 * shoe.point, *edges, edges[-1] + 2 * shoe.point]):
         richness = shoe.richness_at((low + high - 1) / 2, shoe.middle)
         bands.append(worth(shoe.tilted(richness), (low + high - 1) // 2 if bands else max(low, min(high - 1, 0))))
-        evs.append((richness, bands[-1].round / setup.plan.spots_dealt[0]))
+        evs.append((richness, bands[-1].round / setup.betting.spots_dealt[0]))
     slopes = _slopes(setup, shoe, evs, bands[1].cards)
     return _scoring(bands, bands[1], scale)._replace(limits=_limits(edges, shoe, counting), slopes=slopes)
 
@@ -131,7 +131,7 @@ class _CountedShoe:
 def _band_edges(setup: TableSetup, shoe: _CountedShoe, nodes: int) -> list[int]:
     """Readings. Insurance swings a round most, so its index is always one."""
     edges = {shoe.reading_at(edge, shoe.middle) for edge in (_BAND_EDGES if nodes < _MANY_NODES else _FEWER_EDGES)}
-    for insurance in (play.threshold for play in plays_of(setup.indices) if play.hand is None):
+    for insurance in (play.threshold for play in plays_of(setup.player.indices) if play.hand is None):
         edges.remove(min(edges, key=lambda edge: abs(edge - insurance)))
         edges.add(insurance)
     return sorted(edges)
@@ -152,10 +152,10 @@ def _slopes(setup: TableSetup, shoe: _CountedShoe, evs: list[tuple[float, float]
     That worth is found backwards from the cut card. Each card adds its share of a round's expected win,
     and spreads the richness a little, as a random walk does.
     """
-    plan, first_count = setup.plan, setup.plan.counts[0]
-    bet_states = [plan.bet_state(count, plan.sits(count, was_seated=False)) for count in plan.counts]
+    betting, first_count = setup.betting, setup.betting.counts[0]
+    bet_states = [betting.bet_state(count, betting.sits(count, was_seated=False)) for count in betting.counts]
     staked = np.array([bet_state.bet * bet_state.spots for bet_state in bet_states])
-    stays = np.array([not plan.walks(count) for count in plan.counts])
+    stays = np.array([not betting.walks(count) for count in betting.counts])
     ev, worth = _along(evs), np.zeros(len(_GRID))
     gradients = np.zeros((shoe.cut + 1, len(_GRID)))
     for dealt in range(shoe.cut - 1, -1, -1):
@@ -170,8 +170,8 @@ def _slopes(setup: TableSetup, shoe: _CountedShoe, evs: list[tuple[float, float]
         worth += staked[count] * ev / cards_a_round
         worth[~stays[count]] *= 1 - 1 / cards_a_round
         gradients[dealt, 1:-1] = (worth[2:] - worth[:-2]) / (2 * _GRID_STEP) * shoe.per_running(unseen)
-    slopes = np.zeros((shoe.cut, len(plan.bet_states)))
-    readings = np.array([bet_state.true_count for bet_state in plan.bet_states])
+    slopes = np.zeros((shoe.cut, len(betting.bet_states)))
+    readings = np.array([bet_state.true_count for bet_state in betting.bet_states])
     for dealt, row in enumerate(slopes):
         richness = shoe.richness_at(readings, max(shoe.size - dealt, _FEWEST_UNSEEN))  # type: ignore[arg-type]
         place = np.rint((richness - _GRID[0]) / _GRID_STEP).astype(int).clip(1, len(_GRID) - 2)

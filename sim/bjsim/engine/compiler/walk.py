@@ -72,8 +72,11 @@ class Walk:
     def __init__(self, game: Game[Any], setup: TableSetup, catalogue: Catalogue, first_node: int) -> None:
         self._game: Any = game
         self._setup, self._catalogue, self._first_node = setup, catalogue, first_node
-        rules, others_chart = setup.rules, setup.others_chart or setup.chart
-        self._players = ChartPlayer(rules, others_chart), ChartPlayer(rules, setup.chart, setup.indices)
+        rules, others_chart = setup.rules, setup.others_chart or setup.player.strategy
+        self._players = (
+            ChartPlayer(rules, others_chart),
+            ChartPlayer(rules, setup.player.strategy, setup.player.indices),
+        )
         by_hand = game_of(any_shoe(rules)).by_hand()
         self._turn: Any = by_hand and by_hand.turn(self._cards_counted())
         self._waiting: list[Callable[[], tuple[Node, list[Edge]]]] = []
@@ -94,8 +97,10 @@ class Walk:
 
     def _cards_counted(self) -> int:
         setup = self._setup
-        charts = [cards_counted(chart) for chart in (setup.chart, setup.others_chart or setup.chart)]
-        return max(*charts, setup.errors.cards_counted if setup.errors else 0)
+        charts = [
+            cards_counted(chart) for chart in (setup.player.strategy, setup.others_chart or setup.player.strategy)
+        ]
+        return max(*charts, setup.player.errors.cards_counted if setup.player.errors else 0)
 
     def _new_node(self, expand: Callable[..., tuple[Node, list[Edge]]], *arguments: Any) -> Edge:
         self._waiting.append(partial(expand, *arguments))
@@ -169,11 +174,11 @@ class Walk:
         return self._new_node(self._dealing, number, held)
 
     def _is_own(self, state: Any) -> bool:
-        return bool(self._game.seat(state) >= self._setup.others)
+        return bool(self._game.seat(state) >= self._setup.player.others)
 
     def _begins_a_later_spot(self, state: Any) -> bool:
         game = self._game
-        is_later = state.need is Need.PLAYER_CARD and game.seat(state) > self._setup.others
+        is_later = state.need is Need.PLAYER_CARD and game.seat(state) > self._setup.player.others
         return is_later and not game.position(state).hand.cards
 
     # Decisions
@@ -186,7 +191,7 @@ class Walk:
             if (move := player.choose(question, count)) is not moves[-1]:
                 thresholds.append(count)
                 moves.append(move)
-        errors = self._setup.errors if is_own else None
+        errors = self._setup.player.errors if is_own else None
         wrongs = tuple(errors.instead_of(move, question) if errors else () for move in moves)
         return _Answer(tuple(thresholds), tuple(moves), wrongs)
 
@@ -217,7 +222,7 @@ class Walk:
     def _frame(self, board: Any) -> _Frame:
         if board not in self._frames:
             upcard = self._turn.upcards.index(upcard_in(board.column))
-            frame = self._frames[board] = _Frame(board, upcard, board.seat >= self._setup.others)
+            frame = self._frames[board] = _Frame(board, upcard, board.seat >= self._setup.player.others)
             frame.after_a_card = self._frame(self._game.drawing(board))
         return self._frames[board]
 

@@ -30,7 +30,7 @@ class Batch:
         self.compiled = compiled or compile_setup(setup)
         self._most_rounds, self._key, self._first_shoe = setup.most_rounds, _key_for(seed), first_shoe
         self.tally = self.compiled.empty_tally()
-        self.totals = np.zeros((SHOE_SIDES + len(setup.side_bets), shoes))
+        self.totals = np.zeros((SHOE_SIDES + len(setup.player.side_bet), shoes))
         program = self.compiled.program
         steps = program.cut + program.longest if program.cut else FRESH_ROUNDS * program.longest
         self.log = Log.empty(shoes, setup.most_rounds, steps if setup.logs_cards else 0) if logged else Log.empty()

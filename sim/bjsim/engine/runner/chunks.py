@@ -66,7 +66,9 @@ class Job:
     @cached_property
     def _most_shoes(self) -> int:
         setup = self.setups[0]
-        cards = setup.rules.cut or FRESH_ROUNDS * SHORTEST_ROUND * (1 + setup.others + setup.plan.spots)  # about
+        cards = setup.rules.cut or FRESH_ROUNDS * SHORTEST_ROUND * (
+            1 + setup.player.others + setup.player.spots
+        )  # about
         return min(_MOST_SHOES, _MOST_CARDS // cards // len(self.setups))
 
     @cached_property
@@ -82,7 +84,7 @@ class Job:
         for setup in self.setups:
             at_bets = first + (2 if setup.counter else 1)
             columns.append(
-                TotalPlaces(first, first + 1, at_bets, range(at_bets + 1, at_bets + 1 + len(setup.side_bets)))
+                TotalPlaces(first, first + 1, at_bets, range(at_bets + 1, at_bets + 1 + len(setup.player.side_bet)))
             )
             first = columns[-1].sides.stop
         return columns

@@ -112,7 +112,9 @@ def _without_grids_of_numbers(rows: list[Row], source: str) -> list[Row]:
             warn_of_unused(source, "sheet", [grid[0].sheet])
             kept = [row for row in kept if row.sheet != grid[0].sheet]
         else:
-            warn(f"{grid[0].place}: this grid has numbers in it, and is no part of the chart. Indices go in --indices.")
+            warn(
+                f"{grid[0].place}: this grid has numbers in it, and is no part of the chart. Indices go in `indices=`."
+            )
     return kept
 
 

@@ -25,7 +25,7 @@ def all_games() -> dict[str, type[Game[Any]]]:
 
 
 def game_named(game: Any) -> type[Game[Any]]:
-    """The class behind `--game`: a name, a Python file, or the class itself."""
+    """Return the class of a game, given as a name, a Python file, or the class itself."""
     game = getattr(game, "kind", game) if isinstance(game, str) else game
     if isinstance(game, type) and issubclass(game, Game):
         return game
