@@ -2,7 +2,7 @@
 
 A function is run once, on stand-ins for its arrays that write LLVM instructions. `each` is a loop in that code, and
 Python's own loops are unrolled. An index that leaves out the last axis stands for that whole row, as in numpy, and
-is one vector. Nothing is fused or reordered, so every CPU gives the same bits.
+is one vector. The operators are those of `kernel/operators.py`.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import ctypes
 import math
 import threading
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,34 +20,11 @@ from bjsim.engine.kernel.machine_code import link, prefetch, this_machine
 from bjsim.engine.kernel.memory import CACHE_LINE
 from bjsim.storage.cache import cached, source_digest
 
+if TYPE_CHECKING:
+    from bjsim.engine.kernel.operators import Value
+
 _LOCK = threading.Lock()
 _builder: Any = None  # of the function that is being written, under the lock
-
-
-def _operator(real: str, whole: str = "") -> Callable[[Value, Any], Value]:
-    def apply(left: Value, right: Any) -> Value:
-        first, second = _alike(left, right)
-        return Value(getattr(_builder, real if _is_real(first.type) else whole)(first, second))
-
-    return apply
-
-
-class Value:
-    """A number, or a vector of them."""
-
-    def __init__(self, value: Any) -> None:
-        self.value = value
-
-    __add__ = __radd__ = _operator("fadd", "add")
-    __mul__ = __rmul__ = _operator("fmul", "mul")
-    __sub__, __truediv__ = _operator("fsub", "sub"), _operator("fdiv")
-
-    def __gt__(self, other: Any) -> Value:
-        return Value(_builder.fcmp_ordered(">", *_alike(self, other)))
-
-    def choose(self, if_true: Any, if_false: Any) -> Value:
-        """Lane by lane, by a comparison."""
-        return Value(_builder.select(self.value, *_alike(if_true, if_false)))
 
 
 class Operand:
@@ -57,15 +34,16 @@ class Operand:
         from llvmlite import ir
 
         real = {4: ir.FloatType(), 8: ir.DoubleType()}
-        self._item = real[example.itemsize] if example.dtype.kind == "f" else ir.IntType(8 * example.itemsize)
+        self._is_real = example.dtype.kind == "f"
+        self._item = real[example.itemsize] if self._is_real else ir.IntType(8 * example.itemsize)
         self._data = _builder.inttoptr(data, self._item.as_pointer())
-        self.length = Value(length)
+        self.length = _value(length)
         self.inner = example.shape[1:]
         self._row_bytes = example.itemsize * math.prod(self.inner)
 
     def __getitem__(self, index: Any) -> Value:
         loaded = _builder.load(self._pointer(index), align=1)
-        return Value(loaded if _is_real(loaded.type) else _builder.sext(loaded, self.length.value.type))
+        return _value(loaded if self._is_real else _builder.sext(loaded, self.length.value.type))
 
     def __setitem__(self, index: Any, value: Any) -> None:
         pointer = self._pointer(index)
@@ -100,7 +78,7 @@ def each(*bounds: Any) -> Iterator[Value]:
     _builder.position_at_end(body)
     number = _builder.phi(first.type)
     number.add_incoming(first, before)
-    yield Value(number)
+    yield _value(number)
     number.add_incoming(following := _builder.add(number, first.type(1)), _builder.block)
     _builder.cbranch(_builder.icmp_signed("<", following, stop), body, after)
     _builder.position_at_end(after)
@@ -139,26 +117,14 @@ class Loop:
         return bytes(machine.emit_object(binding.parse_assembly(str(module))))
 
 
-def _is_real(kind: Any) -> bool:
-    return not hasattr(getattr(kind, "element", kind), "width")
+# These two import the operators only when code is written, so that a run from the cache does not wait for llvmlite.ir.
+def _value(written: Any) -> Value:
+    from bjsim.engine.kernel.operators import Value
 
-
-def _alike(*values: Any) -> list[Any]:
-    """In the type of the widest: a vector, else a real number, else a whole one."""
-    kinds = [value.value.type for value in values if isinstance(value, Value)]
-    widest = max(kinds, key=lambda kind: (hasattr(kind, "count"), _is_real(kind), "double" in str(kind)))
-    return [_as(widest, value) for value in values]
+    return Value(_builder, written)
 
 
 def _as(kind: Any, value: Any) -> Any:
-    from llvmlite import ir
+    from bjsim.engine.kernel.operators import converted
 
-    if hasattr(kind, "count") and not (isinstance(value, Value) and hasattr(value.value.type, "count")):
-        one = _builder.insert_element(ir.Constant(kind, None), _as(kind.element, value), ir.IntType(32)(0))
-        return _builder.shuffle_vector(one, one, ir.Constant(ir.VectorType(ir.IntType(32), kind.count), None))
-    if not isinstance(value, Value):
-        return ir.Constant(kind, value)
-    if (own := value.value.type) == kind:
-        return value.value
-    convert = _builder.sitofp if not _is_real(own) else _builder.fpext if "double" in str(kind) else _builder.fptrunc
-    return convert(value.value, kind)
+    return converted(_builder, value, kind)

@@ -4,7 +4,14 @@ A node's draws run from `first_draw[node]` to the next node's first. Each has it
 the row past the last node stands for a bust.
 """
 
-from bjsim.engine.loops import Loop, Operand, Value, each
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from bjsim.engine.loops import Loop, Operand, each
+
+if TYPE_CHECKING:
+    from bjsim.engine.kernel.operators import Value
 from bjsim.solver.layout import DOUBLE, GIVING_UP, HIT, LIVE, PLAYS, SPLIT, STAND, STANDING, SURRENDER
 
 TERMS_AHEAD = 12  # the joint chances outgrow the cache, so a row is fetched early; `sets` has this many to spare

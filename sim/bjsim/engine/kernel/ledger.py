@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from bjsim.engine.kernel import memory as at
+from bjsim.engine.kernel.intrinsics import add_vector, clear_vector, list_lanes, lowest_bit
 from bjsim.engine.kernel.jit import jit
 from bjsim.engine.kernel.memory import Array, Counting, Lanes, Program, Scoring, Tally
-from bjsim.engine.kernel.vector import add_vector, clear_vector, list_lanes, lowest_bit
 
 unsigned = np.uint64
 

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from bjsim.engine.kernel import memory as at
-from bjsim.engine.kernel.vector import Block, Vector, stage
+from bjsim.engine.kernel.operators import Value
+from bjsim.engine.kernel.vector import Block, stage
 
 
-def _random_bits(wide: Block, step: Vector, steps: int) -> Iterator[Vector]:
+def _random_bits(wide: Block, step: Value, steps: int) -> Iterator[Value]:
     """Chris Doty-Humphrey's sfc32, with the step as its counter."""
     a, b, c = wide[at.RANDOM_A], wide[at.RANDOM_B], wide[at.RANDOM_C]
     for later in range(steps):
@@ -17,7 +18,7 @@ def _random_bits(wide: Block, step: Vector, steps: int) -> Iterator[Vector]:
     wide[at.RANDOM_A], wide[at.RANDOM_B], wide[at.RANDOM_C] = a, b, c
 
 
-def _pick(bits: Vector, left: Vector) -> Vector:
+def _pick(bits: Value, left: Value) -> Value:
     """`bits * left >> 32`, from 16-bit products: a position among the cards that are left."""
     high, low = bits.halves()
     middle = high * left
@@ -25,7 +26,7 @@ def _pick(bits: Vector, left: Vector) -> Vector:
     return _high_half(high, left) - carry.to(16, signed=True)
 
 
-def _high_half(a: Vector, b: Vector) -> Vector:
+def _high_half(a: Value, b: Value) -> Value:
     return (a.to(32) * b.to(32) >> 16).to(16)
 
 
@@ -36,10 +37,10 @@ def begin(
     luck: Block,
     full: Block,
     quotas: Block,
-    start: Vector,
-    idle: Vector,
-    bet_state: Vector,
-    running: Vector,
+    start: Value,
+    idle: Value,
+    bet_state: Value,
+    running: Value,
 ) -> None:
     """Give every lane a full shoe."""
     for rank in range(at.MOST_RANKS):
@@ -49,19 +50,19 @@ def begin(
     narrow[at.PLAYED] = narrow[at.BEGAN] = narrow[at.HOLE_TAG] = narrow[at.CELL] = narrow[at.ROUND_NET] = zero.to(16)
     narrow[at.BET_STATE] = bet_state.to(16)
     narrow[at.RUNNING] = narrow[at.REAL_RUNNING] = running.to(16)
-    wide[at.STATE] = quotas[0].equals(0).choose(idle, start)
+    wide[at.STATE] = (quotas[0] == 0).choose(idle, start)
     wide[at.SHOE_NET] = zero
     luck[at.ROUND_LUCK] = luck[at.COUNT_LUCK] = zero.real()
 
 
-def _draw(ranks: int, wide: Block, narrow: Block, step: Vector, full: Block | None = None, *refill: Vector) -> None:
+def _draw(ranks: int, wide: Block, narrow: Block, step: Value, full: Block | None = None, *refill: Value) -> None:
     """Draw by cumulative counts, with no shuffle.
 
     With the `full` shoe, `refill` is the state that asks for it, and the number of cards below which any does.
     """
     left = narrow[ranks - 1]
     if full:
-        restock = wide[at.STATE].equals(refill[0]) | (left < refill[1].to(16))
+        restock = (wide[at.STATE] == refill[0]) | (left < refill[1].to(16))
         left = restock.choose(full.item(ranks - 1), left)
     (bits,) = _random_bits(wide, step, 1)
     narrow[ranks - 1] = left - 1
@@ -69,7 +70,7 @@ def _draw(ranks: int, wide: Block, narrow: Block, step: Vector, full: Block | No
     _take(narrow, counts, [_pick(bits, left)])
 
 
-def _take(narrow: Block, counts: list[Vector], picks: Iterable[Vector]) -> None:
+def _take(narrow: Block, counts: list[Value], picks: Iterable[Value]) -> None:
     """Turn positions into cards. `counts` are those of every rank but the last.
 
     With 4, 8, 12, ... cards left of each rank or below, position 9 is under all but the first two. So its
@@ -88,7 +89,7 @@ draw_from_eleven = stage(partial(_draw, 11))
 
 
 @stage
-def pick_ahead(wide: Block, narrow: Block, step: Vector) -> None:
+def pick_ahead(wide: Block, narrow: Block, step: Value) -> None:
     """The positions of the next AHEAD cards, in a shoe that has so many."""
     left = narrow[at.CARDS_LEFT]
     for later, bits in enumerate(_random_bits(wide, step, at.AHEAD)):
@@ -103,7 +104,7 @@ def draw_ahead(narrow: Block) -> None:
 
 
 @stage
-def address(wide: Block, cards: Block, face_up: Vector, by_hole: Vector, ranks: Vector) -> None:
+def address(wide: Block, cards: Block, face_up: Value, by_hole: Value, ranks: Value) -> None:
     """Keep a face-down card, and find each lane's place in the table."""
     state, card = wide[at.STATE], cards[0].to(32)
     hole = (state < face_up).choose(card, wide[at.HOLE])
@@ -132,7 +133,7 @@ def recount(narrow: Block, weights: Block) -> None:
 
 
 def _count_card(
-    changes: int, wide: Block, narrow: Block, cards: Block, tags: Block, kept: Block, face_up: Vector, *lapse: Vector
+    changes: int, wide: Block, narrow: Block, cards: Block, tags: Block, kept: Block, face_up: Value, *lapse: Value
 ) -> None:
     """Add the card's tag, and keep it. With `lapse`, which is the step and a chance, the card may be left out."""
     tag = _tag_of(cards[0], tags, changes)
@@ -143,13 +144,13 @@ def _count_card(
     narrow[at.RUNNING] += tag
 
 
-def _tag_of(card: Vector, tags: Block, changes: int = 9) -> Vector:
+def _tag_of(card: Value, tags: Block, changes: int = 9) -> Value:
     """The ten's, plus each change of tag that the card's rank is below."""
     steps = ((card < tags.item(1 + 2 * change)).choose(tags.item(2 + 2 * change), 0) for change in range(changes))
     return sum(steps, tags.item(0))
 
 
-def _scrambled(bits: Vector) -> Vector:
+def _scrambled(bits: Value) -> Value:
     """Chris Wellons's lowbias32."""
     bits = (bits ^ bits >> 16) * 0x7FEB352D
     bits = (bits ^ bits >> 15) * 0x846CA68B
@@ -177,7 +178,7 @@ def score_count(narrow: Block, tags: Block, weights: Block, luck: Block) -> None
 
 
 @stage
-def choose_band(wide: Block, narrow: Block, limits: Block, band_size: Vector) -> None:
+def choose_band(wide: Block, narrow: Block, limits: Block, band_size: Value) -> None:
     """Move each lane's row of values to the band of its count, as it was before this card."""
     below = [narrow[at.RUNNING].below(limits.item(band)).to(16, signed=True) for band in range(at.MOST_BANDS - 1)]
     band = sum(below[1:], below[0]) + (at.MOST_BANDS - 1)
@@ -192,7 +193,7 @@ def prefetch_values(wide: Block, values: Block) -> None:
 
 @stage
 def address_luck(
-    wide: Block, narrow: Block, marks: Block, face_up: Vector, dealer: Vector, by_hole: Vector, from_cell: Vector
+    wide: Block, narrow: Block, marks: Block, face_up: Value, dealer: Value, by_hole: Value, from_cell: Value
 ) -> None:
     """Find each lane's row of values, and mark the lanes whose dealer draws against hands that wait.
 
@@ -220,9 +221,19 @@ def score_card(wide: Block, narrow: Block, luck: Block, values: Block, foresight
 
 
 def _advance(
-    late_cells: bool, wide: Block, narrow: Block, marks: Block, after_round: Vector, cells: Vector, quick_from: Vector
+    late_cells: bool, wide: Block, narrow: Block, marks: Block, after_round: Value, cells: Value, quick_from: Value
 ) -> None:
     """Take each lane's table entry, and mark the lanes with an event to book.
+
+    In numpy, without `late_cells`:
+
+        event, ended = entry >> STATE_BITS, entry >> 31 == 1
+        state = np.where(ended, after_round, entry & STATE_MASK)
+        cell = np.where((1 <= event) & (event < CELLS), event, cell)
+        net = np.where(ended, entry.astype(np.int16), 0)
+        quick = (event | ENDING >= quick_from) & (cell < CELLS)
+        slot = np.where(quick, event * cells + cell, 0).astype(np.uint16)
+        slow = (event >= CELLS) ^ quick
 
     With `late_cells`, an ending's low bits of 230 * 256 + 246 are cell 230 and a net of -10.
     """
@@ -235,7 +246,7 @@ def _advance(
     cell = (event - 1).below(at.CELLS - 1).choose(event, narrow[at.CELL])
     if late_cells:
         late_cell = ended.choose((entry >> at.LATE_NET_BITS).to(16) & at.CELLS - 1, 0)
-        cell, net = late_cell.equals(0).choose(cell, late_cell), net.to(at.LATE_NET_BITS).to(16, signed=True)
+        cell, net = (late_cell == 0).choose(cell, late_cell), net.to(at.LATE_NET_BITS).to(16, signed=True)
     narrow[at.CELL], narrow[at.ROUND_NET] = cell, ended.choose(net, 0)
     narrow[at.PLAYED] += high >> 15
     quick = (event | at.ENDING >= quick_from.to(16)) & (cell < at.CELLS)  # an ending or a closing
@@ -249,7 +260,7 @@ advance_with_late_cells = stage(partial(_advance, True), width=32)
 
 
 @stage
-def note_beginnings(narrow: Block, step: Vector) -> None:
+def note_beginnings(narrow: Block, step: Value) -> None:
     """Where the last card's round began; and the next, if that one has ended."""
     narrow[at.ENDED_FROM] = began = narrow[at.BEGAN]
     narrow[at.BEGAN] = (narrow[at.EVENT] >= at.ENDING).choose(step.to(16), began)
@@ -262,18 +273,18 @@ def hold_closed(narrow: Block, marks: Block, source: Block, target: Block) -> No
     Marks the rounds that have ended with an earlier spot in a ledger.
     """
     ended = narrow[at.EVENT] >= at.ENDING
-    target[0] = (narrow[at.SLOT].equals(0) | ended).choose(target[0], source[0])
+    target[0] = ((narrow[at.SLOT] == 0) | ended).choose(target[0], source[0])
     marks.mark(at.OTHER_MARKS, ended & (narrow[at.CLOSED_LEDGERS] >= 1))
 
 
 @stage
-def retire(wide: Block, narrow: Block, idle: Vector) -> None:
+def retire(wide: Block, narrow: Block, idle: Value) -> None:
     """Stop the lanes that have played their quota of rounds."""
     stopped = (narrow[at.PLAYED] >= narrow[at.QUOTA]).to(32, signed=True)
     wide[at.STATE] ^= (wide[at.STATE] ^ idle) & stopped
 
 
 @stage
-def mark_playing(wide: Block, marks: Block, idle: Vector) -> None:
+def mark_playing(wide: Block, marks: Block, idle: Value) -> None:
     """Mark the lanes whose shoe is not over."""
-    marks.mark(at.OTHER_MARKS, wide[at.STATE].equals(idle) ^ 1)
+    marks.mark(at.OTHER_MARKS, wide[at.STATE] != idle)

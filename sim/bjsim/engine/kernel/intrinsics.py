@@ -1,0 +1,130 @@
+"""Small pieces of vector code for the kernel's scalar parts: lists of marked lanes, and whole rows of a ledger."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from bjsim.engine.kernel.memory import LANES, LEDGER_WIDTH
+
+_BYTE = ir.IntType(8)
+_INDEX = ir.IntType(32)
+_LONG = ir.IntType(64)
+
+
+def _permute(builder: Any, items: Any, order: Any) -> Any:
+    """Sixteen bytes in an order known only at run time. LLVM makes this one byte shuffle."""
+    permuted = ir.Constant(items.type, None)
+    for byte in map(_INDEX, range(16)):
+        item = builder.extract_element(items, builder.extract_element(order, byte))
+        permuted = builder.insert_element(permuted, item, byte)
+    return permuted
+
+
+def _append(builder: Any, out: Any, length: Any, marks: Any, chosen: Callable[[Any, Any], Any]) -> Any:
+    """Append `chosen(eight, mask)` for each eight lanes, with no branch, and return the list's new length.
+
+    It writes up to eight items past that. The marks are read 64 at a time, so that no store's address
+    waits for a load: where a CPU may not guess such addresses, every later load would wait too.
+    """
+    count = cgutils.alloca_once_value(builder, length)
+    with cgutils.for_range(builder, _LONG(LANES // 64)) as loop:
+        word, length = builder.load(builder.gep(marks, [loop.index]), align=1), builder.load(count)
+        for eighth in range(8):
+            mask = builder.and_(builder.lshr(word, _LONG(8 * eighth)), _LONG(255))
+            items = chosen(builder.add(builder.mul(loop.index, _LONG(8)), _LONG(eighth)), mask)
+            builder.store(items, builder.bitcast(builder.gep(out, [length]), items.type.as_pointer()), align=1)
+            length = builder.add(length, builder.ctpop(mask))
+        builder.store(length, count)
+    return builder.load(count)
+
+
+def _marked_first(builder: Any, mask: Any, size: int) -> Any:
+    """The places of the marked items' bytes, among eight items of `size` bytes. For 0b101 and 2: 0, 1, 4, 5."""
+    kind = ir.VectorType(_BYTE, 8 * size)
+    orders = [[byte for byte in range(8 * size) if bits >> byte // size & 1] for bits in range(256)]
+    rows = [ir.Constant(kind, order + [0] * (8 * size - len(order))) for order in orders]
+    name = f"marked_first_{size}"
+    table = builder.module.globals.get(name) or cgutils.global_constant(
+        builder, name, ir.Constant(ir.ArrayType(kind, 256), rows)
+    )
+    return builder.load(builder.gep(table, [_LONG(0), mask]))
+
+
+def _data(context: Any, builder: Any, signature: Any, arguments: Any, place: int) -> Any:
+    return context.make_array(signature.args[place])(context, builder, arguments[place]).data
+
+
+def _append_marked(typing_context: Any, target: Any, length: Any, values: Any, marks: Any) -> Any:
+    """Append a row's marked 16-bit values to a list, and return its new length."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        out, source, bits = (_data(context, builder, signature, arguments, place) for place in (0, 2, 3))
+        source = builder.bitcast(source, ir.VectorType(_BYTE, 16).as_pointer())
+
+        def chosen(eight: Any, mask: Any) -> Any:
+            items = builder.load(builder.gep(source, [eight]), align=1)
+            return _permute(builder, items, _marked_first(builder, mask, 2))
+
+        return _append(builder, out, arguments[1], bits, chosen)
+
+    return types.int64(target, types.int64, values, marks), emit
+
+
+def _list_lanes(typing_context: Any, target: Any, marks: Any) -> Any:
+    """List the marked lanes' numbers, a byte each, and say how many there are."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        out, bits = (_data(context, builder, signature, arguments, place) for place in (0, 1))
+
+        def chosen(eight: Any, mask: Any) -> Any:
+            places = builder.bitcast(_marked_first(builder, mask, 1), _LONG)
+            return builder.add(places, builder.mul(eight, _LONG(0x0808080808080808)))
+
+        return _append(builder, out, _LONG(0), bits, chosen)
+
+    return types.int64(target, marks), emit
+
+
+def _lowest_bit(typing_context: Any, word: Any) -> Any:
+    """The place of a word's lowest set bit; 64 if there is none."""
+    return types.uint64(types.uint64), lambda _, builder, __, arguments: builder.cttz(arguments[0], ir.IntType(1)(0))
+
+
+def _vector_at(context: Any, builder: Any, signature: Any, arguments: Any, place: int) -> Any:
+    """A pointer to a ledger's width of an array, by the number that follows the array among the arguments."""
+    data = _data(context, builder, signature, arguments, place)
+    vectors = builder.bitcast(data, ir.VectorType(ir.IntType(16), LEDGER_WIDTH).as_pointer())
+    return builder.gep(vectors, [arguments[place + 1]])
+
+
+def _add_vector(typing_context: Any, target: Any, target_place: Any, source: Any, source_place: Any) -> Any:
+    """`target[target_place] += source[source_place]`, for arrays that are seen as such vectors."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        to, origin = (_vector_at(context, builder, signature, arguments, place) for place in (0, 2))
+        builder.store(builder.add(builder.load(to, align=1), builder.load(origin, align=1)), to, align=1)
+        return context.get_dummy_value()
+
+    return types.none(target, types.uint64, source, types.uint64), emit
+
+
+def _clear_vector(typing_context: Any, target: Any, place: Any) -> Any:
+    """`target[place] = 0`, likewise."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        zeros = ir.Constant(ir.VectorType(ir.IntType(16), LEDGER_WIDTH), None)
+        builder.store(zeros, _vector_at(context, builder, signature, arguments, 0), align=1)
+        return context.get_dummy_value()
+
+    return types.none(target, types.uint64), emit
+
+
+append_marked = intrinsic(_append_marked)
+list_lanes = intrinsic(_list_lanes)
+lowest_bit = intrinsic(_lowest_bit)
+add_vector = intrinsic(_add_vector)
+clear_vector = intrinsic(_clear_vector)
