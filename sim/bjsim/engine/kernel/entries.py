@@ -7,10 +7,10 @@ from bjsim.engine.kernel.machine_code import MachineCode
 from bjsim.engine.kernel.memory import Counting, Log, Program, Scoring, Sides
 
 
-def _dealing(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
+def _dealing(scores: bool, reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
     from bjsim.engine.kernel.loop import shoe_dealer
 
-    return shoe_dealer(reads_rounds, reads_cards)
+    return shoe_dealer(scores, reads_rounds, reads_cards)
 
 
 def _walking() -> Callable[..., int]:
@@ -25,9 +25,10 @@ def _stepping() -> Callable[..., int]:
     return step_tables
 
 
-_PLAIN = MachineCode("plain dealing", partial(_dealing, False, False))
-_BY_ROUND = MachineCode("dealing by rounds", partial(_dealing, True, False))
-_BY_CARD = MachineCode("dealing by cards", partial(_dealing, True, True))
+_PLAIN = MachineCode("plain dealing", partial(_dealing, False, False, False))
+_SCORED = MachineCode("dealing with the estimator", partial(_dealing, True, False, False))
+_BY_ROUND = MachineCode("dealing by rounds", partial(_dealing, True, True, False))
+_BY_CARD = MachineCode("dealing by cards", partial(_dealing, True, True, True))
 walk_bankrolls = MachineCode("walking bankrolls", _walking)
 step_tables = MachineCode("stepping tables", _stepping)
 
@@ -36,4 +37,6 @@ def kernel_for(program: Program, counting: Counting, scoring: Scoring, sides: Si
     """The smallest kernel that can deal these."""
     if len(program.bonuses) or len(sides.pays) or len(log.rounds):
         return _BY_CARD
-    return _BY_ROUND if counting.on or scoring.on or program.several_spots or len(program.by_chance) else _PLAIN
+    if counting.on or program.several_spots or len(program.by_chance):
+        return _BY_ROUND
+    return _SCORED if scoring.on else _PLAIN

@@ -7,18 +7,22 @@ import numpy as np
 from bjsim.engine.kernel import bets, choices, faces, ledger, stages
 from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel.faces import mix
+from bjsim.engine.kernel.intrinsics import append_marked
 from bjsim.engine.kernel.jit import jit
 from bjsim.engine.kernel.ledger import list_marked, unsigned
 from bjsim.engine.kernel.memory import Array, Counting, Lanes, Log, Program, Scoring, Sides, Tally
-from bjsim.engine.kernel.vector import append_marked
 
+_NEVER = 1 << 30  # a step that no shoe comes to
 _FEW = 4  # while a step ends this many rounds, the lanes are not asked whether all are idle
 
 
-def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
-    """The kernel. numba drops the branches that these two constants rule out.
+def shoe_dealer(scores: bool, reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
+    """Return a kernel. numba drops the branches that these three constants rule out, and does not compile them.
 
-    `reads_rounds` is for counts, errors, the estimator and several spots; `reads_cards` for suits, side bets and logs.
+    Args:
+        scores: Whether it has the expected-value estimator.
+        reads_rounds: Whether it has counts, errors and several spots.
+        reads_cards: Whether it has suits, side bets and logs.
     """
 
     def deal_shoes(
@@ -37,90 +41,77 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
         shoes: int,
     ) -> int:
         """Play `shoes` (a multiple of LANES), each to its lane's quota of rounds, filling `totals` from `offset`."""
-        wide, narrow, marks = lanes.wide, lanes.narrow, lanes.marks
-        size, cut = ledger.as_int(program.full[program.ranks - 1]), program.cut
         start = program.starts[counting.spots[counting.first_bet_state]]
-        # Up to this step the cards depend on nothing in the game, and nothing reads the shoe between them.
-        ahead = size // at.AHEAD * at.AHEAD if cut and not (scoring.on or len(counting.divisions)) else 0
-        trail_from = 0 if reads_cards or program.has_offers else size - program.longest if cut else 1 << 30
-        lists_as_it_books = reads_rounds and (counting.on or program.several_spots)
-        has_choices = len(program.by_count) + len(program.by_chance) > 0
+        ahead = _steps_drawn_ahead(program, counting, scoring)
+        trail_from = _first_step_of_the_trail(program, reads_cards)
+        lists_slots_later = reads_rounds and (counting.on or program.several_spots)
         for done in range(0, shoes, at.LANES):
             first = offset + done
             # No lane can have played its quota of rounds before this step, as each takes three cards or more.
             quota_from = at.SHORTEST_ROUND * _shuffle(program, counting, lanes, key, first_shoe + done, quotas, start)
-            step = backlog = booked = 0
+            step = 0
+            backlog = 0  # slots that wait to be counted
+            booked = 0  # a counter's rounds that wait likewise
             over = False
             while not over:
-                # Draw a card in every lane, and look up what it does.
-                if cut and step == size:
+                # 1. Draw a card in every lane.
+                if program.cut and step == program.full[program.ranks - 1]:
                     _reshuffle_discards(program, lanes)
                     if reads_rounds and counting.on:
-                        stages.recount((narrow, counting.weights))
-                cards = narrow[_draw(program, lanes, step, ahead, start)]
-                stages.address((wide, cards, program.face_up, program.by_hole, program.ranks))
-                if step >= trail_from:
-                    stages.keep_row((lanes.trail[step & len(lanes.trail) - 1], wide[at.ADDRESS]))
-                if reads_rounds and scoring.on:
+                        stages.recount((lanes.narrow, counting.weights))
+                cards = lanes.narrow[_draw(program, lanes, step, ahead, start)]
+
+                # 2. Look up what it does.
+                _address(program, lanes, cards, step, trail_from)
+                if scores and scoring.on:
                     _find_values(program, counting, scoring, lanes, step)
-                stages.look_up((wide, program.transitions))
+                stages.look_up((lanes.wide, program.transitions))
+
+                # 3. Count it, score its luck, and make the choices that go by the count or by chance.
                 if reads_rounds and counting.on:
                     _count_card(program, counting, scoring, lanes, cards, step)
-                if reads_rounds and scoring.on:
+                if scores and scoring.on:
                     _score_card(program, scoring, lanes, step)  # before the choices, which reuse its marks
-                if reads_rounds and has_choices:
+                if reads_rounds and len(program.by_count) + len(program.by_chance) > 0:
                     choices.choose(program, counting, lanes, step)
-                step += 1
-                after_round = program.idle if 0 < cut <= step else start
-                advancing = wide, narrow, marks, after_round, program.cells, program.quick_from
-                if program.late_cells:
-                    stages.advance_with_late_cells(advancing)
-                else:
-                    stages.advance(advancing)
-                if reads_rounds and (reads_cards or counting.on):
-                    stages.note_beginnings((narrow, step))
 
-                # Book what happened: most spots as one slot in the backlog, the rest through their ledgers.
-                if reads_cards and (len(program.bonuses) or len(log.events)):
-                    faces.note_cards(program, counting, lanes, log, first, step)
-                if reads_cards and len(program.stakes) and len(log.rounds):
-                    faces.note_stakes(program, lanes, log, first)
-                waiting, ended = backlog, 0
-                if not lists_as_it_books:
-                    waiting = append_marked(lanes.backlog, backlog, narrow[at.SLOT], marks[at.ENDED_MARKS])
+                # 4. Move every lane to its next state.
+                step += 1
+                _advance(program, lanes, step, start)
+                if reads_rounds and (reads_cards or counting.on):
+                    stages.note_beginnings((lanes.narrow, step))
+                if reads_cards:
+                    _log_cards(program, counting, lanes, log, first, step)
+
+                # 5. Book the spots that finished: most as one slot in the backlog, the rest through their ledgers.
+                listed = backlog
+                if not lists_slots_later:
+                    listed = append_marked(lanes.backlog, backlog, lanes.narrow[at.SLOT], lanes.marks[at.ENDED_MARKS])
                 ledger.book_few(program, counting, lanes, tally)
-                if reads_rounds and program.several_spots:
-                    for row in range(at.SLOT + len(program.starts) - 2, at.SLOT, -1):
-                        stages.hold_closed((narrow, marks, narrow[row - 1], narrow[row]))
-                    ledger.settle_closed_ledgers(program, counting, lanes, tally)
-                if reads_rounds and (reads_cards or lists_as_it_books):
-                    ended = list_marked(lanes, at.ENDED_MARKS)
-                    if counting.sits_out:
-                        ledger.book_unplayed(program, counting, lanes, tally, ended)
-                    if program.several_spots:
-                        waiting = ledger.settle_waiting(program, counting, lanes, tally, ended, backlog)
+                ended = listed - backlog
+
+                # 6. Book the rounds that ended, where that takes more, and read a counter's next bet.
+                if reads_rounds and (reads_cards or lists_slots_later):
+                    ended, listed = _settle_rounds(program, counting, lanes, tally, listed)
                     if reads_cards:
                         faces.book_rounds(program, counting, sides, lanes, tally, log, totals, first, ended, step)
-                    if counting.on and scoring.on:
-                        bets.book_luck(counting, scoring, lanes, tally, totals, first, ended)
                     if counting.on:
+                        if scoring.on:
+                            bets.book_luck(counting, scoring, lanes, tally, totals, first, ended)
                         bets.book_rounds(program, counting, lanes, tally, totals, first, ended, booked)
+                        bets.read_counts(program, counting, lanes, tally, ended, step, listed)
                         booked += ended
-                        bets.read_counts(program, counting, lanes, tally, ended, step, waiting)
-                        waiting += ended
+                        listed += ended
 
-                # Stop the lanes that are done, and see whether any is left.
-                if step >= quota_from and not 0 < cut <= quota_from:  # else the cut card stops every lane first
-                    stages.retire((wide, narrow, program.idle))
-                if (ended or waiting - backlog) < _FEW and (step >= quota_from or step >= cut > 0):
-                    stages.mark_playing((wide, marks, program.idle))
-                    over = not list_marked(lanes, at.OTHER_MARKS)
-                backlog = waiting
+                # 7. Stop the lanes that are done, and count the backlog when it is full or all have stopped.
+                over = _stop_lanes(program, lanes, step, quota_from, ended)
+                backlog = listed
                 if over or backlog >= at.BACKLOG:
                     ledger.count_each(lanes.quick, lanes.backlog, backlog, 0)  # no round has cell 0
                     if reads_rounds and counting.on:
                         ledger.count_each(lanes.by_net, lanes.net_backlog, booked, at.USUAL_NETS - 1)
-                    backlog = booked = 0
+                    backlog = 0
+                    booked = 0
             _close_shoes(scoring, lanes, totals, first)
         ledger.empty_quick(program, lanes, tally)
         if reads_rounds:
@@ -128,6 +119,78 @@ def shoe_dealer(reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
         return 0
 
     return deal_shoes
+
+
+@jit
+def _steps_drawn_ahead(program: Program, counting: Counting, scoring: Scoring) -> int:
+    """Return the step up to which cards are drawn several at once, since nothing reads the shoe between them."""
+    if not program.cut or scoring.on or len(counting.divisions):
+        return 0
+    return ledger.as_int(program.full[program.ranks - 1]) // at.AHEAD * at.AHEAD
+
+
+@jit
+def _first_step_of_the_trail(program: Program, reads_cards: bool) -> int:
+    """Return the step from which the cards on the table are kept, for suits, offers or a dry shoe."""
+    if reads_cards or program.has_offers:
+        return 0
+    if program.cut:
+        return ledger.as_int(program.full[program.ranks - 1]) - program.longest
+    return _NEVER
+
+
+@jit
+def _address(program: Program, lanes: Lanes, cards: Array, step: int, trail_from: int) -> None:
+    stages.address((lanes.wide, cards, program.face_up, program.by_hole, program.ranks))
+    if step >= trail_from:
+        stages.keep_row((lanes.trail[step & len(lanes.trail) - 1], lanes.wide[at.ADDRESS]))
+
+
+@jit
+def _advance(program: Program, lanes: Lanes, step: int, start: int) -> None:
+    after_round = program.idle if 0 < program.cut <= step else start
+    arguments = lanes.wide, lanes.narrow, lanes.marks, after_round, program.cells, program.quick_from
+    if program.late_cells:
+        stages.advance_with_late_cells(arguments)
+    else:
+        stages.advance(arguments)
+
+
+@jit
+def _log_cards(program: Program, counting: Counting, lanes: Lanes, log: Log, first: int, step: int) -> None:
+    if len(program.bonuses) or len(log.events):
+        faces.note_cards(program, counting, lanes, log, first, step)
+    if len(program.stakes) and len(log.rounds):
+        faces.note_stakes(program, lanes, log, first)
+
+
+@jit
+def _settle_rounds(program: Program, counting: Counting, lanes: Lanes, tally: Tally, backlog: int) -> tuple[int, int]:
+    """List the lanes whose round has ended, and settle their earlier spots.
+
+    Return how many there are, and the backlog's length.
+    """
+    if program.several_spots:
+        for row in range(at.SLOT + len(program.starts) - 2, at.SLOT, -1):
+            stages.hold_closed((lanes.narrow, lanes.marks, lanes.narrow[row - 1], lanes.narrow[row]))
+        ledger.settle_closed_ledgers(program, counting, lanes, tally)
+    ended = list_marked(lanes, at.ENDED_MARKS)
+    if counting.sits_out:
+        ledger.book_unplayed(program, counting, lanes, tally, ended)
+    if program.several_spots:
+        return ended, ledger.settle_waiting(program, counting, lanes, tally, ended, backlog)
+    return ended, backlog
+
+
+@jit
+def _stop_lanes(program: Program, lanes: Lanes, step: int, quota_from: int, ended: int) -> bool:
+    """Stop the lanes that have played their quota, and return whether every lane has stopped."""
+    if step >= quota_from and not 0 < program.cut <= quota_from:  # else the cut card stops every lane first
+        stages.retire((lanes.wide, lanes.narrow, program.idle))
+    if ended < _FEW and (step >= quota_from or step >= program.cut > 0):
+        stages.mark_playing((lanes.wide, lanes.marks, program.idle))
+        return not list_marked(lanes, at.OTHER_MARKS)
+    return False
 
 
 @jit
