@@ -6,11 +6,11 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from difflib import SequenceMatcher
+from difflib import get_close_matches
 from itertools import takewhile
 from traceback import walk_stack
 
-_SHORTEST_HINTED = 4
+_LIKENESS = 0.8  # as difflib measures it
 
 
 class InputError(ValueError):
@@ -76,34 +76,26 @@ def warnings_so_far() -> list[str]:
 
 
 def unknown(what: str, word: object, known: Iterable[str], otherwise: str = "") -> InputError:
-    """The error for a word that is none of `known`. It has a hint only where just one of them can be meant."""
+    """Return the error for a word that is none of `known`. It has a hint only where just one of them can be meant."""
     choices = list(known)
-    near = {choice for choice in choices if _is_a_slip_for(str(word), choice)}
-    same = {choice for choice in near if _bare(choice) == _bare(str(word))}
-    hint = (same or near).pop() if len(same or near) == 1 else None
-    advice = f"Did you mean {hint!r}?" if hint else otherwise or f"Choose from: {', '.join(choices)}."
-    return InputError(f"Unknown {what} {word!r}. {advice}")
+    typed = _bare(str(word))
+    alike = {_bare(choice): choice for choice in choices if choice != word and _may_mean(typed, _bare(choice))}
+    near = [typed] if typed in alike else get_close_matches(typed, alike, cutoff=_LIKENESS)
+    near += [choice for choice in alike if sorted(choice) == sorted(typed) and choice not in near]
+    if len(near) == 1:
+        return InputError(f"Unknown {what} {word!r}. Did you mean {alike[near[0]]!r}?")
+    return InputError(f"Unknown {what} {word!r}. {otherwise or 'Choose from: ' + ', '.join(choices) + '.'}")
 
 
 def _bare(word: str) -> str:
     return re.sub(r"[\s_-]", "", word.lower())
 
 
-def _is_a_slip_for(word: str, choice: str) -> bool:
-    """Its letters out of order, all but its number, or a letter off in a long word. Never its opposite."""
-    typed, meant = _bare(word), _bare(choice)
-    if typed == meant:
-        return word != choice
-    if len(typed) > 2 and typed[0].isalpha() and typed[0] == meant[0] and sorted(typed) == sorted(meant):
-        return True
-    if min(len(typed), len(meant)) < _SHORTEST_HINTED:
-        return False
-    if typed == meant.rstrip("0123456789"):
-        return True
-    if re.findall(r"\d+", typed) != re.findall(r"\d+", meant) or typed.startswith("n") != meant.startswith("n"):
-        return False
-    kept = sum(block.size for block in SequenceMatcher(None, typed, meant).get_matching_blocks())
-    return max(len(typed), len(meant)) - kept <= (len(meant) > _SHORTEST_HINTED) + (len(meant) > 9)
+def _may_mean(typed: str, meant: str) -> bool:
+    """Return whether a hint would be safe: it never has other digits, nor is the opposite, as `ndas` is of `das`."""
+    digits = sorted(filter(str.isdigit, typed))
+    has_its_digits = not digits or digits == sorted(filter(str.isdigit, meant))
+    return len(typed) > 2 and typed[0] == meant[:1] and has_its_digits and not typed[0].isdigit()
 
 
 def one_of(what: str, word: object, known: Iterable[str]) -> str:

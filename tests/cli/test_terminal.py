@@ -1,7 +1,6 @@
 """What only a terminal shows: wrapping, weight and the progress bar."""
 
 import io
-import time
 
 import click
 import pytest
@@ -51,18 +50,17 @@ def test_a_long_fact_hangs_from_its_label(terminal, monkeypatch, setting):
     assert ("\x1b" in screen.getvalue()) == (setting is None)
 
 
-def test_work_that_lasts_shows_its_share_done(terminal):
-    screen, give_up = terminal("stderr"), time.monotonic() + 60
+def test_work_that_lasts_shows_its_share_done(terminal, monkeypatch):
+    monkeypatch.setattr("bjsim.display.progress._QUIET_SECONDS", 0)
+    screen = terminal("stderr")
     with progress_bar(True, "Solving") as tell:
         tell(0.25)
-        while "25%" not in screen.getvalue() and time.monotonic() < give_up:
-            time.sleep(0.05)
     assert "Solving" in screen.getvalue()
     assert "25%" in screen.getvalue()
 
 
 def test_work_that_is_over_at_once_shows_no_bar(terminal, monkeypatch):
-    monkeypatch.setattr("bjsim.display.progress._REDRAW_SECONDS", 60)
+    monkeypatch.setattr("bjsim.display.progress._QUIET_SECONDS", 60)
     screen = terminal("stderr")
     with progress_bar(True) as tell:
         tell(1)
