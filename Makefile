@@ -18,7 +18,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 
 # make bench ARGS='--baseline HEAD~1 --peer "freebj=freebj --h17 --das -d 6 -p 234 -j 1 -n {hands}"'
-bench: .venv/.bench
+bench: .venv/.gym
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 # In a container the only user is often root.

@@ -30,10 +30,10 @@ settings.load_profile("seeded")
 
 
 def pytest_sessionstart(session):
-    """Compile the three kernels side by side, before each worker would do so for itself."""
+    """Compile the four kernels side by side, before each worker would do so for itself."""
     if getattr(session.config.option, "numprocesses", None):
         run = [sys.executable, "-m", "bjsim", "run", "--strategy", "always-stand", "--hands", "1", "--no-save"]
-        kinds = ([], ["--count", "ko"], ["--side-bet", "over-13"])
+        kinds = ([], ["--estimator", "plain"], ["--count", "ko"], ["--side-bet", "over-13"])
         for process in [subprocess.Popen(run + kind, stdout=subprocess.DEVNULL) for kind in kinds]:
             process.wait()
 

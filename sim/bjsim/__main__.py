@@ -1,6 +1,17 @@
-"""`python -m bjsim`."""
+"""The `bjsim` program, which `python -m bjsim` starts too."""
 
-from bjsim.cli.main import main
+import gc
+import os
+
+
+def main() -> None:
+    """Set what the whole process needs, before any library is imported, and run the command line."""
+    gc.set_threshold(100_000)  # imports and compiling make many objects and little garbage
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would spin on the cores that deal
+    from bjsim.cli.main import main as command_line
+
+    command_line(prog_name="bjsim")
+
 
 if __name__ == "__main__":
     main()
