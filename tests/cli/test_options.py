@@ -57,8 +57,10 @@ VALUES = {
 JUDGING = ("--true-count", "--deck-estimate")
 # What an option goes with. An error is never taken for its effect.
 NEEDS = {
-    "--leave": "--enter 1", "--side-ramp": "--side-bet over-13", "--start": "--count ko --ramp=-20:1,-3:4", "--quiz": "--count ko",
-    "--side-stake": "--side-bet 21+3", "--walk-minutes": "--abandon -1", "ramp --walk-minutes": "--abandon -1 --bankroll 5000", "--kelly": "--bankroll 5000",
+    "--leave": "--enter 1", "--side-ramp": "--side-bet over-13", "--quiz": "--count ko",
+    "--start": "--count ko --ramp=-20:1,-3:4",
+    "--side-stake": "--side-bet 21+3", "--walk-minutes": "--abandon -1", "--kelly": "--bankroll 5000",
+    "ramp --walk-minutes": "--abandon -1 --bankroll 5000", "risk --rounds-per-hour": "--hours 2",
     "--ruin": "--bankroll 5000", "risk --ruin": "", "--table": "--from plan", "--cover": "--ramp 0:1,1:9",
     "drill --rounds-per-hour": "--format json", "drill --ramp": "bets", "drill --indices": "indices --rules ls",
     "drill --start": "count --count ko", "drill --count": "count", "drill --true-count": "bets",
@@ -69,11 +71,12 @@ NEEDS = {
     "play --unit": "--count ko --ramp 0:1,1:2", "play --cover": "--count hi-lo --decks 1 --ramp 0:1,1:9",
     "ramp --unit": "--ramp 0:1,2:4", "ramp --table-max": "--chip 1",
     "risk --progression": "--count none", "replay --actions": "--cards '5 9 3 7 T 2'", "hand --split": "--rules sp2",
-    "hand --hole-card": "--hole 5", "--java-seed": "--game twentyone --rules inf", 
-    "play --indices": "--count hi-lo --coach --decks 1", "hand --game": "--rules dany", "scout --start": "--count ko --abandon=-22",
-    "ramp --start": "--count ko --abandon=-22",
+    "hand --hole-card": "--hole 5", "--java-seed": "--game twentyone --rules inf",
+    "play --indices": "--count hi-lo --coach --decks 1", "hand --game": "--rules dany",
+    "scout --start": "--count ko --abandon=-22", "ramp --start": "--count ko --abandon=-22",
     **{f"{name} {flag}": "--count zen --decks 1" for name in ("play", "strategy show") for flag in JUDGING},
-    "play --true-count": "--count zen", "--actual": "--bankroll 500", "scout --estimator": "--hands 2e7",
+    "play --true-count": "--count zen --ramp 0:1,1:2,2:3,3:4",
+    "--actual": "--bankroll 500", "scout --estimator": "--hands 2e7",
 }  # fmt: skip
 # These must change no figure, or are tested with what they need in test_cluster.py and test_saving.py.
 TESTED_ELSEWHERE = {"--jobs", "--scheduler", "--no-save", "--resume"}
@@ -86,25 +89,10 @@ SLOW_COMMANDS = ("run", "compare", "sweep", "deal", "ramp", "scout", "risk", "dr
 IN_JSON = ("run", "compare", "sweep", "solve", "hand", "side-bet", "ramp", "scout", "risk", "indices")
 KEYS_STRUCK = "d\ns\ns\n1\ns\n" * 30
 # The keys that only repeat what was asked. A ramp, a bankroll and a risk of ruin are answers too.
-ECHOES = {*options_in(CompareKeywords, RiskKeywords, ScoutKeywords, LeadingKeywords)} - {
-    "bankroll",
-    "ruin",
-    "indices",
-    "rounds",
-}
-ECHOES |= {
-    "name",
-    "seconds",
-    "warnings",
-    "balanced",
-    "index_count",
-    "spread_allowed",
-    "first_card",
-    "shoe",
-    "axes",
-    "title",
-}
-ECHOES |= {"trip_rounds", "ruin_allowed", "hands", "min", "max"}
+ECHOES = set(options_in(CompareKeywords, RiskKeywords, ScoutKeywords, LeadingKeywords))
+ECHOES -= {"bankroll", "ruin", "indices", "rounds"}
+ECHOES |= {"name", "seconds", "warnings", "balanced", "index_count", "spread_allowed", "first_card", "shoe", "axes"}
+ECHOES |= {"title", "trip_rounds", "ruin_allowed", "hands", "min", "max"}
 
 
 def effects_in(printed, command):
