@@ -76,7 +76,8 @@ def exact_figures() -> None:
 def house_edges() -> None:
     rows = []
     for row in reference.rows("house_edge"):
-        rules, theirs = reference.edge_rules(row), float(row["house_edge"])
+        rules = reference.edge_rules(row)
+        theirs = float(row["house_edge"])
         result = bjsim.simulate(rules, precision=1e-5, seed=1)
         met = verdict(row["rules"], result.house_edge - theirs, reference.edge_tolerance(rules, result.ev_se))
         rows.append(
@@ -94,7 +95,8 @@ def house_edges() -> None:
 def other_games() -> None:
     rows = []
     for row in reference.rows("other_games"):
-        rules, theirs = bjsim.Rules.parse(row["rules"], game=row["game"]), float(row["ev"])
+        rules = bjsim.Rules.parse(row["rules"], game=row["game"])
+        theirs = float(row["ev"])
         name = f"`{row['game']}` {row['rules']}".strip()
         if row["strategy"] == "composition-dependent":
             exact = bjsim.solve(rules).ev
@@ -156,7 +158,8 @@ def counting() -> None:
 def variants() -> None:
     rows = []
     for row in reference.rows("variants"):
-        ours, theirs = bjsim.solve(row["rules"]), float(row["ev"])
+        ours = bjsim.solve(row["rules"])
+        theirs = float(row["ev"])
         misses = [abs(ours.ev - theirs) / reference.variant_tolerance(row)]
         misses += [abs(ours.ev - float(row["published"])) / 0.0003] if row["published"] else []
         known = f"{float(row['published']):+.3%}" if row["published"] else ""
@@ -168,7 +171,8 @@ def variants() -> None:
 def side_bets() -> None:
     rows = []
     for row in reference.rows("side_bets"):
-        ours, theirs = bjsim.side_bet(row["bet"], row["rules"]).house_edge, float(row["house_edge"])
+        ours = bjsim.side_bet(row["bet"], row["rules"]).house_edge
+        theirs = float(row["house_edge"])
         met = verdict(row["bet"], ours - theirs, 1e-6)
         rows.append([f"`{row['bet']}`", f"`{row['rules']}`", f"{theirs:.4%}", f"{ours:.4%}", met])
     for name, (tags, start, share, edge) in published.COUNTED_SIDE_BETS.items():
@@ -183,7 +187,8 @@ def side_bets() -> None:
 
 
 def moving_counters() -> None:
-    rows, others = [], ("sd", "mean_bet", "played_rate")
+    rows = []
+    others = ("sd", "mean_bet", "played_rate")
     for row in [*reference.rows("counter"), *({"played_rate": 1} | one for one in reference.rows("human"))]:
         ours = bjsim.simulate("", "basic-s17", 4e7, 1, estimator="expected", **reference.counter_options(row)).to_dict()
         misses = [abs(ours["ev"] - float(row["ev"])) / (4 * math.hypot(ours["ev_se"], float(row["ev_se"])))]
@@ -205,7 +210,8 @@ def moving_counters() -> None:
 def known_cards_and_errors() -> None:
     rows = []
     for row in reference.rows("infinite"):
-        ours, theirs = bjsim.solve(**reference.counter_options(row)).to_dict()[row["key"]], float(row["value"])
+        ours = bjsim.solve(**reference.counter_options(row)).to_dict()[row["key"]]
+        theirs = float(row["value"])
         rows.append(
             [f"`{row['options']}`", f"{theirs:+.8%}", f"{ours:+.8%}", verdict(row["options"], ours - theirs, 1e-9)]
         )
@@ -224,8 +230,10 @@ def insurance() -> None:
             - bjsim.simulate("2d,noins", hands=4e6, seed=seed, **options).ev
             for seed in range(1, 11)
         ]
-        ours, error = statistics.fmean(gains), statistics.stdev(gains) / math.sqrt(len(gains))
-        theirs, their_error = float(row["gain"]), float(row["gain_se"])
+        ours = statistics.fmean(gains)
+        error = statistics.stdev(gains) / math.sqrt(len(gains))
+        theirs = float(row["gain"])
+        their_error = float(row["gain_se"])
         met = verdict(row["options"], ours - theirs, 4 * math.hypot(error, their_error))
         rows.append([f"`{row['options']}`", f"{theirs:.6f} ± {their_error:.6f}", f"{ours:.6f} ± {error:.6f}", met])
     table("What insurance gains at two decks", ["Options", "Reference", "bjsim", "Met"], rows)

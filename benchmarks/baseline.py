@@ -32,7 +32,8 @@ class Version:
     """The checkout, or a commit."""
 
     def __init__(self, commit: str | None = None) -> None:
-        self.commit, self.name = commit, commit or "this checkout"
+        self.commit = commit
+        self.name = commit or "this checkout"
         self.environment = os.environ | ({"PYTHONPATH": str(_exported(commit))} if commit else {})
         self.environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         self._server: subprocess.Popen[str] | None = None

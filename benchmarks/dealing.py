@@ -10,7 +10,8 @@ from benchmarks.measuring import interleave, ratios, run_peer, spread, table
 
 COUNTING = {"count": "hi-lo", "indices": "illustrious-18", "ramp": "0:1,1:2,2:4,3:8,4:12"}
 HUMAN = {"errors": "2%", "miscount": "2%", "cover": "double-at-most,no-raise-after-loss"}
-EXPECTED, PRECISION = {"estimator": "expected"}, 1e-5
+EXPECTED = {"estimator": "expected"}
+PRECISION = 1e-5
 
 
 def _rates(passes: list[dict[str, Any]]) -> list[float]:
@@ -93,13 +94,15 @@ def peers(ours: Version, commands: dict[str, str], hands: float, repeats: int, *
     options = {"count": "hi-lo", "ramp": COUNTING["ramp"]} if counting else {}
     cases = {name: partial(run_peer, command.replace("{hands}", str(int(hands)))) for name, command in commands.items()}
     cases |= {name: ours.dealing("h17", hands, estimator=name, **options) for name in ("plain", "expected")}
-    passes, rows = interleave(cases, repeats), []
+    passes = interleave(cases, repeats)
+    rows = []
     own = passes["expected"][0]
     for name in commands:
         rates = [hands / one["seconds"] for one in passes[name]]
         evs = {one["ev"] for one in passes[name]}  # a peer with a fixed seed gives one sample, however often it runs
         sd = passes[name][0].get("sd") or passes[name][0].get("stddev") or own["sd"]
-        ev, error = sum(evs) / len(evs), sd / math.sqrt(hands * len(evs))
+        ev = sum(evs) / len(evs)
+        error = sd / math.sqrt(hands * len(evs))
         if abs(ev - own["ev"]) > 4 * error and not counting:  # counters round their true counts in different ways
             raise SystemExit(f"{name} found {ev:+.4%} ± {error:.4%} and bjsim {own['ev']:+.4%}. Is it the same game?")
         sooner = ratios([(sd / PRECISION) ** 2 / rate for rate in rates], _seconds_to_precision(passes["expected"]))
@@ -107,5 +110,6 @@ def peers(ours: Version, commands: dict[str, str], hands: float, repeats: int, *
         rows.append([name, f"{ev:+.3%} ± {error:.3%}", spread(rates, 1e-6), spread(faster, 1, 1), spread(sooner, 1, 0)])
     header = ["Peer", f"EV (bjsim: {own['ev']:+.3%})", "M rounds/s", "bjsim × faster", "× sooner to a given error"]
     if counting:  # the peer's ramp is its own, so only the rates compare
-        header, rows = [header[0], *header[2:4]], [[row[0], *row[2:4]] for row in rows]
+        header = [header[0], *header[2:4]]
+        rows = [[row[0], *row[2:4]] for row in rows]
     table(f"Peers{', counting' if counting else ''}, one thread, {hands:.0e} rounds", header, rows)

@@ -14,12 +14,15 @@ import bjsim
 from benchmarks.baseline import Version
 from benchmarks.measuring import interleave, ratios, spread, table
 
-STEPS, TABLES, ANSWERS = 20_000, 4096, 100_000
+STEPS = 20_000
+TABLES = 4096
+ANSWERS = 100_000
 
 
 def _steps_a_second(environment: gymnasium.Env) -> float:
     """Hits to 16, and resets when a round is over."""
-    (seen, _), began = environment.reset(), time.perf_counter()
+    (seen, _) = environment.reset()
+    began = time.perf_counter()
     for _ in range(STEPS):
         seen, _, over, _, _ = environment.step(int(seen[0] < 17))
         if over:
@@ -29,7 +32,9 @@ def _steps_a_second(environment: gymnasium.Env) -> float:
 
 def _vector_steps_a_second(tables: gymnasium.vector.VectorEnv) -> float:
     """The same. A step that only deals the next round is not counted."""
-    (seen, _), began, steps = tables.reset(), time.perf_counter(), 0
+    (seen, _) = tables.reset()
+    began = time.perf_counter()
+    steps = 0
     for _ in range(500):
         seen, _, over, _, _ = tables.step((seen[0] < 17).astype(int))
         steps += TABLES - over.sum()
@@ -52,7 +57,8 @@ def environments(repeats: int) -> None:
 
 def _seconds(*words: str) -> float:
     began = time.perf_counter()
-    command, environment = [sys.executable, "-m", "bjsim", "drill", *words], Version().environment
+    command = [sys.executable, "-m", "bjsim", "drill", *words]
+    environment = Version().environment
     subprocess.run(command, input=b"q\n", env=environment, capture_output=True, check=True)
     return time.perf_counter() - began
 
@@ -60,7 +66,8 @@ def _seconds(*words: str) -> float:
 def drills(repeats: int) -> None:
     """The record is that of a player who always stands."""
     with tempfile.TemporaryDirectory() as folder:
-        short, long = Path(folder, "short.csv"), Path(folder, "long.csv")
+        short = Path(folder, "short.csv")
+        long = Path(folder, "long.csv")
         drill = bjsim.drill(questions=2000, seed=1, record=short)
         while drill.ask():
             drill.answer("stand")

@@ -40,7 +40,8 @@ def _wait_for(version: Version, command: str, *, cold: bool = False) -> Wait:
         environment = version.environment | (
             dict.fromkeys(("NUMBA_CACHE_DIR", "BJSIM_CACHE_DIR"), folder) if cold else {}
         )
-        words, began = [sys.executable, "-m", "bjsim", *command.split()], time.perf_counter()
+        words = [sys.executable, "-m", "bjsim", *command.split()]
+        began = time.perf_counter()
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         with subprocess.Popen(words, cwd=folder, env=environment, **pipes) as process:
             process.stdout.readline()

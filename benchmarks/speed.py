@@ -34,7 +34,9 @@ def main(
     solver_peer: str | None,
 ) -> None:
     """Each figure is the median of interleaved passes, with the least and the most in brackets."""
-    ours, old, threads = Version(), Version(baseline), count_jobs(None)
+    ours = Version()
+    old = Version(baseline)
+    threads = count_jobs(None)
     peers, counting_peers = (dict(one.split("=", 1) for one in given) for given in (peer, counting_peer))
     machine = f"{platform.machine()} {llvmlite.binding.get_host_cpu_name()}, {threads} cores"
     print(f"bjsim {bjsim.__version__}, {machine}, Python {platform.python_version()}, numba {numba.__version__}")

@@ -10,7 +10,8 @@ SHOWN_SHARE = 0.0005  # of the rounds: a rarer count is left out of tables and c
 
 def critical_value(confidence: float, samples: int) -> float:
     """Standard errors either side of a mean: Student's t, by its series in 1 / samples."""
-    z, freedom = NormalDist().inv_cdf((1 + confidence) / 2), max(samples - 1, 1)
+    z = NormalDist().inv_cdf((1 + confidence) / 2)
+    freedom = max(samples - 1, 1)
     return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
 
 

@@ -31,7 +31,8 @@ from bjsim.rulebook.words import FINE
 from bjsim.table.bare import BareRound
 from bjsim.table.table import Table
 
-_MOST_TOTAL, MOST_TABLES = 33, 10**6
+_MOST_TOTAL = 33
+MOST_TABLES = 10**6
 _value = attrgetter("value")
 
 
@@ -66,9 +67,12 @@ class BlackjackEnv(gymnasium.Env[tuple[int, ...], int]):
             start: The first running count of an unbalanced count.
         """
         options = Options.of(keywords, rules=rules, count=count, start=start)
-        self.rules, self.render_mode = options.rules, render_mode
-        self._game, self._counter = game_of(self.rules), _counter(options)
-        self._most_cards, self._table = self._game.most_cards, Table(self.rules, 0)
+        self.rules = options.rules
+        self.render_mode = render_mode
+        self._game = game_of(self.rules)
+        self._counter = _counter(options)
+        self._most_cards = self._game.most_cards
+        self._table = Table(self.rules, 0)
         self._round: BareRound | None = None
         self._is_paid = True
         self.observation_space = _observation_space(self.rules, count is not None)
@@ -86,10 +90,12 @@ class BlackjackEnv(gymnasium.Env[tuple[int, ...], int]):
         """Deal the next round. A seed starts a new shoe; a round that was left unfinished is stood on."""
         super().reset(seed=seed)
         if seed is not None or self._round is None:
-            self._table, self._round = Table(self.rules, int(self.np_random.integers(2**62))), None
+            self._table = Table(self.rules, int(self.np_random.integers(2**62)))
+            self._round = None
         while self._round and self._round.question:
             self._round.act(fallback(self._round.question.actions))
-        self._round, self._is_paid = BareRound(self._game, self._table._shoe), False
+        self._round = BareRound(self._game, self._table._shoe)
+        self._is_paid = False
         return self._observation(self._round), {"action_mask": self.action_masks()}
 
     def step(self, action: int) -> tuple[tuple[int, ...], float, bool, bool, dict[str, Any]]:
@@ -114,8 +120,10 @@ class BlackjackEnv(gymnasium.Env[tuple[int, ...], int]):
         if playing.question:
             seen = tuple(observed(playing.question, self._most_cards))
         else:  # the last hand, against what showed of the dealer's during the play
-            hand, dealt = hand_of(map(_value, playing.hand)), [*map(_value, playing.dealer), 0]
-            total, column = self._game.total(hand), shown_at_the_end(self._game, *dealt[:2]) or sum(dealt)
+            hand = hand_of(map(_value, playing.hand))
+            dealt = [*map(_value, playing.dealer), 0]
+            total = self._game.total(hand)
+            column = shown_at_the_end(self._game, *dealt[:2]) or sum(dealt)
             seen = total, column, int(hand.hard < total <= 21), 0, min(hand.cards, self._most_cards), OVER
         if (counter := self._counter) is None:
             return seen
@@ -204,7 +212,8 @@ class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
             "illegal": found.illegal.view(bool),
             "_illegal": every,
         }
-        observations, ended = tuple(found.observations), found.ended.view(bool)
+        observations = tuple(found.observations)
+        ended = found.ended.view(bool)
         self._ended = ended.copy()
         if self._autoreset_mode is AutoresetMode.SAME_STEP and ended.any():
             final = np.full(self.num_envs, None)
@@ -219,7 +228,8 @@ class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
         return self._step(np.full(self.num_envs, learning.SKIP)).masks
 
     def _new_seats(self) -> learning.Seats:
-        tables, decks = self.num_envs, 1 if is_endless(self.rules) else int(self.rules.decks)
+        tables = self.num_envs
+        decks = 1 if is_endless(self.rules) else int(self.rules.decks)
         shoes = np.tile(np.arange(len(self._rounds.values), dtype=np.uint8), (tables, decks))
         numbers = np.zeros((tables, learning.WAITING + learning.MOST_WAITING + 1), np.int32)
         numbers[:, learning.LAST] = shoes.shape[1]

@@ -29,7 +29,8 @@ class Helper:
 
     def ask(self, question: Any) -> Future[Any]:
         """Send the helper its one question. If the helper fails, so does the future."""
-        answer, asked = Future[Any](), pickle.dumps(question)
+        answer = Future[Any]()
+        asked = pickle.dumps(question)
 
         def wait() -> None:
             assert self._process.stdin and self._process.stdout

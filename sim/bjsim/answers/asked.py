@@ -40,7 +40,9 @@ class GameDescription(JsonRecord):
 
     @classmethod
     def of(cls, rules: Rules) -> "GameDescription":
-        game, cards, title = game_of(rules), sum(full_shoe(rules)), describe(rules, shuffle=False)
+        game = game_of(rules)
+        cards = sum(full_shoe(rules))
+        title = describe(rules, shuffle=False)
         shuffled = [f"The shoe is shuffled once {rules.cut} of its {cards} cards are dealt."] * bool(rules.cut)
         return cls(
             title=title,

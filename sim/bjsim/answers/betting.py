@@ -64,8 +64,13 @@ class Betting(Printable):
 
     def __init__(self, priced: PricedRamp, warnings: list[str]) -> None:
         self._priced = priced
-        self.ramp, self.unit, self.win_per_hour = priced.ramp, priced.money.unit, priced.money.win_per_hour
-        self.ev, self.sd, self.n0, self.score = priced.ev, priced.sd, priced.quality.n0, priced.quality.score
+        self.ramp = priced.ramp
+        self.unit = priced.money.unit
+        self.win_per_hour = priced.money.win_per_hour
+        self.ev = priced.ev
+        self.sd = priced.sd
+        self.n0 = priced.quality.n0
+        self.score = priced.quality.score
         self.bankroll = priced.exposure.bankroll  # as given, or as the risk needs
         self.ruin = priced.exposure.ruin  # over a lifetime, if there is a bankroll
         self.warnings = warnings
@@ -83,7 +88,8 @@ class Betting(Printable):
         return flat_rows([self._priced])
 
     def _page(self) -> Page:
-        priced, unit = self._priced, self.unit
+        priced = self._priced
+        unit = self.unit
         bets = [row.bet for row in priced.by_count if row.bet] or [1]
         error = f" ± {dollars(priced.win_error)}" if priced.win_error else ""
         edge = percent(self.ev / priced.mean_bet if priced.mean_bet else None, signed=True)

@@ -73,8 +73,12 @@ def draw_card(
     """Draw a card, with the `place` where its game is dealt. Its warnings are by default those given so far."""
     from bjsim.display.plots.card import strategy_card
 
-    chart, rules = card.player.strategy, card.rules
-    lines, title, game, special = lines_of(chart), chart.name, "", []
+    chart = card.player.strategy
+    rules = card.rules
+    lines = lines_of(chart)
+    title = chart.name
+    game = ""
+    special = []
     if names_the_game:
         title = f"{common_name(game_of(rules))}: {chart.name} strategy"
         game = describe(rules, shuffle=bool(card.player.count))

@@ -24,7 +24,8 @@ _SOLVED_INDICES = {
 def show_chart(card: StrategyCard, *, names_the_game: bool) -> Output:
     """Return a chart with any indices in their cells, and whatever was assumed in reading them."""
     player = card.player
-    chart, indices = player.strategy, player.indices
+    chart = player.strategy
+    indices = player.indices
     header, *rows = lines = lines_of(chart)
     marks = card.marks(lines)
     game = describe(card.rules, shuffle=bool(player.count)) if names_the_game else ""
@@ -49,7 +50,8 @@ def show_indices(player: Player, title: str, about: str, named: dict[str, Any]) 
     """Return a player's index plays, a row each. `named` has more keys for the JSON."""
     indices = player.indices
     assert indices is not None
-    header, rows = ["Hand", "Upcard", "At or above", "Below", "Index", "Units per 100 rounds"], []
+    header = ["Hand", "Upcard", "At or above", "Below", "Index", "Units per 100 rounds"]
+    rows = []
     for hand, upcard, count, above, below, worth in plays_of(indices):
         rows.append(
             [str(hand or "insurance"), column_name(upcard), above, below, f"{count:+d}", f"{100 * (worth or 0):.4f}"]
@@ -71,7 +73,8 @@ def strategy_list() -> Output:
     }
     count_rows = []
     for entry, count in zip(document["counts"], map(Count.load, counts), strict=True):
-        betting, insurance = count.betting_correlation, count.insurance_correlation
+        betting = count.betting_correlation
+        insurance = count.insurance_correlation
         entry |= {"betting_correlation": betting, "insurance_correlation": insurance}
         count_rows.append([count.name, counts[count.name], f"{betting:.2f}", f"{insurance:.2f}"])
     grids = [

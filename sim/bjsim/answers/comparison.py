@@ -70,7 +70,8 @@ class ComparisonRecord(JsonRecord):
 class Comparison(SavedResult[ComparisonRecord]):
     """Each strategy's figures, and its difference from the first."""
 
-    _kind, _content = "compare", ComparisonRecord
+    _kind = "compare"
+    _content = ComparisonRecord
     rounds: int  # of the first strategy
     estimator: str
 
@@ -104,7 +105,8 @@ class Comparison(SavedResult[ComparisonRecord]):
         """The cells in which one strategy, counted from 0, differs from the first."""
         from bjsim.display.plots import compare
 
-        rows, game = self._record.strategies, self._record.asked.game.description
+        rows = self._record.strategies
+        game = self._record.asked.game.description
         if not isinstance(strategy, int) or not -len(rows) <= strategy < len(rows):
             raise InputError(f"The strategy is a number from 1 to {len(rows) - 1}, not {strategy!r}.")
         cells = [cell for cell in self._record.tables.differences if cell.strategy == rows[strategy].name]
@@ -128,7 +130,8 @@ class Comparison(SavedResult[ComparisonRecord]):
         from bjsim.display.plots import compare
         from bjsim.display.plots.style import alone, one_under_another
 
-        rows, title = len(self._record.strategies), self._record.asked.game.title
+        rows = len(self._record.strategies)
+        title = self._record.asked.game.title
         maps = [lambda ax, n=n: self.plot_differences(ax, strategy=n) for n in range(1, min(rows, _MOST_MAPS + 1))]
         cells = self._record.tables.differences
         hands = (

@@ -78,7 +78,8 @@ class DrillReportRecord(JsonRecord):
 class DrillReport(SavedResult[DrillReportRecord]):
     """`cost_per_100` is in units, and `cost_per_hour` in money."""
 
-    _kind, _content = "drill", DrillReportRecord
+    _kind = "drill"
+    _content = DrillReportRecord
     _unprinted = ("typed", "cells")
 
     answers: int
@@ -108,7 +109,8 @@ class DrillReport(SavedResult[DrillReportRecord]):
         from bjsim.display.plots.card import error_card
 
         report = self._record
-        chart, game = report.asked.player.strategy, report.asked.game
+        chart = report.asked.player.strategy
+        game = report.asked.game
         marks = {(cell.hand, cell.upcard): f"{cell.wrong_rate:.0%}" for cell in report.cells}
         panels = panels_of(rows_of(chart), columns_of(chart), game.as_rules() if game.is_at_hand else None, marks)
         return error_card(panels, game.description.title)
@@ -131,7 +133,8 @@ class DrillReport(SavedResult[DrillReportRecord]):
         hourly = report.unit * report.rounds_per_hour / 100
         error = f" ± {dollars(report.cost_per_100_se * hourly)}" if report.cost_per_100_se else ""
         terms = f"at {whole_dollars(report.unit)} a unit and {report.rounds_per_hour:.0f} rounds an hour"
-        cost, unasked = f"{dollars(self.cost_per_hour)}{error} an hour, {terms}", "taken as right"
+        cost = f"{dollars(self.cost_per_hour)}{error} an hour, {terms}"
+        unasked = "taken as right"
         if report.cost_per_hour_low is not None and report.cost_per_hour_high is not None:
             between = f"{dollars(report.cost_per_hour_low)} to {dollars(report.cost_per_hour_high)}"
             cost = f"about {dollars(self.cost_per_hour)} an hour ({between}), {terms}"

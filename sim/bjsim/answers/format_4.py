@@ -21,12 +21,14 @@ from bjsim.rulebook.side_bets import SIDE_BETS
 from bjsim.solver.strategies import SOLVED
 from bjsim.storage.json_records import DamagedError, Document, to_json
 
-_OLD_PACE, _OLD_SPREAD = 100, 12
+_OLD_PACE = 100
+_OLD_SPREAD = 12
 
 
 def to_format_4(document: Document) -> Document:
     """Change a document in place, and return it."""
-    kind, options = document["kind"], document["typed"]["options"]
+    kind = document["kind"]
+    options = document["typed"]["options"]
     players = _players_with_their_inputs(document)
     for player in players:
         _add_to_a_player(player, options)
@@ -48,9 +50,11 @@ def to_format_4(document: Document) -> Document:
 
 def _players_with_their_inputs(document: Document) -> list[Document]:
     """Return the parts of a document that each hold a player, having moved each one's `inputs` into it."""
-    kind, inputs = document["kind"], document["inputs"]
+    kind = document["kind"]
+    inputs = document["inputs"]
     if kind == "compare":
-        players, own = document["strategies"], inputs
+        players = document["strategies"]
+        own = inputs
     elif kind == "scout":
         players = document["tables"]
         own = [inputs.get("players", {}).get(table["name"], {}) for table in players]
@@ -107,7 +111,8 @@ def _add_to_a_run(run: Document, options: Document) -> None:
     run["plain_ev"] = math.fsum(row["net"] * row["rounds"] for row in tables["outcomes"]) / run["rounds"]
     run["plain_ev_se"] = run["ev_se"] if run["estimator"] == "plain" else None
     if "unit" not in run:  # format 1 put only a counter's run in money
-        win, sd = 100 * USUAL_UNIT * run["ev"], run["sd"] and 10 * USUAL_UNIT * run["sd"]
+        win = 100 * USUAL_UNIT * run["ev"]
+        sd = run["sd"] and 10 * USUAL_UNIT * run["sd"]
         run |= {"unit": USUAL_UNIT, "rounds_per_hour": _OLD_PACE, "win_per_100": win, "sd_per_100": sd}
         run |= {"win_per_hour": win, "sd_per_hour": sd}
     share_at_the_table = 1 - run.get("walks_per_hour", 0) * (run.get("walk_minutes") or 0) / 60
@@ -121,7 +126,8 @@ def _money_at_a_table(table: Document, scout: Document, options: Document) -> Mo
     def number(name: str) -> float | None:
         return float(exact(options[name].lstrip("$ "), name, "")) if name in options else None
 
-    sit_out_below, most_spots = number("sit_out_below"), number("most_spots")
+    sit_out_below = number("sit_out_below")
+    most_spots = number("most_spots")
     sizing = Sizing(
         spread=read_spread(options.get("spread", _OLD_SPREAD)),
         bankroll=scout["bankroll"],
@@ -146,7 +152,8 @@ def _minutes_walked(player: Document) -> float:
 
 def _spell_out_the_defaults(document: Document, players: list[Document], options: Document) -> None:
     """Add the options whose defaults have changed. A plan that was named with `from` has its own."""
-    kind, first = document["kind"], players[0]
+    kind = document["kind"]
+    first = players[0]
     if kind == "risk" and "actual" in options and "ruin" not in options:
         options.setdefault("bankroll", f"{document['bankroll']:.2f}")
     if "from" in options:

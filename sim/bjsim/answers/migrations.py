@@ -24,7 +24,8 @@ def up_to_date(document: Document) -> Document:
 
 
 def _to_format_3(document: Document) -> Document:
-    kind, inputs = document["kind"], document["inputs"]
+    kind = document["kind"]
+    inputs = document["inputs"]
     warnings: list[str] = []
     if kind == "sweep":
         document["title"] = document["title"].replace(" and rules_2", "").replace(" and rules_3", "")
@@ -58,7 +59,9 @@ def _typed(document: Document) -> Document:
         side_bets = run["side_bet"].split() if "side_bet" in run else None
         return {name: run.get(name) for name in _OF_PLAY} | {"side_bet": side_bets, **inputs.get("typed", {})}
 
-    kind, inputs, arguments = document["kind"], document["inputs"], []
+    kind = document["kind"]
+    inputs = document["inputs"]
+    arguments = []
     options = {name: document.get(name) for name in (*_OF_THE_WORK, *_OF_MONEY)}
     if kind == "compare":
         ways = [of_play(*each) for each in zip(document["strategies"], inputs, strict=True)]
@@ -67,7 +70,8 @@ def _typed(document: Document) -> Document:
         for name in ("count", "indices", "ramp"):
             options[name] = options[name] and [way[name] or "none" for way in ways]
     elif kind == "sweep":
-        rows, fixed = document["rows"], document.get("tables", {}).get("fixed", {})
+        rows = document["rows"]
+        fixed = document.get("tables", {}).get("fixed", {})
         options |= of_play(rows[0], {}) | {"estimator": rows[0]["estimator"], "penetration": None} | fixed
         axes = {axis: dict.fromkeys(row[f"vary_{axis}"].replace(",", "+") for row in rows) for axis in document["axes"]}
         options = {name: value for name, value in options.items() if name not in axes or name == "rules"}

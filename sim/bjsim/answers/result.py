@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 class Result(SavedResult[RunRecord]):
     """Figures are fractions of a unit bet, and None where they are undefined. `to_dict` has them all."""
 
-    _kind, _content = "run", RunRecord
+    _kind = "run"
+    _content = RunRecord
     rounds: int
     estimator: str
     ev: float
@@ -162,7 +163,8 @@ class Result(SavedResult[RunRecord]):
         return self._record.asked.game.description.columns_title
 
     def _caption(self) -> str:
-        asked, rounds = self._record.asked, counted(self.rounds, "round") + " (partial)" * self.partial
+        asked = self._record.asked
+        rounds = counted(self.rounds, "round") + " (partial)" * self.partial
         return f"{asked.game.title}\n{asked.player.words()}, {rounds}"
 
     def _more_tables(self) -> dict[str, Sequence[JsonRecord | Document]]:
@@ -181,7 +183,8 @@ class Result(SavedResult[RunRecord]):
         from bjsim.display.plots.run import ev_figure
         from bjsim.display.plots.style import alone
 
-        run, tables = self._record, self._record.tables
+        run = self._record
+        tables = self._record.tables
         figures = {
             "ev.png": lambda: ev_figure(
                 to_json(tables.convergence), to_json(tables.by_hand), self._columns(), self._caption()

@@ -102,7 +102,8 @@ class RiskRecord(JsonRecord):
 class Risk(SavedResult[RiskRecord]):
     """Chances are shares of the trips. A formula's figure is None wherever that formula does not hold."""
 
-    _kind, _content = "risk", RiskRecord
+    _kind = "risk"
+    _content = RiskRecord
     trips: int
     bankroll: float
     ruin: float
@@ -150,7 +151,8 @@ class Risk(SavedResult[RiskRecord]):
         """The spread of the bankroll, round by round."""
         from bjsim.display.plots import risk
 
-        asked, tables = self._record.asked, self._record.tables
+        asked = self._record.asked
+        tables = self._record.tables
         caption = f"{asked.game.title}\n{asked.player.words(ramp=False)}\n{self._terms()}; ruin {percent(self.ruin)}"
         return risk.fan(ax, to_json(tables.fan), tables.paths, self._lines(), caption)
 
@@ -176,7 +178,8 @@ class Risk(SavedResult[RiskRecord]):
         return {"trips.csv": trips} if self._record.tables.ends else {}
 
     def _terms(self) -> str:
-        trip, player = self._record.trip, self._record.asked.player
+        trip = self._record.trip
+        player = self._record.asked.player
         bets = f"ramp {player.ramp}" if player.count else f"{trip.progression} betting"
         limits = (("at least", trip.table_min), ("at most", trip.table_max))
         within = "".join(f", {words} {dollars(limit)}" for words, limit in limits if limit)
@@ -231,7 +234,8 @@ class Risk(SavedResult[RiskRecord]):
             ("Final bankroll", f"median {middle}; 90% from {low} to {high}"),
             ("Largest drawdown", f"median {usual}; 1 trip in 20 over {rare}"),
         ]
-        notes, flat = [], self._record.formulas.flat_ev_per_unit_bet
+        notes = []
+        flat = self._record.formulas.flat_ev_per_unit_bet
         if figures.ev_per_unit_bet is not None:
             beside = "" if flat is None else f"; with flat bets it is {percent(flat, signed=True)}"
             facts.append(("EV per unit bet", with_error(figures.ev_per_unit_bet, figures.ev_per_unit_bet_se) + beside))
@@ -253,7 +257,8 @@ class Risk(SavedResult[RiskRecord]):
         return Page(asked.game.title, subtitle, facts, [], notes)
 
     def _wait(self) -> str:
-        rounds, pace = self.goal_rounds_p50, self._record.trip.rounds_per_hour
+        rounds = self.goal_rounds_p50
+        pace = self._record.trip.rounds_per_hour
         return f", half of those within {rounds:,.0f} rounds ({rounds / pace:,.1f} hours)" if rounds and pace else ""
 
 

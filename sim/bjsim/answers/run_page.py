@@ -35,7 +35,8 @@ class RunRecord(JsonRecord):
 
 def run_page(run: RunRecord) -> Page:
     """The edge first."""
-    figures, player = run.figures, run.asked.player
+    figures = run.figures
+    player = run.asked.player
     facts = [] if figures.house_edge is None else [_headline(figures.house_edge, run)]
     on_the_side = sum(bet.mean_bet for bet in figures.aside.side_bets) if figures.aside else 0
     facts.append(in_a_sentence(run.money, figures.mean_bet, figures.total[1], on_the_side))
@@ -48,7 +49,8 @@ def run_page(run: RunRecord) -> Page:
         *_rate_facts(figures),
         *_counting_facts(run),
     ]
-    grids, notes = [], []
+    grids = []
+    notes = []
     if aside := figures.aside:
         total = with_error(aside.total_ev, aside.total_ev_se)
         facts.append(("With the side bets", f"EV {total}, deviation {aside.total_sd or 0:.3f} units per round"))
@@ -124,7 +126,9 @@ def _error_note(figures: Figures) -> str:
 
 
 def _rate_facts(figures: Figures) -> list[tuple[str, str]]:
-    rates, spots, facts = figures.rates, figures.spots, []
+    rates = figures.rates
+    spots = figures.spots
+    facts = []
     if rates.played_rate < 1:
         facts.append(("Rounds played", f"{percent(rates.played_rate)}; the rates below are over those"))
     facts += [
@@ -139,7 +143,8 @@ def _rate_facts(figures: Figures) -> list[tuple[str, str]]:
 
 
 def _counting_facts(run: RunRecord) -> list[tuple[str, str]]:
-    figures, count = run.figures, run.figures.counted
+    figures = run.figures
+    count = run.figures.counted
     if count is None:
         return []
     spots = count.mean_spots or run.asked.player.spots
@@ -159,7 +164,8 @@ def _pays_note(bet: SideBetDealt) -> str:
 
 
 def _side_grid(aside: WithSideBets) -> Grid:
-    header, rows = ["Side bet", "House edge", "Deviation", "Units/100", "Made in", "Pays from"], []
+    header = ["Side bet", "House edge", "Deviation", "Units/100", "Made in", "Pays from"]
+    rows = []
     for bet in aside.side_bets:
         error = bet.ev_se and bet.ev_se / bet.mean_bet
         edge = "-" if bet.house_edge is None else with_error(bet.house_edge, error, signed=False)

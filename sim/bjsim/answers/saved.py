@@ -53,7 +53,9 @@ class SavedResult(Printable, Generic[Content]):
 
     def __init__(self, record: Content, checkpoint: Checkpoint | None = None, stored: Document | None = None) -> None:
         """What was `stored` by another release is kept as it is."""
-        self._record, self._checkpoint, self._stored = record, checkpoint, stored
+        self._record = record
+        self._checkpoint = checkpoint
+        self._stored = stored
         stamp = {"format_version": FORMAT_VERSION, "kind": self._kind, "version": VERSION}
         self._document: Document = stamp | to_json(record) | (stored or {})
         for name in (*SavedResult.__annotations__, *type(self).__annotations__):
@@ -128,7 +130,8 @@ def files_of(result: SavedResult[Any], begin: Callable[[Maker], Maker] = cache) 
     def report() -> bytes:
         report_template()  # while the charts may still be drawn
         drawn = {name: draw() for name, draw in pictures.items()}
-        command, version = result._record.asked.typed.words(result._kind), result._document["version"]
+        command = result._record.asked.typed.words(result._kind)
+        version = result._document["version"]
         text = report_html(
             result._kind,
             page_in_flags(result._page()),

@@ -60,7 +60,8 @@ class ScoutRecord(JsonRecord):
 class Scouting(SavedResult[ScoutRecord]):
     """Tables that fit the risk come first, by their win an hour."""
 
-    _kind, _content = "scout", ScoutRecord
+    _kind = "scout"
+    _content = ScoutRecord
     _unprinted = ("typed",)
     bankroll: float
 
@@ -111,7 +112,8 @@ class Scouting(SavedResult[ScoutRecord]):
         if not best.game.is_at_hand or not rows_of(best.player.strategy):
             return {}
         files: dict[str, Callable[[], bytes]] = {"card.pdf": card}
-        rules, indices = best.game.as_rules(), best.player.indices
+        rules = best.game.as_rules()
+        indices = best.player.indices
         if indices and (counter := best.player.counter(game_of(rules).deck)):
             files["indices.csv"] = lambda: indices_as_csv(with_purposes(indices, rules, counter))
         return files
@@ -175,7 +177,8 @@ def _line(table: ScoutRow) -> list[str]:
 
 
 def _details(table: ScoutRow) -> list[tuple[str, str]]:
-    priced, walking = table.priced, table.priced.money.walking
+    priced = table.priced
+    walking = table.priced.money.walking
     limits = (f"; {word} {whole_dollars(limit)}" for word, limit in (("min", table.min), ("max", table.max)) if limit)
     walks = f"; {walks_in_words(walking)}" if walking else ""
     spread = f"; a spread of 1 to {priced.spread_allowed:.3g} is allowed" if priced.spread_allowed else ""

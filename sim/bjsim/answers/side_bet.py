@@ -50,8 +50,13 @@ class SideBetOdds(Printable):
 
     def __init__(self, priced: SideBetPriced) -> None:
         self._priced = priced
-        self.name, self.ev, self.house_edge, self.sd = priced.name, priced.ev, priced.house_edge, priced.sd
-        self.hit_rate, self.count, self.correlation = priced.hit_rate, priced.count, priced.correlation
+        self.name = priced.name
+        self.ev = priced.ev
+        self.house_edge = priced.house_edge
+        self.sd = priced.sd
+        self.hit_rate = priced.hit_rate
+        self.count = priced.count
+        self.correlation = priced.correlation
 
     @property
     def lines(self) -> pd.DataFrame:
@@ -79,7 +84,8 @@ class SideBetOdds(Printable):
             ("Deviation", f"{self.sd:.3f} bets"),
             ("Hit rate", percent(self.hit_rate, 3)),
         ]
-        grids, notes = [Grid(["Line", "Pays", "Chance", "One in", "Returns"], list(map(_line, priced.lines)))], []
+        grids = [Grid(["Line", "Pays", "Chance", "One in", "Returns"], list(map(_line, priced.lines)))]
+        notes = []
         if priced.removal:
             effects = [[card, percent(effect, 4, signed=True)] for card, effect in priced.removal.items()]
             grids.append(Grid(["Removed", "Change in EV"], effects))

@@ -102,7 +102,8 @@ class Solution:
             "hole_card": hole_card_text(self.rules),
             "first_card": self._inputs.first_card and name_of(self._inputs.first_card),
         }
-        money, errors = self._inputs.money, self._inputs.errors
+        money = self._inputs.money
+        errors = self._inputs.errors
         figures |= {"unit": money.unit, "rounds_per_hour": money.rounds_per_hour, "win_per_hour": money.win_per_hour}
         figures |= {"errors": errors.name, "unasked": errors.unasked, "flawless_ev": self.flawless_ev} if errors else {}
         if costs := self._range_of_cost():
@@ -137,7 +138,8 @@ class Solution:
         game = game_of(self.rules).by_hand()
         if game is None or not game.dealer_table():
             raise InputError(f"In {self.rules.game} the dealer has no fixed outcomes. Ask this of a casino game.")
-        layout, records = layout_for(self.rules), []
+        layout = layout_for(self.rules)
+        records = []
         by_showing = layout.dealers[0][0].outcomes(self._inputs.pool, np.zeros((1, 10), int))[0]
         upcards = np.array([showing.column for showing in layout.showings])
         for upcard, heading in zip(game.columns.numbers, game.columns.names, strict=True):
@@ -167,7 +169,8 @@ class Solution:
 
 def show_solution(solution: Solution, *, dealer: bool, removal: bool) -> Output:
     """With the chart, if it was solved; else with its wrong cells."""
-    chart, figures = solution.strategy, solution.to_dict(dealer=dealer, removal=removal)
+    chart = solution.strategy
+    figures = solution.to_dict(dealer=dealer, removal=removal)
     facts = [(f"EV of {chart.name}", exactly(solution.flawless_ev))]
     if errors := solution._inputs.errors:
         facts.insert(0, ("EV with the errors", _with_errors(solution)))
@@ -176,7 +179,8 @@ def show_solution(solution: Solution, *, dealer: bool, removal: bool) -> Output:
     if not solution._inputs.first_card:
         facts.append(_in_money(solution))
     panels, legend = chart_grids(chart, solution.rules, {})
-    grids, notes = _grids(solution, dealer, removal), [legend]
+    grids = _grids(solution, dealer, removal)
+    notes = [legend]
     if solution._inputs.is_audit:
         facts.append(("Wrong cells", str(len(solution._mistakes))))
         notes = assumed(chart.assumptions)

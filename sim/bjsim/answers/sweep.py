@@ -51,7 +51,8 @@ class SweepRecord(JsonRecord):
 class Sweep(SavedResult[SweepRecord]):
     """One row for each game of the grid."""
 
-    _kind, _content = "sweep", SweepRecord
+    _kind = "sweep"
+    _content = SweepRecord
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -77,7 +78,8 @@ class Sweep(SavedResult[SweepRecord]):
         return {"The rules, before any is varied": self._record.asked.game.description.sentences}
 
     def _own_page(self) -> Page:
-        rows, axes = self._record.rows, self._record.axes
+        rows = self._record.rows
+        axes = self._record.axes
         header = ["Rules" if axis.startswith("rules") else axis.replace("_", " ").capitalize() for axis in axes]
         columns: dict[str, Callable[[Figures], str]] = {
             "EV ± error": lambda figures: with_error(figures.ev, figures.ev_se),

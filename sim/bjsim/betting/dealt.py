@@ -11,7 +11,8 @@ from bjsim.inputs.numbers import Number
 from bjsim.options.money import Sizing, Stakes
 from bjsim.player.ramps import Ramp
 
-_MOST_TRIES, _NEAR_ENOUGH = 5, 0.06
+_MOST_TRIES = 5
+_NEAR_ENOUGH = 0.06
 
 
 class DealingPricer(Pricer):
@@ -31,7 +32,8 @@ class DealingPricer(Pricer):
         has_cover: bool,
     ) -> None:
         super().__init__(run, stakes, penetration)
-        self._deal, self._has_cover = deal, has_cover
+        self._deal = deal
+        self._has_cover = has_cover
         self._dealt: dict[Ramp, Pricer] = {}
 
     def priced(
@@ -45,7 +47,8 @@ class DealingPricer(Pricer):
 
     def best(self, sizing: Sizing, share_of_the_risk: float = 1) -> PricedRamp:
         """Fit a ramp to the run's tallies. If it has to be dealt, fit again for the risk that it turns out to have."""
-        tries, allowed = [], sizing.kelly or USUAL_KELLY
+        tries = []
+        allowed = sizing.kelly or USUAL_KELLY
         for _ in range(_MOST_TRIES):
             priced = super().best(sizing, share_of_the_risk)
             if not self._dealt:

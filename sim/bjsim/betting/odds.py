@@ -29,9 +29,12 @@ class Odds(NamedTuple):
     @classmethod
     def of(cls, run: RunRecord, cut: int | None) -> Odds:
         """With only the rounds that start before `cut`. Those whose bets cover has bent go with the unbent."""
-        figures, bet_states, by_depth = run.figures, run.tables.bet_states, run.tables.by_depth
+        figures = run.figures
+        bet_states = run.tables.bet_states
+        by_depth = run.tables.by_depth
         if bet_states and by_depth and cut:
-            sums, first = _sums_by_cut(by_depth, cut, len(bet_states))[:, -1], dict[tuple[int, bool], int]()
+            sums = _sums_by_cut(by_depth, cut, len(bet_states))[:, -1]
+            first = dict[tuple[int, bool], int]()
             pooled = np.zeros_like(sums)
             for place, bet_state in enumerate(bet_states):
                 pooled[:, first.setdefault((bet_state.true_count, bet_state.seated), place)] += sums[:, place]
@@ -43,7 +46,8 @@ class Odds(NamedTuple):
             (row.true_count, row.bet, row.spread.rounds, row.spread.ev, row.spread.sd, row.spread.ev_se) for row in rows
         ]
         counts, bets, rounds, ev, sd, error = np.nan_to_num(np.array(cells, float)).T
-        seated, spots = np.ones(len(rows), bool), np.full(len(rows), run.asked.player.spots)
+        seated = np.ones(len(rows), bool)
+        spots = np.full(len(rows), run.asked.player.spots)
         return cls(counts.astype(int), seated, bets, spots, rounds, ev, sd, error, figures.shoes)
 
     @property
@@ -63,7 +67,8 @@ class Odds(NamedTuple):
         It has two sources: each count's EV, and how often the counts came. The second is shared within a shoe,
         and is approximated as if each half of a shoe were at one count.
         """
-        frequency, worth = self.frequency, staked * self.ev
+        frequency = self.frequency
+        worth = staked * self.ev
         if min(self.shoes, self.rounds[staked > 0].sum() / 10) < FEWEST_SHOES:
             return None
         drift = max(math.fsum(frequency * worth**2) - math.fsum(frequency * worth) ** 2, 0) / (2 * self.shoes)
@@ -72,7 +77,9 @@ class Odds(NamedTuple):
 
 def by_penetration(run: RunRecord) -> list[CutRow] | None:
     """A counted run's own bets at every cut up to its own. A round that starts before a cut is the same round."""
-    bet_states, by_depth, own_cut = run.tables.bet_states, run.tables.by_depth, run.asked.game.penetration
+    bet_states = run.tables.bet_states
+    by_depth = run.tables.by_depth
+    own_cut = run.asked.game.penetration
     if not (bet_states and by_depth and own_cut):
         return None
     spreads = []

@@ -27,19 +27,24 @@ class Pricer:
     """One counted game at one cut, ready to be bet in any way."""
 
     def __init__(self, run: RunRecord, stakes: Stakes, penetration: Number | None = None) -> None:
-        self._run, self._stakes, self._player, game = run, stakes, run.asked.player, run.asked.game
+        self._run = run
+        self._stakes = stakes
+        self._player = run.asked.player
+        game = run.asked.game
         own = game.penetration or 0
         cut = own if penetration is None else read_cut(penetration, game.description.cards)
         if cut > own:
             raise InputError(f"This run was cut at {own} cards, so it does not hold a cut at {cut}. Run that game.")
         if cut < own and run.tables.by_depth is None:
             raise InputError(f"This result was saved by bjsim 1.0, and holds only its own cut at {own}. Run it again.")
-        self._game, self._odds = replace(game, penetration=cut or None), Odds.of(run, cut)
+        self._game = replace(game, penetration=cut or None)
+        self._odds = Odds.of(run, cut)
         self._walks = None if run.tables.walks is None else sum(run.tables.walks[:cut]) / float(self._odds.rounds.sum())
 
     def best(self, sizing: Sizing, share_of_the_risk: float = 1) -> PricedRamp:
         """Return the ramp that wins most within the sizing, or within only a share of the risk that it allows."""
-        odds, usual = self._odds, self._player.spots
+        odds = self._odds
+        usual = self._player.spots
         kelly = sizing.kelly or USUAL_KELLY
         allowed = None if sizing.bankroll is None else kelly * sizing.bankroll / sizing.chip * share_of_the_risk
         limits = Limits(*sizing.bets_in_chips(), sizing.spread.spread, allowed)
@@ -60,7 +65,8 @@ class Pricer:
             if not steps or step[1:] != steps[-1][1:]:
                 steps.append(step)
         steps[0] = steps[0]._replace(start=steps[1].start - 1 if len(steps) > 1 else 0)
-        priced, note = self.priced(Ramp(tuple(steps)), sizing.chip, sizing.bankroll, kelly, fitted=True), ""
+        priced = self.priced(Ramp(tuple(steps)), sizing.chip, sizing.bankroll, kelly, fitted=True)
+        note = ""
         if priced.ev <= 0:
             note = "No ramp within this spread beats the game. Try a wider spread, sitting out, or a deeper cut."
         elif found.merit[0] == 1:
@@ -72,19 +78,28 @@ class Pricer:
         self, ramp: Ramp, unit: float, bankroll: float | None, kelly: float | None, *, fitted: bool = False
     ) -> PricedRamp:
         """What a ramp earns. A Kelly fraction without a bankroll asks for the bankroll."""
-        odds, run, player = self._odds, self._run, self._player
-        bets, spots = self._bets_of(ramp), self._spots_of(ramp)
+        odds = self._odds
+        run = self._run
+        player = self._player
+        bets = self._bets_of(ramp)
+        spots = self._spots_of(ramp)
         terms = self._terms(spots)
         rounds, hours, win, risk = terms / math.fsum(terms[0])
-        ev, error = math.fsum(win * bets), odds.error_of(bets * spots / odds.spots * rounds / odds.frequency)
+        ev = math.fsum(win * bets)
+        error = odds.error_of(bets * spots / odds.spots * rounds / odds.frequency)
         sd = math.sqrt(max(math.fsum(risk * bets**2) - ev**2, 0))
         is_same_cut = self._game.penetration == run.asked.game.penetration
         is_as_dealt = is_same_cut and player.count is not None and player.ramp == ramp
         if is_as_dealt and not fitted and run.figures.estimator == "expected":
-            ev, error = run.figures.ev, run.figures.ev_se  # which also has the luck of the counts taken out
+            # Which also has the luck of the counts taken out.
+            ev = run.figures.ev
+            error = run.figures.ev_se
         mean_bet = math.fsum(rounds * bets * spots)
         if is_as_dealt and bends_bets(player.cover):
-            ev, error, sd, mean_bet = run.figures.ev, run.figures.ev_se, run.figures.sd or 0, run.figures.mean_bet
+            ev = run.figures.ev
+            error = run.figures.ev_se
+            sd = run.figures.sd or 0
+            mean_bet = run.figures.mean_bet
         walks = self._walks and self._walks / math.fsum(terms[0])
         money = Earnings.of(replace(self._stakes, unit=unit), ev, sd, math.fsum(hours), walks)
         quality = Quality.of(ev, sd)
@@ -126,7 +141,8 @@ class Pricer:
 
     def _terms(self, spots: Array) -> Array:
         """[(rounds, hours, win, risk), row], when each row is played on so many spots."""
-        odds, others = self._odds, self._player.others
+        odds = self._odds
+        others = self._player.others
         check_room(self._game.decks, others + int(spots.max()))
         together = self._spot_correlation if (spots != odds.spots).any() else 0.0
         # A round takes cards in proportion to its hands, the dealer's among them. So more spots mean fewer rounds.
@@ -136,11 +152,15 @@ class Pricer:
         return np.array([rounds, hours, rounds * odds.ev * spots / odds.spots, rounds * odds.square * risk])
 
     def _by_count(self, rounds: Array, squares: Array, bets: Array, spots: Array) -> list[CountRow]:
-        odds, by_count = self._odds, []
+        odds = self._odds
+        by_count = []
         for count in np.unique(odds.counts).tolist():
             rows = np.flatnonzero(odds.counts == count)
-            row, frequency = rows[0], math.fsum(rounds[rows])  # the seated rounds', if there were any
-            known, scale = odds.rounds[row] > 1, spots[row] / odds.spots[row]
+            # The seated rounds', if there were any.
+            row = rows[0]
+            frequency = math.fsum(rounds[rows])
+            known = odds.rounds[row] > 1
+            scale = spots[row] / odds.spots[row]
             risk = squares[row] / odds.square[row] if odds.square[row] else 1
             spread = Statistics(
                 rounds=int(odds.rounds[rows].sum()),
@@ -149,7 +169,8 @@ class Pricer:
                 sd=float(odds.sd[row] * math.sqrt(risk)) if known else None,
             )
             played = math.fsum(rounds[rows] * (bets[rows] > 0)) / frequency
-            bet, own = float(bets[row]), int(spots[row])
+            bet = float(bets[row])
+            own = int(spots[row])
             by_count.append(
                 CountRow(true_count=count, spread=spread, frequency=frequency, bet=bet, spots=own, played_rate=played)
             )

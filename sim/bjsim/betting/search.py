@@ -10,8 +10,11 @@ import numpy as np
 
 from bjsim.engine.kernel.memory import Array
 
-_SCALES, _LEASTS_AT_ONCE, _LEASTS_SEARCHED = 240, 24, 6
-_WINDOW, _BEAM = 4, 3000
+_SCALES = 240
+_LEASTS_AT_ONCE = 24
+_LEASTS_SEARCHED = 6
+_WINDOW = 4
+_BEAM = 3000
 
 
 class CountTerms(NamedTuple):
@@ -48,14 +51,16 @@ def best_bets(terms: CountTerms, limits: Limits) -> RampChoice:
     """With a bankroll: the most win an hour within the risk, or else the least risk. Without one: the best SCORE."""
     search = _Search(terms, limits)
     found: dict[int, RampChoice] = {}
-    low, high = limits.lowest, limits.lowest if limits.allowed is None else search.highest_least()
+    low = limits.lowest
+    high = limits.lowest if limits.allowed is None else search.highest_least()
     while True:  # narrow in on the least bet
         leasts = np.unique(np.linspace(low, high, _LEASTS_AT_ONCE).round().astype(int)).tolist()
         found |= {least: search.scan(least) for least in leasts if least not in found}
         if len(leasts) == high - low + 1:
             break
         place = leasts.index(max(leasts, key=lambda least: found[least].merit))
-        low, high = leasts[max(place - 1, 0)], leasts[min(place + 1, len(leasts) - 1)]
+        low = leasts[max(place - 1, 0)]
+        high = leasts[min(place + 1, len(leasts) - 1)]
     if all(one.merit[0] == 0 for one in found.values()):  # nothing wins, so more money only loses more
         found = {limits.lowest: found[limits.lowest]}
     promising = sorted(found, key=lambda least: found[least].merit, reverse=True)[:_LEASTS_SEARCHED]
@@ -64,7 +69,8 @@ def best_bets(terms: CountTerms, limits: Limits) -> RampChoice:
 
 class _Search:
     def __init__(self, terms: CountTerms, limits: Limits) -> None:
-        self._terms, self._limits = terms, limits
+        self._terms = terms
+        self._limits = limits
         self._rows = np.arange(len(terms.win))
         # A rare count's noise must not set a bet, so the counts are pooled until their edges never fall.
         self._edges = _rising(terms.win[:, 0], terms.risk[:, 0])[:, None] * _per_first_choice(terms)
@@ -83,8 +89,10 @@ class _Search:
 
     def around(self, least: int, start: RampChoice) -> RampChoice:
         """Row by row, keep the partial ramps that win most for their risk, at the family's own price of risk."""
-        terms, most = self._terms, self._most(least)
-        sums, paths = np.array([[terms.idle_rounds, terms.idle_hours, 0, 0]]), np.zeros((1, 0, 2), int)
+        terms = self._terms
+        most = self._most(least)
+        sums = np.array([[terms.idle_rounds, terms.idle_hours, 0, 0]])
+        paths = np.zeros((1, 0, 2), int)
         win_an_hour = start.merit[1] if start.merit[0] == 2 else 0
         for row, bet in enumerate(start.bets.tolist()):
             options = [(least, 0)]  # all that a count without an edge can be
@@ -102,7 +110,8 @@ class _Search:
             _, hours, win, risk = sums.T
             kept = np.argsort(risk / (2 * start.scale) + win_an_hour * hours - win, kind="stable")[:_BEAM]
             step = np.stack([bets, choices], 1)[option[kept], None]
-            sums, paths = sums[kept], np.concatenate([paths[path[kept]], step], 1)
+            sums = sums[kept]
+            paths = np.concatenate([paths[path[kept]], step], 1)
         place, merit = self._best(sums)
         return max(
             start, RampChoice(merit, paths[place, :, 0], paths[place, :, 1], start.scale), key=lambda one: one.merit
@@ -112,7 +121,8 @@ class _Search:
         return min(int(least * self._limits.spread + 1e-9), self._limits.highest)
 
     def _best_of(self, least: int, scales: Array, win_an_hour: float) -> RampChoice:
-        terms, scale = self._terms, scales[:, None, None]
+        terms = self._terms
+        scale = scales[:, None, None]
         bets = (scale * self._edges).round().clip(least, self._most(least))  # [scale, row, choice]
         gains = terms.risk * (self._edges * bets - bets**2 / (2 * scale)) - win_an_hour * terms.hours
         choices = np.maximum.accumulate(gains.argmax(2) * (self._edges[:, 0] > 0), axis=1)
@@ -123,7 +133,8 @@ class _Search:
 
     def _sums(self, rows: Array, bets: Array, choices: Array) -> Array:
         """[..., (rounds, hours, win, risk)]."""
-        terms, place = self._terms, (rows, choices)
+        terms = self._terms
+        place = (rows, choices)
         return np.stack(
             [terms.rounds[place], terms.hours[place], terms.win[place] * bets, terms.risk[place] * bets**2], -1
         )
@@ -133,11 +144,14 @@ class _Search:
         rounds, hours, win, risk = sums.T
         ev = win / rounds
         variance = np.maximum(risk / rounds - ev**2, 1e-300)
-        rank, figure = 0, ev / np.sqrt(variance)
+        rank = 0
+        figure = ev / np.sqrt(variance)
         if self._limits.allowed is not None and (fits := variance <= self._limits.allowed * ev).any():
-            rank, figure = 2, np.where(fits, win / hours, -np.inf)
+            rank = 2
+            figure = np.where(fits, win / hours, -np.inf)
         elif self._limits.allowed is not None and ev.max() > 0:
-            rank, figure = 1, ev / variance
+            rank = 1
+            figure = ev / variance
         return int(figure.argmax()), (rank, float(figure.max()))
 
 

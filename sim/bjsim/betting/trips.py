@@ -16,14 +16,17 @@ from bjsim.player.ramps import Ramp
 from bjsim.player.systems import MOST_BETS, Progression, steps_of
 from bjsim.storage.checkpoint import as_text
 
-_MARKS, _FEWEST_TRIPS, _PATHS = 100, 30, 8
+_MARKS = 100
+_FEWEST_TRIPS = 30
+_PATHS = 8
 _MOST_MONEY = 1e15
 _CENT = 0.005  # a result that is nearer to another is the same
 
 
 def limits_of(setup: TableSetup, trip: Trip, progression: Progression) -> tuple[float, float]:
     """The least bet and the largest. Without a table's minimum, the least is the player's own."""
-    lowest, highest = trip.table_min or 0, trip.table_max or math.inf
+    lowest = trip.table_min or 0
+    highest = trip.table_max or math.inf
     own = (
         min(bet_state.bet for bet_state in setup.betting.bet_states if bet_state.bet)
         * min(progression.least, 1)
@@ -99,8 +102,11 @@ def ruin_of(records: Array) -> float:
 
 def figures_of(records: Array, terms: trips.Terms) -> TripFigures:
     """Of every trip."""
-    number, final, wagers = len(records), records[:, trips.BANKROLL], records[:, trips.WAGERED]
-    results, ruin = final - terms.bankroll, ruin_of(records)
+    number = len(records)
+    final = records[:, trips.BANKROLL]
+    wagers = records[:, trips.WAGERED]
+    results = final - terms.bankroll
+    ruin = ruin_of(records)
     edge = float(results.sum() / wagers.sum()) if wagers.any() else None
     finals, drawdowns = (np.percentile(one, (5, 50, 95)).tolist() for one in (final, records[:, trips.DRAWDOWN]))
 

@@ -17,7 +17,8 @@ MOVE_KEYS = {
     "surrender": "su(r)render",
     "rescue": "(r)escue",
 }
-_ENDS, _RUBS_OUT = ("", "\x04"), ("\x7f", "\b")
+_ENDS = ("", "\x04")
+_RUBS_OUT = ("\x7f", "\b")
 
 
 @contextmanager

@@ -23,7 +23,8 @@ from bjsim.version import VERSION
 @contextmanager
 def _warnings_on_stderr() -> Iterator[None]:
     """Ours are one line each, and said once."""
-    said, show_others = set(), warnings.showwarning
+    said = set()
+    show_others = warnings.showwarning
 
     def show(message: Warning | str, category: type[Warning], *where: Any) -> None:
         if not issubclass(category, InputWarning):

@@ -98,7 +98,8 @@ def show(style: str, answer: Output) -> None:
 
 
 def _print_page(page: Page) -> None:
-    width, margin = _width(), max((len(label) + 2 for label, _ in page.facts), default=0)
+    width = _width()
+    margin = max((len(label) + 2 for label, _ in page.facts), default=0)
     facts = [
         _styled(_wrapped(text, width, label.ljust(margin)), bold=not place)
         for place, (label, text) in enumerate(page.facts)
@@ -148,10 +149,12 @@ def _chart(grid: Grid) -> Text:
     from rich.text import Text
 
     labels, *columns = zip(grid.header, *grid.rows, strict=True)
-    margin, least = max(map(len, labels)) + 1, 4 if len(columns) <= 10 else 3
+    margin = max(map(len, labels)) + 1
+    least = 4 if len(columns) <= 10 else 3
     widths = [max(least, *(len(cell) + 1 for cell in column)) for column in columns]
     parts = -(-sum(widths) // (_NARROWEST - margin))
-    size, lines = -(-len(columns) // parts), []
+    size = -(-len(columns) // parts)
+    lines = []
     for first in range(0, len(columns), size):
         lines.append(Text())
         for row, label in enumerate(labels):

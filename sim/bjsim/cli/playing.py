@@ -93,7 +93,8 @@ def drill(report: bool, pace: str | None, style: str, out: str | None, **typed: 
     """
     from bjsim.cli.practice import Practice
 
-    given, status = without_none(typed), 0
+    given = without_none(typed)
+    status = 0
     seconds = positive(pace or 1, "--pace", "0.5")
     if seconds > _MOST_SECONDS_A_CARD:
         raise InputError(f"--pace is the seconds for each card, up to {_MOST_SECONDS_A_CARD}; not {pace}.")

@@ -16,7 +16,8 @@ from bjsim.rulebook.cards import SUIT_SYMBOLS, Card
 from bjsim.training.drill import Drill, Mark, heading_of, seconds_taken
 from bjsim.training.questions import BET, TRUE_COUNT, Problem
 
-_WIDTH, _INDENT = 79, " " * 7
+_WIDTH = 79
+_INDENT = " " * 7
 _PAUSES_TO_READ = 5  # cards' worth of time: for the tags at first, and for the count's steps after a miss
 _MOST_TO_LEARN = 5
 _MEANINGS = {
@@ -35,7 +36,9 @@ class Practice:
     """With `on_stderr`, stdout is left for the figures."""
 
     def __init__(self, drill: Drill, pace: float, *, on_stderr: bool) -> None:
-        self._drill, self._pace, self._on_stderr = drill, pace, on_stderr
+        self._drill = drill
+        self._pace = pace
+        self._on_stderr = on_stderr
         self._stream = sys.stderr if on_stderr else sys.stdout
         self._symbols = "♠".encode(self._stream.encoding or "ascii", "ignore") != b""
         self._missed: dict[str, float] = defaultdict(float)  # what each lesson has cost in this sitting
@@ -58,7 +61,8 @@ class Practice:
 
     def sum_up(self) -> None:
         marks = self._drill.marks
-        right, cost = sum(mark.is_right for mark in marks), sum(max(mark.cost or 0, 0) for mark in marks)
+        right = sum(mark.is_right for mark in marks)
+        cost = sum(max(mark.cost or 0, 0) for mark in marks)
         self._say("")
         if not marks:
             self._say("Summary: no answers, so nothing was recorded.")

@@ -63,7 +63,9 @@ def sit_down(player: Options, typed: dict[str, Any]) -> int:
 
 class _Sitting:
     def __init__(self, player: Options, typed: dict[str, Any]) -> None:
-        self._options, self._typed, self._game = player, typed, game_of(player.rules)
+        self._options = player
+        self._typed = typed
+        self._game = game_of(player.rules)
         self._open_table(player.rules)
         if not self.table.bankroll:
             raise InputError("The bankroll must be more than zero.")
@@ -72,7 +74,8 @@ class _Sitting:
         self._bet = self._bet or self._coach.right_bet() or None
         self.screen = Screen(self._game.dealer_name, self._game.columns.aces_and_pairs)
         self.results: list[Decimal] = []
-        self._start, self._quizzed = self.table.bankroll, [0, 0]
+        self._start = self.table.bankroll
+        self._quizzed = [0, 0]
 
     def _open_table(self, rules: Rules) -> None:
         typed = self._typed
@@ -95,7 +98,8 @@ class _Sitting:
         self._side_stake = None if typed["side_stake"] is None else money(typed["side_stake"], "The side stake")
 
     def play(self) -> None:
-        screen, name = self.screen, self._typed["name"]
+        screen = self.screen
+        name = self._typed["name"]
         if name is None and (self._typed["setup"] or self.table.house_bankroll is not None):
             name = self._ask("What is your name?")
         screen.player = "".join(filter(str.isprintable, name or "")).strip() or "Player"
@@ -128,12 +132,14 @@ class _Sitting:
             )
 
     def sum_up(self) -> None:
-        say, results = self.screen.say, self.results
+        say = self.screen.say
+        results = self.results
         net = sum(results, Decimal(0))
         say("\nSummary", "bold")
         if self.table.in_round:
             say("  The unfinished round does not count.")
-        won, lost = sum(result > 0 for result in results), sum(result < 0 for result in results)
+        won = sum(result > 0 for result in results)
+        lost = sum(result < 0 for result in results)
         lines = {"Rounds": f"{len(results)}: {won} won, {len(results) - won - lost} pushed, {lost} lost"}
         lines["Bankroll"] = f"{dollars(self._start + net)}, from {dollars(self._start)}"
         if self.table.house_bankroll is not None:
@@ -181,10 +187,12 @@ class _Sitting:
 
     def _deal(self, bet: Decimal | None) -> list[Happening]:
         """Side bets that the bankroll does not cover are left off."""
-        table, stake = self.table, self._side_stake
+        table = self.table
+        stake = self._side_stake
         if stake and table.check_bet(bet) + stake * len(side_bets_at(table)) > (table.bankroll or 0):
             stake = Decimal(0)
-        right, count = self._coach.right_bet(), self._coach.counts()[1] if counter_of(self._coach) else 0
+        right = self._coach.right_bet()
+        count = self._coach.counts()[1] if counter_of(self._coach) else 0
         happenings = self._player.deal(bet, side_stake=stake)
         if right == 0:
             self.screen.say(f"Coach: at {count:+d} your plan has no bet. Take this round as practice.", "yellow")
@@ -212,7 +220,8 @@ class _Sitting:
                 self.screen.say(str(error))
 
     def _play_round(self, happenings: list[Happening]) -> None:
-        table, screen = self.table, self.screen
+        table = self.table
+        screen = self.screen
         told = [one for one in happenings if one.kind not in ("deal", "hole")]  # the table shows the first cards
         while table.in_round:
             screen.narrate(told)
@@ -249,7 +258,8 @@ class _Sitting:
             return happenings
 
     def _correct(self, correction: Correction) -> None:
-        lesson, cost = correction.lesson, correction.cost
+        lesson = correction.lesson
+        cost = correction.cost
         why = f" ({lesson.reason})" if lesson.reason else ""
         price = f"That mistake cost {dollars(cost)} on average." if cost else "With these exact cards it cost nothing."
         self.screen.say(f"Coach: the right move was to {lesson.right}{why}. {price}", "yellow")

@@ -34,7 +34,9 @@ def finished_or_partial(compute: Callable[[], Answer]) -> Answer:
 
 def work_and_save(kind: str, typed: dict[str, Any], compute: Callable[..., SavedResult[Any]]) -> None:
     """`typed` has the options of `options.saving`, and the rest go to `compute`."""
-    style, out, no_save = typed.pop("style"), typed.pop("out"), typed.pop("no_save")
+    style = typed.pop("style")
+    out = typed.pop("out")
+    no_save = typed.pop("no_save")
     if no_save and out is not None:
         raise InputError("--out saves and --no-save does not. Choose one.")
     saves_anyway = style == "table" and not no_save and out is None

@@ -12,7 +12,9 @@ from bjsim.rulebook.cards import SUIT_SYMBOLS, Card
 from bjsim.table.table import Table
 from bjsim.table.view import Happening, Holding
 
-_RED, _BLACK, _BACK = "bold #C00000 on bright_white", "bold black on bright_white", "white on blue"
+_RED = "bold #C00000 on bright_white"
+_BLACK = "bold black on bright_white"
+_BACK = "white on blue"
 _PLACE = "\0"  # stands for a card in a sentence, until it is styled
 
 
@@ -21,7 +23,9 @@ class Screen:
 
     def __init__(self, dealer: str, has_aces: bool) -> None:
         self._has_aces = has_aces
-        self.player, self._dealer, self._console = "Player", dealer, console()
+        self.player = "Player"
+        self._dealer = dealer
+        self._console = console()
         self._coloured = self._console.color_system is not None
         self._symbols = "♠".encode(self._console.encoding, "ignore") != b""
 
@@ -57,13 +61,15 @@ class Screen:
 
     def show(self, table: Table) -> None:
         """The dealer's hand and each of the player's, the active one marked."""
-        several, own_seat = len(table.hands) > 1, table.hands[-1].seat
+        several = len(table.hands) > 1
+        own_seat = table.hands[-1].seat
         names = [f"Seat {hand.seat + 1}" for hand in table.hands if hand.seat < own_seat]
         own = len(table.hands) - len(names)
         names += [f"Hand {place}" for place in range(1, own + 1)] if own > 1 else [self.player[:20]]
         lines = [(self._dealer, table.dealer), *zip(names, table.hands, strict=True)]
         cards = [Text(" ").join(map(self._card, holding.cards)) for _, holding in lines]
-        name_width, cards_width = max(len(name) for name, _ in lines), max(map(len, cards))
+        name_width = max(len(name) for name, _ in lines)
+        cards_width = max(map(len, cards))
         self.say()
         for place, ((name, holding), shown) in enumerate(zip(lines, cards, strict=True)):
             mark = ">" if several and place - 1 == table.active else " "

@@ -58,7 +58,8 @@ def compare(strategies: tuple[str, ...], **typed: Any) -> None:
     entries = [{"strategy": strategy} for strategy in strategies]
     for name in _FOR_EACH:
         if isinstance(typed[name], list):
-            values, flag = typed.pop(name), flag_for(name)
+            values = typed.pop(name)
+            flag = flag_for(name)
             if len(values) != len(entries) and name == "cover":
                 typed[name] = ",".join(values)
                 continue

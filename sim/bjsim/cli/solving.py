@@ -68,7 +68,8 @@ def hand(cards: tuple[str, ...], up: str | None, seen: str | list[str] | None, s
 
     if typed["hole"] is not None:
         typed["hole_card"] = typed["hole_card"] or "exact"
-    rules, held = rules_of(typed.pop("rules"), typed), " ".join(cards)
+    rules = rules_of(typed.pop("rules"), typed)
+    held = " ".join(cards)
     seen = ",".join(seen) if isinstance(seen, list) else seen or ""
     own = {name: typed[name] for name in ("shoe", "doubled", "split", "hole")}
     advice = bjsim.hand(rules, held, up, seen=seen, **without_none(own))

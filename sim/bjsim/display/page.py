@@ -117,7 +117,8 @@ def share_of(share: float, trials: int) -> str:
     if min(share, 1 - share) * trials >= _MANY:
         return chance(share, math.sqrt(variance))
     pull = Z95**2 / trials
-    middle, reach = (share + pull / 2) / (1 + pull), Z95 * math.sqrt(variance + pull / (4 * trials)) / (1 + pull)
+    middle = (share + pull / 2) / (1 + pull)
+    reach = Z95 * math.sqrt(variance + pull / (4 * trials)) / (1 + pull)
     return f"{percent(share)} (95% interval {percent(max(middle - reach, 0))} to {percent(min(middle + reach, 1))})"
 
 

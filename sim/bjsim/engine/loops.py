@@ -73,7 +73,8 @@ def each(*bounds: Any) -> Iterator[Value]:
     from llvmlite import ir
 
     first, stop = (_as(ir.IntType(64), bound) for bound in (0, *bounds)[-2:])
-    before, (body, after) = _builder.block, (_builder.append_basic_block() for _ in range(2))
+    before = _builder.block
+    (body, after) = (_builder.append_basic_block() for _ in range(2))
     _builder.cbranch(_builder.icmp_signed("<", first, stop), body, after)
     _builder.position_at_end(body)
     number = _builder.phi(first.type)
@@ -106,7 +107,8 @@ class Loop:
         global _builder
         from llvmlite import binding, ir
 
-        module, word = ir.Module(), ir.IntType(64)
+        module = ir.Module()
+        word = ir.IntType(64)
         module.triple, cpu, features, _ = this_machine()
         function = ir.Function(module, ir.FunctionType(ir.VoidType(), [word.as_pointer()]), "loop")
         _builder = ir.IRBuilder(function.append_basic_block())

@@ -12,7 +12,9 @@ from bjsim.studies.simulate import simulate
 from bjsim.studies.solve import solve
 from bjsim.table.replay import replay
 
-_REPLAYED, _DEALT, _ERRORS = 400, 10**6, 5
+_REPLAYED = 400
+_DEALT = 10**6
+_ERRORS = 5
 
 
 def check_contract(game: Any, words: str) -> None:

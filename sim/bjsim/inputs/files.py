@@ -114,7 +114,8 @@ def write_new_file(path: PathLike, content: bytes) -> Path:
 @contextmanager
 def saving_into(folder: Path, *, replace: bool = False, last: str = "") -> Iterator[Path]:
     """A hidden folder to write files in. They are moved into `folder` at the end, all or none, and `last` last."""
-    made, moved = not folder.exists(), []
+    made = not folder.exists()
+    moved = []
     folder.mkdir(parents=True, exist_ok=True)
     for left in folder.glob(f"{_STAGING}*"):
         with suppress(OSError), _claimed(left):  # its writer is gone, and was killed before it could clear up

@@ -52,7 +52,8 @@ def stacked(rows: list[Row]) -> list[Row]:
         named = [word for word in words if word]
         if len(named) >= 4 and named[0] in named[2:] and not any(re.search(r"\d", word) for word in named):
             edge = words.index(named[0], words.index(named[0]) + 2)
-            left, right = [word for word in words[:edge] if word], [word for word in words[edge:] if word]
+            left = [word for word in words[:edge] if word]
+            right = [word for word in words[edge:] if word]
             if len(set(left)) == len(left) > 1 and right[: len(left)] == left:
                 parts = (
                     [one._replace(cells=_trimmed(one.cells[side])) for one in rows]

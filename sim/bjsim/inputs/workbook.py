@@ -9,7 +9,8 @@ from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike
 
 MOST_UNPACKED_BYTES = 10 * 2**20
-_MOST_ROWS, _MOST_COLUMNS = 20_000, 200
+_MOST_ROWS = 20_000
+_MOST_COLUMNS = 200
 
 
 def read_sheets(content: bytes, path: PathLike) -> dict[str, list[list[Any]]]:

@@ -156,7 +156,8 @@ def read_spread(spread: object) -> Spread:
     if ends:
         low, top = (amount(end, "Each end of the spread") for end in ends.groups())
     else:
-        low, top = 1.0, float(exact(text, "The spread", "12, 1-12 or $25-$300"))
+        low = 1.0
+        top = float(exact(text, "The spread", "12, 1-12 or $25-$300"))
     if not 1 <= top / low <= _MOST_SPREAD:
         raise InputError(f"The spread is the top bet over the least, from 1 to {_MOST_SPREAD}, not {spread}.")
     if "$" in text or low >= _LEAST_MONEY:

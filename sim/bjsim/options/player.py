@@ -177,7 +177,9 @@ def _warn_of_a_running_count(player: Player, count: Count, start: float, options
 
 def _check_bets(player: Player, options: Options) -> None:
     """Refuse moves that contradict each other, and counts that could be true or running ones."""
-    enter, leave, abandon = player.enter, player.leave, player.abandon
+    enter = player.enter
+    leave = player.leave
+    abandon = player.abandon
     if leave is not None and enter is None:
         raise InputError("`leave=` is the count at which to get up after `enter=`. Add `enter=`, or use `abandon=`.")
     if leave is not None and enter is not None and leave > enter:

@@ -68,7 +68,8 @@ class BetRules:
 
     def sits(self, count: int, was_seated: bool) -> bool:
         """Return whether the player has a seat for a round at this count. Nobody is seated before a shoe starts."""
-        enter, leave = self._player.enter, self._player.leave
+        enter = self._player.enter
+        leave = self._player.leave
         if enter is None or count >= enter:
             return True
         return was_seated and (leave is None or count >= leave)

@@ -43,7 +43,10 @@ class Chart:
         self._is_from_the_solver = is_from_the_solver  # then it has no rows until it is solved
         self.name = name
         self.assumptions = tuple(assumptions)  # what the source left unsaid
-        self._rows, self._columns, self._rules = rows, columns, rules  # those that it is for, if known
+        # Those that it is for, if known.
+        self._rows = rows
+        self._columns = columns
+        self._rules = rules
         # For a function of the count: each chart, with the count from which it holds. `rows` is that at zero.
         self._by_count = tuple(by_count)
 

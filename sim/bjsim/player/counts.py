@@ -115,11 +115,13 @@ class CardCounter:
         Rounding 52 * 3 / 100 to the nearest is (2 * 52 * 3 + 100) // 200, so the nudge is half the divisor.
         Truncating is rounding a negative number up, so its nudge is the divisor less one.
         """
-        multiplier, divisor = 1, self.scale * finer + 0 * unseen
+        multiplier = 1
+        divisor = self.scale * finer + 0 * unseen
         if self.balanced:
             step = DECK_ESTIMATES[self.deck_estimate]
             steps = (unseen + step // 2) // step
-            multiplier, divisor = 52, self.scale * finer * step * (steps + (steps == 0))
+            multiplier = 52
+            divisor = self.scale * finer * step * (steps + (steps == 0))
         if self.rounding == "round":
             return 2 * multiplier, divisor, 0 * divisor, 2 * divisor
         return multiplier, 0 * divisor, (divisor - 1) * (self.rounding == "truncate"), divisor
@@ -129,7 +131,8 @@ class CardCounter:
         """For the bet: what the running count, an unseen ace and any unseen card weigh. The first is `finer`."""
         if not self.counts_aces:
             return 1, 0, 0
-        size, ten = sum(self.deck), abs(self.tags[TEN - 1])
+        size = sum(self.deck)
+        ten = abs(self.tags[TEN - 1])
         return size, ten * size, -ten * self.deck[ACE - 1]
 
     def betting_reading(self, running: int, unseen: Sequence[int]) -> int:
@@ -149,7 +152,8 @@ class CardCounter:
 
     def points_a_true_count(self) -> float:
         """How many of this count's points match one of Hi-Lo's, by the spread of their tags."""
-        tags, size = self.count.tags, sum(self.deck)
+        tags = self.count.tags
+        size = sum(self.deck)
         mean = per_deck(tags, self.deck) / size
         return math.sqrt(per_deck([(tag - mean) ** 2 for tag in tags], self.deck) / size / _HI_LO_VARIANCE)
 

@@ -13,7 +13,8 @@ class ChartPlayer:
     """Decides in a casino's order: surrender, split, double, then hit or stand."""
 
     def __init__(self, rules: Rules, chart: Chart, indices: Indices | None = None) -> None:
-        self._rules, self._chart = rules, chart
+        self._rules = rules
+        self._chart = chart
         self._double_after_split = rules.double_after_split
         self._indices: dict[tuple[Label | None, int], dict[Action, Index]] = {}
         for play in plays_of(indices):
@@ -48,7 +49,8 @@ class ChartPlayer:
 
     def choose(self, question: Question, count: int = 0) -> Action:
         """One of the question's actions."""
-        actions, indices = question.actions, self.indices_for(question)
+        actions = question.actions
+        indices = self.indices_for(question)
         if Action.INSURE in actions and indices:
             return indices[Action.INSURE].play(count)
         if Action.INSURE in actions and insures(self._chart, question, count):
@@ -62,7 +64,8 @@ class ChartPlayer:
         return Action.DECLINE
 
     def _play(self, question: Question, indices: dict[Action, Index], count: int) -> Action:
-        actions, code = question.actions, code_for(self._chart, question, count)
+        actions = question.actions
+        code = code_for(self._chart, question, count)
         charted = resolve(code, actions, self._double_after_split)
         if not indices:
             return charted

@@ -22,13 +22,15 @@ class Difference(JsonRecord):
 
 def differing_cells(rules: Rules, first: Rows, other: Rows) -> list[Difference]:
     """`Rh` and `H` are no difference at a table without surrender."""
-    game, cells = game_of(rules), []
+    game = game_of(rules)
+    cells = []
     by_hand = game.by_hand()
     for label in sorted(first.keys() | other.keys(), key=chart_order):
         if label.wager == INSURANCE:
             cells += _differing_insurance(rules, label, first, other)
             continue
-        hand, wager = hand_for(label), Wager(doubles=int("doubled" in label.wager))
+        hand = hand_for(label)
+        wager = Wager(doubles=int("doubled" in label.wager))
         codes = [rows[label_for(rows, hand, label.kind == PAIR, label.wager)] for rows in (first, other)]
         for upcard, name, *pair in zip(game.columns.numbers, game.columns.names, *codes, strict=True):
             legal = by_hand.opening_plays(Position(hand, upcard_in(upcard), wager)) if by_hand else _DRAWING
@@ -43,7 +45,8 @@ def differing_cells(rules: Rules, first: Rows, other: Rows) -> list[Difference]:
 
 
 def _differing_insurance(rules: Rules, label: Label, *charts: Rows) -> list[Difference]:
-    columns, by_hand = game_of(rules).columns, game_of(rules).by_hand()
+    columns = game_of(rules).columns
+    by_hand = game_of(rules).by_hand()
     marks = [rows.get(label) or rows.get(ANY_INSURANCE) or "N" * len(columns.names) for rows in charts]
     return [
         Difference(hand=str(label), upcard=name, first=first, play=other)

@@ -68,8 +68,12 @@ class Errors:
         estimate: Estimate | None = None,
     ) -> None:
         self.unasked = unasked  # the share of the game's decisions that no flashcard covers
-        self.name, self.rate, self._evs, self.habits = name, rate, evs or {}, habits or {}
-        self.first_answers, self.estimate = first_answers, estimate
+        self.name = name
+        self.rate = rate
+        self._evs = evs or {}
+        self.habits = habits or {}
+        self.first_answers = first_answers
+        self.estimate = estimate
         self._all_habits = {**(estimate.habits if estimate else {}), **self.habits}
         self._rows: dict[tuple[int, Action], dict[Label, tuple[str, ...]]] = {}
         for hand, column, right in self._all_habits:

@@ -51,8 +51,11 @@ def _with_columns(chart: Chart, columns: Columns, game: str) -> Chart:
 
 
 def _with_wagers(chart: Chart, rules: Rules) -> Chart:
-    columns, rows, wanted = columns_of(chart), rows_of(chart), wager_rows(rules)
-    missing, stands = [label for label in wanted if label not in rows], ("S",) * len(columns.numbers)
+    columns = columns_of(chart)
+    rows = rows_of(chart)
+    wanted = wager_rows(rules)
+    missing = [label for label in wanted if label not in rows]
+    stands = ("S",) * len(columns.numbers)
     if any(label.wager == "free" for label in missing):
         chart = rebuilt(chart, dict, columns, "a free hand without a row is played as the player's own")
     if doubled := {label: stands for label in missing if label.wager != "free"}:

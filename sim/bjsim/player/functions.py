@@ -86,7 +86,10 @@ def tabulate(function: Function, columns: Columns, wagers: Iterable[Label], name
 
 class _Interview:
     def __init__(self, function: Function, columns: Columns, wagers: list[Label], name: str) -> None:
-        self._function, self._columns, self._wagers, self._name = function, columns, wagers, name
+        self._function = function
+        self._columns = columns
+        self._wagers = wagers
+        self._name = name
         self._counts = takes_count(function)
         self._codes: dict[tuple[str, HandInPlay], str] = {}
 
@@ -112,7 +115,8 @@ class _Interview:
     def _row(self, label: Label, count: int) -> tuple[str, ...]:
         hand = hand_for(label)
         holding = HandInPlay(hand.total, hand.soft, ace_high(hand.pair), hand.cards)
-        holding.free, holding.doubled = "free" in label.wager, "doubled" in label.wager
+        holding.free = "free" in label.wager
+        holding.doubled = "doubled" in label.wager
         if hand.cards == 2:  # a total stands for its most uneven two cards
             lowest = hand.values[0] if hand.values else (ACE if hand.soft else max(hand.hard - 10, 2))
             holding.values = tuple(sorted((ace_high(lowest), ace_high(hand.hard - lowest)), reverse=True))

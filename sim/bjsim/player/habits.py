@@ -32,7 +32,8 @@ def read_errors(given: Any, rules: Rules) -> Errors | None:
     if not isinstance(given, os.PathLike) and not (isinstance(given, str) and _names_a_file(given)):
         chance = rate(given, "`errors=`")
         return Errors(f"{100 * chance:.6g}%", 0, chance) if chance else None
-    record, key = read_record(given), game_key(rules)
+    record = read_record(given)
+    key = game_key(rules)
     plays = [one for one in record.rows if one.flashcard]
     if not plays:
         raise InputError(f"{given} has no answers about plays. Make some with `drill()`, or give a rate like 2%.")

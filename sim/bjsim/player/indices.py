@@ -160,7 +160,8 @@ def indices_as_csv(indices: Indices) -> bytes:
     if len(indices._purposes) == 1:
         _, tags, rules, start = indices._purposes[0]
         purpose = {"for_tags": f"({tags})", "for_rules": rules} | ({} if start is None else {"for_start": start})
-        header, lines = [*header, *purpose], [[*line, *purpose.values()] for line in lines]
+        header = [*header, *purpose]
+        lines = [[*line, *purpose.values()] for line in lines]
     return csv_text([header, *lines]).encode()
 
 

@@ -8,7 +8,11 @@ from bjsim.rulebook.columns import Columns
 from bjsim.rulebook.events import Action
 from bjsim.rulebook.game import Game
 
-HARD, SOFT, PAIR, EXACT, SURRENDER = "hard", "soft", "pair", "exact", "surrender"
+HARD = "hard"
+SOFT = "soft"
+PAIR = "pair"
+EXACT = "exact"
+SURRENDER = "surrender"
 WAGERS = ("", "free", "doubled", "free doubled")
 INSURANCE = "insurance"  # a row of Y and N: the kind of the one for every hand, and the wager of them all
 MOST_COUNTED_CARDS = 9

@@ -31,7 +31,8 @@ def observed(question: Question, most_cards: int) -> Observation:
     hand, column, actions, may_split, situation = question
     if Action.DECLINE in actions:
         situation = "surrender offer" if Action.SURRENDER in actions else "other offer"
-    pair, cards = ace_high(hand.pair) if may_split else 0, min(hand.cards, most_cards)
+    pair = ace_high(hand.pair) if may_split else 0
+    cards = min(hand.cards, most_cards)
     return Observation(hand.total, ace_high(column), int(hand.soft), pair, cards, SITUATIONS.index(situation))
 
 

@@ -78,7 +78,8 @@ class Policy:
         if not isinstance(key, tuple) or not 2 <= len(key) <= len(Observation._fields):
             raise InputError(f"The strategy's key {key!r} is not a hand and an upcard. {_FIX}")
         offers = {(_SURRENDER_OFFER,): Action.SURRENDER, (_OTHER_OFFER,): Action.INSURE}
-        upcard, offer = read_upcard(str(key[1])) or key[1], offers.get(key[5:])
+        upcard = read_upcard(str(key[1])) or key[1]
+        offer = offers.get(key[5:])
         codes = (_taken(offer, move, key),) if offer else _codes(move, key)
         if not all(isinstance(part, Integral) or part in (True, False) for part in (upcard, *key[2:])):
             raise InputError(f"The strategy's key {key!r} is not a hand and an upcard. {_FIX}")

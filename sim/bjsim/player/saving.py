@@ -98,7 +98,8 @@ def player_from_json(document: Document) -> Player:
 
 
 def _names_of(player: Player) -> _Names:
-    count, errors = player.count, player.errors
+    count = player.count
+    errors = player.errors
     return _Names(
         strategy=player.strategy.name,
         count=count.name if count else None,
@@ -117,7 +118,10 @@ def _names_of(player: Player) -> _Names:
 
 
 def _inputs_of(player: Player) -> _Inputs:
-    chart, count, indices, errors = player.strategy, player.count, player.indices, player.errors
+    chart = player.strategy
+    count = player.count
+    indices = player.indices
+    errors = player.errors
     by_count = None
     if thresholds := thresholds_of(chart):
         by_count = [{"from": start, "chart": _chart_lines(chart, start)} for start in (-MOST_COUNT, *thresholds)]

@@ -38,12 +38,15 @@ def tabulate(
 ) -> tuple[list[State], list[list[int]]]:
     """The states that follow within so many steps, and each one's next by reading: -1 for one past MOST_BETS."""
     steps = dict.fromkeys(first, 0)
-    states, places, following = list(steps), {state: place for place, state in enumerate(steps)}, []
+    states = list(steps)
+    places = {state: place for place, state in enumerate(steps)}
+    following = []
     for state in states:  # grows while it is read
         row = [after(state, reading) if steps[state] < most_steps else state for reading in readings]
         for one in row:
             if one not in places and len(states) < MOST_BETS:
-                places[one], steps[one] = len(states), steps[state] + 1
+                places[one] = len(states)
+                steps[one] = steps[state] + 1
                 states.append(one)
         following.append([places.get(one, -1) for one in row])
     return states, following
@@ -127,7 +130,8 @@ def read_progression(given: object) -> Progression:
 def _asked(function: Callable[..., Any], name: str, bet: float, net: float) -> float:
     called = f"The progression {name}({bet:g}, {net:g})"
     try:
-        answer, again = function(bet, net), function(bet, net)
+        answer = function(bet, net)
+        again = function(bet, net)
     except Exception as error:
         raise InputError(
             f"{called} failed: {type(error).__name__}: {error}. It takes the last bet and its net."

@@ -8,7 +8,8 @@ from typing import NamedTuple, TypeAlias
 
 from bjsim.errors import InputError
 
-ACE, TEN = 1, 10
+ACE = 1
+TEN = 10
 VALUES = range(ACE, TEN + 1)
 UPCARDS = (2, 3, 4, 5, 6, 7, 8, 9, TEN, ACE)  # in a chart's order
 FACES = "A23456789TJQK"
@@ -99,7 +100,9 @@ def parse_cards(cards: Cards) -> list[Card]:
     """Read `"A 10 k"`, `"T,6"` or `"Ah K♦"`."""
     parsed = []
     for place, word in enumerate(words_in(cards), 1):
-        text, suit = word.lower().rstrip("\ufe0f"), ""  # which follows a suit that was typed as an emoji
+        # Which follows a suit that was typed as an emoji.
+        text = word.lower().rstrip("\ufe0f")
+        suit = ""
         if text not in _FACE_OF and text[-1:] in _SUIT_OF:
             text, suit = text[:-1], _SUIT_OF[text[-1]]
         if text not in _FACE_OF:

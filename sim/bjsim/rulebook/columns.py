@@ -13,7 +13,8 @@ from typing import NamedTuple
 from bjsim.errors import InputError
 from bjsim.rulebook.cards import TEN, UPCARDS, VALUES, hand_of, name_of, value_of
 
-NOTHING_SHOWN, EXPOSED_NATURAL = 300, 221
+NOTHING_SHOWN = 300
+EXPOSED_NATURAL = 221
 _READ = 512
 
 Group = tuple[int, ...]
@@ -99,7 +100,8 @@ def upcard_in(column: int) -> int:
 
 def column_name(column: int) -> str:
     """Such as `T`, `H16`, `any`, or `6+2-5` for a six with a hole card from 2 to 5."""
-    shown, read = shown_in(column), group_name(group_in(column))
+    shown = shown_in(column)
+    read = group_name(group_in(column))
     exposed = "BJ" if shown == EXPOSED_NATURAL else f"{'S' if shown > 200 else 'H'}{shown % 100}"
     name = name_of(shown) if shown <= TEN else "any" if shown == NOTHING_SHOWN else exposed
     return f"{name}+{read}" if read else name
@@ -125,7 +127,8 @@ def read_groups(read: object) -> tuple[Group, ...]:
     if text in ("", "none"):
         return ()
     parts = list(map(name_of, UPCARDS)) if text == "exact" else re.split(" ?/ ?", text)
-    groups, fix = list(map(group_named, parts)), "Write exact, or groups like T or 2-5/6-9, with the ace low."
+    groups = list(map(group_named, parts))
+    fix = "Write exact, or groups like T or 2-5/6-9, with the ace low."
     if () in groups:
         raise InputError(f"In the read of the hole card, {parts[groups.index(())]!r} is no card or range. {fix}")
     named = [value for group in groups for value in group]

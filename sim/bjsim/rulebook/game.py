@@ -54,7 +54,9 @@ class Game(ABC, Generic[State]):
     _build_again: Callable[[], "Game[Any]"]  # set by `build_game`
 
     def __init__(self, rules: Settings, seats: int = 1, dealer_plays_out: bool = False) -> None:
-        self.rules, self.seats, self.dealer_plays_out = rules, seats, dealer_plays_out
+        self.rules = rules
+        self.seats = seats
+        self.dealer_plays_out = dealer_plays_out
 
     @property
     def label(self) -> str:
@@ -186,7 +188,8 @@ class Game(ABC, Generic[State]):
         return tuple(mean)
 
     def _chance_of_suit(self, values: tuple[int, ...], suit: str, known: Known) -> float:
-        to_come, chance = list(values), 1.0
+        to_come = list(values)
+        chance = 1.0
         for card in (card for card in known.held if card.suit and card.value in to_come):
             to_come.remove(card.value)
             chance *= card.suit == suit

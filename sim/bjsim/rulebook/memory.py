@@ -22,14 +22,16 @@ class Forgotten(BaseException):
     """A rule read a marker. No `Exception`, so that a rule's own `except` cannot hide it."""
 
     def __init__(self, fact: str, needed: int = 0) -> None:
-        self.fact, self.needed = fact, needed
+        self.fact = fact
+        self.needed = needed
 
 
 class Marker:
     """Stands for a fact. If that is a number of `least` or more, it answers the comparisons that this settles."""
 
     def __init__(self, fact: str, least: int = 0) -> None:
-        self.fact, self.least = fact, least
+        self.fact = fact
+        self.least = least
 
     def _read(self, *_: object) -> NoReturn:
         raise Forgotten(self.fact, 2 * self.least)

@@ -15,7 +15,9 @@ from bjsim.rulebook.events import DealerFinished
 from bjsim.rulebook.game import Game
 from bjsim.rulebook.side_bets import SIDE_BETS, SideBet
 
-MOST_SIDE_BETS, MOST_PAY, MOST_LINES = 3, 100_000, 32
+MOST_SIDE_BETS = 3
+MOST_PAY = 100_000
+MOST_LINES = 32
 ENDINGS = 9  # of the dealer's hand: 0 for most, 1 for a natural, and 3 to 8 for a bust with so many cards
 
 SideBetLike: TypeAlias = str | Callable[..., Any]
@@ -181,7 +183,9 @@ class _OwnJudge:
     """A user's function, whose answers are read as lines."""
 
     def __init__(self, name: str, function: Callable[..., Any], cards: int) -> None:
-        self._name, self._function, self._cards = name, function, cards
+        self._name = name
+        self._function = function
+        self._cards = cards
 
     def __call__(self, *cards: Card) -> PayLine:
         answer = self._function(*cards)

@@ -15,7 +15,8 @@ from bjsim.rulebook.words import FIELD_OF, PRESETS
 
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _SAME = {str(digits): word for digits, word in enumerate(_NUMBERS, 1)}
-_SPLIT, _DOUBLE = "split(?:s|ting)?", "(?:doubl(?:e|es|ing)(?: down)?|dd|dbl)"
+_SPLIT = "split(?:s|ting)?"
+_DOUBLE = "(?:doubl(?:e|es|ing)(?: down)?|dd|dbl)"
 _DECKS = "(?:decks?|dks?|packs?)"
 _NATURAL = "(?:blackjacks?|bj|naturals?)"
 _SOFT_17 = "(?:on )?(?:a |all )?(?:soft ?17s?|s17)"
@@ -98,7 +99,8 @@ _MAY = "(?:(?:the|you|players?) )*(?:(?:may|can) )?"
 _DENIED_BEFORE = "(?:(?:you|players?) )?(?:no|not|non|without|w/o|cannot|can't|can not|may not)"
 _GRANTED = "(?: (?:is |are )?(?:allowed|permitted|offered|available|ok)|[:=] yes)?"
 _DENIED_AFTER = "(?: (?:is |are )?not (?:allowed|permitted|offered|available)|[:=] no)"
-_BETWEEN, _END = re.compile(r"(?:[\s,;+/|&()\[\]]|\.(?!\d)|[-:](?=\s))*"), r"(?![\w%']|[.:/-]\d|-\w)"
+_BETWEEN = re.compile(r"(?:[\s,;+/|&()\[\]]|\.(?!\d)|[-:](?=\s))*")
+_END = r"(?![\w%']|[.:/-]\d|-\w)"
 
 
 class Said(NamedTuple):
@@ -115,7 +117,8 @@ def read_phrases(text: str, kind: type[Game[Any]]) -> Said:
     text = " ".join(plain(text).lower().split())
     for title, game in _titles().items():
         kind = game if title and re.match(f"{re.escape(title)}(,|$)", text) else kind
-    said, place = Said([], {}, None, []), _skipped(text, 0)
+    said = Said([], {}, None, [])
+    place = _skipped(text, 0)
     while place < len(text):
         end, meaning = max(_readings(text, place, kind), key=lambda one: one[0], default=(0, ""))
         if not end:
@@ -127,7 +130,8 @@ def read_phrases(text: str, kind: type[Game[Any]]) -> Said:
             )
         said.aside.extend([text[place:end]] * (what == "aside"))
         said.words.extend(value.split() * (what == "words"))
-        said, place = said._replace(behind=float(value)) if what == "behind" else said, _skipped(text, end)
+        said = said._replace(behind=float(value)) if what == "behind" else said
+        place = _skipped(text, end)
     return said
 
 

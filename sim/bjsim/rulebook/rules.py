@@ -29,7 +29,9 @@ from bjsim.rulebook.rules_file import read_rules_file
 from bjsim.rulebook.settings import RuleKeywords, Settings
 from bjsim.rulebook.words import CHOICES, MOST_DECKS, describe_choices, read_odds, read_words, split_words
 
-MOST_SEATS, MOST_SPOTS, MOST_SEATS_AT_ONE_DECK = 7, 3, 4
+MOST_SEATS = 7
+MOST_SPOTS = 3
+MOST_SEATS_AT_ONE_DECK = 4
 
 _OF_THE_SHUFFLE = ("penetration", "fresh", "mid_shoe_entry")  # these change no first round
 GameLike: TypeAlias = PathLike | type[Game[Any]]
@@ -55,7 +57,8 @@ class Rules(Settings):
     def __init__(self, *, game: GameLike = USUAL_GAME, **keywords: Unpack[RuleKeywords]) -> None:
         choices: dict[str, Any] = dict(keywords)
         kind = game_named(game)
-        code, label = code_of(kind), name_of_game(kind)
+        code = code_of(kind)
+        label = name_of_game(kind)
         values = {name: choice.default for name, choice in CHOICES.items()}
         values |= {name: _checked(name, value) for name, value in kind.defaults.items()}
         read = choices.pop("hole_card", None) or ()
@@ -177,7 +180,8 @@ def settings_said(text: str, known: dict[str, Any], game: GameLike = USUAL_GAME)
     kind = game_named(said.settings.get("game") or known.get("game", game))
     chosen = read_words(said.words, kind.variants) | said.settings
     note_aside(said.aside)
-    decks, over = (known | chosen).get("decks"), chosen.get("penetration", "").partition("/")[2]
+    decks = (known | chosen).get("decks")
+    over = chosen.get("penetration", "").partition("/")[2]
     if decks is None and (named := {"8": 8, **{str(52 * n): n for n in range(1, MOST_DECKS + 1)}}.get(over)):
         warn(f"No decks are named, so {chosen['penetration']} is taken to be of {named} decks.")
         chosen["decks"] = named
@@ -253,7 +257,8 @@ def is_endless(rules: Rules) -> bool:
 
 def check_seats(rules: Rules, others: Number, spots: Number) -> tuple[int, int]:
     """The numbers of other players and of the player's own spots, if the table has room."""
-    others, spots = whole(others, "Other players", 0, MOST_SEATS - 1), whole(spots, "Spots", 1, MOST_SPOTS)
+    others = whole(others, "Other players", 0, MOST_SEATS - 1)
+    spots = whole(spots, "Spots", 1, MOST_SPOTS)
     if others + spots > 1 and not game_of(rules).seats_several:
         raise InputError(f"The game {rules.game} has one seat. Leave out the other players and spots.")
     check_room(rules.decks, others + spots)

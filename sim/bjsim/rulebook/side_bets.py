@@ -29,7 +29,8 @@ def _first(**lines: bool) -> Won:
 
 def _poker(*cards: Card) -> Won:
     low, middle, high = sorted(FACES.index(card.face) for card in cards)
-    flush, trips = in_one_suit(cards), low == high
+    flush = in_one_suit(cards)
+    trips = low == high
     straight = (middle, high) == (low + 1, low + 2) or (low, middle, high) == (0, 11, 12)
     return _first(
         suited_trips=trips and flush, straight_flush=straight and flush, trips=trips, straight=straight, flush=flush
@@ -58,9 +59,11 @@ def _lucky_ladies(first: Card, second: Card, dealer: DealerFinished) -> Won:
 
 
 def _lucky_lucky(*cards: Card) -> Won:
-    values, suited = sorted(card.value for card in cards), in_one_suit(cards)
+    values = sorted(card.value for card in cards)
+    suited = in_one_suit(cards)
     total = hand_of(values).total
-    sevens, run = values == [7, 7, 7], values == [6, 7, 8]
+    sevens = values == [7, 7, 7]
+    run = values == [6, 7, 8]
     return _first(
         suited_777=sevens and suited,
         suited_678=run and suited,

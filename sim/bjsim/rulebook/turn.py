@@ -45,7 +45,10 @@ class Turn:
     """`draws[row][card - 1]` is a place in `situations`. A chart may count a hand's cards up to `counted`."""
 
     def __init__(self, game: HandRules, upcards: tuple[int, ...], counted: int, memory: Memory) -> None:
-        self._game, self.upcards, self._counted, self.memory = game, upcards, counted, memory
+        self._game = game
+        self.upcards = upcards
+        self._counted = counted
+        self.memory = memory
         self.situations: list[Situation] = []
         self.draws: list[tuple[int, ...]] = []
         self._numbers: dict[Hashable, int] = {}  # these two by what is remembered of a hand
@@ -81,11 +84,13 @@ class Turn:
 
     def halves(self, position: Position) -> list[Position]:
         """The first hand of a split and the new one, before their second cards."""
-        pair, wagers = position.hand.pair, self._game.split(position)
+        pair = position.hand.pair
+        wagers = self._game.split(position)
         return [Position(hand_of([pair]), 0, wager, pair, position.hands + 1) for wager in wagers]
 
     def _examined(self, position: Position) -> int:
-        game, hand = self._game, position.hand
+        game = self._game
+        hand = position.hand
         plays = self._ask(game.opening_plays, position)
         legal = {play for by_upcard in plays for play in by_upcard}
         stood = self._ask(game.finished, position)
@@ -144,7 +149,8 @@ class DealersTurn:
     """Likewise for the dealer. `ending` says what a hand has come to, or None if it takes a card."""
 
     def __init__(self, ending: Callable[[Hand], Any], memory: Memory) -> None:
-        self._ending, self._memory = ending, memory
+        self._ending = ending
+        self._memory = memory
         self.examples: list[Hand] = []
         self.endings: list[Any] = []
         self.draws: list[tuple[int, ...]] = []  # empty for a hand that has ended

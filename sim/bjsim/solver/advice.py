@@ -78,11 +78,13 @@ def advise(
 ) -> Advice:
     """`pool` still holds the hand and the dealer's cards. Of `dealer`, only what the player can see is used."""
     tree = Tree(rules, pool, start, known)
-    layout, node = tree.layout, int(tree.opening[0])
+    layout = tree.layout
+    node = int(tree.opening[0])
     showing = next(
         at for at, one in enumerate(layout.showings) if any(deal[: len(dealer)] == (*dealer,) for deal in one.deals)
     )
-    live, peeked = float(tree.live[node, showing]), float(tree.peeked[0, showing])
+    live = float(tree.live[node, showing])
+    peeked = float(tree.peeked[0, showing])
     if live + peeked <= 0:
         raise InputError("The shoe has no card left that the dealer could hold. Check the cards.")
     insurance = round(float(tree.insurance[0, showing]) / (live + peeked), 14)
@@ -91,8 +93,10 @@ def advise(
     is_sure = live <= 1e-12 * peeked
     if is_sure and not rules.hole_card:
         raise InputError("With these cards the dealer must have a natural, so there is no move.")
-    question, forfeited = layout.question(int(layout.case[node]), showing), float(layout.forfeit[showing]) * peeked
-    values, spared = tree.best(insuring=False).plays[node, :, showing].tolist(), tree.spared[0, :, showing].tolist()
+    question = layout.question(int(layout.case[node]), showing)
+    forfeited = float(layout.forfeit[showing]) * peeked
+    values = tree.best(insuring=False).plays[node, :, showing].tolist()
+    spared = tree.spared[0, :, showing].tolist()
     legal = {question.word(play): place for place, play in enumerate(PLAYS) if play in (among or question.actions)}
     before_peek = {word: round((values[place] + forfeited) / (live + peeked), 14) for word, place in legal.items()}
     ev = before_peek if is_sure else {word: round((values[at] - spared[at]) / live, 14) for word, at in legal.items()}

@@ -24,7 +24,9 @@ class ValuesByCount:
     """
 
     def __init__(self, rules: Rules, chart: Chart, counter: CardCounter) -> None:
-        self._rules, self._chart, self._counter = rules, chart, counter
+        self._rules = rules
+        self._chart = chart
+        self._counter = counter
         self._size = sum(full_shoe(rules))
 
     def evs(self, question: Question, count: int, moved: float | None = None) -> dict[Action, float]:

@@ -72,7 +72,8 @@ class _Cases:
         self.unsplit = np.array([not family.pair for family in layout.families])[layout.family]
         self._masks = layout.legal @ 2 ** np.arange(len(PLAYS))
         self._double_after_split = layout.game.rules.double_after_split
-        self.plays, self.fallbacks = self._resolved(()), self._resolved((Action.DOUBLE, Action.SURRENDER))
+        self.plays = self._resolved(())
+        self.fallbacks = self._resolved((Action.DOUBLE, Action.SURRENDER))
         self._covering: dict[tuple[Label, ...], Integers] = {}
 
     def _resolved(self, barred: tuple[Action, ...]) -> Integers:
@@ -103,7 +104,9 @@ class ChartSolver:
     """Plays charts on a tree."""
 
     def __init__(self, tree: Tree) -> None:
-        self._tree, self._cases, self._columns = tree, _cases_of(tree.layout), tree.layout.game.columns
+        self._tree = tree
+        self._cases = _cases_of(tree.layout)
+        self._columns = tree.layout.game.columns
         self._latest: tuple[Rows, PlayValues] | None = None
 
     def follow(self, rows: Rows) -> PlayValues:
@@ -118,7 +121,9 @@ class ChartSolver:
 
     def basic(self) -> Rows:
         """The chart that no change of one cell improves: by totals, and by the cards where a rule reads them."""
-        tree, layout, width = self._tree, self._tree.layout, len(self._columns.numbers)
+        tree = self._tree
+        layout = self._tree.layout
+        width = len(self._columns.numbers)
         labels = [*total_labels(self._columns), *(Label(PAIR, value) for value in UPCARDS)]
         labels += {
             total_label(one.hand, one.wager)
@@ -152,8 +157,10 @@ class ChartSolver:
 
     def mistakes(self, rows: Rows, best: Rows) -> list[Mistake]:
         """The cells of `rows` that would lose if put into `best`, most costly first."""
-        found, worth = self._wrong_insurance(rows, best), self._worth(self.follow(best))
-        rows, best = rows_of_play(rows), rows_of_play(best)
+        found = self._wrong_insurance(rows, best)
+        worth = self._worth(self.follow(best))
+        rows = rows_of_play(rows)
+        best = rows_of_play(best)
         losses = np.take_along_axis(worth, self._chosen(best)[..., None], 2)
         losses -= np.take_along_axis(worth, self._chosen(rows)[..., None], 2)
         cost = self._by_cell(rows, losses.clip(0) if any(label.is_exception for label in best) else losses)[..., 0]
@@ -165,7 +172,8 @@ class ChartSolver:
             # The best chart may have several rows for this one's hands: name the play of the costliest.
             own = np.where((cells == row) & (self._cases.column == column), losses[..., 0], -np.inf)
             right = best[best_labels[best_cells.flat[own.argmax()]]][column]
-            label, number = labels[row], self._columns.numbers[column]
+            label = labels[row]
+            number = self._columns.numbers[column]
             found.append(Mistake(label, number, rows[label][column], right, float(cost[row, column])))
         return sorted(found, key=lambda mistake: -mistake.cost)
 
@@ -182,7 +190,8 @@ class ChartSolver:
         return np.array([[mark == "Y" for mark in own] for own in marks])[:, self._cases.column]
 
     def _wrong_insurance(self, rows: Rows, best: Rows) -> list[Mistake]:
-        insured, labels = self._insured(rows), self._insurance_labels(rows)
+        insured = self._insured(rows)
+        labels = self._insurance_labels(rows)
         if not (differing := self._insured(best) * 1 - insured).any():
             return []
         losses = differing * self._tree.insurance_gains(self.follow(rows))
@@ -208,7 +217,8 @@ class ChartSolver:
 
     def _with_exceptions(self, basic: Rows, questions: list[Question]) -> Rows:
         """With a row for each of these hands, which for now plays as before."""
-        rows, most_cards = dict(basic), max(_COMPOSITION_CARDS, self._tree.layout.game.most_cards - 1)
+        rows = dict(basic)
+        most_cards = max(_COMPOSITION_CARDS, self._tree.layout.game.most_cards - 1)
         for hand, _, actions, _, wager in questions:
             if hand.cards == 2 and not hand.pair:
                 label = exact_label(hand)
@@ -268,7 +278,8 @@ class ChartSolver:
 
     def _improved(self, chart: Rows, frozen: set[Label]) -> Rows:
         """Policy iteration: every cell takes the code that gains most, until none gains."""
-        rows, cases = rows_of_play(chart), self._cases
+        rows = rows_of_play(chart)
+        cases = self._cases
         may_stand, may_hit = np.moveaxis(
             self._by_cell(rows, self._tree.layout.legal[..., [STAND, HIT]] & cases.does_not_stand) > 0, 2, 0
         )
@@ -284,7 +295,8 @@ class ChartSolver:
             worth = self._worth(self.follow(chart | rows), 0 if frozen else _TIE_BREAK)
             by_code = np.take_along_axis(worth, cases.plays, 2)
             by_code += tie_break * np.take_along_axis(worth, cases.fallbacks, 2)
-            codes, scores = _numbered(rows), self._by_cell(rows, by_code)
+            codes = _numbered(rows)
+            scores = self._by_cell(rows, by_code)
             now = np.take_along_axis(scores, codes[..., None], 2)[..., 0]
             scores = np.where(allowed[:, None], scores, -np.inf)
             gains = scores.max(2) - now

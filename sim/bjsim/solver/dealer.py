@@ -47,14 +47,17 @@ class DealerSums:
             reached |= {(total + card, after) for row in drawing for card, after in enumerate(row, 1)}
         usual = endings[max(reached)[1]]
         self._most_total = max([21, *(hard for hard, one in reached if endings[one] != usual)])
-        hands, self.shape = all_hands(self._most_total), (outcomes, len(showings))
-        orders, kind = np.zeros((len(hands.keys) + 1, len(showings))), np.zeros(len(hands.keys) + 1, int)
+        hands = all_hands(self._most_total)
+        self.shape = (outcomes, len(showings))
+        orders = np.zeros((len(hands.keys) + 1, len(showings)))
+        kind = np.zeros(len(hands.keys) + 1, int)
         for place, showing in enumerate(showings):
             np.add.at(orders[:, place], [hand_number(deal) for deal in showing.deals], 1)
         kind[[hand_number(hand.values) for hand in TWO_CARDS]] = starts
         weights = np.zeros((len(hands.keys), *self.shape))
         weights[:, usual] = orders[:-1]  # the chance of the showing itself, from which the others are taken
-        ending, after = np.array(endings), np.array([row or (0,) * len(VALUES) for row in draws])
+        ending = np.array(endings)
+        after = np.array([row or (0,) * len(VALUES) for row in draws])
         for total in range(2, 22):
             level = np.flatnonzero((hands.hard == total) & orders[:-1].any(1) & (ending[kind[:-1]] == _DRAWS_ON))
             for children, kinds in zip(hands.children[level].T, after[kind[level]].T, strict=True):
@@ -83,7 +86,8 @@ class DealerSums:
         spelt = (so_far[:, None] <= np.arange(held.max() + 1)[:, None]).sum(2)  # each card's rank, and then 10s
         kept, held = (one[np.lexsort(((spelt + 1) % 11).T[::-1])] for one in (kept, held))
         row, self._columns = (one.astype(np.int16) for one in np.nonzero(weights[kept]))
-        self._weights, self._mass = weights[kept][row, self._columns], weights[kept].sum(1) * (held > 1)
+        self._weights = weights[kept][row, self._columns]
+        self._mass = weights[kept].sum(1) * (held > 1)
         first_uses = np.searchsorted(row, np.arange(len(kept) + 1))
         alike = hands.counts[kept, highest[kept]] - 1
         self._rows = np.stack([held, highest[kept], alike, first_uses[:-1], first_uses[1:]], 1).astype(np.int16)
@@ -113,7 +117,8 @@ class DealerSums:
             joint[places] = self.outcomes(pool, sets[:1, :-1]) * chance[:, None, None]
             return
         real = np.float32 if error >= _SINGLE_ERROR else np.float64
-        lanes, depth = _BLOCK_BYTES // np.dtype(real).itemsize, self._rows[:, 0].max() + 2
+        lanes = _BLOCK_BYTES // np.dtype(real).itemsize
+        depth = self._rows[:, 0].max() + 2
         blocks = np.resize(np.arange(len(places)), (-(-len(places) // lanes), lanes))
         shoe = np.array([[*pool.cards, sum(pool.cards)], [not pool.endless] * 11], float)
         scratch = [aligned((rows, lanes), real) for rows in (11, depth, depth, joint[0].size)]
@@ -123,7 +128,8 @@ class DealerSums:
 
     def outcomes(self, pool: Pool, sets: Integers) -> Floats:
         """[set, outcome, showing], given that each set of cards is out of the shoe."""
-        joint, counted = np.empty((len(sets), *self.shape)), with_sizes(sets)
+        joint = np.empty((len(sets), *self.shape))
+        counted = with_sizes(sets)
         self.fill(joint, np.arange(len(sets)), pool, counted, np.ones(len(sets)), 0)
         return joint
 
@@ -172,6 +178,7 @@ def _sum_dealers_hands(
         for pair in each(taken.length):
             sums[taken[pair, 1]] -= sums[taken[pair, 0]]
         for lane in each(lanes):
-            place, scale = places[blocks[block, lane]], chance[blocks[block, lane]]
+            place = places[blocks[block, lane]]
+            scale = chance[blocks[block, lane]]
             for column in each(sums.length):
                 joint[place, column] = scale * sums[column, lane]

@@ -41,7 +41,8 @@ def cards_told_apart(rules: Rules, chart: Chart) -> int:
 
 def move_values(rules: Rules, basic: Chart) -> dict[Decision, dict[Action, float]]:
     """With flawless play after it. Of the questions that are one decision, the commonest that has a move values it."""
-    counted, evs = cards_told_apart(rules, basic), defaultdict[Decision, dict[Action, float]](dict)
+    counted = cards_told_apart(rules, basic)
+    evs = defaultdict[Decision, dict[Action, float]](dict)
     for question, valued in sorted(values_of(rules, basic, flawless=True).items(), key=lambda one: one[1].frequency):
         evs[Decision.of(question, counted)] |= valued.evs
     return dict(evs)
@@ -56,7 +57,9 @@ def _of_cards(
     from bjsim.solver.tree import Tree
 
     tree = Tree(rules, pool_of(rules) if shoe is None else Pool(shoe))
-    layout, opening, charted = tree.layout, tree.opening, ChartSolver(tree).follow(rows_of(chart))
+    layout = tree.layout
+    opening = tree.opening
+    charted = ChartSolver(tree).follow(rows_of(chart))
     plays = tree.best(insuring=False).plays if flawless else tree.follow(charted.chances).plays  # type: ignore[arg-type]
     plays[opening] -= tree.spared
     chance = np.repeat(tree.live[:-1, None], len(PLAYS), 1)
@@ -76,7 +79,8 @@ def _of_cards(
     for case, showing in np.argwhere(layout.legal.sum(2) > 1).tolist():
         moves = worth[case, layout.legal[case, showing], showing]
         add(layout.question(case, showing), chances[case, 0, showing].item(), *moves.tolist())
-    offers, gains = tree.opening_chances(), tree.insurance_gains()
+    offers = tree.opening_chances()
+    gains = tree.insurance_gains()
     for place, showing in np.argwhere(offers * [bool(layout.game.insurance(one)) for one in layout.upcards]).tolist():
         offer = layout.question(layout.case[opening[place]], showing)._replace(actions=(Action.INSURE, Action.DECLINE))
         add(offer, offers[place, showing].item(), gains[place, showing].item(), 0)

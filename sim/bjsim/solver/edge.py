@@ -30,7 +30,8 @@ def ev_by_rule(rules: Rules, ev: float, given: str = "") -> list[RuleEffect]:
     """
     built_in = [kind for kind in code_behind(rules).kind.__mro__ if kind in all_games().values()]
     usual = Rules(game=built_in[0] if built_in else rules.game)
-    settings, choices = settings_of(usual), game_of(usual).choices
+    settings = settings_of(usual)
+    choices = game_of(usual).choices
     steps = [(f"{usual} (the default game)" if str(usual) else "the default game", usual)]
     for name, choice in CHOICES.items():
         if name not in _NO_EFFECT and name in choices and (value := getattr(rules, name)) != settings[name]:

@@ -17,7 +17,8 @@ class EndlessSolver:
 
     def __init__(self, game: Game[Any], answer: Callable[[Question], dict[Action, float]] | None = None) -> None:
         """An `answer` has the chance of each move. Without one, every decision is the best."""
-        self._game, self._answer = game, answer
+        self._game = game
+        self._answer = answer
         self._values: dict[Any, float] = {}
         self.ev = self.value(game.start())
 
@@ -53,8 +54,10 @@ class EndlessSolver:
         """Where `choose` loses against the best play, most costly first."""
         found = []
         for state, chance in self.decisions().items():
-            question, plays = self._game.question(state), self.plays(state)
-            played, best = choose(question), self._best(state)
+            question = self._game.question(state)
+            plays = self.plays(state)
+            played = choose(question)
+            best = self._best(state)
             if (cost := chance * (plays[best] - plays[played])) > 1e-12:
                 found.append(Mistake(total_label(question.hand), question.column, _CODES[played], _CODES[best], cost))
         return sorted(found, key=lambda mistake: -mistake.cost)

@@ -38,7 +38,8 @@ def errors_at(rules: Rules, errors: Errors, chart: Chart, indices: Indices | Non
 
 def _flashcards_met(rules: Rules, errors: Errors, chart: Chart, indices: Indices | None) -> dict[Flashcard, Met]:
     """Return every flashcard of this player's. Each has the costs of its commonest question, off the top."""
-    by_chart, by_count = ChartPlayer(rules, chart), ChartPlayer(rules, chart, indices)
+    by_chart = ChartPlayer(rules, chart)
+    by_count = ChartPlayer(rules, chart, indices)
     met: dict[Flashcard, Met] = {}
     for question, (frequency, evs) in sorted(values_of(rules, chart).items(), key=lambda item: -item[1].frequency):
         counts = [count - below for count in by_count.thresholds(question) for below in (0, 1)]

@@ -23,7 +23,8 @@ Integers: TypeAlias = NDArray[np.integer[Any]]
 # add a card is to add its key.
 KEYS = 32 ** np.arange(10, dtype=np.int64)
 _MOST_DRAWN = 48  # cards in a set
-LEAST_POINTS, MOST_CARDS_IN_A_SHOE = 90, 52 * MOST_DECKS
+LEAST_POINTS = 90
+MOST_CARDS_IN_A_SHOE = 52 * MOST_DECKS
 
 
 class Hands(NamedTuple):
@@ -54,7 +55,8 @@ def _all_hands(most_total: int) -> Hands:
         by_total.append(np.unique(np.concatenate([by_total[total - v] + KEYS[v - 1] for v in VALUES if v <= total])))
     keys = np.concatenate(by_total)
     counts = counts_in(keys)
-    hard, cards = counts @ np.array(VALUES), counts.sum(1)
+    hard = counts @ np.array(VALUES)
+    cards = counts.sum(1)
     order = np.argsort(keys)
     found = order[np.searchsorted(keys, keys[:, None] + KEYS, sorter=order).clip(max=len(keys) - 1)]
     children = np.where(hard[:, None] + np.array(VALUES) <= most_total, found, -1)
@@ -93,7 +95,8 @@ class Pool(NamedTuple):
 
     def chance(self, drawn: Integers) -> Floats:
         """Of drawing each set in one given order. The sets are `with_sizes`."""
-        depth, size = np.arange(_MOST_DRAWN) * (not self.endless), sum(self.cards)
+        depth = np.arange(_MOST_DRAWN) * (not self.endless)
+        size = sum(self.cards)
         ways = np.hstack([np.ones((11, 1)), ((np.array([*self.cards, size])[:, None] - depth) / size).cumprod(1)])
         ways[10] = 1 / np.where(ways[10] > 0, ways[10], np.inf)
         _multiply_ways(ways, drawn, chance := np.empty(len(drawn)))

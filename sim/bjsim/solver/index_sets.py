@@ -113,7 +113,8 @@ def usual_ramp(counter: CardCounter, rules: Rules) -> Ramp:
     if counter.balanced:
         return Ramp.parse({round(count * scale): bet for count, bet in steps})
     # An unbalanced count has no one number for an edge: take the middle of the shoe.
-    middle, per_point = (low + high) / 2 - 5 * scale, scale * rules.decks / 2
+    middle = (low + high) / 2 - 5 * scale
+    per_point = scale * rules.decks / 2
     return Ramp.parse({max(min(round(middle + count * per_point), 200), -200): bet for count, bet in steps})
 
 

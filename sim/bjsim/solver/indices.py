@@ -28,8 +28,11 @@ from bjsim.solver.hands import Floats, Integers, Pool
 from bjsim.solver.layout import PLAYS, Layout, layout_for
 from bjsim.solver.tree import Tree
 
-_DEPTHS, _SOLVES_A_DEPTH, _FEWEST_CARDS = 4, 5, 12
-_SIGMAS, _MOST_COUNTS = 4.0, 161
+_DEPTHS = 4
+_SOLVES_A_DEPTH = 5
+_FEWEST_CARDS = 12
+_SIGMAS = 4.0
+_MOST_COUNTS = 161
 _ACTIONS = (*PLAYS, Action.INSURE, Action.DECLINE)
 
 
@@ -50,7 +53,9 @@ def find_indices(rules: Rules, counter: CardCounter, chart: Chart, ramp: Ramp) -
     running count, times how often it comes. T,4,2 against a ten then moves that count by nothing, so its gain at a
     running count of +6 is added to `gains` at the true count of +1. The index is where those gains turn.
     """
-    layout, tags, full = layout_for(rules), np.array(counter.tags), np.array(full_shoe(rules))
+    layout = layout_for(rules)
+    tags = np.array(counter.tags)
+    full = np.array(full_shoe(rules))
     pairs = np.array([family.pair for family in layout.families])[layout.family]
     held = layout.hands.counts[layout.hand] + (pairs[:, None] == np.array(VALUES))  # with the other split card
     # Hands that play alike and move the count alike are summed before the counts are spread over them.
@@ -61,7 +66,8 @@ def find_indices(rules: Rules, counter: CardCounter, chart: Chart, ramp: Ramp) -
         rows = np.flatnonzero(np.isin(groups[:, 0], list(moves)))
         changes[candidate] = rows, np.array([moves[case] for case in groups[rows, 0].tolist()]).T
     low, high = counter.usual_range(int(rules.decks))
-    low, high = max(low, -MOST_COUNT), min(high, MOST_COUNT)
+    low = max(low, -MOST_COUNT)
+    high = min(high, MOST_COUNT)
     gains = {candidate: np.zeros((2, high - low + 1)) for candidate in changes}
     for depth in range(_DEPTHS):
         unseen = max(round(full.sum() - (rules.cut or 0) * (depth + 0.5) / _DEPTHS), _FEWEST_CARDS)
@@ -71,7 +77,8 @@ def find_indices(rules: Rules, counter: CardCounter, chart: Chart, ramp: Ramp) -
         worth = np.stack([_worth(rules, pool, chart, group.ravel()) for pool in pools])
         for showing, (upcard, deals) in enumerate(layout.showings):
             shown = deals[0][: layout.game.sight.face_up]
-            moved, dealt = effects[0] + sum(tags[value - 1] for value in shown), effects[1] + len(shown)
+            moved = effects[0] + sum(tags[value - 1] for value in shown)
+            dealt = effects[1] + len(shown)
             after = _running_after(full, tags, unseen, running, moved, dealt)
             readings = counter.reading(counter.start + after, np.maximum(unseen - dealt, 1)).clip(low, high) - low
             for candidate in (one for one in changes if one.column == upcard):
@@ -92,7 +99,8 @@ def find_indices(rules: Rules, counter: CardCounter, chart: Chart, ramp: Ramp) -
 def _candidates(rules: Rules, layout: Layout, chart: Chart) -> dict[_Candidate, dict[int, list[int]]]:
     """For each case that a candidate changes: the move by the chart, on the side of `play`, and on the other."""
     found: dict[_Candidate, dict[int, list[int]]] = {}
-    by_chart, counted = cache(ChartPlayer(rules, chart).choose), max(cards_counted(chart), 3)
+    by_chart = cache(ChartPlayer(rules, chart).choose)
+    counted = max(cards_counted(chart), 3)
     options = cache(lambda question: list(_options(rules, chart, question)))
     for upcard in layout.game.columns.numbers:
         showing = [one.column for one in layout.showings].index(upcard)
@@ -125,13 +133,16 @@ def _candidates(rules: Rules, layout: Layout, chart: Chart) -> dict[_Candidate, 
 def _options(rules: Rules, chart: Chart, question: Question) -> Iterator[_Candidate]:
     """The indices that could decide a question."""
     hand, upcard, actions, may_split, wager = question
-    total, pair = total_label(hand, wager), exact_label(hand) if may_split else None
-    code, total_code = code_for(chart, question), code_for(chart, question._replace(may_split=False))
+    total = total_label(hand, wager)
+    pair = exact_label(hand) if may_split else None
+    code = code_for(chart, question)
+    total_code = code_for(chart, question._replace(may_split=False))
 
     def played(code: str, *barred: Action) -> Action:
         return resolve(code, tuple(action for action in actions if action not in barred), rules.double_after_split)
 
-    charted, playing_on = played(code), played(code, Action.SURRENDER)
+    charted = played(code)
+    playing_on = played(code, Action.SURRENDER)
     if Action.SURRENDER in actions and playing_on is Action.SPLIT:
         yield _Candidate(pair, upcard, Action.SURRENDER, Action.SPLIT)
     elif Action.SURRENDER in actions:
@@ -150,13 +161,15 @@ def _pools_at(full: Integers, tags: Integers, unseen: int) -> tuple[list[Pool], 
     """Shoes to solve; running counts; and [count, shoe], the count's chance times the shoe's weight in it."""
     shares = full / full.sum()
     centred = tags - shares @ tags
-    variance, seen = shares @ centred**2, full.sum() - unseen
+    variance = shares @ centred**2
+    seen = full.sum() - unseen
     deviation = max(np.sqrt(variance * seen * unseen / (full.sum() - 1)), 1e-3)
     steepest = min(_SIGMAS * deviation / (unseen * variance), 1 / np.sqrt(variance))
     tilts = steepest * np.cos(np.pi * (np.arange(_SOLVES_A_DEPTH) + 0.5) / _SOLVES_A_DEPTH)  # Chebyshev's points
     cards = shares * np.exp(-tilts[:, None] * centred)
     cards *= unseen / cards.sum(1, keepdims=True)
-    middle, solved = seen * (shares @ tags), (full - cards) @ tags
+    middle = seen * (shares @ tags)
+    solved = (full - cards) @ tags
     reach = max(min(_SIGMAS * deviation, 1.1 * abs(solved - middle).max()), 1)
     running = np.arange(round(middle - reach), round(middle + reach) + 1, max(int(2 * reach / _MOST_COUNTS), 1))
     chance = np.exp(-(((running - middle) / deviation) ** 2) / 2)
@@ -169,7 +182,8 @@ def _running_after(
     full: Integers, tags: Integers, unseen: int, running: Integers, moved: Integers, dealt: Integers
 ) -> Integers:
     """[count, hand]: the running count at which the real shoe is as rich as the tilted one is after a hand."""
-    size, mean = full.sum(), full @ tags / full.sum()
+    size = full.sum()
+    mean = full @ tags / full.sum()
     surplus = (running[:, None] - mean * (size - unseen)) * size / unseen + moved - mean * dealt
     after: Integers = np.rint(mean * (size - unseen + dealt) + surplus * (unseen - dealt) / (size - dealt)).astype(int)
     return after

@@ -54,7 +54,9 @@ class Layout:
     """Nodes are in order of hard total. Nodes that no rule and no chart can tell apart share a `case`."""
 
     def __init__(self, game: CardGame[Any], start: Position | None, erring: bool) -> None:
-        self.game, self.turn, self.showings = game, game.turn(), showings_for(game.sight)
+        self.game = game
+        self.turn = game.turn()
+        self.showings = showings_for(game.sight)
         self.upcards = [upcard_in(showing.column) for showing in self.showings]
         self._by_showing = [self.turn.upcards.index(upcard) for upcard in self.upcards]
         self.families = _families(game, [start] if start else [Position(hand, 0) for hand in TWO_CARDS], erring)
@@ -63,7 +65,8 @@ class Layout:
         self.forfeit = np.array([one or 0 for one in forfeits])
         self._grow()
         self._find_sets()
-        situations, shapes = self.turn.situations, self.hands.shapes
+        situations = self.turn.situations
+        shapes = self.hands.shapes
         cases, self.case = np.unique(self.situation * len(shapes) + self.hands.shape[self.hand], return_inverse=True)
         self.cases = [(situations[case // len(shapes)], shapes[case % len(shapes)]) for case in cases.tolist()]
         legal = np.array([[[play in plays for play in PLAYS] for plays in one.plays] for one in situations])
@@ -79,7 +82,8 @@ class Layout:
         ]
 
     def question(self, case: int, showing: int = 0) -> Question:
-        (situation, hand), legal = self.cases[case], self.legal[case, showing].tolist()
+        (situation, hand) = self.cases[case]
+        legal = self.legal[case, showing].tolist()
         actions = tuple(play for play, allowed in zip(PLAYS, legal, strict=True) if allowed)
         return Question(hand, self.showings[showing].column, actions, legal[SPLIT], situation.example.wager.kind)
 
@@ -98,7 +102,8 @@ class Layout:
 
         A bust has no node if it pays as the hand's worst bust does: its chance is what the children leave.
         """
-        turn, families = self.turn, self.families
+        turn = self.turn
+        families = self.families
         first = [[turn.number(root) for root in family.roots] for family in families]
         wagers: dict[Wager, int] = {}
         wager = np.array([wagers.setdefault(one.example.wager, len(wagers)) for one in turn.situations])
@@ -115,7 +120,9 @@ class Layout:
         ]
         situation_at = np.full(shape, -1)
         situation_at.flat[np.concatenate(root_keys)] = np.concatenate(first)
-        levels, drawn, ends = [], [], np.searchsorted(hands.hard, np.arange(2, hands.hard[-1] + 2))
+        levels = []
+        drawn = []
+        ends = np.searchsorted(hands.hard, np.arange(2, hands.hard[-1] + 2))
         for total, (low, high) in enumerate(pairwise(ends.tolist()), 2):
             own_wager, family, hand = np.nonzero(situation_at[..., low:high] >= 0)
             levels.append(np.ravel_multi_index((own_wager, family, hand + low), shape))
@@ -131,9 +138,11 @@ class Layout:
         node_at = np.full(situation_at.size + 1, len(keys), np.int32)  # a key of -1 finds the last: no node
         node_at[keys] = np.arange(len(keys))
         _, self.family, self.hand = np.unravel_index(keys, shape)
-        self.situation, self.roots = situation_at.flat[keys], [node_at[own] for own in root_keys]
+        self.situation = situation_at.flat[keys]
+        self.roots = [node_at[own] for own in root_keys]
         drawer, self.draw_play, children, self.draw_bust = map(np.concatenate, zip(*drawn, strict=True))
-        self.children, self.first_draw = node_at[children], np.searchsorted(node_at[drawer], np.arange(len(keys) + 1))
+        self.children = node_at[children]
+        self.first_draw = np.searchsorted(node_at[drawer], np.arange(len(keys) + 1))
         models = np.array([number if one.model is None else one.model for number, one in enumerate(families)])
         model = node_at[keys + (models[self.family] - self.family) * shape[2]]
         self.model = np.where(model < len(keys), model, np.arange(len(keys)))  # the node whose best play it follows
@@ -169,14 +178,16 @@ class Layout:
         self.first_term = np.searchsorted(node, np.arange(len(self.hand) + 1))
         self.term_weights = weight[self.family[node], term].astype(float)
         self.sets = with_sizes(counts_in(keys))
-        held, factorial = self.hands.counts, np.cumprod([1.0, *range(1, _WORST_BUST + 1)])
+        held = self.hands.counts
+        factorial = np.cumprod([1.0, *range(1, _WORST_BUST + 1)])
         orders = factorial[held.sum(1)] / factorial[held].prod(1)
         self.most_uses = np.bincount(self.term_sets, abs(self.term_weights) * orders[self.hand[node]])  # by any policy
         self.unsplit_sets = self.term_sets[self.family[node] == 0]
 
     def _payoffs(self) -> Floats:
         """[situation, (STANDING, GIVING_UP, LIVE), outcome, showing], as if no suit paid."""
-        situations, outcomes = self.turn.situations, len(self.game.outcomes)
+        situations = self.turn.situations
+        outcomes = len(self.game.outcomes)
         payoffs = np.ones((len(situations), 3, outcomes, len(self.turn.upcards)))
         for own, situation in zip(payoffs, situations, strict=True):
             for row, endings in ((STANDING, situation.stood), (GIVING_UP, situation.surrendered or situation.stood)):
@@ -188,10 +199,13 @@ _layout = lru_cache(maxsize=6)(Layout)
 
 
 def _families(game: CardGame[Any], openings: list[Position], erring: bool) -> list[Family]:
-    turn, families = game.turn(), [Family(openings)]
+    turn = game.turn()
+    families = [Family(openings)]
     for position in (one for one in openings if _situation(turn, one).allows(Action.SPLIT)):
-        pair, most = position.hand.pair, _most_hands(game, position)
-        wagers, most_here = game.split(position), most - position.hands + 1
+        pair = position.hand.pair
+        most = _most_hands(game, position)
+        wagers = game.split(position)
+        most_here = most - position.hands + 1
         for wager in dict.fromkeys(wagers):
             roots = {value: Position(hand_of((pair, value)), 0, wager, pair, most) for value in VALUES}
             terms_of = partial(_terms, most_here, [own == wager for own in wagers])
@@ -241,7 +255,8 @@ def _situation(turn: Turn, position: Position) -> Situation:
 
 
 def _goes_on_as_unsplit(turn: Turn, root: Position) -> bool:
-    own, unsplit = _situation(turn, root), _situation(turn, Position(root.hand, 0))
+    own = _situation(turn, root)
+    unsplit = _situation(turn, Position(root.hand, 0))
     draws_alike = own.hit in (None, unsplit.hit) and own.double in (None, unsplit.double)
     ends_alike = own.stood == unsplit.stood and own.surrendered in ((), unsplit.surrendered)
     return root.wager == Wager() and draws_alike and (ends_alike or set(own.plays) == {(Action.STAND,)})

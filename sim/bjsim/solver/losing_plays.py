@@ -44,7 +44,8 @@ def _cost(
     play: Index, questions: list[Question], values: ValuesByCount, by_index: ChartPlayer, by_chart: ChartPlayer
 ) -> str:
     """Say what a play costs on either side of its index, if that is too much on any hand."""
-    worst, words = MOST_COST, ""
+    worst = MOST_COST
+    words = ""
     for question in questions:
         for count in (play.threshold, play.threshold - 1):
             move = by_index.choose(question, count)

@@ -121,7 +121,8 @@ def reach(
             drawing = orders[node] * chances[case[node], play[draw]]
             for card in range(10):
                 orders[children[draw, card]] += drawing
-        times, own = orders[node] + unreached[node], group[node]
+        times = orders[node] + unreached[node]
+        own = group[node]
         for one in _PLAYS:
             worth[own, one] += plays[node, one] * times
 

@@ -39,10 +39,13 @@ def players_ev(
         return EndlessSolver(game_of(rules), lambda question: answer(question, *question.actions)).ev
     tree = Tree(rules, pool, erring=errors is not None)
     layout = tree.layout
-    chances, insured = np.zeros(layout.legal.shape), np.zeros(layout.legal.shape[:2])
-    opening, columns = set(layout.case[tree.opening].tolist()), game_of(rules).columns.numbers
+    chances = np.zeros(layout.legal.shape)
+    insured = np.zeros(layout.legal.shape[:2])
+    opening = set(layout.case[tree.opening].tolist())
+    columns = game_of(rules).columns.numbers
     for case, showing in np.ndindex(insured.shape):
-        question, leaves = layout.question(case, showing), 0.0
+        question = layout.question(case, showing)
+        leaves = 0.0
         if question.column not in columns:  # an exposed natural, against which nobody plays
             question = question._replace(column=columns[0])
         plays = question.actions
@@ -63,7 +66,8 @@ def cost_of_errors(rules: Rules, chart: Chart, errors: Errors) -> float:
     """In bets a round, off the top."""
 
     def solve() -> float:
-        pool, player = pool_of(rules), ChartPlayer(rules, chart)
+        pool = pool_of(rules)
+        player = ChartPlayer(rules, chart)
         flawless = (
             ChartSolver(Tree(rules, pool)).ev(rows_of(chart))
             if game_of(rules).by_hand()

@@ -26,7 +26,8 @@ from bjsim.storage.cache import cached, source_digest
 
 _VALUE = np.array([card.value - 1 for card in PACK])
 _MOST_TAG = 3
-_SHOES_TRIED, _FEWEST_LEFT = 300, 20
+_SHOES_TRIED = 300
+_FEWEST_LEFT = 20
 _NOT_WORTH_A_LEVEL = 0.02  # of correlation
 
 
@@ -40,7 +41,8 @@ def pay_table(bet: SideBet) -> PayTable:
 def checked_table(bet: SideBet, rules: Rules) -> PayTable:
     """Return a bet's table for this game. Usual pays that no casino would offer at it are refused."""
     table = pay_table(bet)
-    chances, pays = line_chances(table, rules), np.array([line.pays for line in table.lines])
+    chances = line_chances(table, rules)
+    pays = np.array([line.pays for line in table.lines])
     if not chances[pays > 0].any():
         warn(f"The side bet {bet.name} never wins in this game. Check its pays, or what its function returns.")
     elif chances @ pays > 0 and bet.name in SIDE_BETS and bet.pays:
@@ -58,7 +60,8 @@ def side_ev(table: PayTable, rules: Rules, pool: Pool | None = None, decks: floa
 
 def line_chances(table: PayTable, rules: Rules, pool: Pool | None = None, decks: float | None = None) -> Floats:
     """Of each line, off the top; or for the next round from `pool`, which is what is left of so many decks."""
-    game, pool = game_of(rules).by_hand(), pool or pool_of(rules)
+    game = game_of(rules).by_hand()
+    pool = pool or pool_of(rules)
     assert game is not None
     decks = decks or rules.decks
     given_values = _given_values(table, game, decks)  # [ending, values, line]
@@ -79,7 +82,8 @@ def fitting_count(effects: list[float], deck: tuple[int, ...]) -> tuple[list[int
     centred = np.array(effects) - np.average(effects, weights=deck)
     if abs(centred).max() < 1e-12:
         return [0] * len(deck), 0.0
-    either_way, best = np.array(list(product((0, 1), repeat=len(deck)))), []
+    either_way = np.array(list(product((0, 1), repeat=len(deck))))
+    best = []
     for level in range(1, _MOST_TAG + 1):
         scaled = [np.floor(centred / abs(centred).max() * level * scale) for scale in (0.8, 1, 1.25, 1.6, 2)]
         tags = np.concatenate([(floor + either_way).clip(-level, level) for floor in scaled])
@@ -96,8 +100,11 @@ def count_in_play(table: PayTable, rules: Rules, tags: list[int]) -> tuple[float
 
     Effects of removal are for one card. A bet on pairs or runs also gains from any uneven shoe, which no count sees.
     """
-    dice, full = random.Random(0), full_shoe(rules)
-    cards, evs, counts = [value for value, n in enumerate(full) for _ in range(n)], [], []
+    dice = random.Random(0)
+    full = full_shoe(rules)
+    cards = [value for value, n in enumerate(full) for _ in range(n)]
+    evs = []
+    counts = []
     for shoe in range(_SHOES_TRIED):
         dealt = min((shoe + 1) * (rules.cut or 0) // _SHOES_TRIED, len(cards) - _FEWEST_LEFT)
         left = np.bincount(dice.sample(cards, len(cards) - dealt), minlength=len(full))
@@ -119,7 +126,8 @@ def _given_values(table: PayTable, game: CardGame[Any], decks: float) -> Floats:
     cards = sum(size > 1 for size in table.shape[1:])
     dealt = np.indices([len(PACK)] * cards).reshape(cards, len(PACK) ** cards)  # [card, deal]
     in_pack = np.array([game.pack().count(card) for card in PACK], float)
-    chance, values = np.ones(dealt.shape[1]), np.zeros(dealt.shape[1], int)
+    chance = np.ones(dealt.shape[1])
+    values = np.zeros(dealt.shape[1], int)
     for place, card in enumerate(dealt):
         # From each deck, so that an infinite one loses nothing.
         same_card = (dealt[:place] == card).sum(0) / decks
@@ -127,7 +135,8 @@ def _given_values(table: PayTable, game: CardGame[Any], decks: float) -> Floats:
         left = np.array(game.deck)[_VALUE[card]] - same_value
         chance *= (in_pack[card] - same_card).clip(0) / np.where(left > 0, left, np.inf)
         values = 10 * values + _VALUE[card]
-    winners, lines = np.frombuffer(table.winners, np.uint8).reshape(table.shape[0], -1), len(table.lines)
+    winners = np.frombuffer(table.winners, np.uint8).reshape(table.shape[0], -1)
+    lines = len(table.lines)
     by_ending = [np.bincount(values * lines + won, chance, 10**cards * lines) for won in winners]
     return np.array(by_ending, float).reshape(len(winners), -1, lines)
 

@@ -28,7 +28,8 @@ def split_terms(most_hands: int, again: float = 1) -> tuple[SplitTerms, SplitTer
     first, new = ([defaultdict[int, float](float) for _ in SplitTerms._fields] for _ in range(2))
 
     def add(terms: Terms, hands: int, others: tuple[int, ...]) -> None:
-        unpaired, declined = others.count(UNPAIRED), others.count(DECLINED)
+        unpaired = others.count(UNPAIRED)
+        declined = others.count(DECLINED)
         chance = again ** (hands - 2) * (1 - again) ** declined
         for extra in range(unpaired + 1):
             terms[hands - 1 + declined + extra] += chance * (-1) ** extra * comb(unpaired, extra)

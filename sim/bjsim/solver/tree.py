@@ -49,9 +49,11 @@ class Tree:
         erring: bool = False,
     ) -> None:
         """`known` are the cards of the `start`, and others, as far as they have suits. `rough` is good to 1e-6."""
-        self.rules, self._pool = rules, pool
+        self.rules = rules
+        self._pool = pool
         self.layout = layout = layout_for(rules, start, erring=erring)
-        game, natural = layout.game, layout.game.natural_outcome or 0
+        game = layout.game
+        natural = layout.game.natural_outcome or 0
         self.opening = opening = layout.roots[0]
         self._held = layout.hands.counts[layout.hand[opening]]
         self._first_orders = 2.0 - (self._held.max(1, keepdims=True) == 2)
@@ -69,8 +71,10 @@ class Tree:
         self.spared[:, STAND] = over_forfeit[:, STANDING] * is_natural
         self.spared[:, SURRENDER] = over_forfeit[:, GIVING_UP] * self._legal[:, SURRENDER]
         payoffs[:, :, natural] *= ~layout.peeks
-        nodes, showings = len(layout.hand), len(layout.upcards)
-        self.live, self._fixed = np.zeros((nodes + 1, showings)), np.empty((nodes, len(PLAYS), showings))
+        nodes = len(layout.hand)
+        showings = len(layout.upcards)
+        self.live = np.zeros((nodes + 1, showings))
+        self._fixed = np.empty((nodes, len(PLAYS), showings))
         self._draws = layout.first_draw, layout.draw_play, layout.children
         terms = layout.first_term, term_rows, layout.term_weights.astype(joint.dtype), joint.reshape(len(joint), -1)
         outcomes = aligned(joint.shape[1:], joint.dtype.type)
@@ -79,7 +83,8 @@ class Tree:
 
     def follow(self, chances: Floats, insured: NDArray[Any] | bool = False) -> PlayValues:
         """Value every play under a policy, which insures with some chance in each [opening node, showing]."""
-        layout, (plays, worth) = self.layout, self._blank()
+        layout = self.layout
+        (plays, worth) = self._blank()
         passes.follow(layout.order, *self._draws, self._fixed, layout.case, chances, plays, worth)
         self._weigh_splits(chances, worth)
         return PlayValues(self._opened(plays, worth, insured), chances[layout.case[self.opening]], chances)
@@ -89,7 +94,8 @@ class Tree:
 
         Only a player who reads the hole card insures.
         """
-        layout, (plays, worth) = self.layout, self._blank()
+        layout = self.layout
+        (plays, worth) = self._blank()
         barred = np.where(layout.legal.transpose(0, 2, 1), 0, -np.inf).copy()
         passes.best(layout.order, *self._draws, self._fixed, layout.case, barred, layout.model, self.live, plays, worth)
         self._opened(plays, worth, (self.insurance > 0) & bool(insuring and self.rules.hole_card))
@@ -110,11 +116,13 @@ class Tree:
         A node counts `unreached` more times than it is reached.
         """
         assert values.chances is not None
-        layout, orders = self.layout, np.zeros(self.live.shape)
+        layout = self.layout
+        orders = np.zeros(self.live.shape)
         orders[self.opening] = self._first_orders
         for pair, first_hands in layout.splits:
             orders[first_hands] = values.chances[layout.case[pair], SPLIT]
-        worth, extra = np.zeros((group.max() + 1, *self._fixed.shape[1:])), np.zeros(len(group)) + unreached
+        worth = np.zeros((group.max() + 1, *self._fixed.shape[1:]))
+        extra = np.zeros(len(group)) + unreached
         policy = layout.order[::-1].copy(), *self._draws, layout.case, values.chances
         passes.reach(*policy, orders, extra, values.plays, group, worth)
         return worth
@@ -155,16 +163,19 @@ class Tree:
 
     def _meets_the_offer(self) -> NDArray[np.bool_]:
         """[opening node, play, showing]. An early surrender leaves before insurance is offered."""
-        layout, meets = self.layout, np.ones(self._legal.shape, bool)
+        layout = self.layout
+        meets = np.ones(self._legal.shape, bool)
         for place, showing in np.argwhere(self._legal[:, SURRENDER] & (self.insurance != 0)).tolist():
             meets[place, SURRENDER, showing] = not layout.surrenders_early(layout.case[self.opening[place]], showing)
         return meets
 
     def _joint(self, rough: bool) -> tuple[Floats, Integers]:
         """[row, outcome, showing], times the chance of a set's cards in one given order; and each term's row."""
-        layout, pool = self.layout, self._pool
+        layout = self.layout
+        pool = self._pool
         chance = pool.chance(layout.sets)
-        weight, (shares, errors) = abs(chance) * layout.most_uses, zip(*(_ROUGH if rough else _EXACT), strict=True)
+        weight = abs(chance) * layout.most_uses
+        (shares, errors) = zip(*(_ROUGH if rough else _EXACT), strict=True)
         scale = np.frexp(weight)[1].clip(-100) + 100  # sets go together by their weight's power of two
         whole = weight[layout.term_sets[layout.first_term[self.opening]]].sum()
         tier = np.searchsorted(np.multiply(shares, whole), np.bincount(scale, weight).cumsum())[scale]
@@ -182,7 +193,8 @@ class Tree:
 
     def _payoffs(self, known: Known) -> tuple[Floats, Integers]:
         """The layout's, averaged over the suits; and which of them each node has."""
-        layout, game = self.layout, game_of(self.rules)
+        layout = self.layout
+        game = game_of(self.rules)
         if not game.suits_matter:
             return layout.payoffs.copy(), layout.situation
         holdings = [[known], known.halves() if len(known.held) == 2 else [known]]  # of unsplit hands, and of split ones

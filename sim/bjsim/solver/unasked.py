@@ -10,7 +10,9 @@ from bjsim.player.errors import BLUNDER, Estimate, Flashcard, Wrongs
 from bjsim.player.labels import PAIR, hand_for
 from bjsim.rulebook.events import Action
 
-_HARD_BANDS, _SOFT_BANDS = (9, 12, 17), (18, 19)  # the totals at which people's rules of thumb change
+# The totals at which people's rules of thumb change.
+_HARD_BANDS = (9, 12, 17)
+_SOFT_BANDS = (18, 19)
 
 
 class Met(NamedTuple):

@@ -52,7 +52,8 @@ def cache_folder() -> Path | None:
 
 def cached_for(rules: Rules, inputs: object, compute: Callable[[], Value]) -> Value:
     """For work on a game. One that has code of its own is known by every answer that its rules give."""
-    game, is_own = game_of(rules), code_behind(rules).is_own
+    game = game_of(rules)
+    is_own = code_behind(rules).is_own
     own = fingerprint(game) if is_own else getattr(game, "sight", None)
     key = ([source_digest(folder) for folder in _COMPUTING], settings_of(rules) | {"penetration": rules.cut}, own)
     # Something that a rule reads, such as a global, may have changed since the game first answered.

@@ -20,7 +20,8 @@ class Checkpoint:
 
     def __init__(self, folder: PathLike, *, resume: bool) -> None:
         self.folder = expand(folder) if resume else check_unused(folder)
-        self._path, self._resumed = self.folder / CHECKPOINT, resume
+        self._path = self.folder / CHECKPOINT
+        self._resumed = resume
         self._content: dict[str, Any] = self._read() if resume else {"options": {}, "state": {}}
 
     @property
@@ -30,7 +31,8 @@ class Checkpoint:
 
     def begin(self, options: dict[str, Any]) -> dict[str, Any]:
         """The state to go on from, if the options are those it was reached with."""
-        options, saved = json.loads(json.dumps(options)), self._content["options"]
+        options = json.loads(json.dumps(options))
+        saved = self._content["options"]
         if not self._resumed:
             with writing(self.folder):
                 self.folder.mkdir(parents=True, exist_ok=True)

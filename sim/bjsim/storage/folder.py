@@ -8,7 +8,9 @@ from pathlib import Path
 from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike, check_writable, expand, saving_into, writing
 
-RESULT, CHECKPOINT, REPORT = "result.json", "checkpoint.json", "report.html"
+RESULT = "result.json"
+CHECKPOINT = "checkpoint.json"
+REPORT = "report.html"
 _TABLES = (
     "summary",
     "by_upcard",

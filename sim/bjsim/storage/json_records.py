@@ -80,7 +80,8 @@ def from_json(kind: type[Kind], document: Any, place: str = "") -> Kind:
     _check(document, dict, place)
     values: dict[str, Any] = {}
     for one in _fields(kind):
-        hint, where = _hints(kind)[one.name], f"{place}.{one.name}".lstrip(".")
+        hint = _hints(kind)[one.name]
+        where = f"{place}.{one.name}".lstrip(".")
         if "read" in one.metadata:
             values[one.name] = one.metadata["read"](document)
         elif (inner := _record_in(hint)) and "nested" not in one.metadata:

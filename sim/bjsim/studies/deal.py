@@ -30,7 +30,8 @@ if TYPE_CHECKING:
 
 MOST_DEALT = 10**8
 _USUAL_HANDS = 10_000
-_CARDS_A_PIECE, _SHOWN_ROUNDS = 400_000, 20
+_CARDS_A_PIECE = 400_000
+_SHOWN_ROUNDS = 20
 
 
 @overload
@@ -102,7 +103,8 @@ class Rounds(NamedTuple):
 
     def first_page(self) -> Page:
         """Return as many of them as fit on a screen."""
-        player, piece = self.setup.player, next(self.pieces())
+        player = self.setup.player
+        piece = next(self.pieces())
         names = ["shoe", "round"]
         if player.count:
             names += ["true_count", "bet"]
@@ -119,7 +121,8 @@ class Rounds(NamedTuple):
 
 def read_rounds(options: Options) -> Rounds:
     """Return the rounds that some options ask for, or refuse them."""
-    player, work = read_player(options), read_work(options)
+    player = read_player(options)
+    work = read_work(options)
     wanted = work.hands or _USUAL_HANDS
     if wanted > MOST_DEALT:
         raise InputError(
@@ -143,9 +146,12 @@ class _Reading:
     """A batch's log, as rounds and as cards, each in order."""
 
     def __init__(self, setup: TableSetup, batch: Batch, wanted: int) -> None:
-        self._setup, self._compiled, log = setup, batch.compiled, batch.log
+        self._setup = setup
+        self._compiled = batch.compiled
+        log = batch.log
         shoe, number = np.nonzero(np.arange(log.rounds.shape[1]) < batch.rounds[:, None])
-        self._shoe, self._number = shoe[:wanted], number[:wanted]
+        self._shoe = shoe[:wanted]
+        self._number = number[:wanted]
         self._rounds = log.rounds[self._shoe, self._number]
         ends = self._rounds[:, LOG_END].astype(np.int64)
         self._began = np.where(self._number > 0, np.roll(ends, 1), 0)
@@ -159,14 +165,17 @@ class _Reading:
         self._pack = PACK if game.by_hand() else game.pack()
 
     def piece(self, first_shoe: int) -> Piece:
-        setup, stories = self._setup, self._compiled.stories
+        setup = self._setup
+        stories = self._compiled.stories
         bet_states = self._rounds[:, LOG_BET_STATE].astype(int)
         bet, spots, side_bet = np.array([(one.bet, one.spots, one.side_bet) for one in setup.betting.bet_states])[
             bet_states
         ].T
-        owners, moves = np.zeros(len(self._compiled.program.events), "S1"), [""] * len(self._compiled.program.events)
+        owners = np.zeros(len(self._compiled.program.events), "S1")
+        moves = [""] * len(self._compiled.program.events)
         for event, story in stories.items():
-            owners[event], moves[event] = story[0], "".join(f"{letter} " for letter in story[1:])
+            owners[event] = story[0]
+            moves[event] = "".join(f"{letter} " for letter in story[1:])
         names = _as_bytes([f"{spelt(card)} " for card in self._pack])[self._faces]
         owner = owners[self._events]
         dealers = owner == DEALERS_CARD.encode()
@@ -191,7 +200,8 @@ class _Reading:
 
     def _counts(self) -> dict[str, Array]:
         """Before each round, as the player believes them. Without a count they are missing."""
-        counter, shoe = self._setup.counter, full_shoe(self._setup.rules)
+        counter = self._setup.counter
+        shoe = full_shoe(self._setup.rules)
         if counter is None:
             return dict.fromkeys(("running_count", "true_count"), np.full(len(self._first), np.nan))
         values = np.array([card.value for card in self._pack])[self._faces]
@@ -201,7 +211,8 @@ class _Reading:
             seen: Array = sums[self._first] - sums[self._first - self._began]
             return seen
 
-        running, unseen = counter.start + so_far(self._tags.astype(np.int64)), sum(shoe) - self._began
+        running = counter.start + so_far(self._tags.astype(np.int64))
+        unseen = sum(shoe) - self._began
         finer, per_ace, per_card = counter.ace_weights
         adjusted = finer * running + per_ace * (shoe[0] - so_far(values == 1)) + per_card * unseen
         return {"running_count": running / counter.scale, "true_count": counter.reading(adjusted, unseen, finer)}

@@ -34,8 +34,10 @@ from bjsim.work.plans import read_options
 if TYPE_CHECKING:
     from bjsim.answers.drilling import DrillReport
 
-_USUAL_CARDS, _DEALT_ROUNDS = 10, 2 * 10**7
-_FEWEST_PLAYS, _FEWEST_OF_NUMBERS = 100, 20
+_USUAL_CARDS = 10
+_DEALT_ROUNDS = 2 * 10**7
+_FEWEST_PLAYS = 100
+_FEWEST_OF_NUMBERS = 20
 
 
 @public
@@ -58,8 +60,10 @@ def drill(
         cards: How many cards the count drill shows for a question. The default is 10.
     """
     options = read_options(keywords, rules=rules, leave_out=NOT_ON_A_CARD)
-    kind, rules = one_of("drill", kind, DRILLS), options.rules
-    wanted, seed = whole(questions, "Questions", 1, MOST_ANSWERS), seed_or_random(seed)
+    kind = one_of("drill", kind, DRILLS)
+    rules = options.rules
+    wanted = whole(questions, "Questions", 1, MOST_ANSWERS)
+    seed = seed_or_random(seed)
     flashed = whole(_USUAL_CARDS if cards is None else cards, "The cards for a question", 1, sum(full_shoe(rules)))
     if cards is not None and kind != "count":
         warn("`cards=` is for the count drill, so it has no effect.")
@@ -93,12 +97,15 @@ def drill_report(
 
     began = time.perf_counter()
     options = read_options(keywords, rules=rules, leave_out=NOT_ON_A_CARD)
-    rules, seed = options.rules, seed_or_random(seed)
+    rules = options.rules
+    seed = seed_or_random(seed)
     named = set() if kind is None else {one_of("drill", kind, DRILLS)}
-    kept, course = Logbook(record, game_key(rules)), _course(named, options)
+    kept = Logbook(record, game_key(rules))
+    course = _course(named, options)
     if record is not None and not kept.path.exists():
         raise InputError(f"There is no record at {record}. Check the path, or drill with `record=` first.")
-    answers, setup = [one for one in kept.answers if one.drill in named or not named], course.setup
+    answers = [one for one in kept.answers if one.drill in named or not named]
+    setup = course.setup
     habits = habits_in(answers)
     with quietly():
         errors = errors_in(answers, kept.path.name, is_a_sample=kept.is_a_sample)
@@ -106,12 +113,15 @@ def drill_report(
     miscount = reckoning.implied_miscount(answers, game_of(rules).deck)
     bets = reckoning.cost_of_bets(course, answers) if setup.counter and len(setup.player.ramp.steps) > 1 else None
     cost, error = _cost(course, errors, miscount, seed)
-    cost, plays = cost + (bets or 0), sum(one.flashcard in errors.habits for one in answers)
+    cost = cost + (bets or 0)
+    plays = sum(one.flashcard in errors.habits for one in answers)
 
     unpriced = sum(one.flashcard not in errors.habits for one in answers if one.flashcard or not setup.counter)
     counts = sum(one.drill == "count" for one in answers)
     is_count_idle = miscount and setup.counter and not (setup.player.indices or len(setup.player.ramp.steps) > 1)
-    hourly, low, high = course.unit * course.rounds_per_hour, None, None
+    hourly = course.unit * course.rounds_per_hour
+    low = None
+    high = None
     if plays and errors.cost_se is not None:
         doubt = math.hypot(errors.cost_se * course.mean_stake, error or 0)
         low, high = (hourly * one for one in range_of_cost(cost, doubt))
@@ -176,7 +186,8 @@ def _cost(course: Course, errors: Errors, miscount: float | None, seed: int) -> 
     """In units a round, with its error."""
     from bjsim.solver.players import cost_of_errors
 
-    setup, errs = course.setup, any(errors.habits.values())
+    setup = course.setup
+    errs = any(errors.habits.values())
     if setup.counter is None or not (errs or miscount):
         return cost_of_errors(course.rules, setup.player.strategy, errors) * setup.player.spots if errs else 0.0, None
     from bjsim.options.command_line import CommandLine

@@ -62,7 +62,8 @@ class RampFitter:
 
     def _with_company(self, run: RunRecord) -> RunRecord:
         """Return a run at a table where someone plays while the player watches, unless the user wants it empty."""
-        game, player = run.asked.game, run.asked.player
+        game = run.asked.game
+        player = run.asked.player
         if self.rules is None and not game.is_at_hand:
             return run
         rules = self.rules or game.as_rules()

@@ -49,7 +49,8 @@ def hand(
     if hole is not None and not rules_of(rules, keywords).hole_card:
         keywords["hole_card"] = "exact"
     rules = rules_of(rules, keywords)
-    game, (cards, up) = game_of(rules).by_hand(), parted(cards, upcard)
+    game = game_of(rules).by_hand()
+    (cards, up) = parted(cards, upcard)
     if game is None:
         if seen or shoe is not None or str(doubled) != "0" or split:
             raise InputError(f"The game {rules.game} has no shoe, doubles or splits. Give the numbers alone.")
@@ -58,7 +59,8 @@ def hand(
     if total and len(hands) > 1 and (split or doubled):
         raise InputError(f"`split=` and `doubled=` need the cards, and {total} is a total. Give them like 8,3.")
     full = pool_of(rules) if shoe is None else read_pool(rules, shoe)
-    face_up, others = game.read_cards("" if up is None else up), game.read_cards(seen or "")
+    face_up = game.read_cards("" if up is None else up)
+    others = game.read_cards(seen or "")
     left = full.without([card.value for card in (*face_up, *others)]).cards
     weights = [math.prod(max(left[card.value - 1], 0) for card in one) for one in hands]
     possible = [(one, weight) for one, weight in zip(hands, weights, strict=True) if weight] or [(hands[0], 1)]
@@ -80,7 +82,8 @@ def _advice(
 ) -> Advice:
     held = [card.value for card in held_cards]
     doubles = whole(doubled, "The number of doubles", 0, max(len(held) - 2, 0))
-    shown, gone = [card.value for card in face_up], [card.value for card in others] + held[:1] * split
+    shown = [card.value for card in face_up]
+    gone = [card.value for card in others] + held[:1] * split
     if len(held) < 2 or len(shown) != game.sight.face_up:
         dealer = ("none for the dealer", "one for the dealer, like T,6 v T", "both of the dealer's, like T,6")
         raise InputError(f"Give two cards or more for the hand and {dealer[game.sight.face_up]}.")

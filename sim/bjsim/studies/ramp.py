@@ -162,7 +162,8 @@ def _saved(result: Result | PathLike, given: Mapping[str, Any]) -> tuple[RunReco
     if not isinstance(loaded, Result):
         raise InputError('A ramp needs a single run with a count. Save one from `simulate()` with `count="hi-lo"`.')
     run = counted_run(loaded)
-    player, saved = run.asked.player, run.plan_money.stakes
+    player = run.asked.player
+    saved = run.plan_money.stakes
     own = {"cover": player.cover, "rounds_per_hour": saved.rounds_per_hour, "walk_minutes": saved.walk_minutes}
     options = Options(Rules(), given, own)  # only its money is read, so a game of one's own needs no file
     if cover_of_plays(_cover(options)) != cover_of_plays(player.cover):

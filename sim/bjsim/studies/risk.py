@@ -37,7 +37,9 @@ from bjsim.work.figures import RunSummary
 from bjsim.work.plans import read_options
 from bjsim.work.running import Runner, figures_depend_on
 
-_ROUNDS_A_BLOCK, _MOST_TRIPS_A_BLOCK, _MOST_SAMPLED = 2 * 10**6, 2000, 20_000
+_ROUNDS_A_BLOCK = 2 * 10**6
+_MOST_TRIPS_A_BLOCK = 2000
+_MOST_SAMPLED = 20_000
 _FEWEST_TOP_BETS = 10  # in a bankroll, for it to wander in small steps as the formulas suppose
 _MOST_TRIES = 8
 
@@ -136,9 +138,11 @@ def _for_a_risk(setup: TableSetup, terms: trips.Terms, trip: Trip, wanted: int, 
     plays another trip: so the bankroll is then tried, and moved until its ruin is just within the risk.
     """
     assert trip.ruin_allowed is not None
-    endless, allowed = _deal(setup, terms, wanted, runner), trip.ruin_allowed
+    endless = _deal(setup, terms, wanted, runner)
+    allowed = trip.ruin_allowed
     needs = terms.bankroll - endless.records[:, trips.TROUGH] + terms.least_stake
-    aim, tries = allowed, dict[float, _Dealt]()
+    aim = allowed
+    tries = dict[float, _Dealt]()
     near_enough = max(2 * math.sqrt(allowed * (1 - allowed) / wanted), 0.02 * allowed)
     for _ in range(_MOST_TRIES):
         bankroll = float(math.ceil(round(np.quantile(needs, 1 - min(aim, 1), method="higher"), 2)))

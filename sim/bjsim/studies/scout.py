@@ -141,7 +141,9 @@ def _obstacle_to_watching(table: ListedTable) -> str:
 
 def _row(visit: _Visit, summary: RunSummary, runner: Runner) -> ScoutRow:
     """Fit the bets to a table that has been dealt."""
-    table, stakes, sizing = visit.table, visit.money.stakes, visit.money.sizing
+    table = visit.table
+    stakes = visit.money.stakes
+    sizing = visit.money.sizing
     assert sizing is not None
     run = record_of(summary, visit.money, runner)
     work = replace(runner.work, progress=False)
@@ -178,7 +180,8 @@ def _ranked(tables: list[ScoutRow]) -> list[ScoutRow]:
         margin = errors * math.hypot(table.win_per_hour_se, after.win_per_hour_se)
         return merit(table)[0] == merit(after)[0] and merit(table)[1] - merit(after)[1] <= margin
 
-    ranked, errors = sorted(tables, key=merit, reverse=True), critical_value(1 - 0.05 / max(len(tables) - 1, 1), 10**6)
+    ranked = sorted(tables, key=merit, reverse=True)
+    errors = critical_value(1 - 0.05 / max(len(tables) - 1, 1), 10**6)
     marked = [
         replace(one, too_close_to=after.name) if too_close(one, after) else one for one, after in pairwise(ranked)
     ]

@@ -41,9 +41,11 @@ def solve_shoes(
         jobs: How many threads. The default is all cores.
         progress: Whether to show a bar during long work.
     """
-    rules, threads = rules_of(rules, keywords), count_jobs(jobs)
+    rules = rules_of(rules, keywords)
+    threads = count_jobs(jobs)
     counts = _checked(rules, shoes)
-    evs, starts = np.empty(len(counts)), range(0, len(counts), _AT_ONCE)
+    evs = np.empty(len(counts))
+    starts = range(0, len(counts), _AT_ONCE)
     _solved(rules, counts[:1])  # what the shoes share is then made only once
     with workers_for(threads) as workers, progress_bar(progress, "Solving") as show:
         calls = ((rules, counts[start : start + _AT_ONCE]) for start in starts)
@@ -64,7 +66,8 @@ def _rows(rules: Rules, shoes: Any) -> Any:
         return shoes
     if not hasattr(shoes, "columns"):
         return [read_pool(rules, row).cards if hasattr(row, "items") else row for row in shoes]
-    values, cells = np.array(values_of_headings(shoes.columns)), shoes.to_numpy()
+    values = np.array(values_of_headings(shoes.columns))
+    cells = shoes.to_numpy()
     return np.column_stack([cells[:, values == value].sum(1) for value in VALUES])
 
 

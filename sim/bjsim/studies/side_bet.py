@@ -36,8 +36,10 @@ def side_bet(
         shoe: Ten counts of cards, ace first, that are left of the rules' decks. The default is the full shoe.
     """
     rules = rules_of(rules, keywords)
-    table, game = checked_table(read_side_bet(bet, game_of(rules)), rules), game_of(rules)
-    pool, decks = pool_of(rules), rules.decks
+    table = checked_table(read_side_bet(bet, game_of(rules)), rules)
+    game = game_of(rules)
+    pool = pool_of(rules)
+    decks = rules.decks
     if shoe is not None:
         pool = read_pool(rules, shoe)
         if any(cards and not in_deck for cards, in_deck in zip(pool.cards, game.deck, strict=True)):
@@ -55,7 +57,8 @@ def side_bet(
     def ev_of(cards: Pool) -> float:
         return side_ev(table, rules, cards, decks)
 
-    chances, ev = line_chances(table, rules, pool, decks), ev_of(pool)
+    chances = line_chances(table, rules, pool, decks)
+    ev = ev_of(pool)
     effects = [
         ev_of(pool.without([value])) - ev if pool.cards[value - 1] and not pool.endless else 0.0 for value in VALUES
     ]

@@ -46,7 +46,8 @@ def solve(
     options = Options.of(keywords, rules=rules)
     asks_for_a_chart = strategy is not None or "errors" in options.given
     strategy = "basic" if strategy is None else strategy
-    rules, name = options.rules, solved_name(strategy)
+    rules = options.rules
+    name = solved_name(strategy)
     pool = pool_of(rules) if shoe is None else read_pool(rules, shoe)
     first = None if first_card is None else _first_card(rules, pool, first_card)
     stakes = read_stakes(options)
@@ -62,7 +63,8 @@ def solve(
         tree = Tree(rules, pool)
         solver = ChartSolver(tree)
         basic = solver.basic()
-        perfect_ev, basic_ev = tree.ev(tree.best(), first), solver.ev(basic, first)
+        perfect_ev = tree.ev(tree.best(), first)
+        basic_ev = solver.ev(basic, first)
         chart = chart or titled(basic if name == "basic" else solver.composition(basic), rules, str(name))
         chart_ev = solver.ev(rows_of(chart), first)
         mistakes = [] if name else solver.mistakes(rows_of(chart), basic)

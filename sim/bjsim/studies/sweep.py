@@ -53,7 +53,8 @@ def sweep(
             warn(f"{name} is varied, so `{name}=` has no effect.")
     fixed = {name: options.given[name] for name in ("decks", "penetration") if name in options.given}
     work = read_work(options)
-    labels, tables = [], []
+    labels = []
+    tables = []
     for chosen in itertools.product(*(list(zip(_labels(values), values, strict=True)) for values in axes.values())):
         labels.append({axis: label for axis, (label, _) in zip(axes, chosen, strict=True)})
         values = {axis: value for axis, (_, value) in zip(axes, chosen, strict=True)}
@@ -135,7 +136,8 @@ def _values(name: str, given: Any) -> list[Any]:
 
 def _rules_with(base: Rules, fixed: dict[str, Any], values: dict[str, Any]) -> Rules:
     """A varied word overrides the base's. `decks` and `penetration`, fixed or varied, override any word."""
-    settings, usual = settings_of(base), Rules(game=base.game)
+    settings = settings_of(base)
+    usual = Rules(game=base.game)
     for value in (value for axis, value in values.items() if axis.startswith("rules")):
         changes = settings_of(value) if isinstance(value, Rules) else read_rules(value, {}, base.game)
         if isinstance(value, str) and set(split_words(value)) & set(PRESETS):

@@ -25,7 +25,9 @@ class BareRound:
     """It is dealt to its first `question`, which is None once it is over."""
 
     def __init__(self, game: Game[Any], shoe: Shoe) -> None:
-        self._game, self._shoe, self._state = game, shoe, game.start()
+        self._game = game
+        self._shoe = shoe
+        self._state = game.start()
         self.question: Question | None = None
         self.hand: list[Card] = []  # the one in play, or the last
         self.dealer: list[Card] = []
@@ -42,7 +44,8 @@ class BareRound:
 
     def told(self) -> tuple[Round, list[Happening]]:
         """The same round in full."""
-        playing, story = Round(self._game, Decimal(1), 0, [], Decimal(0)), list[Happening]()
+        playing = Round(self._game, Decimal(1), 0, [], Decimal(0))
+        story = list[Happening]()
         for step in self._steps:
             if isinstance(step, Happening):
                 story.append(step)
@@ -58,10 +61,12 @@ class BareRound:
             if self.question:
                 if move is None and len(self.question.actions) > 1:
                     return
-                step, move = move or self.question.actions[0], None
+                step = move or self.question.actions[0]
+                move = None
                 self._steps.append(step)
             elif need is Need.REVEAL:
-                step, self.face_down = self.dealer[-1].value, []
+                step = self.dealer[-1].value
+                self.face_down = []
                 self._steps.append(None)
             else:
                 step = self._draw(need).value

@@ -16,18 +16,21 @@ def hint_for(rules: Rules, playing: Round, legal: tuple[Action, ...], unseen: tu
     if (in_play := playing.game.by_hand()) is None:
         plays = EndlessSolver(playing.game).plays(playing.state)
         return advice_from({Action.DECLINE: 0.0, Action.BET: plays[Action.BET]} if Action.BET in legal else plays)
-    position, left = in_play.position(playing.state), pool_of(rules).without([card.value for card in playing.seen])
+    position = in_play.position(playing.state)
+    left = pool_of(rules).without([card.value for card in playing.seen])
     if unseen and not left.endless and Pool(unseen).lasts_a_round():
         left = Pool(unseen)
     own = Counter(filter(None, playing.hands[playing.active].cards))
     cards = [max(count, 0) for count in left.cards]  # stacked cards may be more than the decks hold
     for card in () if left.endless else (*own.elements(), *filter(None, playing.dealer.cards)):
         cards[card.value - 1] += 1
-    pool, dealer = Pool(tuple(cards), left.endless), [card.value for card in playing.dealers_cards]
+    pool = Pool(tuple(cards), left.endless)
+    dealer = [card.value for card in playing.dealers_cards]
     known = Known(tuple(own.elements()), tuple((Counter(playing.seen) - own).elements()))
     if Action.DECLINE not in legal or Action.INSURE in legal:
         return advise(rules, pool, position, dealer, known, legal)
     advice = advise(rules, pool, position, dealer, known)
-    values, insured = dict(advice.before_peek or advice.ev), max(advice.insurance or 0, 0) * bool(rules.hole_card)
+    values = dict(advice.before_peek or advice.ev)
+    insured = max(advice.insurance or 0, 0) * bool(rules.hole_card)
     surrender = values.pop(Action.SURRENDER)
     return advice_from({Action.DECLINE: max(values.values()) + insured, Action.SURRENDER: surrender})

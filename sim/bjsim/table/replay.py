@@ -74,7 +74,9 @@ def replay(
     if player and actions is not None:
         warn(UNUSED_STRATEGY)
         player = None
-    told, taken, used = table.deal(), [], 0
+    told = table.deal()
+    taken = []
+    used = 0
     while table.in_round:
         question = question_at(table)
         coming = script[used] if used < len(script) else None
@@ -83,7 +85,8 @@ def replay(
         elif Action.DECLINE in question.actions and coming not in question.actions:
             move = Action.DECLINE
         elif coming:
-            move, used = coming, used + 1
+            move = coming
+            used = used + 1
         else:
             holding = table.hands[table.active or 0].label
             raise IllegalActionError(

@@ -22,8 +22,11 @@ class Round:
     def __init__(
         self, game: Game[Any], bet: Decimal, others: int, side_bets: list[SideBet], side_stake: Decimal
     ) -> None:
-        self.game, self.bet, self._others = game, bet, others
-        self._side_bets, self.side_stake = side_bets, side_stake
+        self.game = game
+        self.bet = bet
+        self._others = others
+        self._side_bets = side_bets
+        self.side_stake = side_stake
         self.state = game.start()
         self.hands = [Holding(seat=seat, stake=bet) for seat in range(game.seats)]
         self.dealer = Holding()
@@ -84,7 +87,8 @@ class Round:
 
     def take(self, card: Card) -> list[Happening]:
         """Deal the card that is due."""
-        need, dealer = self.state.need, self.game.dealer_name
+        need = self.state.need
+        dealer = self.game.dealer_name
         self.cards_used += 1
         if need is Need.PLAYER_CARD:
             hand = self.hands[self.active] = self._with(self.hands[self.active], (*self.hands[self.active].cards, card))
@@ -111,7 +115,8 @@ class Round:
 
     def act(self, action: Action, amount: Decimal = Decimal(0)) -> list[Happening]:
         """Take a legal action; `amount` is a further bet."""
-        hand, question = self.hands[self.active], self.game.question(self.state)
+        hand = self.hands[self.active]
+        question = self.game.question(self.state)
         words = _DECLINED[question.actions[0]] if action is Action.DECLINE else question.word(action)
         told = [Happening("action", self._name(self.active), detail=words)]
         wagers = self.game.wagers_after(self.state, action)

@@ -13,18 +13,22 @@ class Shoe:
 
     def __init__(self, rules: Rules, seed: int) -> None:
         self._pack = list(game_of(rules).pack()) * (1 if is_endless(rules) else int(rules.decks))
-        self._rules, self._random = rules, random.Random(seed)
+        self._rules = rules
+        self._random = random.Random(seed)
         self._discards: list[Card] = []
         self._on_table: list[Card] = []
         self._ran_dry = False
-        self._is_endless, self.remaining = is_endless(rules), list(self._pack)
+        self._is_endless = is_endless(rules)
+        self.remaining = list(self._pack)
 
     def restock(self) -> str:
         """If the shoe is dry, fill it and say with what."""
         if self.remaining:
             return ""
         news = "the discards are shuffled" if self._discards else "a new pack is opened"
-        self.remaining, self._discards, self._ran_dry = self._discards or list(self._pack), [], True
+        self.remaining = self._discards or list(self._pack)
+        self._discards = []
+        self._ran_dry = True
         return news
 
     def draw(self) -> Card:
@@ -61,7 +65,9 @@ class StackedShoe(Shoe):
 
     def __init__(self, rules: Rules, cards: list[Card]) -> None:
         super().__init__(rules, 0)
-        self._stack, self._dealt, self._counted_from = cards, 0, 0
+        self._stack = cards
+        self._dealt = 0
+        self._counted_from = 0
 
     def restock(self) -> str:
         return ""

@@ -71,7 +71,8 @@ class Table:
         side_bet: SideBetLike | Sequence[SideBetLike] | None = None,
         game: GameLike | None = None,
     ) -> None:
-        self.rules, self.seed = with_overrides(rules, game=game), seed_or_random(seed)
+        self.rules = with_overrides(rules, game=game)
+        self.seed = seed_or_random(seed)
         self._others, self._spots = check_seats(self.rules, others, spots)
         self._side_bets = read_side_bets(side_bet, game_of(self.rules))
         self._games: dict[int, Game[Any]] = {}
@@ -165,7 +166,8 @@ class Table:
 
     def check_bet(self, bet: Number | None = None) -> Decimal:
         """The amount that `deal` would stake, or the error that it would raise."""
-        most, usual = self.most_bet, self._game.money
+        most = self.most_bet
+        usual = self._game.money
         if most == 0:
             raise IllegalActionError(f"The {'house' if self.bankroll else 'player'} has no money left.")
         default = Decimal(1) if most is None else min(Decimal(usual.bet), most)

@@ -9,8 +9,12 @@ Subject = TypeVar("Subject", bound=Hashable)
 
 _FADING = 0.7  # what an answer weighs beside the next one
 _WEAK = 0.15  # of the answers, wrong: one miss is then worked off by three right answers
-_FEWEST_BETWEEN, _MORE_FOR_EACH_RIGHT, _OVERDUE = 2, 3, 2  # questions
-_SHARE_OF_THE_WEAK, _DOUBT_LEFT = 0.7, 0.35
+# Questions.
+_FEWEST_BETWEEN = 2
+_MORE_FOR_EACH_RIGHT = 3
+_OVERDUE = 2
+_SHARE_OF_THE_WEAK = 0.7
+_DOUBT_LEFT = 0.35
 _MOST_RETRIES = 2  # a hand that is missed still more often takes its turn among the weak, or nothing new would be asked
 
 
@@ -35,7 +39,9 @@ class Chooser(Generic[Subject]):
     """`stakes` is what getting a subject wrong would cost, and `doubt` how likely that is before any answer."""
 
     def __init__(self, stakes: Mapping[Subject, float], doubt: Callable[[Subject], float], dice: random.Random) -> None:
-        self._stakes, self._dice, self._asked = stakes, dice, 0
+        self._stakes = stakes
+        self._dice = dice
+        self._asked = 0
         self._doubts = {subject: doubt(subject) for subject in stakes}
         self._standing = dict.fromkeys(stakes, Standing())
 

@@ -119,7 +119,8 @@ class Coach:
         """As `Table.deal`."""
         table = self._table
         count, shoe = (self.counts()[1], table.unseen) if self._counter else (0, full_shoe(table.rules))
-        right, bet_state = self.right_bet(), self._betting and self._bet_state()
+        right = self.right_bet()
+        bet_state = self._betting and self._bet_state()
         told = table.deal(bet, side_stake=side_stake)
         if bet_state and right is not None:
             self._last = bet_state._replace(bet=bet_state.bet and float(table.bet) / self._unit), 0
@@ -131,7 +132,8 @@ class Coach:
 
     def act(self, move: str, amount: Decimal | float = 0) -> list[Happening]:
         """As `Table.act`, noting a wrong move."""
-        table, bet = self._table, self._table.bet
+        table = self._table
+        bet = self._table.bet
         word = question_at(table).word(read_action(move)) if table.in_round else move
         lesson = self.lesson() if word in table.legal_actions and Action.BET not in table.legal_actions else None
         told = table.act(move, amount)
@@ -148,7 +150,8 @@ class Coach:
         """
         from bjsim.training.edges import main_win, side_win
 
-        rules, player = self._table._solved_rules, self._by_the_count() if self._counter else None
+        rules = self._table._solved_rules
+        player = self._by_the_count() if self._counter else None
         parts = {"House edge": main_win(rules, self._main_bets, player)}
         for bet in side_bets_at(self._table):
             parts[f"{bet.name.partition('=')[0]}'s edge"] = side_win(rules, self._side_bets, bet)
@@ -158,7 +161,8 @@ class Coach:
 
     def _bet_state(self) -> BetState:
         assert self._betting and self._counter
-        unseen, counts = self._table.unseen, self._betting.counts
+        unseen = self._table.unseen
+        counts = self._betting.counts
         reading = self._counter.betting_reading(round(self.counts()[0] * self._counter.scale), unseen)
         last, net = self._last if self._last and unseen != full_shoe(self._table.rules) else (None, 0)
         return self._betting.after(last, net, min(max(reading, counts[0]), counts[-1]))
@@ -167,7 +171,8 @@ class Coach:
         """Only a finished round counts."""
         table = self._table
         if not table.in_round:
-            self._judged, self._last = len(self.corrections), self._last and (self._last[0], float(table.net or 0))
+            self._judged = len(self.corrections)
+            self._last = self._last and (self._last[0], float(table.net or 0))
             opening = self._opening if self._opening.money else Stake(float(table.bet), 0, full_shoe(table.rules))
             spots = len({hand.seat for hand in table.hands if hand.seat >= table._others})
             self._main_bets.append(opening._replace(money=opening.money * spots))

@@ -19,7 +19,8 @@ from bjsim.solver.by_count import ValuesByCount
 from bjsim.solver.decision_values import QuestionValues, values_of
 from bjsim.storage.cache import cached_for
 
-_DEPTHS, _SIGMAS = 6, 4
+_DEPTHS = 6
+_SIGMAS = 4
 
 
 class Topic(NamedTuple):
@@ -34,7 +35,10 @@ class Course:
     """What one player has to learn, and what each mistake costs them."""
 
     def __init__(self, setup: TableSetup, unit: float, rounds_per_hour: float) -> None:
-        self.setup, self.rules, self.unit, self.rounds_per_hour = setup, setup.rules, unit, rounds_per_hour
+        self.setup = setup
+        self.rules = setup.rules
+        self.unit = unit
+        self.rounds_per_hour = rounds_per_hour
         self.by_chart = ChartPlayer(self.rules, setup.player.strategy)
         self.by_count = ChartPlayer(self.rules, setup.player.strategy, setup.player.indices)
 
@@ -63,14 +67,16 @@ class Course:
     @cached_property
     def index_plays(self) -> dict[Flashcard, Topic]:
         """Each side of each index."""
-        low, high = min(self.counts), max(self.counts) + 1
+        low = min(self.counts)
+        high = max(self.counts) + 1
         key = ("index topics", lines_of(self.setup.player.strategy), plays_of(self.setup.player.indices), low, high)
         return cached_for(off_the_top(self.rules), key, lambda: self._index_topics(low, high))
 
     def _index_topics(self, low: int, high: int) -> dict[Flashcard, Topic]:
         asked: dict[tuple[Flashcard, range], list[Question]] = defaultdict(list)
         for question in self.values:
-            choose, edges = self.by_count.choose, self.by_count.thresholds(question)
+            choose = self.by_count.choose
+            edges = self.by_count.thresholds(question)
             edges = [edge for edge in edges if choose(question, edge) is not choose(question, edge - 1)]
             for start, stop in zip([min([low, *edges]) - 3, *edges], [*edges, max([high, *edges]) + 3], strict=True):
                 asked[self.flashcard(question, choose(question, start)), range(start, stop)] += [question] * bool(edges)
@@ -91,7 +97,8 @@ class Course:
         cost = 0.0
         for question in topic.questions:
             for count, weight in weights.items():
-                evs, often = self.evs(question, count), weight * self.values[question].frequency
+                evs = self.evs(question, count)
+                often = weight * self.values[question].frequency
                 cost += sum(often * share * (evs[right] - evs[move]) for move, share in wrongs if move in evs)
         return cost
 
@@ -128,11 +135,13 @@ class Course:
     @cached_property
     def counts(self) -> dict[int, float]:
         """How often each comes, about."""
-        size, shares = sum(full_shoe(self.rules)), defaultdict[int, float](float)
+        size = sum(full_shoe(self.rules))
+        shares = defaultdict[int, float](float)
         for depth in range(_DEPTHS):
             seen = max(round((self.rules.cut or 0) * (depth + 0.5) / _DEPTHS), 1)
             deviation = math.sqrt(self.counter.tag_variance * seen * max(size - seen, 1) / (size - 1))
-            spread, step = NormalDist(self.counter.usual_running(seen), deviation), math.ceil(deviation / 40)
+            spread = NormalDist(self.counter.usual_running(seen), deviation)
+            step = math.ceil(deviation / 40)
             lowest, highest = (round(spread.mean + side * _SIGMAS * deviation) for side in (-1, 1))
             for running in range(lowest, highest + 1, step):
                 shares[self.counter.reading(running, size - seen)] += step * spread.pdf(running) / _DEPTHS

@@ -35,8 +35,12 @@ class Drill:
 
     def __init__(self, kind: str, course: Course, record: Logbook, questions: int, seed: int, cards: int) -> None:
         record.check_room(questions)
-        self.kind, self.questions, self.seed, self.record = kind, questions, seed, record.path
-        self._course, self._record = course, record
+        self.kind = kind
+        self.questions = questions
+        self.seed = seed
+        self.record = record.path
+        self._course = course
+        self._record = record
         self._questions = DRILLS[kind](course, random.Random(seed), cards)
         for answer in record.answers:
             self._questions.note(answer, is_new=False)
@@ -56,7 +60,8 @@ class Drill:
         """A move by its word or letter, or a number. What is no answer to the problem raises, and is not counted."""
         if self._due is None:
             raise IllegalActionError("There is nothing to answer. Ask first.")
-        (problem, key), course = self._due, self._course
+        (problem, key) = self._due
+        course = self._course
         said = _read(problem, given)
         seconds = time.monotonic() - self._asked_at if seconds is None else seconds
         answer = self._record.add(
@@ -70,7 +75,8 @@ class Drill:
             seconds=round(seconds, 2),
         )
         self._questions.note(answer, is_new=True)
-        cost, self._due = key.cost(said), None
+        cost = key.cost(said)
+        self._due = None
         self._answers.append(answer)
         self.marks.append(Mark(said == key.right, key.right, said, cost and cost * course.unit, key.reason, key.nearly))
         return self.marks[-1]
@@ -78,7 +84,8 @@ class Drill:
 
 def heading_of(drill: Drill) -> list[str]:
     """The game, and what the answers go by."""
-    course, setup = drill._course, drill._course.setup
+    course = drill._course
+    setup = drill._course.setup
     lines = [describe(course.rules, shuffle=drill.kind != "plays")]
     if drill.kind == "plays":
         which = "a bet" if len(setup.player.ramp.steps) == 1 else "your mean bet"

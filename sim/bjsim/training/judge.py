@@ -27,7 +27,8 @@ class Lesson(NamedTuple):
 
 def lesson_on(question: Question, player: ChartPlayer, count: int, ev: Mapping[str, float]) -> Lesson:
     """The right move is that of the player's own chart and indices."""
-    right, reason = player.choose(question, count), ""
+    right = player.choose(question, count)
+    reason = ""
     for index in player.indices_for(question).values():
         if index.play(count) is right and index.play(2 * index.threshold - 1 - count) in question.actions:
             reason = f"{question.word(index.at_or_above)} at {index.threshold:+d} or more; the count is {count:+d}"

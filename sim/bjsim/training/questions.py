@@ -20,9 +20,12 @@ from bjsim.training.choosing import Chooser
 from bjsim.training.course import Course, Topic
 from bjsim.training.judge import Lesson, lesson_on
 
-TRUE_COUNT, BET = "true count", "bet"
+TRUE_COUNT = "true count"
+BET = "bet"
 _NEAR = 3  # counts either side of an index
-_LEAST_GAP, _PLAIN_GAP = 0.02, 0.15  # of a bet: every play is worth knowing, and few miss one that gains much more
+# Of a bet: every play is worth knowing, and few miss one that gains much more.
+_LEAST_GAP = 0.02
+_PLAIN_GAP = 0.15
 _RARE = 1e-7  # of the rounds: a question that the chart all but never comes to
 
 
@@ -51,7 +54,9 @@ class Questions(ABC):
     """One drill."""
 
     def __init__(self, course: Course, dice: random.Random, cards: int) -> None:
-        self._course, self._dice, self._flashed = course, dice, cards
+        self._course = course
+        self._dice = dice
+        self._flashed = cards
         self._game = game_of(course.rules)
 
     @abstractmethod
@@ -76,7 +81,8 @@ class Plays(Questions):
             self._chooser.note(answer.flashcard, is_right=answer.given == answer.right, is_new=is_new)
 
     def next(self) -> tuple[Problem, Key]:
-        flashcard, values = self._chooser.choose(), self._course.values
+        flashcard = self._chooser.choose()
+        values = self._course.values
         topic = self._topics[flashcard]
         plain = [one for one in topic.questions if not self._circumstances(one)] or topic.questions
         (question,) = self._dice.choices(plain, [values[one].frequency for one in plain])
@@ -84,7 +90,8 @@ class Plays(Questions):
         count = self._count(topic)
         lesson = self._lesson(question, count, [*cards, *dealer])
         words = [self._circumstances(question), *self._dealer_in_words(question), self._count_in_words(count)]
-        hand, moves = str(flashcard.hand or "insurance"), tuple(map(question.word, question.actions))
+        hand = str(flashcard.hand or "insurance")
+        moves = tuple(map(question.word, question.actions))
         problem = Problem("; ".join(filter(None, words)), hand, flashcard.upcard, cards, dealer, count, moves)
         bet = self._course.bet(count)
         return problem, Key(
@@ -139,13 +146,15 @@ class Plays(Questions):
         deals = [
             deal for showing in showings_for(game.sight) if showing.column == question.column for deal in showing.deals
         ]
-        shoe, hands = full_shoe(self._course.rules), hands_like(question.hand)
+        shoe = full_shoe(self._course.rules)
+        hands = hands_like(question.hand)
         (hand,) = self._dice.choices(
             hands, [math.prod(shoe[value - 1] / hand.values.count(value) for value in hand.values) for hand in hands]
         )
         orders = [self._dice.sample(hand.values, hand.cards) for _ in range(6)]
         values = min(orders, key=lambda order: max(hand_of(order[:-1]).total - 14, 0))
-        cards, pack = list[Card](), list(game.pack()) * 2
+        cards = list[Card]()
+        pack = list(game.pack()) * 2
         self._dice.shuffle(pack)
         for value in (*values, *self._dice.choice(deals)[: game.sight.face_up]):
             cards.append(min((card for card in pack if card.value == value), key=cards.count))
@@ -170,7 +179,8 @@ class IndexPlays(Plays):
         return min(own, sum(map(course.staked, course.counts)) - own) + 1e-3
 
     def _count(self, topic: Topic) -> int | None:
-        counts, edges = topic.counts or range(0), self._course.by_count.thresholds(topic.questions[0])
+        counts = topic.counts or range(0)
+        edges = self._course.by_count.thresholds(topic.questions[0])
         near = [*counts[:_NEAR]] * (counts.start in edges) + [*counts[-_NEAR:]] * (counts.stop in edges)
         return int(self._dice.choice(near))
 
@@ -182,7 +192,8 @@ class RunningCount(Questions):
     _running = 0
 
     def next(self) -> tuple[Problem, Key]:
-        rules, counter = self._course.rules, self._course.counter
+        rules = self._course.rules
+        counter = self._course.counter
         is_new = len(self._shoe) < self._flashed
         if is_new:
             pack = self._game.pack() * int(rules.decks)
@@ -220,17 +231,20 @@ class Bets(Questions):
         if due := self._due:
             self._due = None
             return due
-        course, counter = self._course, self._course.counter
+        course = self._course
+        counter = self._course.counter
         running, unseen = self._shoe_at(self._chooser.choose())
         count = counter.reading(running, unseen)
-        right, edge = bet_at(course, count), course.edge(count)
+        right = bet_at(course, count)
+        edge = course.edge(count)
         reason = f"the edge is about {edge:+.1%}"
         shown = f"running count {running / counter.scale:+g}, {unseen / 52:g} deck{'s' * (unseen != 52)} left"
         bet = Problem(f"true count {count:+d}" if counter.balanced else shown, BET, reading=count)
         betting = bet, Key(right, lambda given: (right - given) / course.unit * edge, reason)
         if not counter.balanced:
             return betting
-        self._due, exactly = betting, running / counter.scale * 52 / unseen
+        self._due = betting
+        exactly = running / counter.scale * 52 / unseen
 
         def cost(given: float) -> float:
             return (right - bet_at(course, round(given))) / course.unit * edge
@@ -240,7 +254,9 @@ class Bets(Questions):
 
     def _shoe_at(self, count: int) -> tuple[int, int]:
         """A running count and some whole half decks that read so, or as near as any do."""
-        course, counter, size = self._course, self._course.counter, sum(full_shoe(self._course.rules))
+        course = self._course
+        counter = self._course.counter
+        size = sum(full_shoe(self._course.rules))
         step = 52 if counter.deck_estimate == "full" else 26
         unseen = self._dice.choice(
             [n for n in range(step, size, step) if n >= size - (course.rules.cut or 0)] or [step]

@@ -15,7 +15,9 @@ from bjsim.training.course import Course, Topic
 from bjsim.training.questions import BET, TRUE_COUNT, bet_at
 
 FEWEST_COUNTED = 10
-_MOST_STRETCHES, _LEAST_STRETCH, _COUNTS_REMEMBERED = 5, 20, 100
+_MOST_STRETCHES = 5
+_LEAST_STRETCH = 20
+_COUNTS_REMEMBERED = 100
 
 
 def topics_of(course: Course) -> dict[Flashcard, Topic]:
@@ -25,7 +27,9 @@ def topics_of(course: Course) -> dict[Flashcard, Topic]:
 
 def weaknesses(course: Course, answers: list[Answer]) -> list[Weakness]:
     """Each as if it were the only one, most costly first."""
-    topics, asked, found = topics_of(course), Counter(one.flashcard for one in answers), []
+    topics = topics_of(course)
+    asked = Counter(one.flashcard for one in answers)
+    found = []
     for flashcard, wrongs in habits_in(answers).items():
         for move, rate in wrongs if (topic := topics.get(flashcard)) else ():
             assert topic is not None
@@ -97,7 +101,9 @@ def implied_miscount(answers: Iterable[Answer], deck: tuple[int, ...]) -> float 
         one_card = 1 - rate + rate * np.exp(1j * np.outer(angles, tags)) @ np.array(deck[: len(tags)]) / sum(deck)
         return sum(times * float(np.mean(one_card**cards).real) for cards, times in lengths.items()) / len(latest)
 
-    low, high, seen = 0.0, 1.0, right_rate(latest) or 0
+    low = 0.0
+    high = 1.0
+    seen = right_rate(latest) or 0
     for _ in range(20):
         low, high = ((low + high) / 2, high) if share_right((low + high) / 2) > seen else (low, (low + high) / 2)
     return round(low, 4)
@@ -108,7 +114,9 @@ def cost_of_bets(course: Course, answers: list[Answer]) -> float | None:
     slips: dict[tuple[str, int], list[float]] = defaultdict(list)
     for one in answers:
         if one.drill == "bets" and one.reading in course.counts and one.about in (BET, TRUE_COUNT):
-            right, given, count = float(one.right), float(one.given), int(one.reading or 0)
+            right = float(one.right)
+            given = float(one.given)
+            count = int(one.reading or 0)
             slips[one.about, count].append(
                 right - given if one.about == BET else bet_at(course, count) - bet_at(course, round(given))
             )

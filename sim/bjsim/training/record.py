@@ -17,7 +17,8 @@ class Logbook:
     """Without a path it is the user's own, in their data folder."""
 
     def __init__(self, path: PathLike | None, game: str) -> None:
-        self.path, self._game = _usual_path() if path is None else expand(path), game
+        self.path = _usual_path() if path is None else expand(path)
+        self._game = game
         if self.path.is_dir():
             raise InputError(f"{self.path} is a folder. Name a CSV file for the record.")
         self._file = read_record(self.path) if is_file(self.path) else Answers([])

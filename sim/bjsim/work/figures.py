@@ -40,20 +40,26 @@ class RunSummary:
     """One setup's part of a run."""
 
     def __init__(self, job: Job, sums: Sums, place: int = 0) -> None:
-        self._job, self._sums, self._place = job, sums, place
-        self.setup, self._tally = job.setups[place], sums.tallies[place]
+        self._job = job
+        self._sums = sums
+        self._place = place
+        self.setup = job.setups[place]
+        self._tally = sums.tallies[place]
         program = job.compiled[place].program
-        self._unit, self._nets = program.unit, np.arange(-program.most_net, program.most_net + 1)
+        self._unit = program.unit
+        self._nets = np.arange(-program.most_net, program.most_net + 1)
         self._by_bet_state = self._tally.by_bet_state if self.setup.counter else self._tally.outcomes[None]
         self._bet_states = self.setup.betting.bet_states
         self._rounds_by_bet_state: Array = self._by_bet_state.sum(1)
-        self.rounds, self.seconds = int(self._rounds_by_bet_state.sum()), sums.seconds
+        self.rounds = int(self._rounds_by_bet_state.sum())
+        self.seconds = sums.seconds
         self.walks = None if self.setup.player.abandon is None else int(self._tally.walks.sum()) / self.rounds
 
     @cached_property
     def figures(self) -> Figures:
         """The headline figures."""
-        setup, outcomes = self.setup, self._outcomes()
+        setup = self.setup
+        outcomes = self._outcomes()
         ev, error = self._sums.estimate(self._job, self._place)
         total, squares = (math.fsum(net**power * rounds for net, rounds in outcomes.items()) for power in (1, 2))
         sd = Statistics.of(self.rounds, total, squares).sd
@@ -83,7 +89,8 @@ class RunSummary:
 
     def tables(self) -> RunTables:
         """Of a single setup's run."""
-        game, counts = game_of(self.setup.rules), self.setup.counter is not None
+        game = game_of(self.setup.rules)
+        counts = self.setup.counter is not None
         return RunTables(
             by_upcard=self.by_upcard(),
             by_hand=[
@@ -129,7 +136,8 @@ class RunSummary:
         return math.fsum(np.array(by_bet_state) * self._rounds_by_bet_state) / self.rounds
 
     def _counted(self, counter: CardCounter) -> Counted:
-        flat, (betting, insurance) = self._sums.estimate(self._job, self._place, flat=True), counter.correlations()
+        flat = self._sums.estimate(self._job, self._place, flat=True)
+        (betting, insurance) = counter.correlations()
         return Counted(
             flat_ev=flat.mean,
             flat_ev_se=flat.error,
@@ -140,7 +148,8 @@ class RunSummary:
         )
 
     def _by_depth(self) -> ByDepth:
-        sums, unit = self._tally.by_depth, self._unit
+        sums = self._tally.by_depth
+        unit = self._unit
         depth, bet_state = np.nonzero(sums[..., memory.ROUNDS])
         rounds, net, squares = sums[depth, bet_state].T
         score, score_squares = self._tally.scores[depth, bet_state].T if self.setup.expected else (net, squares)
@@ -156,7 +165,8 @@ class RunSummary:
 
     def _rates(self) -> Rates:
         played = self._by_bet_state[[bet_state.bet > 0 for bet_state in self._bet_states]].sum(0)
-        rounds, sums = int(played.sum()), (self._tally.by_cell.sum(0) - self._tally.unplayed[0]).tolist()
+        rounds = int(played.sum())
+        sums = (self._tally.by_cell.sum(0) - self._tally.unplayed[0]).tolist()
         won, pushed, lost = (_share(int(played[np.sign(self._nets) == sign].sum()), rounds) for sign in (1, 0, -1))
         return Rates(
             played_rate=rounds / self.rounds,
@@ -171,7 +181,8 @@ class RunSummary:
         spots, *other_numbers = self.setup.betting.spots_dealt
         if other_numbers or spots == 1:
             return None
-        own, whole = self._spread(*self._tally.by_cell.sum(0)[:3].tolist()), self._spread_of_nets(self._tally.outcomes)
+        own = self._spread(*self._tally.by_cell.sum(0)[:3].tolist())
+        whole = self._spread_of_nets(self._tally.outcomes)
         if own.sd is None or whole.sd is None:
             return SpotsTogether(spot_variance=None, spot_covariance=None)
         return SpotsTogether(spot_variance=own.sd**2, spot_covariance=(whole.sd**2 / spots - own.sd**2) / (spots - 1))
@@ -179,7 +190,8 @@ class RunSummary:
     def _cells(self) -> Array:
         """[starting hand, upcard, column]."""
         game = game_of(self.setup.rules)
-        hands, upcards = len(game.starting_names), len(game.starting_columns.names)
+        hands = len(game.starting_names)
+        upcards = len(game.starting_columns.names)
         return self._tally.by_cell[1 : 1 + hands * upcards].reshape(hands, upcards, -1)
 
     def _outcomes(self) -> dict[float, int]:

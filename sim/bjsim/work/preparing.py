@@ -19,7 +19,8 @@ from bjsim.errors import warnings_about
 from bjsim.helpers import Helper, serve
 from bjsim.options.solving import set_up
 
-_GAMES_A_HELPER, _MOST_HELPERS = 2, 7
+_GAMES_A_HELPER = 2
+_MOST_HELPERS = 7
 _AHEAD = 64  # games; the cache must not have to drop them before they are dealt
 
 

@@ -47,7 +47,8 @@ class Runner:
     """Carries out some `Work`: one job, or one for each row of a list."""
 
     def __init__(self, work: Work, command: CommandLine, usual_hands: int = USUAL_HANDS) -> None:
-        self.work, self._command = work, command
+        self.work = work
+        self._command = command
         self.hands = work.hands if work.precision else work.hands or usual_hands
         self.goal = Goal(self.hands or MOST_HANDS, work.precision)
         self.jobs = count_jobs(work.jobs)
@@ -74,7 +75,8 @@ class Runner:
                 options = {key: value for part in given for key, value in to_json(part).items()}
                 options |= {"seed": self.seed, "hands": self.hands, "precision": self.goal.precision}
                 state = self.checkpoint.begin(options | {"version": f"{VERSION}, format {FORMAT_VERSION}"})
-                self._rows, self.under_way = state.get("rows", []), state.get("progress")
+                self._rows = state.get("rows", [])
+                self.under_way = state.get("progress")
                 self._has_nothing_to_resume = not state
                 for warning in (one for one in state.get("warnings", ()) if one not in warnings_so_far()):
                     warn(warning)

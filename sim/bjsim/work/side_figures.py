@@ -22,12 +22,18 @@ def side_figures(
         return None
     from bjsim.solver.side_bets import line_chances
 
-    setup, tally = job.setups[place], sums.tallies[place]
+    setup = job.setups[place]
+    tally = sums.tallies[place]
     stakes, bets, spots = np.array([(one.side_bet, one.bet, one.spots) for one in setup.betting.bet_states]).T
-    dealt, unit = int(rounds.sum()), job.compiled[place].program.unit
-    records, total, squares, unseen_variance = [], main, main_squares, 0.0
+    dealt = int(rounds.sum())
+    unit = job.compiled[place].program.unit
+    records = []
+    total = main
+    squares = main_squares
+    unseen_variance = 0.0
     for number, bet in enumerate(setup.player.side_bet):
-        pays, lines = np.array([line.pays for line in bet.lines]), tally.side_lines[:, number, : len(bet.lines)]
+        pays = np.array([line.pays for line in bet.lines])
+        lines = tally.side_lines[:, number, : len(bet.lines)]
         products = tally.side_products[:, number]
         won = math.fsum(stakes * (lines * pays).sum(1))
         with_main = math.fsum(stakes * bets * products[:, 0]) / unit
@@ -74,18 +80,23 @@ def side_figures(
 
 def _by_count(setup: TableSetup, lines: Array, pays: Array, rounds: Array, exact_variance: float) -> SideBetByCount:
     """For a unit on one spot, in every round at that count, whether or not it was bet."""
-    rows, counts = [], np.array([bet_state.true_count for bet_state in setup.betting.bet_states])
+    rows = []
+    counts = np.array([bet_state.true_count for bet_state in setup.betting.bet_states])
     for count in np.unique(counts[rounds > 0]).tolist():
-        hits, at_count = lines[counts == count].sum(0), int(rounds[counts == count].sum())
+        hits = lines[counts == count].sum(0)
+        at_count = int(rounds[counts == count].sum())
         spread = Statistics.of(int(hits.sum()), math.fsum(hits * pays), math.fsum(hits * pays**2))
         error = math.sqrt(max((spread.sd or 0) ** 2, exact_variance) / at_count)  # a round's spots share an upcard
-        spread, bet = replace(spread, rounds=at_count, ev_se=error), setup.player.side_ramp.bet(count)
+        spread = replace(spread, rounds=at_count, ev_se=error)
+        bet = setup.player.side_ramp.bet(count)
         rows.append(CountRow(true_count=count, spread=spread, frequency=at_count / int(rounds.sum()), bet=bet))
-    best, pays_from = 0.0, None
+    best = 0.0
+    pays_from = None
     won = variance = 0.0
     for row in reversed(rows):
         won += row.frequency * (row.spread.ev or 0)
         variance += (row.frequency * (row.spread.ev_se or 0)) ** 2
         if won > max(best, _SURE_ERRORS * math.sqrt(variance)):
-            best, pays_from = won, row.true_count
+            best = won
+            pays_from = row.true_count
     return SideBetByCount(pays_from=pays_from, by_count=rows)

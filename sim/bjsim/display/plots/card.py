@@ -17,8 +17,12 @@ from bjsim.display.plots.palette import GREY, INK, PLAY_COLOURS
 from bjsim.display.plots.style import ShownFigure, short, styled
 
 # Lengths are in cells, but for these, which are in inches.
-_CELL_WIDTH, _ROW_HEIGHT, _TALL_ROW_HEIGHT = 0.34, 0.2, 0.27
-_MOST_ROWS_A_COLUMN, _LEAST_WIDTH, _LETTERS_A_CELL = 4, 12, 5.2
+_CELL_WIDTH = 0.34
+_ROW_HEIGHT = 0.2
+_TALL_ROW_HEIGHT = 0.27
+_MOST_ROWS_A_COLUMN = 4
+_LEAST_WIDTH = 12
+_LETTERS_A_CELL = 5.2
 _SECTIONS = {"hard": "Hard", "soft": "Soft", "pair": "Pairs"}
 Colouring = Callable[[str], Any]
 
@@ -58,10 +62,12 @@ def strategy_card(
     bands = [blocks[first : first + across] for first in range(0, len(blocks), across)]
     heights = [max(len(block.lines) for block in band) + 1.2 * bool(band[0].title) + 0.6 for band in bands]
     width = max(_LEAST_WIDTH, *(sum(block.width for block in band) for band in bands))
-    notes, footnotes = _wrapped([note], width), _wrapped(footnotes, width)
+    notes = _wrapped([note], width)
+    footnotes = _wrapped(footnotes, width)
     keys_across = max(int(width // 6), 2)
     last = sum(heights) + -(-len(legend) // keys_across) + 0.3
-    top, bottom = -2.2 - 0.8 * len(notes), last + 0.75 * len(footnotes) + 0.3
+    top = -2.2 - 0.8 * len(notes)
+    bottom = last + 0.75 * len(footnotes) + 0.3
     has_indices = any(" " in cell for panel in panels for _, *cells in panel.rows for cell in cells)
     row_height = _TALL_ROW_HEIGHT if has_indices else _ROW_HEIGHT
     figure = ShownFigure((_CELL_WIDTH * (width + 0.4), row_height * (bottom - top)))
@@ -74,7 +80,8 @@ def strategy_card(
         for number, block in enumerate(band):
             boxes += _draw(ax, block, sum(one.width for one in band[:number]) - 0.4, sum(heights[:place]), colour)
     for place, (code, meaning) in enumerate(legend.items()):
-        left, line_top = place % keys_across * width / keys_across, sum(heights) + place // keys_across
+        left = place % keys_across * width / keys_across
+        line_top = sum(heights) + place // keys_across
         boxes.append(_cell(ax, left, line_top, code, colour))
         ax.text(left + 1.15, line_top + 0.55, meaning, va="center", fontsize=7.5)
     ax.text(0, last, "\n".join(footnotes), fontsize=7.5, va="top", linespacing=1.4)
@@ -127,7 +134,8 @@ def _cell(ax: Axes, x: float, y: float, cell: str, colour: Colouring) -> Rectang
 
 
 def _block(panel: Grid) -> _Block:
-    (title, *columns), lines = panel.header, []
+    (title, *columns) = panel.header
+    lines = []
     for section, rows in groupby(panel.rows, lambda row: _section(row[0])):
         lines += [_Line(section, columns, True), *_merged(section, [_Line(label, cells) for label, *cells in rows])]
     return _Block("" if title == "hand" else title, lines)

@@ -13,8 +13,10 @@ from bjsim.display.plots.style import Records, axes_or_new, column, one_under_an
 @styled
 def intervals(ax: Axes | None, rows: Records, caption: str, key: str = "ev") -> Axes:
     """A dot and a 95% interval for each row, with its figure."""
-    ax, places = axes_or_new(ax, height=2 + 0.5 * len(rows)), np.arange(len(rows))
-    values, margins = column(rows, key), Z95 * column(rows, f"{key}_se")
+    ax = axes_or_new(ax, height=2 + 0.5 * len(rows))
+    places = np.arange(len(rows))
+    values = column(rows, key)
+    margins = Z95 * column(rows, f"{key}_se")
     ax.errorbar(values, places, xerr=margins, fmt="o", color=BLUE, capsize=4)
     for place, value in enumerate(values):
         ax.annotate(
@@ -46,7 +48,8 @@ def ev_figure(rows: Records, caption: str) -> Figure:
 @styled
 def bust_rates(ax: Axes | None, rows: Records, caption: str) -> Axes:
     """Paired bars for each strategy."""
-    ax, places = axes_or_new(ax, height=2.4 + 0.6 * len(rows)), np.arange(len(rows))
+    ax = axes_or_new(ax, height=2.4 + 0.6 * len(rows))
+    places = np.arange(len(rows))
     for key, label, colour, hatch, side in BUST_BARS:
         rates = np.nan_to_num(column(rows, key))
         bars = ax.barh(
@@ -67,7 +70,8 @@ def cells(ax: Axes | None, differing: Records, upcards: list[str], columns: str,
     hands = list(dict.fromkeys(cell["hand"] for cell in differing))
     ax = axes_or_new(ax, 7, 2 + 0.25 * len(hands))
     for cell in {(one["hand"], one["upcard"]): one for one in differing}.values():  # an index covers its cell
-        x, y = upcards.index(cell["upcard"]), hands.index(cell["hand"])
+        x = upcards.index(cell["upcard"])
+        y = hands.index(cell["hand"])
         ax.add_patch(
             Rectangle(
                 (x - 0.48, y - 0.45),

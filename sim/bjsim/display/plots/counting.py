@@ -24,7 +24,8 @@ def by_count(ax: Axes | None, lines: dict[str, Records], name: str, title: str, 
     ax.axhline(0, color=INK, linewidth=0.8)
     for (bet, counts), colour, marker in zip(shown.items(), SERIES, MARKERS, strict=False):
         spots = np.array([one.get("spots", 1) for one in counts])
-        ev, margin = column(counts, "ev") / spots, Z95 * column(counts, "ev_se") / spots
+        ev = column(counts, "ev") / spots
+        margin = Z95 * column(counts, "ev_se") / spots
         ax.errorbar(
             column(counts, "true_count", 1),
             ev,
@@ -45,9 +46,11 @@ def by_count(ax: Axes | None, lines: dict[str, Records], name: str, title: str, 
 @styled
 def by_penetration(ax: Axes | None, cuts: Records, size: int, caption: str) -> Axes:
     """SCORE at each cut, from a third of the run's own. A game that is not beaten has none."""
-    ax, cuts = axes_or_new(ax), cuts[len(cuts) // 3 :]
+    ax = axes_or_new(ax)
+    cuts = cuts[len(cuts) // 3 :]
     cards, ev, sd, error = (column(cuts, key, 1) for key in ("penetration", "ev", "sd", "ev_se"))
-    known_sd, score = np.where(sd > 0, sd, np.nan), np.nan_to_num(column(cuts, "score", 1))
+    known_sd = np.where(sd > 0, sd, np.nan)
+    score = np.nan_to_num(column(cuts, "score", 1))
     low, high = (1e6 * (np.maximum(ev + side * Z95 * error, 0) / known_sd) ** 2 for side in (-1, 1))
     ax.fill_between(cards, low, high, color=BLUE, alpha=0.18, linewidth=0, label="95% confidence band")
     ax.plot(

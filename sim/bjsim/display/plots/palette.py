@@ -1,7 +1,14 @@
 """Colours that stay apart for colour-blind readers: the Okabe-Ito set, and light tints for cells."""
 
-BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
-INK, GREY, FAINT = "#1A1A1A", "#666666", "#E4E4E4"
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+VERMILION = "#D55E00"
+PURPLE = "#CC79A7"
+SKY = "#56B4E9"
+INK = "#1A1A1A"
+GREY = "#666666"
+FAINT = "#E4E4E4"
 SERIES = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, INK)
 DOTS_AN_INCH = 150
 MARKERS = "osD^vPX"

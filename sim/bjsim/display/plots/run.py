@@ -18,10 +18,12 @@ def convergence(ax: Axes | None, points: Records, caption: str) -> Axes:
     """Draw the estimate so far against the rounds dealt, over the last three decades."""
     ax = axes_or_new(ax)
     points = [point for point in points if point["rounds"] * 1000 >= points[-1]["rounds"]]
-    rounds, last = column(points, "rounds", 1), points[-1]
+    rounds = column(points, "rounds", 1)
+    last = points[-1]
 
     def line(key: str, name: str, colour: str, style: str) -> None:
-        ev, margin = column(points, key), Z95 * column(points, f"{key}_se")
+        ev = column(points, key)
+        margin = Z95 * column(points, f"{key}_se")
         label = f"{name}: {with_error(last[key], last[f'{key}_se'])}"
         ax.fill_between(rounds, ev - margin, ev + margin, color=colour, alpha=0.18, linewidth=0)
         ax.plot(rounds, ev, color=colour, linestyle=style, marker="o", markevery=[-1], label=label)
@@ -70,7 +72,8 @@ def heat_map(ax: Axes | None, cells: Records, columns: str, caption: str) -> Axe
 @styled
 def ev_figure(points: Records, cells: Records, columns: str, caption: str) -> Figure:
     """Both of the above. Laid out by hand, which takes half the time."""
-    figure, caption_lines = Figure((WIDTH, 11.6)), sum(len(line) // 100 + 1 for line in caption.splitlines())
+    figure = Figure((WIDTH, 11.6))
+    caption_lines = sum(len(line) // 100 + 1 for line in caption.splitlines())
     convergence(figure.add_axes((0.11, 0.665, 0.86, 0.295 - 0.0135 * min(caption_lines, 12))), points, caption)
     lower = heat_map(figure.add_axes((0.11, 0.045, 0.745, 0.535)), cells, columns, "")
     lower.yaxis.set_label_coords(0, 0)  # it has no label, and to place one would measure every hand's name
@@ -80,7 +83,8 @@ def ev_figure(points: Records, cells: Records, columns: str, caption: str) -> Fi
 @styled
 def bust_rates(ax: Axes | None, upcards: Records, columns: str, caption: str) -> Axes:
     """Paired bars; the player's are hatched, so that colour is not needed."""
-    ax, places = axes_or_new(ax), np.arange(len(upcards))
+    ax = axes_or_new(ax)
+    places = np.arange(len(upcards))
     has_room = len(upcards) <= 10 and ax.bbox.width > 5 * ax.figure.dpi  # for a decimal over each bar
     for key, label, colour, hatch, side in BUST_BARS:
         rates = column(upcards, key)

@@ -16,7 +16,8 @@ def wins(ax: Axes | None, tables: Records, caption: str) -> Axes:
     """A bar for each of the best tables; a hollow one where even the least bets are over the risk."""
     tables = tables[:_MOST_BARS]
     ax = axes_or_new(ax, height=2.2 + 0.5 * len(tables))
-    win, margin = column(tables, "win_per_hour", 1), Z95 * column(tables, "win_per_hour_se", 1)
+    win = column(tables, "win_per_hour", 1)
+    margin = Z95 * column(tables, "win_per_hour_se", 1)
     colours = [BLUE if table["within_risk"] else FAINT for table in tables]
     bars = ax.barh(
         range(len(tables)), win, 0.6, xerr=margin, color=colours, edgecolor=GREY, linewidth=0.4, ecolor=INK, capsize=3

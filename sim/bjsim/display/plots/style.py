@@ -92,7 +92,8 @@ def titled(ax: Axes, title: str, caption: str = "") -> Axes:
             for part in textwrap.wrap(line, max(int(points / size / _LETTER_WIDTH), 12))
         ]
 
-    lines, size = wrapped(caption, width, 8.5), 12 if across == 1 else 10
+    lines = wrapped(caption, width, 8.5)
+    size = 12 if across == 1 else 10
     ax.set_title(
         "\n".join(wrapped(title, width / 1.15, size)),
         loc="left",
@@ -129,7 +130,8 @@ def stamp(ax: Axes, cells: Sequence[tuple[float, float, str, str]], size: float)
     }
     outlines = {}
     for text in {cell[2] for cell in cells}:
-        parts, edge = [], 0.0
+        parts = []
+        edge = 0.0
         for letter in text:
             inked = np.asarray(glyphs[letter].vertices)[np.asarray(glyphs[letter].codes) != Path.CLOSEPOLY][:, 0]
             parts.append(glyphs[letter].transformed(Affine2D().translate(edge - inked.min(), 0)))

@@ -9,13 +9,15 @@ from bjsim.confidence import Z95
 from bjsim.display.plots.palette import MARKERS, SERIES
 from bjsim.display.plots.style import Records, axes_or_new, column, short, styled, titled
 
-_MOST_IN_LEGEND, _MOST_TICKS = 16, 24
+_MOST_IN_LEGEND = 16
+_MOST_TICKS = 24
 
 
 @styled
 def grid(ax: Axes | None, rows: Records, axes: list[str], caption: str) -> Axes:
     """The first axis across, and a series for each combination of the others."""
-    ax, across = axes_or_new(ax), axes[0]
+    ax = axes_or_new(ax)
+    across = axes[0]
     values = list(dict.fromkeys(row[across] for row in rows))
     series: dict[str, Records] = {}
     for row in rows:

@@ -28,8 +28,12 @@ class CardValues(NamedTuple):
 
 def card_values(graph: Graph, program: Program, deck: tuple[int, ...], count: int) -> CardValues:
     """With the ranks as likely as in `deck`. Where the count decides, play is as at `count`."""
-    ranks, outcomes, nodes, kinds = program.ranks, program.outcomes, len(graph.kinds), graph.kinds
-    nothing, catalogue = (0,) * outcomes, graph.catalogue.all
+    ranks = program.ranks
+    outcomes = program.outcomes
+    nodes = len(graph.kinds)
+    kinds = graph.kinds
+    nothing = (0,) * outcomes
+    catalogue = graph.catalogue.all
     pays = np.array([one.payoffs or nothing for one in catalogue]) / FINE
     pays = (pays + np.array([one.mean_bonus or nothing for one in catalogue])) * program.unit
     # `ahead` has a row for each node and hole card, and then one for each way that a round ends.
@@ -45,7 +49,8 @@ def card_values(graph: Graph, program: Program, deck: tuple[int, ...], count: in
     chances = np.vstack([np.array(deck) / sum(deck), np.eye(ranks), choosing])
     first_chances = np.where(graph.choices, ranks + graph.choices.cumsum(), kinds == Kind.REVEAL)
     facts = np.stack([first_chances, kinds == Kind.REVEAL, kinds < Kind.REVEAL], 1)
-    by_card, order = np.zeros((nodes, ranks, ranks)), np.argsort(graph.heights)[np.sort(graph.heights) > 0]
+    by_card = np.zeros((nodes, ranks, ranks))
+    order = np.argsort(graph.heights)[np.sort(graph.heights) > 0]
     _work_back(order, facts, edges, chances, pays, ahead, by_card)
     value, cards, *slope = ahead[graph.roots[0] * ranks, outcomes:].tolist()
     return CardValues(by_card, ahead[:, :outcomes][rows], value, cards, np.array(slope))
@@ -59,12 +64,16 @@ def _work_back(
 
     An edge has its row, whether the hole card moves that on, its record, and whether that pays anything.
     """
-    (outcomes,), ranks = pays.inner, by_card.inner[0]
-    value, cards, slopes = outcomes, outcomes + 1, outcomes + 2
+    (outcomes,) = pays.inner
+    ranks = by_card.inner[0]
+    value = outcomes
+    cards = outcomes + 1
+    slopes = outcomes + 2
     for place in each(order.length):
         node = order[place]
         for hole in each(ranks):
-            own, odds = node * ranks + hole, facts[node, 0] + facts[node, 1] * hole
+            own = node * ranks + hole
+            odds = facts[node, 0] + facts[node, 1] * hole
             rows = [edges[node, rank, 0] + edges[node, rank, 1] * hole for rank in range(ranks)]
             for rank, row in enumerate(rows):
                 by_card[node, hole, rank] = ahead[row, value]
@@ -86,7 +95,8 @@ def values_a_unit(unit: int) -> int:
 
 def as_differences(values: Array, scale: int) -> Array:
     """Rows for the kernel, which sums by parts. Clipped so that two rows add within 16 bits."""
-    scaled, rows = np.rint(values * scale).ravel(), np.zeros(values.shape, np.int16)
+    scaled = np.rint(values * scale).ravel()
+    rows = np.zeros(values.shape, np.int16)
     rows.ravel()[:-1] = (scaled[:-1] - scaled[1:]).clip(-16000, 16000)
     rows[..., LUCK_ROW - 1] = 0
     return rows

@@ -26,9 +26,11 @@ def check_tables(program: Program, counting: Counting, scoring: Scoring, sides: 
 
 
 def _of_program(program: Program) -> Iterator[Bound]:
-    states, facts = len(program.transitions) // program.ranks, program.facts
+    states = len(program.transitions) // program.ranks
+    facts = program.facts
     entries = np.concatenate([program.transitions, program.by_count.ravel(), program.by_chance[:, 1:].ravel()])
-    events, low_bits = entries >> STATE_BITS, entries & STATE_MASK
+    events = entries >> STATE_BITS
+    low_bits = entries & STATE_MASK
     chooses = (events >= memory.BY_CHANCE) & (events <= BY_COUNT)
     following = np.concatenate([low_bits[(events < ENDING) & ~chooses], program.starts.clip(0)])
     yield "states", following, states

@@ -43,8 +43,10 @@ class _Transitions:
     """The part of a setup's tables that no shoe, count or ramp changes."""
 
     def __init__(self, setup: TableSetup) -> None:
-        self._setup, self._plays_out = setup, any(bet.dealer_plays_out for bet in setup.player.side_bet)
-        rules, plays = setup.rules, [play._replace(worth=None) for play in plays_of(setup.player.indices)]
+        self._setup = setup
+        self._plays_out = any(bet.dealer_plays_out for bet in setup.player.side_bet)
+        rules = setup.rules
+        plays = [play._replace(worth=None) for play in plays_of(setup.player.indices)]
         self._rules = off_the_top(rules) if game_of(rules).suits_matter else any_shoe(rules)
         seats = (
             setup.player.errors,
@@ -87,7 +89,9 @@ def compile_setup(setup: TableSetup) -> Compiled:
     def worth(deck: tuple[int, ...], count: int) -> Worth:
         return transitions.kept((deck, count), lambda: worth_of(transitions.graph, flat, deck, count))
 
-    counting, scoring, exact = counting_for(setup, flat), NO_SCORING, None
+    counting = counting_for(setup, flat)
+    scoring = NO_SCORING
+    exact = None
     if setup.expected and is_endless(setup.rules):
         exact = worth(game_of(setup.rules).deck, 0).round / flat.program.unit
     elif setup.expected:
@@ -117,8 +121,10 @@ def _without_collecting() -> Iterator[None]:
 
 
 def _sides(setup: TableSetup) -> Sides:
-    bets, means = setup.player.side_bet, np.zeros((len(setup.player.side_bet), len(_TERMS) + 1))
-    strides, start = np.zeros((len(bets), 5), np.int64), 0
+    bets = setup.player.side_bet
+    means = np.zeros((len(setup.player.side_bet), len(_TERMS) + 1))
+    strides = np.zeros((len(bets), 5), np.int64)
+    start = 0
     pays = np.zeros((len(bets), max((len(bet.lines) for bet in bets), default=0)))
     for number, bet in enumerate(bets):
         steps = np.zeros(bet.shape, np.uint8).strides
@@ -135,7 +141,9 @@ def _sides(setup: TableSetup) -> Sides:
 
 def _as_a_cubic(means: Array, rules: Rules) -> list[float]:
     """From a bet's mean for each three values. There are n5 * (n5 - 1) * n9 ways to draw 5, 5, 9: two terms."""
-    terms, shoe, steps = dict.fromkeys(_TERMS, 0.0), [*full_shoe(rules), 1], not is_endless(rules)
+    terms = dict.fromkeys(_TERMS, 0.0)
+    shoe = [*full_shoe(rules), 1]
+    steps = not is_endless(rules)
     for ranks, mean in np.ndenumerate(means):
         factors = [((rank, 1), (10, -steps * ranks[:place].count(rank))) for place, rank in enumerate(ranks)]
         for chosen in product(*factors):

@@ -15,7 +15,8 @@ _USUAL_HALF_BETS = (-8, *range(-6, 7), 8)
 
 def counting_for(setup: TableSetup, flat: Flattened) -> Counting:
     """Without a count, just the one bet state."""
-    betting, program = setup.betting, flat.program
+    betting = setup.betting
+    program = flat.program
     states = [
         program.idle if betting.walks(one.true_count) else program.starts[one.spots] for one in betting.bet_states
     ]
@@ -59,9 +60,13 @@ def counting_for(setup: TableSetup, flat: Flattened) -> Counting:
 def _with_readings(
     counting: Counting, counter: CardCounter, shoe: tuple[int, ...], counts: range, thresholds: list[int]
 ) -> Counting:
-    tags, size = np.array(counter.tags), sum(shoe)
-    sums, margin = tags * shoe, int(abs(tags).max())  # the margin is for the hole card of a shoe that ran dry
-    lowest, highest = int(sums[sums < 0].sum()) - margin, int(sums[sums > 0].sum()) + margin
+    tags = np.array(counter.tags)
+    size = sum(shoe)
+    # The margin is for the hole card of a shoe that ran dry.
+    sums = tags * shoe
+    margin = int(abs(tags).max())
+    lowest = int(sums[sums < 0].sum()) - margin
+    highest = int(sums[sums > 0].sum()) + margin
     told_apart = np.arange(min(counts[0], -MOST_COUNT - 1), max(counts[-1], MOST_COUNT) + 1)
     if max(highest - lowest + 1, len(told_apart)) >= 2**16 - 1:
         raise InputError(f"The count {counter.count.name} is past the limit at this shoe. Use rounder tags.")

@@ -28,9 +28,12 @@ class EventTable:
     """The rows and facts of the events, and how they are packed."""
 
     def __init__(self, catalogue: Catalogue, game: Game[Any], unit: int, *, logs_cards: bool) -> None:
-        self._catalogue, self._unit, self._told = catalogue, unit, logs_cards
+        self._catalogue = catalogue
+        self._unit = unit
+        self._told = logs_cards
         width = LEDGER_WIDTH * (1 if PAYOFFS + len(game.outcomes) <= LEDGER_WIDTH else 2)
-        self.rows, self.facts = np.zeros((EVENTS, width), np.int16), np.zeros((EVENTS, 8), np.uint8)
+        self.rows = np.zeros((EVENTS, width), np.int16)
+        self.facts = np.zeros((EVENTS, 8), np.uint8)
         self.stakes = np.zeros(EVENTS if any(record.staked for record in catalogue.all) else 0)
         self.stories: dict[int, str] = {}
         # A quick event and a cell share 16 bits: 7 and 9, or 6 and 10.
@@ -77,7 +80,8 @@ class EventTable:
             return self._closing(record) << STATE_BITS
         if record.ending is None:
             return self._event(record, CELLS, self.closing_from) << STATE_BITS
-        net, net_range = self._net(record), 2**LATE_NET_BITS if self.late_cells else _NET_RANGE
+        net = self._net(record)
+        net_range = 2**LATE_NET_BITS if self.late_cells else _NET_RANGE
         if not (quick := self._quick_event(record._replace(cell=0), net_range // 2)):
             return self._event(record, ENDING, self.quick_from) << STATE_BITS
         return quick << STATE_BITS | record.cell * net_range + net % net_range
@@ -98,7 +102,8 @@ class EventTable:
         if record.staked or not has_room or not all(self._quick_event(one, _NET_RANGE // 2) for one in settled):
             self.closing_from = _within(self.closing_from - 1, self._next[CELLS], ENDING)
             return self._numbered(record, self.closing_from)
-        self._quick_closings, own = number, np.arange(number * self.cells, (number + 1) * self.cells) >> SLOT_SHIFT
+        self._quick_closings = number
+        own = np.arange(number * self.cells, (number + 1) * self.cells) >> SLOT_SHIFT
         for kind, one in enumerate(settled, 1):
             onwards = (self._events[one] - self.quick_from - number) * self.cells
             self.settlements[kind, own] = (self._net(one) << NET_SHIFT) + onwards

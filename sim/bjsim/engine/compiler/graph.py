@@ -45,9 +45,11 @@ class Graph(NamedTuple):
 
 def walk(games: Sequence[Game[Any]], setup: TableSetup, walker: Callable[..., Walk] = Walk) -> Graph:
     """Other players sit first, and the player has the remaining seats. The games differ in how many those are."""
-    ranks, catalogue = len(games[0].deck), Catalogue()
+    ranks = len(games[0].deck)
+    catalogue = Catalogue()
     nodes = [Node(Kind.END), Node(Kind.FACE_UP)]
-    edges, roots = [(END, 0)] * ranks + [(IDLE, 0)] * ranks, []
+    edges = [(END, 0)] * ranks + [(IDLE, 0)] * ranks
+    roots = []
     for game in games:
         roots.append(len(nodes))
         walker(game, setup, catalogue, first_node=len(nodes)).extend(nodes, edges)

@@ -53,8 +53,10 @@ class _EveryMove(Walk):
 
 def open_rounds(rules: Rules, counter: CardCounter | None) -> Rounds:
     """The stepper's tables."""
-    game, same = game_of(rules), off_the_top(rules) if game_of(rules).suits_matter else any_shoe(rules)
-    by_hand, values = game.by_hand(), range(len(game.deck) + 1)
+    game = game_of(rules)
+    same = off_the_top(rules) if game_of(rules).suits_matter else any_shoe(rules)
+    by_hand = game.by_hand()
+    values = range(len(game.deck) + 1)
     hands = [[Hand(hard, has_ace and hard <= 11) for has_ace in (False, True)] for hard in range(_WORST_TOTAL)]
     unseen = range(sum(full_shoe(rules)) + 3 if counter else 0)
     return Rounds(
@@ -81,7 +83,8 @@ def _walked(rules: Rules) -> dict[str, Any]:
     graph = walk(
         [game], TableSetup(rules, Player(Chart({}, game.columns, "")), logs_cards=True), partial(_EveryMove, asked)
     )
-    records, nothing = graph.catalogue.all, (0,) * len(game.outcomes)
+    records = graph.catalogue.all
+    nothing = (0,) * len(game.outcomes)
     bonuses = list(dict.fromkeys([(), *(record.bonus for record in records)]))
 
     def facts(record: Record) -> tuple[int, ...]:

@@ -36,7 +36,8 @@ class Flattened(NamedTuple):
 
 def check_widths(game: Game[Any], rules: Rules) -> None:
     """Refuse, by name, a game that the kernel's vectors cannot hold."""
-    cells, ranks = len(game.starting_names) * len(game.starting_columns.numbers), len(game.deck)
+    cells = len(game.starting_names) * len(game.starting_columns.numbers)
+    ranks = len(game.deck)
     limits = (
         (ranks, at.MOST_RANKS if is_endless(rules) else 10, "ranks"),
         (max(full_shoe(rules)), _MOST_OF_A_RANK, "cards of one rank"),
@@ -92,7 +93,8 @@ def _states(graph: Graph) -> _States:
 
 def _edges(graph: Graph, states: _States) -> Numbers:
     """[(target, record, hole card), row * ranks + card]."""
-    rows, ranks = states.rows, graph.targets.shape[1]
+    rows = states.rows
+    ranks = graph.targets.shape[1]
     holes = np.zeros((len(rows), ranks), np.int64)
     holes[: states.face_up] = np.arange(ranks)  # the card being dealt is the hole card
     holes[states.by_hole :] = (np.arange(len(rows) - states.by_hole) % ranks)[:, None]
@@ -142,20 +144,27 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, logs_cards
     BY_COUNT with a row of three entries: hit, stand, stand. For a player who errs, each of those is BY_CHANCE with a
     row of two. The shoe is left for `with_shoe`.
     """
-    game, ranks, states = games[0], len(games[0].deck), _states(graph)
+    game = games[0]
+    ranks = len(games[0].deck)
+    states = _states(graph)
     nodes, rows, state_of, face_up, dealer, first_by_hole = states
     thresholds = np.unique(graph.thresholds[np.isin(graph.kinds, (Kind.BRANCH, Kind.OFFER))]).tolist()
     paths = _paths(graph, _edges(graph, states), [min(thresholds, default=1) - 1, *thresholds])
-    unit, spots = _unit(graph), [one.seats - others for one in games]  # only now does the catalogue have every record
+    # Only now does the catalogue have every record.
+    unit = _unit(graph)
+    spots = [one.seats - others for one in games]
     events = EventTable(graph.catalogue, game, unit, logs_cards=logs_cards)
-    by_count, by_chance = [np.zeros((0, len(thresholds) + 1), int)], [np.zeros((0, 3), int)]
+    by_count = [np.zeros((0, len(thresholds) + 1), int)]
+    by_chance = [np.zeros((0, 3), int)]
 
     def entries_of(paths: _Paths) -> Numbers:
         entries: Numbers = events.entries(paths.records) | state_of[paths.targets]
         for kind, places, which, met, sides in paths.forks:
-            table, own = by_count, entries_of(sides).reshape(-1, len(met)).T
+            table = by_count
+            own = entries_of(sides).reshape(-1, len(met)).T
             if kind is Kind.CHANCE:
-                table, own = by_chance, np.column_stack([graph.thresholds[met], own])
+                table = by_chance
+                own = np.column_stack([graph.thresholds[met], own])
             distinct, row = np.unique(own, axis=0, return_inverse=True)
             entries[places] = _CHOOSING[kind] << STATE_BITS | sum(map(len, table)) + row.ravel()[which]
             table.append(distinct)
@@ -164,8 +173,10 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, logs_cards
     table = entries_of(paths)
     if max(len(rows), sum(map(len, by_count)), sum(map(len, by_chance))) > STATE_MASK:
         raise InputError("This table is past the limit of the engine's states. Use fewer seats, spots or indices.")
-    starts, places = np.full(max(spots) + 1, -1), np.full((max(spots) + 1, 3), -1)
-    starts[spots], places[spots] = state_of[graph.roots], [_opening_places(one) for one in games]
+    starts = np.full(max(spots) + 1, -1)
+    places = np.full((max(spots) + 1, 3), -1)
+    starts[spots] = state_of[graph.roots]
+    places[spots] = [_opening_places(one) for one in games]
     has_cell = np.array([record.cell > 0 for record in graph.catalogue.all])
     program = Program(
         transitions=table.astype(np.uint32),
@@ -208,7 +219,8 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, logs_cards
 
 def with_shoe(program: Program, rules: Rules) -> Program:
     """Its transitions are the same for any."""
-    full, faces = np.cumsum([*full_shoe(rules), 0])[: at.MOST_RANKS].astype(np.uint16), _faces(game_of(rules), rules)
+    full = np.cumsum([*full_shoe(rules), 0])[: at.MOST_RANKS].astype(np.uint16)
+    faces = _faces(game_of(rules), rules)
     return program._replace(full=full, faces=faces, cut=rules.cut or 0, endless=is_endless(rules))
 
 

@@ -31,7 +31,8 @@ class Record(NamedTuple):
     story: str = ""  # only in a told game: who got the card, then the letters of the moves
 
     def then(self, later: "Record") -> "Record":
-        ending, bonused = self.ending or later.ending, self if self.bonus else later
+        ending = self.ending or later.ending
+        bonused = self if self.bonus else later
         payoffs = self.payoffs or later.payoffs
         if self.payoffs and later.payoffs:
             payoffs = tuple(a + b for a, b in zip(self.payoffs, later.payoffs, strict=True))
@@ -83,7 +84,9 @@ class Catalogue:
 
 def record_of(game: Game[Any], events: tuple[Event, ...], setup: TableSetup) -> Record:
     """Other players leave none. Only with `logs_stakes` is, say, a double's push told from a plain one."""
-    record, others, logs_stakes = Record(), setup.player.others, setup.logs_stakes
+    record = Record()
+    others = setup.player.others
+    logs_stakes = setup.logs_stakes
     for event in events:
         if isinstance(event, DealerFinished):
             record = record.then(Record(ending=event))

@@ -21,8 +21,11 @@ from bjsim.rulebook.rules import game_of
 
 _OVERSHOOT = 2  # cards that the last round takes past the cut card, about
 # A shoe's richness is Hi-Lo's true count, or its like in another count. Most of the money is bet above these.
-_BAND_EDGES, _FEWER_EDGES, _MANY_NODES = (0, 1, 2, 3, 4, 5, 7), (1, 3, 5), 8000
-_GRID_STEP, _GRID = 0.25, np.arange(-64, 65) * 0.25
+_BAND_EDGES = (0, 1, 2, 3, 4, 5, 7)
+_FEWER_EDGES = (1, 3, 5)
+_MANY_NODES = 8000
+_GRID_STEP = 0.25
+_GRID = np.arange(-64, 65) * 0.25
 _FEWEST_UNSEEN = 20
 
 NO_SCORING = Scoring(
@@ -49,7 +52,8 @@ class Worth(NamedTuple):
 
 def worth_of(graph: Graph, flat: Flattened, deck: tuple[int, ...], count: int) -> Worth:
     """Where the count decides, play is as at `count`."""
-    program, scale = flat.program, values_a_unit(flat.program.unit)
+    program = flat.program
+    scale = values_a_unit(flat.program.unit)
     values = card_values(graph, program, deck, count)
     if program.ranks > LUCK_ROW:  # such a game is endless, and needs no luck
         return Worth(NO_SCORING.values, NO_SCORING.outcomes, values.round, values.cards, values.slope)
@@ -62,7 +66,8 @@ def scoring_for(
     setup: TableSetup, flat: Flattened, counting: Counting, worth: Callable[[tuple[int, ...], int], Worth]
 ) -> Scoring:
     """Without a count there is one band, and a card's luck includes what its removal does to the later rounds."""
-    program, scale = flat.program, values_a_unit(flat.program.unit)
+    program = flat.program
+    scale = values_a_unit(flat.program.unit)
     if setup.counter is None:
         usual = worth(game_of(setup.rules).deck, 0)
         scoring = _scoring([usual], usual, scale)
@@ -80,12 +85,14 @@ def scoring_for(
 
 
 def _scoring(bands: list[Worth], usual: Worth, scale: int) -> Scoring:
-    values, size = np.concatenate([band.values for band in bands]), len(usual.values)
+    values = np.concatenate([band.values for band in bands])
+    size = len(usual.values)
     return NO_SCORING._replace(on=True, scale=1 / scale, values=values, band_size=size, outcomes=usual.outcomes)
 
 
 def _foresight(worth: Worth, program: Program, scale: int) -> Array:
-    size, position = int(program.full[-1]), np.arange(program.cut)[:, None]
+    size = int(program.full[-1])
+    position = np.arange(program.cut)[:, None]
     per_card = worth.slope / worth.cards
     later = -per_card * (program.cut - 1 - position + _OVERSHOOT) / np.maximum(size - 1 - position, 2 * _OVERSHOOT)
     return as_differences(np.vstack([later, np.zeros_like(worth.slope)]), scale)
@@ -95,7 +102,9 @@ class _CountedShoe:
     """Converts between a count's own numbers and a shoe's richness."""
 
     def __init__(self, counter: CardCounter, program: Program) -> None:
-        self.counter, self.size, self.cut = counter, int(program.full[-1]), program.cut
+        self.counter = counter
+        self.size = int(program.full[-1])
+        self.cut = program.cut
         self.middle = self.size - 2 * self.cut // 3  # unseen cards, where the big bets are made
         self._points = counter.points_a_true_count() * counter.scale
         self.point = max(self.reading_at(1, self.middle) - self.reading_at(0, self.middle), 1)
@@ -152,11 +161,13 @@ def _slopes(setup: TableSetup, shoe: _CountedShoe, evs: list[tuple[float, float]
     That worth is found backwards from the cut card. Each card adds its share of a round's expected win,
     and spreads the richness a little, as a random walk does.
     """
-    betting, first_count = setup.betting, setup.betting.counts[0]
+    betting = setup.betting
+    first_count = setup.betting.counts[0]
     bet_states = [betting.bet_state(count, betting.sits(count, was_seated=False)) for count in betting.counts]
     staked = np.array([bet_state.bet * bet_state.spots for bet_state in bet_states])
     stays = np.array([not betting.walks(count) for count in betting.counts])
-    ev, worth = _along(evs), np.zeros(len(_GRID))
+    ev = _along(evs)
+    worth = np.zeros(len(_GRID))
     gradients = np.zeros((shoe.cut + 1, len(_GRID)))
     for dealt in range(shoe.cut - 1, -1, -1):
         unseen = max(shoe.size - dealt, _FEWEST_UNSEEN)

@@ -16,7 +16,9 @@ from bjsim.rulebook.events import LETTERS, Action, Event, Finished, Need, Questi
 from bjsim.rulebook.game import Game, Step
 from bjsim.rulebook.rules import any_shoe, game_of
 
-END, IDLE = 0, 1  # nodes: after a round's last card, and after a shoe's last
+# Nodes: after a round's last card, and after a shoe's last.
+END = 0
+IDLE = 1
 OWN_CARD, DEALERS_CARD, OTHERS_CARD = "PDO"  # how a story begins
 
 Edge = tuple[int, int]  # a node, and the record on the way there
@@ -55,7 +57,9 @@ class _Frame:
     """The table around a hand in play. The same few hands come in hundreds of these, so they go by the turn."""
 
     def __init__(self, board: Any, upcard: int, is_own: bool) -> None:
-        self.board, self.upcard, self.is_own = board, upcard, is_own
+        self.board = board
+        self.upcard = upcard
+        self.is_own = is_own
         self.after_a_card = self
         self.hands: dict[int, Edge] = {}  # by situation
         self.draws: dict[int, Edge] = {}  # by row
@@ -71,8 +75,11 @@ class Walk:
 
     def __init__(self, game: Game[Any], setup: TableSetup, catalogue: Catalogue, first_node: int) -> None:
         self._game: Any = game
-        self._setup, self._catalogue, self._first_node = setup, catalogue, first_node
-        rules, others_chart = setup.rules, setup.others_chart or setup.player.strategy
+        self._setup = setup
+        self._catalogue = catalogue
+        self._first_node = first_node
+        rules = setup.rules
+        others_chart = setup.others_chart or setup.player.strategy
         self._players = (
             ChartPlayer(rules, others_chart),
             ChartPlayer(rules, setup.player.strategy, setup.player.indices),
@@ -84,8 +91,12 @@ class Walk:
         self._numbers: dict[Any, int] = {}
         self._arrivals: dict[tuple[int, int], Edge] = {}
         self._frames: dict[Hashable, _Frame] = {}
-        self._steps, self._answer, self._in_turn = cache(self._steps_from), cache(self._answer_to), cache(self._asked)
-        self._record, self._held_back, self._ending = cache(self._record_of), cache(self._hold_back), cache(self._ended)
+        self._steps = cache(self._steps_from)
+        self._answer = cache(self._answer_to)
+        self._in_turn = cache(self._asked)
+        self._record = cache(self._record_of)
+        self._held_back = cache(self._hold_back)
+        self._ending = cache(self._ended)
 
     def extend(self, nodes: list[Node], edges: list[Edge]) -> None:
         """Add this game's nodes."""
@@ -122,14 +133,17 @@ class Walk:
         return self._catalogue.number(record_of(self._game, events, self._setup))
 
     def _steps_from(self, number: int) -> list[tuple[int, int]]:
-        state, take = self._states[number], self._game.take
+        state = self._states[number]
+        take = self._game.take
         return [self._numbered(take(state, card)) for card in range(1, len(self._game.deck) + 1)]
 
     def _dealing(self, number: int, held: int) -> tuple[Node, list[Edge]]:
         state = self._states[number]
-        closing, join = 0, self._catalogue.join
+        closing = 0
+        join = self._catalogue.join
         if self._begins_a_later_spot(state):
-            closing, held = join(held, self._catalogue.number(Record(closes=True))), 0
+            closing = join(held, self._catalogue.number(Record(closes=True)))
+            held = 0
         kind = _HOLE_KINDS.get(state.need, Kind.DEALER if held else Kind.FACE_UP)
         row = [self._edge(after, join(closing, record), held) for after, record in self._steps(number)]
         if self._setup.logs_cards:
@@ -139,7 +153,8 @@ class Walk:
 
     def _edge(self, number: int, record: int, held: int = 0) -> Edge:
         """Where a step leads, past the decisions that no count affects, and what it records."""
-        state, join = self._states[number], self._catalogue.join
+        state = self._states[number]
+        join = self._catalogue.join
         if state.need is Need.NOTHING:
             return END, join(held, record)
         if record and (state.need in (Need.REVEAL, Need.DEALER_CARD) or self._begins_a_later_spot(state)):
@@ -152,16 +167,19 @@ class Walk:
 
     def _hold_back(self, record: int) -> tuple[int, int]:
         """A spot's last hand rides on to the next spot, or with the dealer, so that most leave a single record."""
-        catalogue, whole = self._catalogue, self._catalogue.all[record]
+        catalogue = self._catalogue
+        whole = self._catalogue.all[record]
         if self._setup.logs_cards or whole.bonus:  # these are booked at the very card
             return record, 0
         opening = catalogue.number(Record(cell=whole.cell)) if whole.cell else 0
         return opening, catalogue.number(whole._replace(cell=0))
 
     def _arrive(self, number: int, held: int) -> Edge:
-        game, state = self._game, self._states[number]
+        game = self._game
+        state = self._states[number]
         if state.need is Need.DECISION:
-            question, is_own = game.question(state), self._is_own(state)
+            question = game.question(state)
+            is_own = self._is_own(state)
             kind = Kind.OFFER if Action.DECLINE in question.actions and game.seat(state) else Kind.BRANCH
             return self._choice(
                 lambda move: self._edge(*self._numbered(game.act(state, move))),
@@ -186,7 +204,8 @@ class Walk:
     def _answer_to(self, question: Question, is_own: bool) -> _Answer:
         player = self._players[is_own]
         candidates = player.thresholds(question)
-        thresholds, moves = [], [player.choose(question, candidates[0] - 1 if candidates else 0)]
+        thresholds = []
+        moves = [player.choose(question, candidates[0] - 1 if candidates else 0)]
         for count in candidates:
             if (move := player.choose(question, count)) is not moves[-1]:
                 thresholds.append(count)

@@ -25,8 +25,10 @@ def _play_shoe(terms: Terms, unit: int, rounds: Array, length: int, record: Arra
     while terms.marks[mark] <= record[trip.TRIP_ROUNDS]:
         mark += 1
     for place in range(length):
-        net, bet_state = rounds[place, LOG_NET], int(rounds[place, LOG_BET_STATE])
-        wish, spots = terms.bets[bet_state] * terms.steps[int(record[trip.STEP])], terms.spots[bet_state]
+        net = rounds[place, LOG_NET]
+        bet_state = int(rounds[place, LOG_BET_STATE])
+        wish = terms.bets[bet_state] * terms.steps[int(record[trip.STEP])]
+        spots = terms.spots[bet_state]
         bet = min(max(wish, terms.table_min), terms.table_max, record[trip.BANKROLL] / spots) if wish else 0.0
         side_bet = terms.side_bets[bet_state]
         if (bet + side_bet * terms.side_bet_count) * spots > record[trip.BANKROLL]:
@@ -64,7 +66,8 @@ def _step_on(terms: Terms, record: Array, net: int, units: float) -> None:
     record[trip.SERIES] += units
     lacking = terms.target - record[trip.SERIES] - 1e-9
     if lacking <= 0:
-        step, record[trip.SERIES] = 0, 0
+        step = 0
+        record[trip.SERIES] = 0
     elif net > 0 and lacking < step + 1:
         step = math.ceil(lacking) - 1
     record[trip.STEP] = max(step, 0)

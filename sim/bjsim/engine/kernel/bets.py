@@ -13,12 +13,18 @@ def book_rounds(
     program: Program, counting: Counting, lanes: Lanes, tally: Tally, totals: Array, first: int, ended: int, booked: int
 ) -> None:
     """Book the listed lanes' rounds under the bet state and the depth that they started at, after so many `booked`."""
-    narrow, bet_states = lanes.narrow, len(counting.bets)
-    rows, money = lanes.net_backlog[booked:], totals[at.SHOE_BET, first:]
-    following, slots_met = lanes.marked[0], 0
+    narrow = lanes.narrow
+    bet_states = len(counting.bets)
+    rows = lanes.net_backlog[booked:]
+    money = totals[at.SHOE_BET, first:]
+    following = lanes.marked[0]
+    slots_met = 0
     for place in range(ended):
-        lane, following = following, lanes.marked[unsigned(place + 1)]  # early, so that no store waits for its address
-        bet_state, net = narrow[at.BET_STATE, lane], net_of(lanes, lane)
+        # Early, so that no store waits for its address.
+        lane = following
+        following = lanes.marked[unsigned(place + 1)]
+        bet_state = narrow[at.BET_STATE, lane]
+        net = net_of(lanes, lane)
         slot = as_int(counting.net_slots[unsigned(program.most_net + net)])
         rows[unsigned(place)] = (narrow[at.ENDED_FROM, lane] * bet_states + bet_state) * at.USUAL_NETS + slot
         slots_met |= slot + 1  # only the last slot, that of the unusual nets, brings it to USUAL_NETS
@@ -35,15 +41,20 @@ def read_counts(
     program: Program, counting: Counting, lanes: Lanes, tally: Tally, ended: int, step: int, backlog: int
 ) -> None:
     """Take each listed lane's bet state for its next round. On the way, its slot is written past the `backlog`."""
-    wide, narrow, slots = lanes.wide, lanes.narrow, lanes.backlog[backlog:]
+    wide = lanes.wide
+    narrow = lanes.narrow
+    slots = lanes.backlog[backlog:]
     counts = counting.counts[max(as_int(program.full[at.CARDS_LEFT]) - step, 0) * counting.span :]  # by running count
     following = lanes.marked[0]
     for place in range(0 if counting.moves else ended):
-        lane, following = following, lanes.marked[unsigned(place + 1)]
-        slots[unsigned(place)], narrow[at.BET_STATE, lane] = narrow[at.SLOT, lane], counts[narrow[at.RUNNING, lane]]
+        lane = following
+        following = lanes.marked[unsigned(place + 1)]
+        slots[unsigned(place)] = narrow[at.SLOT, lane]
+        narrow[at.BET_STATE, lane] = counts[narrow[at.RUNNING, lane]]
     for place in range(ended if counting.moves else 0):
         lane = lanes.marked[unsigned(place)]
-        slots[unsigned(place)], net = narrow[at.SLOT, lane], net_of(lanes, lane)
+        slots[unsigned(place)] = narrow[at.SLOT, lane]
+        net = net_of(lanes, lane)
         count = unsigned(counts[narrow[at.RUNNING, lane]])
         if len(counting.divisions):
             count = _count_with_aces(counting, lanes, lane)
@@ -77,7 +88,8 @@ def _add_nets(program: Program, tally: Tally, depth: int, bet_state: int, net: i
 @jit
 def _count_with_aces(counting: Counting, lanes: Lanes, lane: int) -> np.uint64:
     """Too many cases for a table, so this divides."""
-    weights, unseen = counting.ace_weights, lanes.narrow[at.CARDS_LEFT, lane]
+    weights = counting.ace_weights
+    unseen = lanes.narrow[at.CARDS_LEFT, lane]
     running = weights[0] * lanes.narrow[at.RUNNING, lane] + weights[1] * lanes.narrow[0, lane] + weights[2] * unseen
     running += weights[3]
     division = counting.divisions[unseen]
@@ -92,11 +104,9 @@ def book_luck(
     """Take off each round's own luck, at its bet; and the luck that its cards brought to the later bets."""
     for place in range(ended):
         lane = lanes.marked[unsigned(place)]
-        bet_state, depth, shoe = (
-            lanes.narrow[at.BET_STATE, lane],
-            lanes.narrow[at.ENDED_FROM, lane],
-            unsigned(first + lane),
-        )
+        bet_state = lanes.narrow[at.BET_STATE, lane]
+        depth = lanes.narrow[at.ENDED_FROM, lane]
+        shoe = unsigned(first + lane)
         luck = np.float64(lanes.luck[at.ROUND_LUCK, lane]) * scoring.scale
         later_luck = np.float64(lanes.luck[at.COUNT_LUCK, lane]) * scoring.slopes[depth, bet_state]
         score = net_of(lanes, lane) - luck

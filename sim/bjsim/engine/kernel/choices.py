@@ -16,10 +16,13 @@ from bjsim.engine.kernel.memory import Counting, Lanes, Program
 def choose(program: Program, counting: Counting, lanes: Lanes, step: int) -> None:
     """Put in their real entries. One choice may lead to another: insurance, then the play, then an error in it."""
     stages.mark_choices((lanes.wide, lanes.marks))
-    wide, narrow, undealt = lanes.wide, lanes.narrow, as_int(program.full[at.CARDS_LEFT]) - step - 1
+    wide = lanes.wide
+    narrow = lanes.narrow
+    undealt = as_int(program.full[at.CARDS_LEFT]) - step - 1
     # Most are an index play, with just the hole card unseen and a shoe that is not dry: those take this short way.
     usual = at.BY_COUNT if undealt >= 0 and not program.hides_upcard else 0
-    layers, others = counting.layers[max(undealt + (program.face_up > 0), 0) * counting.span :], 0
+    layers = counting.layers[max(undealt + (program.face_up > 0), 0) * counting.span :]
+    others = 0
     for place in range(list_marked(lanes, at.OTHER_MARKS)):
         lane = lanes.marked[unsigned(place)]
         entry = as_int(wide[at.ENTRY, lane])
@@ -30,7 +33,8 @@ def choose(program: Program, counting: Counting, lanes: Lanes, step: int) -> Non
             lanes.marked[unsigned(others)] = lane
             others += 1
     for place in range(others):
-        lane, draws = lanes.marked[unsigned(place)], 0
+        lane = lanes.marked[unsigned(place)]
+        draws = 0
         entry = as_int(lanes.wide[at.ENTRY, lane])
         while at.BY_CHANCE <= entry >> at.STATE_BITS <= at.BY_COUNT:
             row = unsigned(entry & at.STATE_MASK)
@@ -47,7 +51,8 @@ def choose(program: Program, counting: Counting, lanes: Lanes, step: int) -> Non
 @jit
 def _layer(program: Program, counting: Counting, lanes: Lanes, lane: int, step: int, at_an_offer: bool) -> Any:
     """Without the cards that are face down. A casino makes its offers before anyone draws, so without the draws too."""
-    narrow, last = lanes.narrow, len(lanes.trail) - 1
+    narrow = lanes.narrow
+    last = len(lanes.trail) - 1
     running = as_int(narrow[at.RUNNING, lane]) - as_int(np.int16(narrow[at.HOLE_TAG, lane]))
     undealt = as_int(program.full[at.CARDS_LEFT]) - step - 1
     unseen = (undealt if undealt >= 0 else as_int(narrow[at.CARDS_LEFT, lane])) + (program.face_up > 0)
@@ -61,5 +66,6 @@ def _layer(program: Program, counting: Counting, lanes: Lanes, lane: int, step: 
         running -= is_draw * lanes.tags[earlier & last, lane]
         unseen += is_draw
     # Only with a second pack on the table do these leave the tables.
-    running, unseen = min(max(running, 0), counting.span - 1), min(unseen, as_int(program.full[at.CARDS_LEFT]) + 1)
+    running = min(max(running, 0), counting.span - 1)
+    unseen = min(unseen, as_int(program.full[at.CARDS_LEFT]) + 1)
     return counting.layers[unsigned(unseen * counting.span + running)]

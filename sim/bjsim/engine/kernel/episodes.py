@@ -13,7 +13,8 @@ from bjsim.engine.kernel.memory import Array
 def step_tables(rounds: Rounds, seats: Seats, moves: Array, found: Outcomes) -> int:
     """A table whose round was paid at the last step deals the next, whatever its move."""
     for table in range(len(moves)):
-        own, move = seats.numbers[table], moves[table]
+        own = seats.numbers[table]
+        move = moves[table]
         deals = move == at.RESET or (move != at.SKIP and own[at.IS_PAID])
         if move >= 0 and not deals:
             found.illegal[table] = move == at.NO_MOVE or not rounds.masks[rounds.asks[own[at.NODE]], move]
@@ -33,10 +34,14 @@ def _play(rounds: Rounds, seats: Seats, table: int, move: int, deals: bool) -> N
     while own[at.NODE] or deals:
         node = own[at.NODE]
         if not node:
-            own[at.NODE], deals, move = rounds.root, False, -1
+            own[at.NODE] = rounds.root
+            deals = False
+            move = -1
             _clear_table(seats, table)
             continue
-        kind, edge, face = rounds.kinds[node], move, 0
+        kind = rounds.kinds[node]
+        edge = move
+        face = 0
         if kind == at.DECISION:
             if move < 0:
                 return
@@ -46,11 +51,14 @@ def _play(rounds: Rounds, seats: Seats, table: int, move: int, deals: bool) -> N
                 _start_hand(rounds, own, own[at.FIRST])
             move = move if deals else -1  # a round that is left unfinished is stood on
         elif kind == at.REVEAL:
-            edge, own[at.HIDDEN_TAGS], own[at.HIDDEN_CARDS] = own[at.HOLE] - 1, 0, 0
+            edge = own[at.HOLE] - 1
+            own[at.HIDDEN_TAGS] = 0
+            own[at.HIDDEN_CARDS] = 0
         else:
             face = _draw(rounds, seats, table)
             edge = rounds.values[face] - 1
-        record, own[at.NODE] = rounds.records[node, edge], rounds.targets[node, edge]
+        record = rounds.records[node, edge]
+        own[at.NODE] = rounds.targets[node, edge]
         if rounds.facts[record, at.OWNER] == at.PLAYER:
             _add_to_hand(rounds, own, face)
         elif rounds.facts[record, at.OWNER] == at.DEALER:
@@ -72,7 +80,8 @@ def _clear_table(seats: Seats, table: int) -> None:
 @jit
 def _draw(rounds: Rounds, seats: Seats, table: int) -> int:
     """One step of Fisher and Yates's shuffle. A dry shoe goes on with its discards."""
-    own, shoe = seats.numbers[table], seats.shoes[table]
+    own = seats.numbers[table]
+    shoe = seats.shoes[table]
     if own[at.NEXT] == own[at.LAST]:
         own[at.NEXT], own[at.LAST], own[at.RAN_DRY] = 0, own[at.BEGAN] if own[at.BEGAN] else len(shoe), 1
         for place in range(own[at.LAST]):
@@ -81,7 +90,8 @@ def _draw(rounds: Rounds, seats: Seats, table: int) -> int:
     left = unsigned(own[at.LAST] - own[at.NEXT])
     place = own[at.NEXT] + as_int((mix(seats.random[table]) >> unsigned(16)) * left >> unsigned(48))
     face = shoe[place]
-    shoe[place], shoe[own[at.NEXT]] = shoe[own[at.NEXT]], face
+    shoe[place] = shoe[own[at.NEXT]]
+    shoe[own[at.NEXT]] = face
     own[at.NEXT] += not rounds.endless
     own[at.RUNNING] += rounds.tags[rounds.values[face]]
     return as_int(face)
@@ -117,7 +127,9 @@ def _add_to_dealer(rounds: Rounds, own: Array, value: int, is_the_hole_card: boo
 @jit
 def _book(rounds: Rounds, seats: Seats, table: int, record: int) -> None:
     """At the round's end the net is left in the ledger's first place."""
-    own, ledger, facts = seats.numbers[table], seats.ledgers[table], rounds.facts[record]
+    own = seats.numbers[table]
+    ledger = seats.ledgers[table]
+    facts = rounds.facts[record]
     for outcome in range(len(ledger)):
         ledger[outcome] += rounds.payoffs[record, outcome]
     for suit in range(4 if facts[at.BONUS] else 0):
@@ -129,12 +141,16 @@ def _book(rounds: Rounds, seats: Seats, table: int, record: int) -> None:
     if facts[at.OUTCOME] >= 0:
         ledger[0] = ledger[facts[at.OUTCOME]]
         if own[at.NEXT] >= rounds.cut or own[at.RAN_DRY]:
-            own[at.NEXT], own[at.LAST], own[at.RAN_DRY], own[at.RUNNING] = 0, seats.shoes.shape[1], 0, 0
+            own[at.NEXT] = 0
+            own[at.LAST] = seats.shoes.shape[1]
+            own[at.RAN_DRY] = 0
+            own[at.RUNNING] = 0
 
 
 @jit
 def _observe(rounds: Rounds, own: Array, found: Outcomes, table: int) -> None:
-    asked, seen = rounds.asks[own[at.NODE]], found.observations
+    asked = rounds.asks[own[at.NODE]]
+    seen = found.observations
     for move in range(found.masks.shape[1]):
         found.masks[table, move] = rounds.masks[asked, move]
     for field in range(rounds.observations.shape[1]):
@@ -142,8 +158,10 @@ def _observe(rounds: Rounds, own: Array, found: Outcomes, table: int) -> None:
     if not own[at.NODE]:
         total = rounds.totals[own[at.HARD], own[at.HAS_ACE]]
         column = rounds.columns[own[at.DEALERS_FIRST], own[at.DEALERS_SECOND]]
-        seen[0, table], seen[1, table] = total, column if column else own[at.DEALERS_SUM]
-        seen[2, table], seen[4, table] = own[at.HARD] < total <= 21, min(own[at.CARDS], rounds.most_cards)
+        seen[0, table] = total
+        seen[1, table] = column if column else own[at.DEALERS_SUM]
+        seen[2, table] = own[at.HARD] < total <= 21
+        seen[4, table] = min(own[at.CARDS], rounds.most_cards)
     if len(rounds.divisions):
         running = np.int64(rounds.first_count + own[at.RUNNING] - own[at.HIDDEN_TAGS])
         division = rounds.divisions[own[at.LAST] - own[at.NEXT] + own[at.HIDDEN_CARDS]]

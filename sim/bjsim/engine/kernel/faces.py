@@ -51,7 +51,8 @@ def _one_of(lowest: Any, alike: Any, bits: Any) -> tuple[Any, Any]:
 @jit
 def _identify(program: Program, lanes: Lanes, lane: int, began: int, cards: int) -> None:
     """Fill `lanes.identified` for a round's first so many cards. Asking for more later changes none of them."""
-    identified, bits = lanes.identified, unsigned(0)
+    identified = lanes.identified
+    bits = unsigned(0)
     for card in range(cards):
         if card % _CARDS_A_WORD == 0:
             bits = mix(lanes.keys[lane] + unsigned(began + card + 1) * GOLDEN) & _FRACTION
@@ -112,15 +113,19 @@ def note_cards(program: Program, counting: Counting, lanes: Lanes, log: Log, fir
     for place in range(list_marked(lanes, at.SLOW_MARKS)):
         lane = lanes.marked[unsigned(place)]
         event = event_of(lanes, lane)
-        facts, waiting, began = program.facts[event], lanes.split_cards[lane], as_int(lanes.narrow[at.ENDED_FROM, lane])
+        facts = program.facts[event]
+        waiting = lanes.split_cards[lane]
+        began = as_int(lanes.narrow[at.ENDED_FROM, lane])
         if len(log.events):
             log.events[first + lane, step - 1] = event
             log.tags[first + lane, step - 1] = lanes.tags[step - 1 & len(lanes.tags) - 1, lane]
         is_split = waiting[0] > 0
-        first_card, second_card = waiting[waiting[0]], step - (1 if facts[at.SPLITS] else 2)
+        first_card = waiting[waiting[0]]
+        second_card = step - (1 if facts[at.SPLITS] else 2)
         if not is_split and (facts[at.SPLITS] or facts[at.BONUS_CARDS]):
             places = program.places[counting.spots[lanes.narrow[at.BET_STATE, lane]]]
-            first_card, second_card = began + places[1], began + places[2]
+            first_card = began + places[1]
+            second_card = began + places[2]
             if places[1] < 0:
                 second_card = _opening_before(program, lanes, lane, step)
                 first_card = second_card - 1
@@ -132,7 +137,8 @@ def note_cards(program: Program, counting: Counting, lanes: Lanes, log: Log, fir
                 add_row(lanes.ledgers, lane, program.bonuses, 4 * facts[at.BONUS] + suit)
         if facts[at.SPLITS]:  # the new hand waits under the one in play
             waiting[0] += 1 if is_split else 2
-            waiting[waiting[0] - 1], waiting[waiting[0]] = second_card, first_card
+            waiting[waiting[0] - 1] = second_card
+            waiting[waiting[0]] = first_card
         elif is_split and program.events[event, at.LEDGER_HANDS]:
             waiting[0] -= 1
 
@@ -161,7 +167,8 @@ def book_rounds(
     step: int,
 ) -> None:
     """Settle the side bets of the listed lanes' rounds, and log them."""
-    narrow, bets = lanes.narrow, len(sides.pays)
+    narrow = lanes.narrow
+    bets = len(sides.pays)
     is_simple = bets == 1 and not (counting.on or len(log.rounds) or sides.foreseen[0])
     if is_simple and program.places[counting.spots[0], 2] == 2:
         _book_one_flat_bet(program, sides, lanes, tally, totals, first, ended)
@@ -173,8 +180,10 @@ def book_rounds(
             won = _book_side_bets(program, counting, sides, lanes, tally, totals, first, lane, step)
         if len(log.rounds):
             entry = log.rounds[first + lane, narrow[at.PLAYED, lane] - 1]
-            entry[at.LOG_NET], entry[at.LOG_BET_STATE] = net_of(lanes, lane), narrow[at.BET_STATE, lane]
-            entry[at.LOG_SIDES], entry[at.LOG_END] = won, step
+            entry[at.LOG_NET] = net_of(lanes, lane)
+            entry[at.LOG_BET_STATE] = narrow[at.BET_STATE, lane]
+            entry[at.LOG_SIDES] = won
+            entry[at.LOG_END] = step
             if len(program.stakes):
                 entry[at.LOG_STAKED] += program.stakes[event_of(lanes, lane)]
         if len(log.faces):
@@ -190,9 +199,14 @@ def _book_one_flat_bet(
 ) -> None:
     """The commonest case: one side bet and no count, for a player alone, whose cards are the first and third."""
     strides = sides.strides[0]
-    start, by_ending, by_first, by_second, by_upcard = strides[0], strides[1], strides[2], strides[3], strides[4]
+    start = strides[0]
+    by_ending = strides[1]
+    by_first = strides[2]
+    by_second = strides[3]
+    by_upcard = strides[4]
     # Three short loops, because one long chain of loads would keep the CPU waiting.
-    faces, notes = program.faces, lanes.notes
+    faces = program.faces
+    notes = lanes.notes
     for place in range(ended):
         lane = lanes.marked[unsigned(place)]
         cards = _identify_three(program, lanes, lane, as_int(lanes.narrow[at.ENDED_FROM, lane]))
@@ -202,7 +216,8 @@ def _book_one_flat_bet(
         notes[unsigned(place)] = sides.winners[unsigned(start + ending * by_ending + notes[unsigned(place)])]
     with_main = squares = 0.0
     for place in range(ended):
-        lane, line = lanes.marked[unsigned(place)], unsigned(notes[unsigned(place)])
+        lane = lanes.marked[unsigned(place)]
+        line = unsigned(notes[unsigned(place)])
         net = sides.pays[0, line]
         tally.side_lines[0, 0, line] += 1
         totals[at.SHOE_SIDES, unsigned(first + lane)] += net
@@ -226,12 +241,11 @@ def _book_side_bets(
 ) -> float:
     """What a unit on each won. A player alone at the table has the first three cards of the round."""
     bets = len(sides.pays)
-    bet_state, began, nets = (
-        lanes.narrow[at.BET_STATE, lane],
-        as_int(lanes.narrow[at.ENDED_FROM, lane]),
-        lanes.side_nets,
-    )
-    places, ending = program.places[counting.spots[bet_state]], program.facts[event_of(lanes, lane), at.ENDED_AS]
+    bet_state = lanes.narrow[at.BET_STATE, lane]
+    began = as_int(lanes.narrow[at.ENDED_FROM, lane])
+    nets = lanes.side_nets
+    places = program.places[counting.spots[bet_state]]
+    ending = program.facts[event_of(lanes, lane), at.ENDED_AS]
     main = net_of(lanes, lane)
     for bet in range(bets):
         nets[bet] = 0
@@ -245,7 +259,8 @@ def _book_side_bets(
             _judge(program, sides, lanes, tally, bet_state, ending, step - 1 - began, step - began, places[0], bets)
     won = 0.0
     for bet in range(bets):
-        net, products = nets[bet], tally.side_products[bet_state, bet]
+        net = nets[bet]
+        products = tally.side_products[bet_state, bet]
         won += net
         booked = net
         if sides.foreseen[bet]:
@@ -262,12 +277,15 @@ def _book_side_bets(
 @jit
 def _next_mean(program: Program, lanes: Lanes, lane: int, terms: Array) -> float:
     """Of a side bet in the next round. NaN if the shoe might run dry before its cards are dealt."""
-    left, cards = lanes.left, 0.0
+    left = lanes.left
+    cards = 0.0
     for rank in range(10):
-        left[rank], cards = lanes.narrow[rank, lane] - cards, float(lanes.narrow[rank, lane])
+        left[rank] = lanes.narrow[rank, lane] - cards
+        cards = float(lanes.narrow[rank, lane])
     if cards < (3 if len(program.starts) == 2 and program.places[1, 1] >= 0 else program.longest):
         return np.nan
-    term, total = 0, 0.0
+    term = 0
+    total = 0.0
     for one in range(at.MOST_RANKS):
         for other in range(one, at.MOST_RANKS):
             part = 0.0

@@ -32,7 +32,8 @@ def _append(builder: Any, out: Any, length: Any, marks: Any, chosen: Callable[[A
     """
     count = cgutils.alloca_once_value(builder, length)
     with cgutils.for_range(builder, _LONG(LANES // 64)) as loop:
-        word, length = builder.load(builder.gep(marks, [loop.index]), align=1), builder.load(count)
+        word = builder.load(builder.gep(marks, [loop.index]), align=1)
+        length = builder.load(count)
         for eighth in range(8):
             mask = builder.and_(builder.lshr(word, _LONG(8 * eighth)), _LONG(255))
             items = chosen(builder.add(builder.mul(loop.index, _LONG(8)), _LONG(eighth)), mask)

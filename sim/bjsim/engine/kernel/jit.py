@@ -61,7 +61,8 @@ def object_code(function: Callable[..., int], example: tuple[Any, ...]) -> tuple
 
         return kind(types.int64), emit
 
-    unpack, inner = intrinsic(unpacking), jit(function)
+    unpack = intrinsic(unpacking)
+    inner = jit(function)
 
     def entry(address: int) -> int:
         return inner(*unpack(address))
@@ -80,7 +81,8 @@ def _unpacked(context: Any, builder: Any, kind: Any, words: Iterator[Any], width
         return context.make_tuple(builder, kind, [_unpacked(context, builder, part, words, n) for part, n in parts])
     if isinstance(kind, types.Array):
         array = context.make_array(kind)(context, builder)
-        data, shape = builder.inttoptr(next(words), array.data.type), [next(words) for _ in range(kind.ndim)]
+        data = builder.inttoptr(next(words), array.data.type)
+        shape = [next(words) for _ in range(kind.ndim)]
         shape[-1] = _WORD(width) if width else shape[-1]
         strides = [_WORD(kind.dtype.bitwidth // 8)]
         for size in reversed(shape[1:]):

@@ -14,8 +14,12 @@ NOBODY, PLAYER, DEALER = range(3)
 NODE, IS_PAID, NEXT, LAST, BEGAN, RAN_DRY, RUNNING, HIDDEN_TAGS, HIDDEN_CARDS, HOLE = range(10)
 # The hand in play, whose SUITS have a bit for each; the dealer's; and the first cards of split hands that wait.
 HARD, HAS_ACE, CARDS, SUITS, FIRST, SECOND, DEALERS_CARDS, DEALERS_FIRST, DEALERS_SECOND, DEALERS_SUM = range(10, 20)
-WAITING, MOST_WAITING = 20, 8
-RESET, SKIP, NO_MOVE = -1, -2, 7  # in place of a move
+WAITING = 20
+MOST_WAITING = 8
+# In place of a move.
+RESET = -1
+SKIP = -2
+NO_MOVE = 7
 
 
 class Rounds(NamedTuple):

@@ -28,7 +28,8 @@ def _list_few_marked(lanes: Lanes, marks: int) -> int:
     """The same, sooner, where a word of marks seldom has more than three: those take no branch."""
     count = unsigned(0)
     for place in range(at.LANES // 64):
-        word, taken = lanes.marks[marks, place], 0
+        word = lanes.marks[marks, place]
+        taken = 0
         while taken < 3 or word:
             lanes.marked[count] = unsigned(64 * place) + lowest_bit(word)
             count += unsigned(word != 0)
@@ -95,7 +96,8 @@ def count_each(counts: Array, slots: Array, length: int, spare: int) -> None:
 def empty_quick(program: Program, lanes: Lanes, tally: Tally) -> None:
     """Move the counts of such rounds into the tally."""
     for number in range(program.quick_events):
-        row, facts = program.events[program.quick_from + number], program.facts[program.quick_from + number]
+        row = program.events[program.quick_from + number]
+        facts = program.facts[program.quick_from + number]
         net = np.int64(row[at.PAYOFFS])
         for cell in range(1, program.cells):
             rounds = np.int64(lanes.quick[number * program.cells + cell])
@@ -108,8 +110,11 @@ def empty_quick(program: Program, lanes: Lanes, tally: Tally) -> None:
 @jit
 def _add_rounds(sums: Array, rounds: np.int64, net: np.int64, row: Array, facts: Array) -> None:
     # All the loads first: a store might otherwise be taken to change them.
-    hands, busts, naturals = row[at.LEDGER_HANDS], row[at.LEDGER_BUSTS], row[at.LEDGER_NATURALS]
-    played, busted = facts[at.PLAYED_OUT], facts[at.BUSTED]
+    hands = row[at.LEDGER_HANDS]
+    busts = row[at.LEDGER_BUSTS]
+    naturals = row[at.LEDGER_NATURALS]
+    played = facts[at.PLAYED_OUT]
+    busted = facts[at.BUSTED]
     sums[at.ROUNDS] += rounds
     sums[at.NET] += rounds * net
     sums[at.SQUARES] += rounds * net * net
@@ -145,7 +150,8 @@ def book_few(program: Program, counting: Counting, lanes: Lanes, tally: Tally) -
 @jit
 def _settle(program: Program, counting: Counting, lanes: Lanes, tally: Tally, lane: int, place: Any, cell: int) -> int:
     """Pay a ledger by the dealer's outcome. `cell` is where its spot opened, unless the ledger says."""
-    facts, row = program.facts[event_of(lanes, lane)], lanes.ledgers[place]
+    facts = program.facts[event_of(lanes, lane)]
+    row = lanes.ledgers[place]
     net = np.int64(row[unsigned(at.PAYOFFS + facts[at.OUTCOME])])
     _add_rounds(
         tally.by_cell[unsigned(row[at.LEDGER_CELL] if row[at.LEDGER_CELL] else cell)], np.int64(1), net, row, facts
@@ -173,14 +179,19 @@ def settle_waiting(program: Program, counting: Counting, lanes: Lanes, tally: Ta
 
     Each is one slot in the backlog. The last spots' follow, unless a count lists them.
     """
-    narrow, nets, earlier = lanes.narrow, lanes.notes, len(program.starts) - 2
+    narrow = lanes.narrow
+    nets = lanes.notes
+    earlier = len(program.starts) - 2
     last_slots = lanes.backlog[backlog + earlier * ended :]
     for spot in range(earlier):
-        waiting, slots = narrow[at.WAITING + spot], lanes.backlog[backlog + spot * ended :]
+        waiting = narrow[at.WAITING + spot]
+        slots = lanes.backlog[backlog + spot * ended :]
         for place in range(ended):
             lane = lanes.marked[unsigned(place)]
             settled = _settled(program, lanes, lane, waiting[lane])
-            slots[unsigned(place)], last_slots[unsigned(place)], waiting[lane] = settled, narrow[at.SLOT, lane], 0
+            slots[unsigned(place)] = settled
+            last_slots[unsigned(place)] = narrow[at.SLOT, lane]
+            waiting[lane] = 0
             nets[unsigned(place)] = narrow[at.ROUND_NET, lane] = net_of(lanes, lane) + (settled >> at.NET_SHIFT)
     for place in range(ended):
         tally.outcomes[unsigned(program.most_net + nets[unsigned(place)])] += 1
@@ -211,13 +222,17 @@ def book_unplayed(program: Program, counting: Counting, lanes: Lanes, tally: Tal
 @jit
 def score_ledgers(program: Program, scoring: Scoring, lanes: Lanes) -> None:
     """Add the luck that a dealer's card brings to the hands that wait for it."""
-    narrow, closings = lanes.narrow, program.quick_from - at.ENDING
+    narrow = lanes.narrow
+    closings = program.quick_from - at.ENDING
     for place in range(list_marked(lanes, at.OTHER_MARKS)):
         lane = lanes.marked[unsigned(place)]
         chances = scoring.outcomes[unsigned(lanes.wide[at.STATE, lane] - program.dealer)]
-        left, total = np.int64(narrow[at.CARDS_LEFT, lane]), 0
+        left = np.int64(narrow[at.CARDS_LEFT, lane])
+        total = 0
         for outcome in range(program.outcomes):
-            payoff, luck, column = 0, 0, unsigned(at.PAYOFFS + outcome)
+            payoff = 0
+            luck = 0
+            column = unsigned(at.PAYOFFS + outcome)
             for ledger in range(narrow[at.CLOSED_LEDGERS, lane] + 1):
                 payoff += lanes.ledgers[unsigned(ledger * at.LANES + lane), column]
             for row in range(at.WAITING, at.CARD):

@@ -201,7 +201,9 @@ def _shuffle(
 
     Each lane's generator is keyed by its shoe. Two seeds share a stream only if both words of the key agree.
     """
-    wide, key_a, key_b = lanes.wide, key[0], key[1]
+    wide = lanes.wide
+    key_a = key[0]
+    key_b = key[1]
     for lane in range(at.LANES):
         first = mix(key_a + unsigned(shoe + lane) * faces.GOLDEN)
         second = mix(first ^ key_b)
@@ -222,7 +224,9 @@ def _shuffle(
 @jit
 def _draw(program: Program, lanes: Lanes, step: int, ahead: int, start: int) -> int:
     """The row that has each lane's card."""
-    wide, narrow, size = lanes.wide, lanes.narrow, np.int64(program.full[program.ranks - 1])
+    wide = lanes.wide
+    narrow = lanes.narrow
+    size = np.int64(program.full[program.ranks - 1])
     refill = (program.full, -1 if program.cut else start, size if program.endless else 1)
     if step < ahead:
         if step % at.AHEAD == 0:
@@ -257,7 +261,9 @@ def _count_card(program: Program, counting: Counting, scoring: Scoring, lanes: L
 @jit
 def _find_values(program: Program, counting: Counting, scoring: Scoring, lanes: Lanes, step: int) -> None:
     """Well before they are read, so that they have time to come from memory."""
-    wide, narrow, from_cell = lanes.wide, lanes.narrow, 0 if program.several_spots else at.CELLS
+    wide = lanes.wide
+    narrow = lanes.narrow
+    from_cell = 0 if program.several_spots else at.CELLS
     stages.address_luck((wide, narrow, lanes.marks, program.face_up, program.dealer, program.by_hole, from_cell))
     if counting.on:
         stages.choose_band((wide, narrow, scoring.limits[min(step, len(scoring.limits) - 1)], scoring.band_size))
@@ -292,7 +298,8 @@ def _reshuffle_discards(program: Program, lanes: Lanes) -> None:
             continue
         for rank in range(10):
             lanes.narrow[rank, lane] = program.full[rank]
-        step, at_start = np.int64(program.full[at.CARDS_LEFT]), False
+        step = np.int64(program.full[at.CARDS_LEFT])
+        at_start = False
         while not at_start:
             step -= 1
             address = np.int64(lanes.trail[step & len(lanes.trail) - 1, lane])

@@ -25,7 +25,9 @@ class MachineCode:
     """`make()` returns a function of arrays, numbers and tuples of those. It is compiled on the first call ever."""
 
     def __init__(self, name: str, make: Callable[[], Callable[..., int]]) -> None:
-        self._name, self._make, self._lock = name, make, threading.Lock()
+        self._name = name
+        self._make = make
+        self._lock = threading.Lock()
         self._loaded: dict[str, _Loaded] = {}  # by the arguments' types
 
     def __call__(self, *arguments: Any) -> int:
@@ -59,7 +61,9 @@ class MachineCode:
         entry = _Entry(address)
 
         def call(_: object, words: list[int], holds_the_code: object = engine) -> int:
-            block, result, exception = np.array(words, np.int64), ctypes.c_int64(), ctypes.c_void_p()
+            block = np.array(words, np.int64)
+            result = ctypes.c_int64()
+            exception = ctypes.c_void_p()
             if entry(ctypes.byref(result), ctypes.byref(exception), block.ctypes.data):
                 raise RuntimeError(f"{self._name} failed a check of its own, such as NUMBA_BOUNDSCHECK's")
             return result.value

@@ -28,7 +28,10 @@ CACHE_LINE = 64  # bytes
 #
 # So a plain round reads 0x00000123 (go to state 0x123), 0x02940456 (cell 165, go to 0x456), and so on to
 # 0xFE00FFF6 (quick event 0x3F80, net -10 tenths).
-STATE_BITS, CELLS, ENDING, EVENTS = 18, 1 << 10, 1 << 13, 1 << 14
+STATE_BITS = 18
+CELLS = 1 << 10
+ENDING = 1 << 13
+EVENTS = 1 << 14
 MOST_CELLS, BY_CHANCE, BY_OFFER, BY_COUNT = range(CELLS - 4, CELLS)
 STATE_MASK = (1 << STATE_BITS) - 1
 LATE_NET_BITS = 8  # where some rounds end as they open, the low bits are a cell, or 0, above so many of net
@@ -42,7 +45,8 @@ MOST_OUTCOMES = 2 * LEDGER_WIDTH - PAYOFFS
 # Columns of `Program.facts`. ENDED_AS is for side bets; the last three are for hands whose suits matter.
 ENDING_KIND, OUTCOME, PLAYED_OUT, BUSTED, ENDED_AS, SPLITS, BONUS, BONUS_CARDS = range(8)
 # A waiting spot's slot plus its item of `Program.settlements` is its net, above the slot of a quick ending.
-NET_SHIFT, SLOT_SHIFT = 16, 9
+NET_SHIFT = 16
+SLOT_SHIFT = 9
 # Columns of `Tally.by_cell`; the first three are those of `Tally.by_depth` too.
 ROUNDS, NET, SQUARES, HANDS, BUSTS, NATURALS, DEALER_PLAYED, DEALER_BUSTS = range(8)
 
@@ -188,7 +192,8 @@ class Tally(NamedTuple):
 
     @classmethod
     def empty(cls, program: Program, counting: Counting, scoring: Scoring, sides: Sides) -> "Tally":
-        nets, bet_states = 2 * program.most_net + 1, len(counting.bets)
+        nets = 2 * program.most_net + 1
+        bet_states = len(counting.bets)
         depths = program.cut if counting.on else 0
         bets, lines = sides.pays.shape
         return cls(

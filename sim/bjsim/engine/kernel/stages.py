@@ -10,12 +10,18 @@ from bjsim.engine.kernel.vector import Block, stage
 
 def _random_bits(wide: Block, step: Value, steps: int) -> Iterator[Value]:
     """Chris Doty-Humphrey's sfc32, with the step as its counter."""
-    a, b, c = wide[at.RANDOM_A], wide[at.RANDOM_B], wide[at.RANDOM_C]
+    a = wide[at.RANDOM_A]
+    b = wide[at.RANDOM_B]
+    c = wide[at.RANDOM_C]
     for later in range(steps):
         bits = a + b + (step + later)
-        a, b, c = b ^ (b >> 9), c + (c << 3), (c << 21 | c >> 11) + bits
+        a = b ^ (b >> 9)
+        b = c + (c << 3)
+        c = (c << 21 | c >> 11) + bits
         yield bits
-    wide[at.RANDOM_A], wide[at.RANDOM_B], wide[at.RANDOM_C] = a, b, c
+    wide[at.RANDOM_A] = a
+    wide[at.RANDOM_B] = b
+    wide[at.RANDOM_C] = c
 
 
 def _pick(bits: Value, left: Value) -> Value:
@@ -106,9 +112,11 @@ def draw_ahead(narrow: Block) -> None:
 @stage
 def address(wide: Block, cards: Block, face_up: Value, by_hole: Value, ranks: Value) -> None:
     """Keep a face-down card, and find each lane's place in the table."""
-    state, card = wide[at.STATE], cards[0].to(32)
+    state = wide[at.STATE]
+    card = cards[0].to(32)
     hole = (state < face_up).choose(card, wide[at.HOLE])
-    wide[at.HOLE], wide[at.ADDRESS] = hole, (state + (state < by_hole).choose(0, hole)) * ranks + card
+    wide[at.HOLE] = hole
+    wide[at.ADDRESS] = (state + (state < by_hole).choose(0, hole)) * ranks + card
 
 
 @stage
@@ -140,7 +148,8 @@ def _count_card(
     narrow[at.REAL_RUNNING] += tag
     if lapse:
         tag = (_scrambled(wide[at.LAPSE_KEY] + lapse[0] * 0x9E3779B9) >> 1).below(lapse[1]).choose(0, tag)
-    kept[0], narrow[at.HOLE_TAG] = tag, (wide[at.STATE] < face_up).choose(tag, narrow[at.HOLE_TAG])
+    kept[0] = tag
+    narrow[at.HOLE_TAG] = (wide[at.STATE] < face_up).choose(tag, narrow[at.HOLE_TAG])
     narrow[at.RUNNING] += tag
 
 
@@ -173,7 +182,8 @@ def mark_choices(wide: Block, marks: Block) -> None:
 @stage
 def score_count(narrow: Block, tags: Block, weights: Block, luck: Block) -> None:
     """Before the card is counted: add up how far its tag is from the mean tag of those that could have come."""
-    tag, tags_left = _tag_of(narrow[at.CARD], tags), weights.item(10).to(32) - narrow[at.REAL_RUNNING].to(32)
+    tag = _tag_of(narrow[at.CARD], tags)
+    tags_left = weights.item(10).to(32) - narrow[at.REAL_RUNNING].to(32)
     luck[at.COUNT_LUCK] += tag.to(32, signed=True).real() - tags_left.real() / (narrow[at.CARDS_LEFT] + 1).to(32).real()
 
 
@@ -214,7 +224,8 @@ def score_card(wide: Block, narrow: Block, luck: Block, values: Block, foresight
     from its own rank on, so difference r counts for this card if card <= r, and in the mean by the share of
     cards of rank r or below.
     """
-    card, left = narrow[at.CARD], narrow[at.CARDS_LEFT]
+    card = narrow[at.CARD]
+    left = narrow[at.CARDS_LEFT]
     weights = [(card < rank + 1).choose(left, 0) - narrow[rank] for rank in range(9)]
     total = values.dot(wide, at.LUCK_ADDRESS, foresight, [*weights, left])  # a row ends with a zero
     luck[at.ROUND_LUCK] += total.real() / (left + 1).to(32).real()
@@ -246,8 +257,10 @@ def _advance(
     cell = (event - 1).below(at.CELLS - 1).choose(event, narrow[at.CELL])
     if late_cells:
         late_cell = ended.choose((entry >> at.LATE_NET_BITS).to(16) & at.CELLS - 1, 0)
-        cell, net = (late_cell == 0).choose(cell, late_cell), net.to(at.LATE_NET_BITS).to(16, signed=True)
-    narrow[at.CELL], narrow[at.ROUND_NET] = cell, ended.choose(net, 0)
+        cell = (late_cell == 0).choose(cell, late_cell)
+        net = net.to(at.LATE_NET_BITS).to(16, signed=True)
+    narrow[at.CELL] = cell
+    narrow[at.ROUND_NET] = ended.choose(net, 0)
     narrow[at.PLAYED] += high >> 15
     quick = (event | at.ENDING >= quick_from.to(16)) & (cell < at.CELLS)  # an ending or a closing
     narrow[at.SLOT] = quick.choose(event * cells.to(16) + cell, 0)  # 16 bits keep just the quick event's own number

@@ -18,7 +18,9 @@ from bjsim.engine.kernel.machine_code import prefetch, this_machine
 from bjsim.engine.kernel.memory import LANES
 from bjsim.engine.kernel.operators import Value, shuffle, splat
 
-_BYTE, _INDEX, _LONG = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+_BYTE = ir.IntType(8)
+_INDEX = ir.IntType(32)
+_LONG = ir.IntType(64)
 _INTERLEAVED = [0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 12, 13, 14, 15]  # 16 lanes, as unpacking leaves them
 _REGISTER_LANES = 32 if "+avx512bw" in this_machine()[2] else 16  # of 16 bits each
 
@@ -33,7 +35,11 @@ class Block:
     """An array inside a stage. `memory[row]` is the current lanes of a row of LANES items."""
 
     def __init__(self, builder: Any, before: Any, data: Any, item: Any, first_lane: Any, width: int) -> None:
-        self._builder, self._data, self._item, self._first_lane, self._width = builder, data, item, first_lane, width
+        self._builder = builder
+        self._data = data
+        self._item = item
+        self._first_lane = first_lane
+        self._width = width
         self._before = before  # the code that leads to the loop over lanes
 
     def __getitem__(self, row: int) -> Value:
@@ -57,7 +63,8 @@ class Block:
         a pair's multiply and add.
         """
         assert self._width == len(_INTERLEAVED)
-        builder, sums = self._builder, []
+        builder = self._builder
+        sums = []
         starts = [places._index(places._place(row * LANES + lane)) for lane in range(16)]
         for lanes in (_INTERLEAVED[:8], _INTERLEAVED[8:]):
             total = ir.Constant(ir.VectorType(_INDEX, 8), None)
@@ -101,7 +108,8 @@ class Block:
 
     def mark(self, row: int, chosen: Value) -> None:
         """Store a comparison in a row of bits."""
-        builder, piece = self._builder, ir.IntType(self._width)
+        builder = self._builder
+        piece = ir.IntType(self._width)
         place = builder.udiv(self._place(row * LANES), _LONG(self._width))
         pieces = builder.bitcast(self._data, piece.as_pointer())
         builder.store(builder.bitcast(chosen.value, piece), builder.gep(pieces, [place]))

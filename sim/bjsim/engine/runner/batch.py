@@ -28,7 +28,9 @@ class Batch:
         compiled: Compiled | None = None,
     ) -> None:
         self.compiled = compiled or compile_setup(setup)
-        self._most_rounds, self._key, self._first_shoe = setup.most_rounds, _key_for(seed), first_shoe
+        self._most_rounds = setup.most_rounds
+        self._key = _key_for(seed)
+        self._first_shoe = first_shoe
         self.tally = self.compiled.empty_tally()
         self.totals = np.zeros((SHOE_SIDES + len(setup.player.side_bet), shoes))
         program = self.compiled.program
@@ -54,7 +56,8 @@ class Batch:
 def _lanes_for(compiled: Compiled) -> Lanes:
     """This thread's working memory. The kernel leaves it ready for the next call with the same tables."""
     if getattr(_OWN, "compiled", None) is not compiled:
-        _OWN.compiled, _OWN.lanes = compiled, Lanes.for_program(compiled.program, compiled.counting)
+        _OWN.compiled = compiled
+        _OWN.lanes = Lanes.for_program(compiled.program, compiled.counting)
     lanes: Lanes = _OWN.lanes
     return lanes
 

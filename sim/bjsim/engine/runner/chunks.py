@@ -21,7 +21,9 @@ from bjsim.engine.kernel.memory import (
 from bjsim.engine.runner.batch import Batch
 from bjsim.engine.table_setup import FRESH_ROUNDS, TableSetup
 
-_FEWEST_SHOES, _MOST_SHOES = 1024, 1 << 17  # multiples of LANES
+# Multiples of LANES.
+_FEWEST_SHOES = 1024
+_MOST_SHOES = 1 << 17
 _MOST_CARDS = 1 << 25  # about a tenth of a second, so that Ctrl-C is prompt
 _SHARES = 4  # a chunk costs about a millisecond of Python, so a short run has only this many
 
@@ -80,7 +82,8 @@ class Job:
 
     @cached_property
     def columns(self) -> list[TotalPlaces]:
-        columns, first = [], 1
+        columns = []
+        first = 1
         for setup in self.setups:
             at_bets = first + (2 if setup.counter else 1)
             columns.append(
@@ -151,22 +154,27 @@ def _rounds_a_shoe(setup: TableSetup) -> float:
 
 def deal_chunk(job: Job, first_shoe: int, wanted: int | None) -> Chunk:
     """Deal the chunk that starts at `first_shoe`, stopping after `wanted` rounds of the first setup."""
-    size, most_rounds = job.chunk_size(first_shoe), job.setups[0].most_rounds
+    size = job.chunk_size(first_shoe)
+    most_rounds = job.setups[0].most_rounds
     seated = zip(job.setups, job.compiled, strict=True)
     batches = [Batch(setup, job.seed, first_shoe, size, compiled=compiled) for setup, compiled in seated]
-    rounds, done = batches[0].rounds, 0
+    rounds = batches[0].rounds
+    done = 0
     while done < size:
-        shoes, quotas = size - done, None
+        shoes = size - done
+        quotas = None
         if wanted is not None:
             if (left := wanted - int(rounds[:done].sum())) <= 0:
                 break
             shoes = min(shoes, left // most_rounds // LANES * LANES)  # so many cannot pass the goal
             if not shoes:
-                shoes, quotas = LANES, _quotas(job, first_shoe + done, left)
+                shoes = LANES
+                quotas = _quotas(job, first_shoe + done, left)
         for batch in batches:
             batch.deal(done, shoes, quotas)
         done += shoes
-    played, marks = int(np.count_nonzero(rounds)), milestones()
+    played = int(np.count_nonzero(rounds))
+    marks = milestones()
     ends = [*marks[(marks > first_shoe) & (marks < first_shoe + played)].tolist(), first_shoe + played]
     starts = np.array([first_shoe, *ends[:-1]]) - first_shoe
     totals = [row[:played] for row in _rows_of_totals(batches)]
@@ -205,7 +213,8 @@ def _moments(totals: list[Array], starts: Array) -> Array:
 
 def _tails(batches: list[Batch], shoes: int) -> Array:
     """Only a counter's bets and a difference can be rare, so only they are looked at."""
-    tails, first = np.zeros((len(batches), 2, 2)), None
+    tails = np.zeros((len(batches), 2, 2))
+    first = None
 
     def deviations(batch: Batch, money: Array) -> Array:
         rounds = batch.rounds[:shoes]
@@ -217,7 +226,9 @@ def _tails(batches: list[Batch], shoes: int) -> Array:
         return squares.sum(), (squares * squares).sum()
 
     for batch, by_figure in zip(batches, tails, strict=True):
-        totals, unit, counted = batch.totals[:, :shoes], batch.compiled.program.unit, batch.compiled.counting.on
+        totals = batch.totals[:, :shoes]
+        unit = batch.compiled.program.unit
+        counted = batch.compiled.counting.on
         if counted:
             by_figure[0] = powers(deviations(batch, totals[SHOE_BET]))
         if len(batches) > 1:

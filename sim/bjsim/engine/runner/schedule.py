@@ -41,7 +41,8 @@ def run(job: Job, goal: Goal, sums: Sums, workers: Workers) -> Iterator[Sums]:
     pass the goal, so it waits until its limit is known, about 10,000. One that does not fit after all is dealt again.
     """
     pending: deque[tuple[Future[Chunk], int]] = deque()
-    began, ahead = time.perf_counter() - sums.seconds, sums.shoes
+    began = time.perf_counter() - sums.seconds
+    ahead = sums.shoes
     try:
         while (share := goal.share_done(job, sums)) < 1:
             wanted = goal.hands - sums.rounds
@@ -51,7 +52,8 @@ def run(job: Job, goal: Goal, sums: Sums, workers: Workers) -> Iterator[Sums]:
             shoes, rounds = (sums.shoes, sums.rounds) if sums.shoes else (1, job.rounds_a_shoe)
             while len(pending) < workers.window():
                 after = ahead + job.chunk_size(ahead)
-                is_precise_by_then, would_pass = ahead * share >= shoes, after * rounds >= goal.hands * shoes
+                is_precise_by_then = ahead * share >= shoes
+                would_pass = after * rounds >= goal.hands * shoes
                 if is_precise_by_then or would_pass:
                     break
                 pending.append((workers.submit(deal_chunk, job, ahead, None), 0))

@@ -57,7 +57,8 @@ class Sums(NamedTuple):
     def after(self, job: Job, chunk: Chunk, seconds: float) -> "Sums":
         """With one more chunk."""
         running = np.concatenate([self.moments[None], chunk.moments]).cumsum(0)[1:]
-        kept, marks = _traced_columns(job), milestones()
+        kept = _traced_columns(job)
+        marks = milestones()
         reached = running[marks[np.searchsorted(marks, chunk.ends)] == chunk.ends][:, kept[:, None], kept]
         tallies = tuple(Tally(*map(np.add, *pair)) for pair in zip(self.tallies, chunk.tallies, strict=True))
         return Sums(running[-1], self.tails + chunk.tails, tallies, np.concatenate([self.trace, reached]), seconds)
@@ -66,14 +67,16 @@ class Sums(NamedTuple):
         """A setup's EV on the main bet: at its bets, or at flat ones."""
         if (exact := job.compiled[setup].exact) is not None:
             return Estimate(exact, 0.0)
-        columns, unit = job.columns[setup], job.compiled[setup].program.unit
+        columns = job.columns[setup]
+        unit = job.compiled[setup].program.unit
         estimate = ratio(self.moments, columns.rounds, [columns.flat if flat else columns.at_bets], unit)
         bets_every_round = flat or not job.setups[setup].counter
         return estimate if bets_every_round or self._is_supported(setup, 0) else Estimate(estimate.mean, None)
 
     def progress(self, job: Job) -> list[Milestone]:
         """Return the first setup's EV at each milestone that the run has passed, and at its end."""
-        unit, final = job.compiled[0].program.unit, self.estimate(job, 0)
+        unit = job.compiled[0].program.unit
+        final = self.estimate(job, 0)
         columns = _traced_columns(job)
         earlier = [moments for moments in self.trace if moments[0, 1] < self.rounds]
         points = []
@@ -90,7 +93,8 @@ class Sums(NamedTuple):
 
     def total(self, job: Job, setup: int) -> Estimate:
         """The main bet and the side bets together."""
-        main, bets = self.estimate(job, setup), range(len(job.columns[setup].sides))
+        main = self.estimate(job, setup)
+        bets = range(len(job.columns[setup].sides))
         mean = main.mean + sum(self.side_estimate(job, setup, bet).mean for bet in bets)
         if not bets or main.error is None:
             return Estimate(mean, main.error)
@@ -102,7 +106,8 @@ class Sums(NamedTuple):
         mean = self.total(job, setup).mean - self.total(job, 0).mean
         if job.plays_alike(setup) or (job.compiled[setup].exact is not None and not job.columns[setup].sides):
             return Estimate(mean, 0.0)
-        own, first = _total_score(job, setup), _total_score(job, 0)
+        own = _total_score(job, setup)
+        first = _total_score(job, 0)
         variance = sum(
             _covariance(self.moments, a, a) - _covariance(self.moments, a, b) for a, b in ((own, first), (first, own))
         )
@@ -137,17 +142,20 @@ def _traced_columns(job: Job) -> Array:
 
 
 def _total_score(job: Job, setup: int) -> Score:
-    columns, compiled = job.columns[setup], job.compiled[setup]
+    columns = job.columns[setup]
+    compiled = job.compiled[setup]
     main = {columns.at_bets: 1 / compiled.program.unit} if compiled.exact is None else {}
     return main | dict.fromkeys(columns.sides, 1.0), columns.rounds
 
 
 def _covariance(moments: Array, first: Score, second: Score) -> float:
-    (totals_a, rounds_a), (totals_b, rounds_b) = first, second
+    (totals_a, rounds_a) = first
+    (totals_b, rounds_b) = second
     products = 0.0
     for a, weight_a in totals_a.items():
         for b, weight_b in totals_b.items():
-            mean_a, mean_b = moments[0, a] / moments[0, rounds_a], moments[0, b] / moments[0, rounds_b]
+            mean_a = moments[0, a] / moments[0, rounds_a]
+            mean_b = moments[0, b] / moments[0, rounds_b]
             product = moments[a, b] - mean_b * moments[a, rounds_b]
             product -= mean_a * (moments[rounds_a, b] - mean_b * moments[rounds_a, rounds_b])
             products += weight_a * weight_b * product

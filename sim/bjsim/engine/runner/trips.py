@@ -8,7 +8,8 @@ from bjsim.engine.kernel.trips import BANKROLL, ENDED, PEAK, TROUGH, Terms
 from bjsim.engine.runner.batch import Batch
 from bjsim.engine.table_setup import TableSetup
 
-_SHOES, _SHOES_A_BLOCK = 512, 1 << 36
+_SHOES = 512
+_SHOES_A_BLOCK = 1 << 36
 
 
 def deal_trips(setup: TableSetup, seed: int, terms: Terms, block: int, trips: int) -> tuple[Array, Array]:
@@ -16,7 +17,8 @@ def deal_trips(setup: TableSetup, seed: int, terms: Terms, block: int, trips: in
     records = np.zeros((trips, ENDED + 1))
     records[:, [BANKROLL, PEAK, TROUGH]] = terms.bankroll
     samples = np.full((trips, len(terms.marks)), terms.bankroll)
-    trip, first_shoe = 0, (block + 1) * _SHOES_A_BLOCK
+    trip = 0
+    first_shoe = (block + 1) * _SHOES_A_BLOCK
     while trip < trips:
         batch = Batch(setup, seed, first_shoe, _SHOES, logged=True).deal()
         trip = walk_bankrolls(

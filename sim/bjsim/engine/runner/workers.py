@@ -18,7 +18,9 @@ from bjsim.storage.cache import source_digest
 Value = TypeVar("Value")
 
 MOST_JOBS = 4096
-_CONNECT_SECONDS, _LOOK_SECONDS, _QUIET_SECONDS = 4, 1, 3
+_CONNECT_SECONDS = 4
+_LOOK_SECONDS = 1
+_QUIET_SECONDS = 3
 
 
 class WorkersLostError(InputError):
@@ -29,7 +31,8 @@ class Workers:
     """Threads of this process."""
 
     def __init__(self, executor: Any, jobs: int) -> None:
-        self._executor, self._jobs = executor, jobs
+        self._executor = executor
+        self._jobs = jobs
 
     def window(self) -> int:
         """How many tasks to keep under way."""
@@ -81,8 +84,11 @@ class _Cluster(_Elsewhere):
     def __init__(self, client: Any) -> None:
         # dask's own futures: those of its executor log a traceback when they are cancelled.
         super().__init__(SimpleNamespace(submit=partial(client.submit, pure=False)), 0)
-        self._client, self._address = client, client.scheduler.address
-        self._looked, self._had_workers, self._told = 0.0, time.monotonic(), False
+        self._client = client
+        self._address = client.scheduler.address
+        self._looked = 0.0
+        self._had_workers = time.monotonic()
+        self._told = False
 
     def window(self) -> int:
         with self._failures_named():
@@ -111,7 +117,8 @@ class _Cluster(_Elsewhere):
         self._looked = now
         self._jobs = sum(self._client.sync(self._client.scheduler.ncores, callback_timeout=30).values())
         if self._jobs:
-            self._had_workers, self._told = now, False
+            self._had_workers = now
+            self._told = False
         elif now - self._had_workers > _QUIET_SECONDS and not self._told:
             self._told = True
             warn(

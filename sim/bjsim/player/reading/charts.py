@@ -148,7 +148,8 @@ def _gathered(rows: list[Row]) -> list[Row]:
 
     upcards = [at for at in holding(read_upcard) if len(set(by_column[at])) >= len(UPCARDS)]
     kinds = holding(lambda cell: section_of(cell) and not read_code(cell))
-    hands, plays = holding(_is_hand, upcards), holding(read_code, kinds)
+    hands = holding(_is_hand, upcards)
+    plays = holding(read_code, kinds)
     if len(upcards) != 1 or not hands or not plays:
         return []
     if len(plays) > 1:
@@ -167,7 +168,8 @@ def _gathered(rows: list[Row]) -> list[Row]:
         if not (upcard := read_upcard(cells[upcards[0]])):
             warn_if_a_play(row)
             continue
-        hand, play = " ".join(cells[at] for at in (*kinds[:1], *hands)), cells[plays[0]]
+        hand = " ".join(cells[at] for at in (*kinds[:1], *hands))
+        play = cells[plays[0]]
         places.setdefault(hand, row.place)
         if cells_of.setdefault(hand, {}).setdefault(upcard, play) != play:
             raise InputError(f"{row.place}: {hand} against that upcard has two answers. Keep one.")
@@ -192,11 +194,14 @@ def _stack_blocks(rows: list[Row]) -> list[Row]:
 
 def _labelled_rows(rows: list[Row]) -> Iterator[tuple[Row, str, str, Header, list[str]]]:
     """Each row of plays, with its label, section, header and cells. Titles and legends are passed over."""
-    header, section, sheet = None, HARD, ""
+    header = None
+    section = HARD
+    sheet = ""
     for row in rows:
         cells = row.cells
         if row.sheet != sheet:
-            sheet, section = row.sheet, section_of(row.sheet) or HARD
+            sheet = row.sheet
+            section = section_of(row.sheet) or HARD
         if found := header_in(cells):
             header = found
             warn_of_unused(row.place, "column", cells[found.start + len(found.upcards) :])

@@ -27,7 +27,8 @@ def parted(cards: Cards, upcard: Any) -> tuple[Cards, Any]:
     if isinstance(cards, str) and len(sides := _VERSUS.split(plain(cards), maxsplit=1)) == 2:
         if upcard is not None:
             raise InputError(f"The dealer's card is given twice: in {cards!r}, and as {upcard}. Leave out one.")
-        cards, upcard = sides[0], re.sub(r"(?i)^\W*(?:an? (?=\w))?", "", re.sub(_FILLERS, "", sides[1])).strip(" ?.")
+        cards = sides[0]
+        upcard = re.sub(r"(?i)^\W*(?:an? (?=\w))?", "", re.sub(_FILLERS, "", sides[1])).strip(" ?.")
     return cards.strip(" ,") if isinstance(cards, str) else cards, upcard
 
 

@@ -91,7 +91,8 @@ class _Reader:
         self.purpose: Purpose | None = None
         self.unused: list[str] = []  # headings
         self._headings: list[str] = []
-        self._name, self._section = name, HARD
+        self._name = name
+        self._section = HARD
         self._columns: dict[str, int] = {}
         self._grid: Header | None = None
 
@@ -102,10 +103,13 @@ class _Reader:
         if text.startswith("#") and not _columns_in(row.cells):
             return
         if grid := header_in(row.cells):
-            self._grid, self._columns = grid, {}
+            self._grid = grid
+            self._columns = {}
             self._section = _heading(" ".join(row.cells[: grid.start])) or self._section
         elif columns := _columns_in(row.cells, below):
-            self._grid, self._columns, self._headings = None, columns, row.cells
+            self._grid = None
+            self._columns = columns
+            self._headings = row.cells
         elif self._columns and _holds_a_play(filled, under_header=True):
             cells = {name: row.cells[place] if place < len(row.cells) else "" for name, place in self._columns.items()}
             self.plays += [(row.place, play) for play in self._from_columns(cells, self._other_plays(row.cells))]
@@ -134,7 +138,8 @@ class _Reader:
         if cells.get("for_tags") and re.fullmatch(r"[\w:,-]+", cells.get("for_rules", "")):
             start = float(exact(cells["for_start"], "The start", "-20")) if cells.get("for_start") else None
             self.purpose = Purpose(self._name, cells["for_tags"].strip("()"), cells["for_rules"], start)
-        hand, index = cells["hand"].lower(), cells["index"].lower()
+        hand = cells["hand"].lower()
+        index = cells["index"].lower()
         if "at_or_above" in cells and "below" in cells and "upcard" in cells:
             return [_stated(hand, one, index, cells["at_or_above"], cells["below"]) for one in _each(cells["upcard"])]
         said = f"{index} {cells.get('play') or cells.get('at_or_above', '')} {other_plays}".lower()
@@ -182,7 +187,8 @@ class _Reader:
         label = _label(hand, PAIR if self._section == PAIR else SOFT if self._section == SOFT else HARD)
         threshold, upwards = _threshold(said)
         said, *alternative = re.split(rf"\b(?:{_OTHERWISE})\b\W*(\w+)", said, maxsplit=1)
-        named, others = _moves_in(" ".join([said, *alternative[1:]])), _moves_in(" ".join(alternative[:1]))
+        named = _moves_in(" ".join([said, *alternative[1:]]))
+        others = _moves_in(" ".join(alternative[:1]))
         usual = Action.SURRENDER if self._section == SURRENDER else _usual_play(label)
         if len(named) > 1 and not others:
             self.assumed[_TWO_PLAYS] = None
@@ -193,7 +199,8 @@ class _Reader:
         if not named:
             self.assumed["a play under a heading for surrender is one" if usual is Action.SURRENDER else _USUAL] = None
             return _checked(Index(label, upcard, threshold, usual, _other_play(label, upcard, usual)))
-        play, other = named[0], others[0] if others else None
+        play = named[0]
+        other = others[0] if others else None
         if upwards is False:
             return _checked(
                 Index(label, upcard, threshold, other or (usual if usual is not play else Action.HIT), play)

@@ -131,7 +131,8 @@ def _two_cards(found: re.Match[str], kind: str, named: bool) -> tuple[int, int] 
 
 
 def _totals(text: str, kind: str) -> range:
-    least, most = (12 if kind == SOFT else 4), 21
+    least = 12 if kind == SOFT else 4
+    most = 21
     text = text.replace("≥", ">=").replace("≤", "<=")
     if found := re.fullmatch(r"(\d\d?)(?: ?(?:-|to|\.\.) ?(\d\d?))?", text):
         first, last = sorted((int(found[1]), int(found[2] or found[1])))

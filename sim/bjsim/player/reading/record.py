@@ -65,7 +65,9 @@ def read_record(path: PathLike) -> Answers:
     lines = text.split("\n")
     if len(lines) > 1.01 * MOST_ANSWERS:
         raise _too_long(path)
-    separator, rows, cut_short = separator_of(lines[:100]) or ",", list[Answer](), list[int]()
+    separator = separator_of(lines[:100]) or ","
+    rows = list[Answer]()
+    cut_short = list[int]()
     header: tuple[str, ...] = ()
     met: dict[str, tuple[Any, ...]] = {}  # a long record repeats a few lines, but for their time and seconds
     for number, line in enumerate(lines, 1):
@@ -81,7 +83,8 @@ def read_record(path: PathLike) -> Answers:
         if "answer" in cells or not header:
             met = {}
             if found := _header(cells, f"{path}, row {number}"):
-                header, wanted = found, itemgetter(*(found.index(one) if one in found else -1 for one in COLUMNS))
+                header = found
+                wanted = itemgetter(*(found.index(one) if one in found else -1 for one in COLUMNS))
             continue
         is_whole = len(cells) >= len(header) and (cells[len(header) - 1] or header[-1] != "seconds")
         try:
@@ -128,7 +131,8 @@ def _question(*cells: str) -> tuple[str, str, Flashcard | None, float | None, Ac
     if count and _number(count) is None:
         raise InputError(f"The count is a number such as -2, not {count!r}.")
     if drill in OF_NUMBERS:
-        wanted, said = _number(right), _number(given)
+        wanted = _number(right)
+        said = _number(given)
         if wanted is None or said is None:
             raise InputError(f"In the {drill} drill, right and answer are numbers; not {right!r} and {given!r}.")
         return drill, hand, None, _number(count), wanted, said, game, tags

@@ -170,7 +170,8 @@ def _named(patterns: dict[str, str], words: str) -> str:
 
 
 def _entry(row: Row, header: list[tuple[str, str]]) -> _Entry:
-    cells, start = list(row.cells), [name for name, _ in header].index("rules")
+    cells = list(row.cells)
+    start = [name for name, _ in header].index("rules")
     # Rule words with bare commas spill into the next cells, unless those are headed as rules themselves.
     spills = len(cells) > len(header) or (start + 1 < len(header) and header[start + 1][0])
     while spills and len(cells) > start + 1 and all(_is_rule(word) for word in cells[start : start + 2]):
@@ -190,7 +191,8 @@ def _entry(row: Row, header: list[tuple[str, str]]) -> _Entry:
 
 
 def _table(entry: _Entry, taken: list[str], unused: list[str], game: GameLike, cuts_are_decks: bool) -> ListedTable:
-    given, rules = entry.given, _rules(entry, unused, game, cuts_are_decks)
+    given = entry.given
+    rules = _rules(entry, unused, game, cuts_are_decks)
     minimum, maximum = (_money(given[column], column) if column in given else None for column in ("min", "max"))
     name = given["name"] or str(rules)
     return ListedTable(
@@ -223,7 +225,8 @@ def _rules(entry: _Entry, unused: list[str], game: GameLike, cuts_are_decks: boo
         words += ",csm"
     decks: str | None = given.get("decks")
     settings: dict[str, Any] = {"game": game} | settings_said(words, {"decks": decks}, game)
-    named, own_cut = settings.get("decks"), settings.pop("penetration", None)
+    named = settings.get("decks")
+    own_cut = settings.pop("penetration", None)
     if decks is None and named is None and "cut_off" not in given and re.fullmatch(r"[\d.]+ ?/ ?8", cut):
         warn(f"No decks are named, so {cut} is taken to be of 8 decks.")
         decks = "8"
@@ -254,7 +257,8 @@ def _penetration(cell: str, given: dict[str, str], rules: Rules, cuts_are_decks:
     """
     if "cut" not in given:
         return _cut_off(cell, rules) if "cut_off" in given else _dealt(cell)
-    size, number = sum(full_shoe(rules)), _decks_in(cell)
+    size = sum(full_shoe(rules))
+    number = _decks_in(cell)
     is_decks = cuts_are_decks and number is not None and number <= MOST_DECKS
     usual = _cut_off(cell, rules) if is_decks else _dealt(cell)
     cards = read_cut(usual, size)
@@ -325,7 +329,8 @@ def _decks_in(text: str) -> float | None:
 
 def _cut_off(text: str, rules: Rules) -> str:
     """The penetration, when so much is behind the cut card."""
-    size, fraction = sum(full_shoe(rules)), re.fullmatch(r"([\d.]+) ?/ ?([1-9]\d?)", text)
+    size = sum(full_shoe(rules))
+    fraction = re.fullmatch(r"([\d.]+) ?/ ?([1-9]\d?)", text)
     if text.endswith("%"):
         decks = float(exact(text, "The cut", "25%")) * rules.decks
     elif fraction:  # 1.5/6 is of the shoe, and 1/2 of a deck

@@ -9,9 +9,15 @@ from bjsim.rulebook.columns import BY_TOTAL, Columns
 from bjsim.rulebook.events import Action, DealerFinished, Finished, Need, Opened, Question
 from bjsim.rulebook.game import Game, Step
 
-_PLAYER, _DEALER, _ASK = Need.PLAYER_CARD, Need.DEALER_CARD, Need.DECISION
+_PLAYER = Need.PLAYER_CARD
+_DEALER = Need.DEALER_CARD
+_ASK = Need.DECISION
 _TURNS = (_PLAYER, _DEALER, _ASK, _PLAYER, _DEALER, _ASK, _ASK, _PLAYER, Need.NOTHING)
-_BOTH_DEALT, _HIT_OR_STAND, _LAST_NUMBER, _OVER = 4, 6, 7, 8  # places in _TURNS; other questions are bets
+# Places in _TURNS; other questions are bets.
+_BOTH_DEALT = 4
+_HIT_OR_STAND = 6
+_LAST_NUMBER = 7
+_OVER = 8
 
 
 class NumbersState(NamedTuple):

@@ -10,7 +10,10 @@ from bjsim.rulebook.game import CardGame, State
 from bjsim.rulebook.memory import with_least_memory
 from bjsim.rulebook.turn import DealersTurn
 
-BUST, NATURAL, UNPLAYED = "bust", "blackjack", "unplayed"  # the outcomes that are not totals
+# The outcomes that are not totals.
+BUST = "bust"
+NATURAL = "blackjack"
+UNPLAYED = "unplayed"
 MOST_DEALER_CARDS = 8  # a longer bust counts as this many
 
 

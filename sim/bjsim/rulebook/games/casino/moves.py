@@ -46,7 +46,8 @@ class MoveRules(DealerRules[State]):
 
     def doubled(self, position: Position) -> Wager:
         """The money on a hand after a double."""
-        hand, wager = position.hand, position.wager
+        hand = position.hand
+        wager = position.wager
         free = self.rules.free_bets and hand.cards == 2 and 9 <= hand.total <= 11
         own = wager.own if free else wager.own + wager.stake
         return Wager(2 * wager.stake, own, wager.doubles + 1, wager.original)
@@ -78,7 +79,8 @@ class MoveRules(DealerRules[State]):
         return ""
 
     def _against_double(self, position: Position) -> str:
-        rules, hand = self.rules, position.hand
+        rules = self.rules
+        hand = position.hand
         if rules.double == "none":
             return "this table allows no doubling (nodouble)"
         if hand.cards != 2 and not rules.double_any_cards:

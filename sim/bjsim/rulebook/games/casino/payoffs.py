@@ -44,7 +44,8 @@ class PayoffRules(MoveRules[State]):
         return self._settled(position)._replace(staked=position.wager.own)
 
     def _settled(self, position: Position) -> Finished:
-        hand, wager = position.hand, position.wager
+        hand = position.hand
+        wager = position.wager
         if hand.total > 21:
             return Finished(0, self._at_once(-wager.own, wager), "Bust", bust=True)
         if self.is_natural(position):
@@ -52,7 +53,9 @@ class PayoffRules(MoveRules[State]):
             suited = (Suited("", self._natural(2, position), "one suit pays 2:1"),) if has_bonus else ()
             payoffs = self._natural(self.natural_pays(), position)
             return Finished(0, payoffs, natural=True, suited=suited, values=(ACE, TEN))
-        verdict, odds, (usual, name) = self._outright_win(hand), self.win_pays(position), self._bonus_21(position)
+        verdict = self._outright_win(hand)
+        odds = self.win_pays(position)
+        (usual, name) = self._bonus_21(position)
 
         def paying(odds: float) -> Payoffs:
             return self._at_once(odds * wager.stake, wager) if verdict else self._standing(position, odds)
@@ -76,7 +79,8 @@ class PayoffRules(MoveRules[State]):
         return self._by_natural(1, -0.5) if upcard == ACE and self.rules.insurance else None
 
     def verdict(self, finished: Finished, outcome: int) -> str:
-        payoff, dealer = finished.payoffs[outcome], self.outcomes[outcome]
+        payoff = finished.payoffs[outcome]
+        dealer = self.outcomes[outcome]
         bonus = f": {finished.bonus}" if finished.bonus and payoff > 0 else ""
         if finished.natural:
             tie = f"{'Dealer wins' if payoff else 'Push'}: both have {self.natural_name.lower()}"

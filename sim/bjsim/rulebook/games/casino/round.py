@@ -201,7 +201,9 @@ class Casino(PayoffRules[CasinoState]):
 
         @cache
         def with_card(board: Board, card: int) -> tuple[Board, bool]:
-            dealer, sight, first = add(board.dealer, card), self.sight, board.dealer.hard
+            dealer = add(board.dealer, card)
+            sight = self.sight
+            first = board.dealer.hard
             if not first:
                 return Board(dealer, sight.shown(card, 0) if sight.face_up < 2 else 0), False
             column = sight.column(first, card)
@@ -259,7 +261,8 @@ class Casino(PayoffRules[CasinoState]):
         return cache(lambda position, move: (self.finished if move is Action.STAND else self.surrendered)(position))
 
     def _play(self, board: Board, position: Position) -> Step[CasinoState]:
-        state, plays = CasinoState(Need.DECISION, Phase.PLAY, board, position), self._plays(position)
+        state = CasinoState(Need.DECISION, Phase.PLAY, board, position)
+        plays = self._plays(position)
         return (state, ()) if len(plays) > 1 else self.act(state, plays[0])
 
     def drawing(self, board: Board) -> Board:
@@ -281,7 +284,8 @@ class Casino(PayoffRules[CasinoState]):
 
     def owed_to(self, finished: Finished) -> Owed:
         """As much of the dealer's hand as its payoff hangs on."""
-        natural, payoffs = self.natural_outcome, finished.payoffs
+        natural = self.natural_outcome
+        payoffs = finished.payoffs
         if self.dealer_plays_out or len({*payoffs[:natural], *payoffs[natural + 1 :]}) > 1:
             return Owed.WHOLE_HAND
         return Owed.SECOND_CARD if self._second_card is None and len(set(payoffs)) > 1 else Owed.NOTHING
