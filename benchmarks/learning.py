@@ -21,7 +21,7 @@ ANSWERS = 100_000
 
 def _steps_a_second(environment: gymnasium.Env) -> float:
     """Hits to 16, and resets when a round is over."""
-    (seen, _) = environment.reset()
+    seen, _ = environment.reset()
     began = time.perf_counter()
     for _ in range(STEPS):
         seen, _, over, _, _ = environment.step(int(seen[0] < 17))
@@ -32,7 +32,7 @@ def _steps_a_second(environment: gymnasium.Env) -> float:
 
 def _vector_steps_a_second(tables: gymnasium.vector.VectorEnv) -> float:
     """The same. A step that only deals the next round is not counted."""
-    (seen, _) = tables.reset()
+    seen, _ = tables.reset()
     began = time.perf_counter()
     steps = 0
     for _ in range(500):

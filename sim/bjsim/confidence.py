@@ -9,14 +9,14 @@ SHOWN_SHARE = 0.0005  # of the rounds: a rarer count is left out of tables and c
 
 
 def critical_value(confidence: float, samples: int) -> float:
-    """Standard errors either side of a mean: Student's t, by its series in 1 / samples."""
+    """Return how many standard errors an interval reaches either side of a mean, by Student's t in a series."""
     z = NormalDist().inv_cdf((1 + confidence) / 2)
     freedom = max(samples - 1, 1)
     return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
 
 
 def decimals(error: float | None) -> int:
-    """Of a percentage: enough for two digits of its standard error."""
+    """Return how many decimals a percentage needs for two digits of its standard error."""
     if error is None:
         return 2
     return min(max(1 - math.floor(math.log10(100 * error)), 2), 7) if error else 4

@@ -26,7 +26,7 @@ class OutOfCardsError(InputError):
 
 
 class InputWarning(UserWarning):
-    """Input that was used, but may not mean what was meant; or figures that are too weak to act on."""
+    """A warning of input that was used but may not mean what was meant, or of figures too weak to act on."""
 
 
 _GATHERED: ContextVar[tuple[dict[str, None], ...]] = ContextVar("warnings", default=())
@@ -34,7 +34,7 @@ _SUBJECT: ContextVar[str] = ContextVar("subject", default="")
 
 
 def warn(message: str, *, passing: bool = False) -> None:
-    """A Python warning, which the command line prints. A result keeps it, unless it is of `passing` interest."""
+    """Give a Python warning, which the command line prints. A result keeps it, unless it is of `passing` interest."""
     if _SUBJECT.get() and not passing:
         message = f"{_SUBJECT.get()}: {message}"
     for gathered in () if passing else _GATHERED.get():
@@ -55,7 +55,7 @@ def gathering_warnings(*, anew: bool = False) -> Iterator[None]:
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """For reading again what was checked before: no warning is given or kept."""
+    """Give and keep no warning in this block, which reads again what was checked before."""
     with warnings.catch_warnings(action="ignore", category=InputWarning), gathering_warnings(anew=True):
         yield
 
@@ -71,7 +71,7 @@ def warnings_about(subject: str) -> Iterator[None]:
 
 
 def warnings_so_far() -> list[str]:
-    """Each once."""
+    """Return the warnings that have been gathered, each once."""
     return [message for gathered in _GATHERED.get() for message in gathered]
 
 
@@ -99,7 +99,7 @@ def _may_mean(typed: str, meant: str) -> bool:
 
 
 def one_of(what: str, word: object, known: Iterable[str]) -> str:
-    """`word` as it is spelt in `known`, whatever its letter case."""
+    """Return a word as it is spelt in `known`, whatever its letter case, or refuse it."""
     choices = list(known)
     spelt = str(word).strip().lower()
     if spelt not in choices:

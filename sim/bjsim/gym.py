@@ -110,7 +110,7 @@ class BlackjackEnv(gymnasium.Env[tuple[int, ...], int]):
         return self._observation(playing), playing.net, self._is_paid, False, info
 
     def action_masks(self) -> Any:
-        """1 for each legal action."""
+        """Return a 1 for each legal action, and a 0 for each other."""
         return _mask(self._round.question.actions if self._round and self._round.question else (Action.STAND,)).copy()
 
     def render(self) -> Any:
@@ -133,7 +133,7 @@ class BlackjackEnv(gymnasium.Env[tuple[int, ...], int]):
 
 
 class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
-    """`num_envs` such tables, each with a shoe of its own, stepped by compiled code.
+    """Many tables like `BlackjackEnv`'s, each with a shoe of its own, stepped by compiled code.
 
     An observation is a tuple of arrays. A table whose round has ended deals the next at the following step,
     whatever its action, unless `autoreset_mode` is another of Gymnasium's. A seed deals other cards here than at a
@@ -224,7 +224,7 @@ class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):
         return observations, found.nets / FINE, ended, ~every, info
 
     def action_masks(self) -> Any:
-        """[table, action]: 1 for each legal one."""
+        """Return a 1 for each legal action, by [table, action]."""
         return self._step(np.full(self.num_envs, learning.SKIP)).masks
 
     def _new_seats(self) -> learning.Seats:
@@ -261,9 +261,10 @@ def _observation_space(rules: Rules, counts: bool) -> Any:
     game = game_of(rules)
     columns = max(11, *game.starting_columns.numbers, *game.columns.numbers)
     sizes = _MOST_TOTAL + 1, columns + 1, 2, 12, game.most_cards + 1, len(SITUATIONS)
-    return spaces.Tuple(
-        [*map(spaces.Discrete, sizes), *[spaces.Discrete(2 * MOST_COUNT + 1, start=-MOST_COUNT)] * counts]
-    )
+    fields: list[Any] = [spaces.Discrete(size) for size in sizes]
+    if counts:
+        fields.append(spaces.Discrete(2 * MOST_COUNT + 1, start=-MOST_COUNT))
+    return spaces.Tuple(fields)
 
 
 @lru_cache

@@ -14,10 +14,10 @@ _MARK = b"\0answer\0"  # whatever else the process prints comes before it
 
 
 class Helper:
-    """Runs a module that calls `serve`. It starts at once, so that its imports overlap our own work."""
+    """A process that runs a module which calls `serve`. It starts at once, so that its imports overlap our own work."""
 
     def __init__(self, module: str, but: tuple[str, ...] = ()) -> None:
-        """`but` are variables of the environment that it must not have."""
+        """Start the process, with all our environment `but` some variables."""
         environment = {name: value for name, value in os.environ.items() if name not in but}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", module],

@@ -29,7 +29,9 @@ def test_random_rules_and_charts(rules, chart, seed):
 
 @settings(max_examples=5)
 @given(
-    casino_rules(fresh=False, decks=2, hit_split_aces=False, charlie=0, max_hands=2, redouble=False),
+    casino_rules(fresh=False, decks=2, hit_split_aces=False, charlie=0, max_hands=2, redouble=False).filter(
+        lambda rules: rules.peek != "exposed"  # whose columns no index of these is for
+    ),
     st.sampled_from(["hi-lo", "ko", "halves", "zen"]),
     st.sampled_from(["floor", "truncate", "round"]),
     st.sampled_from(["exact", "half", "full"]),

@@ -8,7 +8,7 @@ from bjsim.solver.advice import Advice
 
 
 def show_advice(advice: Advice, rules: Rules, asked: str, hole: str | None, seen: str) -> Output:
-    """Best move first."""
+    """Return the page, JSON and rows of the advice on a hand, with the best move first."""
     held = next(iter(advice.hands or [""]))
     columns = {"EV, % of the bet": advice.ev} | ({"Before the peek": advice.before_peek} if advice.before_peek else {})
     ranked = sorted(advice.ev, key=lambda action: -(advice.before_peek or advice.ev)[action])
@@ -16,14 +16,19 @@ def show_advice(advice: Advice, rules: Rules, asked: str, hole: str | None, seen
         ["Action", *columns], [[action, *(exactly(ev[action]) for ev in columns.values())] for action in ranked]
     )
     facts = [("Best", advice.best), *_insurance(rules, held, advice)]
-    notes = ["Early surrender is decided before the peek."] * bool(advice.before_peek) + _suit_notes(rules, held)
+    notes = _suit_notes(rules, held)
+    if advice.before_peek:
+        notes.insert(0, "Early surrender is decided before the peek.")
     read = [group for group in rules.hole_card for card in parse_cards(hole or "") if card.value in group]
     if advice.total and advice.hands:
         shares = ", ".join(f"{cards} ({share:.0%})" for cards, share in advice.hands.items())
         notes.append(f"{advice.total.capitalize()} stands for its two-card hands, by how often they come: {shares}.")
-    subtitle = (advice.total or held or asked) + f" against {advice.upcard}" * bool(advice.upcard)
+    subtitle = advice.total or held or asked
+    if advice.upcard:
+        subtitle += f" against {advice.upcard}"
     subtitle += "".join(f", hole card {group_name(one)}" for one in read)
-    subtitle += f", having seen {seen}" * bool(seen)
+    if seen:
+        subtitle += f", having seen {seen}"
     offer = {} if advice.insurance is None else {"insurance": advice.insurance, "take_insurance": advice.take_insurance}
     rows = [{"action": action, "ev": advice.ev[action], "best": action == advice.best} | offer for action in ranked]
     return Output(Page(describe(rules, shuffle=False), subtitle, facts, [grid], notes), advice.to_dict(), rows)

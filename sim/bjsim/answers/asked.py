@@ -43,11 +43,15 @@ class GameDescription(JsonRecord):
         game = game_of(rules)
         cards = sum(full_shoe(rules))
         title = describe(rules, shuffle=False)
-        shuffled = [f"The shoe is shuffled once {rules.cut} of its {cards} cards are dealt."] * bool(rules.cut)
+        sentences = plain_rules(game)
+        if rules.cut:
+            sentences.append(f"The shoe is shuffled once {rules.cut} of its {cards} cards are dealt.")
+        if rules.fresh:
+            sentences.append("Every round is dealt from a full shoe.")
         return cls(
             title=title,
             shuffle=describe(rules).removeprefix(title),
-            sentences=plain_rules(game) + shuffled + ["Every round is dealt from a full shoe."] * rules.fresh,
+            sentences=sentences,
             columns_title=f"{game.dealer_name}'s {game.columns.title}",
             columns=list(game.columns.names),
             cards=cards,
@@ -62,7 +66,7 @@ class OwnGame(JsonRecord):
 
 
 class GameRecord(JsonRecord):
-    """A game by its words."""
+    """A game as a result stores it: by its words, and never as code."""
 
     game: str
     rules: str
@@ -87,11 +91,11 @@ class GameRecord(JsonRecord):
 
     @property
     def is_at_hand(self) -> bool:
-        """False for a game of one's own in a result that was loaded."""
+        """Whether the game's code is there. It is not for a game of one's own in a result that was loaded."""
         return all_games().get(self.game) is not None or isinstance(self.game, GameName)
 
     def as_rules(self, game: GameLike | None = None) -> Rules:
-        """A saved game of one's own needs its `game` again."""
+        """Return the game as `Rules`. A saved game of one's own needs its `game` again."""
         if set(self.rules) & set("./\\"):  # words, never a path to read
             raise DamagedError("the rules are not words")
         if game is None and not self.is_at_hand:
@@ -144,12 +148,12 @@ class Asked(JsonRecord):
 
 
 class AskedOfGame(Asked):
-    """With the game that all its rows start from."""
+    """What was asked, with the game that all the result's rows start from."""
 
     game: GameRecord
 
 
 class AskedOfPlayer(AskedOfGame):
-    """With its one player."""
+    """What was asked, with the game and its one player."""
 
     player: Player = player_field()

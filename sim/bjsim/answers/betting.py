@@ -55,7 +55,7 @@ class PricedRamp(JsonRecord):
 
     @property
     def win_error(self) -> float | None:
-        """Of the win an hour."""
+        """The standard error of the win an hour."""
         return self.ev_se and self.ev_se * self.money.unit * self.money.rounds_per_hour
 
 
@@ -110,8 +110,11 @@ class Betting(Printable):
         name = priced.player.count_name
         grid = count_grid(priced.by_count, name, lambda bet: f"{whole_dollars(bet * unit)} ({bet / min(bets):.3g}×)")
         subtitle = f"{priced.player.words(ramp=False)}; from {priced.rounds:,} rounds, seed {priced.seed}"
-        notes = [priced.note] * bool(priced.note) + ["Partial: the dealing was stopped by Ctrl-C."] * priced.partial
-        notes += [N0_AND_SCORE] * bool(self.n0)
+        notes = [priced.note] if priced.note else []
+        if priced.partial:
+            notes.append("Partial: the dealing was stopped by Ctrl-C.")
+        if self.n0:
+            notes.append(N0_AND_SCORE)
         return Page(priced.game.title, subtitle, facts, [grid], notes, self.warnings)
 
 

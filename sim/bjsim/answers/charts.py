@@ -65,7 +65,7 @@ def show_indices(player: Player, title: str, about: str, named: dict[str, Any]) 
 
 
 def strategy_list() -> Output:
-    """The charts, counts and index plays that go by name."""
+    """Return the charts, counts and index plays that go by name."""
     counts, indices = ({name: summary_of(path) for name, path in shipped(one).items()} for one in (COUNTS, INDICES))
     kinds = {"strategies": known_strategies(), "counts": counts, "indices": indices | _SOLVED_INDICES}
     document: dict[str, list[dict[str, Any]]] = {
@@ -87,13 +87,13 @@ def strategy_list() -> Output:
 
 
 def chart_grids(chart: Chart, rules: Rules | None, marks: Marks) -> tuple[list[Grid], str]:
-    """The chart with its marks, and its legend."""
+    """Return the chart with its marks, and its legend."""
     legend = "; ".join(f"{code} {meaning}" for code, meaning in legend_of(chart).items())
     return panels_of(rows_of(chart), columns_of(chart), rules, marks), legend
 
 
 def assumed(assumptions: Sequence[str]) -> list[str]:
-    """As notes."""
+    """Return a note for each assumption."""
     return [f"Assumed: {assumption}." for assumption in assumptions]
 
 

@@ -43,14 +43,14 @@ class ComparisonRow(JsonRecord):
 
 
 class DifferingCell(JsonRecord):
-    """Where a strategy plays otherwise than the first."""
+    """A cell in which a strategy plays otherwise than the first."""
 
     strategy: str
     cell: Difference
 
 
 class ComparisonTables(JsonRecord):
-    """For every strategy in turn."""
+    """The tables of a comparison, with the rows of every strategy in turn."""
 
     by_upcard: list[UpcardRow]
     differences: list[DifferingCell]
@@ -90,19 +90,19 @@ class Comparison(SavedResult[ComparisonRecord]):
         return frame(self._record.tables.differences)
 
     def plot_ev(self, ax: Axes | None = None) -> Axes:
-        """Each EV with its 95% interval."""
+        """Draw each EV with its 95% interval."""
         from bjsim.display.plots import compare
 
         return compare.intervals(ax, self._totals(), self._caption())
 
     def plot_bust_rate(self, ax: Axes | None = None) -> Axes:
-        """Both bust rates of each strategy."""
+        """Draw both bust rates of each strategy."""
         from bjsim.display.plots import compare
 
         return compare.bust_rates(ax, flat_rows(self._record.strategies), self._caption())
 
     def plot_differences(self, ax: Axes | None = None, *, strategy: int = 1) -> Axes:
-        """The cells in which one strategy, counted from 0, differs from the first."""
+        """Draw the cells in which one strategy, counted from 0, differs from the first."""
         from bjsim.display.plots import compare
 
         rows = self._record.strategies
@@ -113,12 +113,13 @@ class Comparison(SavedResult[ComparisonRecord]):
         return compare.cells(ax, to_json(cells), game.columns, game.columns_title, (rows[0].name, rows[strategy].name))
 
     def _totals(self) -> list[Document]:
-        """With side bets, the verdicts are on the totals."""
+        """Return each strategy's row with its total EV, since with side bets the verdicts are on the totals."""
         rows = self._record.strategies
         return [to_json(row) | dict(zip(("ev", "ev_se"), row.figures.total, strict=False)) for row in rows]
 
     def _caption(self) -> str:
-        return f"{self._record.asked.game.title}\n{self.rounds:,} rounds on the same shoes{' (partial)' * self.partial}"
+        stopped = " (partial)" if self.partial else ""
+        return f"{self._record.asked.game.title}\n{self.rounds:,} rounds on the same shoes{stopped}"
 
     def _csv_rows(self) -> list[Document]:
         return [row | {"seed": self.seed, "partial": self.partial} for row in flat_rows(self._record.strategies)]
@@ -171,7 +172,8 @@ class Comparison(SavedResult[ComparisonRecord]):
         notes += [
             f"{row.name}: {walks_in_words(row.money.walking)}." for row in rows if row.money and row.money.walking
         ]
-        notes += ["The EVs have the side bets in."] * any(row.figures.aside for row in rows)
+        if any(row.figures.aside for row in rows):
+            notes.append("The EVs have the side bets in.")
         if any(row.player.words() != f"Strategy {row.player.strategy.name}" for row in rows):
             notes += player_notes((row.name, row.player) for row in rows)
         verdicts = [row.verdict for row in others]

@@ -33,7 +33,7 @@ class Weakness(JsonRecord):
 
 
 class Stretch(JsonRecord):
-    """Some answers to one drill, in a row."""
+    """A run of answers to one drill."""
 
     drill: str
     since: str
@@ -76,7 +76,7 @@ class DrillReportRecord(JsonRecord):
 
 
 class DrillReport(SavedResult[DrillReportRecord]):
-    """`cost_per_100` is in units, and `cost_per_hour` in money."""
+    """What a player's mistakes cost: `cost_per_100` in units, and `cost_per_hour` in money."""
 
     _kind = "drill"
     _content = DrillReportRecord
@@ -101,11 +101,11 @@ class DrillReport(SavedResult[DrillReportRecord]):
 
     @property
     def over_time(self) -> pd.DataFrame:
-        """Accuracy and speed, for each drill in a few stretches."""
+        """The accuracy and speed of each drill, in a few stretches."""
         return frame(self._record.over_time)
 
     def plot_chart(self) -> Figure:
-        """The chart, coloured by the errors."""
+        """Draw the chart, coloured by the errors."""
         from bjsim.display.plots.card import error_card
 
         report = self._record

@@ -22,7 +22,7 @@ class Statistics(JsonRecord):
 
 
 class Quality(JsonRecord):
-    """N0 is the rounds in which the expected win reaches one deviation. A game that is not beaten has neither."""
+    """N0 and SCORE, which only a game that is beaten has. N0 is the rounds in which the win reaches one deviation."""
 
     n0: float | None
     score: float | None
@@ -34,14 +34,14 @@ class Quality(JsonRecord):
 
 
 class BustRates(JsonRecord):
-    """Of the player's hands, and of the dealer's that were played out."""
+    """The share of the player's hands that bust, and of the dealer's that were played out."""
 
     player_bust_rate: float | None
     dealer_bust_rate: float | None
 
 
 class Rates(JsonRecord):
-    """`played_rate` is the share of rounds with a bet, and the others are over those."""
+    """How rounds end. `played_rate` is the share of rounds with a bet, and the others are shares of those."""
 
     played_rate: float
     win_rate: float | None
@@ -74,14 +74,14 @@ class Counted(JsonRecord):
 
 
 class SpotsTogether(JsonRecord):
-    """With a fixed number of spots."""
+    """How a fixed number of spots win and lose together."""
 
     spot_variance: float | None
     spot_covariance: float | None
 
 
 class LineHits(JsonRecord):
-    """One line of a side bet."""
+    """How often one line of a side bet came up."""
 
     line: str
     pays: float
@@ -90,14 +90,17 @@ class LineHits(JsonRecord):
 
 
 class SideBetByCount(JsonRecord):
-    """`pays_from` is the count from which betting wins most, if that win is clear of its error."""
+    """A side bet at each count.
+
+    `pays_from` is the count from which betting wins most, if that is clear of its error.
+    """
 
     pays_from: int | None
     by_count: list[CountRow]
 
 
 class SideBetDealt(JsonRecord):
-    """Its `covariance` is with the main bet."""
+    """The figures of one side bet. Its `covariance` is with the main bet."""
 
     name: str
     ev: float
@@ -113,7 +116,7 @@ class SideBetDealt(JsonRecord):
 
 
 class WithSideBets(JsonRecord):
-    """The totals have the main bet in."""
+    """The side bets of a run, and their totals with the main bet."""
 
     side_bets: list[SideBetDealt]
     total_ev: float
@@ -147,14 +150,14 @@ class Figures(JsonRecord):
 
 
 class Walking(JsonRecord):
-    """For a player who leaves bad shoes. `walk_minutes` is None where bjsim 1.2 let a walk take no time."""
+    """The walks of a player who leaves bad shoes. `walk_minutes` is None where bjsim 1.2 let a walk take no time."""
 
     walks_per_hour: float
     walk_minutes: float | None
 
 
 class Earnings(JsonRecord):
-    """In money. `rounds_per_hour` is what is left after any walking."""
+    """A player's results in money. `rounds_per_hour` is what is left after any walking."""
 
     unit: float
     rounds_per_hour: float
@@ -181,7 +184,7 @@ class Earnings(JsonRecord):
 
 
 class UpcardRow(JsonRecord):
-    """For a flat bet, from the real outcomes."""
+    """The real outcomes of a flat bet against one upcard."""
 
     strategy: str | None = optional()  # in a comparison
     upcard: str
@@ -190,7 +193,7 @@ class UpcardRow(JsonRecord):
 
 
 class HandRow(JsonRecord):
-    """Likewise."""
+    """The real outcomes of a flat bet on one starting hand, against one upcard."""
 
     hand: str
     upcard: str
@@ -240,7 +243,10 @@ class BetStateRow(JsonRecord):
 
 
 class ByDepth(JsonRecord):
-    """Sums in bets, by the cards dealt before a round and its bet state, as columns. Every shallower cut is in them."""
+    """The sums in bets by the cards dealt before a round and its bet state, as columns.
+
+    They hold every shallower cut.
+    """
 
     depth: list[int]
     bet_state: list[int]

@@ -49,7 +49,7 @@ def load(folder: PathLike) -> AnyResult:
 
 
 def from_document(stored: Document) -> AnyResult:
-    """From the content of a `result.json`."""
+    """Return the result that the content of a `result.json` stands for."""
     kind = _KINDS[stored["kind"]]
     document = stored
     if stored["format_version"] < FORMAT_VERSION:

@@ -19,25 +19,28 @@ N0_AND_SCORE = (
 def in_a_sentence(
     money: Earnings, mean_bet: float = 1, error: float | None = None, aside: float = 0
 ) -> tuple[str, str]:
-    """What it all comes to, for a reader who knows no terms. Both bets and the EV's `error` are in units."""
-    bets = f"{whole_dollars(money.unit * mean_bet)} a round{' on average' * (mean_bet % 1 != 0)}"
+    """Return what it all comes to, for a reader who knows no terms. Both bets and the EV's `error` are in units."""
+    bets = f"{whole_dollars(money.unit * mean_bet)} a round"
+    if mean_bet % 1:
+        bets += " on average"
     bets += f", {whole_dollars(money.unit * aside)} more on the side," if aside else ""
     verb = "can expect to win" if money.win_per_hour > 0 else "can expect to lose"
     doubt = (error or 0) * money.unit * money.rounds_per_hour
-    hour = f"{dollars(abs(money.win_per_hour))}{f' ± {dollars(doubt)}' * (doubt >= 0.005)} an hour"
-    return "In money", f"At {bets} and {money.rounds_per_hour:.0f} rounds an hour, you {verb} {hour}."
+    hour = dollars(abs(money.win_per_hour))
+    if doubt >= 0.005:
+        hour += f" ± {dollars(doubt)}"
+    return "In money", f"At {bets} and {money.rounds_per_hour:.0f} rounds an hour, you {verb} {hour} an hour."
 
 
 def money_facts(money: Earnings) -> list[tuple[str, str]]:
-    """Win and deviation in money."""
+    """Return the facts that give the win and its deviation in money."""
 
     def words(win: float, sd: float | None) -> str:
         return f"{dollars(win, signed=True)}, deviation {'-' if sd is None else dollars(sd)}"
 
-    facts = [
-        ("Per 100 rounds", words(money.win_per_100, money.sd_per_100)),
-        (f"Per hour ({money.rounds_per_hour:.0f} rounds)", words(money.win_per_hour, money.sd_per_hour)),
-    ][money.rounds_per_hour == 100 :]
+    facts = [(f"Per hour ({money.rounds_per_hour:.0f} rounds)", words(money.win_per_hour, money.sd_per_hour))]
+    if money.rounds_per_hour != 100:
+        facts.insert(0, ("Per 100 rounds", words(money.win_per_100, money.sd_per_100)))
     if walking := money.walking:
         minutes = f"{walking.walk_minutes:g} minutes" if walking.walk_minutes else "no time"
         facts.append(("Walks to a new shoe", f"{walking.walks_per_hour:.1f} an hour, each taking {minutes}"))
@@ -50,7 +53,7 @@ def walks_in_words(walking: Walking) -> str:
 
 
 def quality_fact(quality: Quality, rounds_per_hour: float) -> tuple[str, str]:
-    """N0 and SCORE."""
+    """Return the fact that gives N0 and SCORE."""
     if quality.n0 is None:
         return "N0 and SCORE", "none: the EV is not positive"
     return (
@@ -60,17 +63,17 @@ def quality_fact(quality: Quality, rounds_per_hour: float) -> tuple[str, str]:
 
 
 def score_words(score: float | None) -> str:
-    """A dash for a game that is not beaten."""
+    """Return a SCORE in words, or a dash for a game that is not beaten."""
     return f"{score:.1f}" if score else "-"
 
 
 def pay_words(pays: float) -> str:
-    """Of a side bet's line."""
+    """Return the pay of a side bet's line in words."""
     return f"{pays:g}" if pays > 0 else "lose" if pays else "push"
 
 
 def player_notes(players: Iterable[tuple[str, Player]]) -> list[str]:
-    """For rows with these names: each different player once, with the first row that has it."""
+    """Return a note on each different player of some named rows, with the first row that has that player."""
     first: dict[str, str] = {}
     for name, player in players:
         first.setdefault(player.words(), name)
@@ -78,7 +81,7 @@ def player_notes(players: Iterable[tuple[str, Player]]) -> list[str]:
 
 
 def count_grid(rows: list[CountRow], name: str, size: Callable[[float], str] = "{:g}".format) -> Grid:
-    """The counts that came up often enough to show. `size` puts a bet in words."""
+    """Return the counts that came up often enough to show. `size` puts a bet in words."""
     lines = [
         [
             f"{row.true_count:+d}",
@@ -94,18 +97,18 @@ def count_grid(rows: list[CountRow], name: str, size: Callable[[float], str] = "
 
 
 def ramp_in_words(rows: list[CountRow], unit: float) -> str:
-    """Such as `$25 at +1 or less; $100 at +2 to +3; $300 at +4 or more`."""
+    """Return a ramp in words, such as `$25 at +1 or less; $100 at +2 to +3; $300 at +4 or more`."""
     by_bet = groupby(rows, lambda row: _bet_words(row, lambda bet: whole_dollars(bet * unit)))
     bets, starts = zip(*((bet, next(alike).true_count) for bet, alike in by_bet), strict=True)
     if len(bets) == 1:
         return f"{bets[0]} at any count"
-    middle = [f"{low:+d}" + f" to {high - 1:+d}" * (high - 1 > low) for low, high in pairwise(starts[1:])]
+    middle = [f"{low:+d} to {high - 1:+d}" if high - 1 > low else f"{low:+d}" for low, high in pairwise(starts[1:])]
     counts = [f"{starts[1] - 1:+d} or less", *middle, f"{starts[-1]:+d} or more"]
     return "; ".join(f"{bet} at {count}" for bet, count in zip(bets, counts, strict=True))
 
 
 def _bet_words(row: CountRow, size: Callable[[float], str]) -> str:
-    """`2 x $150`; and whether some rounds at this count are watched."""
+    """Return the bet at a count in words, such as `2 x $150`, saying so if some rounds at that count are watched."""
     if not row.bet:
         return "sit out"
     words = f"{row.spots} x {size(row.bet)}" if (row.spots or 1) > 1 else size(row.bet)

@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 
 
 class Result(SavedResult[RunRecord]):
-    """Figures are fractions of a unit bet, and None where they are undefined. `to_dict` has them all."""
+    """What one simulation found.
+
+    Figures are fractions of a unit bet, or None where undefined; `to_dict` has them all.
+    """
 
     _kind = "run"
     _content = RunRecord
@@ -60,12 +63,12 @@ class Result(SavedResult[RunRecord]):
 
     @property
     def by_upcard(self) -> pd.DataFrame:
-        """EV and both bust rates, for a flat bet."""
+        """The EV and both bust rates of a flat bet, by upcard."""
         return frame(self._record.tables.by_upcard, "upcard")
 
     @property
     def by_hand(self) -> pd.DataFrame:
-        """EV by starting hand and upcard, for a flat bet."""
+        """The EV of a flat bet, by starting hand and upcard."""
         return frame(self._record.tables.by_hand, ["hand", "upcard"])
 
     @property
@@ -75,7 +78,7 @@ class Result(SavedResult[RunRecord]):
 
     @property
     def by_count(self) -> pd.DataFrame:
-        """Frequency, flat-bet EV and deviation by the count before the deal. The end rows hold the tails."""
+        """The frequency, flat-bet EV and deviation by the count before the deal. The end rows hold the tails."""
         return frame(self._counts(), "true_count")
 
     @property
@@ -95,26 +98,26 @@ class Result(SavedResult[RunRecord]):
         return run.convergence(ax, to_json(self._record.tables.convergence), self._caption())
 
     def plot_by_hand(self, ax: Axes | None = None) -> Axes:
-        """A heat map of EV by starting hand and upcard."""
+        """Draw a heat map of the EV by starting hand and upcard."""
         from bjsim.display.plots import run
 
         return run.heat_map(ax, to_json(self._record.tables.by_hand), self._columns(), self._caption())
 
     def plot_bust_rate(self, ax: Axes | None = None) -> Axes:
-        """Dealer and player busts by upcard."""
+        """Draw the dealer's and the player's busts by upcard."""
         from bjsim.display.plots import run
 
         return run.bust_rates(ax, to_json(self._record.tables.by_upcard), self._columns(), self._caption())
 
     def plot_by_count(self, ax: Axes | None = None) -> Axes:
-        """Flat-bet EV by count, over how often each count comes."""
+        """Draw the flat-bet EV by count, over how often each count comes."""
         from bjsim.display.plots import counting
 
         lines = {"": to_json(self._counts())}
         return counting.by_count(ax, lines, self._count_name(), "What each count is worth", self._caption())
 
     def plot_by_penetration(self, ax: Axes | None = None) -> Axes:
-        """The SCORE of these bets at each shallower cut."""
+        """Draw the SCORE of these bets at each shallower cut."""
         from bjsim.display.plots import counting
 
         return counting.by_penetration(
@@ -122,7 +125,7 @@ class Result(SavedResult[RunRecord]):
         )
 
     def plot_side_bets(self, ax: Axes | None = None) -> Axes:
-        """Each side bet's EV by count."""
+        """Draw each side bet's EV by count."""
         from bjsim.display.plots import counting
 
         lines = {bet.name: to_json(bet.counted.by_count) for bet in self._side_bets() if bet.counted}
@@ -131,7 +134,7 @@ class Result(SavedResult[RunRecord]):
         return counting.by_count(ax, lines, self._count_name(), "The side bets at each count", self._caption())
 
     def plot_card(self) -> Figure:
-        """A card to carry to the table: the game, the chart, the count, its index plays and the bets."""
+        """Draw a card to carry to the table: the game, the chart, the count, its index plays and the bets."""
         from bjsim.answers.card import saved_card
 
         asked = self._record.asked
@@ -164,7 +167,9 @@ class Result(SavedResult[RunRecord]):
 
     def _caption(self) -> str:
         asked = self._record.asked
-        rounds = counted(self.rounds, "round") + " (partial)" * self.partial
+        rounds = counted(self.rounds, "round")
+        if self.partial:
+            rounds += " (partial)"
         return f"{asked.game.title}\n{asked.player.words()}, {rounds}"
 
     def _more_tables(self) -> dict[str, Sequence[JsonRecord | Document]]:
@@ -210,6 +215,6 @@ class Result(SavedResult[RunRecord]):
 
 
 def counted_run(result: Result) -> RunRecord:
-    """The record of a run that had a count."""
+    """Return the record of a run that had a count."""
     result._counts()
     return result._record

@@ -27,7 +27,7 @@ _UNUSUAL = 0.025  # of the trips, at either end
 
 
 class TripFigures(JsonRecord):
-    """Chances are shares of the trips; `_p5` is a percentile."""
+    """The figures of all the trips. Chances are shares of them, and `_p5` is a percentile."""
 
     trips: int
     rounds: int
@@ -48,7 +48,7 @@ class TripFigures(JsonRecord):
 
 
 class Outlook(JsonRecord):
-    """`win_p50` is the median of the trips that end ahead, and `loss_p50` of those behind."""
+    """How trips end. `win_p50` is the median of those that end ahead, and `loss_p50` of those behind."""
 
     ahead: float
     behind: float
@@ -59,7 +59,7 @@ class Outlook(JsonRecord):
 
 
 class Formulas(JsonRecord):
-    """None where they do not apply."""
+    """What the formulas say of a bankroll. Each is None where it does not hold."""
 
     ruin_formula: float | None = None
     lifetime_ruin: float | None = None
@@ -68,7 +68,7 @@ class Formulas(JsonRecord):
 
 
 class FanRow(JsonRecord):
-    """Percentiles of the bankroll after so many rounds."""
+    """The percentiles of the bankroll after so many rounds."""
 
     rounds: int
     p5: float
@@ -79,7 +79,7 @@ class FanRow(JsonRecord):
 
 
 class TripTables(JsonRecord):
-    """`paths` are the first few trips, at the fan's rounds."""
+    """The tables of a `risk`. `paths` are the first few trips, at the fan's rounds."""
 
     fan: list[FanRow]
     paths: list[list[float]]
@@ -100,7 +100,10 @@ class RiskRecord(JsonRecord):
 
 
 class Risk(SavedResult[RiskRecord]):
-    """Chances are shares of the trips. A formula's figure is None wherever that formula does not hold."""
+    """What happened to a bankroll.
+
+    Chances are shares of the trips, and a formula's figure is None where it does not hold.
+    """
 
     _kind = "risk"
     _content = RiskRecord
@@ -148,7 +151,7 @@ class Risk(SavedResult[RiskRecord]):
         return frame(self._record.tables.fan, "rounds")
 
     def plot_fan(self, ax: Axes | None = None) -> Axes:
-        """The spread of the bankroll, round by round."""
+        """Draw the spread of the bankroll, round by round."""
         from bjsim.display.plots import risk
 
         asked = self._record.asked
@@ -209,7 +212,7 @@ class Risk(SavedResult[RiskRecord]):
         # The formulas are for bets that never change with the luck, played to the end.
         is_steady = trip.progression == "flat"
         plays_on = self.ruin_formula is not None and not (trip.goal or trip.stop_loss)
-        formula = f"; the formula says {percent(self.ruin_formula)}" * plays_on
+        formula = f"; the formula says {percent(self.ruin_formula)}" if plays_on else ""
         facts = [("Ruin within the trip", share_of(self.ruin, self.trips) + formula), ("Bankroll", self._terms())]
         if trip.ruin_allowed:
             needed = f"{whole_dollars(trip.bankroll)}, for a ruin of {100 * trip.ruin_allowed:g}% at most in the trip"
@@ -249,11 +252,10 @@ class Risk(SavedResult[RiskRecord]):
             notes.append("A trip that cannot cover the next bet is ruined, whether or not it reached the stop-loss.")
         if self._record.walking:
             notes.append(f"The pace allows for {walks_in_words(self._record.walking)}.")
-        pace = trip.rounds_per_hour
-        hours = (
-            pace and f" ({trip.trip_rounds / pace:,.3g} hour{'s' * (trip.trip_rounds != pace)} at {pace:.0f} an hour)"
-        )
-        subtitle = f"{asked.player.words(ramp=False)}, {self.trips:,} trips of {trip.trip_rounds:,} rounds{hours or ''}"
+        subtitle = f"{asked.player.words(ramp=False)}, {self.trips:,} trips of {trip.trip_rounds:,} rounds"
+        if pace := trip.rounds_per_hour:
+            hours = "hour" if trip.trip_rounds == pace else "hours"
+            subtitle += f" ({trip.trip_rounds / pace:,.3g} {hours} at {pace:.0f} an hour)"
         return Page(asked.game.title, subtitle, facts, [], notes)
 
     def _wait(self) -> str:

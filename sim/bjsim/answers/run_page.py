@@ -34,7 +34,7 @@ class RunRecord(JsonRecord):
 
 
 def run_page(run: RunRecord) -> Page:
-    """The edge first."""
+    """Return the page of a run, which starts with the edge."""
     figures = run.figures
     player = run.asked.player
     facts = [] if figures.house_edge is None else [_headline(figures.house_edge, run)]
@@ -61,12 +61,13 @@ def run_page(run: RunRecord) -> Page:
     facts += money_facts(run.money)
     if aside:
         notes.append("The money has the side bets in. The edge, N0 and SCORE are the main bet's.")
-    notes += [N0_AND_SCORE] * bool(figures.counted and figures.quality.n0)
+    if figures.counted and figures.quality.n0:
+        notes.append(N0_AND_SCORE)
     return Page(run.asked.game.title, f"{player.words()}, {counted(figures.rounds, 'round')}", facts, grids, notes)
 
 
 def more_grids(run: RunRecord) -> dict[str, Grid]:
-    """For the report."""
+    """Return the tables that a run's report has beyond its page."""
     columns = run.asked.game.description.columns_title
     upcards = [
         [
@@ -100,7 +101,7 @@ def more_grids(run: RunRecord) -> dict[str, Grid]:
 
 
 def _headline(house_edge: float, run: RunRecord) -> tuple[str, str]:
-    """A counter's edge is on the money bet, and is not the game's."""
+    """Return the first fact. A counter's edge is on the money bet, and is not the game's."""
     if run.figures.counted:
         return "Player's edge", _edge(-house_edge, run.figures, signed=True).replace("  (", " of the money bet  (")
     return "House edge", _edge(house_edge, run.figures, signed=False)
@@ -118,7 +119,7 @@ def _edge(edge: float, figures: Figures, *, signed: bool) -> str:
 
 
 def _error_note(figures: Figures) -> str:
-    """What follows the ±, and which estimator gave it."""
+    """Return what follows the ±, and which estimator gave it."""
     if figures.ev_se is None:
         return f"({figures.estimator} estimator; too few rounds with a bet to state an error)"
     exact = figures.ev_se == 0 and figures.estimator == "expected" and figures.mean_bet > 0

@@ -41,7 +41,7 @@ Content = TypeVar("Content", bound=Answered)
 
 
 class SavedResult(Printable, Generic[Content]):
-    """Each annotated attribute of a subclass is the JSON's figure of that name."""
+    """A result that can be saved. Each annotated attribute of a subclass is the JSON's figure of that name."""
 
     _kind: ClassVar[str]
     _content: ClassVar[type[Any]]
@@ -52,7 +52,7 @@ class SavedResult(Printable, Generic[Content]):
     warnings: list[str]
 
     def __init__(self, record: Content, checkpoint: Checkpoint | None = None, stored: Document | None = None) -> None:
-        """What was `stored` by another release is kept as it is."""
+        """Wrap a record. What was `stored` by another release is kept as it is."""
         self._record = record
         self._checkpoint = checkpoint
         self._stored = stored
@@ -86,41 +86,44 @@ class SavedResult(Printable, Generic[Content]):
         page = self._own_page()
         return page._replace(
             subtitle=f"{page.subtitle}, seed {self.seed}, {self.seconds:.2f} s",
-            notes=[*page.notes, *[_PARTIAL] * self.partial],
+            notes=[*page.notes, _PARTIAL] if self.partial else page.notes,
             warnings=self.warnings,
         )
 
     def _csv_rows(self) -> list[Document]:
-        """Of `summary.csv`."""
+        """Return the rows of `summary.csv`."""
         return [scalars(self._document)]
 
     def _more_tables(self) -> dict[str, Sequence[JsonRecord | Document]]:
-        """The other CSV files, by their names without the suffix."""
+        """Return the other CSV files, by their names without the suffix."""
         return {}
 
     def _more_files(self) -> dict[str, Maker]:
-        """How to make any that are neither tables of figures nor charts."""
+        """Return how to make any files that are neither tables of figures nor charts."""
         return {}
 
     def _more_grids(self) -> dict[str, Grid]:
-        """Tables that the report has beyond the page's, by heading."""
+        """Return the tables that the report has beyond the page's, by heading."""
         return {}
 
     @abstractmethod
     def _own_page(self) -> Page:
-        """Without what every result has."""
+        """Return the page, without what every result has."""
 
     @abstractmethod
     def _rules_in_words(self) -> dict[str, list[str]]:
-        """For the report, by heading."""
+        """Return the sentences that state the rules in the report, by heading."""
 
     @abstractmethod
     def _figures(self) -> dict[str, Callable[[], Figure]]:
-        """By file name."""
+        """Return how to draw each chart, by its file's name."""
 
 
 def files_of(result: SavedResult[Any], begin: Callable[[Maker], Maker] = cache) -> dict[str, Maker]:
-    """How to make each of a result's files. Each chart or card goes through `begin`, which may start it elsewhere."""
+    """Return how to make each of a result's files.
+
+    Each chart or card goes through `begin`, which may start it elsewhere.
+    """
     from bjsim.display.plots.style import picture
     from bjsim.display.report import report_html, report_template
 
@@ -163,12 +166,12 @@ def printed(value: Any) -> Any:
 
 
 def flat_rows(rows: Sequence[JsonRecord | Document]) -> list[Document]:
-    """With only the figures that fit in a cell."""
+    """Return some records as rows, with only the figures that fit in a cell."""
     return [scalars(to_json(row)) for row in rows]
 
 
 def frame(rows: Sequence[JsonRecord | Document], index: str | list[str] | None = None) -> pd.DataFrame:
-    """A DataFrame in which a missing figure is NaN."""
+    """Return a DataFrame in which a missing figure is NaN."""
     import pandas as pd
 
     cells = [{key: float("nan") if value is None else value for key, value in row.items()} for row in flat_rows(rows)]
@@ -176,7 +179,7 @@ def frame(rows: Sequence[JsonRecord | Document], index: str | list[str] | None =
 
 
 def series(document: Document) -> pd.Series[Any]:
-    """Every headline figure."""
+    """Return a document's headline figures as a Series."""
     import pandas as pd
 
     return pd.Series(scalars(document), name="summary")

@@ -58,7 +58,7 @@ class ScoutRecord(JsonRecord):
 
 
 class Scouting(SavedResult[ScoutRecord]):
-    """Tables that fit the risk come first, by their win an hour."""
+    """Some tables, ranked. Those that fit the risk come first, by their win an hour."""
 
     _kind = "scout"
     _content = ScoutRecord
@@ -71,13 +71,13 @@ class Scouting(SavedResult[ScoutRecord]):
         return frame(self._record.tables, "name")
 
     def plot_win(self, ax: Axes | None = None) -> Axes:
-        """Each table's win an hour, with its 95% interval."""
+        """Draw each table's win an hour, with its 95% interval."""
         from bjsim.display.plots import scout
 
         return scout.wins(ax, self._csv_rows(), self._terms())
 
     def plot_card(self, table: str | None = None) -> Figure:
-        """The card to carry to the best table, or to another by its name."""
+        """Draw the card to carry to the best table, or to another by its name."""
         from bjsim.answers.card import saved_card
 
         chosen = self._table(table)
@@ -143,7 +143,7 @@ class Scouting(SavedResult[ScoutRecord]):
         tables = self._record.tables
         header = ["Table", "Win/hour", "SD/hour", "Pace", "N0 hours", "SCORE", "Ruin"]
         details = [
-            [table.name * (not place), *line]
+            ["" if place else table.name, *line]
             for order, table in enumerate(tables)
             for place, line in enumerate(_details(table)[: None if order < _MOST_DETAILED else 1])
         ]

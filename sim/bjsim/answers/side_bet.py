@@ -19,7 +19,7 @@ _STRONG = 0.85
 
 
 class LineOdds(JsonRecord):
-    """One line of a pay table."""
+    """The pay and the chance of one line."""
 
     line: str
     pays: float
@@ -27,7 +27,7 @@ class LineOdds(JsonRecord):
 
 
 class SideBetPriced(JsonRecord):
-    """From `removal` on, they need a shoe that is not infinite."""
+    """The record of a side bet's odds. The fields from `removal` on need a shoe that is not infinite."""
 
     game: GameRecord
     name: str
@@ -46,7 +46,7 @@ class SideBetPriced(JsonRecord):
 
 
 class SideBetOdds(Printable):
-    """Figures are fractions of the side bet. `count` is tags for `simulate`, ace first; None with an infinite deck."""
+    """A side bet's exact odds, as fractions of it. `count` is tags for `simulate`, or None with an infinite deck."""
 
     def __init__(self, priced: SideBetPriced) -> None:
         self._priced = priced
@@ -99,7 +99,7 @@ class SideBetOdds(Printable):
 def _weakness(priced: SideBetPriced) -> list[tuple[str, str]]:
     if (correlation := priced.correlation_in_play) is None:
         return []
-    verdict = ": a weak count, as this bet gains more from an uneven shoe" * (correlation < _STRONG)
+    verdict = ": a weak count, as this bet gains more from an uneven shoe" if correlation < _STRONG else ""
     often = f"about {priced.favourable_rate:.0%}" if (priced.favourable_rate or 0) >= 0.01 else "under 1%"
     return [
         ("In dealt shoes", f"it follows the exact EV with a correlation of {correlation:.2f}{verdict}"),
@@ -119,7 +119,7 @@ def _line(odds: LineOdds) -> list[str]:
 
 
 def side_bet_list() -> Output:
-    """The bets that go by name."""
+    """Return the bets that go by name."""
     listed = [{"name": bet.name, "pays": pays_text(bet), "lines": ", ".join(bet.pays)} for bet in SIDE_BETS.values()]
     grid = Grid(["Bet", "Pays", "Lines, best first"], [list(row.values()) for row in listed], 3)
     return Output(Page("Side bets", "NAME=PAYS gives another pay table.", [], [grid]), {"side_bets": listed}, listed)

@@ -45,7 +45,7 @@ class SolveInputs(NamedTuple):
 
 @dataclass(frozen=True)
 class Solution:
-    """Exact figures for the first round from a shoe. Only a chart that says so insures."""
+    """The exact figures of the first round from a shoe. Only a chart that says so insures."""
 
     rules: Rules
     strategy: Strategy  # the best chart, or the one that was audited
@@ -60,7 +60,7 @@ class Solution:
 
     @property
     def win_per_hour(self) -> float:
-        """`chart_ev`, in money."""
+        """What `chart_ev` comes to in money an hour."""
         return self._inputs.money.win_per_hour
 
     @property
@@ -151,8 +151,11 @@ class Solution:
 
     @cached_property
     def _by_rule(self) -> list[RuleEffect]:
-        given = ["this shoe"] * (self._inputs.pool != pool_of(self.rules))
-        given += [f"a first card of {name_of(self._inputs.first_card)}"] if self._inputs.first_card else []
+        given = []
+        if self._inputs.pool != pool_of(self.rules):
+            given.append("this shoe")
+        if self._inputs.first_card:
+            given.append(f"a first card of {name_of(self._inputs.first_card)}")
         return ev_by_rule(self.rules, self.perfect_ev, " and ".join(given))
 
     @cached_property
@@ -168,13 +171,14 @@ class Solution:
 
 
 def show_solution(solution: Solution, *, dealer: bool, removal: bool) -> Output:
-    """With the chart, if it was solved; else with its wrong cells."""
+    """Return the page, JSON and rows of a solution: with the chart if it was solved, and else with its wrong cells."""
     chart = solution.strategy
     figures = solution.to_dict(dealer=dealer, removal=removal)
     facts = [(f"EV of {chart.name}", exactly(solution.flawless_ev))]
     if errors := solution._inputs.errors:
         facts.insert(0, ("EV with the errors", _with_errors(solution)))
-    facts += [("EV of basic", exactly(solution.basic_ev))] * (chart.name != "basic" or solution._inputs.is_audit)
+    if chart.name != "basic" or solution._inputs.is_audit:
+        facts.append(("EV of basic", exactly(solution.basic_ev)))
     facts.append(("EV of perfect play", f"{exactly(solution.perfect_ev)}  (composition-dependent)"))
     if not solution._inputs.first_card:
         facts.append(_in_money(solution))

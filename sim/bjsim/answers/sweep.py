@@ -60,7 +60,7 @@ class Sweep(SavedResult[SweepRecord]):
         return frame(self._record.rows)
 
     def plot_ev(self, ax: Axes | None = None) -> Axes:
-        """Each game's EV with its 95% interval: the first axis across, a line for each of the others."""
+        """Draw each game's EV with its 95% interval: the first axis across, and a line for each of the others."""
         from bjsim.display.plots import sweep
 
         rows = [row.varied | dict(zip(("ev", "ev_se"), row.figures.total, strict=False)) for row in self._record.rows]

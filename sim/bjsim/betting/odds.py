@@ -28,7 +28,7 @@ class Odds(NamedTuple):
 
     @classmethod
     def of(cls, run: RunRecord, cut: int | None) -> Odds:
-        """With only the rounds that start before `cut`. Those whose bets cover has bent go with the unbent."""
+        """Return the odds of the rounds that start before `cut`. Those whose bets cover has bent go with the unbent."""
         figures = run.figures
         bet_states = run.tables.bet_states
         by_depth = run.tables.by_depth
@@ -62,7 +62,7 @@ class Odds(NamedTuple):
         return squares
 
     def error_of(self, staked: Array) -> float | None:
-        """Of the EV, when each row's round is played so many times over.
+        """Return the standard error of the EV, when each row's round is played so many times over.
 
         It has two sources: each count's EV, and how often the counts came. The second is shared within a shoe,
         and is approximated as if each half of a shoe were at one count.
@@ -76,7 +76,10 @@ class Odds(NamedTuple):
 
 
 def by_penetration(run: RunRecord) -> list[CutRow] | None:
-    """A counted run's own bets at every cut up to its own. A round that starts before a cut is the same round."""
+    """Return a counted run's own bets at every cut up to its own.
+
+    A round that starts before a cut is the same round.
+    """
     bet_states = run.tables.bet_states
     by_depth = run.tables.by_depth
     own_cut = run.asked.game.penetration
@@ -99,7 +102,7 @@ def _spread_of(run: RunRecord) -> Statistics:
 
 
 def _sums_by_cut(table: ByDepth, deepest: int, bet_states: int) -> Array:
-    """[sum, cut - 1, bet state]."""
+    """Return the sums of the rounds that start before each cut, by [sum, cut - 1, bet state]."""
     columns = (table.rounds, table.net, table.squares, table.score, table.score_squares)
     sums = np.zeros((len(columns), max(deepest, *table.depth) + 1, bet_states))
     sums[:, table.depth, table.bet_state] = columns

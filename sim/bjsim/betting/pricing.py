@@ -77,7 +77,7 @@ class Pricer:
     def priced(
         self, ramp: Ramp, unit: float, bankroll: float | None, kelly: float | None, *, fitted: bool = False
     ) -> PricedRamp:
-        """What a ramp earns. A Kelly fraction without a bankroll asks for the bankroll."""
+        """Return what a ramp earns. A Kelly fraction without a bankroll asks for the bankroll."""
         odds = self._odds
         run = self._run
         player = self._player
@@ -140,7 +140,7 @@ class Pricer:
         return spot_correlation(self._run)
 
     def _terms(self, spots: Array) -> Array:
-        """[(rounds, hours, win, risk), row], when each row is played on so many spots."""
+        """Return the rounds, hours, win and risk of each row, when it is played on so many spots."""
         odds = self._odds
         others = self._player.others
         check_room(self._game.decks, others + int(spots.max()))
@@ -168,7 +168,7 @@ class Pricer:
                 ev_se=float(odds.error[row] * scale) if known else None,
                 sd=float(odds.sd[row] * math.sqrt(risk)) if known else None,
             )
-            played = math.fsum(rounds[rows] * (bets[rows] > 0)) / frequency
+            played = math.fsum(rounds[rows][bets[rows] > 0]) / frequency
             bet = float(bets[row])
             own = int(spots[row])
             by_count.append(
@@ -178,7 +178,7 @@ class Pricer:
 
 
 def too_risky(sizing: Sizing) -> str:
-    """The note on a ramp that wins, but is over the risk."""
+    """Return the note on a ramp that wins, but is over the risk."""
     return (
         f"Even with a least bet of {whole_dollars(sizing.bets_in_chips()[0] * sizing.chip)}, this bankroll is too "
         "small for that risk. This is the least risky ramp. Bring more money, or find a lower minimum."
@@ -188,7 +188,7 @@ def too_risky(sizing: Sizing) -> str:
 def exposure(
     ev: float, error: float | None, sd: float, money: Earnings, bankroll: float | None, kelly: float | None
 ) -> Exposure:
-    """`ev`, its `error` and `sd` are in units a round."""
+    """Return what some bets do to a bankroll. `ev`, its `error` and `sd` are in units a round."""
     if bankroll is None and kelly is not None and ev > 0:
         bankroll = money.unit * sd**2 / (ev * kelly)
     if bankroll is None:

@@ -4,17 +4,17 @@ import math
 
 
 def lifetime_ruin(bankroll: float, ev: float, sd: float) -> float:
-    """The chance of ever losing it all."""
+    """Return the chance of ever losing all of a bankroll."""
     return 1.0 if ev <= 0 else math.exp(-2 * ev * bankroll / sd**2) if sd else 0.0
 
 
 def lifetime_ruin_error(bankroll: float, ev: float, sd: float, ev_error: float) -> float:
-    """Its standard error, which comes from that of the EV."""
+    """Return the standard error of `lifetime_ruin`, which comes from that of the EV."""
     return lifetime_ruin(bankroll, ev, sd) * 2 * bankroll * ev_error / sd**2 if ev > 0 and sd else 0.0
 
 
 def ruin_within(rounds: int, bankroll: float, ev: float, sd: float) -> float:
-    """The chance of losing it all within so many rounds."""
+    """Return the chance of losing all of a bankroll within so many rounds."""
     if not sd:
         return float(bankroll + ev * rounds <= 0)
     spread = sd * math.sqrt(rounds)
@@ -24,7 +24,7 @@ def ruin_within(rounds: int, bankroll: float, ev: float, sd: float) -> float:
 
 
 def _log_normal_below(z: float) -> float:
-    """In logs, because a losing game multiplies a tiny tail by a huge factor."""
+    """Return the log of a normal's chance below `z`. A losing game multiplies a tiny tail by a huge factor."""
     if z > -30:
         return math.log(math.erfc(-z / math.sqrt(2)) / 2)
     return -z * z / 2 - math.log(-z * math.sqrt(2 * math.pi))

@@ -18,7 +18,10 @@ _BEAM = 3000
 
 
 class CountTerms(NamedTuple):
-    """[row, choice of spots]: what a count adds to a ramp's sums. A bet multiplies `win`, and its square `risk`."""
+    """What each count adds to a ramp's sums, by [row, choice of spots].
+
+    A bet multiplies `win`, and its square `risk`.
+    """
 
     spots: Array  # [choice]
     rounds: Array
@@ -30,7 +33,7 @@ class CountTerms(NamedTuple):
 
 
 class Limits(NamedTuple):
-    """In chips."""
+    """What a ramp must keep within, in chips."""
 
     lowest: int
     highest: int
@@ -48,7 +51,10 @@ class RampChoice(NamedTuple):
 
 
 def best_bets(terms: CountTerms, limits: Limits) -> RampChoice:
-    """With a bankroll: the most win an hour within the risk, or else the least risk. Without one: the best SCORE."""
+    """Return the ramp that wins most an hour within the risk, or else risks least.
+
+    With no bankroll, it has the best SCORE.
+    """
     search = _Search(terms, limits)
     found: dict[int, RampChoice] = {}
     low = limits.lowest
@@ -76,19 +82,22 @@ class _Search:
         self._edges = _rising(terms.win[:, 0], terms.risk[:, 0])[:, None] * _per_first_choice(terms)
 
     def highest_least(self) -> int:
-        """No ramp with a larger least bet fits the bankroll."""
+        """Return the largest least bet of any ramp that fits the bankroll."""
         most = (self._limits.allowed or 0) * max(self._edges.max(), 0)
         return max(min(int(most) + 1, self._limits.highest), self._limits.lowest)
 
     def scan(self, least: int) -> RampChoice:
-        """The best of the family, for one least bet."""
+        """Return the best of the family, for one least bet."""
         best = self._best_of(least, least * np.geomspace(1, 1e6, _SCALES), 0)
         win_an_hour = max(best.merit[1], 0) if best.merit[0] == 2 else 0
         finer = self._best_of(least, best.scale * np.geomspace(0.9, 1.1, _SCALES), win_an_hour)
         return max(best, finer, key=lambda choice: choice.merit)
 
     def around(self, least: int, start: RampChoice) -> RampChoice:
-        """Row by row, keep the partial ramps that win most for their risk, at the family's own price of risk."""
+        """Search the whole chips near a ramp.
+
+        Row by row, keep the partial ramps that win most at its own price of risk.
+        """
         terms = self._terms
         most = self._most(least)
         sums = np.array([[terms.idle_rounds, terms.idle_hours, 0, 0]])
@@ -125,14 +134,14 @@ class _Search:
         scale = scales[:, None, None]
         bets = (scale * self._edges).round().clip(least, self._most(least))  # [scale, row, choice]
         gains = terms.risk * (self._edges * bets - bets**2 / (2 * scale)) - win_an_hour * terms.hours
-        choices = np.maximum.accumulate(gains.argmax(2) * (self._edges[:, 0] > 0), axis=1)
+        choices = np.maximum.accumulate(np.where(self._edges[:, 0] > 0, gains.argmax(2), 0), axis=1)
         chosen = np.take_along_axis(bets, choices[..., None], 2)[..., 0].astype(int)
         sums = self._sums(self._rows, chosen, choices).sum(1) + np.array([terms.idle_rounds, terms.idle_hours, 0, 0])
         place, merit = self._best(sums)
         return RampChoice(merit, chosen[place], choices[place], float(scales[place]))
 
     def _sums(self, rows: Array, bets: Array, choices: Array) -> Array:
-        """[..., (rounds, hours, win, risk)]."""
+        """Return the rounds, hours, win and risk of some bets, along a last axis."""
         terms = self._terms
         place = (rows, choices)
         return np.stack(
@@ -140,7 +149,10 @@ class _Search:
         )
 
     def _best(self, sums: Array) -> tuple[int, tuple[int, float]]:
-        """Which ramp, and its merit: any within the risk beats any that only wins, which beats any that loses."""
+        """Return the best ramp's place and merit.
+
+        One within the risk beats any that only wins, and that any that loses.
+        """
         rounds, hours, win, risk = sums.T
         ev = win / rounds
         variance = np.maximum(risk / rounds - ev**2, 1e-300)
@@ -156,14 +168,14 @@ class _Search:
 
 
 def _per_first_choice(terms: CountTerms) -> Array:
-    """[1, choice]: how the best bet on a spot shrinks as spots are added, since they win and lose together."""
+    """Return how the best bet on a spot shrinks with more spots, since they win and lose together."""
     weighed = terms.spots * terms.rounds.sum(0) / np.maximum(terms.risk.sum(0), 1e-300)
     shares: Array = weighed[None] / weighed[0]
     return shares
 
 
 def _rising(tops: Array, bottoms: Array) -> Array:
-    """The ratios, with neighbours pooled until they never fall."""
+    """Return some ratios, with neighbours pooled until they never fall."""
     pools: list[tuple[float, float, int]] = []
     for top, bottom in zip(tops.tolist(), bottoms.tolist(), strict=True):
         size = 1

@@ -20,7 +20,7 @@ _BEST_SHARE = 0.2  # of the rounds: the highest counts, where a second spot is p
 
 
 def spot_correlation(dealt: RunRecord) -> float:
-    """Of two spots' results, in a counted run's game: from one short run on one spot, and one on two."""
+    """Return the correlation of two spots' results in a counted run's game, from short runs on one spot and on two."""
     rules = dealt.asked.game.as_rules()
     own = dealt.asked.player
     flat_bettor = Player(

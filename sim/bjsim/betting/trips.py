@@ -24,7 +24,7 @@ _CENT = 0.005  # a result that is nearer to another is the same
 
 
 def limits_of(setup: TableSetup, trip: Trip, progression: Progression) -> tuple[float, float]:
-    """The least bet and the largest. Without a table's minimum, the least is the player's own."""
+    """Return the least bet and the largest. Without a table's minimum, the least is the player's own."""
     lowest = trip.table_min or 0
     highest = trip.table_max or math.inf
     own = (
@@ -36,7 +36,7 @@ def limits_of(setup: TableSetup, trip: Trip, progression: Progression) -> tuple[
 
 
 def within_limits(setup: TableSetup, trip: Trip, progression: Progression) -> tuple[TableSetup, float]:
-    """With the ramp's bets as the table takes them; and the units of a bet, where there is no ramp."""
+    """Return the setup with its ramp's bets as the table takes them; and the units of a bet, where there is no ramp."""
     lowest, highest = limits_of(setup, trip, progression)
     steps = [
         step._replace(bet=step.bet and min(max(step.bet * trip.unit, lowest), highest) / trip.unit)
@@ -48,7 +48,7 @@ def within_limits(setup: TableSetup, trip: Trip, progression: Progression) -> tu
 
 
 def terms_of(setup: TableSetup, trip: Trip, progression: Progression) -> trips.Terms:
-    """A user's progression is asked here, about every net that the game can have."""
+    """Return a trip's terms for the kernel. A user's progression is asked here, about every net that can come."""
     bet_states = setup.betting.bet_states
     lowest, highest = limits_of(setup, trip, progression)
     program = compile_setup(setup).program
@@ -80,13 +80,13 @@ def terms_of(setup: TableSetup, trip: Trip, progression: Progression) -> trips.T
 
 
 def with_bankroll(terms: trips.Terms, bankroll: float) -> trips.Terms:
-    """With the same stop-loss and goal."""
+    """Return the terms with another bankroll, and the same stop-loss and goal."""
     more = bankroll - terms.bankroll
     return terms._replace(bankroll=bankroll, floor=terms.floor + more, ceiling=terms.ceiling + more)
 
 
 def check_covers_a_bet(terms: trips.Terms) -> None:
-    """Refuse a bankroll that does not."""
+    """Refuse a bankroll that does not cover one bet."""
     if terms.bankroll < terms.least_stake:
         raise InputError(
             f"{dollars(terms.bankroll)} does not cover a bet of {dollars(terms.least_stake)}. Lower the unit."
@@ -94,14 +94,14 @@ def check_covers_a_bet(terms: trips.Terms) -> None:
 
 
 def ruin_of(records: Array) -> float:
-    """The share of these trips."""
+    """Return the share of some trips that end in ruin."""
     if (records[:, trips.ENDED] == trips.PAST_THE_STEPS).any():
         raise InputError(f"The progression passes {MOST_BETS:,} different bets in a trip. Set `table_max=`.")
     return float(np.mean(records[:, trips.ENDED] == trips.RUINED))
 
 
 def figures_of(records: Array, terms: trips.Terms) -> TripFigures:
-    """Of every trip."""
+    """Return the figures of all the trips together."""
     number = len(records)
     final = records[:, trips.BANKROLL]
     wagers = records[:, trips.WAGERED]
@@ -135,7 +135,7 @@ def figures_of(records: Array, terms: trips.Terms) -> TripFigures:
 
 
 def outlook_of(records: Array, terms: trips.Terms, actual: float | None) -> Outlook:
-    """A result that some trips share lies in the middle of them."""
+    """Return how the trips end. An `actual` result that some of them share lies in the middle of those."""
     results = records[:, trips.BANKROLL] - terms.bankroll
 
     def median(values: Array) -> float | None:
@@ -153,7 +153,7 @@ def outlook_of(records: Array, terms: trips.Terms, actual: float | None) -> Outl
 
 
 def tables_of(records: Array, samples: Array, terms: trips.Terms) -> TripTables:
-    """The fan, a few paths, and each trip's end."""
+    """Return the fan, a few paths, and each trip's end."""
     rows = zip(terms.marks.tolist(), np.percentile(samples, (5, 25, 50, 75, 95), axis=0).T.tolist(), strict=True)
     fan = [FanRow(rounds=mark, p5=p5, p25=p25, p50=p50, p75=p75, p95=p95) for mark, (p5, p25, p50, p75, p95) in rows]
     final, drawdown, wagered, rounds, ended = records.T[
@@ -164,5 +164,5 @@ def tables_of(records: Array, samples: Array, terms: trips.Terms) -> TripTables:
 
 
 def _coarsest_step(program: Program) -> int:
-    """Every net is a multiple of it."""
+    """Return the largest number that every net of a program is a multiple of."""
     return int(np.gcd.reduce(np.vstack([program.events, program.bonuses])[:, PAYOFFS:], None))

@@ -24,7 +24,7 @@ _ONLY_FOR_FITTING = ("spread", "chip", "sit_out_below", "most_spots")
 @options.text("--ramp", metavar="STEPS", help="Price this ramp, as 0:1,2:4, instead of finding the best.")
 @options.flags(BestRampKeywords, PriceRampKeywords)
 @options.output_format
-def ramp(folder: str | None, style: str, **typed: Any) -> None:
+def ramp(folder: str | None, style: str, **flags: Any) -> None:
     """Find the bets that win most within your risk, or price a ramp.
 
     FOLDER is a saved run with a count, and --penetration is any cut up to the run's own.
@@ -38,7 +38,7 @@ def ramp(folder: str | None, style: str, **typed: Any) -> None:
       bjsim ramp --spread 25-300 --bankroll 20000 --ruin 5%
       bjsim ramp results/counted --ramp 0:1,2:4,4:8 --unit 25 --ruin 5%
     """
-    given = without_none(typed)
+    given = without_none(flags)
     fits = given.keys() & set(_ONLY_FOR_FITTING)
     if "like" in given and folder is not None:
         raise InputError("FOLDER and --from each settle the game. Give one.")
@@ -64,7 +64,7 @@ def ramp(folder: str | None, style: str, **typed: Any) -> None:
 @options.leading("bankroll")
 @options.flags(ScoutKeywords)
 @options.saving
-def scout(file: str, **typed: Any) -> None:
+def scout(file: str, **flags: Any) -> None:
     """Rank real tables by what each wins an hour, with its own indices and best bets.
 
     FILE has a row for each table, under the header name,rules,penetration,min,max,others; the columns
@@ -75,7 +75,7 @@ def scout(file: str, **typed: Any) -> None:
     Example:
       bjsim scout tables.csv --bankroll 30000
     """
-    work_and_save("scout", typed, lambda **rest: bjsim.scout(file, **rest))
+    work_and_save("scout", flags, lambda **rest: bjsim.scout(file, **rest))
 
 
 @command()
@@ -83,7 +83,7 @@ def scout(file: str, **typed: Any) -> None:
 @options.flags(RiskKeywords)
 @options.output_format
 @options.text("--out", metavar="DIR", help="Checkpoint here, and save the figures with a fan chart.")
-def risk(**typed: Any) -> None:
+def risk(**flags: Any) -> None:
     """Follow a bankroll through dealt trips: ruin, goals and drawdowns.
 
     \b
@@ -92,9 +92,9 @@ def risk(**typed: Any) -> None:
       bjsim risk --progression martingale --table-max 500 --goal 200
       bjsim risk --from results/tables --hours 30 --ruin 5%
     """
-    unsaved = typed["out"] is None
-    work_and_save("risk", typed | {"no_save": unsaved}, bjsim.risk)
-    if unsaved and typed["style"] == "table":
+    unsaved = flags["out"] is None
+    work_and_save("risk", flags | {"no_save": unsaved}, bjsim.risk)
+    if unsaved and flags["style"] == "table":
         note("\nAdd --out DIR to save this with a fan chart.")
 
 
@@ -103,7 +103,7 @@ def risk(**typed: Any) -> None:
 @options.flags(IndexKeywords)
 @options.text("--out", metavar="FILE", help="Save them as a CSV file for --indices.")
 @options.output_format
-def indices(style: str, out: str | None, **typed: Any) -> None:
+def indices(style: str, out: str | None, **flags: Any) -> None:
     """Generate the index plays of a count, ranked by what each is worth.
 
     The count is hi-lo unless --count says otherwise. The ranking is at flat bets, or at those of --ramp.
@@ -116,7 +116,7 @@ def indices(style: str, out: str | None, **typed: Any) -> None:
     from bjsim.player.indices import check_index_suffix
     from bjsim.studies.indices import show_generated, with_generated_indices
 
-    given = Options.of(typed)
+    given = Options.of(flags)
     if out is not None:
         check_index_suffix(out)
         check_new_file(out)

@@ -43,7 +43,7 @@ class Grouped(click.Command):
 
 
 class Listed(click.Group):
-    """Its commands are listed by subject, each with its whole first sentence."""
+    """A group whose commands are listed by subject, each with its whole first sentence."""
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         group_of = {name: title for title, names in _COMMANDS.items() for name in names.split()}
@@ -57,7 +57,7 @@ class Listed(click.Group):
 
 
 def command(name: str | None = None) -> Callable[[Callable[..., Any]], Grouped]:
-    """As `click.command`."""
+    """Make a command as `click.command` does, with its options listed by subject."""
     return click.command(name, cls=Grouped)
 
 

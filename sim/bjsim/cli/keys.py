@@ -23,7 +23,7 @@ _RUBS_OUT = ("\x7f", "\b")
 
 @contextmanager
 def keys_at_once() -> Iterator[None]:
-    """For a whole sitting, so that no key which is struck between two questions is lost or shown."""
+    """Read keys as they are struck for a whole sitting, so that none between two questions is lost or shown."""
     if not sys.stdin.isatty() or sys.platform == "win32":
         yield
         return
@@ -39,7 +39,7 @@ def keys_at_once() -> Iterator[None]:
 
 
 def read_answer(*, one_key: bool, on_stderr: bool) -> str:
-    """A number takes Enter after it. EOFError at the input's end."""
+    """Return one key, or a number that is ended by Enter. Raise EOFError at the input's end."""
     if not sys.stdin.isatty():
         if not (line := sys.stdin.readline()):
             raise EOFError
@@ -63,7 +63,7 @@ def read_answer(*, one_key: bool, on_stderr: bool) -> str:
 
 
 def wait_for_q(seconds: float) -> bool:
-    """Whether it is struck in that time. Other keys are passed over."""
+    """Wait some seconds, and return whether q was struck. Other keys are passed over."""
     end = time.monotonic() + seconds
     while sys.platform != "win32" and select.select([sys.stdin], [], [], max(end - time.monotonic(), 0))[0]:
         if _key().lower() in ("q", *_ENDS):
@@ -73,7 +73,7 @@ def wait_for_q(seconds: float) -> bool:
 
 
 def _key() -> str:
-    """An arrow's letters are no keys."""
+    """Return the next key, passing over the letters that an arrow sends."""
     key = os.read(sys.stdin.fileno(), 1)
     if key == b"\x1b" and select.select([sys.stdin], [], [], 0.02)[0]:
         os.read(sys.stdin.fileno(), 16)

@@ -22,7 +22,7 @@ from bjsim.version import VERSION
 
 @contextmanager
 def _warnings_on_stderr() -> Iterator[None]:
-    """Ours are one line each, and said once."""
+    """Print each of our warnings once, as one line on stderr."""
     said = set()
     show_others = warnings.showwarning
 
@@ -39,7 +39,7 @@ def _warnings_on_stderr() -> Iterator[None]:
 
 
 class _Commands(Listed):
-    """Gives every command the same exit statuses."""
+    """The group of all the commands, which gives them the same exit statuses."""
 
     def invoke(self, ctx: click.Context) -> Any:
         prepare_streams()

@@ -19,7 +19,7 @@ _OTHER_FLAGS: dict[tuple[type, str], list[str]] = {(RiskKeywords, "unit"): ["--b
 def text(
     *names: str, metavar: str, help: str, joins: bool = False, required: bool = False
 ) -> Callable[[Command], Command]:
-    """An option with a value. Given again, it is a list if it `joins`; else another value is refused."""
+    """Make an option with a value. Given again, it is a list if it `joins`; else another value is refused."""
 
     def gathered(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> Any:
         if len(set(values)) > 1 and not joins:
@@ -31,7 +31,7 @@ def text(
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    """Several options as one decorator."""
+    """Join several options into one decorator."""
 
     def decorate(command: Command) -> Command:
         for option in reversed(options):
@@ -66,12 +66,12 @@ def leading(*names: str) -> Callable[[Command], Command]:
 
 
 def rule_arguments(command: Command) -> Command:
-    """Words after the command's name are rules, as if they came after any --rules."""
+    """Take the words after a command's name as rules, as if they came after any --rules."""
 
     @wraps(command)
-    def with_rules(words: tuple[str, ...], **typed: Any) -> Any:
-        given = [typed["rules"]] if isinstance(typed["rules"], str) else typed["rules"] or []
-        return command(**typed | ({"rules": [*given, " ".join(words)] if given else " ".join(words)} if words else {}))
+    def with_rules(words: tuple[str, ...], **flags: Any) -> Any:
+        given = [flags["rules"]] if isinstance(flags["rules"], str) else flags["rules"] or []
+        return command(**flags | ({"rules": [*given, " ".join(words)] if given else " ".join(words)} if words else {}))
 
     return cast(Command, click.argument("words", metavar="[RULES]", nargs=-1)(with_rules))
 

@@ -31,7 +31,7 @@ _PLAIN = {"±": "+/-", "→": "->", "─": "-", "…": "...", "×": "x"}
 
 
 def prepare_streams() -> None:
-    """Never fail on a character: spell it plainly where the terminal's encoding lacks it."""
+    """Make the standard streams spell a character plainly where their encoding lacks it, and never fail."""
 
     def spell(error: UnicodeError) -> tuple[str, int]:
         assert isinstance(error, UnicodeEncodeError)
@@ -53,7 +53,7 @@ def _width() -> int:
 
 
 def console() -> Console:
-    """Users' text is never markup, and only a terminal has colour."""
+    """Return a console on which users' text is never markup, and only a terminal has colour."""
     from rich.console import Console
 
     return Console(
@@ -72,7 +72,7 @@ def note(message: str) -> None:
 
 
 def write(text: str, stream: TextIO | None = None) -> bool:
-    """Returns whether anyone still reads. A reader that has left, such as `head`, must not stop the saving."""
+    """Write some text, and return whether anyone still reads. A reader that has left must not stop the saving."""
     stream = stream or sys.stdout
     try:
         print(text, end="", file=stream, flush=True)
@@ -85,7 +85,7 @@ def write(text: str, stream: TextIO | None = None) -> bool:
 
 
 def show(style: str, answer: Output) -> None:
-    """In the format that was asked for."""
+    """Print an answer in the format that was asked for."""
     if style == "json":
         write(json.dumps(answer.document, indent=2, allow_nan=False) + "\n")
     elif style == "csv":
@@ -112,7 +112,7 @@ def _print_page(page: Page) -> None:
 
 
 def _wrapped(text: str, width: int, label: str = "") -> str:
-    """Hanging from its label."""
+    """Wrap some text so that it hangs from its label."""
     room = max(width - len(label), _LEAST_ROOM)
     lines = [part for line in text.splitlines() for part in textwrap.wrap(line, room, break_on_hyphens=False) or [""]]
     return (label + textwrap.indent("\n".join(lines), " " * len(label))[len(label) :]).rstrip()
@@ -123,7 +123,7 @@ def _styled(text: str, *, bold: bool = False, dim: bool = False) -> str:
 
 
 def _drawn(grid: Grid) -> str:
-    """Only grids need rich, whose import would be a tenth of a short run."""
+    """Return a grid as text. Only grids need rich, whose import would be a tenth of a short run."""
     screen = console()
     screen.file = printed = io.StringIO()
     screen.print(_chart(grid) if grid.is_chart else _table(grid))
@@ -145,7 +145,7 @@ def _table(grid: Grid) -> Table:
 
 
 def _chart(grid: Grid) -> Text:
-    """A chart with many columns is printed in as many parts as an 80-column terminal needs."""
+    """Return a chart in colour, in as many parts as an 80-column terminal needs."""
     from rich.text import Text
 
     labels, *columns = zip(grid.header, *grid.rows, strict=True)

@@ -36,7 +36,7 @@ _BY_THE_COUNT = ("start", "indices", "true_count", "deck_estimate", "ramp", "cov
 @options.flags(StakesKeywords, only=["unit"])
 @options.text("--side-stake", metavar="MONEY", help="What goes on each side bet.  [default: the main bet]")
 @click.option("--quiz", is_flag=True, help="Ask for the running count instead of showing it.")
-def play(**typed: Any) -> None:
+def play(**flags: Any) -> None:
     """Play at a table in the terminal.
 
     At any prompt: b for the bankroll, ? for a hint, q to leave. With --count the coach and the hints go by
@@ -52,21 +52,21 @@ def play(**typed: Any) -> None:
     from bjsim.cli.prompts import sit_down
     from bjsim.work.plans import read_options
 
-    player = read_options({name: typed[name] for name in typed if name not in _OF_THE_SITTING})
-    if not player.has("count") and (typed["quiz"] or any(typed[name] for name in _BY_THE_COUNT)):
+    player = read_options({name: flags[name] for name in flags if name not in _OF_THE_SITTING})
+    if not player.has("count") and (flags["quiz"] or any(flags[name] for name in _BY_THE_COUNT)):
         raise InputError("Indices, true counts, ramps and the quiz go by a count. Add one, such as --count hi-lo.")
-    typed |= player.read({"others": str, "unit": str, "side_bet": lambda bets: bets})
+    flags |= player.read({"others": str, "unit": str, "side_bet": lambda bets: bets})
     if player.has("ramp"):
-        typed["coach"] = True
-    elif typed["bet"] is None:
-        typed["bet"] = typed["unit"]
-    if typed["side_stake"] is not None and not typed["side_bet"]:
+        flags["coach"] = True
+    elif flags["bet"] is None:
+        flags["bet"] = flags["unit"]
+    if flags["side_stake"] is not None and not flags["side_bet"]:
         raise InputError("--side-stake sizes a side bet. Add one, such as --side-bet 21+3.")
-    if typed["seed"] is not None and (typed["cards"] is not None or typed["java_seed"] is not None):
+    if flags["seed"] is not None and (flags["cards"] is not None or flags["java_seed"] is not None):
         warn("The cards are given another way, so --seed has no effect.")
-    if typed["rounds"] is not None:
-        typed["rounds"] = whole(typed["rounds"], "Rounds", 1, 10**15)
-    raise SystemExit(sit_down(player, typed))
+    if flags["rounds"] is not None:
+        flags["rounds"] = whole(flags["rounds"], "Rounds", 1, 10**15)
+    raise SystemExit(sit_down(player, flags))
 
 
 @command()
@@ -80,7 +80,7 @@ def play(**typed: Any) -> None:
 @options.flags(DrillKeywords, but=[*_MOVES, "spots", "others", "walk_minutes"])
 @options.output_format
 @options.text("--out", metavar="DIR", help="With --report, save it with the chart coloured by your errors.")
-def drill(report: bool, pace: str | None, style: str, out: str | None, **typed: Any) -> None:
+def drill(report: bool, pace: str | None, style: str, out: str | None, **flags: Any) -> None:
     """Practise what pays most to learn, and keep the answers.
 
     One key answers; q stops. The record serves as --errors for any other command.
@@ -93,7 +93,7 @@ def drill(report: bool, pace: str | None, style: str, out: str | None, **typed: 
     """
     from bjsim.cli.practice import Practice
 
-    given = without_none(typed)
+    given = without_none(flags)
     status = 0
     seconds = positive(pace or 1, "--pace", "0.5")
     if seconds > _MOST_SECONDS_A_CARD:
@@ -103,7 +103,7 @@ def drill(report: bool, pace: str | None, style: str, out: str | None, **typed: 
     asking = {name: given.pop(name) for name in ("questions", "cards") if name in given}
     if report and (asking or pace):
         warn("--report asks nothing, so --questions, --cards and --pace have no effect.")
-    elif pace and str(typed["kind"]).lower() != "count":
+    elif pace and str(flags["kind"]).lower() != "count":
         warn("--pace is for the count drill, so it has no effect.")
     if not report:
         practice = Practice(sitting := bjsim.drill(**given, **asking), seconds, on_stderr=style != "table")
@@ -128,7 +128,7 @@ def drill(report: bool, pace: str | None, style: str, out: str | None, **typed: 
 @options.flags(DealKeywords, only=["side_bet"])
 @options.game
 @options.output_format
-def replay(cards: str, actions: str | None, style: str, **typed: Any) -> None:
+def replay(cards: str, actions: str | None, style: str, **flags: Any) -> None:
     """Tell one round card by card. Without --actions, the strategy plays.
 
     \b
@@ -137,8 +137,8 @@ def replay(cards: str, actions: str | None, style: str, **typed: Any) -> None:
     """
     from bjsim.table.replay import UNUSED_STRATEGY, show_replay
 
-    rules = rules_of(typed["rules"], typed)
-    if actions is not None and typed["strategy"] == "basic":
+    rules = rules_of(flags["rules"], flags)
+    if actions is not None and flags["strategy"] == "basic":
         warn(UNUSED_STRATEGY)
-    told = bjsim.replay(rules, cards, actions, strategy=typed["strategy"] or "basic", side_bet=typed["side_bet"])
-    show(style, show_replay(told, rules, bool(typed["side_bet"])))
+    told = bjsim.replay(rules, cards, actions, strategy=flags["strategy"] or "basic", side_bet=flags["side_bet"])
+    show(style, show_replay(told, rules, bool(flags["side_bet"])))

@@ -33,7 +33,7 @@ _OF_HANDS = "Your cards are against the dealer's. A soft hand has an ace that co
 
 
 class Practice:
-    """With `on_stderr`, stdout is left for the figures."""
+    """A drill at the terminal. With `on_stderr`, stdout is left for the figures."""
 
     def __init__(self, drill: Drill, pace: float, *, on_stderr: bool) -> None:
         self._drill = drill
@@ -44,7 +44,7 @@ class Practice:
         self._missed: dict[str, float] = defaultdict(float)  # what each lesson has cost in this sitting
 
     def sit(self) -> int:
-        """To the last question, or q. Returns the exit status."""
+        """Ask until the last question or q, and return the exit status."""
         for line in heading_of(self._drill):
             self._say(line)
         self._say(f"{self._drill.questions} questions; ? helps and q stops. Seed {self._drill.seed}.")
@@ -76,11 +76,11 @@ class Practice:
         self._say("Add --report to the same command for what your mistakes cost an hour.")
 
     def _put(self, problem: Problem) -> bool:
-        """Returns whether the player goes on."""
+        """Ask one question, and return whether the player goes on."""
         number = f"{len(self._drill.marks) + 1}/{self._drill.questions}".ljust(len(_INDENT) - 1)
         self._say("")
         if problem.moves:
-            dealer = f" against {self._cards(problem.dealer)}" * bool(problem.dealer)
+            dealer = f" against {self._cards(problem.dealer)}" if problem.dealer else ""
             self._say(
                 f"{number} {'; '.join(filter(None, [self._cards(problem.cards) + dealer, problem.text]))}", _INDENT
             )
@@ -112,7 +112,7 @@ class Practice:
             return True
 
     def _help(self, problem: Problem) -> None:
-        """What the question means, but never its answer."""
+        """Say what a question means, but never its answer."""
         if problem.moves:
             lines = [_OF_HANDS, *(_MEANINGS[move] for move in problem.moves if move in _MEANINGS)]
         else:
@@ -121,7 +121,7 @@ class Practice:
             self._say(_INDENT + line, _INDENT)
 
     def _flash(self, cards: tuple[Card, ...]) -> None:
-        """One at a time, in one place; a pipe gets them all at once."""
+        """Show some cards one at a time, in one place. A pipe gets them all at once."""
         if not (sys.stdin.isatty() and self._stream.isatty()):
             if cards:
                 self._say(_INDENT + self._cards(cards), _INDENT)
@@ -170,7 +170,7 @@ def _right_answer(problem: Problem, mark: Mark) -> str:
 
 
 def _situation(problem: Problem) -> str:
-    """A chart's T is spelt as the cards are."""
+    """Return a problem's hand in words, with a chart's T spelt as the cards are."""
     if problem.hand == "insurance":
         return f"against {problem.upcard}"
     return re.sub(r"\bT\b", "10", f"with {problem.hand}{f' against {problem.upcard}' if problem.dealer else ''}")

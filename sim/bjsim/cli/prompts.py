@@ -39,12 +39,12 @@ _SETUP: tuple[tuple[str, str, dict[str, str]], ...] = (
 
 
 class _Leave(Exception):
-    """The player typed q."""
+    """The signal that the player has typed q."""
 
 
-def sit_down(player: Options, typed: dict[str, Any]) -> int:
+def sit_down(player: Options, flags: dict[str, Any]) -> int:
     """Play until the money, the rounds or the input run out. Returns the exit status."""
-    sitting = _Sitting(player, typed)
+    sitting = _Sitting(player, flags)
     status = 0
     try:
         sitting.play()
@@ -62,14 +62,14 @@ def sit_down(player: Options, typed: dict[str, Any]) -> int:
 
 
 class _Sitting:
-    def __init__(self, player: Options, typed: dict[str, Any]) -> None:
+    def __init__(self, player: Options, flags: dict[str, Any]) -> None:
         self._options = player
-        self._typed = typed
+        self._flags = flags
         self._game = game_of(player.rules)
         self._open_table(player.rules)
         if not self.table.bankroll:
             raise InputError("The bankroll must be more than zero.")
-        self._bet = None if typed["bet"] is None else self.table.check_bet(typed["bet"])
+        self._bet = None if flags["bet"] is None else self.table.check_bet(flags["bet"])
         self._deals_at_once = self._bet is not None
         self._bet = self._bet or self._coach.right_bet() or None
         self.screen = Screen(self._game.dealer_name, self._game.columns.aces_and_pairs)
@@ -78,34 +78,34 @@ class _Sitting:
         self._quizzed = [0, 0]
 
     def _open_table(self, rules: Rules) -> None:
-        typed = self._typed
-        bankroll = self._game.money.bankroll if typed["bankroll"] is None else typed["bankroll"]
+        flags = self._flags
+        bankroll = self._game.money.bankroll if flags["bankroll"] is None else flags["bankroll"]
         self.table = Table(
             rules,
-            typed["seed"],
-            cards=typed["cards"],
+            flags["seed"],
+            cards=flags["cards"],
             bankroll=bankroll,
-            java_seed=typed["java_seed"],
-            side_bet=typed["side_bet"],
-            others=typed["others"] or 0,
+            java_seed=flags["java_seed"],
+            side_bet=flags["side_bet"],
+            others=flags["others"] or 0,
         )
         self._coach = coach_for(self.table, self._options)
-        if typed["bankroll"] is None and self._options.has("ramp"):  # enough for the ramp's bets
+        if flags["bankroll"] is None and self._options.has("ramp"):  # enough for the ramp's bets
             self.table.bankroll = _UNITS_FOR_A_RAMP * max(
-                self._coach.right_bet() or Decimal(0), money(typed["unit"] or 10, "The unit")
+                self._coach.right_bet() or Decimal(0), money(flags["unit"] or 10, "The unit")
             )
-        self._player = self._coach if typed["coach"] else self.table
-        self._side_stake = None if typed["side_stake"] is None else money(typed["side_stake"], "The side stake")
+        self._player = self._coach if flags["coach"] else self.table
+        self._side_stake = None if flags["side_stake"] is None else money(flags["side_stake"], "The side stake")
 
     def play(self) -> None:
         screen = self.screen
-        name = self._typed["name"]
-        if name is None and (self._typed["setup"] or self.table.house_bankroll is not None):
+        name = self._flags["name"]
+        if name is None and (self._flags["setup"] or self.table.house_bankroll is not None):
             name = self._ask("What is your name?")
         screen.player = "".join(filter(str.isprintable, name or "")).strip() or "Player"
-        if self._typed["setup"]:
+        if self._flags["setup"]:
             self._set_up()
-        stacked = self._typed["cards"] is not None or self._typed["java_seed"] is not None
+        stacked = self._flags["cards"] is not None or self._flags["java_seed"] is not None
         screen.say(describe(self.table.rules), "bold")
         for sentence in special_rules(game_of(self.table.rules)):
             screen.say(f"- {sentence}")
@@ -120,10 +120,10 @@ class _Sitting:
             screen.say(f"- Bet {bets}")
         screen.say(_HELP if stacked else f"{_HELP} Seed {self.table.seed}.", "dim")
         self._say_bankroll()
-        if self._typed["coach"]:
+        if self._flags["coach"]:
             solve_ahead(self._coach)
         at_once = self._deals_at_once or self._game.money.fixed_bet
-        while self.table.most_bet and len(self.results) != self._typed["rounds"]:
+        while self.table.most_bet and len(self.results) != self._flags["rounds"]:
             self._play_round(self._deal(self._next_bet()) if at_once else self._take_bet())
             at_once = False
         if not self.table.most_bet:
@@ -145,7 +145,7 @@ class _Sitting:
         if self.table.house_bankroll is not None:
             lines["House"] = dollars(self.table.house_bankroll)
         lines["Result"] = dollars(net, signed=True)
-        if self._typed["coach"]:
+        if self._flags["coach"]:
             parts = self._coach.explain()
             lines |= {f"  {name}": dollars(amount, signed=True) for name, amount in parts.items()}
             if parts["House edge"] > 0:
@@ -158,7 +158,7 @@ class _Sitting:
             say(f"  {label:<{max(14, *(len(one) + 2 for one in lines))}}{text}")
 
     def _ask(self, prompt: str) -> str:
-        """An answer that is none of those that every prompt takes."""
+        """Ask until the answer is none of those that every prompt takes, and return it."""
         while True:
             answer = self.screen.ask(prompt)
             if answer.lower() in ("q", "quit", "exit"):
@@ -186,7 +186,7 @@ class _Sitting:
         return None if self._bet is None else min(self._bet, self.table.most_bet or self._bet)
 
     def _deal(self, bet: Decimal | None) -> list[Happening]:
-        """Side bets that the bankroll does not cover are left off."""
+        """Deal a round, leaving off the side bets if the bankroll does not cover them."""
         table = self.table
         stake = self._side_stake
         if stake and table.check_bet(bet) + stake * len(side_bets_at(table)) > (table.bankroll or 0):
@@ -312,7 +312,7 @@ class _Sitting:
         if (counter := counter_of(self._coach)) is None:
             return
         running, reading = self._coach.counts()
-        while self._typed["quiz"] and self.results:
+        while self._flags["quiz"] and self.results:
             try:
                 right = float(exact(self._ask("What is the running count?"), "A count", "-2")) == running
             except InputError as error:

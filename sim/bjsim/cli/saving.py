@@ -22,7 +22,7 @@ _RESULTS = Path("results")
 
 
 def finished_or_partial(compute: Callable[[], Answer]) -> Answer:
-    """The result, which after Ctrl-C is marked partial."""
+    """Return a computation's result, which after Ctrl-C is marked partial."""
     try:
         return compute()
     except KeyboardInterrupt as stop:
@@ -32,18 +32,18 @@ def finished_or_partial(compute: Callable[[], Answer]) -> Answer:
         return partial
 
 
-def work_and_save(kind: str, typed: dict[str, Any], compute: Callable[..., SavedResult[Any]]) -> None:
-    """`typed` has the options of `options.saving`, and the rest go to `compute`."""
-    style = typed.pop("style")
-    out = typed.pop("out")
-    no_save = typed.pop("no_save")
+def work_and_save(kind: str, flags: dict[str, Any], compute: Callable[..., SavedResult[Any]]) -> None:
+    """Compute, print and save a result. `flags` has the options of `options.saving`, and the rest go to `compute`."""
+    style = flags.pop("style")
+    out = flags.pop("out")
+    no_save = flags.pop("no_save")
     if no_save and out is not None:
         raise InputError("--out saves and --no-save does not. Choose one.")
     saves_anyway = style == "table" and not no_save and out is None
     if saves_anyway:
         check_writable(_RESULTS)
     saves = saves_anyway or out is not None
-    result = finished_or_partial(lambda: compute(checkpoint=out, progress=True, **without_none(typed)))
+    result = finished_or_partial(lambda: compute(checkpoint=out, progress=True, **without_none(flags)))
     show(style, output_of(result))
     try:
         if saves:

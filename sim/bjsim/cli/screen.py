@@ -19,7 +19,7 @@ _PLACE = "\0"  # stands for a card in a sentence, until it is styled
 
 
 class Screen:
-    """Cards have suit symbols and colour where the terminal and its encoding allow."""
+    """The terminal of a game. Cards have suit symbols and colour where it and its encoding allow."""
 
     def __init__(self, dealer: str, has_aces: bool) -> None:
         self._has_aces = has_aces
@@ -35,7 +35,7 @@ class Screen:
         )
 
     def ask(self, prompt: str) -> str:
-        """A line from the player. Through a pipe it is echoed, so that a transcript reads as a game."""
+        """Return a line from the player. Through a pipe it is echoed, so that a transcript reads as a game."""
         self._console.print(Text(prompt + " ", "bold"), end="", soft_wrap=True)
         line = sys.stdin.readline() if sys.stdin else ""
         answer = "".join(filter(str.isprintable, line)).strip()
@@ -60,7 +60,7 @@ class Screen:
             self.say(Text.assemble(before, card, after, style=style.get(happening.kind, "")))
 
     def show(self, table: Table) -> None:
-        """The dealer's hand and each of the player's, the active one marked."""
+        """Show the dealer's hand and each of the player's, with the active one marked."""
         several = len(table.hands) > 1
         own_seat = table.hands[-1].seat
         names = [f"Seat {hand.seat + 1}" for hand in table.hands if hand.seat < own_seat]

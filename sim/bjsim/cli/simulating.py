@@ -24,7 +24,7 @@ _FOR_EACH = [name for name in PlayerKeywords.__annotations__ if name != "side_be
 @options.leading("rules", "strategy", "hands", "seed")
 @options.flags(SimulateKeywords)
 @options.saving
-def run(**typed: Any) -> None:
+def run(**flags: Any) -> None:
     """Simulate a game, and save a report with its tables and charts.
 
     \b
@@ -34,7 +34,7 @@ def run(**typed: Any) -> None:
       bjsim run --rules vegas-strip --precision 0.001%
       bjsim run --count hi-lo --indices illustrious-18 --ramp 0:1,1:2,2:4,3:8,4:12
     """
-    work_and_save("run", typed, bjsim.simulate)
+    work_and_save("run", flags, bjsim.simulate)
 
 
 @command()
@@ -42,7 +42,7 @@ def run(**typed: Any) -> None:
 @options.leading("rules", "hands", "seed")
 @options.flags(CompareKeywords, but=["strategy"], lists=_FOR_EACH)
 @options.saving
-def compare(strategies: tuple[str, ...], **typed: Any) -> None:
+def compare(strategies: tuple[str, ...], **flags: Any) -> None:
     """Play strategies on the same shoes, each against the first.
 
     Give an option of play, such as --count, --indices or --ramp, once for all; or once for each strategy in turn,
@@ -57,17 +57,17 @@ def compare(strategies: tuple[str, ...], **typed: Any) -> None:
     """
     entries = [{"strategy": strategy} for strategy in strategies]
     for name in _FOR_EACH:
-        if isinstance(typed[name], list):
-            values = typed.pop(name)
+        if isinstance(flags[name], list):
+            values = flags.pop(name)
             flag = flag_for(name)
             if len(values) != len(entries) and name == "cover":
-                typed[name] = ",".join(values)
+                flags[name] = ",".join(values)
                 continue
             if len(values) != len(entries):
                 raise InputError(f"{flag} is given {len(values)} times. Give it once, or once for each strategy.")
             for entry, value in zip(entries, values, strict=True):
                 entry[name] = value
-    work_and_save("compare", typed, lambda **rest: bjsim.compare(strategies=entries, **rest))
+    work_and_save("compare", flags, lambda **rest: bjsim.compare(strategies=entries, **rest))
 
 
 @command()
@@ -75,7 +75,7 @@ def compare(strategies: tuple[str, ...], **typed: Any) -> None:
 @options.leading("rules", "hands", "seed")
 @options.flags(SweepKeywords)
 @options.saving
-def sweep(vary: tuple[str, ...], **typed: Any) -> None:
+def sweep(vary: tuple[str, ...], **flags: Any) -> None:
     """Simulate a grid of games, each with its own basic strategy.
 
     Vary rules, decks, penetration, or any option of play, such as strategy, count, ramp, others or side-bet.
@@ -84,8 +84,8 @@ def sweep(vary: tuple[str, ...], **typed: Any) -> None:
     Example:
       bjsim sweep --vary decks=1,2,6 --vary rules=s17,h17+ls --hands 1e6
     """
-    rules = typed.pop("rules") or ""
-    work_and_save("sweep", typed, lambda **rest: bjsim.sweep(rules, vary, **rest))
+    rules = flags.pop("rules") or ""
+    work_and_save("sweep", flags, lambda **rest: bjsim.sweep(rules, vary, **rest))
 
 
 @command()
@@ -94,7 +94,7 @@ def sweep(vary: tuple[str, ...], **typed: Any) -> None:
 @options.flags(DealKeywords)
 @options.output_format
 @options.text("--out", metavar="FILE", help="Write every round to a .csv or .parquet file.")
-def deal(style: str, out: str | None, **typed: Any) -> None:
+def deal(style: str, out: str | None, **flags: Any) -> None:
     """List the very rounds that `run` plays with a seed, one row each.
 
     \b
@@ -106,7 +106,7 @@ def deal(style: str, out: str | None, **typed: Any) -> None:
 
     if out is not None:
         check_rounds_file(out)
-    rounds = read_rounds(Options.of(typed))
+    rounds = read_rounds(Options.of(flags))
     if out is not None:
         if style != "table":
             warn("--out gets the rounds, so --format has no effect.")
@@ -114,7 +114,7 @@ def deal(style: str, out: str | None, **typed: Any) -> None:
     elif style == "table":
         show(style, Output(rounds.first_page(), {}, []))
     else:
-        if typed["seed"] is None and style == "csv":
+        if flags["seed"] is None and style == "csv":
             note(f"Seed {rounds.seed}")
         for part in as_csv(rounds.pieces()) if style == "csv" else as_json(rounds.pieces(), rounds.seed):
             if not write(part):

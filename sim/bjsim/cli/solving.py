@@ -24,7 +24,7 @@ from bjsim.options.options import rules_of, without_none
 @click.option("--dealer", is_flag=True, help="Add the dealer's outcomes by upcard.")
 @click.option("--removal", is_flag=True, help="Add the effects of removal.")
 @options.together(options.chart_out, options.output_format)
-def solve(dealer: bool, removal: bool, out: str | None, style: str, **typed: Any) -> None:
+def solve(dealer: bool, removal: bool, out: str | None, style: str, **flags: Any) -> None:
     """Find the best chart and the exact EV off the top, with what each rule adds; or audit a chart.
 
     \b
@@ -37,7 +37,7 @@ def solve(dealer: bool, removal: bool, out: str | None, style: str, **typed: Any
     from bjsim.answers.solution import show_solution
 
     check_chart_file(out)
-    solution = bjsim.solve(**without_none(typed))
+    solution = bjsim.solve(**without_none(flags))
     show(style, show_solution(solution, dealer=dealer, removal=removal))
     if out is not None:
         note(f"Saved {solution.strategy.save(out)}")
@@ -54,7 +54,7 @@ def solve(dealer: bool, removal: bool, out: str | None, style: str, **typed: Any
 @options.flags(GameKeywords, but=["penetration"])
 @options.shoe
 @options.output_format
-def hand(cards: tuple[str, ...], up: str | None, seen: str | list[str] | None, style: str, **typed: Any) -> None:
+def hand(cards: tuple[str, ...], up: str | None, seen: str | list[str] | None, style: str, **flags: Any) -> None:
     """Give the exact EV of each legal action on one hand.
 
     \b
@@ -66,20 +66,21 @@ def hand(cards: tuple[str, ...], up: str | None, seen: str | list[str] | None, s
     """
     from bjsim.answers.advice import show_advice
 
-    if typed["hole"] is not None:
-        typed["hole_card"] = typed["hole_card"] or "exact"
-    rules = rules_of(typed.pop("rules"), typed)
+    if flags["hole"] is not None:
+        flags["hole_card"] = flags["hole_card"] or "exact"
+    rules = rules_of(flags.pop("rules"), flags)
     held = " ".join(cards)
     seen = ",".join(seen) if isinstance(seen, list) else seen or ""
-    own = {name: typed[name] for name in ("shoe", "doubled", "split", "hole")}
+    own = {name: flags[name] for name in ("shoe", "doubled", "split", "hole")}
     advice = bjsim.hand(rules, held, up, seen=seen, **without_none(own))
-    show(style, show_advice(advice, rules, held + f" against {up}" * bool(up), typed["hole"], seen))
+    asked = f"{held} against {up}" if up else held
+    show(style, show_advice(advice, rules, asked, flags["hole"], seen))
 
 
 @command("side-bet")
 @click.argument("bet", metavar="[NAME[=PAYS]]", required=False)
 @options.together(options.game, options.shoe, options.output_format)
-def side_bet(bet: str | None, shoe: str | None, style: str, **typed: Any) -> None:
+def side_bet(bet: str | None, shoe: str | None, style: str, **flags: Any) -> None:
     """Give a side bet's exact odds, its effects of removal, and a count for it. With no name, list them.
 
     PAYS are to 1, best line first; a line may also be push or lose.
@@ -91,7 +92,7 @@ def side_bet(bet: str | None, shoe: str | None, style: str, **typed: Any) -> Non
     """
     from bjsim.answers.side_bet import side_bet_list
 
-    rules = rules_of(typed["rules"], typed)
+    rules = rules_of(flags["rules"], flags)
     if bet is None and (shoe is not None or rules != bjsim.Rules()):
         warn("The list is the same for every game. Name a bet to price it under those rules.")
     show(style, side_bet_list() if bet is None else output_of(bjsim.side_bet(bet, rules, shoe=shoe)))

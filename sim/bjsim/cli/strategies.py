@@ -39,7 +39,7 @@ def list_strategies(style: str) -> None:
 @options.flags(GameKeywords, PlanKeywords, CardKeywords)
 @options.chart_out
 @options.output_format
-def show_strategy(out: str | None, style: str, **typed: Any) -> None:
+def show_strategy(out: str | None, style: str, **flags: Any) -> None:
     """Print or draw a chart, or list a set of indices, with whatever was assumed in reading it.
 
     With --indices the chart has them in its cells, and with --ramp the bets below. Solved indices are for
@@ -58,7 +58,7 @@ def show_strategy(out: str | None, style: str, **typed: Any) -> None:
     from bjsim.work.plans import read_options
 
     check_chart_file(out)
-    shown, save = understood(read_options(typed, leave_out=NOT_ON_A_CARD))
+    shown, save = understood(read_options(flags, leave_out=NOT_ON_A_CARD))
     show(style, shown)
     if out is not None:
         note(f"Saved {save(out)}")

@@ -73,7 +73,7 @@ class Printable(ABC):
 
 
 def output_of(result: Printable) -> Output:
-    """For the command line."""
+    """Return a result in each of the command line's formats."""
     return Output(result._page(), result.to_dict(), result._csv_rows())
 
 
@@ -86,33 +86,33 @@ def _row(cells: list[str], tag: str, labels: int) -> str:
 
 
 def percent(value: float | None, places: int = 2, *, signed: bool = False) -> str:
-    """A fraction as a percentage; a dash for none."""
+    """Return a fraction as a percentage; a dash for none."""
     return "-" if value is None else f"{100 * value:{'+' if signed else ''}z.{places}f}%"
 
 
 def exactly(value: float) -> str:
-    """An exact EV."""
+    """Return an exact EV as a percentage."""
     return percent(value, 4, signed=True)
 
 
 def counted(number: int, noun: str) -> str:
-    """`1 round`, `10,000 rounds`."""
+    """Return a number with its noun, such as `1 round` or `10,000 rounds`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def with_error(value: float, error: float | None, *, signed: bool = True) -> str:
-    """`-0.641% ± 0.037%`: a figure and its standard error."""
+    """Return a figure with its standard error, such as `-0.641% ± 0.037%`."""
     text = percent(value, decimals(error), signed=signed)
     return f"{text} ± {percent(error, decimals(error))}" if error else text
 
 
 def chance(value: float, error: float | None) -> str:
-    """`3.56% ± 0.19%`, to no more digits than anyone acts on."""
+    """Return a chance with its error, such as `3.56% ± 0.19%`, to no more digits than anyone acts on."""
     return f"{percent(value)} ± {percent(error)}" if error and error >= 5e-5 else percent(value)
 
 
 def share_of(share: float, trials: int) -> str:
-    """With its error; or, where few trials fell on one side, with Wilson's interval, which holds there."""
+    """Return a share of some trials with its error; or with Wilson's interval, where few fell on one side."""
     variance = share * (1 - share) / trials
     if min(share, 1 - share) * trials >= _MANY:
         return chance(share, math.sqrt(variance))

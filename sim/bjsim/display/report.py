@@ -45,7 +45,7 @@ def report_html(
     command: list[str],
     version: str,
 ) -> str:
-    """Users' text is escaped wherever it goes."""
+    """Return a result's report as one HTML page, with users' text escaped wherever it goes."""
     return report_template().render(
         page=page,
         kind=_KINDS[kind],
@@ -64,7 +64,7 @@ def report_html(
 
 @cache
 def report_template() -> Template:
-    """Compiled."""
+    """Return the report's template, compiled."""
     import jinja2
 
     text = resources.files("bjsim.display").joinpath("report.html").read_text(encoding="utf-8")
@@ -72,7 +72,7 @@ def report_template() -> Template:
 
 
 def _is_wide(grid: Grid) -> bool:
-    """Too wide for a phone, even with its cells wrapped: there each row becomes a list."""
+    """Return whether a table is too wide for a phone even with its cells wrapped. There each row becomes a list."""
     columns = zip(grid.header, *grid.rows, strict=False)
     return (
         sum(1 + max(len(word) for cell in cells for word in [*cell.split(), ""]) for cells in columns)
@@ -81,5 +81,5 @@ def _is_wide(grid: Grid) -> bool:
 
 
 def _inches(picture: bytes) -> float:
-    """Across, from a PNG's header."""
+    """Return a picture's width in inches, from its PNG header."""
     return int.from_bytes(picture[16:20]) / DOTS_AN_INCH

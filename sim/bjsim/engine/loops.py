@@ -69,12 +69,12 @@ class Operand:
 
 
 def each(*bounds: Any) -> Iterator[Value]:
-    """As `range`, without a step."""
+    """Write a loop over `range(*bounds)`, without a step, and yield its counter once for the body to be written."""
     from llvmlite import ir
 
     first, stop = (_as(ir.IntType(64), bound) for bound in (0, *bounds)[-2:])
     before = _builder.block
-    (body, after) = (_builder.append_basic_block() for _ in range(2))
+    body, after = (_builder.append_basic_block() for _ in range(2))
     _builder.cbranch(_builder.icmp_signed("<", first, stop), body, after)
     _builder.position_at_end(body)
     number = _builder.phi(first.type)

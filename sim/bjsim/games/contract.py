@@ -18,7 +18,7 @@ _ERRORS = 5
 
 
 def check_contract(game: Any, words: str) -> None:
-    """The rules are pure; the engine deals what the solver values; and `Table` pays what the engine does."""
+    """Check that a game's rules are pure, and that the solver, the engine and `Table` agree on it."""
     rules = Rules.parse(words, game=game)
     if fingerprint(build_game(rules)) != fingerprint(build_game(rules)):
         raise _fault(rules, "its rules gave two answers for the same hand. A rule cannot be random, or keep a memory")

@@ -28,19 +28,19 @@ _TYPOGRAPHY = str.maketrans(
 
 
 def expand(path: PathLike) -> Path:
-    """The path, with a leading `~` expanded where it names a home folder."""
+    """Return a path with a leading `~` expanded, where that names a home folder."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"A path is text or a Path, not {path!r:.60}.")
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on "~draft.csv")
 
 
 def is_file(path: PathLike) -> bool:
-    """Whether something readable may be there. False, not an error, for text that is no path."""
+    """Return whether something readable may be there. False, not an error, for text that is no path."""
     return os.path.exists(expand(path)) and not os.path.isdir(expand(path))  # noqa: PTH110, PTH112
 
 
 def read_bytes(path: PathLike, most: int = MOST_BYTES) -> bytes:
-    """A user's file, within its size limit."""
+    """Return the content of a user's file, or refuse one that is over its limit."""
     try:
         with expand(path).open("rb") as file:
             content = file.read(min(most, max(os.fstat(file.fileno()).st_size, MOST_BYTES)) + 1)
@@ -95,7 +95,7 @@ def check_writable(folder: Path, named: PathLike | None = None) -> None:
 
 
 def check_new_file(path: PathLike) -> Path:
-    """Likewise a file, which also must not exist."""
+    """Return the path of a file to be written, or refuse one that exists or cannot be made."""
     target = expand(path)
     if os.path.lexists(target):
         raise InputError(f"{path} already exists and is never overwritten. Choose another name.")
@@ -113,7 +113,10 @@ def write_new_file(path: PathLike, content: bytes) -> Path:
 
 @contextmanager
 def saving_into(folder: Path, *, replace: bool = False, last: str = "") -> Iterator[Path]:
-    """A hidden folder to write files in. They are moved into `folder` at the end, all or none, and `last` last."""
+    """Yield a hidden folder to write files in.
+
+    They are moved into `folder` at the end, all or none, and `last` last.
+    """
     made = not folder.exists()
     moved = []
     folder.mkdir(parents=True, exist_ok=True)
@@ -143,7 +146,7 @@ def saving_into(folder: Path, *, replace: bool = False, last: str = "") -> Itera
 
 
 def _new_staging(parent: Path) -> Path:
-    """Not by `tempfile`, which on Windows tries without end where it may not write."""
+    """Make a hidden folder for drafts. On Windows, `tempfile` would try without end where it may not write."""
     folder = parent / f"{_STAGING}{secrets.token_hex(8)}"
     folder.mkdir()
     return folder
@@ -151,7 +154,7 @@ def _new_staging(parent: Path) -> Path:
 
 @contextmanager
 def _claimed(folder: Path) -> Iterator[None]:
-    """A lock that ends with its process. OSError if another holds it, or the system has no such locks."""
+    """Hold a lock that ends with this process. Raise OSError if another holds it, or the system has no such locks."""
     handle = os.open(folder, os.O_RDONLY)
     try:
         if sys.platform != "win32":  # where a folder cannot be opened at all

@@ -26,7 +26,7 @@ class Row(NamedTuple):
 
 
 def read_grid(path: PathLike, *, as_typed: bool = False) -> list[Row]:
-    """Every row of a file, whatever its separator and encoding. Unless `as_typed`, `16.000` becomes `16`."""
+    """Return every row of a file, whatever its separator and encoding. Unless `as_typed`, `16.000` becomes `16`."""
     content = read_bytes(path)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{path} is an old or encrypted workbook. Save it as .xlsx or CSV.")
@@ -115,7 +115,7 @@ def _text(text: str, path: PathLike) -> list[Row]:
 
 
 def separator_of(lines: list[str]) -> str | None:
-    """The mark that most often divides cells; None for spaces."""
+    """Return the mark that most often divides cells; None for spaces."""
     bare = [re.sub(r'"[^"]*"', "x", line) for line in lines if not line.lstrip().startswith("#")]
     counts = {mark: sum(line.count(mark) for line in bare) for mark in "\t;|,"}
     # A comma may be part of a cell ("A,7", "0,5"); the other marks are not.
@@ -140,11 +140,11 @@ def csv_text(lines: Iterable[Iterable[object]]) -> str:
 
 
 def scalars(figures: dict[str, Any]) -> dict[str, Any]:
-    """The figures that fit in a cell."""
+    """Return the figures that fit in a cell."""
     return {key: value for key, value in figures.items() if not isinstance(value, list | dict)}
 
 
 def records_as_csv(records: list[dict[str, Any]]) -> str:
-    """A header, then a line for each record."""
+    """Return a header, then a line for each record."""
     columns = list(dict.fromkeys(key for record in records for key in record))
     return csv_text([columns, *([record.get(column) for column in columns] for record in records)])

@@ -31,7 +31,7 @@ def exact(value: Number, what: str, example: str) -> Fraction:
 
 
 def whole(value: Number, what: str, least: int, most: int) -> int:
-    """A whole number within limits, which an error names."""
+    """Read a whole number within limits, which an error names."""
     limits = f"from {least} to {_short(most)}"
     number = exact(value, what, f"{max(least, min(most, 10))} ({limits})")
     if isinstance(value, str) and 1000 * number <= most:
@@ -42,7 +42,7 @@ def whole(value: Number, what: str, least: int, most: int) -> int:
 
 
 def positive(value: Number, what: str, example: str) -> float:
-    """A number above zero."""
+    """Read a number that must be above zero."""
     number = exact(value, what, example)
     if number <= 0:
         raise InputError(f"{what} must be more than 0, such as {example}, not {value}.")
@@ -50,7 +50,7 @@ def positive(value: Number, what: str, example: str) -> float:
 
 
 def rate(value: Number, what: str) -> float:
-    """A chance, as `2%` or `0.02`."""
+    """Read a chance, written as `2%` or `0.02`."""
     if not 0 <= (number := exact(value, what, "2%")) <= 1:
         raise InputError(f"{what} is a rate from 0 to 100%, such as 2% or 0.02; not {value}.")
     if number >= _LIKELY_A_PERCENTAGE and "%" not in str(value):
@@ -61,7 +61,7 @@ def rate(value: Number, what: str) -> float:
 
 
 def money(value: Number, what: str) -> Decimal:
-    """Dollars and whole cents, with or without the sign."""
+    """Read dollars and whole cents, with or without the dollar sign."""
     text = re.sub(r"^([+-]?)\$ ?", r"\1", str(value).strip())
     if isinstance(value, str):
         _refuse_point_of_thousands(text, what)
@@ -74,19 +74,19 @@ def money(value: Number, what: str) -> Decimal:
 
 
 def signed_money(value: Number, what: str) -> float:
-    """Won or lost, as `-$1,500`."""
+    """Read money that was won or lost, such as `-$1,500`."""
     text = str(value).strip().replace("−", "-").replace("$-", "-$")
     size = money(f"{abs(value):.2f}" if isinstance(value, float) else text.removeprefix("-"), what)
     return float(-size if text.startswith("-") else size)
 
 
 def amount(value: Number, what: str) -> float:
-    """Money above zero, for estimates."""
+    """Read money above zero, as a float for estimates."""
     return positive(money(value, what), what, "10")
 
 
 def seed_or_random(seed: Number | None) -> int:
-    """The given seed, or a new one short enough to type again."""
+    """Return the given seed, or a new one short enough to type again."""
     return secrets.randbelow(10**9) if seed is None else whole(seed, "The seed", 0, 10**40)
 
 

@@ -1,8 +1,8 @@
 """Solves what a player's options leave to the solver."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from bjsim.engine.table_setup import TableSetup
 from bjsim.player.chart import rows_of
 from bjsim.player.indices import without_ten_splits
 from bjsim.player.player import Player
@@ -11,6 +11,9 @@ from bjsim.rulebook.rules import Rules, game_of
 from bjsim.solver.erring import errors_at
 from bjsim.solver.index_sets import indices_for
 from bjsim.solver.strategies import chart_for
+
+if TYPE_CHECKING:
+    from bjsim.engine.table_setup import TableSetup
 
 
 def solved(rules: Rules, player: Player, *, taught: bool = False) -> Player:
@@ -30,7 +33,9 @@ def solved(rules: Rules, player: Player, *, taught: bool = False) -> Player:
     return player
 
 
-def set_up(rules: Rules, player: Player, *, expected: bool = False, taught: bool = False) -> TableSetup:
+def set_up(rules: Rules, player: Player, *, expected: bool = False, taught: bool = False) -> "TableSetup":
     """Return a table that is ready to deal, with the player solved and any others given basic strategy."""
+    from bjsim.engine.table_setup import TableSetup  # which imports numpy, that `play` does not wait for
+
     others_chart = chart_for(rules, "basic") if player.others else None
     return TableSetup(rules, solved(rules, player, taught=taught), expected, others_chart)

@@ -37,7 +37,9 @@ class BetRules:
 
     @property
     def bet_states(self) -> list[BetState]:
-        """A state for each count; one more for each, for a player who may be watching; and those that cover bends."""
+        """A state for each count; one more for each, for a player who may be watching; and those that cover
+        bends.
+        """
         return self._machine[0]
 
     @property

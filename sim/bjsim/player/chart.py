@@ -43,10 +43,9 @@ class Chart:
         self._is_from_the_solver = is_from_the_solver  # then it has no rows until it is solved
         self.name = name
         self.assumptions = tuple(assumptions)  # what the source left unsaid
-        # Those that it is for, if known.
         self._rows = rows
         self._columns = columns
-        self._rules = rules
+        self._rules = rules  # those that it is for, if known
         # For a function of the count: each chart, with the count from which it holds. `rows` is that at zero.
         self._by_count = tuple(by_count)
 
@@ -83,7 +82,7 @@ def _from_grid(grid: list[Row], source: str, name: str) -> Chart:
 
 
 def from_lines(lines: Iterable[Iterable[Any]], name: str) -> Chart:
-    """The inverse of `lines_of`."""
+    """Read a chart from rows of cells, as `lines_of` gives them."""
     grid = numbered(name, lines)
     if not grid:
         raise InputError(f"The strategy {name} is empty. Give it a row for each hand.")
@@ -91,12 +90,12 @@ def from_lines(lines: Iterable[Iterable[Any]], name: str) -> Chart:
 
 
 def from_csv(lines: list[str], name: str) -> Chart:
-    """A chart as a result stores it."""
+    """Return a chart as a result stores it."""
     return from_lines(csv.reader(lines), name)
 
 
 def from_function(function: Function, columns: Columns, wagers: list[Label], name: str | None = None) -> Chart:
-    """A function's answers, with these rows for free and doubled hands."""
+    """Return a function's answers, with these rows for free and doubled hands."""
     name = name or str(getattr(function, "__name__", "function")).strip("<>")
     charts = tabulate(function, columns, wagers, name)
     at_zero = next(rows for count, rows in reversed(charts) if count <= 0)
@@ -104,20 +103,20 @@ def from_function(function: Function, columns: Columns, wagers: list[Label], nam
 
 
 def rebuilt(chart: Chart, change: Callable[[Rows], Rows], columns: Columns, *assumed: str) -> Chart:
-    """The chart with its rows changed, at every count."""
+    """Return the chart with its rows changed, at every count."""
     by_count = [(count, change(rows)) for count, rows in chart._by_count]
     assumptions = dict.fromkeys((*chart.assumptions, *assumed))
     return Chart(change(chart._rows), columns, chart.name, assumptions, chart._rules, by_count)
 
 
 def lines_of(chart: Chart, count: int = 0) -> list[list[str]]:
-    """The canonical layout, header first."""
+    """Return the canonical layout, header first."""
     rows = rows_of(chart, count)
     return [["hand", *chart._columns.names], *([str(label), *codes] for label, codes in rows.items())]
 
 
 def legend_of(chart: Chart) -> dict[str, str]:
-    """The codes that the chart uses, with their meanings."""
+    """Return the codes that the chart uses, with their meanings."""
     used = {code for codes in chart._rows.values() for code in codes}
     legend = {code: meaning for code, meaning in (MEANINGS | INSURING).items() if code in used}
     if "Rs" in legend and any("doubled" in label.wager for label in chart._rows):
@@ -126,7 +125,7 @@ def legend_of(chart: Chart) -> dict[str, str]:
 
 
 def rows_of(chart: Chart, count: int = 0) -> Rows:
-    """The cells by row."""
+    """Return a chart's cells by row, at some count."""
     if not chart._by_count:
         return chart._rows
     return next((rows for start, rows in reversed(chart._by_count) if start <= count), chart._by_count[0][1])
@@ -138,30 +137,30 @@ def is_from_the_solver(chart: Chart) -> bool:
 
 
 def columns_of(chart: Chart) -> Columns:
-    """What it knows of the dealer's hand."""
+    """Return a chart's columns, which are what it knows of the dealer's hand."""
     return chart._columns
 
 
 def thresholds_of(chart: Chart) -> list[int]:
-    """The counts at which a function of the count changes its chart."""
+    """Return the counts at which a function of the count changes its chart."""
     return [count for count, _ in chart._by_count[1:]]
 
 
 def code_for(chart: Chart, question: Question, count: int = 0) -> str:
-    """The cell that covers a hand."""
+    """Return the cell that covers a hand."""
     rows = rows_of(chart, count)
     label = label_for(rows, question.hand, question.may_split, question.wager)
     return rows[label][chart._columns.numbers.index(question.column)]
 
 
 def insures(chart: Chart, question: Question, count: int = 0) -> bool:
-    """Whether it takes the insurance on offer."""
+    """Return whether a chart takes the insurance on offer."""
     rows = rows_of(chart, count)
     label = insurance_label(rows, question.hand, question.may_split)
     return label is not None and rows[label][chart._columns.numbers.index(question.column)] == "Y"
 
 
 def cards_counted(chart: Chart) -> int:
-    """From how many cards on the chart treats all hands of a total alike."""
+    """Return the number of cards from which a chart treats all hands of a total alike."""
     every = (chart._rows, *(rows for _, rows in chart._by_count))
     return max(label.cards + (not label.or_more) for rows in every for label in rows)

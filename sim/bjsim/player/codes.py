@@ -62,7 +62,7 @@ _SPELLINGS = (
 
 @cache
 def resolve(code: str, actions: tuple[Action, ...], double_after_split: bool) -> Action:
-    """The move that a cell plays among the legal ones."""
+    """Return the move that a cell plays among the legal ones."""
     if code in WITHOUT_DOUBLE_AFTER_SPLIT:
         code = "P" if double_after_split else WITHOUT_DOUBLE_AFTER_SPLIT[code]
     return next((action for action in (*PREFERENCES[code], *_AT_LAST) if action in actions), Action.STAND)
@@ -70,7 +70,7 @@ def resolve(code: str, actions: tuple[Action, ...], double_after_split: bool) ->
 
 @lru_cache(maxsize=1024)
 def read_code(text: str) -> str | None:
-    """A code; or `D`, `R`, `Y`, `N` or `Y/N`, which depend on the row; or None."""
+    """Return a code; or `D`, `R`, `Y`, `N` or `Y/N`, which depend on the row; or None."""
     text = re.sub(r"\bif (allowed|possible)\b|[().]", "", text.lower()).replace("double down", "double")
     text = re.sub(r"\b(or|else|otherwise)\b", " ", re.sub(r"[_/,;|\\-]", " ", text))
     return _SPELLINGS.get("/".join(text.split()))

@@ -32,7 +32,7 @@ class Count:
 
     @classmethod
     def load(cls, source: CountLike) -> Count:
-        """A shipped count such as `"hi-lo"`, the user's file, or tags as text, numbers or a dict."""
+        """Read a count: a shipped one such as `"hi-lo"`, the user's file, or tags as text, numbers or a dict."""
         return source if isinstance(source, Count) else cls(*read_count(source))
 
     @property
@@ -42,12 +42,12 @@ class Count:
 
     @property
     def betting_correlation(self) -> float:
-        """Against the effects of removal for basic strategy at one deck, S17 and no DAS."""
+        """The tags' correlation with the effects of removal for basic strategy at one deck, S17 and no DAS."""
         return betting_correlation(self.tags, USUAL_DECK)
 
     @property
     def insurance_correlation(self) -> float:
-        """Against a count of the tens alone."""
+        """The tags' correlation with a count of the tens alone."""
         return insurance_correlation(self.tags, USUAL_DECK)
 
 
@@ -87,7 +87,7 @@ class CardCounter:
 
     @cached_property
     def mean_tag(self) -> float:
-        """Of a card, in 1/`scale`."""
+        """The mean tag of a card, in 1/`scale`."""
         return sum(tag * cards for tag, cards in zip(self.tags, self.deck, strict=True)) / sum(self.deck)
 
     @cached_property
@@ -97,20 +97,21 @@ class CardCounter:
         return sum((tag - self.mean_tag) ** 2 * cards for tag, cards in tagged) / sum(self.deck)
 
     def usual_running(self, seen: int) -> float:
-        """The mean running count after so many cards."""
+        """Return the mean running count after so many cards."""
         return self.start + self.mean_tag * seen
 
     def running(self, seen: Sequence[int]) -> int:
-        """The running count after seeing so many cards of each value."""
+        """Return the running count after seeing so many cards of each value."""
         return self.start + sum(tag * cards for tag, cards in zip(self.tags, seen, strict=True))
 
     def reading(self, running: Any, unseen: Any, finer: int = 1) -> Any:
-        """The true count, or an unbalanced count's running count. Takes integers or arrays of them."""
+        """Return the true count, or an unbalanced count's running count. Takes integers or arrays of them."""
         multiplier, nudge, nudge_if_negative, divisor = self.division(unseen, finer)
-        return (multiplier * running + nudge + (running < 0) * nudge_if_negative) // divisor
+        is_negative = running < 0  # as a factor, so that it serves arrays too
+        return (multiplier * running + nudge + is_negative * nudge_if_negative) // divisor
 
     def division(self, unseen: Any, finer: int = 1) -> tuple[int, Any, Any, Any]:
-        """A reading as one floor division, for a running count in 1/(`scale` * `finer`).
+        """Return a reading as one floor division, for a running count in 1/(`scale` * `finer`).
 
         Rounding 52 * 3 / 100 to the nearest is (2 * 52 * 3 + 100) // 200, so the nudge is half the divisor.
         Truncating is rounding a negative number up, so its nudge is the divisor less one.
@@ -124,11 +125,13 @@ class CardCounter:
             divisor = self.scale * finer * step * (steps + (steps == 0))
         if self.rounding == "round":
             return 2 * multiplier, divisor, 0 * divisor, 2 * divisor
-        return multiplier, 0 * divisor, (divisor - 1) * (self.rounding == "truncate"), divisor
+        if self.rounding == "truncate":
+            return multiplier, 0 * divisor, divisor - 1, divisor
+        return multiplier, 0 * divisor, 0 * divisor, divisor
 
     @property
     def ace_weights(self) -> tuple[int, int, int]:
-        """For the bet: what the running count, an unseen ace and any unseen card weigh. The first is `finer`."""
+        """What the running count, an unseen ace and any unseen card each weigh for the bet. The first is `finer`."""
         if not self.counts_aces:
             return 1, 0, 0
         size = sum(self.deck)
@@ -136,13 +139,13 @@ class CardCounter:
         return size, ten * size, -ten * self.deck[ACE - 1]
 
     def betting_reading(self, running: int, unseen: Sequence[int]) -> int:
-        """The count that the bet goes by: with a side count, each ace beyond its share adds a ten's tag."""
+        """Return the count that the bet goes by: with a side count, each ace beyond its share adds a ten's tag."""
         finer, per_ace, per_card = self.ace_weights
         adjusted = finer * running + per_ace * unseen[ACE - 1] + per_card * sum(unseen)
         return int(self.reading(adjusted, sum(unseen), finer))
 
     def usual_range(self, decks: int) -> tuple[int, int]:
-        """The readings that get a row of their own in a result; the end rows hold the tails."""
+        """Return the readings that get a row of their own in a result; the end rows hold the tails."""
         reach = max(1, round(10 * max(map(abs, self.count.tags))))
         if self.balanced:
             return -reach, reach
@@ -151,14 +154,17 @@ class CardCounter:
         return min(ends) - reach, max(ends) + 2 * reach
 
     def points_a_true_count(self) -> float:
-        """How many of this count's points match one of Hi-Lo's, by the spread of their tags."""
+        """Return how many of this count's points match one of Hi-Lo's, by the spread of their tags."""
         tags = self.count.tags
         size = sum(self.deck)
         mean = per_deck(tags, self.deck) / size
         return math.sqrt(per_deck([(tag - mean) ** 2 for tag in tags], self.deck) / size / _HI_LO_VARIANCE)
 
     def correlations(self) -> tuple[float, float]:
-        """Betting and insurance, by this game's deck. A side count gives the ace the ten's tag for the bet."""
+        """Return the betting and insurance correlations in this deck.
+
+        A side count gives the ace the ten's tag for the bet.
+        """
         tags = self.count.tags
         for_bets = (-abs(tags[TEN - 1]), *tags[1:]) if self.counts_aces else tags
         return betting_correlation(for_bets, self.deck), insurance_correlation(tags, self.deck)

@@ -10,7 +10,7 @@ from bjsim.rulebook.rules import Rules, game_of
 
 
 class ChartPlayer:
-    """Decides in a casino's order: surrender, split, double, then hit or stand."""
+    """A chart with its indices, which decides in a casino's order: surrender, split, double, then hit or stand."""
 
     def __init__(self, rules: Rules, chart: Chart, indices: Indices | None = None) -> None:
         self._rules = rules
@@ -21,7 +21,7 @@ class ChartPlayer:
             self._indices.setdefault((play.hand, play.column), {})[play.subject] = play
 
     def indices_for(self, question: Question) -> dict[Action, Index]:
-        """The index plays that bear on a question, by subject. A pair's own come before its total's."""
+        """Return the index plays that bear on a question, by subject. A pair's own come before its total's."""
         hand, upcard, actions, may_split, wager = question
         if not self._indices or Action.INSURE in actions:
             return self._indices.get((None, upcard), {})
@@ -42,13 +42,13 @@ class ChartPlayer:
         return game is not None and game.reads_number_of_cards
 
     def thresholds(self, question: Question) -> list[int]:
-        """The counts at which the answer may change, rising."""
+        """Return the counts at which the answer may change, rising."""
         return sorted(
             {*thresholds_of(self._chart), *(index.threshold for index in self.indices_for(question).values())}
         )
 
     def choose(self, question: Question, count: int = 0) -> Action:
-        """One of the question's actions."""
+        """Return one of the question's actions."""
         actions = question.actions
         indices = self.indices_for(question)
         if Action.INSURE in actions and indices:

@@ -21,7 +21,10 @@ class Difference(JsonRecord):
 
 
 def differing_cells(rules: Rules, first: Rows, other: Rows) -> list[Difference]:
-    """`Rh` and `H` are no difference at a table without surrender."""
+    """Return the cells that two charts play differently.
+
+    `Rh` and `H` are no difference at a table without surrender.
+    """
     game = game_of(rules)
     cells = []
     by_hand = game.by_hand()
@@ -56,7 +59,7 @@ def _differing_insurance(rules: Rules, label: Label, *charts: Rows) -> list[Diff
 
 
 def differing_indices(first: tuple[Index, ...], other: tuple[Index, ...]) -> list[Difference]:
-    """The cells whose index plays differ. `S+4` stands at +4 or more, and `-` is no index."""
+    """Return the cells whose index plays differ. `S+4` stands at +4 or more, and `-` is no index."""
     sides = [index_marks(plays) for plays in (first, other)]
     return [
         Difference(hand=cell[0], upcard=cell[1], first=sides[0].get(cell, "-"), play=sides[1].get(cell, "-"))
@@ -66,7 +69,7 @@ def differing_indices(first: tuple[Index, ...], other: tuple[Index, ...]) -> lis
 
 
 def index_marks(plays: tuple[Index, ...]) -> dict[tuple[str, str], str]:
-    """By row and column: `D+2` doubles from +2 up, and `R<+1` surrenders below +1."""
+    """Return each index's mark by row and column: `D+2` doubles from +2 up, and `R<+1` surrenders below +1."""
     marks: dict[tuple[str, str], list[str]] = {}
     for play in plays:
         cell = str(play.hand or "insurance"), column_name(play.column)

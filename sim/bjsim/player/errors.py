@@ -23,8 +23,9 @@ class Decision(NamedTuple):
 
     @classmethod
     def of(cls, question: Question, cards_counted: int) -> "Decision":
-        """A pair is the same pair whoever's money is on it, as in a chart."""
-        return cls(as_charted(question.hand, cards_counted), question.column, question.wager * (not question.may_split))
+        """Return a question's decision. A pair is the same pair whoever's money is on it, as in a chart."""
+        wager = "" if question.may_split else question.wager
+        return cls(as_charted(question.hand, cards_counted), question.column, wager)
 
 
 class Flashcard(NamedTuple):
@@ -36,7 +37,7 @@ class Flashcard(NamedTuple):
 
     @property
     def upcard(self) -> str:
-        """As a record has it. A dealer's total of 11 must not read as an ace."""
+        """The column as a record has it, where a dealer's total of 11 must not read as an ace."""
         return f"total {self.column}" if TEN < self.column <= 22 else column_name(self.column)
 
     def __str__(self) -> str:
@@ -51,7 +52,9 @@ class Estimate(NamedTuple):
 
 
 class Errors:
-    """With a `rate`, the wrong move is the next best by the `evs`. Else each flashcard has its own `habits`.
+    """A player's errors.
+
+    With a `rate`, the wrong move is the next best by the `evs`; else each flashcard has its `habits`.
 
     A drill's record is only a sample of the game, and has `first_answers` to make an `estimate` of the rest from.
     """
@@ -97,7 +100,7 @@ class Errors:
         return hash(self._digest)
 
     def instead_of(self, intended: Action, question: Question) -> Wrongs:
-        """The legal moves that may be made by mistake."""
+        """Return the legal moves that may be made by mistake."""
         if not self.rate:
             return self._by_habit(intended, question)
         evs = self._evs.get(Decision.of(question, self.cards_counted), {})
@@ -108,11 +111,11 @@ class Errors:
         return ((wrong, self.rate),) if evs[intended] - evs[wrong] < BLUNDER else ()
 
     def flashcard(self, right: Action, question: Question) -> Flashcard:
-        """The most particular one in the record that covers a question."""
+        """Return the most particular one in the record that covers a question."""
         hand, column, actions, may_split, wager = question
         if Action.INSURE in actions or may_split:
             return Flashcard(None if Action.INSURE in actions else exact_label(hand), column, right)
-        rows = self._rows.get((column, right), {}) | {total_label(hand, wager * ("doubled" in wager)): ()}
+        rows = self._rows.get((column, right), {}) | {total_label(hand, wager if "doubled" in wager else ""): ()}
         return Flashcard(label_for(rows, hand, False, wager), column, right)
 
     def _by_habit(self, intended: Action, question: Question) -> Wrongs:
@@ -130,6 +133,6 @@ class Errors:
 
 
 def move_chances(errors: Errors | None, intended: Action, question: Question) -> dict[Action, float]:
-    """What a player does who means to make one move."""
+    """Return what a player does who means to make one move."""
     wrongs = dict(errors.instead_of(intended, question) if errors else ())
     return {intended: 1 - sum(wrongs.values())} | wrongs

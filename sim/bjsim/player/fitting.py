@@ -10,7 +10,7 @@ from bjsim.rulebook.rules import Rules, game_of
 
 
 def fitted(chart: Chart, rules: Rules) -> Chart:
-    """The chart with the game's columns and rows."""
+    """Return the chart with the game's columns and rows."""
     return _with_wagers(_with_columns(chart, game_of(rules).columns, rules.game), rules)
 
 
@@ -32,7 +32,9 @@ def _with_columns(chart: Chart, columns: Columns, game: str) -> Chart:
         return rebuilt(chart, widened, columns, assumed if is_exposed else "the read of the hole card is not used")
     ignores_dealer = all(len(set(codes)) == 1 for codes in rows_of_play(rows_of(chart)).values())
     if not ignores_dealer or not own.aces_and_pairs:
-        wanted = ", ".join(columns.names[:3]) + "..." * (len(columns.names) > 3)
+        wanted = ", ".join(columns.names[:3])
+        if len(columns.names) > 3:
+            wanted += "..."
         raise InputError(
             f"The columns of {chart.name} are not those of these rules of {game}, which are {wanted}. "
             "`solve()` with the same game gives a chart to save and start from."
@@ -68,5 +70,5 @@ def _with_wagers(chart: Chart, rules: Rules) -> Chart:
 
 @lru_cache(maxsize=16)
 def wager_rows(rules: Rules) -> list[Label]:
-    """The rows for free and doubled hands that these rules call for."""
+    """Return the rows for free and doubled hands that these rules call for."""
     return wager_labels(game_of(rules))

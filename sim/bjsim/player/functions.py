@@ -47,7 +47,7 @@ class HandInPlay(_Shape):
 
 
 def takes_count(function: Function) -> bool:
-    """Whether it has a third parameter without a default."""
+    """Return whether a function has a third parameter without a default, which gets the count."""
     try:
         parameters = list(inspect.signature(function).parameters.values())
     except ValueError:  # written in C
@@ -61,7 +61,7 @@ def takes_count(function: Function) -> bool:
 
 
 def tabulate(function: Function, columns: Columns, wagers: Iterable[Label], name: str) -> list[tuple[int, Rows]]:
-    """The function's charts, each with the count from which it holds; the first holds below too."""
+    """Return the function's charts, each with the count from which it holds; the first holds below too."""
     interview = _Interview(function, columns, list(wagers), name)
     rows = interview.chart(0)
     if any(interview.chart(0) != rows for _ in range(2)):
@@ -94,7 +94,9 @@ class _Interview:
         self._codes: dict[tuple[str, HandInPlay], str] = {}
 
     def chart(self, count: int) -> Rows:
-        """With a row for exact cards, or for a number of cards, wherever that changes the answers."""
+        """Return the function's chart, with a row for exact cards or a number of cards wherever that changes its
+        answers.
+        """
         totals = total_labels(self._columns)
         rows = {label: self._row(label, count) for label in (*totals, *self._wagers)}
         if not self._columns.aces_and_pairs:
@@ -138,5 +140,5 @@ class _Interview:
 
 
 def ace_high(value: int) -> int:
-    """As functions and learners see a card."""
+    """Return a card's value as functions and learners see it, with the ace as 11."""
     return 11 if value == ACE else value

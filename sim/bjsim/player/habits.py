@@ -20,13 +20,13 @@ REMEMBERED = 20  # answers to one flashcard
 
 
 def game_key(rules: Rules) -> str:
-    """As a record names a game, such as `Blackjack: 6d h17`. Where it is cut changes no play."""
+    """Return a game's name in a record, such as `Blackjack: 6d h17`. Where it is cut changes no play."""
     read = f" read as {hole_card_text(rules)}" if rules.hole_card else ""
     return f"{common_name(game_of(rules))}{read}: {str(off_the_top(rules)).replace(',', ' ')}".strip()
 
 
 def read_errors(given: Any, rules: Rules) -> Errors | None:
-    """What takes a solve is left for later. None for a player who makes none."""
+    """Read a rate or a record, leaving what takes a solve for later. A player who makes no errors has None."""
     if given is None:
         return None
     if not isinstance(given, os.PathLike) and not (isinstance(given, str) and _names_a_file(given)):
@@ -76,7 +76,7 @@ def habits_in(answers: Iterable[Answer]) -> dict[Flashcard, Wrongs]:
 
 
 def habit_lines(errors: Errors) -> list[list[Any]]:
-    """As a result stores them. A flashcard that is known has its right play for an answer."""
+    """Return the habits as a result stores them. A flashcard that is known has its right play for an answer."""
     return [
         [str(flashcard.hand or "insurance"), flashcard.upcard, str(flashcard.right), str(move), share]
         for flashcard, wrongs in errors.habits.items()

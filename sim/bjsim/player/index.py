@@ -9,7 +9,7 @@ COLUMNS = ("hand", "upcard", "index", "at_or_above", "below")
 
 
 class Index(NamedTuple):
-    """Two plays for one hand and upcard. Insurance has no hand."""
+    """The two plays of one hand and upcard, either side of a count. Insurance has no hand."""
 
     hand: Label | None
     column: int

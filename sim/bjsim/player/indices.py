@@ -49,7 +49,7 @@ class Indices:
 
     @classmethod
     def load(cls, source: IndicesLike) -> Indices:
-        """`"illustrious-18"`, `"fab-4"`, a file or a DataFrame; or several, in a list or joined with `+`.
+        """Read `"illustrious-18"`, `"fab-4"`, a file or a DataFrame; or several, in a list or joined with `+`.
 
         Of the sets in a list, a later one wins where two have the same play.
         """
@@ -74,7 +74,7 @@ class Indices:
         return replace(loaded, _is_shipped=all(Path(path).parent == INDICES for path in paths))
 
     def to_frame(self) -> pd.DataFrame:
-        """One row a play."""
+        """Return a table with a row for each play."""
         import pandas as pd
 
         header, *lines = index_lines(self)
@@ -99,14 +99,14 @@ IndicesLike: TypeAlias = Union[Indices, PathLike, "pd.DataFrame", Sequence[Any]]
 
 
 def parts_of(source: PathLike) -> list[PathLike]:
-    """The names and paths in `illustrious-18+mine.csv`."""
+    """Return the names and paths in `illustrious-18+mine.csv`."""
     if isinstance(source, str) and not is_file(source):
         return [part.strip() for part in re.split("[+,]", source)]
     return [source]
 
 
 def joined(sets: list[Indices]) -> Indices:
-    """A later set wins where two have the same play."""
+    """Return some sets as one. A later set wins where two have the same play."""
     plays = {(play.hand, play.column, play.subject): play for one in sets for play in one._plays}
     return Indices(
         "+".join(one.name for one in sets),
@@ -118,7 +118,7 @@ def joined(sets: list[Indices]) -> Indices:
 
 
 def without_ten_splits(indices: Indices | None) -> Indices | None:
-    """For cover: nobody but a counter splits tens."""
+    """Return the indices without those that split tens, which nobody but a counter does."""
     kept = tuple(one for one in plays_of(indices) if (one.hand, one.subject) != (Label(PAIR, TEN), Action.SPLIT))
     if indices is None:
         warn("no-ten-splits leaves out the indices for splitting tens, and there are none. Add `indices=`.")
@@ -126,7 +126,7 @@ def without_ten_splits(indices: Indices | None) -> Indices | None:
 
 
 def plays_of(indices: Indices | None) -> tuple[Index, ...]:
-    """The plays, in the file's order."""
+    """Return the plays of a set of indices, in its file's order."""
     return indices._plays if indices else ()
 
 
@@ -141,12 +141,12 @@ def is_shipped(indices: Indices) -> bool:
 
 
 def purposes_of(indices: Indices | None) -> tuple[Purpose, ...]:
-    """The counts and games that they were made for, where that is known."""
+    """Return the counts and games that they were made for, where that is known."""
     return indices._purposes if indices else ()
 
 
 def index_lines(indices: Indices) -> list[list[Any]]:
-    """The file's layout, header first."""
+    """Return the file's layout, header first."""
     ranked = any(play.worth is not None for play in indices._plays)
     lines: list[list[Any]] = [[*COLUMNS, "worth"]]
     for hand, upcard, count, above, below, worth in indices._plays:
@@ -155,7 +155,7 @@ def index_lines(indices: Indices) -> list[list[Any]]:
 
 
 def indices_as_csv(indices: Indices) -> bytes:
-    """With what they were made for, where that is one count and game."""
+    """Return the indices as CSV, with what they were made for if that is one count and game."""
     header, *lines = index_lines(indices)
     if len(indices._purposes) == 1:
         _, tags, rules, start = indices._purposes[0]
@@ -175,7 +175,7 @@ def check_index_suffix(path: PathLike) -> None:
 
 
 def tags_text(count: Count) -> str:
-    """As a `Purpose` has them."""
+    """Return a count's tags as a `Purpose` has them."""
     return " ".join(f"{float(tag):g}" for tag in count.tags)
 
 

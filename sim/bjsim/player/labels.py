@@ -50,40 +50,40 @@ ANY_INSURANCE = Label(INSURANCE, 0, wager=INSURANCE)
 
 
 def rows_of_play(rows: Rows) -> Rows:
-    """Without those for insurance."""
+    """Return a chart's rows without those for insurance."""
     return {label: codes for label, codes in rows.items() if label.wager != INSURANCE}
 
 
 def insurance_label(rows: Rows, hand: Hand, may_split: bool) -> Label | None:
-    """The row that says whether a hand insures. Without one, it does not."""
-    own = [exact_label(hand)._replace(wager=INSURANCE)] * may_split
+    """Return the row that says whether a hand insures. Without one, it does not."""
+    own = [exact_label(hand)._replace(wager=INSURANCE)] if may_split else []
     return next((label for label in (*own, total_label(hand, INSURANCE), ANY_INSURANCE) if label in rows), None)
 
 
 def total_label(hand: Hand, wager: str = "") -> Label:
-    """The row of a hand's total."""
+    """Return the row of a hand's total."""
     return Label(SOFT if hand.soft else HARD, hand.total, wager=wager)
 
 
 def exact_label(hand: Hand) -> Label:
-    """The row of just these two cards."""
+    """Return the row of just these two cards."""
     return Label(PAIR, hand.pair) if hand.pair else Label(EXACT, hand.values[0], hand.values[1])
 
 
 def as_charted(hand: Hand, counted: int) -> Hand:
-    """With only what a chart that counts so many cards can tell of it."""
+    """Return a hand with only what a chart that counts so many cards can tell of it."""
     return hand if hand.cards == 2 else Hand(hand.hard, hand.soft, min(hand.cards, counted))
 
 
 def total_labels(columns: Columns) -> list[Label]:
-    """The rows for totals that a chart with these columns has."""
+    """Return the rows for totals that a chart with these columns has."""
     if not columns.aces_and_pairs:
         return [Label(HARD, total) for total in columns.numbers]
     return [*(Label(HARD, total) for total in range(4, 22)), *(Label(SOFT, total) for total in range(12, 22))]
 
 
 def wager_labels(game: Game[Any]) -> list[Label]:
-    """The rows of the free and doubled hands that have a choice in this game."""
+    """Return the rows of the free and doubled hands that have a choice in this game."""
     rules = game.by_hand()
     moving = [one.example for one in (rules.turn().situations if rules else ()) if set(one.plays) != {(Action.STAND,)}]
     return sorted({total_label(one.hand, one.wager.kind) for one in moving if one.wager.kind}, key=chart_order)
@@ -91,15 +91,15 @@ def wager_labels(game: Game[Any]) -> list[Label]:
 
 @cache
 def hand_for(label: Label) -> Hand:
-    """A hand that the row is for."""
+    """Return a hand that the row is for."""
     if label.kind in (PAIR, EXACT):
         return hand_of((label.value, label.higher or label.value))
     soft = label.kind == SOFT
-    return Hand(label.value - 10 * soft, soft, label.cards or (3 if "doubled" in label.wager else 2))
+    return Hand(label.value - 10 if soft else label.value, soft, label.cards or (3 if "doubled" in label.wager else 2))
 
 
 def label_for(rows: Rows, hand: Hand, may_split: bool, wager: str = "") -> Label:
-    """The most particular row that covers a hand. A pair that may not be split is its total."""
+    """Return the most particular row that covers a hand. A pair that may not be split is its total."""
     own = wager if not may_split and wager and total_label(hand, wager) in rows else ""
     if len(hand.values) == 2 and not own and (may_split or not hand.pair) and (exact := exact_label(hand)) in rows:
         return exact
@@ -111,7 +111,7 @@ def label_for(rows: Rows, hand: Hand, may_split: bool, wager: str = "") -> Label
 
 
 def chart_order(label: Label) -> tuple[int, ...]:
-    """Hard, soft, pairs with aces last, the exceptions, then free and doubled hands, and insurance."""
+    """Return a row's sort key: hard, soft, pairs with aces last, exceptions, free and doubled hands, then insurance."""
     kind = (INSURANCE, HARD, SOFT, PAIR, EXACT).index(label.kind)
     value = 11 if label.value == ACE else label.value
     within = (kind, value + label.higher, label.value, label.cards, label.or_more)
@@ -119,5 +119,5 @@ def chart_order(label: Label) -> tuple[int, ...]:
 
 
 def in_order(rows: Rows) -> Rows:
-    """The same rows, in a chart's order."""
+    """Return some rows in a chart's order."""
     return {label: rows[label] for label in sorted(rows, key=chart_order)}

@@ -15,12 +15,12 @@ INDICES = CHARTS / "indices"
 
 
 def shipped(folder: Path) -> dict[str, Path]:
-    """A folder's files by name. Those that start with an underscore are for the package's own use."""
+    """Return a folder's files by name. Those that start with an underscore are for the package's own use."""
     return {path.stem: path for path in sorted(folder.glob("[!_]*.csv"))}
 
 
 def locate(source: PathLike, folder: Path, what: str, other_names: Iterable[str] = ()) -> PathLike:
-    """A shipped file by its name, else the user's path. A name wins: `./name` reaches a file."""
+    """Return a shipped file by its name, else the user's path. A name wins: `./name` reaches a file."""
     text = os.fspath(source)
     if isinstance(source, str) and (path := shipped(folder).get(text.strip().lower())):
         return path
@@ -30,5 +30,5 @@ def locate(source: PathLike, folder: Path, what: str, other_names: Iterable[str]
 
 
 def summary_of(path: Path) -> str:
-    """A shipped file's first line, which says what it holds."""
+    """Return a shipped file's first line, which says what it holds."""
     return path.read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ")

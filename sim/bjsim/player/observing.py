@@ -27,7 +27,7 @@ class Observation(NamedTuple):
 
 
 def observed(question: Question, most_cards: int) -> Observation:
-    """At a decision."""
+    """Return what a learner sees at a decision."""
     hand, column, actions, may_split, situation = question
     if Action.DECLINE in actions:
         situation = "surrender offer" if Action.SURRENDER in actions else "other offer"
@@ -37,11 +37,11 @@ def observed(question: Question, most_cards: int) -> Observation:
 
 
 def shown_at_the_end(game: Game[Any], first: int, second: int) -> int:
-    """What showed of the dealer's hand during the play; 0 in a game of numbers, where that is the whole total."""
+    """Return what showed of the dealer's hand during the play; or 0 in a game of numbers, where all of it did."""
     by_hand = game.by_hand()
     return ace_high(Sight(by_hand.sight.face_up).shown(first, second)) if by_hand else 0
 
 
 def fallback(actions: Sequence[Action]) -> Action:
-    """What an illegal move is played as."""
+    """Return what an illegal move is played as."""
     return next((move for move in (Action.DECLINE, Action.STAND) if move in actions), actions[0])

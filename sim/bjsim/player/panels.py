@@ -23,7 +23,12 @@ _FIRST_CHOICE = {"R": Action.SURRENDER, "D": Action.DOUBLE}
 
 
 def panels_of(rows: Rows, columns: Columns, rules: Rules | None, marks: Marks) -> list[Grid]:
-    """One for each read of the hole card, or each kind of exposed hand. With no upcard, a column is so many cards."""
+    """Return a panel for each read of the hole card, or each kind of exposed hand.
+
+    With no upcard, columns go by cards.
+
+    With no upcard, a column is so many cards.
+    """
     cells = {
         label: tuple(
             f"{_legal(code, label, column, rules)} {marks.get((str(label), name), '')}".strip()
@@ -37,7 +42,8 @@ def panels_of(rows: Rows, columns: Columns, rules: Rules | None, marks: Marks) -
         own = {label: tuple(codes[place] for place in places) for label, codes in cells.items()}
         names = [columns.names[place].partition("+")[0].lstrip("HS") for place in places]
         if shown_in(numbers[0]) == NOTHING_SHOWN:
-            title, names, own = f"Cards in your hand{f'; {title.lower()}' * (title != 'hand')}", *_by_cards(own)
+            title = "Cards in your hand" if title == "hand" else f"Cards in your hand; {title.lower()}"
+            names, own = _by_cards(own)
         panels.append(Grid([title, *names], [[str(label), *codes] for label, codes in own.items()], is_chart=True))
     return panels
 
@@ -49,7 +55,7 @@ def _title(columns: Columns, column: int) -> str:
 
 
 def _legal(code: str, label: Label, column: int, rules: Rules | None) -> str:
-    """A row for three cards or more shows no move that only two may make."""
+    """Return a cell's code, without a move that a row for three cards or more may not make."""
     game = game_of(rules).by_hand() if rules and label.cards > 2 and not label.wager else None
     if game and code[0] in _FIRST_CHOICE:
         is_legal = _FIRST_CHOICE[code[0]] in game.plays(Position(hand_for(label), upcard_in(column)))
@@ -58,15 +64,15 @@ def _legal(code: str, label: Label, column: int, rules: Rules | None) -> str:
 
 
 def _by_cards(rows: Rows) -> tuple[list[str], Rows]:
-    """The rows for numbers of cards become columns. A cell is empty where no such hand has a choice."""
+    """Turn the rows for numbers of cards into columns. A cell is empty where no such hand has a choice."""
     *fewer, most = sizes = range(2, max(2, *(label.cards for label in rows)) + 1)
 
     def cell(label: Label, cards: int) -> str:
         if label.kind not in (HARD, SOFT):
-            return rows[label][0] * (cards == 2)
+            return rows[label][0] if cards == 2 else ""
         hand = hand_for(label)._replace(cards=cards)
         has_a_choice = cards > 2 or not ("doubled" in label.wager or hand.twenty_one_in_two)
-        return rows[label_for(rows, hand, False, label.wager)][0] * has_a_choice
+        return rows[label_for(rows, hand, False, label.wager)][0] if has_a_choice else ""
 
     turned = {label: tuple(cell(label, cards) for cards in sizes) for label in rows if not label.cards}
     return [*map(str, fewer), f"{most}+"], turned

@@ -60,7 +60,7 @@ class Policy:
         return code
 
     def insurance(self, columns: Columns) -> Rows:
-        """The chart's rows for it: none if it never insures, and one if every hand does."""
+        """Return the chart's rows for it: none if it never insures, and one if every hand does."""
         labels = {}
         for hand in map(hand_of, combinations_with_replacement(VALUES, 2)):
             for pair in {0, hand.pair}:
@@ -119,14 +119,14 @@ def _as_a_cell(codes: list[str]) -> str:
 
 
 def _taken(offer: Action, move: Any, key: Any) -> str:
-    """Y or N. Of the values of all moves, only those of taking and declining count."""
+    """Return Y if a move takes an offer, and else N. Of the values of all moves, only taking and declining count."""
     ranked = [word.lower() for word in _ranked(move, key)]
     takes = (offer, "insurance", "i", "y", "yes") if offer is Action.INSURE else (offer, "r", "rh", "rs", "rp")
     return "Y" if next((word for word in ranked if word in (*takes, Action.DECLINE)), "") in takes else "N"
 
 
 def _ranked(move: Any, key: Any) -> list[str]:
-    """A move is a word, a number, or the values of all moves, which are put best first."""
+    """Return a move as words, best first. It is given as a word, a number, or the values of all moves."""
     if isinstance(move, str):
         return [move]
     if isinstance(move, Integral) and 0 <= int(move) < len(MOVES):

@@ -36,7 +36,7 @@ COVER_WORDS = tuple(COVER_SENTENCES)
 def tabulate(
     first: Iterable[State], after: Callable[[State, Any], State], readings: Sequence[Any], most_steps: float = math.inf
 ) -> tuple[list[State], list[list[int]]]:
-    """The states that follow within so many steps, and each one's next by reading: -1 for one past MOST_BETS."""
+    """Return the states that follow within so many steps, and each one's next by reading: -1 for one past MOST_BETS."""
     steps = dict.fromkeys(first, 0)
     states = list(steps)
     places = {state: place for place, state in enumerate(steps)}
@@ -53,7 +53,7 @@ def tabulate(
 
 
 def read_cover(given: object) -> tuple[str, ...]:
-    """The words, in the order in which they are applied."""
+    """Read the words of some cover, and return them in the order in which they are applied."""
     text = ",".join(map(str, given)) if isinstance(given, list | tuple | set) else str(given)
     spelt = [word.replace("_", "-") for word in re.findall(r"[^\s,+]+", text) if word.lower() != "none"]
     words = {one_of("cover", word, COVER_WORDS) for word in spelt}
@@ -61,7 +61,7 @@ def read_cover(given: object) -> tuple[str, ...]:
 
 
 def bends_bets(cover: Iterable[str]) -> bool:
-    """As opposed to changing only plays."""
+    """Return whether some cover changes bets, and not only plays."""
     return not _COVER.keys().isdisjoint(cover)
 
 
@@ -71,14 +71,14 @@ def cover_of_plays(cover: Iterable[str]) -> tuple[str, ...]:
 
 
 def covered(bet: float, last: float, net: float, cover: Iterable[str]) -> float:
-    """The ramp's bet, bent. A bet of 0 never is, and nor is one that follows it."""
+    """Return the ramp's bet as cover bends it. A bet of 0 is never bent, and nor is one that follows it."""
     for bend in (_COVER[word] for word in cover if word in _COVER and last and bet):
         bet = bend(bet, last, net)
     return bet
 
 
 class Progression(NamedTuple):
-    """`after` takes a step and the net, which is never 0. `units` are those of a step's bet."""
+    """A betting system. `after` takes a step and the net, which is never 0; `units` are those of a step's bet."""
 
     name: str
     first: Any
@@ -95,9 +95,10 @@ def _fibonacci(step: int) -> float:
 
 
 def _listed(name: str, units: Sequence[float]) -> Progression:
-    return Progression(
-        name, 0, lambda step, net: (step + 1) % len(units) * (net > 0), units.__getitem__, False, least=min(units)
-    )
+    def after(step: int, net: float) -> int:
+        return (step + 1) % len(units) if net > 0 else 0
+
+    return Progression(name, 0, after, units.__getitem__, stops_at_the_limit=False, least=min(units))
 
 
 PROGRESSIONS = {
@@ -108,13 +109,13 @@ PROGRESSIONS = {
         _listed("paroli", [1, 2, 4]),
         Progression("dalembert", 1, lambda bet, net: max(bet - 1, 1) if net > 0 else bet + 1),
         Progression("fibonacci", 0, lambda step, net: max(step - 2, 0) if net > 0 else step + 1, _fibonacci),
-        Progression("oscar", 1, lambda bet, net: bet + (net > 0), target=1),
+        Progression("oscar", 1, lambda bet, net: bet + 1 if net > 0 else bet, target=1),
     )
 }
 
 
 def read_progression(given: object) -> Progression:
-    """A name, a list such as `1-3-2-6`, or a function of the last bet in units and its net for each unit."""
+    """Read a name, a list such as `1-3-2-6`, or a function of the last bet in units and its net for each unit."""
     if callable(given):
         name = str(getattr(given, "__name__", "function")).strip("<>")
         return Progression(name, 1.0, lambda bet, net: _asked(given, name, bet, net), is_own=True)
@@ -146,7 +147,7 @@ def _asked(function: Callable[..., Any], name: str, bet: float, net: float) -> f
 def steps_of(
     progression: Progression, nets: Sequence[float], least: float, most: float, rounds: int
 ) -> tuple[list[float], list[list[int]]]:
-    """Each step's units, and its next by net. `least` and `most` are the table's limits in units."""
+    """Return each step's units, and its next by net. `least` and `most` are the table's limits in units."""
 
     def after(step: Any, net: float) -> Any:
         if progression.is_own:  # whose step is the bet as it was made

@@ -37,7 +37,7 @@ class Card(NamedTuple):
 
     @property
     def colour(self) -> str:
-        """`red` or `black`; empty without a suit."""
+        """The card's colour, `red` or `black`, which is empty if it has no suit."""
         return {"H": "red", "D": "red", "S": "black", "C": "black"}.get(self.suit, "")
 
 
@@ -45,7 +45,7 @@ Cards: TypeAlias = str | Iterable[str | int | Card]
 
 
 def card_of(face: str, suit: str = "") -> Card:
-    """The card with one of `FACES`."""
+    """Return the card with one of `FACES`."""
     return Card(min(FACES.index(face) + 1, TEN), face, suit)
 
 
@@ -54,19 +54,19 @@ _SUIT_OF = {suit.lower(): suit for suit in SUITS} | dict(zip("♠♥♦♣♤♡
 
 
 def in_one_suit(cards: Iterable[Card], suit: str = "") -> bool:
-    """In this suit, or in any. A card without one matches none."""
+    """Return whether some cards are all of this suit, or of any one. A card without a suit matches none."""
     suits = {card.suit for card in cards}
     return len(suits) == 1 and "" not in suits and suit in ("", *suits)
 
 
 class Known(NamedTuple):
-    """Cards that are in sight: those of a hand, and the others."""
+    """The cards that are in sight: those of a hand, and the others."""
 
     held: tuple[Card, ...] = ()
     others: tuple[Card, ...] = ()
 
     def halves(self) -> list["Known"]:
-        """The two hands that a split makes of it."""
+        """Return the two hands that a split makes of it."""
         return [Known((own,), (other, *self.others)) for own, other in (self.held, self.held[::-1])]
 
 
@@ -74,23 +74,23 @@ NO_CARDS = Known()
 
 
 def name_of(value: int) -> str:
-    """`A`, `2` to `9`, or `T`."""
+    """Return a value's name: `A`, `2` to `9`, or `T`."""
     return FACES[value - 1]
 
 
 def spelt(card: Card) -> str:
-    """As it is typed: `Ah`, or `A` without a suit."""
+    """Return a card as it is typed: `Ah`, or `A` without a suit."""
     return card.face + card.suit.lower()
 
 
 def value_of(word: str) -> int | None:
-    """The value that `A`, `11`, `10`, `K` or `queen` stands for in a file."""
+    """Return the value that `A`, `11`, `10`, `K` or `queen` stands for in a file."""
     face = _FACE_OF.get(word.lower())
     return card_of(face).value if face else None
 
 
 def words_in(cards: Cards) -> list[str]:
-    """The items of a list typed with spaces or commas."""
+    """Return the items of a list typed with spaces or commas."""
     if isinstance(cards, str) or not isinstance(cards, Iterable):
         return re.findall(r"[^\s,]+", str(cards))
     return [card.face + card.suit if isinstance(card, Card) else str(card) for card in cards]
@@ -100,7 +100,7 @@ def parse_cards(cards: Cards) -> list[Card]:
     """Read `"A 10 k"`, `"T,6"` or `"Ah K♦"`."""
     parsed = []
     for place, word in enumerate(words_in(cards), 1):
-        # Which follows a suit that was typed as an emoji.
+        # U+FE0F follows a suit that was typed as an emoji.
         text = word.lower().rstrip("\ufe0f")
         suit = ""
         if text not in _FACE_OF and text[-1:] in _SUIT_OF:
@@ -121,7 +121,7 @@ class Hand(NamedTuple):
 
     @property
     def total(self) -> int:
-        return self.hard + 10 * self.soft
+        return self.hard + 10 if self.soft else self.hard
 
     @property
     def pair(self) -> int:
@@ -138,13 +138,13 @@ EMPTY = Hand()
 
 @cache
 def add(hand: Hand, card: int) -> Hand:
-    """The hand with one more card."""
+    """Return the hand with one more card."""
     hard = hand.hard + card
     return Hand(hard, (hand.soft or card == ACE) and hard <= 11, hand.cards + 1, tuple(sorted((*hand.values, card))))
 
 
 def hand_of(values: Iterable[int]) -> Hand:
-    """The hand made of these cards."""
+    """Return the hand made of these cards."""
     hand = EMPTY
     for value in values:
         hand = add(hand, value)
@@ -156,7 +156,7 @@ TWO_CARDS = tuple(map(hand_of, combinations_with_replacement(VALUES, 2)))
 
 @cache
 def starting_name(hand: Hand) -> str:
-    """The row of a two-card hand in tables by starting hand."""
+    """Return the row of a two-card hand in tables by starting hand."""
     if hand.pair:
         return f"pair {name_of(hand.pair)}"
     return "natural" if hand.total == 21 else f"{'soft' if hand.soft else 'hard'} {hand.total}"

@@ -21,7 +21,7 @@ Group = tuple[int, ...]
 
 
 class Columns(NamedTuple):
-    """Those of one chart or table."""
+    """The columns of one chart or table."""
 
     title: str
     numbers: tuple[int, ...]
@@ -50,20 +50,20 @@ class Sight(NamedTuple):
     groups: tuple[Group, ...] = ()
 
     def shown(self, first: int, second: int) -> int:
-        """The column of the cards that are face up. It may be asked with a `second` of 0 if that is not one."""
+        """Return the column of the cards that are face up. It may be asked with a `second` of 0 if that is not one."""
         if self.face_up < 2:
             return first if self.face_up else NOTHING_SHOWN
         dealer = hand_of((first, second))
         return dealer.total + (200 if dealer.soft else 100)
 
     def column(self, first: int, second: int) -> int:
-        """With the read."""
+        """Return the column for the dealer's first two cards, with any read of the hole card."""
         return read_column(self.shown(first, second), next((one for one in self.groups if second in one), ()))
 
 
 @cache
 def columns_for(sight: Sight) -> Columns:
-    """Of a chart."""
+    """Return the columns of a chart for a player who sees so much."""
     plain = (BY_NOTHING, BY_UPCARD, BY_HAND)[sight.face_up]
     numbers = [read_column(column, group) for group in sight.groups for column in plain.numbers]
     return Columns.of(f"{plain.title} and hole card", numbers) if numbers else plain
@@ -71,35 +71,36 @@ def columns_for(sight: Sight) -> Columns:
 
 @cache
 def showings_for(sight: Sight) -> tuple[Showing, ...]:
-    """One for each column; but where both cards are exposed, one for each two cards."""
+    """Return a showing for each column; or, where both cards are exposed, for each two cards."""
     deals: dict[tuple[int, ...], list[tuple[int, int]]] = {}
     for deal in product(VALUES, VALUES):
-        deals.setdefault((sight.column(*deal), *sorted(deal) * (sight.face_up == 2)), []).append(deal)
+        exposed = sorted(deal) if sight.face_up == 2 else []
+        deals.setdefault((sight.column(*deal), *exposed), []).append(deal)
     return tuple(Showing(column, tuple(alike)) for (column, *_), alike in deals.items())
 
 
 def read_column(shown: int, group: Group) -> int:
-    """The column for the cards that are face up, and a hole card in this group."""
+    """Return the column for the cards that are face up, and a hole card in this group."""
     return shown + _READ * sum(1 << value - 1 for value in group)
 
 
 def shown_in(column: int) -> int:
-    """The column without its read."""
+    """Return the column without its read."""
     return column % _READ
 
 
 def group_in(column: int) -> Group:
-    """Its read; empty for none."""
+    """Return the group that a column's hole card was read to be in, which is empty if it was not read."""
     return tuple(value for value in VALUES if column // _READ >> value - 1 & 1)
 
 
 def upcard_in(column: int) -> int:
-    """0 unless exactly one card is face up."""
+    """Return a column's upcard, or 0 unless exactly one card is face up."""
     return shown_in(column) if shown_in(column) <= TEN else 0
 
 
 def column_name(column: int) -> str:
-    """Such as `T`, `H16`, `any`, or `6+2-5` for a six with a hole card from 2 to 5."""
+    """Return a column's name, such as `T`, `H16`, `any`, or `6+2-5` for a six with a hole card from 2 to 5."""
     shown = shown_in(column)
     read = group_name(group_in(column))
     exposed = "BJ" if shown == EXPOSED_NATURAL else f"{'S' if shown > 200 else 'H'}{shown % 100}"
@@ -108,13 +109,13 @@ def column_name(column: int) -> str:
 
 
 def group_name(group: Group) -> str:
-    """Such as `A&7-T`."""
+    """Return the name of a group of cards, such as `A&7-T`."""
     runs = ([value for _, value in run] for _, run in groupby(enumerate(group), lambda one: one[1] - one[0]))
     return "&".join("-".join(dict.fromkeys(map(name_of, (run[0], run[-1])))) for run in runs)
 
 
 def group_named(text: str) -> Group:
-    """The inverse of `group_name`; empty if it is none."""
+    """Return the group that `group_name` gives some name to, which is empty if the text is no such name."""
     ends = [[value_of(card.strip()) or 0 for card in run.split("-")] for run in text.split("&")]
     if any(len(run) > 2 or not 0 < run[0] <= run[-1] for run in ends):
         return ()
@@ -122,7 +123,7 @@ def group_named(text: str) -> Group:
 
 
 def read_groups(read: object) -> tuple[Group, ...]:
-    """Of `exact`, `T` or `2-5/6-9`. The cards that are not named form one more."""
+    """Read the groups of `exact`, `T` or `2-5/6-9`. The cards that are not named form one more."""
     text = str(read).strip().lower()
     if text in ("", "none"):
         return ()
@@ -139,7 +140,7 @@ def read_groups(read: object) -> tuple[Group, ...]:
 
 
 def like_upcard(column: int) -> int:
-    """The upcard that is most like a column, for a chart that has only upcards."""
+    """Return the upcard that is most like a column, for a chart that has only upcards."""
     total = column % 100
     return upcard_in(column) or (total - 10 if total >= 17 else min(total, 10) if total <= 11 else 6)
 

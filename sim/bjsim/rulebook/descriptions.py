@@ -51,7 +51,7 @@ SPECIAL = {
 
 
 def summary_of_rules(game: Game[Any]) -> list[str]:
-    """Such as `6 decks`, `H17`, `3:2`, `DAS`."""
+    """Return a game's rules in shorthand, such as `6 decks`, `H17`, `3:2` and `DAS`."""
     rules = game.rules
     parts = [] if rules.game == USUAL_GAME else [title_of(game)]
     if game.by_hand():
@@ -71,12 +71,12 @@ def summary_of_rules(game: Game[Any]) -> list[str]:
 
 
 def title_of(game: Game[Any]) -> str:
-    """Its own, and never one that it has only inherited."""
+    """Return a game's own title, and never one that it has only inherited."""
     return str(vars(type(game)).get("title") or game.label)
 
 
 def common_name(game: Game[Any]) -> str:
-    """What a casino would call it."""
+    """Return what a casino would call it."""
     rules = game.rules
     kinds = {
         title_of(game): rules.game != USUAL_GAME,
@@ -88,21 +88,23 @@ def common_name(game: Game[Any]) -> str:
 
 
 def _value(game: Game[Any], name: str) -> Any:
-    """A game's own code may say what a natural pays."""
+    """Return the value of a rule. A game's own code may say what a natural pays."""
     return getattr(game, name)() if name == "natural_pays" and hasattr(game, name) else getattr(game.rules, name)
 
 
 def _own_account(game: Game[Any]) -> list[str]:
-    """What a game's docstring says, if its rules are not all words."""
+    """Return what a game's docstring says, if its rules are not all words."""
     own_rules = code_of(type(game)).own_rules
     if "double" in game.choices and not own_rules:
         return []
     said = re.split(r"(?<=\.) ", " ".join((type(game).__doc__ or "").split()))
-    return [*filter(None, said), *[f"Its own code has the last word on: {', '.join(own_rules)}."] * bool(own_rules)]
+    if own_rules:
+        said.append(f"Its own code has the last word on: {', '.join(own_rules)}.")
+    return [sentence for sentence in said if sentence]
 
 
 def special_rules(game: Game[Any]) -> list[str]:
-    """A sentence for each rule that ordinary blackjack does not have."""
+    """Return a sentence for each rule that ordinary blackjack does not have."""
     words = [CHOICES[name].word_for(getattr(game.rules, name)) for name in CHOICES if name in game.choices]
     sentences = [SPECIAL[word] for word in words if word in SPECIAL]
     if game.rules.natural_wins:
@@ -111,7 +113,7 @@ def special_rules(game: Game[Any]) -> list[str]:
 
 
 def plain_rules(game: Game[Any]) -> list[str]:
-    """Every rule that a player would ask about, a sentence each."""
+    """Return every rule that a player would ask about, a sentence each."""
     rules = game.rules
     if "double" not in game.choices:
         return [f"{', '.join(summary_of_rules(game))}.", *_own_account(game)]

@@ -11,7 +11,7 @@ from bjsim.rulebook.turn import Turn
 
 
 class DuelState(NamedTuple):
-    """Once the player stands, only `standing` (the total) is kept of the hand."""
+    """A moment in a duel. Once the player stands, only the total is kept of the hand, as `standing`."""
 
     need: Need
     player: Hand = EMPTY
@@ -22,7 +22,7 @@ class DuelState(NamedTuple):
 
 
 class Duel(CardGame[DuelState]):
-    """Two cards each, player first. The player may hit, 21 stands by itself, and the dealer draws."""
+    """A game of two cards each, player first. The player may hit, 21 stands by itself, and the dealer draws."""
 
     defaults: ClassVar[dict[str, Any]] = {"decks": 1, "fresh": True}
     open_rules: ClassVar[dict[str, Any]] = {
@@ -34,7 +34,7 @@ class Duel(CardGame[DuelState]):
 
     @property
     def may_hit(self) -> bool:
-        """If not, there are no decisions, and every card is dealt face up."""
+        """Whether the player may hit. If not, there are no decisions, and every card is dealt face up."""
         return True
 
     @property
@@ -43,15 +43,15 @@ class Duel(CardGame[DuelState]):
 
     @abstractmethod
     def outright(self, player: Hand) -> Verdict | None:
-        """The verdict on a hand that ends the round by itself. Without one, a hand over 21 loses."""
+        """Return the verdict on a hand that ends the round by itself. Without one, a hand over 21 loses."""
 
     @abstractmethod
     def dealer_draws(self, dealer: Hand, player_total: int) -> bool:
-        """Whether a dealer with two cards or more, and 21 or less, takes another."""
+        """Return whether a dealer with two cards or more, and 21 or less, takes another."""
 
     @abstractmethod
     def compare(self, player_total: int, dealer_total: int) -> Verdict:
-        """The verdict when both have finished. Every dealer total over 21 comes as 22."""
+        """Return the verdict when both have finished. Every dealer total over 21 comes as 22."""
 
     @cached_property
     def _verdicts(self) -> tuple[Verdict, ...]:

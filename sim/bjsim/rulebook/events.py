@@ -77,7 +77,7 @@ class Question(NamedTuple):
     wager: str = ""  # its `kind`
 
     def word(self, action: Action) -> str:
-        """What the move is called here."""
+        """Return what the move is called here."""
         return "rescue" if action is Action.SURRENDER and "doubled" in self.wager else str(action)
 
 
@@ -85,7 +85,7 @@ Payoffs: TypeAlias = tuple[float, ...]  # in initial bets, one for each of the g
 
 
 class Suited(NamedTuple):
-    """Better payoffs for a hand whose cards are all of one suit."""
+    """The better payoffs of a hand whose cards are all of one suit."""
 
     suit: str  # empty for any
     payoffs: Payoffs
@@ -93,7 +93,7 @@ class Suited(NamedTuple):
 
 
 class Opened(NamedTuple):
-    """A seat has its starting hand."""
+    """The event of a seat getting its starting hand."""
 
     seat: int
     hand: str
@@ -102,20 +102,23 @@ class Opened(NamedTuple):
 
 @dataclass(frozen=True)
 class Split:
-    """The active hand became two. No tuple: events are looked up by equality, and as tuples it would equal `Peeked`."""
+    """The event of the active hand becoming two.
+
+    As a tuple it would equal `Peeked`, and events are looked up by equality.
+    """
 
     seat: int
 
 
 @dataclass(frozen=True)
 class Peeked:
-    """The dealer looked at the hole card and has no natural."""
+    """The event of the dealer looking at the hole card, and having no natural."""
 
     seat: int
 
 
 class Insured(NamedTuple):
-    """Insurance was taken."""
+    """The event of a seat taking insurance."""
 
     seat: int
     payoffs: Payoffs
@@ -126,7 +129,7 @@ class Insured(NamedTuple):
 
 
 class Finished(NamedTuple):
-    """A hand takes no more cards."""
+    """The event of a hand that takes no more cards."""
 
     seat: int
     payoffs: Payoffs
@@ -141,7 +144,7 @@ class Finished(NamedTuple):
 
 
 class DealerFinished(NamedTuple):
-    """The round is over."""
+    """The event that ends a round."""
 
     outcome: int  # a place in the game's `outcomes`
     played: bool  # a hand was played out

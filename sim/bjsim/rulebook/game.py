@@ -60,7 +60,7 @@ class Game(ABC, Generic[State]):
 
     @property
     def label(self) -> str:
-        """Its name in messages and results."""
+        """The game's name in messages and results."""
         return self.rules.game
 
     @property
@@ -73,13 +73,13 @@ class Game(ABC, Generic[State]):
         return self._build_again, ()
 
     def __deepcopy__(self, memo: object) -> Self:
-        """A game never changes."""
+        """Return this very game, since a game never changes."""
         return self
 
     # The deck
 
     def pack(self) -> tuple[Card, ...]:
-        """The cards of one deck."""
+        """Return the cards of one deck."""
         return PACK
 
     @cached_property
@@ -90,11 +90,11 @@ class Game(ABC, Generic[State]):
 
     @classmethod
     def read_cards(cls, cards: Cards) -> list[Card]:
-        """Cards as a user typed them."""
+        """Read cards as a user typed them."""
         return parse_cards(cards)
 
     def total(self, hand: Hand) -> int:
-        """What a hand counts."""
+        """Return what a hand counts."""
         return hand.total
 
     # The dealer
@@ -106,7 +106,7 @@ class Game(ABC, Generic[State]):
 
     @property
     def starting_columns(self) -> Columns:
-        """Those that rounds are tallied by."""
+        """The columns that rounds are tallied by."""
         return self.columns
 
     @cached_property
@@ -118,7 +118,7 @@ class Game(ABC, Generic[State]):
 
     @abstractmethod
     def start(self) -> State:
-        """The state before the first card."""
+        """Return the state before the first card."""
 
     @abstractmethod
     def take(self, state: State, card: int) -> Step[State]:
@@ -126,48 +126,50 @@ class Game(ABC, Generic[State]):
 
     @abstractmethod
     def question(self, state: State) -> Question:
-        """The decision that is due."""
+        """Return the decision that is due."""
 
     @abstractmethod
     def act(self, state: State, action: Action) -> Step[State]:
         """Take one of the question's actions."""
 
     def refusal(self, state: State, action: Action) -> str:
-        """Why an action is not among the question's."""
+        """Return why an action is not among the question's."""
         return f"the choice now is to {' or '.join(self.question(state).actions)}"
 
     def seat(self, state: State) -> int:
-        """Whose turn it is."""
+        """Return the seat whose turn it is."""
         return 0
 
     def is_draw(self, state: State) -> bool:
-        """Whether the card that is due is drawn to a hand in play. At an offer, those count as unseen."""
+        """Return whether the card that is due is drawn to a hand in play. At an offer, those count as unseen."""
         return False
 
     def is_unseen(self, state: State) -> bool:
-        """Whether the dealer's card that is due stays face down until the hole card is turned."""
+        """Return whether the dealer's card that is due stays face down until the hole card is turned."""
         return False
 
     # The money
 
     def wagers_after(self, state: State, action: Action) -> tuple[Wager, ...]:
-        """What a move makes of the active hand's money: one wager, two after a split, or none if it is as it was."""
+        """Return what a move makes of the active hand's money: one wager, two after a split, or none if it is as it
+        was.
+        """
         return ()
 
     def cost(self, state: State, action: Action) -> float:
-        """The further money of the player's own that a move puts at risk, in bets."""
+        """Return the further money of the player's own that a move puts at risk, in bets."""
         return 0
 
     def is_even_money(self, state: State) -> bool:
-        """Whether the insurance on offer makes the hand win exactly one bet."""
+        """Return whether the insurance on offer makes the hand win exactly one bet."""
         return False
 
     def verdict(self, finished: Finished, outcome: int) -> str:
-        """A settled hand's result, in words."""
+        """Return a settled hand's result, in words."""
         return finished.verdict
 
     def whatever_the_dealer_has(self, payoff: float) -> Payoffs:
-        """The payoffs of a hand that is already decided."""
+        """Return the payoffs of a hand that is already decided."""
         return (payoff,) * len(self.outcomes)
 
     @property
@@ -176,7 +178,9 @@ class Game(ABC, Generic[State]):
         return False
 
     def mean_payoffs(self, finished: Finished, known: Known = NO_CARDS) -> Payoffs:
-        """Over the suits that the hand's cards may have, as if drawn from the full shoe less the known cards."""
+        """Return a hand's payoffs averaged over the suits that it may have, drawn from the full shoe less the known
+        cards.
+        """
         if not finished.suited:
             return finished.payoffs
         mean = list(finished.payoffs)
@@ -192,24 +196,27 @@ class Game(ABC, Generic[State]):
         chance = 1.0
         for card in (card for card in known.held if card.suit and card.value in to_come):
             to_come.remove(card.value)
-            chance *= card.suit == suit
+            if card.suit != suit:
+                return 0.0
         out = [(card.value, card.suit) for card in (*known.held, *known.others) if card.suit]
         for value in to_come:
             in_suit = sum(card.value == value and card.suit == suit for card in self.pack())
             gone = [own for out_value, own in out if out_value == value]
             # From each deck; nothing from an infinite one.
             left = max(in_suit - gone.count(suit) / self.rules.decks, 0)
-            chance *= left and left / (self.deck[value - 1] - len(gone) / self.rules.decks)
+            if not left:
+                return 0.0
+            chance *= left / (self.deck[value - 1] - len(gone) / self.rules.decks)
             out.append((value, suit))
         return chance
 
     @classmethod
     def conflict(cls, rules: Settings) -> str:
-        """What is contradictory in these rules, if anything."""
+        """Return what is contradictory in these rules, if anything."""
         return ""
 
     def by_hand(self) -> "CardGame[State] | None":
-        """This game's rules for one hand at a time, if it is dealt with playing cards."""
+        """Return this game's rules for one hand at a time, or None if it is not dealt with playing cards."""
         return None
 
 
@@ -242,7 +249,7 @@ class CardGame(Game[State]):
     # What a round remembers
 
     def turn(self, counted: int = 3) -> Turn:
-        """Every hand that can come, for a chart that counts so many cards."""
+        """Return every hand that can come, for a chart that counts so many cards."""
         return self._turn(max(counted, 3))
 
     @cached_property
@@ -274,10 +281,10 @@ class CardGame(Game[State]):
 
     @abstractmethod
     def remembered(self, state: State, turn: Turn) -> State:
-        """The one state that the engine keeps for all with this one's future."""
+        """Return the one state that the engine keeps for all with this one's future."""
 
     def hand_in_play(self, state: State) -> tuple[Hashable, Position] | None:
-        """Where a game can say so: the table around a hand that is about to draw, and that hand.
+        """Return where a game can say so: the table around a hand that is about to draw, and that hand.
 
         The engine then plays the hand by the `turn` alone, and asks what the casino game has for the rest:
         `drawing`, `after_split`, `owed_to` and `after_hand`.
@@ -288,7 +295,7 @@ class CardGame(Game[State]):
 
     @abstractmethod
     def dealer_ending(self, dealer: Hand, aim: int) -> DealerFinished | None:
-        """For a dealer with two cards or more, who plays the hand out; None if the dealer draws on."""
+        """Return how a dealer's hand of two cards or more ends when played out, or None if the dealer draws on."""
 
     @property
     def natural_outcome(self) -> int | None:
@@ -296,45 +303,45 @@ class CardGame(Game[State]):
         return None
 
     def forfeit(self, upcard: int) -> float | None:
-        """What a dealer's natural pays an ordinary hand, if it ends the round whatever the player does."""
+        """Return what a dealer's natural pays an ordinary hand, if it ends the round whatever the player does."""
         return None
 
     def dealer_table(self) -> dict[str, int]:
-        """The outcomes that are worth a table by upcard, by their names."""
+        """Return the outcomes that are worth a table by upcard, by their names."""
         return {}
 
     # The moves
 
     @abstractmethod
     def plays(self, position: Position) -> tuple[Action, ...]:
-        """The legal moves of a hand. If there is only one, it is made; a hand that is over has only STAND."""
+        """Return the legal moves of a hand. If there is only one, it is made; a hand that is over has only STAND."""
 
     def opening_plays(self, position: Position) -> tuple[Action, ...]:
-        """The same, with any surrender that is offered beforehand."""
+        """Return the legal moves of a hand, with any surrender that is offered beforehand."""
         return self.plays(position)
 
     @abstractmethod
     def position(self, state: State) -> Position:
-        """The hand at a decision."""
+        """Return the hand at a decision."""
 
     def doubled(self, position: Position) -> Wager:
-        """The money on a hand after a double."""
+        """Return the money on a hand after a double."""
         raise NotImplementedError(f"{self.label} allows a double, and must say what it costs")
 
     def split(self, position: Position) -> tuple[Wager, Wager]:
-        """The money on the first hand and on the new one."""
+        """Return the money on the first hand and on the new one."""
         raise NotImplementedError(f"{self.label} allows a split, and must say what it costs")
 
     # The payoffs
 
     @abstractmethod
     def finished(self, position: Position) -> Finished:
-        """A hand that stands or has bust."""
+        """Return a hand that stands or has bust."""
 
     def surrendered(self, position: Position) -> Finished:
-        """A hand that is given up."""
+        """Return a hand that is given up."""
         raise NotImplementedError(f"{self.label} allows a surrender, and must say what it pays")
 
     def insurance(self, upcard: int) -> Payoffs | None:
-        """What it pays, if it is offered."""
+        """Return what it pays, if it is offered."""
         return None

@@ -27,7 +27,10 @@ class Forgotten(BaseException):
 
 
 class Marker:
-    """Stands for a fact. If that is a number of `least` or more, it answers the comparisons that this settles."""
+    """A stand-in for a forgotten fact.
+
+    For a number of `least` or more, it answers the comparisons that this settles.
+    """
 
     def __init__(self, fact: str, least: int = 0) -> None:
         self.fact = fact
@@ -66,18 +69,18 @@ for _name in f"{_ARITHMETIC} {_OTHER_READS}".split():
 
 
 class Memory(NamedTuple):
-    """A hand's total and softness are always kept."""
+    """How much is kept of a hand, beside its total and softness."""
 
     cards: int = 3  # a longer hand counts as this many
     values: int = 2  # those of a hand of up to this many cards are kept; fewer than `cards`
 
     def key(self, hand: Hand, *, drawing: bool = False) -> tuple[Any, ...]:
-        """What is kept of it. One that is `drawing` keeps only what will still be kept after its card."""
+        """Return what is kept of a hand. One that is `drawing` keeps only what will still be kept after its card."""
         hard, soft, cards, values = hand
         return hard, soft, min(cards, self.cards - drawing), values if cards <= self.values - drawing else None
 
     def masked(self, hand: Hand) -> Hand:
-        """As the rules are asked about it."""
+        """Return a hand as the rules are asked about it, with a marker for each fact that is not kept."""
         cards: Any = hand.cards if hand.cards < self.cards else Marker("cards", self.cards)
         values: Any = hand.values if hand.cards <= self.values else Marker("values", min(hand.cards, self.cards))
         return Hand(hand.hard, hand.soft, cards, values)

@@ -44,11 +44,14 @@ class Code(NamedTuple):
 
 
 _SEEN: dict[tuple[Kind, tuple[int, ...]], tuple[Code, object]] = {}  # with the members, so that no identity is reused
-_LAST_CONDUCT: dict[tuple[object, str], str] = {}
+_LAST_ANSWERS: dict[tuple[object, str], str] = {}
 
 
 def code_of(kind: Kind) -> Code:
-    """Refuses a class that overrides anything but an open rule, which not every part of bjsim would follow."""
+    """Return a game's class as it stands.
+
+    Refuse one that overrides anything but an open rule, which not all of bjsim would follow.
+    """
     members = [(owner, *member) for owner in kind.__mro__[:-1] for member in vars(owner).items()]
     members = [(owner, name, value) for owner, name, value in members if name == "__init__" or name[:2] != "__"]
     key = kind, tuple(id(value) for *_, value in members)
@@ -72,10 +75,10 @@ def code_of(kind: Kind) -> Code:
 def note_fingerprint(code: Code, settings: str, answers: str) -> None:
     """Give a class a new revision if, under the same settings, its rules no longer give the `answers` that they did."""
     key = code.kind, code.members
-    if _LAST_CONDUCT.get((key, settings), answers) != answers:
+    if _LAST_ANSWERS.get((key, settings), answers) != answers:
         latest, members = _SEEN[key]
         _SEEN[key] = latest._replace(revision=latest.revision + 1), members
-    _LAST_CONDUCT[key, settings] = answers
+    _LAST_ANSWERS[key, settings] = answers
 
 
 def _is_ours(owner: type) -> bool:
@@ -92,7 +95,7 @@ def _is_foreign(owner: type, name: str, value: Any) -> bool:
 
 
 def game_in(path: PathLike) -> Kind:
-    """Runs the file, once for as long as it stays the same."""
+    """Return the game in a Python file, which is run once for as long as it stays the same."""
     return _game_in(str(expand(path)), read_bytes(path))
 
 
@@ -113,7 +116,7 @@ def _game_in(path: str, content: bytes) -> Kind:
 
 
 def pickled(kind: Kind) -> bytes:
-    """With the code of every class of its own, which a worker may have no way to import."""
+    """Pickle a game with the code of every class of its own, which a worker may have no way to import."""
     import cloudpickle
 
     modules = {
@@ -184,7 +187,7 @@ def _wrong_value(name: str, answer: Any) -> str:
 
 
 def _mistake(error: BaseException, otherwise: str) -> InputError:
-    """At the last line of the user's own code that was running."""
+    """Return the error for a mistake in a user's code, placed at the last line of it that was running."""
     if isinstance(error, InputError):
         return error
     if isinstance(error, SyntaxError):
@@ -198,7 +201,7 @@ def _mistake(error: BaseException, otherwise: str) -> InputError:
 
 @lru_cache(maxsize=16)
 def fingerprint(game: Game[Any]) -> str:
-    """A digest of every answer that a game's rules can give, however its code comes by them."""
+    """Return a digest of every answer that a game's rules can give, however its code comes by them."""
     by_hand = game.by_hand()
     if by_hand is None:
         return ""

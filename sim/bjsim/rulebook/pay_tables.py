@@ -46,12 +46,12 @@ class PayTable(NamedTuple):
 
 
 def ending_of(dealer: DealerFinished) -> int:
-    """One of the ENDINGS."""
+    """Return which of the ENDINGS a dealer's hand came to."""
     return 1 if dealer.natural else dealer.cards
 
 
 def read_side_bets(source: Any, game: Game[Any]) -> list[SideBet]:
-    """None, one bet, or a list of them."""
+    """Read no side bet, one, or a list of them."""
     if isinstance(source, str):
         source = [] if source.strip().lower() == "none" else source.split(",") if "=" not in source else [source]
     listed = [] if source is None else list(source) if isinstance(source, list | tuple) else [source]
@@ -64,7 +64,7 @@ def read_side_bets(source: Any, game: Game[Any]) -> list[SideBet]:
 
 
 def read_side_bet(source: SideBetLike, game: Game[Any]) -> SideBet:
-    """`NAME`, `NAME=100/40/25/10/5`, or a function from cards to a pay."""
+    """Read a side bet: `NAME`, `NAME=100/40/25/10/5`, or a function from cards to a pay."""
     bet = _from_function(source) if callable(source) else _from_text(source)
     lines = f" Its lines are: {', '.join(bet.pays)}." if bet.pays else ""
     if game.by_hand() is None:
@@ -99,7 +99,7 @@ def pays_text(bet: SideBet) -> str:
 
 
 def settle(bet: SideBet, cards: Sequence[Card], dealer: DealerFinished) -> PayLine:
-    """`cards` are the player's first two and the upcard."""
+    """Return the line that a side bet comes to, on the player's first two `cards` and the upcard."""
     seen: list[Any] = [*cards[: bet.cards], dealer] if bet.sees_dealer else [*cards[: bet.cards]]
     return _line(bet, bet.judge(*seen))
 

@@ -113,7 +113,7 @@ class Said(NamedTuple):
 
 
 def read_phrases(text: str, kind: type[Game[Any]]) -> Said:
-    """The longest phrase that fits wins. `kind` is the game, unless the text names another."""
+    """Return the longest phrase that fits wins. `kind` is the game, unless the text names another."""
     text = " ".join(plain(text).lower().split())
     for title, game in _titles().items():
         kind = game if title and re.match(f"{re.escape(title)}(,|$)", text) else kind
@@ -149,7 +149,7 @@ def _skipped(text: str, place: int) -> int:
 
 
 def _readings(text: str, place: int, kind: type[Game[Any]]) -> Iterator[tuple[int, str]]:
-    """Where each phrase that fits here ends, with its meaning. A plain word is looked up without the table."""
+    """Yield where each phrase that fits here ends, with its meaning. A plain word is looked up without the table."""
     word = re.match(r"[^\s,+]*", text[place:])[0]  # type: ignore[index]
     if _is_word(word, kind) and text[place + len(word) : place + len(word) + 1] in ("", ",", "+"):
         yield place + len(word), word
@@ -168,7 +168,7 @@ def _readings(text: str, place: int, kind: type[Game[Any]]) -> Iterator[tuple[in
 
 
 def _is_word(word: str, kind: type[Game[Any]]) -> bool:
-    """One that is out of range is still a word: its own error says more."""
+    """Return one that is out of range is still a word: its own error says more."""
     return (
         word in FIELD_OF
         or word in PRESETS
@@ -203,7 +203,7 @@ def _titles() -> dict[str, type[Game[Any]]]:
 
 @cache
 def _literals(kind: type[Game[Any]]) -> dict[str, str]:
-    """What headings and reports say of this game."""
+    """Return what headings and reports say of this game."""
     sentences = {sentence: word for word, sentence in (SENTENCES | SPECIAL).items()}
     sentences["The dealer wins ties"] = "tieslose"
     own = {meaning: word for word, meaning in kind.variants.items()}

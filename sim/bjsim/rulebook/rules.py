@@ -99,7 +99,7 @@ class Rules(Settings):
             return cls(**settings)
 
     def __str__(self) -> str:
-        """Words that `parse` reads back: decks, soft 17, and whatever is not the game's default."""
+        """Return words that `parse` reads back: the decks, soft 17, and whatever is not the game's default."""
         kind = self._code.kind
         words = [
             choice.word_for(getattr(self, name))
@@ -122,7 +122,7 @@ class Rules(Settings):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A game of one's own travels with its code, as a worker has no file of it."""
+        """Pickle the rules. A game of one's own travels with its code, as a worker has no file of it."""
         if self._code.is_patched:
             raise InputError(f"A class of {self.game} was changed at run time, which no worker sees. Subclass it.")
         return _unpickled, (pickled(self._code.kind) if self._code.is_own else self.game, settings_of(self))
@@ -145,17 +145,17 @@ def hole_card_text(rules: Rules) -> str | None:
 
 
 def code_behind(rules: Rules) -> Code:
-    """Their game's class."""
+    """Return the class of the rules' game, as it stood when they were made."""
     return rules._code
 
 
 def settings_of(rules: Rules) -> dict[str, Any]:
-    """The arguments that make these rules again."""
+    """Return the arguments that make these rules again."""
     return {one.name: getattr(rules, one.name) for one in fields(rules) if one.init}
 
 
 def read_rules(source: RulesSource, overrides: dict[str, Any], game: GameLike = USUAL_GAME) -> dict[str, Any]:
-    """The arguments for `Rules` that phrases or a file stand for. Of several sources, the later wins."""
+    """Return the arguments for `Rules` that phrases or a file stand for. Of several sources, the later wins."""
     found: dict[str, Any] = {}
     for part in source if isinstance(source, list | tuple) else [source]:
         if not isinstance(part, str | os.PathLike):
@@ -175,7 +175,7 @@ def read_rules(source: RulesSource, overrides: dict[str, Any], game: GameLike = 
 
 
 def settings_said(text: str, known: dict[str, Any], game: GameLike = USUAL_GAME) -> dict[str, Any]:
-    """What phrases set, beside what is `known` otherwise. They never name a file."""
+    """Return what phrases set, beside what is `known` otherwise. They never name a file."""
     said = read_phrases(text, game_named(known.get("game", game)))
     kind = game_named(said.settings.get("game") or known.get("game", game))
     chosen = read_words(said.words, kind.variants) | said.settings
@@ -192,7 +192,7 @@ def settings_said(text: str, known: dict[str, Any], game: GameLike = USUAL_GAME)
 
 
 def _is_rules_file(source: RulesSource) -> bool:
-    """A phrase may have a dot or a slash too, so a file must be there."""
+    """Return whether some rules name a file. A phrase may have a dot or a slash too, so the file must be there."""
     if not isinstance(source, str):
         return isinstance(source, os.PathLike)
     return source.lower().endswith(".toml") or bool(re.search(r"[./\\]", source) and is_file(source))
@@ -210,7 +210,7 @@ RulesLike: TypeAlias = Rules | RulesSource
 
 
 def with_overrides(rules: RulesLike | None, **overrides: Any) -> Rules:
-    """From words, a path or `Rules`; with any `game`, `decks`, `penetration` or `hole_card` that is not None."""
+    """Return rules from words, a path or `Rules`, with any `game`, `decks`, `penetration` or `hole_card` not None."""
     given = {name: value for name, value in overrides.items() if value is not None}
     if isinstance(rules, Rules):
         return Rules(**settings_of(rules) | given) if given else rules
@@ -227,7 +227,7 @@ def as_it_is_now(rules: Rules) -> Rules:
 
 
 def build_game(rules: Rules, seats: int = 1, dealer_plays_out: bool = False) -> Game[Any]:
-    """The transitions of these rules."""
+    """Return the transitions of these rules."""
     game = rules._code.kind(rules, seats, dealer_plays_out)
     game._build_again = partial(build_game, rules, seats, dealer_plays_out)
     guard(game, rules._code)
@@ -236,12 +236,12 @@ def build_game(rules: Rules, seats: int = 1, dealer_plays_out: bool = False) -> 
 
 @lru_cache(maxsize=64)
 def game_of(rules: Rules) -> Game[Any]:
-    """The game for one seat, to ask about its deck, its columns and its hands."""
+    """Return the game for one seat, to ask about its deck, its columns and its hands."""
     return build_game(rules)
 
 
 def full_shoe(rules: Rules) -> tuple[int, ...]:
-    """Cards of each value, ace first. An infinite deck is one deck whose cards are put back."""
+    """Return the shoe's cards of each value, ace first. An infinite deck is one deck whose cards are put back."""
     return _shoe_of(game_of(rules))
 
 
@@ -251,12 +251,12 @@ def _shoe_of(game: Game[Any]) -> tuple[int, ...]:
 
 
 def is_endless(rules: Rules) -> bool:
-    """Whether a card's removal changes nothing."""
+    """Return whether a card's removal changes nothing."""
     return rules.decks == math.inf
 
 
 def check_seats(rules: Rules, others: Number, spots: Number) -> tuple[int, int]:
-    """The numbers of other players and of the player's own spots, if the table has room."""
+    """Return the numbers of other players and of the player's own spots, if the table has room."""
     others = whole(others, "Other players", 0, MOST_SEATS - 1)
     spots = whole(spots, "Spots", 1, MOST_SPOTS)
     if others + spots > 1 and not game_of(rules).seats_several:
@@ -266,34 +266,41 @@ def check_seats(rules: Rules, others: Number, spots: Number) -> tuple[int, int]:
 
 
 def most_seats(decks: object) -> int:
-    """At a table with so many decks."""
+    """Return the most seats at a table with so many decks."""
     return MOST_SEATS_AT_ONE_DECK if decks == 1 else MOST_SEATS
 
 
 def check_room(decks: object, seats: int) -> None:
-    """Refuse more."""
+    """Refuse more seats than a table with so many decks has."""
     if seats > most_seats(decks):
         table = "a one-deck table" if decks == 1 else "a table"
         raise InputError(f"That makes {seats} seats, and the limit at {table} is {most_seats(decks)}.")
 
 
 def describe(rules: Rules, *, shuffle: bool = True) -> str:
-    """The rules in a line, for headings."""
+    """Return the rules in a line, for headings."""
     parts = summary_of_rules(game_of(rules))
-    parts += [f"hole card read as {hole_card_text(rules)}"] * bool(rules.hole_card)
+    if rules.hole_card:
+        parts.append(f"hole card read as {hole_card_text(rules)}")
     if shuffle and not is_endless(rules):
         parts.append(f"cut at {rules.cut} of {sum(full_shoe(rules))}" if rules.cut else "fresh shoe each round")
     return ", ".join(parts)
 
 
 def off_the_top(rules: Rules) -> Rules:
-    """Games that differ only in where they shuffle have the same first round, and so share a chart."""
+    """Return the rules without where they shuffle.
+
+    Games that differ only in that have the same first round and chart.
+    """
     settings = {name: value for name, value in settings_of(rules).items() if name not in _OF_THE_SHUFFLE}
     return Rules(**settings)
 
 
 def any_shoe(rules: Rules) -> Rules:
-    """No built-in rule reads the decks, so games that differ only in their shoe have the same hands and moves."""
+    """Return the rules without their shoe.
+
+    No built-in rule reads the decks, so such games have the same hands and moves.
+    """
     left_out = (*_OF_THE_SHUFFLE, *(() if rules._code.is_own else ["decks"]))
     return Rules(**{name: value for name, value in settings_of(rules).items() if name not in left_out})
 

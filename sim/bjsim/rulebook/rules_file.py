@@ -24,7 +24,7 @@ _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 
 
 def read_rules_file(path: PathLike) -> tuple[str, dict[str, Any]]:
-    """The file's rules as phrases, and its game and penetration."""
+    """Return the file's rules as phrases, and its game and penetration."""
     import tomllib
 
     text = decode(read_bytes(path), path)
@@ -58,7 +58,7 @@ def read_rules_file(path: PathLike) -> tuple[str, dict[str, Any]]:
 
 
 def words_for(key: str, value: Any) -> list[str]:
-    """The rule words that a key and its value stand for."""
+    """Return the rule words that a key and its value stand for."""
     key = _ALIASES.get(key, key)
     if key in _WORD_KEYS:
         return [*map(str, value)] if isinstance(value, list) else [str(value)]

@@ -10,7 +10,10 @@ Won = str | tuple[str, ...] | None  # a line, several that are each paid, or a l
 
 
 class SideBet(NamedTuple):
-    """`judge` gets the first so many of the player's two cards and the upcard; then, if it asks, the dealer's end."""
+    """A side bet.
+
+    `judge` gets so many `cards` of the player's two and the upcard; then, if it asks, the dealer's end.
+    """
 
     name: str
     judge: Callable[..., Any]
@@ -23,7 +26,7 @@ class SideBet(NamedTuple):
 
 
 def _first(**lines: bool) -> Won:
-    """The best line that holds."""
+    """Return the best line that holds."""
     return next((line.replace("_", " ").strip() for line, holds in lines.items() if holds), None)
 
 

@@ -27,7 +27,7 @@ class HandRules(Protocol):
 
 
 class Situation(NamedTuple):
-    """Hands that no rule, and no chart, can tell apart from here on. Each tuple goes by the turn's `upcards`."""
+    """The hands that no rule, and no chart, can tell apart from here on. Each tuple goes by the turn's `upcards`."""
 
     example: Position
     plays: tuple[tuple[Action, ...], ...]
@@ -37,12 +37,15 @@ class Situation(NamedTuple):
     double: int | None
 
     def allows(self, play: Action) -> bool:
-        """Against any upcard."""
+        """Return whether a play is legal against any upcard."""
         return any(play in plays for plays in self.plays)
 
 
 class Turn:
-    """`draws[row][card - 1]` is a place in `situations`. A chart may count a hand's cards up to `counted`."""
+    """Every hand that a player can come to hold, and what each card makes of it.
+
+    `draws[row][card - 1]` is a place in `situations`. A chart may count a hand's cards up to `counted`.
+    """
 
     def __init__(self, game: HandRules, upcards: tuple[int, ...], counted: int, memory: Memory) -> None:
         self._game = game
@@ -65,7 +68,7 @@ class Turn:
         self.answers = [*self.situations], [*self.draws], [*self._numbers.values()]
 
     def number(self, position: Position) -> int:
-        """The situation of a hand of two cards or more."""
+        """Return the situation of a hand of two cards or more."""
         hand, _, wager, pair, hands = position
         key = self.memory.key(hand), wager, pair, hands if hand.pair else 0
         if key not in self._numbers:
@@ -73,17 +76,18 @@ class Turn:
         return self._numbers[key]
 
     def row(self, position: Position) -> int:
-        """The draws of a hand that is about to take a card."""
+        """Return the draws of a hand that is about to take a card."""
         hand, _, wager, pair, hands = position
         key = self.memory.key(hand, drawing=True), wager, pair, hands if hand.cards == 1 else 0
         if key not in self._rows:
             row = tuple(self.number(Position(add(hand, card), 0, wager, pair, hands)) for card in VALUES)
             self._rows[key] = self._rows_alike.setdefault(row, len(self.draws))
-            self.draws += [row] * (self._rows[key] == len(self.draws))
+            if self._rows[key] == len(self.draws):
+                self.draws.append(row)
         return self._rows[key]
 
     def halves(self, position: Position) -> list[Position]:
-        """The first hand of a split and the new one, before their second cards."""
+        """Return the first hand of a split and the new one, before their second cards."""
         pair = position.hand.pair
         wagers = self._game.split(position)
         return [Position(hand_of([pair]), 0, wager, pair, position.hands + 1) for wager in wagers]
@@ -106,7 +110,8 @@ class Turn:
             charted = hand.hard, hand.soft, min(hand.cards, self._counted), hand.values if hand.cards == 2 else ()
         situation = Situation(position, plays, stood, surrendered, hit, double)
         number = self._alike.setdefault((charted, position.wager, *situation[1:]), len(self.situations))
-        self.situations += [situation] * (number == len(self.situations))
+        if number == len(self.situations):
+            self.situations.append(situation)
         return number
 
     def _doubled(self, position: Position) -> Wager:
@@ -116,7 +121,7 @@ class Turn:
         return Wager(*wager)
 
     def _ask(self, rule: Callable[[Position], Any], position: Position) -> tuple[Any, ...]:
-        """For each upcard. An answer that does not read what was split serves every split."""
+        """Return a rule's answer for each upcard. An answer that does not read what was split serves every split."""
         hand, _, wager, pair, hands = position
         key = rule, self.memory.key(hand), wager
         if key not in self._for_any_pair:
@@ -146,7 +151,7 @@ class Turn:
 
 
 class DealersTurn:
-    """Likewise for the dealer. `ending` says what a hand has come to, or None if it takes a card."""
+    """Every hand that the dealer can come to hold. `ending` says what one has come to, or None if it takes a card."""
 
     def __init__(self, ending: Callable[[Hand], Any], memory: Memory) -> None:
         self._ending = ending
@@ -161,7 +166,7 @@ class DealersTurn:
         self.answers = self.endings, self.draws, [*self._numbers.values()]
 
     def number(self, hand: Hand) -> int:
-        """Of a hand of two cards or more."""
+        """Return the number of a hand of two cards or more."""
         key = self._memory.key(hand)
         if key not in self._numbers:
             ending = self._ending(self._memory.masked(hand))
@@ -174,7 +179,7 @@ class DealersTurn:
         return self._numbers[key]
 
     def stand_in(self, hand: Hand) -> Hand:
-        """The one hand that is kept for all with this one's future."""
+        """Return the one hand that is kept for all with this one's future."""
         return self.examples[self.number(hand)] if hand.cards > 1 else hand
 
 

@@ -29,12 +29,12 @@ class Choice(NamedTuple):
 
 
 def odds_in_words(odds: float) -> str:
-    """Such as `3:2`."""
+    """Return odds in words, such as `3:2`."""
     return "{}:{}".format(*Fraction(odds).limit_denominator(FINE).as_integer_ratio())
 
 
 def read_odds(word: object) -> float | None:
-    """What a natural pays, from `N:M` or a number; None if it is neither."""
+    """Return what a natural pays, from `N:M` or a number; None if it is neither."""
     found = re.fullmatch(r"(\d{1,6}):([1-9]\d{0,5})|\d{1,6}(\.\d+)?", str(word))
     if not found:
         return None
@@ -45,7 +45,7 @@ def read_odds(word: object) -> float | None:
 
 
 def _switch(title: str, word: str) -> Choice:
-    """A rule that is off by default. `no` before its word overrides a preset."""
+    """Return a rule that is off by default. `no` before its word overrides a preset."""
     return Choice(title, {f"no{word}": False, word: True}, word)
 
 
@@ -111,12 +111,12 @@ def describe_choices() -> list[str]:
 
 
 def split_words(text: str) -> list[str]:
-    """The words of `"H17, ls"` or `"h17+ls"`."""
+    """Return the words of `"H17, ls"` or `"h17+ls"`."""
     return re.findall(r"[^\s,+]+", text.lower())
 
 
 def read_words(words: Iterable[str], variants: Iterable[str] = ()) -> dict[str, Any]:
-    """The fields that some words set. A word overrides a preset; two words for one choice are an error."""
+    """Return the fields that some words set. A word overrides a preset; two words for one choice are an error."""
     own = list(variants)
     chosen: dict[str, str] = {}
     chosen_variants = []

@@ -35,7 +35,7 @@ class Advice:
 
     @property
     def take_insurance(self) -> bool:
-        """Whether it gains."""
+        """Whether insurance gains."""
         return (self.insurance or 0) > 1e-12
 
     def to_dict(self) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def advice_from(ev: dict[Any, float], before_peek: dict[Any, float] | None = Non
 
 
 def blended(weighed: Sequence[tuple[Advice, float]]) -> Advice:
-    """For a player who plays all these hands alike."""
+    """Return the mean of some hands' advice, for a player who plays them all alike."""
     (first, _), *others = weighed
     if not others:
         return first
@@ -76,7 +76,10 @@ def advise(
     known: Known,
     among: tuple[Action, ...] | None = None,
 ) -> Advice:
-    """`pool` still holds the hand and the dealer's cards. Of `dealer`, only what the player can see is used."""
+    """Return the exact EV of each move of a hand.
+
+    `pool` still holds the hand and the dealer's cards, of which only what the player can see is used.
+    """
     tree = Tree(rules, pool, start, known)
     layout = tree.layout
     node = int(tree.opening[0])
@@ -105,6 +108,6 @@ def advise(
     if not (is_first and layout.game.insurance(start.upcard)):
         return advice
     if rules.hole_card and advice.before_peek and insurance > 0:  # which an early surrender would forgo
-        insured = {word: ev + insurance * (word != Action.SURRENDER) for word, ev in advice.before_peek.items()}
+        insured = {word: ev if word == Action.SURRENDER else ev + insurance for word, ev in advice.before_peek.items()}
         advice = replace(advice, best=advice_from(insured).best)
     return replace(advice, insurance=insurance)

@@ -77,7 +77,7 @@ class _Cases:
         self._covering: dict[tuple[Label, ...], Integers] = {}
 
     def _resolved(self, barred: tuple[Action, ...]) -> Integers:
-        """[case, showing, code]: the play."""
+        """Return the play of each [case, showing, code], when some moves are barred."""
         by_mask = np.zeros((2 ** len(PLAYS), len(_CODES)), int)
         for mask in np.unique(self._masks).tolist():
             actions = tuple(play for bit, play in enumerate(PLAYS) if mask >> bit & 1 and play not in barred)
@@ -86,7 +86,10 @@ class _Cases:
         return plays
 
     def cells(self, rows: Rows) -> Integers:
-        """[case, showing]: the row that covers it. A hand without a choice may have none, and takes the first."""
+        """Return the row that covers each [case, showing].
+
+        A hand without a choice may have none, and takes the first.
+        """
         if (labels := tuple(rows)) not in self._covering:
             place = {label: number for number, label in enumerate(labels)}
             as_total, as_pair = (
@@ -101,7 +104,7 @@ _cases_of = lru_cache(maxsize=4)(_Cases)
 
 
 class ChartSolver:
-    """Plays charts on a tree."""
+    """The values of charts on one tree, and the search for the best."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
@@ -110,17 +113,17 @@ class ChartSolver:
         self._latest: tuple[Rows, PlayValues] | None = None
 
     def follow(self, rows: Rows) -> PlayValues:
-        """The values of all plays under a chart."""
+        """Return the values of all plays under a chart."""
         if self._latest is None or self._latest[0] != rows:
             self._latest = rows, self._tree.follow(surely(self._chosen(rows_of_play(rows))), self._insured(rows))
         return self._latest[1]
 
     def ev(self, rows: Rows, first_card: int | None = None) -> float:
-        """Of a round under a chart."""
+        """Return the EV of a round under a chart."""
         return self._tree.ev(self.follow(rows), first_card)
 
     def basic(self) -> Rows:
-        """The chart that no change of one cell improves: by totals, and by the cards where a rule reads them."""
+        """Return the chart that no change of one cell improves: by totals, and by the cards where a rule reads them."""
         tree = self._tree
         layout = self._tree.layout
         width = len(self._columns.numbers)
@@ -147,7 +150,7 @@ class ChartSolver:
         return {label: codes for label, codes in rows.items() if label not in repeats}
 
     def composition(self, basic: Rows) -> Rows:
-        """`basic`, with a row for two exact cards or a number of cards wherever one gains."""
+        """Return `basic` with a row for two exact cards or a number of cards, wherever one gains."""
         rows = self._improved(self._with_exceptions(basic, self._cases.questions), set(total_labels(self._columns)))
         kept = {label: rows[label] for label in basic}
         for label in sorted(rows.keys() - basic.keys(), key=chart_order):
@@ -156,7 +159,7 @@ class ChartSolver:
         return in_order(kept)
 
     def mistakes(self, rows: Rows, best: Rows) -> list[Mistake]:
-        """The cells of `rows` that would lose if put into `best`, most costly first."""
+        """Return the cells of `rows` that would lose if put into `best`, most costly first."""
         found = self._wrong_insurance(rows, best)
         worth = self._worth(self.follow(best))
         rows = rows_of_play(rows)
@@ -178,12 +181,12 @@ class ChartSolver:
         return sorted(found, key=lambda mistake: -mistake.cost)
 
     def _insurance_labels(self, rows: Rows) -> list[Label | None]:
-        """For each opening node."""
+        """Return the row that says whether each opening node insures."""
         questions = (self._cases.questions[case] for case in self._tree.layout.case[self._tree.opening].tolist())
         return [insurance_label(rows, one.hand, one.may_split) for one in questions]
 
     def _insured(self, rows: Rows) -> NDArray[np.bool_]:
-        """[opening node, showing]."""
+        """Return whether a chart insures, by [opening node, showing]."""
         if len(rows_of_play(rows)) == len(rows):
             return np.zeros(self._tree.insurance.shape, bool)
         marks = [rows[label] if label else "N" * len(self._columns.numbers) for label in self._insurance_labels(rows)]
@@ -203,7 +206,9 @@ class ChartSolver:
         return [Mistake(*cell, cost) for cell, cost in by_cell.items() if cost > 1e-12]
 
     def _hands_told_apart(self) -> list[Question]:
-        """Where a rule reads the cards, return the hands of three or more, and any two that draw unlike their total."""
+        """Return where a rule reads the cards, return the hands of three or more, and any two that draw unlike their
+        total.
+        """
         layout = self._tree.layout
         has_bonuses = any(situation.stood[0].bonus for situation, _ in layout.cases)
         if not has_bonuses and not layout.game.reads_number_of_cards:
@@ -216,7 +221,7 @@ class ChartSolver:
         return [one for one in self._cases.questions if one.hand.cards > 2 or one.hand in unlike]
 
     def _with_exceptions(self, basic: Rows, questions: list[Question]) -> Rows:
-        """With a row for each of these hands, which for now plays as before."""
+        """Return a chart with a row for each of these hands, which for now plays as before."""
         rows = dict(basic)
         most_cards = max(_COMPOSITION_CARDS, self._tree.layout.game.most_cards - 1)
         for hand, _, actions, _, wager in questions:
@@ -262,22 +267,22 @@ class ChartSolver:
         return self._by_cell(rows, self._worth(values._replace(plays=chances)))[..., 0]
 
     def _chosen(self, rows: Rows) -> Integers:
-        """[case, showing]: the play."""
+        """Return a chart's play for each [case, showing]."""
         codes = _numbered(rows)[self._cases.cells(rows), self._cases.column]
         return np.take_along_axis(self._cases.plays, codes[..., None], 2)[..., 0]
 
     def _by_cell(self, rows: Rows, values: NDArray[Any]) -> Floats:
-        """From [case, showing, ...] to sums by [row, column, ...]."""
+        """Sum some values from [case, showing, ...] to a chart's [row, column, ...]."""
         shape = len(rows), len(self._columns.numbers), values.shape[2]
         places = (self._cases.cells(rows) * shape[1] + self._cases.column)[..., None] * shape[2] + np.arange(shape[2])
         return np.bincount(places.ravel(), values.ravel(), math.prod(shape)).reshape(shape).astype(float)
 
     def _worth(self, values: PlayValues, unreached: float = 0) -> Floats:
-        """[case, showing, play]: the play's value over all the hands that get there."""
+        """Return each play's value over all the hands that get there, by [case, showing, play]."""
         return self._tree.worth(values, self._tree.layout.case, unreached * self._cases.unsplit).transpose(0, 2, 1)
 
     def _improved(self, chart: Rows, frozen: set[Label]) -> Rows:
-        """Policy iteration: every cell takes the code that gains most, until none gains."""
+        """Improve a chart by policy iteration: every cell takes the code that gains most, until none gains."""
         rows = rows_of_play(chart)
         cases = self._cases
         may_stand, may_hit = np.moveaxis(
@@ -312,7 +317,7 @@ class ChartSolver:
 
 
 def surely(plays: Integers) -> Floats:
-    """From the play of each [case, showing] to the chance of each [case, play, showing]."""
+    """Turn the play of each [case, showing] into the chance of each [case, play, showing]."""
     chances: Floats = np.ascontiguousarray(plays[:, None] == np.arange(len(PLAYS))[:, None], float)
     return chances
 
@@ -322,14 +327,14 @@ def _inherited(rows: Rows, label: Label) -> tuple[str, ...]:
 
 
 def _suits(code: str, label: Label, may_hit: bool) -> bool:
-    """Whether a solved chart may have this code in this row."""
+    """Return whether a solved chart may have this code in this row."""
     if "doubled" in label.wager and not may_hit:
         return code in ("S", "Ds", "Rs")
     return code in PREFERENCES and (label.kind == PAIR or code not in ("P", "Rp"))
 
 
 def _numbered(rows: Rows) -> Integers:
-    """[row, column]: the code's place in `_CODES`."""
+    """Return the place in `_CODES` of each [row, column] of a chart."""
     return np.array([[_PLACES[code] for code in codes] for codes in rows.values()])
 
 

@@ -25,7 +25,7 @@ _BLOCK_BYTES = 256  # of sets at a time: a row stays in registers, and all the s
 def dealer_sums(
     turn: DealersTurn, outcome_of: Callable[[Any], int], outcomes: int, showings: tuple[Showing, ...]
 ) -> "DealerSums":
-    """`outcome_of` numbers the turn's endings."""
+    """Return the sums for a dealer's turn, whose endings `outcome_of` numbers."""
     endings = tuple(_DRAWS_ON if ending is None else outcome_of(ending) for ending in turn.endings)
     return _dealer_sums(tuple(map(turn.number, TWO_CARDS)), endings, tuple(turn.draws), outcomes, showings)
 
@@ -71,7 +71,10 @@ class DealerSums:
         self._arrange(weights.reshape(len(weights), -1))
 
     def _arrange(self, weights: Floats) -> None:
-        """As a tree, depth first. A set is its parent and one more card, its highest: 2,2,5 follows 2,2."""
+        """Lay the dealer's sets out as a tree, depth first.
+
+        A set is its parent and its highest card: 2,2,5 follows 2,2.
+        """
         hands = all_hands(self._most_total)
         highest = 9 - (hands.counts[:, ::-1] > 0).argmax(1)
         parent = np.zeros(len(hands.keys), int)
@@ -87,7 +90,7 @@ class DealerSums:
         kept, held = (one[np.lexsort(((spelt + 1) % 11).T[::-1])] for one in (kept, held))
         row, self._columns = (one.astype(np.int16) for one in np.nonzero(weights[kept]))
         self._weights = weights[kept][row, self._columns]
-        self._mass = weights[kept].sum(1) * (held > 1)
+        self._mass = np.where(held > 1, weights[kept].sum(1), 0)
         first_uses = np.searchsorted(row, np.arange(len(kept) + 1))
         alike = hands.counts[kept, highest[kept]] - 1
         self._rows = np.stack([held, highest[kept], alike, first_uses[:-1], first_uses[1:]], 1).astype(np.int16)
@@ -99,7 +102,10 @@ class DealerSums:
             self._subtree_end[held == cards] = stops[np.flatnonzero(held[stops[:-1]] == cards) + 1]
 
     def _likely_rows(self, pool: Pool, neglected: float) -> Integers:
-        """Without the rarest hands, whose chances add up to `neglected` at most. They count as the worst bust."""
+        """Return the rows without the rarest hands, whose chances add up to `neglected` at most.
+
+        Those count as the worst bust.
+        """
         if not neglected:
             return self._rows
         mass = abs(pool.chance(self._sets)) * self._mass
@@ -122,12 +128,15 @@ class DealerSums:
         blocks = np.resize(np.arange(len(places)), (-(-len(places) // lanes), lanes))
         shoe = np.array([[*pool.cards, sum(pool.cards)], [not pool.endless] * 11], float)
         scratch = [aligned((rows, lanes), real) for rows in (11, depth, depth, joint[0].size)]
-        rows = self._likely_rows(pool, error) * np.array([1, 1, not pool.endless, 1, 1], np.int16)
+        rows = self._likely_rows(pool, error)
+        if pool.endless:
+            rows = rows.copy()
+            rows[:, 2] = 0  # a card that is drawn leaves as many like it
         tree = [rows, self._columns, self._weights.astype(real), self._taken]
         _sum_dealers_hands(shoe, sets, chance, blocks, *tree, *scratch, places, joint.reshape(len(joint), -1))
 
     def outcomes(self, pool: Pool, sets: Integers) -> Floats:
-        """[set, outcome, showing], given that each set of cards is out of the shoe."""
+        """Return the chance of each [set, outcome, showing], given that the set's cards are out of the shoe."""
         joint = np.empty((len(sets), *self.shape))
         counted = with_sizes(sets)
         self.fill(joint, np.arange(len(sets)), pool, counted, np.ones(len(sets)), 0)
@@ -154,9 +163,10 @@ def _sum_dealers_hands(
     places: Operand,
     joint: Operand,
 ) -> None:
-    """Each lane of a vector is one set. `shoe` and `sets` have each value's cards and then all of them.
+    """Sum the dealer's hands for some sets of removed cards, with a lane of a vector for each set.
 
-    A row has the cards before its last, that card's rank, how many of those are alike, and the range of its weights.
+    `shoe` and `sets` have each value's cards and then all of them. A row has the cards before its last, that card's
+    rank, how many of those are alike, and the range of its weights.
     """
     (lanes,) = blocks.inner
     reach[0] = 1

@@ -3,8 +3,6 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-import numpy as np
-
 from bjsim.player.chart import Chart, cards_counted, lines_of, rows_of
 from bjsim.player.errors import Decision
 from bjsim.rulebook.events import Action, Question
@@ -24,7 +22,10 @@ class QuestionValues(NamedTuple):
 def values_of(
     rules: Rules, chart: Chart, shoe: tuple[float, ...] | None = None, *, flawless: bool = False
 ) -> dict[Question, QuestionValues]:
-    """Every play and offer of insurance, as often as a chart comes to it. Later play is the chart's, or flawless."""
+    """Return every play and offer of insurance, as often as a chart comes to it.
+
+    Later play is the chart's, or flawless.
+    """
     rules = off_the_top(rules)
 
     def solve() -> dict[Question, QuestionValues]:
@@ -35,12 +36,15 @@ def values_of(
 
 
 def cards_told_apart(rules: Rules, chart: Chart) -> int:
-    """From how many cards on neither the rules nor the chart count them."""
+    """Return the number of cards from which neither the rules nor the chart count a hand's cards."""
     return max(game_of(rules).most_cards, cards_counted(chart), 3)
 
 
 def move_values(rules: Rules, basic: Chart) -> dict[Decision, dict[Action, float]]:
-    """With flawless play after it. Of the questions that are one decision, the commonest that has a move values it."""
+    """Return each move's EV with flawless play after it.
+
+    Of a decision's questions, the commonest with a move values it.
+    """
     counted = cards_told_apart(rules, basic)
     evs = defaultdict[Decision, dict[Action, float]](dict)
     for question, valued in sorted(values_of(rules, basic, flawless=True).items(), key=lambda one: one[1].frequency):
@@ -51,6 +55,8 @@ def move_values(rules: Rules, basic: Chart) -> dict[Decision, dict[Action, float
 def _of_cards(
     rules: Rules, chart: Chart, shoe: tuple[float, ...] | None, counted: int, flawless: bool
 ) -> dict[Question, QuestionValues]:
+    import numpy as np
+
     from bjsim.solver.charts import ChartSolver
     from bjsim.solver.hands import Pool, pool_of
     from bjsim.solver.layout import PLAYS

@@ -23,7 +23,7 @@ class RuleEffect(NamedTuple):
 
 
 def ev_by_rule(rules: Rules, ev: float, given: str = "") -> list[RuleEffect]:
-    """The effects add up to `ev`, which may be for something more that is `given`.
+    """Return what each rule adds. The effects add up to `ev`, which may be for something more that is `given`.
 
     Rules affect each other, so a rule's effect is the one it has after those above. A game of one's own starts from
     the built-in game that it changes, and its code comes after its words.
@@ -42,9 +42,12 @@ def ev_by_rule(rules: Rules, ev: float, given: str = "") -> list[RuleEffect]:
         steps.append((word, Rules(**settings)))
     if code_behind(usual).kind is not code_behind(rules).kind:
         steps.append((f"the rules of {rules.game}", with_overrides(rules, hole_card="none")))
-    steps += [(f"reading the hole card as {hole_card_text(rules)}", rules)] * bool(rules.hole_card)
+    if rules.hole_card:
+        steps.append((f"reading the hole card as {hole_card_text(rules)}", rules))
     evs = [best_ev(game) for _, game in (steps if given else steps[:-1])]
-    names = [name for name, _ in steps] + [given] * bool(given)
+    names = [name for name, _ in steps]
+    if given:
+        names.append(given)
     return [
         RuleEffect(name, after - before, after)
         for name, before, after in zip(names, [0.0, *evs], [*evs, ev], strict=True)
@@ -52,7 +55,7 @@ def ev_by_rule(rules: Rules, ev: float, given: str = "") -> list[RuleEffect]:
 
 
 def _consistent(settings: dict[str, Any], final: Rules) -> dict[str, Any]:
-    """On the way, a new rule may contradict a default that a later step changes: then that change comes with it."""
+    """Return settings that do not conflict. If a new rule contradicts a default that changes later, both change now."""
     try:
         Rules(**settings)
     except InputError:
@@ -61,7 +64,7 @@ def _consistent(settings: dict[str, Any], final: Rules) -> dict[str, Any]:
 
 
 def best_ev(rules: Rules) -> float:
-    """Of perfect play off the top."""
+    """Return the EV of perfect play off the top."""
 
     def solve() -> float:
         if game_of(rules).by_hand() is None:

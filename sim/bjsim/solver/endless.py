@@ -13,27 +13,27 @@ _CODES = {Action.STAND: "S", Action.HIT: "H"}
 
 
 class EndlessSolver:
-    """For games with no hidden card, whose hands are decided when they finish."""
+    """The solver for games with no hidden card, whose hands are decided when they finish."""
 
     def __init__(self, game: Game[Any], answer: Callable[[Question], dict[Action, float]] | None = None) -> None:
-        """An `answer` has the chance of each move. Without one, every decision is the best."""
+        """Solve a game. An `answer` gives the chance of each move; without one, every decision is the best."""
         self._game = game
         self._answer = answer
         self._values: dict[Any, float] = {}
         self.ev = self.value(game.start())
 
     def value(self, state: Any) -> float:
-        """The worth of the rest of the round."""
+        """Return the worth of the rest of the round."""
         if state not in self._values:
             self._values[state] = sum(chance * self._worth(step) for chance, step in self._steps(state))
         return self._values[state]
 
     def plays(self, state: Any) -> dict[Action, float]:
-        """The worth of each action that is due."""
+        """Return the worth of each action that is due."""
         return {action: self._worth(self._game.act(state, action)) for action in self._game.question(state).actions}
 
     def decisions(self) -> dict[Any, float]:
-        """The states with a choice of play, and the chance of coming to each."""
+        """Return the states with a choice of play, and the chance of coming to each."""
         reach: dict[Any, float] = defaultdict(float, {self._game.start(): 1.0})
         for state in reversed(list(self._values)):  # a state was valued after all that follow it
             for chance, (after, _) in self._steps(state):
@@ -42,7 +42,7 @@ class EndlessSolver:
         return {state: reach[state] for state in asked if Action.STAND in self._game.question(state).actions}
 
     def chart(self) -> Rows:
-        """The best play of each total."""
+        """Return the best play of each total."""
         upcards = self._game.columns.numbers
         cells = {label: ["S"] * len(upcards) for label in total_labels(self._game.columns)}
         for state in self.decisions():
@@ -51,7 +51,7 @@ class EndlessSolver:
         return {label: tuple(codes) for label, codes in cells.items()}
 
     def mistakes(self, choose: Callable[[Question], Action]) -> list[Mistake]:
-        """Where `choose` loses against the best play, most costly first."""
+        """Return where `choose` loses against the best play, most costly first."""
         found = []
         for state, chance in self.decisions().items():
             question = self._game.question(state)

@@ -16,12 +16,12 @@ _NAMED = 3
 
 
 def errors_at(rules: Rules, errors: Errors, chart: Chart, indices: Indices | None = None) -> Errors:
-    """A rate gets the moves' values. A record keeps the habits that this player can have."""
+    """Fit errors to a game. A rate gets the moves' values, and a record keeps the habits that this player can have."""
     if errors.rate:
         return _at_a_rate(off_the_top(rules), errors)
     met = _flashcards_met(rules, errors, chart, indices)
     if left_out := [f"{one} ({one.right})" for one in errors.habits if one not in met]:
-        more = f", and {len(left_out) - _NAMED} more" * (len(left_out) > _NAMED)
+        more = f", and {len(left_out) - _NAMED} more" if len(left_out) > _NAMED else ""
         warn(
             f"{errors.name}: rows whose right play is never this player's are left out: "
             f"{', '.join(left_out[:_NAMED])}{more}."

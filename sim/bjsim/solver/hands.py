@@ -44,7 +44,7 @@ def counts_in(keys: Integers) -> Integers:
 
 
 def all_hands(most_total: int = 21) -> Hands:
-    """To 21 there are 3,083 sets."""
+    """Return every set of cards up to a total. To 21 there are 3,083."""
     return _all_hands(most_total)
 
 
@@ -70,7 +70,7 @@ def _all_hands(most_total: int) -> Hands:
 
 
 def hand_number(values: Sequence[int]) -> int:
-    """The place of some cards in `all_hands`, to whatever total."""
+    """Return the place of some cards in `all_hands`, to whatever total."""
     hand = 0
     for value in values:
         hand = int(all_hands().children[hand, value - 1])
@@ -84,18 +84,18 @@ class Pool(NamedTuple):
     endless: bool = False
 
     def without(self, values: Sequence[int]) -> "Pool":
-        """The shoe with some cards taken out."""
+        """Return the shoe with some cards taken out."""
         if self.endless:
             return self
         return Pool(tuple(cards - values.count(value) for value, cards in enumerate(self.cards, 1)))
 
     def lasts_a_round(self) -> bool:
-        """Whether a hand, the dealer's, and the five paired cards of a split can always be drawn."""
+        """Return whether a hand, the dealer's, and the five paired cards of a split can always be drawn."""
         return self.endless or sum(value * cards for value, cards in enumerate(self.cards, 1)) >= LEAST_POINTS
 
     def chance(self, drawn: Integers) -> Floats:
-        """Of drawing each set in one given order. The sets are `with_sizes`."""
-        depth = np.arange(_MOST_DRAWN) * (not self.endless)
+        """Return the chance of drawing each of some sets in one given order. The sets are `with_sizes`."""
+        depth = np.zeros(_MOST_DRAWN, int) if self.endless else np.arange(_MOST_DRAWN)
         size = sum(self.cards)
         ways = np.hstack([np.ones((11, 1)), ((np.array([*self.cards, size])[:, None] - depth) / size).cumprod(1)])
         ways[10] = 1 / np.where(ways[10] > 0, ways[10], np.inf)
@@ -104,7 +104,7 @@ class Pool(NamedTuple):
 
 
 def with_sizes(counts: Integers) -> Integers:
-    """[set, column]: its cards of each value, and then all of them."""
+    """Return some sets' cards of each value, with a last column for all of them."""
     return np.column_stack([counts, counts.sum(1)]).astype(np.int8)
 
 
@@ -116,7 +116,7 @@ def _multiply_ways(ways: Operand, sets: Operand, chance: Operand) -> None:
 
 
 def pool_of(rules: Rules) -> Pool:
-    """The full shoe."""
+    """Return the full shoe of some rules."""
     return Pool(full_shoe(rules), is_endless(rules))
 
 

@@ -34,7 +34,7 @@ _USUAL_RAMP = ((0, 1), (1, 2), (2, 4), (3, 8), (4, 12))  # by Hi-Lo's true count
 
 
 def is_solved(source: IndicesLike | None) -> bool:
-    """Whether it takes a solve."""
+    """Return whether any part of a set of indices takes a solve."""
     return any(_solved_name(part) for part in _parts(source)) if source is not None else False
 
 
@@ -106,7 +106,7 @@ def _solved_name(part: IndicesLike) -> re.Match[str] | None:
 
 
 def usual_ramp(counter: CardCounter, rules: Rules) -> Ramp:
-    """A counter's best plays are those at big bets: the game's usual spread, in this count's own numbers."""
+    """Return the game's usual spread in this count's own numbers. A counter's best plays are those at big bets."""
     scale = counter.points_a_true_count()
     steps = [(count, bet) for count, bet in _USUAL_RAMP if bet <= usual_spread(rules.decks)]
     low, high = counter.usual_range(int(rules.decks))
@@ -119,7 +119,7 @@ def usual_ramp(counter: CardCounter, rules: Rules) -> Ramp:
 
 
 def generated(rules: Rules, counter: CardCounter, ramp: Ramp, most: int | None, name: str) -> Indices:
-    """The `most` plays that are worth most at the ramp's bets."""
+    """Return the `most` plays that are worth most at the ramp's bets."""
     return Indices(name, _worthwhile(rules, counter, ramp)[:most], (), (_purpose(rules, counter, name),))
 
 

@@ -46,7 +46,7 @@ class _Candidate(NamedTuple):
 
 
 def find_indices(rules: Rules, counter: CardCounter, chart: Chart, ramp: Ramp) -> list[Index]:
-    """Every departure from the chart that gains, with its worth at the ramp's bets, best first.
+    """Return every departure from the chart that gains, with its worth at the ramp's bets, best first.
 
     Take standing on 16 against a ten, with 200 cards unseen. `worth` has what standing and hitting each make of all
     such hands, in five shoes from poor to rich. `weights` blends those five into the shoe before the deal at each
@@ -97,7 +97,9 @@ def find_indices(rules: Rules, counter: CardCounter, chart: Chart, ramp: Ramp) -
 
 
 def _candidates(rules: Rules, layout: Layout, chart: Chart) -> dict[_Candidate, dict[int, list[int]]]:
-    """For each case that a candidate changes: the move by the chart, on the side of `play`, and on the other."""
+    """Return the cases that each candidate changes, with the move by the chart, on the side of `play`, and on the
+    other.
+    """
     found: dict[_Candidate, dict[int, list[int]]] = {}
     by_chart = cache(ChartPlayer(rules, chart).choose)
     counted = max(cards_counted(chart), 3)
@@ -131,7 +133,7 @@ def _candidates(rules: Rules, layout: Layout, chart: Chart) -> dict[_Candidate, 
 
 
 def _options(rules: Rules, chart: Chart, question: Question) -> Iterator[_Candidate]:
-    """The indices that could decide a question."""
+    """Yield the indices that could decide a question."""
     hand, upcard, actions, may_split, wager = question
     total = total_label(hand, wager)
     pair = exact_label(hand) if may_split else None
@@ -158,7 +160,7 @@ def _options(rules: Rules, chart: Chart, question: Question) -> Iterator[_Candid
 
 
 def _pools_at(full: Integers, tags: Integers, unseen: int) -> tuple[list[Pool], Integers, Floats]:
-    """Shoes to solve; running counts; and [count, shoe], the count's chance times the shoe's weight in it."""
+    """Return the shoes to solve, some running counts, and each count's chance times each shoe's weight in it."""
     shares = full / full.sum()
     centred = tags - shares @ tags
     variance = shares @ centred**2
@@ -181,7 +183,7 @@ def _pools_at(full: Integers, tags: Integers, unseen: int) -> tuple[list[Pool], 
 def _running_after(
     full: Integers, tags: Integers, unseen: int, running: Integers, moved: Integers, dealt: Integers
 ) -> Integers:
-    """[count, hand]: the running count at which the real shoe is as rich as the tilted one is after a hand."""
+    """Return the running count at which the real shoe is as rich as the tilted one after a hand, by [count, hand]."""
     size = full.sum()
     mean = full @ tags / full.sum()
     surplus = (running[:, None] - mean * (size - unseen)) * size / unseen + moved - mean * dealt
@@ -190,7 +192,7 @@ def _running_after(
 
 
 def _worth(rules: Rules, pool: Pool, chart: Chart, group: Integers) -> Floats:
-    """[group, move, showing]: the value of each move over the hands that the chart reaches."""
+    """Return the value of each move over the hands that the chart reaches, by [group, move, showing]."""
     tree = Tree(rules, pool)
     values = ChartSolver(tree).follow(rows_of(chart))
     worth = np.pad(tree.worth(values, group), ((0, 0), (0, len(_ACTIONS) - len(PLAYS)), (0, 0)))
@@ -199,7 +201,7 @@ def _worth(rules: Rules, pool: Pool, chart: Chart, group: Integers) -> Floats:
 
 
 def _best_index(candidate: _Candidate, gains: Floats, low: int) -> Index:
-    """`gains` are over the chart's, for `play` and for `other`, by count from `low`."""
+    """Return the index that gains most. `gains` are over the chart's, for `play` and `other`, by count from `low`."""
     below = gains.cumsum(1)[:, :-1]
     at_or_above = gains.sum(1, keepdims=True) - below
     by_side = at_or_above + below[::-1]  # with `play` above, and with `other` above

@@ -31,7 +31,7 @@ _SOME_CHANCE = 0.318  # at which no term happens to be 0
 
 
 class Family(NamedTuple):
-    """Hands that begin alike."""
+    """The hands that begin alike: unsplit, or from one split."""
 
     roots: list[Position]
     pair: int = 0  # the value of which the split's other hands hold some
@@ -41,7 +41,7 @@ class Family(NamedTuple):
 
 
 def layout_for(rules: Rules, start: Position | None = None, *, erring: bool = False) -> "Layout":
-    """The graph from every two cards, or from one hand. Only an `erring` player may split once and not again."""
+    """Return the graph from every two cards, or from one hand. Only an `erring` player may split once and not again."""
     game = game_of(any_shoe(rules)).by_hand()
     assert game is not None
     try:
@@ -51,7 +51,10 @@ def layout_for(rules: Rules, start: Position | None = None, *, erring: bool = Fa
 
 
 class Layout:
-    """Nodes are in order of hard total. Nodes that no rule and no chart can tell apart share a `case`."""
+    """The graph of a player's hands, in order of hard total.
+
+    Nodes that no rule or chart can tell apart share a `case`.
+    """
 
     def __init__(self, game: CardGame[Any], start: Position | None, erring: bool) -> None:
         self.game = game
@@ -82,23 +85,23 @@ class Layout:
         ]
 
     def question(self, case: int, showing: int = 0) -> Question:
-        (situation, hand) = self.cases[case]
+        situation, hand = self.cases[case]
         legal = self.legal[case, showing].tolist()
         actions = tuple(play for play, allowed in zip(PLAYS, legal, strict=True) if allowed)
         return Question(hand, self.showings[showing].column, actions, legal[SPLIT], situation.example.wager.kind)
 
     def surrenders_early(self, case: int, showing: int) -> bool:
-        """Whether that is an offer, before any other, and no move of the play."""
+        """Return whether that is an offer, before any other, and no move of the play."""
         position = self.cases[case][0].example._replace(upcard=self.upcards[showing])
         return bool(self.legal[case, showing, SURRENDER]) and Action.SURRENDER not in self.game.plays(position)
 
     def endings(self, situation: int, play: int = STANDING) -> list[Finished]:
-        """By showing."""
+        """Return how a situation ends by a play, for each showing."""
         one = self.turn.situations[situation]
         return [(one.surrendered if play == GIVING_UP else one.stood)[upcard] for upcard in self._by_showing]
 
     def _grow(self) -> None:
-        """A total at a time. A node's key is its place in [wager, family, hand].
+        """Find the nodes, a total at a time. A node's key is its place in [wager, family, hand].
 
         A bust has no node if it pays as the hand's worst bust does: its chance is what the children leave.
         """
@@ -150,13 +153,13 @@ class Layout:
         self.splits = list(self._splits())
 
     def _whatever_comes(self, situation: Situation) -> float:
-        """What a hand is paid, if the dealer's cards make no difference; else NaN."""
+        """Return what a hand is paid, if the dealer's cards make no difference; else NaN."""
         skipped = self.game.natural_outcome if self.peeks.all() else None
         payoffs = {pay for one in set(situation.stood) for place, pay in enumerate(one.payoffs) if place != skipped}
         return payoffs.pop() if len(payoffs) == 1 else np.nan
 
     def _splits(self) -> Iterator[tuple[int, Integers]]:
-        """The node of each pair, and the first hands of its families."""
+        """Yield the node of each pair, and the first hands of its families."""
         for node, root in zip(self.roots[0].tolist(), self.families[0].roots, strict=True):
             own = [
                 first for first, one in zip(self.roots, self.families, strict=True) if 0 < one.pair == root.hand.pair
@@ -165,7 +168,9 @@ class Layout:
                 yield node, np.concatenate(own)
 
     def _find_sets(self) -> None:
-        """A node's terms are sets of cards out of the shoe: its own, and so many more of its family's pair."""
+        """Find each node's terms, which are sets of cards out of the shoe: its own, and so many more of its family's
+        pair.
+        """
         most = max(len(family.terms) for family in self.families)
         extra, weight = np.zeros((2, len(self.families), most), np.int64)
         for number, family in enumerate(self.families):
@@ -185,7 +190,7 @@ class Layout:
         self.unsplit_sets = self.term_sets[self.family[node] == 0]
 
     def _payoffs(self) -> Floats:
-        """[situation, (STANDING, GIVING_UP, LIVE), outcome, showing], as if no suit paid."""
+        """Return the payoffs by [situation, (STANDING, GIVING_UP, LIVE), outcome, showing], as if no suit paid."""
         situations = self.turn.situations
         outcomes = len(self.game.outcomes)
         payoffs = np.ones((len(situations), 3, outcomes, len(self.turn.upcards)))
@@ -227,12 +232,12 @@ def _families(game: CardGame[Any], openings: list[Position], erring: bool) -> li
 
 
 def _terms(most_hands: int, halves: list[bool], kind: int, again: float = 1) -> Terms:
-    """Summed over the first hand, the new ones, or both."""
+    """Return a split's terms, summed over its first hand, its new ones, or both."""
     return summed(*(own[kind] for own, is_in in zip(split_terms(most_hands, again), halves, strict=True) if is_in))
 
 
 def _term_by_term(roots: dict[int, Position], split: Position, terms_of: Callable[..., Terms]) -> list[Family]:
-    """The weights now hang on the player, so each term is a family, to be weighed once it has been played."""
+    """Return a family for each term of a split, whose weights hang on the player and are known only after the play."""
 
     def weight(kind: int, extra: int, again: float) -> float:
         return terms_of(kind, again).get(extra, 0)
@@ -263,7 +268,10 @@ def _goes_on_as_unsplit(turn: Turn, root: Position) -> bool:
 
 
 def _most_hands(game: CardGame[Any], first: Position) -> int:
-    """A pair that is split once is split whenever it may be. So the rules may not make that a new question."""
+    """Return the most hands that a pair is split to.
+
+    It is split whenever it may be, so no rule may make that a new question.
+    """
     turn = game.turn()
     again = [turn.halves(first)[1]._replace(hand=first.hand)]
     while _situation(turn, again[-1]).allows(Action.SPLIT):

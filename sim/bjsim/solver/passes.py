@@ -37,7 +37,7 @@ def settle(
     live: Operand,
     fixed: Operand,
 ) -> None:
-    """The part of each play's worth that no policy affects: to stand, to give up, and to bust.
+    """Find the part of each play's worth that no policy affects: to stand, to give up, and to bust.
 
     `summed` and `outcomes` are the same memory: as one long vector, and as a vector for each outcome.
     """
@@ -69,7 +69,7 @@ def follow(
     plays: Operand,
     worth: Operand,
 ) -> None:
-    """Each play's worth, and each node's, when a case makes each play with some chance."""
+    """Find each play's worth, and each node's, when a case makes each play with some chance."""
     for place in each(order.length):
         node = _valued(order[place], first_draw, play, children, fixed, plays, worth)
         worth[node] = sum(chances[case[node], one] * plays[node, one] for one in _PLAYS)
@@ -89,7 +89,7 @@ def best(
     plays: Operand,
     worth: Operand,
 ) -> None:
-    """The same, when a node makes the legal play, short of a split, that is best for its model."""
+    """Find each play's worth, and each node's, when a node makes its model's best legal play short of a split."""
     for place in each(order.length):
         node = _valued(order[place], first_draw, play, children, fixed, plays, worth)
         most = plays[model[node], STAND] + barred[case[node], STAND] - live[model[node]] * _TIE

@@ -26,7 +26,7 @@ def players_ev(
     errors: Errors | None = None,
     first_card: int | None = None,
 ) -> float:
-    """Of a round from this shoe."""
+    """Return a player's EV for one round from a shoe."""
 
     @cache
     def answer(question: Question, *actions: Action) -> dict[Action, float]:
@@ -55,15 +55,14 @@ def players_ev(
                 leaves = answer(question, Action.SURRENDER, Action.DECLINE).get(Action.SURRENDER, 0)
                 plays = tuple(play for play in plays if play is not Action.SURRENDER)
         made = answer(question, *plays)
-        chances[case, showing] = [
-            (1 - leaves) * made.get(play, 0) + leaves * (play is Action.SURRENDER) for play in PLAYS
-        ]
+        chances[case, showing] = [(1 - leaves) * made.get(play, 0) for play in PLAYS]
+        chances[case, showing, PLAYS.index(Action.SURRENDER)] += leaves
     values = tree.follow(chances.transpose(0, 2, 1).copy(), insured[layout.case[tree.opening]])
     return tree.ev(values, first_card)
 
 
 def cost_of_errors(rules: Rules, chart: Chart, errors: Errors) -> float:
-    """In bets a round, off the top."""
+    """Return what some errors cost, in bets a round off the top."""
 
     def solve() -> float:
         pool = pool_of(rules)

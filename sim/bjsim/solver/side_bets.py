@@ -32,7 +32,7 @@ _NOT_WORTH_A_LEVEL = 0.02  # of correlation
 
 
 def pay_table(bet: SideBet) -> PayTable:
-    """A shipped bet's table is kept."""
+    """Return a side bet's table, from the cache if the bet is a shipped one."""
     if bet.name.partition("=")[0] in SIDE_BETS and bet.pays:
         return cached((source_digest("rulebook"), bet.name, bet.pays), lambda: tabulate(bet))
     return tabulate(bet)
@@ -54,12 +54,12 @@ def checked_table(bet: SideBet, rules: Rules) -> PayTable:
 
 
 def side_ev(table: PayTable, rules: Rules, pool: Pool | None = None, decks: float | None = None) -> float:
-    """Of a unit on the bet."""
+    """Return the EV of a unit on a side bet."""
     return math.fsum(line_chances(table, rules, pool, decks) * [line.pays for line in table.lines])
 
 
 def line_chances(table: PayTable, rules: Rules, pool: Pool | None = None, decks: float | None = None) -> Floats:
-    """Of each line, off the top; or for the next round from `pool`, which is what is left of so many decks."""
+    """Return each line's chance off the top, or from a `pool` that is what is left of so many decks."""
     game = game_of(rules).by_hand()
     pool = pool or pool_of(rules)
     assert game is not None
@@ -78,7 +78,7 @@ def line_chances(table: PayTable, rules: Rules, pool: Pool | None = None, decks:
 
 
 def fitting_count(effects: list[float], deck: tuple[int, ...]) -> tuple[list[int], float]:
-    """The balanced tags of the lowest level that follow the effects of removal well, and their correlation."""
+    """Return the balanced tags of the lowest level that follow the effects of removal well, and their correlation."""
     centred = np.array(effects) - np.average(effects, weights=deck)
     if abs(centred).max() < 1e-12:
         return [0] * len(deck), 0.0
@@ -96,7 +96,7 @@ def fitting_count(effects: list[float], deck: tuple[int, ...]) -> tuple[list[int
 
 
 def count_in_play(table: PayTable, rules: Rules, tags: list[int]) -> tuple[float, float]:
-    """How closely the true count follows the exact EV by values, and how often that is the player's.
+    """Return how closely the true count follows the exact EV by values, and how often that is the player's.
 
     Effects of removal are for one card. A bet on pairs or runs also gains from any uneven shoe, which no count sees.
     """
@@ -115,7 +115,7 @@ def count_in_play(table: PayTable, rules: Rules, tags: list[int]) -> tuple[float
 
 @cache
 def _cards_drawn(cards: int) -> Integers:
-    """[order of so many values, value]: how many of it."""
+    """Return how many cards of each value there are in each order of so many values."""
     orders = np.array(list(product(range(10), repeat=cards)), int).reshape(10**cards, cards)
     drawn: Integers = (orders[..., None] == np.arange(10)).sum(1)
     return drawn
@@ -142,7 +142,7 @@ def _given_values(table: PayTable, game: CardGame[Any], decks: float) -> Floats:
 
 
 def _endings(rules: Rules, pool: Pool, removed: Integers, counts_busts: bool) -> Floats:
-    """[set, ending]."""
+    """Return the chance of each of the dealer's endings, when each of some sets is out of the shoe."""
     return _dealer(rules, counts_busts).outcomes(pool, removed)[..., 0]
 
 

@@ -10,7 +10,7 @@ UNPAIRED, PAIRED, DECLINED = range(3)
 
 
 class SplitTerms(NamedTuple):
-    """`terms[k]` weighs the chance of a hand together with k more of the paired value."""
+    """The terms of a split's hands. `terms[k]` weighs the chance of a hand together with k more of the paired value."""
 
     unpaired: Terms  # for a hand whose second card is another value
     paired: Terms  # for one whose second card is the paired value, when it may not be split again
@@ -19,7 +19,7 @@ class SplitTerms(NamedTuple):
 
 @lru_cache(maxsize=256)
 def split_terms(most_hands: int, again: float = 1) -> tuple[SplitTerms, SplitTerms]:
-    """For the first hand, and summed over the new ones, when a pair that may be split `again` is with that chance.
+    """Return the terms of the first hand, and of the new ones summed, for a player who splits `again` with that chance.
 
     Deal all the second cards first; the order changes no chance. Seen from one hand, the others then
     hold known numbers of paired and of other cards, and "other" is "any card" minus "paired". So beside
@@ -35,7 +35,7 @@ def split_terms(most_hands: int, again: float = 1) -> tuple[SplitTerms, SplitTer
             terms[hands - 1 + declined + extra] += chance * (-1) ** extra * comb(unpaired, extra)
 
     def deal(hands: int, seconds: tuple[int, ...]) -> None:
-        """`seconds` say what the first so many hands have drawn."""
+        """Deal the remaining second cards in every way, where `seconds` say what the first so many hands have drawn."""
         if len(seconds) < hands < most_hands:
             deal(hands + 1, seconds)
             deal(hands, (*seconds, UNPAIRED))
@@ -51,6 +51,6 @@ def split_terms(most_hands: int, again: float = 1) -> tuple[SplitTerms, SplitTer
 
 
 def summed(*parts: Terms) -> Terms:
-    """The terms of some kinds of hand that play alike."""
+    """Return the terms of some kinds of hand that play alike."""
     extras = dict.fromkeys(extra for terms in parts for extra in terms)
     return {extra: weight for extra in extras if (weight := sum(terms.get(extra, 0) for terms in parts))}

@@ -28,18 +28,18 @@ SOLVED = {
 
 
 def known_strategies() -> dict[str, str]:
-    """Every name, with what it plays."""
+    """Return the name of every built-in strategy, with what it plays."""
     return SOLVED | {name: summary_of(path) for name, path in shipped(CHARTS).items()}
 
 
 def solved_name(source: StrategyLike) -> str | None:
-    """The name, if it is one of the solver's charts."""
+    """Return a strategy's name if it is one of the solver's charts, and else None."""
     name = source.strip().lower() if isinstance(source, str) else None
     return name if name in SOLVED else None
 
 
 def chart_for(rules: Rules, source: StrategyLike) -> Chart:
-    """The chart for a name, a path, a DataFrame, a function, a dict or a `Strategy`."""
+    """Return the chart for a name, a path, a DataFrame, a function, a dict or a `Strategy`."""
     if name := solved_name(source):
         return titled(_solved(off_the_top(rules), name), rules, name)
     if isinstance(source, Chart):
@@ -60,7 +60,7 @@ def chart_for(rules: Rules, source: StrategyLike) -> Chart:
 
 
 def titled(rows: Rows, rules: Rules, name: str) -> Chart:
-    """A solved chart, marked with the rules that it is for."""
+    """Return a solved chart, marked with the rules that it is for."""
     return Chart(rows, game_of(rules).columns, name, rules=rules, is_from_the_solver=True)
 
 

@@ -48,7 +48,10 @@ class Tree:
         rough: bool = False,
         erring: bool = False,
     ) -> None:
-        """`known` are the cards of the `start`, and others, as far as they have suits. `rough` is good to 1e-6."""
+        """Value the dealer's part.
+
+        `known` are the cards in sight, as far as they have suits. `rough` is good to 1e-6.
+        """
         self.rules = rules
         self._pool = pool
         self.layout = layout = layout_for(rules, start, erring=erring)
@@ -61,16 +64,16 @@ class Tree:
         opened = joint[term_rows[layout.first_term[opening]]].astype(float)
         insurance = [game.insurance(upcard) or game.whatever_the_dealer_has(0) for upcard in layout.upcards]
         self.insurance: Floats = np.einsum("nos,so->ns", opened, insurance)  # [opening node, showing]
-        self.peeked: Floats = opened[:, natural] * layout.peeks
+        self.peeked: Floats = np.where(layout.peeks, opened[:, natural], 0)
         payoffs, paid_as = self._payoffs(known)
         self._legal = layout.legal[layout.case[opening]].transpose(0, 2, 1)
         is_natural = [[one.natural for one in layout.endings(own)] for own in layout.situation[opening].tolist()]
         over_forfeit = (payoffs[paid_as[opening], :, natural] - layout.forfeit) * self.peeked[:, None]
         # What a first move gains over the forfeit when the dealer has a natural: a natural's push, an early surrender.
         self.spared = np.zeros(self._legal.shape)
-        self.spared[:, STAND] = over_forfeit[:, STANDING] * is_natural
-        self.spared[:, SURRENDER] = over_forfeit[:, GIVING_UP] * self._legal[:, SURRENDER]
-        payoffs[:, :, natural] *= ~layout.peeks
+        self.spared[:, STAND] = np.where(is_natural, over_forfeit[:, STANDING], 0)
+        self.spared[:, SURRENDER] = np.where(self._legal[:, SURRENDER], over_forfeit[:, GIVING_UP], 0)
+        payoffs[:, :, natural, layout.peeks] = 0
         nodes = len(layout.hand)
         showings = len(layout.upcards)
         self.live = np.zeros((nodes + 1, showings))
@@ -84,26 +87,28 @@ class Tree:
     def follow(self, chances: Floats, insured: NDArray[Any] | bool = False) -> PlayValues:
         """Value every play under a policy, which insures with some chance in each [opening node, showing]."""
         layout = self.layout
-        (plays, worth) = self._blank()
+        plays, worth = self._blank()
         passes.follow(layout.order, *self._draws, self._fixed, layout.case, chances, plays, worth)
         self._weigh_splits(chances, worth)
         return PlayValues(self._opened(plays, worth, insured), chances[layout.case[self.opening]], chances)
 
     def best(self, *, insuring: bool = True) -> PlayValues:
-        """Composition-dependent play. A split hand follows its model: the unsplit hand with its cards (CDZ-).
+        """Value every play under composition-dependent play.
+
+        A split hand follows the unsplit hand with its cards (CDZ-).
 
         Only a player who reads the hole card insures.
         """
         layout = self.layout
-        (plays, worth) = self._blank()
+        plays, worth = self._blank()
         barred = np.where(layout.legal.transpose(0, 2, 1), 0, -np.inf).copy()
         passes.best(layout.order, *self._draws, self._fixed, layout.case, barred, layout.model, self.live, plays, worth)
         self._opened(plays, worth, (self.insurance > 0) & bool(insuring and self.rules.hole_card))
         first = np.where(self._legal, plays[self.opening], -np.inf).argmax(1)
-        return PlayValues(plays, (first[:, None] == np.arange(len(PLAYS))[:, None]) * 1.0)
+        return PlayValues(plays, (first[:, None] == np.arange(len(PLAYS))[:, None]).astype(float))
 
     def ev(self, values: PlayValues, first_card: int | None = None) -> float:
-        """The worth of a round; or of one in which the player's first card is this."""
+        """Return the worth of a round; or of one in which the player's first card is this."""
         worth = (values.first * values.plays[self.opening]).sum(1) + self.layout.forfeit * self.peeked
         if first_card is None:
             return float((self._first_orders * worth).sum())
@@ -111,7 +116,7 @@ class Tree:
         return together * sum(self._pool.cards) / self._pool.cards[first_card - 1]
 
     def worth(self, values: PlayValues, group: Integers, unreached: Floats | float = 0) -> Floats:
-        """[group of nodes, play, showing]: each play's value over all the hands that a chart brings there.
+        """Return each play's value over all the hands that a chart brings there, by [group of nodes, play, showing].
 
         A node counts `unreached` more times than it is reached.
         """
@@ -128,12 +133,12 @@ class Tree:
         return worth
 
     def opening_chances(self) -> Floats:
-        """[opening node, showing]: of those two cards in either order, whatever the dealer has."""
+        """Return the chance of each [opening node, showing], in either order and whatever the dealer has."""
         chances: Floats = self._first_orders * (self.live[self.opening] + self.peeked)
         return chances
 
     def insurance_gains(self, values: PlayValues | None = None) -> Floats:
-        """[opening node, showing]: what insuring adds to a round, under a policy or with no early surrender."""
+        """Return what insuring adds, by [opening node, showing]: under a policy, or with no early surrender."""
         offered = (values.first * self._meets_the_offer()).sum(1) if values else 1
         gains: Floats = self._first_orders * self.insurance * offered
         return gains
@@ -142,7 +147,7 @@ class Tree:
         return np.empty(self._fixed.shape), np.zeros(self.live.shape)
 
     def _weigh_splits(self, chances: Floats, worth: Floats) -> None:
-        """For an erring player, by the chance that a split hand which is a pair is split again."""
+        """Weigh an erring player's split hands by the chance that one which is a pair is split again."""
         layout = self.layout
         weighed = [
             (family, roots) for family, roots in zip(layout.families, layout.roots, strict=True) if family.weight
@@ -153,7 +158,9 @@ class Tree:
             worth[roots] *= [*map(family.weight, again[family.pair].tolist())]
 
     def _opened(self, plays: Floats, worth: Floats, insured: NDArray[Any] | bool) -> Floats:
-        """With what only a first decision has."""
+        """Add to the plays' values what only a first decision has: splits, insurance, and what is spared from a
+        natural.
+        """
         for pair, first_hands in self.layout.splits:
             plays[pair, SPLIT] = worth[first_hands].sum(0)
         plays[self.opening] += self.spared
@@ -162,7 +169,10 @@ class Tree:
         return plays
 
     def _meets_the_offer(self) -> NDArray[np.bool_]:
-        """[opening node, play, showing]. An early surrender leaves before insurance is offered."""
+        """Return whether each [opening node, play, showing] is offered insurance.
+
+        An early surrender leaves before that.
+        """
         layout = self.layout
         meets = np.ones(self._legal.shape, bool)
         for place, showing in np.argwhere(self._legal[:, SURRENDER] & (self.insurance != 0)).tolist():
@@ -170,19 +180,21 @@ class Tree:
         return meets
 
     def _joint(self, rough: bool) -> tuple[Floats, Integers]:
-        """[row, outcome, showing], times the chance of a set's cards in one given order; and each term's row."""
+        """Return the dealer's chances times that of each set in one order, by [row, outcome, showing]; and each term's
+        row.
+        """
         layout = self.layout
         pool = self._pool
         chance = pool.chance(layout.sets)
         weight = abs(chance) * layout.most_uses
-        (shares, errors) = zip(*(_ROUGH if rough else _EXACT), strict=True)
+        shares, errors = zip(*(_ROUGH if rough else _EXACT), strict=True)
         scale = np.frexp(weight)[1].clip(-100) + 100  # sets go together by their weight's power of two
         whole = weight[layout.term_sets[layout.first_term[self.opening]]].sum()
         tier = np.searchsorted(np.multiply(shares, whole), np.bincount(scale, weight).cumsum())[scale]
         if not rough:  # a chart's rarest cells go by these
             tier[layout.unsplit_sets] = len(errors) - 1
         kept = (tier > 0) & (chance != 0)
-        rows = kept.cumsum() * kept  # the first is all zeros
+        rows = np.where(kept, kept.cumsum(), 0)  # the first is all zeros
         joint = np.empty((kept.sum() + 1, *layout.dealers[0][0].shape), np.float32 if rough else float)
         joint[0] = 0
         for dealer, sets in layout.dealers:
@@ -192,7 +204,7 @@ class Tree:
         return joint, np.pad(rows[layout.term_sets], (0, passes.TERMS_AHEAD))
 
     def _payoffs(self, known: Known) -> tuple[Floats, Integers]:
-        """The layout's, averaged over the suits; and which of them each node has."""
+        """Return the layout's payoffs averaged over the suits, and which of them each node has."""
         layout = self.layout
         game = game_of(self.rules)
         if not game.suits_matter:
@@ -201,7 +213,7 @@ class Tree:
         payoffs = np.concatenate([layout.payoffs] * 2)
         for number in (one for one in range(len(layout.payoffs)) if layout.turn.situations[one].stood[0].suited):
             endings = layout.endings(number)
-            for is_split, cards in enumerate(holdings):
+            for offset, cards in zip((0, len(layout.payoffs)), holdings, strict=True):
                 means = {one: np.mean([game.mean_payoffs(one, held) for held in cards], 0) for one in set(endings)}
-                payoffs[is_split * len(layout.payoffs) + number, STANDING] = np.array([means[one] for one in endings]).T
-        return payoffs, layout.situation + len(layout.payoffs) * (layout.family > 0)
+                payoffs[offset + number, STANDING] = np.array([means[one] for one in endings]).T
+        return payoffs, layout.situation + np.where(layout.family > 0, len(layout.payoffs), 0)

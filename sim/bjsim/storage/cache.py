@@ -27,7 +27,7 @@ _PACKAGE = Path(__file__).parents[1]
 
 @cache
 def source_digest(folder: str = "") -> str:
-    """Changes with any line of bjsim's code, or of one folder of it."""
+    """Return a digest that changes with any line of bjsim's code, or of one folder of it."""
     digest = hashlib.sha256()
     for parent, folders, names in os.walk(_PACKAGE / folder):
         folders[:] = sorted(set(folders) - {"__pycache__", "strategies"})  # the charts are inside only in a wheel
@@ -37,7 +37,7 @@ def source_digest(folder: str = "") -> str:
 
 
 def cache_folder() -> Path | None:
-    """`BJSIM_CACHE_DIR`; else within numba's, if the user has moved that; else the system's place for caches."""
+    """Return `BJSIM_CACHE_DIR`; or a folder in numba's, if the user has moved that; or the system's own for caches."""
     if own := os.environ.get("BJSIM_CACHE_DIR"):
         return Path(own)
     if numbas := os.environ.get("NUMBA_CACHE_DIR"):
@@ -51,7 +51,7 @@ def cache_folder() -> Path | None:
 
 
 def cached_for(rules: Rules, inputs: object, compute: Callable[[], Value]) -> Value:
-    """For work on a game. One that has code of its own is known by every answer that its rules give."""
+    """Return the cached result of some work on a game. One with code of its own is known by all its rules' answers."""
     game = game_of(rules)
     is_own = code_behind(rules).is_own
     own = fingerprint(game) if is_own else getattr(game, "sight", None)
@@ -61,7 +61,7 @@ def cached_for(rules: Rules, inputs: object, compute: Callable[[], Value]) -> Va
 
 
 def cached(key: object, compute: Callable[[], Value], is_sound: Callable[[], bool] = lambda: True) -> Value:
-    """`repr(key)` must hold all that the value depends on, the code included."""
+    """Return a value from the cache, or compute and keep it. `repr(key)` must hold all that it depends on, code too."""
     name = _name_of(key)
     if (folder := cache_folder()) is None or not _is_private(folder):
         return compute()
@@ -95,7 +95,7 @@ def _name_of(key: object) -> str:
 
 
 def _is_private(path: Path) -> bool:
-    """Entries are code, so none is used that another user could have written."""
+    """Return whether no other user could have written a path. The cache's entries are code, so only such are used."""
     if sys.platform == "win32" or not os.path.exists(path):  # noqa: PTH110 (which raises no error)
         return True
     status = path.stat()

@@ -16,7 +16,7 @@ from bjsim.storage.folder import CHECKPOINT, RESULT, check_unused
 
 
 class Checkpoint:
-    """Work under way. Its file also claims the folder, so that no other run saves there."""
+    """The file of some work under way. It also claims the folder, so that no other run saves there."""
 
     def __init__(self, folder: PathLike, *, resume: bool) -> None:
         self.folder = expand(folder) if resume else check_unused(folder)
@@ -30,7 +30,7 @@ class Checkpoint:
         return seed
 
     def begin(self, options: dict[str, Any]) -> dict[str, Any]:
-        """The state to go on from, if the options are those it was reached with."""
+        """Return the state to go on from, if the options are those it was reached with."""
         options = json.loads(json.dumps(options))
         saved = self._content["options"]
         if not self._resumed:
@@ -64,7 +64,7 @@ class Checkpoint:
             os.fsync(file.fileno())
 
     def release(self) -> None:
-        """The work is saved, or never got anywhere."""
+        """Delete the checkpoint, once the work is saved or if it never got anywhere."""
         self._path.unlink(missing_ok=True)
 
     def _text(self) -> str:
@@ -90,13 +90,13 @@ def _checksum(content: Any) -> str:
 
 
 def as_text(arrays: list[NDArray[Any]]) -> str:
-    """Arrays, exactly, for a place in JSON."""
+    """Return some arrays as text that holds them exactly, for a place in JSON."""
     content = io.BytesIO()
     np.savez_compressed(content, *arrays)
     return base64.b64encode(content.getvalue()).decode()
 
 
 def from_text(text: str) -> list[NDArray[Any]]:
-    """The inverse of `as_text`."""
+    """Return the arrays that `as_text` was given."""
     with np.load(io.BytesIO(base64.b64decode(text))) as arrays:
         return [arrays[f"arr_{place}"] for place in range(len(arrays.files))]

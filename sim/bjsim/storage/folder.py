@@ -53,7 +53,7 @@ def new_folder(parent: Path, kind: str) -> Path:
 
 
 def write_files(folder: Path, files: dict[str, bytes], *, claimed: bool = False) -> None:
-    """`result.json` comes last, as the sign that all are there.
+    """Write a result's files. `result.json` comes last, as the sign that all are there.
 
     A folder that a checkpoint has `claimed` may hold that same work's partial result, which is replaced.
     """

@@ -18,7 +18,7 @@ class Stamp(JsonRecord):
 
 
 def parse(content: bytes) -> Any:
-    """JSON with only finite numbers."""
+    """Read JSON, refusing any number that is not finite."""
     return json.loads(content, parse_constant=_not_a_number, parse_float=_finite)
 
 

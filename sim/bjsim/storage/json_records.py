@@ -18,17 +18,17 @@ class DamagedError(ValueError):
 
 
 def optional() -> Any:
-    """A field that has no key while it is None."""
+    """Declare a field that has no key while it is None."""
     return field(default=None, metadata={"optional": True})
 
 
 def nested(*, default: Any = MISSING) -> Any:
-    """A record that is an object under the field's own key. With a default of None, it is optional."""
+    """Declare a record that is an object under the field's own key. With a default of None, it is optional."""
     return field(default=default, metadata={"nested": True, "optional": True})
 
 
 def prefixed(prefix: str) -> Any:
-    """A dict that is written flat, with this before each of its keys."""
+    """Declare a dict that is written flat, with a prefix before each of its keys."""
     return field(metadata={"prefix": prefix})
 
 
@@ -54,7 +54,7 @@ _fields: Callable[[Any], tuple[Field[Any], ...]] = cache(fields)
 
 
 def to_json(value: Any) -> Any:
-    """Dicts and lists, all of them new."""
+    """Return a record as dicts and lists, all of them new."""
     if isinstance(value, list):
         return [to_json(item) for item in value]
     if isinstance(value, dict):
@@ -76,7 +76,7 @@ def to_json(value: Any) -> Any:
 
 
 def from_json(kind: type[Kind], document: Any, place: str = "") -> Kind:
-    """The inverse of `to_json`, with every type checked."""
+    """Return the record that `to_json` made a document of, with every type checked."""
     _check(document, dict, place)
     values: dict[str, Any] = {}
     for one in _fields(kind):

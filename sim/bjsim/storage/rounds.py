@@ -26,7 +26,7 @@ def check_rounds_file(path: PathLike) -> Path:
 
 
 def write_rounds(pieces: Iterator[Piece], path: PathLike) -> Path:
-    """All of the file, or none of it."""
+    """Write all of a file of rounds, or none of it, and return its path."""
     target = check_rounds_file(path)
     with writing(path), saving_into(target.parent) as staging, (staging / target.name).open("wb") as file:
         if target.suffix.lower() == ".csv":
@@ -37,7 +37,10 @@ def write_rounds(pieces: Iterator[Piece], path: PathLike) -> Path:
 
 
 def as_csv(pieces: Iterable[Piece]) -> Iterator[str]:
-    """No cell is a user's text or holds a comma, so they are simply joined: four times as fast as the csv module."""
+    """Yield rounds as CSV.
+
+    No cell is a user's text or holds a comma, so they are simply joined, which is four times as fast.
+    """
     for number, piece in enumerate(pieces):
         if not number:
             yield ",".join(piece) + "\n"
@@ -45,7 +48,7 @@ def as_csv(pieces: Iterable[Piece]) -> Iterator[str]:
 
 
 def as_json(pieces: Iterable[Piece], seed: int) -> Iterator[str]:
-    """One object, with a line for each round."""
+    """Yield rounds as one JSON object, with a line for each."""
     separator = f'{{"seed": {seed}, "rounds": [\n'
     for piece in pieces:
         columns = (
@@ -60,7 +63,10 @@ def as_json(pieces: Iterable[Piece], seed: int) -> Iterator[str]:
 
 
 def as_words(column: Any) -> list[str]:
-    """A column has few distinct numbers, so each is formatted once. A missing one is empty."""
+    """Return a column as text, where a missing number is empty.
+
+    It has few distinct numbers, so each is formatted once.
+    """
     if isinstance(column, list):
         return column
     distinct, place = np.unique(column, return_inverse=True)
@@ -70,7 +76,7 @@ def as_words(column: Any) -> list[str]:
 
 
 def _write_parquet(pieces: Iterator[Piece], file: BinaryIO) -> None:
-    """To an open file, as pyarrow would take a path with a colon for a URI."""
+    """Write rounds to an open file, since pyarrow would take a path with a colon for a URI."""
     import pyarrow
     from pyarrow import parquet
 

@@ -214,7 +214,7 @@ def _differences(rules: Rules, first: Player, other: Player) -> list[Difference]
 
 
 def _verdict(difference: Estimate, errors: float, rounds: int) -> tuple[str, int | None]:
-    """With the rounds that would tell, if these do not."""
+    """Return the verdict on a difference, with the rounds that would tell if these do not."""
     mean, error = difference
     if error is not None and abs(mean) > errors * error + 1e-12:
         return "better" if mean > 0 else "worse", None

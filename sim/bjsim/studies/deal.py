@@ -91,7 +91,7 @@ def deal(
 
 
 class Rounds(NamedTuple):
-    """So many rounds of a seed, ready to be dealt."""
+    """A number of rounds of one seed, ready to be dealt."""
 
     setup: TableSetup
     seed: int
@@ -199,7 +199,7 @@ class _Reading:
         return piece
 
     def _counts(self) -> dict[str, Array]:
-        """Before each round, as the player believes them. Without a count they are missing."""
+        """Return the counts before each round, as the player believes them. Without a count they are missing."""
         counter = self._setup.counter
         shoe = full_shoe(self._setup.rules)
         if counter is None:
@@ -218,7 +218,7 @@ class _Reading:
         return {"running_count": running / counter.scale, "true_count": counter.reading(adjusted, unseen, finer)}
 
     def _joined(self, words: Array) -> list[str]:
-        """From [card, byte], with zeros for padding, to each round's words."""
+        """Return each round's words, from bytes by [card, byte] with zeros for padding."""
         ended = np.zeros((len(words), words.shape[1] + 1), np.uint8)
         ended[:, :-1] = words
         ended[self._last, -1] = ord("\n")
@@ -226,5 +226,5 @@ class _Reading:
 
 
 def _as_bytes(words: list[str]) -> Array:
-    """[word, byte], padded with zeros."""
+    """Return some words as [word, byte], padded with zeros."""
     return np.array(words, "S").view(np.uint8).reshape(len(words), -1)

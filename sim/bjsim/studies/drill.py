@@ -183,7 +183,7 @@ def _course(kinds: set[str], options: Options) -> Course:
 
 
 def _cost(course: Course, errors: Errors, miscount: float | None, seed: int) -> tuple[float, float | None]:
-    """In units a round, with its error."""
+    """Return what a player's errors and miscounts cost in units a round, with its standard error."""
     from bjsim.solver.players import cost_of_errors
 
     setup = course.setup

@@ -50,7 +50,7 @@ def hand(
         keywords["hole_card"] = "exact"
     rules = rules_of(rules, keywords)
     game = game_of(rules).by_hand()
-    (cards, up) = parted(cards, upcard)
+    cards, up = parted(cards, upcard)
     if game is None:
         if seen or shoe is not None or str(doubled) != "0" or split:
             raise InputError(f"The game {rules.game} has no shoe, doubles or splits. Give the numbers alone.")
@@ -129,7 +129,10 @@ def _position(game: CardGame[Any], held: list[int], upcard: int, doubles: int, s
 
 
 def _goes_on(game: CardGame[Any], first: Position, held: list[int], last: int) -> bool:
-    """Whether the hand may have drawn one of its cards last. A 21 that was hit by mistake still gets its advice."""
+    """Return whether the hand may have drawn one of its cards last.
+
+    A 21 that was hit by mistake still gets its advice.
+    """
     before = first._replace(hand=hand_of(held[:last] + held[last + 1 :]))
     return not game.finished(before).verdict
 

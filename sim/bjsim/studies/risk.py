@@ -134,8 +134,10 @@ def _deal(setup: TableSetup, terms: trips.Terms, wanted: int, runner: Runner) ->
 
 
 def _for_a_risk(setup: TableSetup, terms: trips.Terms, trip: Trip, wanted: int, runner: Runner) -> _Dealt:
-    """With endless money, each trip shows the bankroll that it needed. A player who is short bets less, and so
-    plays another trip: so the bankroll is then tried, and moved until its ruin is just within the risk.
+    """Find the least bankroll whose ruin is within the trip's risk, and return its trips.
+
+    With endless money, each trip shows the bankroll that it needed. But a player who is short bets less, and so plays
+    another trip. So that bankroll is then tried, and moved until its ruin is just within the risk.
     """
     assert trip.ruin_allowed is not None
     endless = _deal(setup, terms, wanted, runner)
@@ -164,7 +166,7 @@ def _for_a_risk(setup: TableSetup, terms: trips.Terms, trip: Trip, wanted: int, 
 
 
 def _in_the_long_run(setup: TableSetup, runner: Runner) -> RunSummary:
-    """The formulas hang on the EV, so it comes from a run of its own with the expected-value estimator."""
+    """Return a run of its own with the expected-value estimator, since the formulas hang on the EV."""
     job = runner.job(replace(setup, expected=True))
     *_, sums = run(job, runner.goal, Sums.empty(job), runner.workers)
     return RunSummary(job, sums)

@@ -167,7 +167,7 @@ def _row(visit: _Visit, summary: RunSummary, runner: Runner) -> ScoutRow:
 
 
 def _ranked(tables: list[ScoutRow]) -> list[ScoutRow]:
-    """Tables within the risk come first, by their win; then the rest, by their win less the price of their risk."""
+    """Rank the tables that are within the risk by their win, and then the rest by their certainty equivalents."""
 
     def merit(table: ScoutRow) -> tuple[bool, float]:
         if table.priced.within_risk:

@@ -72,7 +72,7 @@ def _rows(rules: Rules, shoes: Any) -> Any:
 
 
 def _checked(rules: Rules, shoes: Any) -> Integers:
-    """All at once; a row that is in doubt is read as `solve` reads one, for its error."""
+    """Return the shoes as counts, checked all at once. A row in doubt is read as `solve` reads one, for its error."""
     if isinstance(shoes, str) or not isinstance(shoes, Iterable):
         raise InputError(f"The shoes are rows of ten counts, ace first; not {shoes!r:.60}.")
     rows = _rows(rules, shoes)

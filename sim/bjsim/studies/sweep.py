@@ -97,7 +97,10 @@ def sweep(
 
 
 def _axes(vary: Any) -> dict[str, list[Any]]:
-    """`rules` may come again, as `rules_2` and so on, to cross one rule with another."""
+    """Return the values of each axis.
+
+    `rules` may come again, as `rules_2` and so on, to cross one rule with another.
+    """
     listed = vary.items() if isinstance(vary, Mapping) else vary
     axes: dict[str, list[Any]] = {}
     for axis in listed if isinstance(listed, Iterable) and not isinstance(listed, str) else [listed]:
@@ -135,7 +138,10 @@ def _values(name: str, given: Any) -> list[Any]:
 
 
 def _rules_with(base: Rules, fixed: dict[str, Any], values: dict[str, Any]) -> Rules:
-    """A varied word overrides the base's. `decks` and `penetration`, fixed or varied, override any word."""
+    """Return one game of the grid.
+
+    A varied word overrides the base's, and `decks` and `penetration` override any word.
+    """
     settings = settings_of(base)
     usual = Rules(game=base.game)
     for value in (value for axis, value in values.items() if axis.startswith("rules")):
@@ -157,7 +163,7 @@ def _rules_with(base: Rules, fixed: dict[str, Any], values: dict[str, Any]) -> R
 
 
 def _labels(values: list[Any]) -> list[str]:
-    """Never one for two values."""
+    """Return a label for each value, and never the same one for two."""
 
     def label(value: Any) -> str:
         if isinstance(value, os.PathLike) or hasattr(value, "itertuples"):

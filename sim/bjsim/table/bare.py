@@ -16,7 +16,7 @@ _STEPS_KEPT = 1 << 16
 
 @lru_cache(maxsize=_STEPS_KEPT)
 def _after(game: Game[Any], state: Any, step: int | Action) -> tuple[Any, Any, Question | None]:
-    """The state that a card's value or a move leads to, its events, and its question if it has one."""
+    """Return the state that a card's value or a move leads to, its events, and its question if it has one."""
     state, events = game.act(state, step) if isinstance(step, Action) else game.take(state, step)
     return state, events, game.question(state) if state.need is Need.DECISION else None
 
@@ -43,7 +43,7 @@ class BareRound:
         self._play_on(move)
 
     def told(self) -> tuple[Round, list[Happening]]:
-        """The same round in full."""
+        """Return the same round in full."""
         playing = Round(self._game, Decimal(1), 0, [], Decimal(0))
         story = list[Happening]()
         for step in self._steps:

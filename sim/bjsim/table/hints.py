@@ -12,7 +12,7 @@ from bjsim.table.round import Round
 
 
 def hint_for(rules: Rules, playing: Round, legal: tuple[Action, ...], unseen: tuple[int, ...] | None) -> Advice:
-    """A split hand is valued by itself. Insurance and a further bet are valued by what they add."""
+    """Return the exact EV of each legal move. A split hand is valued by itself, and an offer by what it adds."""
     if (in_play := playing.game.by_hand()) is None:
         plays = EndlessSolver(playing.game).plays(playing.state)
         return advice_from({Action.DECLINE: 0.0, Action.BET: plays[Action.BET]} if Action.BET in legal else plays)
@@ -31,6 +31,6 @@ def hint_for(rules: Rules, playing: Round, legal: tuple[Action, ...], unseen: tu
         return advise(rules, pool, position, dealer, known, legal)
     advice = advise(rules, pool, position, dealer, known)
     values = dict(advice.before_peek or advice.ev)
-    insured = max(advice.insurance or 0, 0) * bool(rules.hole_card)
+    insured = max(advice.insurance or 0, 0) if rules.hole_card else 0
     surrender = values.pop(Action.SURRENDER)
     return advice_from({Action.DECLINE: max(values.values()) + insured, Action.SURRENDER: surrender})

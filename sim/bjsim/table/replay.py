@@ -38,8 +38,8 @@ class Replay:
 
 
 def show_replay(told: Replay, rules: Rules, has_side_bets: bool) -> Output:
-    """Its story, and its result."""
-    aside = f", and {told.side_net:+g} on the side" * has_side_bets
+    """Return the page, JSON and row of a replayed round: its story, and its result."""
+    aside = f", and {told.side_net:+g} on the side" if has_side_bets else ""
     story = [*told.story, "", f"Net {told.net:+g} bets{aside}; {told.cards_used} cards used."]
     row = {"net": told.net, "cards_used": told.cards_used, "actions": " ".join(told.actions), "side_net": told.side_net}
     return Output(Page(describe(rules, shuffle=False), "", notes=story), told.to_dict(), [row])

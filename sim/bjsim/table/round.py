@@ -17,7 +17,7 @@ _DECLINED = {Action.INSURE: "no insurance", Action.SURRENDER: "no surrender", Ac
 
 
 class Round:
-    """The first `others` seats are other players', and their money is not the player's."""
+    """One round in progress. The first `others` seats are other players', and their money is not the player's."""
 
     def __init__(
         self, game: Game[Any], bet: Decimal, others: int, side_bets: list[SideBet], side_stake: Decimal
@@ -59,7 +59,7 @@ class Round:
 
     @property
     def face_down(self) -> list[Card]:
-        """Of the dealer's."""
+        """The dealer's cards that are face down."""
         return [card for card, shown in zip(self.dealers_cards, self.dealer.cards, strict=True) if shown is None]
 
     @property
@@ -73,16 +73,16 @@ class Round:
 
     @property
     def seen(self) -> list[Card]:
-        """The other cards on the table."""
+        """The cards on the table that the player has seen."""
         cards = Counter(card for holding in self.hands for card in holding.cards if card)
         return list((cards + Counter(self.dealers_cards) - Counter(self.hidden)).elements())
 
     def cost(self, action: Action) -> Decimal:
-        """The further money that an action puts at risk."""
+        """Return the further money that an action puts at risk."""
         return self._money(self.game.cost(self.state, action))
 
     def is_free(self, action: Action) -> bool:
-        """Whether it raises the stake at no cost to the player."""
+        """Return whether it raises the stake at no cost to the player."""
         return bool(self.game.wagers_after(self.state, action)) and not self.game.cost(self.state, action)
 
     def take(self, card: Card) -> list[Happening]:
@@ -93,43 +93,44 @@ class Round:
         if need is Need.PLAYER_CARD:
             hand = self.hands[self.active] = self._with(self.hands[self.active], (*self.hands[self.active].cards, card))
             self._dealt.append((hand.seat, card))
-            self._drawn += [card] * self.game.is_draw(self.state)
-            told = [Happening("deal", self._name(self.active), card, hand.label)]
+            if self.game.is_draw(self.state):
+                self._drawn.append(card)
+            story = [Happening("deal", self._name(self.active), card, hand.label)]
         else:
             is_down = need is Need.HOLE_CARD or self.game.is_unseen(self.state)
             self.dealers_cards.append(card)
             self.dealer = self._with(self.dealer, (*self.dealer.cards, None if is_down else card))
             kind = "draw" if self._finished or len(self.dealers_cards) > 2 else "deal"
-            told = [Happening("hole", dealer) if is_down else Happening(kind, dealer, card, self.dealer.label)]
+            story = [Happening("hole", dealer) if is_down else Happening(kind, dealer, card, self.dealer.label)]
             groups = self.game.rules.hole_card if need is Need.HOLE_CARD else ()
-            told += [Happening("read", detail=group_name(group)) for group in groups if card.value in group]
-        return told + self._follow(self.game.take(self.state, card.value))
+            story += [Happening("read", detail=group_name(group)) for group in groups if card.value in group]
+        return story + self._follow(self.game.take(self.state, card.value))
 
     def reveal(self) -> list[Happening]:
         """Turn the dealer's cards face up."""
-        told = []
+        story = []
         for place in (place for place, shown in enumerate(self.dealer.cards) if shown is None):
             self.dealer = self._with(self.dealer, (*self.dealers_cards[: place + 1], *self.dealer.cards[place + 1 :]))
-            told.append(Happening("reveal", self.game.dealer_name, self.dealers_cards[place], self.dealer.label))
-        return told + self._follow(self.game.take(self.state, self.dealers_cards[-1].value))
+            story.append(Happening("reveal", self.game.dealer_name, self.dealers_cards[place], self.dealer.label))
+        return story + self._follow(self.game.take(self.state, self.dealers_cards[-1].value))
 
     def act(self, action: Action, amount: Decimal = Decimal(0)) -> list[Happening]:
         """Take a legal action; `amount` is a further bet."""
         hand = self.hands[self.active]
         question = self.game.question(self.state)
         words = _DECLINED[question.actions[0]] if action is Action.DECLINE else question.word(action)
-        told = [Happening("action", self._name(self.active), detail=words)]
+        story = [Happening("action", self._name(self.active), detail=words)]
         wagers = self.game.wagers_after(self.state, action)
         if self.is_free(action):
-            told.append(Happening("free", self._name(self.active), detail=str(action)))
+            story.append(Happening("free", self._name(self.active), detail=str(action)))
         self.bet += amount
         staked = [self._staking(hand, wager) for wager in wagers] or [hand._replace(stake=hand.stake + amount)]
         self.hands[self.active] = staked[0]
-        return told + self._follow(self.game.act(self.state, action), staked)
+        return story + self._follow(self.game.act(self.state, action), staked)
 
     def _follow(self, step: Step[Any], staked: list[Holding] | None = None) -> list[Happening]:
         self.state, events = step
-        told = []
+        story = []
         for event in events:
             if isinstance(event, Finished):
                 self.hands[self.active] = self.hands[self.active]._replace(verdict=event.verdict)
@@ -140,37 +141,37 @@ class Round:
                 halves = zip(staked or [], self.hands[self.active].cards, strict=True)
                 self.hands[self.active : self.active + 1] = [self._with(hand, (card,)) for hand, card in halves]
             elif isinstance(event, Peeked) and event.seat == self._others:
-                told.append(Happening("peek", self.game.dealer_name, detail=self.game.natural_name.lower()))
+                story.append(Happening("peek", self.game.dealer_name, detail=self.game.natural_name.lower()))
             elif isinstance(event, DealerFinished):
-                told += self._settle(event.outcome) + self._settle_side_bets(event)
-        return told
+                story += self._settle(event.outcome) + self._settle_side_bets(event)
+        return story
 
     def _settle(self, outcome: int) -> list[Happening]:
-        told = []
+        story = []
         for place, finished in enumerate(self._finished):
             net = self._money(finished.payoffs[outcome])
             hand = self.hands[place] = self.hands[place]._replace(verdict=self.game.verdict(finished, outcome), net=net)
             if hand.seat >= self._others:
-                told.append(
+                story.append(
                     Happening("verdict", self._name(place) if len(self.hands) > 1 else "", None, hand.verdict, net)
                 )
         for insured in self._insured:
             net = self._money(insured.payoffs[outcome])
-            told.append(Happening("verdict", detail=f"Insurance {'pays' if net > 0 else 'loses'}", amount=net))
-        self.net = _sum_of(told)
-        return told
+            story.append(Happening("verdict", detail=f"Insurance {'pays' if net > 0 else 'loses'}", amount=net))
+        self.net = _sum_of(story)
+        return story
 
     def _settle_side_bets(self, dealer: DealerFinished) -> list[Happening]:
-        told = []
+        story = []
         for seat in range(self._others, self.game.seats):
             first_two = [card for owner, card in self._dealt if owner == seat][:2]
             for bet in self._side_bets:
                 line = settle(bet, [*first_two, *self.dealers_cards], dealer)
                 name = bet.name.partition("=")[0] + (f", seat {seat + 1}" if self.game.seats > 1 else "")
                 words = f"{line.name} pays {line.pays:g} to 1" if line.pays > 0 else "loses" if line.pays else "pushes"
-                told.append(Happening("verdict", name, None, words, self.side_stake * _exactly(line.pays)))
-        self.side_net = _sum_of(told)
-        return told
+                story.append(Happening("verdict", name, None, words, self.side_stake * _exactly(line.pays)))
+        self.side_net = _sum_of(story)
+        return story
 
     def _money(self, bets: float) -> Decimal:
         return self.bet * _exactly(bets)
@@ -193,15 +194,15 @@ class Round:
 
 
 def by_suit(finished: Finished, cards: list[Card]) -> Finished:
-    """With the best pay that these cards' suits earn."""
+    """Return a finished hand with the best pay that its cards' suits earn."""
     best = next((one for one in finished.suited if in_one_suit(cards, one.suit)), None)
     return finished._replace(payoffs=best.payoffs, bonus=best.bonus) if best else finished
 
 
 def _exactly(bets: float) -> Decimal:
-    """1.2 as it is written, not as a float holds it; and no minus on a zero."""
+    """Return 1.2 as it is written, and not as a float holds it; and a zero with no minus."""
     return Decimal(f"{bets + 0:.15g}") + 0
 
 
-def _sum_of(told: list[Happening]) -> Decimal:
-    return sum((one.amount or Decimal(0) for one in told), Decimal(0))
+def _sum_of(story: list[Happening]) -> Decimal:
+    return sum((one.amount or Decimal(0) for one in story), Decimal(0))

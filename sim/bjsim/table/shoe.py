@@ -22,7 +22,7 @@ class Shoe:
         self.remaining = list(self._pack)
 
     def restock(self) -> str:
-        """If the shoe is dry, fill it and say with what."""
+        """Fill the shoe if it is dry, and return the news of that."""
         if self.remaining:
             return ""
         news = "the discards are shuffled" if self._discards else "a new pack is opened"
@@ -61,7 +61,7 @@ class Shoe:
 
 
 class StackedShoe(Shoe):
-    """Given cards in a given order. They are not checked against the decks, and never shuffled."""
+    """A shoe of given cards in a given order. They are not checked against the decks, and never shuffled."""
 
     def __init__(self, rules: Rules, cards: list[Card]) -> None:
         super().__init__(rules, 0)
@@ -93,7 +93,7 @@ class StackedShoe(Shoe):
         self._recount()
 
     def _recount(self) -> None:
-        """A real shoe less the cards dealt, as far as it has them: what hints and counts go by."""
+        """Set `remaining`, which hints and counts go by, to a real shoe less the cards dealt, as far as it has them."""
         dealt = Counter(card.value for card in self._stack[self._counted_from : self._dealt])
         self.remaining = []
         for card in self._pack:
@@ -103,7 +103,7 @@ class StackedShoe(Shoe):
 
 
 class JavaShoe(Shoe):
-    """Picks as `java.util.Random(seed).nextInt(n)` does, for an n that is no power of two."""
+    """A shoe that picks as `java.util.Random(seed).nextInt(n)` does, for an n that is no power of two."""
 
     def __init__(self, rules: Rules, seed: int) -> None:
         super().__init__(rules, 0)

@@ -41,7 +41,7 @@ ACTION_WORDS = (
 
 
 class Table:
-    """Call `deal`, then `act` while `in_round`. Each returns what happened.
+    """Any game, one round at a time. Call `deal`, then `act` while `in_round`; each returns what happened.
 
     Without a `bankroll` money is unlimited and the bet is 1, so results are in bets. `cards` stacks
     the shoe. Other players sit first and play `basic` by themselves. An error leaves the round as it was.
@@ -131,7 +131,7 @@ class Table:
 
     @property
     def cards_used(self) -> int:
-        """In this round or the last."""
+        """The number of cards in this round or the last."""
         return self._round.cards_used if self._round else 0
 
     @property
@@ -165,7 +165,7 @@ class Table:
         return self._round is not None and self.in_round and self._round.game.is_even_money(self._round.state)
 
     def check_bet(self, bet: Number | None = None) -> Decimal:
-        """The amount that `deal` would stake, or the error that it would raise."""
+        """Return the amount that `deal` would stake, or the error that it would raise."""
         most = self.most_bet
         usual = self._game.money
         if most == 0:
@@ -223,7 +223,7 @@ class Table:
         return self._continue(self._round.copy(), lambda playing: playing.act(move, extra))
 
     def hint(self, *, counting: bool = False) -> Advice:
-        """The exact EV of each legal move, in bets.
+        """Return the exact EV of each legal move, in bets.
 
         It allows for the cards on the table; with `counting`, for every card seen since the shuffle.
         """
@@ -267,9 +267,9 @@ class Table:
         """Play on to the player's next real choice. The round becomes the table's only if all goes well."""
         used = playing.cards_used
         try:
-            told = first(playing)
+            story = first(playing)
             while playing.state.need is not Need.NOTHING and (more := self._next(playing)):
-                told += more
+                story += more
         except OutOfCardsError:
             self._shoe.put_back(playing.cards_used - used)
             raise
@@ -281,16 +281,16 @@ class Table:
             if self.house_bankroll is not None:
                 self.house_bankroll -= won
             if self._shoe.end_round():
-                told.append(Happening("shuffle", detail="The cards are shuffled."))
-        return told
+                story.append(Happening("shuffle", detail="The cards are shuffled."))
+        return story
 
     def _next(self, playing: Round) -> list[Happening]:
         if playing.state.need is Need.REVEAL:
             return playing.reveal()
         if playing.state.need is not Need.DECISION:
             news = self._shoe.restock()
-            told = [Happening("shuffle", detail=f"The shoe is dry: {news}.")] if news else []
-            return told + playing.take(self._shoe.draw())
+            story = [Happening("shuffle", detail=f"The shoe is dry: {news}.")] if news else []
+            return story + playing.take(self._shoe.draw())
         if playing.game.seat(playing.state) < self._others:
             from bjsim.player.decisions import ChartPlayer
             from bjsim.solver.strategies import chart_for
@@ -302,28 +302,28 @@ class Table:
 
 
 def question_at(table: Table) -> Question:
-    """The decision that is due, as a chart is asked it."""
+    """Return the decision that is due, as a chart is asked it."""
     assert table._round is not None
     return table._round.game.question(table._round.state)
 
 
 def is_free(table: Table, move: str) -> bool:
-    """Whether the house puts up the money for a move."""
+    """Return whether the house puts up the money for a move."""
     return table._round is not None and table._round.is_free(read_action(move))
 
 
 def side_bets_at(table: Table) -> list[SideBet]:
-    """The side bets that the table offers."""
+    """Return the side bets that the table offers."""
     return table._side_bets
 
 
 def side_stake_at(table: Table) -> Decimal:
-    """What was staked on each of them in the latest round, over all spots."""
+    """Return what was staked on each of them in the latest round, over all spots."""
     return table._round.side_stake * (table._round.game.seats - table._others) if table._round else Decimal(0)
 
 
 def read_action(word: str) -> Action:
-    """A move by its word or its letter, in any case."""
+    """Return a move by its word or its letter, in any case."""
     spelt = str(word).strip().lower()
     if spelt not in ACTION_WORDS:
         raise IllegalActionError(str(unknown("action", word, map(str, Action), "Use h, s, d, p, r or i.")))

@@ -21,12 +21,12 @@ class Holding(NamedTuple):
 
     @property
     def label(self) -> str:
-        """`soft 18`, or `16`."""
+        """The hand's total in words, such as `soft 18` or `16`."""
         return f"soft {self.total}" if self.soft and self.total < 21 else str(self.total)
 
 
 class Stake(NamedTuple):
-    """Money that was bet, with the count and the unseen cards of each value at that time."""
+    """Some money that was bet, with the count and the unseen cards of each value at that time."""
 
     money: float
     reading: int
@@ -46,7 +46,7 @@ class Happening(NamedTuple):
     amount: Decimal | None = None
 
     def tell(self, card_text: Callable[[Card], str] = str, money: Callable[[Decimal], str] = "{:+}".format) -> str:
-        """A sentence about it."""
+        """Return a sentence that tells what happened."""
         card = card_text(self.card) if self.card else ""
         amount = f" ({money(self.amount)})" if self.amount is not None else ""
         return {

@@ -36,7 +36,7 @@ class Standing(NamedTuple):
 
 
 class Chooser(Generic[Subject]):
-    """`stakes` is what getting a subject wrong would cost, and `doubt` how likely that is before any answer."""
+    """The choice of what to ask. `stakes` is what a wrong answer would cost, and `doubt` how likely one is at first."""
 
     def __init__(self, stakes: Mapping[Subject, float], doubt: Callable[[Subject], float], dice: random.Random) -> None:
         self._stakes = stakes
@@ -46,7 +46,7 @@ class Chooser(Generic[Subject]):
         self._standing = dict.fromkeys(stakes, Standing())
 
     def note(self, subject: Subject, *, is_right: bool, is_new: bool = True) -> None:
-        """An answer: a new one, or one from the record."""
+        """Take in an answer, which is a new one or one from the record."""
         if before := self._standing.get(subject):
             self._asked += is_new
             self._standing[subject] = Standing(

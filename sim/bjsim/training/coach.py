@@ -40,7 +40,7 @@ class Correction(NamedTuple):
 
 
 class Coach:
-    """Deal and act through the coach, in place of the table. `corrections` has the wrong moves so far.
+    """A coach, to deal and act through in place of the table. `corrections` has the wrong moves so far.
 
     Without a count the right move has the best exact EV. With one it is that of `basic` and the indices,
     which are `solved-18` unless others, or `"none"`, are given; decks are judged to the half. With a
@@ -92,7 +92,7 @@ class Coach:
             self._by_the_count()  # now, so that a warning does not come in the middle of a hand
 
     def counts(self) -> tuple[float, int]:
-        """The running count, and the count to act on."""
+        """Return the running count, and the count to act on."""
         if self._counter is None:
             raise InputError("This coach keeps no count. Give it one, such as hi-lo.")
         unseen = self._table.unseen
@@ -101,7 +101,7 @@ class Coach:
         return running / self._counter.scale, self._counter.reading(running, sum(unseen))
 
     def lesson(self) -> Lesson:
-        """On the decision that is due."""
+        """Return the lesson on the decision that is due."""
         advice = self._table.hint(counting=self._counter is not None)
         if not self._goes_by_a_chart:
             return Lesson(advice.best, advice.ev)
@@ -112,39 +112,40 @@ class Coach:
         return lesson_on(question, self._by_the_count(), self.counts()[1] if self._counter else 0, advice.ev)
 
     def right_bet(self) -> Decimal | None:
-        """On each spot of the next round, by the ramp; 0 to sit it out. None without a ramp."""
+        """Return the ramp's bet on each spot of the next round, which is 0 to sit it out; or None without a ramp."""
         return None if self._betting is None else round(Decimal(self._bet_state().bet * self._unit), 2)
 
     def deal(self, bet: Decimal | float | None = None, *, side_stake: Decimal | float | None = None) -> list[Happening]:
-        """As `Table.deal`."""
+        """Deal as `Table.deal` does, noting a wrong bet."""
         table = self._table
         count, shoe = (self.counts()[1], table.unseen) if self._counter else (0, full_shoe(table.rules))
         right = self.right_bet()
         bet_state = self._betting and self._bet_state()
-        told = table.deal(bet, side_stake=side_stake)
+        story = table.deal(bet, side_stake=side_stake)
         if bet_state and right is not None:
             self._last = bet_state._replace(bet=bet_state.bet and float(table.bet) / self._unit), 0
-            self.wrong_bets += [(table.bet, right)] * (0 != right != table.bet)
+            if right not in (0, table.bet):
+                self.wrong_bets.append((table.bet, right))
         del self.corrections[self._judged :]
         self._opening = Stake(float(table.bet), count, shoe)
         self._close_round()
-        return told
+        return story
 
     def act(self, move: str, amount: Decimal | float = 0) -> list[Happening]:
-        """As `Table.act`, noting a wrong move."""
+        """Move as `Table.act` does, noting a wrong move."""
         table = self._table
         bet = self._table.bet
         word = question_at(table).word(read_action(move)) if table.in_round else move
         lesson = self.lesson() if word in table.legal_actions and Action.BET not in table.legal_actions else None
-        told = table.act(move, amount)
+        story = table.act(move, amount)
         # The best play with the very cards may tie with another; a chart's has no equal.
         if lesson and word != lesson.right and (self._goes_by_a_chart or lesson.cost(word) >= 1e-12):
             self.corrections.append(Correction(word, lesson, float(bet) * lesson.cost(word)))
         self._close_round()
-        return told
+        return story
 
     def explain(self) -> dict[str, Decimal]:
-        """The finished rounds' result, as the sum of the game's edge, the side bets', the mistakes, and luck.
+        """Return the finished rounds' result, as the sum of the game's edge, the side bets', the mistakes, and luck.
 
         With a count, the edges are those of the shoes that the bets were made into, so they may favour the player.
         """
@@ -168,7 +169,7 @@ class Coach:
         return self._betting.after(last, net, min(max(reading, counts[0]), counts[-1]))
 
     def _close_round(self) -> None:
-        """Only a finished round counts."""
+        """Add the round to the sitting's account, if it is finished."""
         table = self._table
         if not table.in_round:
             self._judged = len(self.corrections)
@@ -202,7 +203,7 @@ def solve_ahead(coach: Coach) -> None:
 
 
 def counter_of(coach: Coach) -> CardCounter | None:
-    """The count that the coach keeps."""
+    """Return the count that the coach keeps."""
     return coach._counter
 
 
@@ -220,5 +221,5 @@ def count_in_words(coach: Coach) -> str:
 
 
 def finished_mistakes(coach: Coach) -> int:
-    """How many wrong moves the finished rounds had."""
+    """Return how many wrong moves the finished rounds had."""
     return coach._judged

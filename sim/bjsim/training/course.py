@@ -49,12 +49,12 @@ class Course:
 
     @cached_property
     def values(self) -> dict[Question, QuestionValues]:
-        """Off the top."""
+        """Each question's frequency and EVs, off the top."""
         return values_of(self.rules, self.setup.player.strategy)
 
     @cached_property
     def plays(self) -> dict[Flashcard, Topic]:
-        """The chart's."""
+        """The topic of each flashcard of the chart's."""
 
         def gather() -> dict[Flashcard, Topic]:
             asked = defaultdict(list)
@@ -66,7 +66,7 @@ class Course:
 
     @cached_property
     def index_plays(self) -> dict[Flashcard, Topic]:
-        """Each side of each index."""
+        """The topic of each side of each index."""
         low = min(self.counts)
         high = max(self.counts) + 1
         key = ("index topics", lines_of(self.setup.player.strategy), plays_of(self.setup.player.indices), low, high)
@@ -78,13 +78,15 @@ class Course:
             choose = self.by_count.choose
             edges = self.by_count.thresholds(question)
             edges = [edge for edge in edges if choose(question, edge) is not choose(question, edge - 1)]
+            if not edges:
+                continue
             for start, stop in zip([min([low, *edges]) - 3, *edges], [*edges, max([high, *edges]) + 3], strict=True):
-                asked[self.flashcard(question, choose(question, start)), range(start, stop)] += [question] * bool(edges)
-        topics = ((card, self._topic(questions, counts)) for (card, counts), questions in asked.items() if questions)
+                asked[self.flashcard(question, choose(question, start)), range(start, stop)].append(question)
+        topics = ((card, self._topic(questions, counts)) for (card, counts), questions in asked.items())
         return dict(sorted(topics, key=lambda one: one[1].frequency))  # of two for one flashcard, the commoner
 
     def flashcard(self, question: Question, right: Action) -> Flashcard:
-        """By the chart's own row."""
+        """Return a question's flashcard, by the chart's own row."""
         hand, column, actions, may_split, wager = question
         label = (
             None if Action.INSURE in actions else label_for(rows_of(self.setup.player.strategy), hand, may_split, wager)
@@ -92,7 +94,9 @@ class Course:
         return Flashcard(label, column, right)
 
     def cost(self, topic: Topic, right: Action, wrongs: Wrongs) -> float:
-        """Of some habits, in units a round: at flat bets off the top, or over an index's counts at the ramp's."""
+        """Return what some habits cost in units a round: at flat bets off the top, or over an index's counts at the
+        ramp's.
+        """
         weights = {None: 1.0} if topic.counts is None else {c: self.staked(c) for c in topic.counts if c in self.counts}
         cost = 0.0
         for question in topic.questions:
@@ -128,13 +132,13 @@ class Course:
         return sum(map(self.staked, self.counts)) if self.setup.counter else self.setup.player.spots
 
     def staked(self, count: int) -> float:
-        """The units that are bet at a count, in an average round."""
+        """Return the units that are bet at a count, in an average round."""
         bet_state = self.setup.betting.bet_state(count, self.setup.betting.sits(count, was_seated=False))
         return self.counts[count] * bet_state.bet * bet_state.spots
 
     @cached_property
     def counts(self) -> dict[int, float]:
-        """How often each comes, about."""
+        """About how often each count comes."""
         size = sum(full_shoe(self.rules))
         shares = defaultdict[int, float](float)
         for depth in range(_DEPTHS):

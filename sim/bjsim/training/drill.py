@@ -31,7 +31,7 @@ class Mark(NamedTuple):
 
 
 class Drill:
-    """Call `ask`, then `answer`, until `ask` returns None. `marks` has what was answered."""
+    """One sitting of a drill. Call `ask`, then `answer`, until `ask` returns None; `marks` has what was answered."""
 
     def __init__(self, kind: str, course: Course, record: Logbook, questions: int, seed: int, cards: int) -> None:
         record.check_room(questions)
@@ -50,17 +50,22 @@ class Drill:
         self._asked_at = 0.0
 
     def ask(self) -> Problem | None:
-        """The problem that is due. Its time runs from the latest call."""
+        """Return the problem that is due. Its time runs from the latest call."""
         if self._due is None and len(self.marks) < self.questions:
             self._due = self._questions.next()
         self._asked_at = time.monotonic()
         return self._due[0] if self._due else None
 
     def answer(self, given: str | float, seconds: float | None = None) -> Mark:
-        """A move by its word or letter, or a number. What is no answer to the problem raises, and is not counted."""
+        """Mark a move, given by its word or letter, or a number.
+
+        What is no answer to the problem raises, and is not counted.
+
+        What is no answer to the problem raises, and is not counted.
+        """
         if self._due is None:
             raise IllegalActionError("There is nothing to answer. Ask first.")
-        (problem, key) = self._due
+        problem, key = self._due
         course = self._course
         said = _read(problem, given)
         seconds = time.monotonic() - self._asked_at if seconds is None else seconds
@@ -83,7 +88,7 @@ class Drill:
 
 
 def heading_of(drill: Drill) -> list[str]:
-    """The game, and what the answers go by."""
+    """Return the lines that state a drill's game, and what its answers go by."""
     course = drill._course
     setup = drill._course.setup
     lines = [describe(course.rules, shuffle=drill.kind != "plays")]
@@ -101,7 +106,7 @@ def heading_of(drill: Drill) -> list[str]:
 
 
 def seconds_taken(drill: Drill) -> list[float]:
-    """By each answer."""
+    """Return the seconds that each answer took."""
     return [answer.seconds or 0 for answer in drill._answers]
 
 

@@ -21,7 +21,7 @@ _GROUPS = 6
 
 
 def main_win(rules: Rules, stakes: list[Stake], player: ChartPlayer | None) -> float:
-    """For a player who goes by the count; without one, for perfect play off the top."""
+    """Return what some main bets were worth to a player who goes by the count; or, with none, to perfect play."""
     if player is None:
         return sum(stake.money for stake in stakes) * best_ev(rules) if stakes else 0.0
     groups = _groups(rules, stakes)
@@ -29,13 +29,13 @@ def main_win(rules: Rules, stakes: list[Stake], player: ChartPlayer | None) -> f
 
 
 def side_win(rules: Rules, stakes: list[Stake], bet: SideBet) -> float:
-    """Of one side bet."""
+    """Return what the stakes on one side bet were worth."""
     table = pay_table(bet)
     return sum(money * side_ev(table, rules, pool) for money, _, pool in _groups(rules, stakes))
 
 
 def _groups(rules: Rules, stakes: list[Stake]) -> Iterator[tuple[float, int, Pool]]:
-    """Each has about the same money: that, its mean count, and its mean shoe at the full size."""
+    """Yield groups of bets of about equal money, each as its money, its mean count and its mean shoe at full size."""
     made = sorted((stake for stake in stakes if stake.money), key=lambda stake: stake.reading)
     if not made:
         return
@@ -43,6 +43,6 @@ def _groups(rules: Rules, stakes: list[Stake]) -> Iterator[tuple[float, int, Poo
     shoes = unseen * sum(full_shoe(rules)) / unseen.sum(1, keepdims=True)
     below = np.concatenate([[0], money.cumsum()])[np.searchsorted(counts, counts)]  # the money at lower counts
     group = below * _GROUPS // money.sum()
-    for weights in (money * (group == number) for number in np.unique(group)):
+    for weights in (np.where(group == number, money, 0) for number in np.unique(group)):
         shoe = Pool(tuple(np.average(shoes, 0, weights).tolist()), endless=rules.decks == np.inf)
         yield float(weights.sum()), round(np.average(counts, weights=weights)), shoe

@@ -17,7 +17,10 @@ class Lesson(NamedTuple):
     reason: str = ""
 
     def cost(self, move: str) -> float:
-        """In bets. A chart's play is not always the best with the very cards, and then another costs nothing."""
+        """Return what a move costs in bets.
+
+        With the very cards a chart's play may not be best, and then another costs nothing.
+        """
         return max(self.ev[self.right] - self.ev[move], 0)
 
     @property
@@ -26,7 +29,7 @@ class Lesson(NamedTuple):
 
 
 def lesson_on(question: Question, player: ChartPlayer, count: int, ev: Mapping[str, float]) -> Lesson:
-    """The right move is that of the player's own chart and indices."""
+    """Return the lesson on a question. The right move is that of the player's own chart and indices."""
     right = player.choose(question, count)
     reason = ""
     for index in player.indices_for(question).values():

@@ -51,7 +51,7 @@ class Key(NamedTuple):
 
 
 class Questions(ABC):
-    """One drill."""
+    """The maker of one drill's problems."""
 
     def __init__(self, course: Course, dice: random.Random, cards: int) -> None:
         self._course = course
@@ -67,7 +67,7 @@ class Questions(ABC):
 
 
 class Plays(Questions):
-    """A hand and an upcard."""
+    """The drill that asks for the play of a hand against an upcard."""
 
     def __init__(self, course: Course, dice: random.Random, cards: int) -> None:
         super().__init__(course, dice, cards)
@@ -102,7 +102,7 @@ class Plays(Questions):
         return self._course.plays
 
     def _gap(self, flashcard: Flashcard, topic: Topic) -> float:
-        """From the right play to the next best that tempts: nobody stands on less than 12."""
+        """Return the gap from the right play to the next best that tempts. Nobody stands on less than 12."""
         question = max(topic.questions, key=lambda one: self._course.values[one].frequency)
         evs = self._course.values[question].evs
         wrong = [move for move in evs if move is not flashcard.right]
@@ -140,7 +140,7 @@ class Plays(Questions):
         return [f"the hole card is {group_name(group)}" for group in [group_in(question.column)] if group]
 
     def _dealt(self, question: Question) -> tuple[tuple[Card, ...], tuple[Card, ...]]:
-        """Real cards for it, in an order in which they might have come."""
+        """Return real cards for a question, in an order in which they might have come."""
         if (game := self._game.by_hand()) is None:
             return (), ()
         deals = [
@@ -162,7 +162,7 @@ class Plays(Questions):
 
 
 class IndexPlays(Plays):
-    """The same, with a count near the index."""
+    """The drill that asks for a play at a count near its index."""
 
     def _syllabus(self) -> dict[Flashcard, Topic]:
         if not self._course.index_plays:
@@ -173,7 +173,7 @@ class IndexPlays(Plays):
         return 0  # near an index every play is close
 
     def _share(self, topic: Topic) -> float:
-        """The same for both sides of an index, so that neither is the better guess."""
+        """Return a topic's weight, which is the same on both sides of an index so that neither is the better guess."""
         course = self._course
         own = sum(course.staked(count) for count in course.counts if count in (topic.counts or ()))
         return min(own, sum(map(course.staked, course.counts)) - own) + 1e-3
@@ -181,12 +181,19 @@ class IndexPlays(Plays):
     def _count(self, topic: Topic) -> int | None:
         counts = topic.counts or range(0)
         edges = self._course.by_count.thresholds(topic.questions[0])
-        near = [*counts[:_NEAR]] * (counts.start in edges) + [*counts[-_NEAR:]] * (counts.stop in edges)
+        near: list[int] = []
+        if counts.start in edges:
+            near += counts[:_NEAR]
+        if counts.stop in edges:
+            near += counts[-_NEAR:]
         return int(self._dice.choice(near))
 
 
 class RunningCount(Questions):
-    """Some cards of a shoe, and then the count. It goes on from the right one, to the cut card."""
+    """The drill that shows some cards of a shoe and asks for the count.
+
+    It goes on from the right one, to the cut card.
+    """
 
     _shoe: tuple[Card, ...] = ()
     _running = 0
@@ -204,14 +211,16 @@ class RunningCount(Questions):
         counts = [*accumulate((counter.tags[card.value - 1] for card in cards), initial=self._running)]
         self._running = counts[-1]
         before, *after = (count / counter.scale for count in counts)
-        text = f"{'a new shoe: ' * is_new}count on from {before:+g}"
+        text = f"count on from {before:+g}"
+        if is_new:
+            text = f"a new shoe: {text}"
         steps = " ".join(f"{card.face}({count:+g})" for card, count in zip(cards, after, strict=True))
         problem = Problem(text, f"{len(cards)} cards", cards=cards, reading=before)
         return problem, Key(after[-1], lambda _: None, f"the count after each card: {steps}")
 
 
 class Bets(Questions):
-    """The true count, and then the bet."""
+    """The drill that asks for the true count, and then for the bet."""
 
     def __init__(self, course: Course, dice: random.Random, cards: int) -> None:
         super().__init__(course, dice, cards)
@@ -238,7 +247,8 @@ class Bets(Questions):
         right = bet_at(course, count)
         edge = course.edge(count)
         reason = f"the edge is about {edge:+.1%}"
-        shown = f"running count {running / counter.scale:+g}, {unseen / 52:g} deck{'s' * (unseen != 52)} left"
+        decks = "1 deck" if unseen == 52 else f"{unseen / 52:g} decks"
+        shown = f"running count {running / counter.scale:+g}, {decks} left"
         bet = Problem(f"true count {count:+d}" if counter.balanced else shown, BET, reading=count)
         betting = bet, Key(right, lambda given: (right - given) / course.unit * edge, reason)
         if not counter.balanced:
@@ -253,7 +263,7 @@ class Bets(Questions):
         return Problem(shown, TRUE_COUNT, reading=count), Key(count, cost, division)
 
     def _shoe_at(self, count: int) -> tuple[int, int]:
-        """A running count and some whole half decks that read so, or as near as any do."""
+        """Return a running count and some whole half decks that read so, or as near as any do."""
         course = self._course
         counter = self._course.counter
         size = sum(full_shoe(self._course.rules))
@@ -271,5 +281,5 @@ DRILLS: dict[str, type[Questions]] = {"plays": Plays, "indices": IndexPlays, "co
 
 
 def bet_at(course: Course, count: int) -> float:
-    """In money, on each spot, for a player who has a seat."""
+    """Return the bet at a count in money, on each spot, for a player who has a seat."""
     return round(course.setup.player.ramp.bet(count) * course.unit, 2)

@@ -21,12 +21,12 @@ _COUNTS_REMEMBERED = 100
 
 
 def topics_of(course: Course) -> dict[Flashcard, Topic]:
-    """The flashcards that are this player's."""
+    """Return the flashcards that are this player's."""
     return course.plays | (course.index_plays if course.setup.player.indices else {})
 
 
 def weaknesses(course: Course, answers: list[Answer]) -> list[Weakness]:
-    """Each as if it were the only one, most costly first."""
+    """Return each wrong play with its cost as if it were the only one, most costly first."""
     topics = topics_of(course)
     asked = Counter(one.flashcard for one in answers)
     found = []
@@ -50,7 +50,10 @@ def weaknesses(course: Course, answers: list[Answer]) -> list[Weakness]:
 
 
 def cells_known(course: Course, habits: dict[Flashcard, Wrongs]) -> list[CellKnown]:
-    """A cell with two right plays shows the one that is missed more."""
+    """Return how often each cell that was asked is missed.
+
+    One with two right plays shows the one that is missed more.
+    """
     wrong: dict[tuple[str, str], float] = defaultdict(float)
     for flashcard in (one for one in topics_of(course) if one in habits):
         cell = str(flashcard.hand or "insurance"), game_of(course.rules).columns.name(flashcard.column)
@@ -59,7 +62,7 @@ def cells_known(course: Course, habits: dict[Flashcard, Wrongs]) -> list[CellKno
 
 
 def stretches(answers: list[Answer]) -> list[Stretch]:
-    """By the order of the rows: a spreadsheet may have written their times in any way."""
+    """Return each drill's answers in a few stretches, by their rows: a spreadsheet may have rewritten their times."""
     found = []
     for drill in dict.fromkeys(one.drill for one in answers):
         own = [one for one in answers if one.drill == drill]
@@ -79,12 +82,12 @@ def stretches(answers: list[Answer]) -> list[Stretch]:
 
 
 def right_rate(answers: list[Answer]) -> float | None:
-    """None without any."""
+    """Return the share of some answers that are right, or None if there are none."""
     return fmean([one.given == one.right for one in answers]) if answers else None
 
 
 def implied_miscount(answers: Iterable[Answer], deck: tuple[int, ...]) -> float | None:
-    """The chance of leaving out a card at which as many counts would come out right. Two slips may cancel."""
+    """Return the chance of leaving out a card at which as many counts would come out right. Two slips may cancel."""
     counted = [one for one in answers if one.drill == "count" and one.tags and one.about.partition(" ")[0].isdigit()]
     latest = [one for one in counted if one.tags == counted[-1].tags][-_COUNTS_REMEMBERED:]
     if len(latest) < FEWEST_COUNTED:
@@ -93,7 +96,7 @@ def implied_miscount(answers: Iterable[Answer], deck: tuple[int, ...]) -> float 
     lengths = Counter(min(int(one.about.partition(" ")[0]), 624) for one in latest)
 
     def share_right(rate: float) -> float:
-        """The mean of the characteristic function of what is lost is its chance of being 0."""
+        """Return the chance that the missed tags add up to 0, which is the mean of their characteristic function."""
         import numpy as np
 
         step = math.gcd(*(round(100 * tag) for tag in tags)) / 100
@@ -110,7 +113,7 @@ def implied_miscount(answers: Iterable[Answer], deck: tuple[int, ...]) -> float 
 
 
 def cost_of_bets(course: Course, answers: list[Answer]) -> float | None:
-    """In units a round: a wrong bet, or the bet of a wrong true count, at the edge of the real count."""
+    """Return what wrong bets and wrong true counts cost in units a round, at the edge of the real count."""
     slips: dict[tuple[str, int], list[float]] = defaultdict(list)
     for one in answers:
         if one.drill == "bets" and one.reading in course.counts and one.about in (BET, TRUE_COUNT):

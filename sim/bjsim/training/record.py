@@ -14,7 +14,7 @@ from bjsim.player.reading.record import COLUMNS, MOST_ANSWERS, Answer, Answers, 
 
 
 class Logbook:
-    """Without a path it is the user's own, in their data folder."""
+    """The record that answers are added to. Without a path it is the user's own, in their data folder."""
 
     def __init__(self, path: PathLike | None, game: str) -> None:
         self.path = _usual_path() if path is None else expand(path)
@@ -32,7 +32,7 @@ class Logbook:
         return "time" in self._header
 
     def check_room(self, more: int) -> None:
-        """Before the first question."""
+        """Refuse, before the first question, a record that cannot take so many more answers."""
         if len(self._file.rows) + more > MOST_ANSWERS:
             raise InputError(f"{self.path} would pass the limit of 1e6 answers. Name another with `record=`.")
         check_writable(self.path.parent, self.path)
@@ -41,7 +41,7 @@ class Logbook:
                 self.path.open("ab").close()
 
     def add(self, **cells: object) -> Answer:
-        """One write to the file's end, in the form that it was last saved in, so that drills can share it."""
+        """Return one write to the file's end, in the form that it was last saved in, so that drills can share it."""
         cells |= {"time": time.strftime("%Y-%m-%d %H:%M:%S"), "game": self._game}
         row = [cells.get(column, "") for column in COLUMNS]
         with writing(self.path):

@@ -37,7 +37,7 @@ from bjsim.work.side_figures import side_figures
 
 
 class RunSummary:
-    """One setup's part of a run."""
+    """The figures and tables of one setup in a run."""
 
     def __init__(self, job: Job, sums: Sums, place: int = 0) -> None:
         self._job = job
@@ -88,7 +88,7 @@ class RunSummary:
         ]
 
     def tables(self) -> RunTables:
-        """Of a single setup's run."""
+        """Return the tables of a run that has a single setup."""
         game = game_of(self.setup.rules)
         counts = self.setup.counter is not None
         return RunTables(
@@ -132,12 +132,12 @@ class RunSummary:
         return Earnings.of(stakes, ev, sd, hours, self.walks)
 
     def mean(self, by_bet_state: list[float]) -> float:
-        """Over the rounds."""
+        """Return the mean over the rounds of a figure that goes by the bet state."""
         return math.fsum(np.array(by_bet_state) * self._rounds_by_bet_state) / self.rounds
 
     def _counted(self, counter: CardCounter) -> Counted:
         flat = self._sums.estimate(self._job, self._place, flat=True)
-        (betting, insurance) = counter.correlations()
+        betting, insurance = counter.correlations()
         return Counted(
             flat_ev=flat.mean,
             flat_ev_se=flat.error,
@@ -188,14 +188,14 @@ class RunSummary:
         return SpotsTogether(spot_variance=own.sd**2, spot_covariance=(whole.sd**2 / spots - own.sd**2) / (spots - 1))
 
     def _cells(self) -> Array:
-        """[starting hand, upcard, column]."""
+        """Return the sums by [starting hand, upcard, column]."""
         game = game_of(self.setup.rules)
         hands = len(game.starting_names)
         upcards = len(game.starting_columns.names)
         return self._tally.by_cell[1 : 1 + hands * upcards].reshape(hands, upcards, -1)
 
     def _outcomes(self) -> dict[float, int]:
-        """Rounds by their net result, at the bets that were made."""
+        """Return the number of rounds with each net result, at the bets that were made."""
         outcomes: dict[float, int] = {}
         for bet_state, counts in zip(self._bet_states, self._by_bet_state, strict=True):
             for units, rounds in zip(self._nets[counts > 0].tolist(), counts[counts > 0].tolist(), strict=True):
@@ -204,7 +204,10 @@ class RunSummary:
         return dict(sorted(outcomes.items()))
 
     def _by_count(self) -> list[CountRow]:
-        """For the counts that came up. Where some rounds were watched on other spots, the EV is the seated rounds'."""
+        """Return a row for each count that came up.
+
+        Where some rounds were watched on other spots, the EV is the seated ones'.
+        """
         came_up: dict[int, list[tuple[int, BetState]]] = {}
         for row in np.flatnonzero(self._rounds_by_bet_state).tolist():
             came_up.setdefault(self._bet_states[row].true_count, []).append((row, self._bet_states[row]))
@@ -231,7 +234,7 @@ class RunSummary:
         return rows
 
     def _spread_of_nets(self, counts: Array) -> Statistics:
-        """In Python's integers, which cannot overflow."""
+        """Return the statistics of so many rounds of each net, summed in Python's integers, which cannot overflow."""
         seen = list(zip(self._nets[counts > 0].tolist(), counts[counts > 0].tolist(), strict=True))
         return self._spread(*(sum(net**power * rounds for net, rounds in seen) for power in range(3)))
 

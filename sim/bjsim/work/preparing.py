@@ -33,7 +33,7 @@ class Unsolved(NamedTuple):
 
 @contextmanager
 def prepared(tables: list[Unsolved], jobs: int) -> Iterator[Iterator[TableSetup]]:
-    """The setups, in order. A game with indices is worth a helper by itself."""
+    """Yield the tables' setups in order, while helpers prepare later ones. A game with indices is worth a helper."""
     heavy = any(table.setup.player.indices is not None for table in tables)
     helpers = min(jobs - 1, len(tables) // (1 if heavy else _GAMES_A_HELPER) - 1, _MOST_HELPERS)
     shared = tables[:_AHEAD]
@@ -53,7 +53,10 @@ def _prepare(table: Unsolved) -> TableSetup:
 
 
 def _one_ahead(setups: Iterator[TableSetup]) -> Iterator[TableSetup]:
-    """The next game is prepared before this one is dealt. Any later, and a helper may have begun on it as well."""
+    """Yield each setup once the next is prepared. Any later, and a helper may have begun on that one as well.
+
+    Any later, and a helper may have begun on it as well.
+    """
     ready = list(islice(setups, 1))
     for following in setups:
         yield ready.pop()

@@ -36,7 +36,7 @@ Asking = TypeVar("Asking", bound=Asked)
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during a run. `result` has the rounds that were finished, and is marked partial."""
+    """The Ctrl-C that stopped a run. `result` has the rounds that were finished, and is marked partial."""
 
     def __init__(self, result: Any) -> None:
         super().__init__()
@@ -44,7 +44,7 @@ class Interrupted(KeyboardInterrupt):
 
 
 class Runner:
-    """Carries out some `Work`: one job, or one for each row of a list."""
+    """What carries out some `Work`: one job, or one for each row of a list."""
 
     def __init__(self, work: Work, command: CommandLine, usual_hands: int = USUAL_HANDS) -> None:
         self.work = work
@@ -68,7 +68,10 @@ class Runner:
 
     @contextmanager
     def started(self, *given: JsonRecord | Document, jobs_in_all: int = 1) -> Iterator[None]:
-        """`given` is all else that the figures depend on. Ctrl-C between jobs ends the block quietly."""
+        """Start the workers and the checkpoint.
+
+        `given` is all else that the figures depend on. Ctrl-C between jobs ends the block quietly.
+        """
         with ExitStack() as stack:
             self.workers = stack.enter_context(workers_for(self.jobs, self.work.executor))
             if self.checkpoint:
@@ -116,7 +119,7 @@ class Runner:
         return rows[: len(self._rows)]
 
     def job(self, *setups: TableSetup, whole_shoes: bool = False) -> Job:
-        """These setups, with the work's seed."""
+        """Return a job of some setups, with the work's seed."""
         return Job(setups, self.seed, 0 if self.goal.precision else self.goal.hands, whole_shoes)
 
     def deal(self, job: Job) -> Sums:
@@ -149,7 +152,7 @@ class Runner:
                 raise
 
     def note(self, share_done: Callable[[], float], state: Callable[[], Any]) -> None:
-        """After each step: move the bar, and now and then write the checkpoint."""
+        """Move the progress bar after a step, and now and then write the checkpoint."""
         if self.work.progress:
             self._tell(share_done())
         if time.monotonic() - self._written > _CHECKPOINT_SECONDS:

@@ -17,7 +17,10 @@ _SURE_ERRORS = 3  # a count pays when its edge, with all above it, is so many er
 def side_figures(
     job: Job, sums: Sums, place: int, rounds: Array, main: float, main_squares: float
 ) -> WithSideBets | None:
-    """`rounds` are by bet state; `main` and `main_squares` sum the main bet's results."""
+    """Return the side bets' figures.
+
+    `rounds` are by bet state; `main` and `main_squares` sum the main bet's results.
+    """
     if not job.setups[place].player.side_bet:
         return None
     from bjsim.solver.side_bets import line_chances
@@ -79,7 +82,7 @@ def side_figures(
 
 
 def _by_count(setup: TableSetup, lines: Array, pays: Array, rounds: Array, exact_variance: float) -> SideBetByCount:
-    """For a unit on one spot, in every round at that count, whether or not it was bet."""
+    """Return what a unit on one spot would make at each count, whether or not it was bet there."""
     rows = []
     counts = np.array([bet_state.true_count for bet_state in setup.betting.bet_states])
     for count in np.unique(counts[rounds > 0]).tolist():

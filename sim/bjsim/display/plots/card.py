@@ -55,12 +55,12 @@ def strategy_card(
     footnotes: list[str],
     colour: Colouring = lambda cell: PLAY_COLOURS[cell[0]],
 ) -> Figure:
-    """Neighbouring totals that play alike share a row."""
+    """Draw a chart as a card, on which neighbouring totals that play alike share a row."""
     blocks = [_block(panel) for panel in panels]
     blocks = _halves(blocks[0]) if len(blocks) == 1 else blocks
     across = math.ceil(math.sqrt(1.6 * len(blocks)))
     bands = [blocks[first : first + across] for first in range(0, len(blocks), across)]
-    heights = [max(len(block.lines) for block in band) + 1.2 * bool(band[0].title) + 0.6 for band in bands]
+    heights = [max(len(block.lines) for block in band) + (1.8 if band[0].title else 0.6) for band in bands]
     width = max(_LEAST_WIDTH, *(sum(block.width for block in band) for band in bands))
     notes = _wrapped([note], width)
     footnotes = _wrapped(footnotes, width)
@@ -90,7 +90,7 @@ def strategy_card(
 
 
 def error_card(panels: Sequence[Grid], game: str) -> Figure:
-    """A cell that has been asked has its share of wrong answers below its play."""
+    """Draw a chart in which each cell that has been asked has its share of wrong answers below its play."""
 
     def colour(cell: str) -> Any:
         share = float(cell.split()[-1].removesuffix("%")) / 100 if cell.endswith("%") else None
@@ -105,7 +105,7 @@ def _wrapped(paragraphs: list[str], width: float) -> list[str]:
 
 
 def _draw(ax: Axes, block: _Block, left: float, top: float, colour: Colouring) -> list[Rectangle]:
-    """Its texts; the boxes are drawn together."""
+    """Draw a block's texts, and return its boxes, which are all drawn together."""
     boxes = []
     if block.title:
         ax.text(left + block.width, top + 0.7, block.title, ha="right", va="center", fontsize=9, fontweight="bold")
@@ -123,7 +123,7 @@ def _draw(ax: Axes, block: _Block, left: float, top: float, colour: Colouring) -
 
 
 def _cell(ax: Axes, x: float, y: float, cell: str, colour: Colouring) -> Rectangle:
-    """An index takes the cell's lower half; two of them take all of it."""
+    """Write a cell's text, and return its box. An index takes the lower half, and two of them take all of it."""
     code, *marks = cell.split()
     for place, text in enumerate([code, *marks][-2:]):
         size, weight = (8, "normal") if not marks else (6.5, "normal") if text is code else (7, "bold")
@@ -168,7 +168,7 @@ def _merged(section: str, lines: list[_Line]) -> list[_Line]:
 
 
 def _halves(block: _Block) -> list[_Block]:
-    """A long one is parted at the heading nearest its middle."""
+    """Return a block whole or, if it is long, parted at the heading nearest its middle."""
     lines = block.lines
     if len(lines) <= _MOST_ROWS_A_COLUMN * len(lines[0].cells):
         return [block]

@@ -12,7 +12,7 @@ from bjsim.display.plots.style import Records, axes_or_new, column, one_under_an
 
 @styled
 def intervals(ax: Axes | None, rows: Records, caption: str, key: str = "ev") -> Axes:
-    """A dot and a 95% interval for each row, with its figure."""
+    """Draw a dot and a 95% interval for each row, with its figure."""
     ax = axes_or_new(ax, height=2 + 0.5 * len(rows))
     places = np.arange(len(rows))
     values = column(rows, key)
@@ -37,7 +37,7 @@ def intervals(ax: Axes | None, rows: Records, caption: str, key: str = "ev") -> 
 
 @styled
 def ev_figure(rows: Records, caption: str) -> Figure:
-    """The EVs over the differences, whose intervals are the ones to judge by."""
+    """Draw the EVs over the differences, whose intervals are the ones to judge by."""
     draws = (
         lambda ax: intervals(ax, rows, ""),
         lambda ax: intervals(ax, rows, "", "difference").axvline(0, color=INK, linewidth=0.8),
@@ -47,7 +47,7 @@ def ev_figure(rows: Records, caption: str) -> Figure:
 
 @styled
 def bust_rates(ax: Axes | None, rows: Records, caption: str) -> Axes:
-    """Paired bars for each strategy."""
+    """Draw a pair of bars for each strategy."""
     ax = axes_or_new(ax, height=2.4 + 0.6 * len(rows))
     places = np.arange(len(rows))
     for key, label, colour, hatch, side in BUST_BARS:
@@ -66,7 +66,7 @@ def bust_rates(ax: Axes | None, rows: Records, caption: str) -> Axes:
 
 @styled
 def cells(ax: Axes | None, differing: Records, upcards: list[str], columns: str, names: tuple[str, str]) -> Axes:
-    """The rows in which two charts differ. Each such cell has the first chart's play, then the other's."""
+    """Draw the rows in which two charts differ. Each such cell has the first chart's play, then the other's."""
     hands = list(dict.fromkeys(cell["hand"] for cell in differing))
     ax = axes_or_new(ax, 7, 2 + 0.25 * len(hands))
     for cell in {(one["hand"], one["upcard"]): one for one in differing}.values():  # an index covers its cell

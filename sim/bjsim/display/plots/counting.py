@@ -11,7 +11,7 @@ from bjsim.display.plots.style import Records, axes_or_new, column, short, style
 
 @styled
 def by_count(ax: Axes | None, lines: dict[str, Records], name: str, title: str, caption: str) -> Axes:
-    """Each bet's EV as a line, over the counts' frequencies as bars."""
+    """Draw each bet's EV as a line, over the counts' frequencies as bars."""
     ax = axes_or_new(ax)
     shown = {bet: [one for one in counts if one["frequency"] >= SHOWN_SHARE] for bet, counts in lines.items()}
     first = next(iter(shown.values()))
@@ -45,7 +45,7 @@ def by_count(ax: Axes | None, lines: dict[str, Records], name: str, title: str, 
 
 @styled
 def by_penetration(ax: Axes | None, cuts: Records, size: int, caption: str) -> Axes:
-    """SCORE at each cut, from a third of the run's own. A game that is not beaten has none."""
+    """Draw the SCORE at each cut, from a third of the run's own. A game that is not beaten has none."""
     ax = axes_or_new(ax)
     cuts = cuts[len(cuts) // 3 :]
     cards, ev, sd, error = (column(cuts, key, 1) for key in ("penetration", "ev", "sd", "ev_se"))

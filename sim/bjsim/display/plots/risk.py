@@ -9,7 +9,7 @@ from bjsim.display.plots.style import Records, axes_or_new, column, styled, titl
 
 @styled
 def fan(ax: Axes | None, percentiles: Records, paths: list[list[float]], lines: dict[str, float], caption: str) -> Axes:
-    """The middle 50% and 90% of trips, their median, a few single trips, and a line at each of some amounts."""
+    """Draw the middle 50% and 90% of trips, their median, a few single trips, and a line at each of some amounts."""
     ax = axes_or_new(ax)
     rounds, lowest, low, median, high, highest = (column(percentiles, key, 1) for key in percentiles[0])
     ax.fill_between(rounds, lowest, highest, color=BLUE, alpha=0.15, linewidth=0, label="90% of trips")

@@ -40,7 +40,7 @@ def convergence(ax: Axes | None, points: Records, caption: str) -> Axes:
 
 @styled
 def heat_map(ax: Axes | None, cells: Records, columns: str, caption: str) -> Axes:
-    """Orange loses and purple wins; each cell also has its figure."""
+    """Draw the EV of each starting hand, from orange for a loss to purple for a win, with its figure."""
     ax = axes_or_new(ax, 6.5, 8.5)
     hands, upcards = (list(dict.fromkeys(cell[key] for cell in cells)) for key in ("hand", "upcard"))
     ev = column(cells, "ev").reshape(len(hands), len(upcards))
@@ -54,7 +54,7 @@ def heat_map(ax: Axes | None, cells: Records, columns: str, caption: str) -> Axe
     is_crowded = len(upcards) >= 22
     stamp(ax, figures, 7.5 if len(upcards) <= 10 else 4.8 if is_crowded else 6)
     # Styled before they are made, or each tick would be styled again.
-    ax.tick_params("x", length=0, labelsize=7 if is_crowded else 9, labelrotation=90 * is_crowded)
+    ax.tick_params("x", length=0, labelsize=7 if is_crowded else 9, labelrotation=90 if is_crowded else 0)
     ax.tick_params("y", length=0, labelsize=8.5)
     ax.set_xticks(range(len(upcards)), upcards)
     ax.set_yticks(range(len(hands)), hands)
@@ -71,7 +71,7 @@ def heat_map(ax: Axes | None, cells: Records, columns: str, caption: str) -> Axe
 
 @styled
 def ev_figure(points: Records, cells: Records, columns: str, caption: str) -> Figure:
-    """Both of the above. Laid out by hand, which takes half the time."""
+    """Draw the convergence over the heat map. They are laid out by hand, which takes half the time."""
     figure = Figure((WIDTH, 11.6))
     caption_lines = sum(len(line) // 100 + 1 for line in caption.splitlines())
     convergence(figure.add_axes((0.11, 0.665, 0.86, 0.295 - 0.0135 * min(caption_lines, 12))), points, caption)
@@ -82,7 +82,7 @@ def ev_figure(points: Records, cells: Records, columns: str, caption: str) -> Fi
 
 @styled
 def bust_rates(ax: Axes | None, upcards: Records, columns: str, caption: str) -> Axes:
-    """Paired bars; the player's are hatched, so that colour is not needed."""
+    """Draw a pair of bars for each upcard. The player's are hatched, so that colour is not needed."""
     ax = axes_or_new(ax)
     places = np.arange(len(upcards))
     has_room = len(upcards) <= 10 and ax.bbox.width > 5 * ax.figure.dpi  # for a decimal over each bar

@@ -13,7 +13,7 @@ _MOST_BARS = 30
 
 @styled
 def wins(ax: Axes | None, tables: Records, caption: str) -> Axes:
-    """A bar for each of the best tables; a hollow one where even the least bets are over the risk."""
+    """Draw a bar for each of the best tables, in grey where even the least bets are over the risk."""
     tables = tables[:_MOST_BARS]
     ax = axes_or_new(ax, height=2.2 + 0.5 * len(tables))
     win = column(tables, "win_per_hour", 1)

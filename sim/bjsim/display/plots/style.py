@@ -67,7 +67,7 @@ def styled(draw: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:
 
 
 def axes_or_new(ax: Axes | None, width: float = WIDTH, height: float = 4.5) -> Axes:
-    """A new one comes from pyplot, so that a notebook shows it."""
+    """Return the given axes, or new ones from pyplot, so that a notebook shows them."""
     if ax is None:
         from matplotlib import pyplot
 
@@ -76,7 +76,10 @@ def axes_or_new(ax: Axes | None, width: float = WIDTH, height: float = 4.5) -> A
 
 
 def titled(ax: Axes, title: str, caption: str = "") -> Axes:
-    """A bold title over a grey caption. Every text is wrapped to the axes, so that it overprints no neighbour."""
+    """Put a bold title over a grey caption. Every text is wrapped to the axes, so that it overprints no neighbour.
+
+    Every text is wrapped to the axes, so that it overprints no neighbour.
+    """
     figure = ax.figure.figure  # the whole figure, where the axes are in a subfigure
     cell = ax.get_subplotspec()
     rows, across = cell.get_geometry()[:2] if cell else (1, 1)
@@ -114,12 +117,12 @@ def titled(ax: Axes, title: str, caption: str = "") -> Axes:
 
 
 def column(records: Records, key: str, scale: float = 100) -> NDArray[np.float64]:
-    """One figure of each record, in percent; NaN where there is none."""
+    """Return one figure of each record, in percent; NaN where there is none."""
     return np.array([np.nan if record[key] is None else scale * record[key] for record in records], float)
 
 
 def short(name: str, width: int = 28) -> str:
-    """A user's name for something, wrapped to fit beside an axis."""
+    """Return a user's name for something, wrapped to fit beside an axis."""
     return "\n".join(textwrap.wrap("".join(filter(str.isprintable, name)), width, max_lines=3, placeholder="…"))
 
 
@@ -152,7 +155,7 @@ def stamp(ax: Axes, cells: Sequence[tuple[float, float, str, str]], size: float)
 
 @styled
 def alone(draw: Callable[[Axes], object], height: float = 4.8) -> Figure:
-    """A figure of one chart. It needs neither pyplot nor a display."""
+    """Return a figure of one chart. It needs neither pyplot nor a display."""
     figure = Figure((WIDTH, min(height, 60)), layout="constrained")
     draw(figure.add_subplot())
     return figure
@@ -160,7 +163,7 @@ def alone(draw: Callable[[Axes], object], height: float = 4.8) -> Figure:
 
 @styled
 def one_under_another(draws: Sequence[Callable[[Axes], object]], heights: Sequence[float], title: str) -> Figure:
-    """A figure of several charts. All figures are as wide, so that a report's texts are of one size."""
+    """Return a figure of several charts. All figures are as wide, so that a report's texts are of one size."""
     figure = Figure((WIDTH, min(sum(heights), 60)), layout="constrained")
     for draw, ax in zip(draws, figure.subplots(len(draws), squeeze=False, height_ratios=heights)[:, 0], strict=True):
         draw(ax)
@@ -171,7 +174,7 @@ def one_under_another(draws: Sequence[Callable[[Axes], object]], heights: Sequen
 
 
 def picture(draw: Callable[[], Figure], suffix: str = ".png") -> bytes:
-    """A figure as a PNG, SVG or PDF file, drawn with none of the user's own settings."""
+    """Return a figure as a PNG, SVG or PDF file, drawn with none of the user's own settings."""
     content = io.BytesIO()
     usual = {key: value for key, value in matplotlib.rcParamsDefault.items() if key not in _NOT_STYLE}
     with matplotlib.rc_context(usual | _STYLE), warnings.catch_warnings():
@@ -182,7 +185,7 @@ def picture(draw: Callable[[], Figure], suffix: str = ".png") -> bytes:
 
 
 class ShownFigure(Figure):
-    """Shows in a notebook that has not yet imported pyplot."""
+    """A figure that shows in a notebook which has not yet imported pyplot."""
 
     def _repr_png_(self) -> bytes:
         return picture(lambda: self)

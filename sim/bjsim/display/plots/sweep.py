@@ -15,7 +15,7 @@ _MOST_TICKS = 24
 
 @styled
 def grid(ax: Axes | None, rows: Records, axes: list[str], caption: str) -> Axes:
-    """The first axis across, and a series for each combination of the others."""
+    """Draw the first axis across, and a series for each combination of the others."""
     ax = axes_or_new(ax)
     across = axes[0]
     values = list(dict.fromkeys(row[across] for row in rows))
@@ -46,7 +46,7 @@ def grid(ax: Axes | None, rows: Records, axes: list[str], caption: str) -> Axes:
     ax.set_xticks(
         spots[::step],
         [short(value) for value in values[::step]],
-        rotation=40 * crowded,
+        rotation=40 if crowded else 0,
         ha="right" if crowded else "center",
     )
     ax.set(
@@ -61,7 +61,7 @@ def grid(ax: Axes | None, rows: Records, axes: list[str], caption: str) -> Axes:
 
 
 def _to_scale(values: list[str]) -> list[float]:
-    """Numbers of one kind are placed by their size, with a mean step of 1. Empty for any other values."""
+    """Return places by their size for numbers of one kind, with a mean step of 1; and none for any other values."""
     found = [re.fullmatch(r"(-?[\d.]*\d)(%|/[\d.]+|d)?", value) for value in values]
     if len(values) < 2 or not all(found) or len({one[2] for one in found if one}) > 1:
         return []
@@ -71,5 +71,5 @@ def _to_scale(values: list[str]) -> list[float]:
 
 
 def _named(axis: str, value: str) -> str:
-    """Rule words speak for themselves."""
+    """Return a value with the name of its axis, unless it is a rule's word, which speaks for itself."""
     return value if axis.startswith("rules") else f"{axis.replace('_', ' ')} {value}"

@@ -17,7 +17,7 @@ _VALUES_A_BET = 2000  # in the kernel's tables
 
 
 class CardValues(NamedTuple):
-    """In the program's units."""
+    """What each card is worth at each node of a game's graph, in the program's units."""
 
     by_card: Array  # [node, hole, rank]: the rest of the round, after that card
     outcomes: Array  # [node, rank, outcome]: the chance of each of the dealer's, after that card
@@ -27,7 +27,10 @@ class CardValues(NamedTuple):
 
 
 def card_values(graph: Graph, program: Program, deck: tuple[int, ...], count: int) -> CardValues:
-    """With the ranks as likely as in `deck`. Where the count decides, play is as at `count`."""
+    """Return the cards' values when the ranks are as likely as in `deck`.
+
+    Where the count decides, play is as at `count`.
+    """
     ranks = program.ranks
     outcomes = program.outcomes
     nodes = len(graph.kinds)
@@ -60,9 +63,10 @@ def card_values(graph: Graph, program: Program, deck: tuple[int, ...], count: in
 def _work_back(
     order: Operand, facts: Operand, edges: Operand, chances: Operand, pays: Operand, ahead: Operand, by_card: Operand
 ) -> None:
-    """A row of `ahead` has the outcomes' chances, the value, the cards still to come, and the slope by each rank.
+    """Fill `ahead` and `by_card` for each node, from the round's end back to its first card.
 
-    An edge has its row, whether the hole card moves that on, its record, and whether that pays anything.
+    A row of `ahead` has the outcomes' chances, the value, the cards still to come, and the slope by each rank. An edge
+    has its row, whether the hole card moves that on, its record, and whether that pays anything.
     """
     (outcomes,) = pays.inner
     ranks = by_card.inner[0]
@@ -89,12 +93,15 @@ def _work_back(
 
 
 def values_a_unit(unit: int) -> int:
-    """How many of the kernel's values make one of the program's units."""
+    """Return how many of the kernel's values make one of the program's units."""
     return max(_VALUES_A_BET // unit, 1)
 
 
 def as_differences(values: Array, scale: int) -> Array:
-    """Rows for the kernel, which sums by parts. Clipped so that two rows add within 16 bits."""
+    """Return the differences between neighbouring ranks' values, since the kernel sums by parts.
+
+    They are clipped so that two rows add within 16 bits.
+    """
     scaled = np.rint(values * scale).ravel()
     rows = np.zeros(values.shape, np.int16)
     rows.ravel()[:-1] = (scaled[:-1] - scaled[1:]).clip(-16000, 16000)

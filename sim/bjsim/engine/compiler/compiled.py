@@ -26,7 +26,10 @@ _TERMS: list[tuple[int, ...]] = list(combinations_with_replacement(range(11), 3)
 
 
 class Compiled(NamedTuple):
-    """`exact` is the EV, where the deck is infinite and the estimator has no error."""
+    """All the tables that the kernel needs for one setup.
+
+    `exact` is the EV where the deck is infinite, since the estimator then has no error.
+    """
 
     program: Program
     counting: Counting
@@ -60,7 +63,7 @@ class _Transitions:
         self.flat = self.kept("transitions", lambda: self._walked[1])
 
     def kept(self, what: object, compute: Callable[[], Value]) -> Value:
-        """Something that is worked out from them, and from `what`."""
+        """Return a cached value that depends only on these transitions and on `what`."""
         return cached_for(self._rules, (what, self._key), compute)
 
     @property
@@ -81,7 +84,7 @@ class _Transitions:
 
 @lru_cache(maxsize=32)
 def compile_setup(setup: TableSetup) -> Compiled:
-    """The kernel's tables."""
+    """Return the kernel's tables for a game and its players."""
     check_widths(game_of(setup.rules), setup.rules)
     transitions = _Transitions(setup)
     flat = transitions.flat._replace(program=with_shoe(transitions.flat.program, setup.rules))
@@ -110,7 +113,7 @@ def _cells(chart: Chart | None) -> object:
 
 @contextmanager
 def _without_collecting() -> Iterator[None]:
-    """The walk makes a million small tuples and keeps them to its end, so the collector would scan them in vain."""
+    """Pause the garbage collector, which would scan the walk's million small tuples in vain."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -140,13 +143,16 @@ def _sides(setup: TableSetup) -> Sides:
 
 
 def _as_a_cubic(means: Array, rules: Rules) -> list[float]:
-    """From a bet's mean for each three values. There are n5 * (n5 - 1) * n9 ways to draw 5, 5, 9: two terms."""
+    """Return a side bet's mean as a cubic in the cards left of each rank, from its mean for each three values.
+
+    There are n5 * (n5 - 1) * n9 ways to draw 5, 5, 9, which makes two terms.
+    """
     terms = dict.fromkeys(_TERMS, 0.0)
     shoe = [*full_shoe(rules), 1]
-    steps = not is_endless(rules)
+    taken = 0 if is_endless(rules) else 1  # from the shoe, by each card that is drawn
     for ranks, mean in np.ndenumerate(means):
-        factors = [((rank, 1), (10, -steps * ranks[:place].count(rank))) for place, rank in enumerate(ranks)]
+        factors = [((rank, 1), (10, -taken * ranks[:place].count(rank))) for place, rank in enumerate(ranks)]
         for chosen in product(*factors):
             terms[tuple(sorted(rank for rank, _ in chosen))] += mean * math.prod(factor for _, factor in chosen)
     ways = math.fsum(weight * math.prod(shoe[rank] for rank in term) for term, weight in terms.items())
-    return [*terms.values(), ways / math.prod(sum(shoe[:-1]) - steps * drawn for drawn in range(3))]
+    return [*terms.values(), ways / math.prod(sum(shoe[:-1]) - taken * drawn for drawn in range(3))]

@@ -14,7 +14,7 @@ _USUAL_HALF_BETS = (-8, *range(-6, 7), 8)
 
 
 def counting_for(setup: TableSetup, flat: Flattened) -> Counting:
-    """Without a count, just the one bet state."""
+    """Return the kernel's tables for a player's count and bets. Without a count there is just one bet state."""
     betting = setup.betting
     program = flat.program
     states = [

@@ -30,7 +30,7 @@ class EventTable:
     def __init__(self, catalogue: Catalogue, game: Game[Any], unit: int, *, logs_cards: bool) -> None:
         self._catalogue = catalogue
         self._unit = unit
-        self._told = logs_cards
+        self._logs_cards = logs_cards
         width = LEDGER_WIDTH * (1 if PAYOFFS + len(game.outcomes) <= LEDGER_WIDTH else 2)
         self.rows = np.zeros((EVENTS, width), np.int16)
         self.facts = np.zeros((EVENTS, 8), np.uint8)
@@ -64,7 +64,7 @@ class EventTable:
         return rows
 
     def entries(self, records: Numbers) -> Numbers:
-        """Table entries without their next state."""
+        """Return the table entry for each of some records, without its next state."""
         entries = np.zeros(len(self._catalogue.all), np.int64)
         for record in np.flatnonzero(np.bincount(records)).tolist():
             if record not in self._entries:
@@ -73,7 +73,7 @@ class EventTable:
         return entries[records]
 
     def _entry(self, record: Record) -> int:
-        """A cell; a ledger's event; or, for the end of a round that fits, a quick event over its net."""
+        """Return a record's entry: a cell, a ledger's event, or a quick event over the round's net."""
         if record == Record(cell=record.cell):
             return record.cell << STATE_BITS
         if record.closes:
@@ -87,15 +87,23 @@ class EventTable:
         return quick << STATE_BITS | record.cell * net_range + net % net_range
 
     def _quick_event(self, record: Record, most_net: int) -> int:
-        """Or 0, where the end of this round needs a ledger."""
+        """Return the quick event for a round's end, or 0 where that needs a ledger."""
         has_room = self._next[self.quick_from] < EVENTS
-        if self._told or record.bonus or abs(self._net(record)) >= most_net or not (has_room or record in self._events):
+        if (
+            self._logs_cards
+            or record.bonus
+            or abs(self._net(record)) >= most_net
+            or not (has_room or record in self._events)
+        ):
             return 0
         event = self._event(record, self.quick_from, EVENTS)
         return event if event >= self.quick_from else 0
 
     def _closing(self, record: Record) -> int:
-        """Quick if the hand is a quick event whatever the dealer does, and no log has to see its stake."""
+        """Return the event for a spot that is done while the player's next is still to play.
+
+        It is a quick one if the hand is a quick event whatever the dealer does, and no log has to see its stake.
+        """
         settled = [record._replace(closes=False).then(Record(ending=ending)) for ending in self._endings if ending]
         number = self._quick_closings + 1
         has_room = self.quick_from + number < EVENTS

@@ -35,7 +35,7 @@ class Graph(NamedTuple):
         return np.isin(self.kinds, CHOICES)
 
     def most_along_a_path(self, by_record: Numbers) -> Numbers:
-        """For each node, the largest sum of some figure of the records from there to the round's end."""
+        """Return, for each node, the largest sum of some figure of the records from there to the round's end."""
         most = np.zeros(len(self.kinds), np.int64)
         for height in range(1, int(self.heights.max()) + 1):
             level = np.flatnonzero(self.heights == height)
@@ -44,7 +44,7 @@ class Graph(NamedTuple):
 
 
 def walk(games: Sequence[Game[Any]], setup: TableSetup, walker: Callable[..., Walk] = Walk) -> Graph:
-    """Other players sit first, and the player has the remaining seats. The games differ in how many those are."""
+    """Return the graph of some games, which differ only in how many spots the player has. Other players sit first."""
     ranks = len(games[0].deck)
     catalogue = Catalogue()
     nodes = [Node(Kind.END), Node(Kind.FACE_UP)]
@@ -57,7 +57,8 @@ def walk(games: Sequence[Game[Any]], setup: TableSetup, walker: Callable[..., Wa
         np.fromiter(chain.from_iterable(edges), np.int64).reshape(len(nodes), ranks, 2).transpose(2, 0, 1)
     )
     kinds, thresholds, draws = np.array(nodes, np.int64).T
-    draws = draws * (kinds == Kind.OFFER).any()  # else they would keep apart nodes that can be one
+    if not (kinds == Kind.OFFER).any():
+        draws = np.zeros_like(draws)  # they would only keep apart nodes that can be one
     return _merged(Graph(kinds, thresholds, draws, targets, records, _heights(targets), np.array(roots), catalogue))
 
 

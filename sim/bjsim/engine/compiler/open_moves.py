@@ -29,7 +29,7 @@ Asked = tuple[Observation, tuple[bool, ...]]
 
 
 class _EveryMove(Walk):
-    """A decision's threshold is its place among the `asked`."""
+    """A walk that leaves each decision open. A decision's threshold is its place among the `asked`."""
 
     def __init__(self, asked: dict[Asked, int], *arguments: Any, **keywords: Any) -> None:
         self._known = asked
@@ -52,7 +52,7 @@ class _EveryMove(Walk):
 
 
 def open_rounds(rules: Rules, counter: CardCounter | None) -> Rounds:
-    """The stepper's tables."""
+    """Return the tables by which the vector environment steps a game."""
     game = game_of(rules)
     same = off_the_top(rules) if game_of(rules).suits_matter else any_shoe(rules)
     by_hand = game.by_hand()

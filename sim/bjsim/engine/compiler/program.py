@@ -30,7 +30,7 @@ class Flattened(NamedTuple):
     program: Program
     nodes: Numbers  # the graph's node for each state, or run of states
     thresholds: list[int]  # the counts at which each layer but the first begins
-    stories: dict[int, str]  # by event, in a told game
+    stories: dict[int, str]  # by event, where cards are logged
     size: int  # the graph's nodes
 
 
@@ -50,7 +50,7 @@ def check_widths(game: Game[Any], rules: Rules) -> None:
 
 
 def check_hands(graph: Graph, game: Game[Any]) -> None:
-    """Where suits matter the kernel keeps a stack of split cards, so every hand that opens must finish once."""
+    """Refuse a game whose hands do not each finish once, since where suits matter the kernel stacks split cards."""
     if not game.suits_matter:
         return
     splits = np.array([record.splits for record in graph.catalogue.all])
@@ -73,7 +73,7 @@ class _States(NamedTuple):
 
 
 def _states(graph: Graph) -> _States:
-    """The hole card is no part of a node. So one that may end the play gets a row for each hole card.
+    """Return the kernel's states for a graph. A node that may end the play gets a row for each hole card.
 
     Hitting hard 12 against a six is one node, but ten rows: with a nine the player stands, and the next state is
     the dealer's 8 under a two, or 16 under a ten.
@@ -92,7 +92,7 @@ def _states(graph: Graph) -> _States:
 
 
 def _edges(graph: Graph, states: _States) -> Numbers:
-    """[(target, record, hole card), row * ranks + card]."""
+    """Return the edge that each card takes from each state, as [(target, record, hole card), row * ranks + card]."""
     rows = states.rows
     ranks = graph.targets.shape[1]
     holes = np.zeros((len(rows), ranks), np.int64)
@@ -120,7 +120,10 @@ class _Paths(NamedTuple):
 
 
 def _paths(graph: Graph, edges: Numbers, layer_counts: list[int]) -> _Paths:
-    """A choice by the count has a side for each layer, and one by chance has two."""
+    """Follow some edges to their next card.
+
+    A choice by the count has a side for each layer, and one by chance has two.
+    """
     targets, records, holes = edges = _follow(graph, edges, Kind.REVEAL)
     forks = []
     for kind in CHOICES:
@@ -218,7 +221,7 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, logs_cards
 
 
 def with_shoe(program: Program, rules: Rules) -> Program:
-    """Its transitions are the same for any."""
+    """Return a program with the shoe and the cut card of some rules. Its transitions are the same for any shoe."""
     full = np.cumsum([*full_shoe(rules), 0])[: at.MOST_RANKS].astype(np.uint16)
     faces = _faces(game_of(rules), rules)
     return program._replace(full=full, faces=faces, cut=rules.cut or 0, endless=is_endless(rules))
@@ -229,14 +232,13 @@ def _follow(graph: Graph, edges: Numbers, through: Kind, count: int = 0) -> Numb
     edges = edges.copy()
     while len(moving := np.flatnonzero(graph.kinds[edges[0]] == through)):
         nodes, _, holes = some = edges[:, moving]
-        edges[:, moving] = _step(
-            graph, some, holes if through is Kind.REVEAL else 1 * (count >= graph.thresholds[nodes])
-        )
+        sides = holes if through is Kind.REVEAL else np.where(count >= graph.thresholds[nodes], 1, 0)
+        edges[:, moving] = _step(graph, some, sides)
     return edges
 
 
 def _step(graph: Graph, edges: Numbers, sides: Numbers) -> Numbers:
-    """Through one node each, joining its record to theirs."""
+    """Follow each edge through one node, joining that node's record to its own."""
     nodes, first, holes = edges
     later = graph.records[nodes, sides]
     joined = first + later  # right wherever one is empty
@@ -247,13 +249,13 @@ def _step(graph: Graph, edges: Numbers, sides: Numbers) -> Numbers:
 
 
 def _unit(graph: Graph) -> int:
-    """How many parts a bet needs for every payoff to be whole."""
+    """Return how many parts a bet needs for every payoff to be whole."""
     payoffs = {payoff for record in graph.catalogue.all for row in (record.payoffs, *record.bonus) for payoff in row}
     return FINE // math.gcd(FINE // _TENTHS, *payoffs)
 
 
 def _most_net(graph: Graph, game: Game[Any], unit: int) -> int:
-    """The largest sum of payoffs, won or lost, along any path."""
+    """Return the largest sum of payoffs, won or lost, along any path."""
     sizes = np.array(
         [max(map(abs, one.payoffs), default=0) + max(map(max, one.bonus), default=0) for one in graph.catalogue.all]
     )
@@ -267,7 +269,7 @@ def _most_net(graph: Graph, game: Game[Any], unit: int) -> int:
 
 
 def _opening_places(game: Game[Any]) -> tuple[int, int, int]:
-    """How far into a round the upcard comes; and the player's two cards, if they are among the first three."""
+    """Return how far into a round the upcard comes; and the player's two cards, if they are among the first three."""
     state = game.start()
     needs: list[Need] = []
     while len(needs) < 3 and state.need is not Need.DECISION:
@@ -279,7 +281,7 @@ def _opening_places(game: Game[Any]) -> tuple[int, int, int]:
 
 
 def _faces(game: Game[Any], rules: Rules) -> Any:
-    """A playing card is known by its place in PACK, and any other by its place in the game's own pack."""
+    """Return which card each of the shoe's is: its place in PACK, or in the game's own pack if that has no suits."""
     names = PACK if game.by_hand() else game.pack()
     cards = sorted(game.pack() * (1 if is_endless(rules) else int(rules.decks)), key=lambda card: card.value)
     places = {card: place for place, card in enumerate(names)}

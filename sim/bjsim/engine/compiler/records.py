@@ -28,7 +28,7 @@ class Record(NamedTuple):
     mean_bonus: tuple[float, ...] = ()  # [outcome], in bets
     bonus_cards: int = 0
     staked: float = 0  # the player's own money, in bets; only where a bankroll is followed
-    story: str = ""  # only in a told game: who got the card, then the letters of the moves
+    story: str = ""  # only where cards are logged: who got the card, then the letters of the moves
 
     def then(self, later: "Record") -> "Record":
         ending = self.ending or later.ending
@@ -60,7 +60,7 @@ class Record(NamedTuple):
 
 
 class Catalogue:
-    """Numbers the distinct records; 0 is the empty one."""
+    """A numbering of the distinct records, in which 0 is the empty one."""
 
     def __init__(self) -> None:
         self.all = [Record()]
@@ -74,7 +74,7 @@ class Catalogue:
         return self._numbers[record]
 
     def join(self, first: int, later: int) -> int:
-        """The record of one transition and then another."""
+        """Return the record of one transition and then another."""
         if not first or not later:
             return first or later
         if (first, later) not in self._joined:
@@ -83,10 +83,12 @@ class Catalogue:
 
 
 def record_of(game: Game[Any], events: tuple[Event, ...], setup: TableSetup) -> Record:
-    """Other players leave none. Only with `logs_stakes` is, say, a double's push told from a plain one."""
+    """Return what some events mean for the player's tallies.
+
+    Only where stakes are logged is a double's push kept apart from a plain one.
+    """
     record = Record()
     others = setup.player.others
-    logs_stakes = setup.logs_stakes
     for event in events:
         if isinstance(event, DealerFinished):
             record = record.then(Record(ending=event))
@@ -97,12 +99,12 @@ def record_of(game: Game[Any], events: tuple[Event, ...], setup: TableSetup) -> 
             cell = game.starting_names.index(event.hand) * len(upcards) + upcards.index(event.column)
             record = record.then(Record(cell=cell + 1))
         elif isinstance(event, Finished):
-            record = record.then(_finished(game, event)._replace(staked=event.staked * logs_stakes))
+            record = record.then(_finished(game, event)._replace(staked=event.staked))
         elif isinstance(event, Insured):
-            record = record.then(Record(_in_parts(game, event.payoffs), staked=event.staked * logs_stakes))
+            record = record.then(Record(_in_parts(game, event.payoffs), staked=event.staked))
         elif isinstance(event, Split) and game.suits_matter:
             record = record.then(Record(splits=1))
-    return record
+    return record if setup.logs_stakes else record._replace(staked=0)
 
 
 def _finished(game: Game[Any], event: Finished) -> Record:

@@ -51,7 +51,7 @@ class Worth(NamedTuple):
 
 
 def worth_of(graph: Graph, flat: Flattened, deck: tuple[int, ...], count: int) -> Worth:
-    """Where the count decides, play is as at `count`."""
+    """Return where the count decides, play is as at `count`."""
     program = flat.program
     scale = values_a_unit(flat.program.unit)
     values = card_values(graph, program, deck, count)
@@ -65,7 +65,10 @@ def worth_of(graph: Graph, flat: Flattened, deck: tuple[int, ...], count: int) -
 def scoring_for(
     setup: TableSetup, flat: Flattened, counting: Counting, worth: Callable[[tuple[int, ...], int], Worth]
 ) -> Scoring:
-    """Without a count there is one band, and a card's luck includes what its removal does to the later rounds."""
+    """Return the estimator's tables.
+
+    Without a count there is one band, and a card's luck includes what its removal does to the later rounds.
+    """
     program = flat.program
     scale = values_a_unit(flat.program.unit)
     if setup.counter is None:
@@ -99,7 +102,7 @@ def _foresight(worth: Worth, program: Program, scale: int) -> Array:
 
 
 class _CountedShoe:
-    """Converts between a count's own numbers and a shoe's richness."""
+    """The conversion between a count's own numbers and a shoe's richness."""
 
     def __init__(self, counter: CardCounter, program: Program) -> None:
         self.counter = counter
@@ -110,7 +113,7 @@ class _CountedShoe:
         self.point = max(self.reading_at(1, self.middle) - self.reading_at(0, self.middle), 1)
 
     def per_running(self, unseen: int) -> float:
-        """The richness that one point of running count brings."""
+        """Return the richness that one point of running count brings."""
         return 52 / (self._points * unseen)
 
     def running_at(self, richness: float | Array, unseen: int) -> Array:
@@ -129,7 +132,7 @@ class _CountedShoe:
         return (reading * self.counter.scale - usual) * self.per_running(unseen)
 
     def tilted(self, richness: float) -> tuple[int, ...]:
-        """The average unseen cards, as whole weights: each rank's share moves against its tag."""
+        """Return the average unseen cards, as whole weights: each rank's share moves against its tag."""
         lean = richness / (self._points * 40)  # Hi-Lo's +1 is one card more in 40 tagged
         tagged = zip(self.counter.tags, self.counter.deck, strict=True)
         return tuple(
@@ -138,7 +141,7 @@ class _CountedShoe:
 
 
 def _band_edges(setup: TableSetup, shoe: _CountedShoe, nodes: int) -> list[int]:
-    """Readings. Insurance swings a round most, so its index is always one."""
+    """Return the counts at which each band begins. Insurance swings a round most, so its index is always one."""
     edges = {shoe.reading_at(edge, shoe.middle) for edge in (_BAND_EDGES if nodes < _MANY_NODES else _FEWER_EDGES)}
     for insurance in (play.threshold for play in plays_of(setup.player.indices) if play.hand is None):
         edges.remove(min(edges, key=lambda edge: abs(edge - insurance)))
@@ -147,7 +150,7 @@ def _band_edges(setup: TableSetup, shoe: _CountedShoe, nodes: int) -> list[int]:
 
 
 def _limits(edges: list[int], shoe: _CountedShoe, counting: Counting) -> Array:
-    """For each number of cards dealt, the lowest of the kernel's running counts that reads as each edge."""
+    """Return, for each number of cards dealt, the lowest of the kernel's running counts that reads as each edge."""
     limits = np.full((shoe.size + 1, MOST_BANDS - 1), 2**16 - 1, np.uint16)
     running = shoe.counter.start - counting.first_running + np.arange(counting.span)
     for dealt, row in enumerate(limits):
@@ -156,7 +159,7 @@ def _limits(edges: list[int], shoe: _CountedShoe, counting: Counting) -> Array:
 
 
 def _slopes(setup: TableSetup, shoe: _CountedShoe, evs: list[tuple[float, float]], cards_a_round: float) -> Array:
-    """[cards dealt, bet state]: how the worth of the rest of the shoe changes with the running count.
+    """Return how the worth of the rest of the shoe changes with the running count, by [cards dealt, bet state].
 
     That worth is found backwards from the cut card. Each card adds its share of a round's expected win,
     and spreads the richness a little, as a random walk does.
@@ -191,7 +194,7 @@ def _slopes(setup: TableSetup, shoe: _CountedShoe, evs: list[tuple[float, float]
 
 
 def _along(points: list[tuple[float, float]]) -> Array:
-    """Straight lines through the points, and on past the ends, over the grid."""
+    """Return the values on the grid of straight lines through some points, which go on past the ends."""
     x, y = np.array(points).T
     left = (np.searchsorted(x, _GRID) - 1).clip(0, len(x) - 2)
     line: Array = y[left] + (y[left + 1] - y[left]) / (x[left + 1] - x[left]) * (_GRID - x[left])

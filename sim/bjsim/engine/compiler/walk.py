@@ -38,7 +38,7 @@ class Kind(IntEnum):
 
 
 class Node(NamedTuple):
-    """Without its edges."""
+    """A place in the graph, apart from its edges."""
 
     kind: Kind
     threshold: int = 0
@@ -46,7 +46,10 @@ class Node(NamedTuple):
 
 
 class _Answer(NamedTuple):
-    """`moves[n]` is made below `thresholds[n]` of the count, and the last above them all."""
+    """A player's moves for one question.
+
+    `moves[n]` is made below `thresholds[n]` of the count, and the last above all.
+    """
 
     thresholds: tuple[int, ...]
     moves: tuple[Action, ...]
@@ -120,13 +123,14 @@ class Walk:
     # Any game, by its own transitions
 
     def _numbered(self, step: Step[Any]) -> tuple[int, int]:
-        """Its state, as far as that is remembered, and its record."""
+        """Return the number of a step's state, as far as that is remembered, and the number of its record."""
         state, events = step
         number = self._numbers.get(state)
         if number is None:
             kept = self._game.remembered(state, self._turn) if self._turn else state
             number = self._numbers[state] = self._numbers.setdefault(kept, len(self._states))
-            self._states += [kept] * (number == len(self._states))
+            if number == len(self._states):
+                self._states.append(kept)
         return number, self._record(events) if events else 0
 
     def _record_of(self, events: tuple[Event, ...]) -> int:
@@ -152,7 +156,7 @@ class Walk:
         return Node(kind, draw=self._game.is_draw(state)), row
 
     def _edge(self, number: int, record: int, held: int = 0) -> Edge:
-        """Where a step leads, past the decisions that no count affects, and what it records."""
+        """Return where a step leads, past the decisions that no count affects, and what it records."""
         state = self._states[number]
         join = self._catalogue.join
         if state.need is Need.NOTHING:
@@ -166,7 +170,10 @@ class Walk:
         return (arrival[0], join(record, arrival[1])) if record else arrival
 
     def _hold_back(self, record: int) -> tuple[int, int]:
-        """A spot's last hand rides on to the next spot, or with the dealer, so that most leave a single record."""
+        """Split a record into the part to book now and the part to carry on to the next spot or the dealer.
+
+        Most rounds then leave a single record.
+        """
         catalogue = self._catalogue
         whole = self._catalogue.all[record]
         if self._setup.logs_cards or whole.bonus:  # these are booked at the very card

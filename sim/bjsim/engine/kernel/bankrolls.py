@@ -20,7 +20,7 @@ def walk_bankrolls(
 
 @jit
 def _play_shoe(terms: Terms, unit: int, rounds: Array, length: int, record: Array, samples: Array) -> bool:
-    """Returns whether the trip is over."""
+    """Follow one trip through the rounds of a shoe, and return whether the trip is over."""
     mark = 0
     while terms.marks[mark] <= record[trip.TRIP_ROUNDS]:
         mark += 1
@@ -61,7 +61,10 @@ def _play_shoe(terms: Terms, unit: int, rounds: Array, length: int, record: Arra
 
 @jit
 def _step_on(terms: Terms, record: Array, net: int, units: float) -> None:
-    """A series with a target ends there. Its steps are whole units, and a win never raises them past what ends it."""
+    """Move a progression to its next step.
+
+    A series with a target ends there, and a win never raises its bet past what would end it.
+    """
     step = terms.following[int(record[trip.STEP]), terms.kinds_of_net[len(terms.kinds_of_net) // 2 + net]]
     record[trip.SERIES] += units
     lacking = terms.target - record[trip.SERIES] - 1e-9

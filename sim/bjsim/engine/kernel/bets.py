@@ -4,7 +4,7 @@ import numpy as np
 
 from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel.jit import jit
-from bjsim.engine.kernel.ledger import as_int, net_of, unsigned
+from bjsim.engine.kernel.ledger import as_int, divided, net_of, unsigned
 from bjsim.engine.kernel.memory import Array, Counting, Lanes, Program, Scoring, Tally
 
 
@@ -87,13 +87,12 @@ def _add_nets(program: Program, tally: Tally, depth: int, bet_state: int, net: i
 
 @jit
 def _count_with_aces(counting: Counting, lanes: Lanes, lane: int) -> np.uint64:
-    """Too many cases for a table, so this divides."""
+    """Return a lane's betting count with its side count of aces, which has too many cases for a table."""
     weights = counting.ace_weights
     unseen = lanes.narrow[at.CARDS_LEFT, lane]
     running = weights[0] * lanes.narrow[at.RUNNING, lane] + weights[1] * lanes.narrow[0, lane] + weights[2] * unseen
     running += weights[3]
-    division = counting.divisions[unseen]
-    reading = (division[0] * running + division[1] + (running < 0) * division[2]) // division[3]
+    reading = divided(running, counting.divisions[unseen])
     return unsigned(min(max(reading - weights[4], 0), counting.following.shape[2] - 1))
 
 

@@ -50,7 +50,7 @@ def choose(program: Program, counting: Counting, lanes: Lanes, step: int) -> Non
 
 @jit
 def _layer(program: Program, counting: Counting, lanes: Lanes, lane: int, step: int, at_an_offer: bool) -> Any:
-    """Without the cards that are face down. A casino makes its offers before anyone draws, so without the draws too."""
+    """Return the layer of the count that the player sees, without the cards that are hidden."""
     narrow = lanes.narrow
     last = len(lanes.trail) - 1
     running = as_int(narrow[at.RUNNING, lane]) - as_int(np.int16(narrow[at.HOLE_TAG, lane]))
@@ -62,9 +62,9 @@ def _layer(program: Program, counting: Counting, lanes: Lanes, lane: int, step: 
         ]
         unseen += 1
     for earlier in range(as_int(narrow[at.BEGAN, lane]), step if at_an_offer else 0):
-        is_draw = program.draws[lanes.trail[earlier & last, lane] // 10]
-        running -= is_draw * lanes.tags[earlier & last, lane]
-        unseen += is_draw
+        if program.draws[lanes.trail[earlier & last, lane] // 10]:
+            running -= lanes.tags[earlier & last, lane]
+            unseen += 1
     # Only with a second pack on the table do these leave the tables.
     running = min(max(running, 0), counting.span - 1)
     unseen = min(unseen, as_int(program.full[at.CARDS_LEFT]) + 1)

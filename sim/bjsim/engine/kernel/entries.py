@@ -34,7 +34,7 @@ step_tables = MachineCode("stepping tables", _stepping)
 
 
 def kernel_for(program: Program, counting: Counting, scoring: Scoring, sides: Sides, log: Log) -> MachineCode:
-    """The smallest kernel that can deal these."""
+    """Return the smallest kernel that can deal these."""
     if len(program.bonuses) or len(sides.pays) or len(log.rounds):
         return _BY_CARD
     if counting.on or program.several_spots or len(program.by_chance):

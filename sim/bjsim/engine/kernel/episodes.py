@@ -6,12 +6,12 @@ from bjsim.engine.kernel import learning as at
 from bjsim.engine.kernel.faces import GOLDEN, mix
 from bjsim.engine.kernel.jit import jit
 from bjsim.engine.kernel.learning import Outcomes, Rounds, Seats
-from bjsim.engine.kernel.ledger import as_int, unsigned
+from bjsim.engine.kernel.ledger import as_int, divided, unsigned
 from bjsim.engine.kernel.memory import Array
 
 
 def step_tables(rounds: Rounds, seats: Seats, moves: Array, found: Outcomes) -> int:
-    """A table whose round was paid at the last step deals the next, whatever its move."""
+    """Make one move at each table. One whose round was paid at the last step deals the next, whatever its move."""
     for table in range(len(moves)):
         own = seats.numbers[table]
         move = moves[table]
@@ -29,7 +29,7 @@ def step_tables(rounds: Rounds, seats: Seats, moves: Array, found: Outcomes) -> 
 
 @jit
 def _play(rounds: Rounds, seats: Seats, table: int, move: int, deals: bool) -> None:
-    """To the next decision, or the round's end. An illegal move has the edge of a stand, or of declining."""
+    """Deal on to a table's next decision, or its round's end. An illegal move is played as a stand, or as declining."""
     own = seats.numbers[table]
     while own[at.NODE] or deals:
         node = own[at.NODE]
@@ -79,7 +79,7 @@ def _clear_table(seats: Seats, table: int) -> None:
 
 @jit
 def _draw(rounds: Rounds, seats: Seats, table: int) -> int:
-    """One step of Fisher and Yates's shuffle. A dry shoe goes on with its discards."""
+    """Draw a card by one step of Fisher and Yates's shuffle. A dry shoe goes on with its discards."""
     own = seats.numbers[table]
     shoe = seats.shoes[table]
     if own[at.NEXT] == own[at.LAST]:
@@ -126,7 +126,7 @@ def _add_to_dealer(rounds: Rounds, own: Array, value: int, is_the_hole_card: boo
 
 @jit
 def _book(rounds: Rounds, seats: Seats, table: int, record: int) -> None:
-    """At the round's end the net is left in the ledger's first place."""
+    """Add a record's payoffs to a table's ledger. At the round's end the net is left in the ledger's first place."""
     own = seats.numbers[table]
     ledger = seats.ledgers[table]
     facts = rounds.facts[record]
@@ -165,5 +165,5 @@ def _observe(rounds: Rounds, own: Array, found: Outcomes, table: int) -> None:
     if len(rounds.divisions):
         running = np.int64(rounds.first_count + own[at.RUNNING] - own[at.HIDDEN_TAGS])
         division = rounds.divisions[own[at.LAST] - own[at.NEXT] + own[at.HIDDEN_CARDS]]
-        reading = (division[0] * running + division[1] + (running < 0) * division[2]) // division[3]
+        reading = divided(running, division)
         seen[rounds.observations.shape[1], table] = min(max(reading, -rounds.most_count), rounds.most_count)

@@ -22,7 +22,7 @@ _MOST_TRIES = 200  # more only fail where a second pack is on the table
 
 @jit
 def mix(bits: Any) -> Any:
-    """The finaliser of SplitMix64."""
+    """Return 64 well-mixed bits, by the finaliser of SplitMix64."""
     bits = (bits ^ bits >> unsigned(30)) * unsigned(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> unsigned(27)) * unsigned(0x94D049BB133111EB)
     return bits ^ bits >> unsigned(31)
@@ -35,7 +35,7 @@ def _address(lanes: Lanes, lane: int, step: int) -> Any:
 
 @jit
 def _of_its_value(program: Program, address: Any, has_ten_ranks: bool) -> tuple[Any, Any]:
-    """The first of the full shoe's cards with the value that an address was read with, and how many there are."""
+    """Return the first of the full shoe's cards with the value that an address was read with, and how many have it."""
     rank = unsigned(address % np.uint32(10) if has_ten_ranks else address % np.uint32(11))
     is_ace = unsigned(rank == 0)
     lowest = unsigned(program.full[rank + is_ace - unsigned(1)]) & is_ace - unsigned(1)  # no branch on a card
@@ -44,7 +44,7 @@ def _of_its_value(program: Program, address: Any, has_ten_ranks: bool) -> tuple[
 
 @jit
 def _one_of(lowest: Any, alike: Any, bits: Any) -> tuple[Any, Any]:
-    """A fraction times a count: the whole part is a choice, and the rest is a fraction again."""
+    """Choose one of so many `alike` cards by a random fraction, and return it with what is left of the fraction."""
     return lowest + (bits * alike >> _FRACTION_BITS), bits * alike & _FRACTION
 
 
@@ -67,7 +67,7 @@ def _identify(program: Program, lanes: Lanes, lane: int, began: int, cards: int)
 
 @jit
 def _identify_three(program: Program, lanes: Lanes, lane: int, began: int) -> tuple[Any, Any, Any]:
-    """As `_identify`, in registers unless a card comes twice."""
+    """Return a round's first three cards as `_identify` finds them, in registers unless a card comes twice."""
     bits = mix(lanes.keys[lane] + unsigned(began + 1) * GOLDEN) & _FRACTION
     lowest, alike = _of_its_value(program, _address(lanes, lane, began), True)
     first, bits = _one_of(lowest, alike, bits)
@@ -96,7 +96,7 @@ def _face(program: Program, lanes: Lanes, card: int) -> Any:
 
 @jit
 def _opening_before(program: Program, lanes: Lanes, lane: int, step: int) -> int:
-    """The latest step before this one that dealt a spot its second card."""
+    """Return the latest step before this one that dealt a spot its second card."""
     step -= 1
     while not program.opens[_address(lanes, lane, step) // np.uint32(10)]:
         step -= 1
@@ -197,7 +197,7 @@ def book_rounds(
 def _book_one_flat_bet(
     program: Program, sides: Sides, lanes: Lanes, tally: Tally, totals: Array, first: int, ended: int
 ) -> None:
-    """The commonest case: one side bet and no count, for a player alone, whose cards are the first and third."""
+    """Settle the commonest case: one side bet and no count, for a player alone, whose cards are the first and third."""
     strides = sides.strides[0]
     start = strides[0]
     by_ending = strides[1]
@@ -239,7 +239,7 @@ def _book_side_bets(
     lane: int,
     step: int,
 ) -> float:
-    """What a unit on each won. A player alone at the table has the first three cards of the round."""
+    """Settle a round's side bets, and return what a unit on each won in all."""
     bets = len(sides.pays)
     bet_state = lanes.narrow[at.BET_STATE, lane]
     began = as_int(lanes.narrow[at.ENDED_FROM, lane])
@@ -276,7 +276,7 @@ def _book_side_bets(
 
 @jit
 def _next_mean(program: Program, lanes: Lanes, lane: int, terms: Array) -> float:
-    """Of a side bet in the next round. NaN if the shoe might run dry before its cards are dealt."""
+    """Return a side bet's mean in the next round, or NaN if the shoe might run dry before its cards are dealt."""
     left = lanes.left
     cards = 0.0
     for rank in range(10):

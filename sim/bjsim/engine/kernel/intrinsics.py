@@ -16,7 +16,7 @@ _LONG = ir.IntType(64)
 
 
 def _permute(builder: Any, items: Any, order: Any) -> Any:
-    """Sixteen bytes in an order known only at run time. LLVM makes this one byte shuffle."""
+    """Put sixteen bytes in an order that is known only at run time. LLVM makes this one byte shuffle."""
     permuted = ir.Constant(items.type, None)
     for byte in map(_INDEX, range(16)):
         item = builder.extract_element(items, builder.extract_element(order, byte))
@@ -44,7 +44,7 @@ def _append(builder: Any, out: Any, length: Any, marks: Any, chosen: Callable[[A
 
 
 def _marked_first(builder: Any, mask: Any, size: int) -> Any:
-    """The places of the marked items' bytes, among eight items of `size` bytes. For 0b101 and 2: 0, 1, 4, 5."""
+    """Return the places of the marked items' bytes, among eight items of `size` bytes. For 0b101 and 2: 0, 1, 4, 5."""
     kind = ir.VectorType(_BYTE, 8 * size)
     orders = [[byte for byte in range(8 * size) if bits >> byte // size & 1] for bits in range(256)]
     rows = [ir.Constant(kind, order + [0] * (8 * size - len(order))) for order in orders]
@@ -91,19 +91,19 @@ def _list_lanes(typing_context: Any, target: Any, marks: Any) -> Any:
 
 
 def _lowest_bit(typing_context: Any, word: Any) -> Any:
-    """The place of a word's lowest set bit; 64 if there is none."""
+    """Return the place of a word's lowest set bit; 64 if there is none."""
     return types.uint64(types.uint64), lambda _, builder, __, arguments: builder.cttz(arguments[0], ir.IntType(1)(0))
 
 
 def _vector_at(context: Any, builder: Any, signature: Any, arguments: Any, place: int) -> Any:
-    """A pointer to a ledger's width of an array, by the number that follows the array among the arguments."""
+    """Return a pointer to a ledger's width of an array, by the number that follows the array among the arguments."""
     data = _data(context, builder, signature, arguments, place)
     vectors = builder.bitcast(data, ir.VectorType(ir.IntType(16), LEDGER_WIDTH).as_pointer())
     return builder.gep(vectors, [arguments[place + 1]])
 
 
 def _add_vector(typing_context: Any, target: Any, target_place: Any, source: Any, source_place: Any) -> Any:
-    """`target[target_place] += source[source_place]`, for arrays that are seen as such vectors."""
+    """Do `target[target_place] += source[source_place]`, where each array is seen as vectors of a ledger's width."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         to, origin = (_vector_at(context, builder, signature, arguments, place) for place in (0, 2))
@@ -114,7 +114,7 @@ def _add_vector(typing_context: Any, target: Any, target_place: Any, source: Any
 
 
 def _clear_vector(typing_context: Any, target: Any, place: Any) -> Any:
-    """`target[place] = 0`, likewise."""
+    """Do `target[place] = 0`, where the array is seen as vectors of a ledger's width."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         zeros = ir.Constant(ir.VectorType(ir.IntType(16), LEDGER_WIDTH), None)

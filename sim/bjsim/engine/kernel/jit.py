@@ -21,7 +21,10 @@ _WORD = ir.IntType(64)
 
 
 def _options() -> dict[str, Any]:
-    """Nothing jitted allocates or raises. Without numba's runtime, passing an array costs no atomic count."""
+    """Return numba's options.
+
+    Nothing jitted allocates or raises, so it needs no runtime, and passing an array is free.
+    """
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     if numba.version_info.short > _NEWEST_NUMBA:
         try:
@@ -35,7 +38,10 @@ _OPTIONS = _options()
 
 
 def jit(function: Function) -> Function:
-    """A function for other jitted code to call. Inlined: a call would copy every field of its tuples."""
+    """Compile a function for other jitted code to call.
+
+    It is inlined, as a call would copy every field of its tuples.
+    """
     return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
 
 
@@ -51,7 +57,7 @@ def in_this_process(function: Callable[..., int], cache: Path | None) -> Callabl
 
 
 def object_code(function: Callable[..., int], example: tuple[Any, ...]) -> tuple[str, bytes]:
-    """A symbol and its object file. The symbol takes the address of the words that `machine_code.pack` makes."""
+    """Return a symbol and its object file. The symbol takes the address of the words that `machine_code.pack` makes."""
     kind = numba.typeof(example)
 
     def unpacking(typing_context: Any, address: Any) -> Any:

@@ -51,7 +51,7 @@ class Rounds(NamedTuple):
 
 
 class Seats(NamedTuple):
-    """A row for each table."""
+    """The state of the vector environment, with a row for each table."""
 
     numbers: Array
     shoes: Array  # faces
@@ -60,7 +60,7 @@ class Seats(NamedTuple):
 
 
 class Outcomes(NamedTuple):
-    """Of one step."""
+    """What one step of the vector environment returns."""
 
     observations: Array  # [field, table]
     masks: Array

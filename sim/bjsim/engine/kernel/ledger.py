@@ -25,7 +25,7 @@ def list_marked(lanes: Lanes, marks: int) -> int:
 
 @jit
 def _list_few_marked(lanes: Lanes, marks: int) -> int:
-    """The same, sooner, where a word of marks seldom has more than three: those take no branch."""
+    """Do what `list_marked` does, sooner where a word of marks seldom has more than three: those take no branch."""
     count = unsigned(0)
     for place in range(at.LANES // 64):
         word = lanes.marks[marks, place]
@@ -40,31 +40,38 @@ def _list_few_marked(lanes: Lanes, marks: int) -> int:
 
 @jit
 def as_int(number: np.integer[Any] | int) -> int:
-    """numba's own `int` would leave an unsigned number unsigned, and as narrow as it was."""
+    """Return a signed 64-bit number. numba's `int` would leave an unsigned one unsigned, and as narrow as it was."""
     return int(np.int64(number))
 
 
 @jit
+def divided(running: Any, division: Array) -> Any:
+    """Return the count to act on, from a running count and a row of `CardCounter.division`."""
+    nudge = division[1] + division[2] if running < 0 else division[1]
+    return (division[0] * running + nudge) // division[3]
+
+
+@jit
 def net_of(lanes: Lanes, lane: int) -> int:
-    """Of the round that the lane's last card ended."""
+    """Return the net of the round that a lane's last card ended."""
     return as_int(np.int16(lanes.narrow[at.ROUND_NET, lane]))
 
 
 @jit
 def event_of(lanes: Lanes, lane: int) -> np.uint64:
-    """What the lane's last card brought about."""
+    """Return what the lane's last card brought about."""
     return unsigned(lanes.narrow[at.EVENT, lane])
 
 
 @jit
 def cell_bits(program: Program) -> int:
-    """How many of a slot's bits are its cell."""
+    """Return how many of a slot's bits are its cell."""
     return as_int(lowest_bit(unsigned(program.cells)))
 
 
 @jit
 def add_row(ledgers: Array, place: Any, rows: Array, row: Any) -> None:
-    """`ledgers[place] += rows[row]`."""
+    """Do `ledgers[place] += rows[row]`, in one or two vector instructions."""
     if ledgers.shape[1] == at.LEDGER_WIDTH:
         add_vector(ledgers, place, rows, row)
     else:
@@ -83,7 +90,7 @@ def _clear_row(ledgers: Array, place: Any) -> None:
 
 @jit
 def count_each(counts: Array, slots: Array, length: int, spare: int) -> None:
-    """One increment for each of some slots. Four at a time, their loads first; `spare` makes up the last four."""
+    """Add one to the count of each of some slots, four at a time. The `spare` slot makes up the last four."""
     for place in range(length, length + 4):
         slots[unsigned(place)] = spare
     for place in range(0, length, 4):
@@ -94,7 +101,7 @@ def count_each(counts: Array, slots: Array, length: int, spare: int) -> None:
 
 @jit
 def empty_quick(program: Program, lanes: Lanes, tally: Tally) -> None:
-    """Move the counts of such rounds into the tally."""
+    """Move the counts of the rounds that needed no ledger into the tally."""
     for number in range(program.quick_events):
         row = program.events[program.quick_from + number]
         facts = program.facts[program.quick_from + number]
@@ -127,7 +134,7 @@ def _add_rounds(sums: Array, rounds: np.int64, net: np.int64, row: Array, facts:
 
 @jit
 def book_few(program: Program, counting: Counting, lanes: Lanes, tally: Tally) -> None:
-    """The events that go to the ledger of the spot in play: mostly splits and insurance."""
+    """Book the events that go to the ledger of the spot in play, which are mostly splits and insurance."""
     narrow = lanes.narrow
     for place in range(_list_few_marked(lanes, at.SLOW_MARKS)):
         lane = lanes.marked[unsigned(place)]
@@ -200,7 +207,7 @@ def settle_waiting(program: Program, counting: Counting, lanes: Lanes, tally: Ta
 
 @jit
 def _settled(program: Program, lanes: Lanes, lane: int, slot: int) -> int:
-    """A waiting spot's net, above the slot that it comes to at the lane's ending."""
+    """Return a waiting spot's net, above the slot that it comes to at the lane's ending."""
     ending = program.facts[event_of(lanes, lane), at.ENDING_KIND]
     return as_int(program.settlements[ending, unsigned(slot) >> unsigned(at.SLOT_SHIFT)]) + slot
 
@@ -216,7 +223,8 @@ def book_unplayed(program: Program, counting: Counting, lanes: Lanes, tally: Tal
             slot = _settled(program, lanes, lane, narrow[at.SLOT + spot, lane]) if spot else narrow[at.SLOT, lane]
             event = unsigned(program.quick_from + (np.uint16(slot) >> cell_bits(program)))
             row = program.events[event]
-            _add_rounds(tally.unplayed[0], unplayed * (slot != 0), np.int64(row[at.PAYOFFS]), row, program.facts[event])
+            rounds = unplayed if slot else np.int64(0)
+            _add_rounds(tally.unplayed[0], rounds, np.int64(row[at.PAYOFFS]), row, program.facts[event])
 
 
 @jit
@@ -239,6 +247,7 @@ def score_ledgers(program: Program, scoring: Scoring, lanes: Lanes) -> None:
                 if narrow[row, lane]:
                     payoff += program.events[unsigned(closings + (narrow[row, lane] >> cell_bits(program))), column]
             for rank in range(9):
-                luck += chances[unsigned(outcome), rank] * (left * (narrow[at.CARD, lane] <= rank) - narrow[rank, lane])
+                drawn = left if narrow[at.CARD, lane] <= rank else 0
+                luck += chances[unsigned(outcome), rank] * (drawn - narrow[rank, lane])
             total += payoff * luck
         lanes.luck[at.ROUND_LUCK, lane] += np.float32(total / (at.OUTCOME_SCALE * (left + 1)))

@@ -223,7 +223,7 @@ def _shuffle(
 
 @jit
 def _draw(program: Program, lanes: Lanes, step: int, ahead: int, start: int) -> int:
-    """The row that has each lane's card."""
+    """Draw a card in every lane, and return the row that has them."""
     wide = lanes.wide
     narrow = lanes.narrow
     size = np.int64(program.full[program.ranks - 1])
@@ -243,7 +243,7 @@ def _draw(program: Program, lanes: Lanes, step: int, ahead: int, start: int) -> 
 
 @jit
 def _count_card(program: Program, counting: Counting, scoring: Scoring, lanes: Lanes, cards: Array, step: int) -> None:
-    """Once the shoe has run dry, the count is that of the cards on the table."""
+    """Add each lane's card to its count. Once the shoe has run dry, the count is that of the cards on the table."""
     rows = lanes.wide, lanes.narrow, cards, counting.tags, lanes.tags[step & len(lanes.tags) - 1], program.face_up
     is_dry = step >= program.full[at.CARDS_LEFT]
     if scoring.on:
@@ -260,7 +260,7 @@ def _count_card(program: Program, counting: Counting, scoring: Scoring, lanes: L
 
 @jit
 def _find_values(program: Program, counting: Counting, scoring: Scoring, lanes: Lanes, step: int) -> None:
-    """Well before they are read, so that they have time to come from memory."""
+    """Find each lane's row of the estimator's values, early enough for it to come from memory before it is read."""
     wide = lanes.wide
     narrow = lanes.narrow
     from_cell = 0 if program.several_spots else at.CELLS
@@ -292,7 +292,7 @@ def _close_shoes(scoring: Scoring, lanes: Lanes, totals: Array, first: int) -> N
 
 @jit
 def _reshuffle_discards(program: Program, lanes: Lanes) -> None:
-    """The shoe is dry: deal on from all its cards but those on the table, which the trail has."""
+    """Refill each dry shoe with all its cards but those on the table, which the trail has."""
     for lane in range(at.LANES):
         if lanes.wide[at.STATE, lane] == program.idle:
             continue

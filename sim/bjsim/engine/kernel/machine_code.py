@@ -22,7 +22,10 @@ _Loaded = Callable[[tuple[Any, ...], list[int]], int]  # takes the arguments, an
 
 
 class MachineCode:
-    """`make()` returns a function of arrays, numbers and tuples of those. It is compiled on the first call ever."""
+    """A function of arrays, numbers and tuples of those, which `make()` returns.
+
+    It is compiled on the first call ever.
+    """
 
     def __init__(self, name: str, make: Callable[[], Callable[..., int]]) -> None:
         self._name = name
@@ -90,7 +93,7 @@ def _say_that_it_compiles() -> None:
 
 @cache
 def this_machine() -> tuple[str, str, str, str]:
-    """What machine code depends on: the system, the CPU, its features, and llvmlite's version."""
+    """Return what machine code depends on: the system, the CPU, its features, and llvmlite's version."""
     import llvmlite
     from llvmlite import binding
 
@@ -102,7 +105,7 @@ def this_machine() -> tuple[str, str, str, str]:
 
 
 def link(symbol: str, code: bytes) -> tuple[int, object]:
-    """The address of a function in an object file, and what must be kept for it to stay there."""
+    """Return the address of a function in an object file, and what must be kept for it to stay there."""
     from llvmlite import binding
 
     target = binding.Target.from_triple(this_machine()[0]).create_target_machine()
@@ -138,7 +141,7 @@ def pack(value: Any, words: list[int]) -> str:
 
 
 def _numba_setup() -> object:
-    """Which numba would compile, and its settings, without importing it."""
+    """Return which numba would compile, and its settings, without importing it."""
     spec = find_spec("numba")
     installed = Path(spec.origin).stat().st_mtime_ns if spec and spec.origin else 0
     settings = sorted((name, value) for name, value in os.environ.items() if name.startswith("NUMBA_"))

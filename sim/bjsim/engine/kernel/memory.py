@@ -168,7 +168,7 @@ class Scoring(NamedTuple):
 
 
 class Sides(NamedTuple):
-    """The side bets."""
+    """The tables by which the kernel settles side bets."""
 
     winners: Array  # the line of each bet for each deal, flat
     strides: Array  # [bet, (start, ending, first card, second card, upcard)]
@@ -249,6 +249,7 @@ class Lanes(NamedTuple):
 
     @classmethod
     def for_program(cls, program: Program, counting: Counting) -> "Lanes":
+        depths = program.cut if counting.on else 0
         return cls(
             wide=aligned((LAPSE_KEY + 1, LANES), np.uint32),
             narrow=aligned((CARD + AHEAD, LANES), np.uint16),
@@ -261,8 +262,8 @@ class Lanes(NamedTuple):
             ledgers=aligned(((len(program.starts) - 1) * LANES, program.events.shape[1]), np.int16),
             trail=aligned((1 << program.longest.bit_length(), LANES), np.uint32),
             tags=aligned((1 << program.longest.bit_length(), LANES), np.int16),
-            by_net=aligned((program.cut * len(counting.bets) * USUAL_NETS * counting.on,), np.uint32),
-            net_backlog=np.zeros((BACKLOG + LANES + 4) * counting.on, np.int32),
+            by_net=aligned((depths * len(counting.bets) * USUAL_NETS,), np.uint32),
+            net_backlog=np.zeros(BACKLOG + LANES + 4 if counting.on else 0, np.int32),
             keys=np.zeros(LANES, np.uint64),
             split_cards=np.zeros((LANES, MOST_SPLITS + 2), np.int64),
             identified=np.zeros(program.longest + 1, np.uint64),
@@ -273,7 +274,7 @@ class Lanes(NamedTuple):
 
 
 def aligned(shape: tuple[int, ...], dtype: type[np.generic]) -> Array:
-    """Zeros that start on a cache line, so that no vector straddles two."""
+    """Return zeros that start on a cache line, so that no vector straddles two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     raw = np.zeros(size + CACHE_LINE, np.uint8)
     return raw[-raw.ctypes.data % CACHE_LINE :][:size].view(dtype).reshape(shape)

@@ -9,7 +9,7 @@ from bjsim.engine.kernel.vector import Block, stage
 
 
 def _random_bits(wide: Block, step: Value, steps: int) -> Iterator[Value]:
-    """Chris Doty-Humphrey's sfc32, with the step as its counter."""
+    """Yield each lane's random bits for some steps, by Chris Doty-Humphrey's sfc32 with the step as its counter."""
     a = wide[at.RANDOM_A]
     b = wide[at.RANDOM_B]
     c = wide[at.RANDOM_C]
@@ -25,7 +25,7 @@ def _random_bits(wide: Block, step: Value, steps: int) -> Iterator[Value]:
 
 
 def _pick(bits: Value, left: Value) -> Value:
-    """`bits * left >> 32`, from 16-bit products: a position among the cards that are left."""
+    """Return a position among the cards that are left: `bits * left >> 32`, from 16-bit products."""
     high, low = bits.halves()
     middle = high * left
     carry = (middle + _high_half(low, left)).below(middle)
@@ -96,7 +96,7 @@ draw_from_eleven = stage(partial(_draw, 11))
 
 @stage
 def pick_ahead(wide: Block, narrow: Block, step: Value) -> None:
-    """The positions of the next AHEAD cards, in a shoe that has so many."""
+    """Pick the positions of the next AHEAD cards, in a shoe that has so many."""
     left = narrow[at.CARDS_LEFT]
     for later, bits in enumerate(_random_bits(wide, step, at.AHEAD)):
         narrow[at.CARD + later] = _pick(bits, left - later)
@@ -105,7 +105,7 @@ def pick_ahead(wide: Block, narrow: Block, step: Value) -> None:
 
 @stage
 def draw_ahead(narrow: Block) -> None:
-    """Those cards. Apart from `pick_ahead`, so that the counts stay in AVX2's sixteen registers."""
+    """Take the cards that `pick_ahead` picked. It is a stage of its own so that the counts stay in AVX2's registers."""
     _take(narrow, [narrow[rank] for rank in range(9)], (narrow[at.CARD + later] for later in range(at.AHEAD)))
 
 
@@ -154,13 +154,13 @@ def _count_card(
 
 
 def _tag_of(card: Value, tags: Block, changes: int = 9) -> Value:
-    """The ten's, plus each change of tag that the card's rank is below."""
+    """Return a card's tag: the ten's, plus each change of tag that its rank is below."""
     steps = ((card < tags.item(1 + 2 * change)).choose(tags.item(2 + 2 * change), 0) for change in range(changes))
     return sum(steps, tags.item(0))
 
 
 def _scrambled(bits: Value) -> Value:
-    """Chris Wellons's lowbias32."""
+    """Return 32 well-mixed bits, by Chris Wellons's lowbias32."""
     bits = (bits ^ bits >> 16) * 0x7FEB352D
     bits = (bits ^ bits >> 15) * 0x846CA68B
     return bits ^ bits >> 16
@@ -181,7 +181,7 @@ def mark_choices(wide: Block, marks: Block) -> None:
 
 @stage
 def score_count(narrow: Block, tags: Block, weights: Block, luck: Block) -> None:
-    """Before the card is counted: add up how far its tag is from the mean tag of those that could have come."""
+    """Add up how far each card's tag is from the mean tag of those that could have come, before it is counted."""
     tag = _tag_of(narrow[at.CARD], tags)
     tags_left = weights.item(10).to(32) - narrow[at.REAL_RUNNING].to(32)
     luck[at.COUNT_LUCK] += tag.to(32, signed=True).real() - tags_left.real() / (narrow[at.CARDS_LEFT] + 1).to(32).real()
@@ -197,7 +197,10 @@ def choose_band(wide: Block, narrow: Block, limits: Block, band_size: Value) -> 
 
 @stage
 def prefetch_values(wide: Block, values: Block) -> None:
-    """The bands together outgrow the cache, and `score_card` is too long for the CPU to overlap its misses."""
+    """Ask for each lane's row of values.
+
+    The bands outgrow the cache, and `score_card` is too long to overlap misses.
+    """
     values.prefetch(wide, at.LUCK_ADDRESS)
 
 
@@ -274,14 +277,14 @@ advance_with_late_cells = stage(partial(_advance, True), width=32)
 
 @stage
 def note_beginnings(narrow: Block, step: Value) -> None:
-    """Where the last card's round began; and the next, if that one has ended."""
+    """Note the step at which the last card's round began, and at which the next does if that one has ended."""
     narrow[at.ENDED_FROM] = began = narrow[at.BEGAN]
     narrow[at.BEGAN] = (narrow[at.EVENT] >= at.ENDING).choose(step.to(16), began)
 
 
 @partial(stage, width=32)
 def hold_closed(narrow: Block, marks: Block, source: Block, target: Block) -> None:
-    """Where a spot has just closed, move a slot one place back in the line that waits for the dealer.
+    """Move a slot one place back in the line that waits for the dealer, in the lanes where a spot has just closed.
 
     Marks the rounds that have ended with an earlier spot in a ledger.
     """

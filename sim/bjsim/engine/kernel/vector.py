@@ -26,7 +26,7 @@ _REGISTER_LANES = 32 if "+avx512bw" in this_machine()[2] else 16  # of 16 bits e
 
 
 def _multiply_pairs(builder: Any, left: Any, right: Any) -> Any:
-    """Sixteen signed 16-bit products, neighbours added into eight 32-bit sums."""
+    """Multiply sixteen signed 16-bit numbers by as many, and add neighbouring products into eight 32-bit sums."""
     products = (Value(builder, left).to(32, signed=True) * Value(builder, right).to(32, signed=True)).value
     return builder.add(*(shuffle(builder, products, products, list(range(side, 16, 2))) for side in (0, 1)))
 
@@ -51,7 +51,7 @@ class Block:
         self._builder.store(vector.value, self._pointer(place, vector.value.type), align=1)
 
     def item(self, place: int) -> Value:
-        """One item, in every lane. It is read once, before the first lanes, so the stage must not write it."""
+        """Return one item in every lane. It is read once, before the first lanes, so the stage must not write it."""
         with self._builder.goto_block(self._before):
             return splat(self._builder, self._builder.load(self._pointer(_LONG(place), self._item)), self._width)
 
@@ -78,7 +78,7 @@ class Block:
         return Value(builder, shuffle(builder, sums[0], sums[1], [_INTERLEAVED.index(lane) for lane in range(16)]))
 
     def _five_pairs(self, starts: list[Any]) -> list[Any]:
-        """The five 32-bit words from each of eight places, as a vector for each word."""
+        """Return the five 32-bit words from each of eight places, as a vector for each word."""
         builder = self._builder
         fours = [builder.load(self._pointer(start, ir.VectorType(_INDEX, 4)), align=1) for start in starts]
         words = [shuffle(builder, fours[i], fours[i + 4], list(range(8))) for i in range(4)]
@@ -92,7 +92,7 @@ class Block:
         return [*words, fifth]
 
     def look_up(self, row: int, table: Block, places_row: int) -> None:
-        """`self[row] = table[self[places_row]]`, in 32 bits and stored in fours: measured faster than a gather."""
+        """Do `self[row] = table[self[places_row]]` in 32 bits, stored in fours, which is faster than a gather."""
         builder = self._builder
         for lane in range(0, self._width, 4):
             four = ir.Constant(ir.VectorType(_INDEX, 4), None)

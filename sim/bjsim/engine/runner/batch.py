@@ -15,7 +15,7 @@ _OWN = threading.local()
 
 
 class Batch:
-    """With `logged`, every round is kept; and in a told setup, every card."""
+    """Some shoes of one setup. With `logged` every round is kept, and every card too if the setup `logs_cards`."""
 
     def __init__(
         self,
@@ -39,7 +39,7 @@ class Batch:
 
     @property
     def rounds(self) -> Array:
-        """Of each shoe."""
+        """The number of rounds that each shoe has played."""
         rounds: Array = self.totals[SHOE_ROUNDS]
         return rounds
 
@@ -54,7 +54,7 @@ class Batch:
 
 
 def _lanes_for(compiled: Compiled) -> Lanes:
-    """This thread's working memory. The kernel leaves it ready for the next call with the same tables."""
+    """Return this thread's working memory. The kernel leaves it ready for the next call with the same tables."""
     if getattr(_OWN, "compiled", None) is not compiled:
         _OWN.compiled = compiled
         _OWN.lanes = Lanes.for_program(compiled.program, compiled.counting)
@@ -64,5 +64,5 @@ def _lanes_for(compiled: Compiled) -> Lanes:
 
 @lru_cache(maxsize=1)
 def _key_for(seed: int) -> Array:
-    """Hashed, so that neighbouring seeds have nothing in common."""
+    """Return a seed's key, which is hashed so that neighbouring seeds have nothing in common."""
     return np.frombuffer(hashlib.sha256(str(seed).encode()).digest(), "<u8")[:2].astype(np.uint64)

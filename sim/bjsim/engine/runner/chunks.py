@@ -29,7 +29,7 @@ _SHARES = 4  # a chunk costs about a millisecond of Python, so a short run has o
 
 
 class TotalPlaces(NamedTuple):
-    """Where a setup's per-shoe totals are in the moments."""
+    """The places of a setup's per-shoe totals in the moments."""
 
     rounds: int
     flat: int
@@ -39,7 +39,7 @@ class TotalPlaces(NamedTuple):
 
 @dataclass(frozen=True)
 class Job:
-    """Seatings to be played on the same shoes. The first one's rounds say where to stop."""
+    """Some setups to be played on the same shoes. The first one's rounds say where to stop."""
 
     setups: tuple[TableSetup, ...]
     seed: int
@@ -47,7 +47,7 @@ class Job:
     whole_shoes: bool = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A worker compiles its own tables."""
+        """Pickle the job without its tables, which a worker compiles for itself."""
         return Job, (self.setups, self.seed, self.hands, self.whole_shoes)
 
     @cached_property
@@ -56,12 +56,15 @@ class Job:
 
     @cached_property
     def rounds_a_shoe(self) -> float:
-        """About how many, by a pilot that is the same for every seed. It also has every kernel compiled."""
+        """About how many rounds a shoe holds, by a pilot that is alike for every seed and compiles every kernel."""
         first, *_ = map(_rounds_a_shoe, self.setups)
         return first
 
     def chunk_size(self, first_shoe: int) -> int:
-        """A run of unknown length has chunks that grow by a sixth, so that it overshoots little."""
+        """Return the shoes in the chunk from `first_shoe`.
+
+        In a run of unknown length they grow by a sixth, to overshoot little.
+        """
         wanted = self._even_size if self.hands else first_shoe // 6
         return max(min(wanted, self._most_shoes) // LANES * LANES, _FEWEST_SHOES)
 
@@ -75,7 +78,7 @@ class Job:
 
     @cached_property
     def _even_size(self) -> int:
-        """Equal chunks that stop just short of the end: the last must wait for all the others."""
+        """The size of equal chunks that stop just short of the end, since the last must wait for all the others."""
         shoes = int(0.995 * self.hands / self.rounds_a_shoe)
         chunks = _SHARES * (shoes // (_SHARES * self._most_shoes) + 1)
         return shoes // chunks + 1
@@ -102,7 +105,7 @@ class Job:
         return self.luck_column + 1
 
     def plays_alike(self, setup: int) -> bool:
-        """Whether a setup compiles to the first one's play and bets, so that they can never differ."""
+        """Return whether a setup compiles to the first one's play and bets, so that they can never differ."""
         return self._alike[setup]
 
     @cached_property
@@ -120,7 +123,10 @@ class Job:
 
 
 class Chunk(NamedTuple):
-    """`moments[piece, i, j]` sums the products of the per-shoe totals i and j; total 0 is always 1."""
+    """The sums of a range of shoes.
+
+    `moments[piece, i, j]` sums the products of the per-shoe totals i and j; total 0 is 1.
+    """
 
     tallies: list[Tally]
     ends: list[int]  # the number of shoes dealt by the end of each piece
@@ -134,7 +140,7 @@ class Chunk(NamedTuple):
 
 @cache
 def milestones() -> Array:
-    """Numbers of shoes at which a run's progress is kept for its chart: evenly spread on a log scale."""
+    """Return the numbers of shoes at which a run's progress is kept for its chart, evenly spread on a log scale."""
     marks = [2]
     while marks[-1] < 10**16:
         marks.append(marks[-1] + marks[-1] // 10 + 1)
@@ -143,7 +149,7 @@ def milestones() -> Array:
 
 @lru_cache(maxsize=2)
 def _compile_all(setups: tuple[TableSetup, ...]) -> list[Compiled]:
-    """Kept together, however many they are: one by one they would push each other out of their own cache."""
+    """Compile some setups and cache them together. One by one, many would push each other out of their own cache."""
     return [compile_setup(setup) for setup in setups]
 
 
@@ -193,15 +199,18 @@ def _rows_of_totals(batches: list[Batch]) -> list[Array]:
 
 
 def _quotas(job: Job, first_shoe: int, wanted: int) -> Array:
-    """How many rounds of each of the next shoes are among the next `wanted`."""
+    """Return how many rounds of each of the next shoes are among the next `wanted`."""
     setup = job.setups[0]
     rounds = Batch(setup, job.seed, first_shoe, LANES, compiled=job.compiled[0]).deal().rounds
     quotas: Array = (wanted - (rounds.cumsum() - rounds)).clip(0, setup.most_rounds)
-    return setup.most_rounds * (quotas > 0) if job.whole_shoes else quotas
+    return np.where(quotas > 0, setup.most_rounds, 0) if job.whole_shoes else quotas
 
 
 def _moments(totals: list[Array], starts: Array) -> Array:
-    """Not a matrix product: BLAS adds in an order that depends on the CPU."""
+    """Return the sums of products of some totals, piece by piece.
+
+    BLAS would add in an order that depends on the CPU.
+    """
     moments = np.empty((len(starts), len(totals) + 1, len(totals) + 1))
     moments[:, 0, 0] = np.diff(starts, append=len(totals[0]))
     for i, total in enumerate(totals, 1):
@@ -212,7 +221,7 @@ def _moments(totals: list[Array], starts: Array) -> Array:
 
 
 def _tails(batches: list[Batch], shoes: int) -> Array:
-    """Only a counter's bets and a difference can be rare, so only they are looked at."""
+    """Return the sums of powers that show whether a few shoes carry a counter's bets, or a difference."""
     tails = np.zeros((len(batches), 2, 2))
     first = None
 

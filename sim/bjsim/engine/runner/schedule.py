@@ -16,13 +16,13 @@ _PATIENCE = 1 << 20  # shoes; an error that is still withheld after so many is n
 
 
 class Goal(NamedTuple):
-    """Stop at so many rounds, or sooner once every standard error is within `precision`."""
+    """When to stop: at so many rounds, or sooner once every standard error is within `precision`."""
 
     hands: int
     precision: float | None = None
 
     def share_done(self, job: Job, sums: Sums) -> float:
-        """1 or more when the goal is met; before that, an estimate."""
+        """Return an estimate of the share that is done, which is 1 or more once the goal is met."""
         share = sums.rounds / self.hands
         if self.precision is None or sums.shoes < 2:
             return share
@@ -70,7 +70,7 @@ def run(job: Job, goal: Goal, sums: Sums, workers: Workers) -> Iterator[Sums]:
 
 
 def in_order(workers: Workers, function: Callable[..., Value], calls: Iterable[tuple[Any, ...]]) -> Iterator[Value]:
-    """The function's result for each tuple of arguments."""
+    """Yield the function's result for each tuple of arguments."""
     pending: deque[Future[Value]] = deque()
     try:
         for arguments in calls:

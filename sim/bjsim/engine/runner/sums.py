@@ -32,7 +32,7 @@ class Milestone(NamedTuple):
 
 
 class Sums(NamedTuple):
-    """Immutable, so that Ctrl-C can never catch it half updated."""
+    """The sums of a run so far. They are immutable, so that Ctrl-C can never catch them half updated."""
 
     moments: Array
     tails: Array  # [setup, (its score, less the first's), (sum of squares, sum of fourth powers)]
@@ -51,11 +51,11 @@ class Sums(NamedTuple):
 
     @property
     def rounds(self) -> int:
-        """Of the first setup."""
+        """The rounds that the first setup has played."""
         return int(self.moments[0, 1])
 
     def after(self, job: Job, chunk: Chunk, seconds: float) -> "Sums":
-        """With one more chunk."""
+        """Return these sums with one more chunk."""
         running = np.concatenate([self.moments[None], chunk.moments]).cumsum(0)[1:]
         kept = _traced_columns(job)
         marks = milestones()
@@ -64,7 +64,7 @@ class Sums(NamedTuple):
         return Sums(running[-1], self.tails + chunk.tails, tallies, np.concatenate([self.trace, reached]), seconds)
 
     def estimate(self, job: Job, setup: int, *, flat: bool = False) -> Estimate:
-        """A setup's EV on the main bet: at its bets, or at flat ones."""
+        """Return a setup's EV on the main bet: at its bets, or at flat ones."""
         if (exact := job.compiled[setup].exact) is not None:
             return Estimate(exact, 0.0)
         columns = job.columns[setup]
@@ -88,11 +88,11 @@ class Sums(NamedTuple):
         return points
 
     def side_estimate(self, job: Job, setup: int, bet: int) -> Estimate:
-        """A side bet's EV."""
+        """Return the EV of one of a setup's side bets."""
         return ratio(self.moments, job.columns[setup].rounds, [job.columns[setup].sides[bet]], 1)
 
     def total(self, job: Job, setup: int) -> Estimate:
-        """The main bet and the side bets together."""
+        """Return the EV of a setup's main bet and side bets together."""
         main = self.estimate(job, setup)
         bets = range(len(job.columns[setup].sides))
         mean = main.mean + sum(self.side_estimate(job, setup, bet).mean for bet in bets)
@@ -102,7 +102,7 @@ class Sums(NamedTuple):
         return Estimate(mean, _error(_covariance(self.moments, score, score), self.shoes))
 
     def difference(self, job: Job, setup: int) -> Estimate:
-        """A setup's total less the first one's, paired shoe by shoe."""
+        """Return a setup's total less the first one's, paired shoe by shoe."""
         mean = self.total(job, setup).mean - self.total(job, 0).mean
         if job.plays_alike(setup) or (job.compiled[setup].exact is not None and not job.columns[setup].sides):
             return Estimate(mean, 0.0)
@@ -114,7 +114,10 @@ class Sums(NamedTuple):
         return Estimate(mean, _error(variance, self.shoes) if self._is_supported(setup, 1) else None)
 
     def _is_supported(self, setup: int, figure: int) -> bool:
-        """Whether enough shoes share in the variance. For normal scores this counts them all; a rare bet, few."""
+        """Return whether enough shoes share in the variance.
+
+        For normal scores this counts them all; a rare bet, few.
+        """
         squares, fourth_powers = self.tails[setup, figure].tolist()
         return bool(fourth_powers > 0 and 3 * squares**2 / fourth_powers >= _FEWEST_SHARING)
 
@@ -149,8 +152,8 @@ def _total_score(job: Job, setup: int) -> Score:
 
 
 def _covariance(moments: Array, first: Score, second: Score) -> float:
-    (totals_a, rounds_a) = first
-    (totals_b, rounds_b) = second
+    totals_a, rounds_a = first
+    totals_b, rounds_b = second
     products = 0.0
     for a, weight_a in totals_a.items():
         for b, weight_b in totals_b.items():

@@ -13,7 +13,7 @@ _SHOES_A_BLOCK = 1 << 36
 
 
 def deal_trips(setup: TableSetup, seed: int, terms: Terms, block: int, trips: int) -> tuple[Array, Array]:
-    """Each trip's record and samples. A trip starts on a new shoe, and a block has shoes of its own."""
+    """Return each trip's record and samples. A trip starts on a new shoe, and a block has shoes of its own."""
     records = np.zeros((trips, ENDED + 1))
     records[:, [BANKROLL, PEAK, TROUGH]] = terms.bankroll
     samples = np.full((trips, len(terms.marks)), terms.bankroll)

@@ -28,14 +28,14 @@ class WorkersLostError(InputError):
 
 
 class Workers:
-    """Threads of this process."""
+    """The threads of this process, as workers."""
 
     def __init__(self, executor: Any, jobs: int) -> None:
         self._executor = executor
         self._jobs = jobs
 
     def window(self) -> int:
-        """How many tasks to keep under way."""
+        """Return how many tasks to keep under way."""
         return 2 * self._jobs
 
     def submit(self, function: Callable[..., Value], *arguments: Any) -> Future[Value]:
@@ -49,12 +49,12 @@ class Workers:
         return future.result()
 
     def drop(self, future: Future[Any]) -> None:
-        """Its result is no longer wanted."""
+        """Give up a task whose result is no longer wanted."""
         future.cancel()
 
 
 class _Elsewhere(Workers):
-    """Other processes, which may have other code, and may die."""
+    """Workers in other processes, which may have other code, and may die."""
 
     def submit(self, function: Callable[..., Value], *arguments: Any) -> Future[Value]:
         with self._failures_named():
@@ -79,7 +79,7 @@ class _Elsewhere(Workers):
 
 
 class _Cluster(_Elsewhere):
-    """Workers may come and go. Tasks are sent even while there are none, which is what makes a cluster adapt."""
+    """A dask cluster, whose workers may come and go. Tasks are sent even while it has none, which makes it adapt."""
 
     def __init__(self, client: Any) -> None:
         # dask's own futures: those of its executor log a traceback when they are cancelled.
@@ -109,7 +109,7 @@ class _Cluster(_Elsewhere):
         future.release()
 
     def _look(self) -> None:
-        """See that there is still something to wait for."""
+        """Check that the cluster still has workers to wait for."""
         if (now := time.monotonic()) - self._looked < _LOOK_SECONDS:
             return
         if self._client.status != "running":
@@ -135,14 +135,14 @@ class _Cluster(_Elsewhere):
 
 
 def with_same_code(digest: str, function: Callable[..., Value], *arguments: Any) -> Value:
-    """On a worker. One line of other rules would give other figures in silence."""
+    """Call a function on a worker, unless its bjsim differs, which would change the figures in silence."""
     if digest != source_digest():
         raise WorkersLostError("A worker has another version of bjsim than this machine. Install the same on all.")
     return function(*arguments)
 
 
 def count_jobs(jobs: Number | None) -> int:
-    """As given, or all the cores that this process may use."""
+    """Return the number of threads: as given, or one for each core that this process may use."""
     if jobs is not None:
         return whole(jobs, "Jobs", 1, MOST_JOBS)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -150,7 +150,7 @@ def count_jobs(jobs: Number | None) -> int:
 
 @contextmanager
 def workers_for(jobs: int, executor: Any = None) -> Iterator[Workers]:
-    """`executor` is None, a `concurrent.futures` executor, a dask client or cluster, or a scheduler's address."""
+    """Yield the workers of None, a `concurrent.futures` executor, a dask client or cluster, or an address."""
     if executor is None:
         pool = ThreadPoolExecutor(jobs, "bjsim")
         try:

@@ -25,7 +25,7 @@ _SPLIT_OR = {code: conditional for conditional, code in WITHOUT_DOUBLE_AFTER_SPL
 
 
 def complete(lines: list[Line], columns: Columns, source: str) -> tuple[Rows, list[str]]:
-    """Every row of the chart, and what was assumed."""
+    """Return every row of the chart, and what was assumed."""
     assumed: dict[str, None] = {}
     written = _by_label(lines)
     rows = {label: _cells(label, line, assumed) for label, line in written.items() if label.kind != SURRENDER}

@@ -43,7 +43,7 @@ class Line(NamedTuple):
 
 
 def read_lines(rows: list[Row], source: str) -> tuple[list[Line], Columns]:
-    """The chart's lines and its columns."""
+    """Return the chart's lines and its columns."""
     rows = _without_grids_of_numbers(rows, source)
     if not any(header_in(row.cells) for row in rows):
         rows = _gathered(rows) or rows
@@ -75,7 +75,7 @@ def read_lines(rows: list[Row], source: str) -> tuple[list[Line], Columns]:
 
 
 def header_in(cells: list[str]) -> Header | None:
-    """The header that a row is, if it is one."""
+    """Return the header that a row is, if it is one."""
     if tuple(cells[-len(BY_TOTAL.names) :]) == BY_TOTAL.names:
         return Header(len(cells) - len(BY_TOTAL.names), list(BY_TOTAL.numbers), BY_TOTAL, False)
     values = [read_upcard(cell) for cell in cells]
@@ -92,7 +92,7 @@ def header_in(cells: list[str]) -> Header | None:
 
 
 def _without_grids_of_numbers(rows: list[Row], source: str) -> list[Row]:
-    """A file may keep EVs or indices beside its chart, in the chart's own layout."""
+    """Return a file may keep EVs or indices beside its chart, in the chart's own layout."""
     grids: list[list[Row]] = [[]]
     for row in rows:
         grids += [[]] * bool(header_in(row.cells) or (grids[-1] and grids[-1][-1].sheet != row.sheet))
@@ -193,7 +193,7 @@ def _stack_blocks(rows: list[Row]) -> list[Row]:
 
 
 def _labelled_rows(rows: list[Row]) -> Iterator[tuple[Row, str, str, Header, list[str]]]:
-    """Each row of plays, with its label, section, header and cells. Titles and legends are passed over."""
+    """Yield each row of plays, with its label, section, header and cells. Titles and legends are passed over."""
     header = None
     section = HARD
     sheet = ""

@@ -138,7 +138,7 @@ def _tags_in(rows: list[Row], source: str) -> Tags:
 
 
 def _headings(rows: list[Row]) -> tuple[int, int, Row] | None:
-    """The columns of the cards and of the tags, and the row that names both."""
+    """Return the columns of the cards and of the tags, and the row that names both."""
     for row in rows:
         names = [cell.lower() for cell in row.cells]
         card = next((names.index(name) for name in _CARD_HEADINGS if name in names), None)

@@ -23,7 +23,7 @@ class Held(NamedTuple):
 
 
 def parted(cards: Cards, upcard: Any) -> tuple[Cards, Any]:
-    """The hand and the dealer's card, where the first has both, as in `16 v 10`."""
+    """Return the hand and the dealer's card, where the first has both, as in `16 v 10`."""
     if isinstance(cards, str) and len(sides := _VERSUS.split(plain(cards), maxsplit=1)) == 2:
         if upcard is not None:
             raise InputError(f"The dealer's card is given twice: in {cards!r}, and as {upcard}. Leave out one.")

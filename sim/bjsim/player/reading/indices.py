@@ -126,7 +126,7 @@ class _Reader:
             warn_if_a_play(row)
 
     def _other_plays(self, cells: list[str]) -> str:
-        """The plays in columns whose headings are not known. What else is there is not used."""
+        """Return the plays in columns whose headings are not known. What else is there is not used."""
         others = [(place, cell) for place, cell in enumerate(cells) if cell and place not in self._columns.values()]
         named = sum(column in self._columns for column in ("at_or_above", "below", "usual", "play"))
         plays = [cell for _, cell in others if read_code(cell) in _MOVES][: max(2 - named, 0)]
@@ -216,7 +216,7 @@ class _Reader:
 
 
 def _typed_side_by_side(row: Row) -> list[Row]:
-    """A row with several plays such as `16 v 10: 0`, as a row for each."""
+    """Return a row with several plays such as `16 v 10: 0`, as a row for each."""
     starts = [place for place, cell in enumerate(row.cells) if _is_typed_play(cell.lower())]
     if len(starts) < 2:
         return [row]
@@ -238,7 +238,7 @@ def _each(upcards: str) -> list[str]:
 
 
 def _told_by_content(cells: list[str], known: dict[str, int], below: list[Row]) -> dict[str, int]:
-    """A column whose heading is unknown has a role, if no other could have it."""
+    """Return a column whose heading is unknown has a role, if no other could have it."""
     listed = list(takewhile(lambda row: len(row.cells) > 1 and any(map(_NUMBER.search, row.cells)), below))
     if len(cells) < 2 or any(map(_NUMBER.fullmatch, cells)) or any(_is_typed_play(cell.lower()) for cell in cells):
         return known
@@ -275,7 +275,7 @@ def _is_one_hand(text: str) -> bool:
 
 
 def _columns_in(cells: list[str], below: list[Row] | None = None) -> dict[str, int]:
-    """Where each column is, if this row is a header."""
+    """Return where each column is, if this row is a header."""
     names = [re.sub(r"[^a-z0-9]+", "_", cell.lower().replace("'", "")).strip("_") for cell in cells]
     if set(COLUMNS) <= set(names):
         if any(names.count(column) > 1 for column in COLUMNS):
@@ -322,7 +322,7 @@ def _heading(text: str) -> str | None:
 
 
 def _threshold(said: str) -> tuple[int, bool | None]:
-    """The lowest count of the upper side; and which side was spoken of, if either."""
+    """Return the lowest count of the upper side; and which side was spoken of, if either."""
     numbers = _NUMBER.findall(said)
     if len(numbers) != 1:
         raise InputError(f"{said.strip(' :')!r} is not one index. Give a whole number, like +3")
@@ -395,7 +395,7 @@ def _usual_play(label: Label) -> Action:
 
 
 def _other_play(label: Label, upcard: int, play: Action) -> Action:
-    """What the hand does on the other side of its index."""
+    """Return what the hand does on the other side of its index."""
     if play is Action.SURRENDER and label.kind == PAIR and label.value == 8:
         return Action.SPLIT
     hand = hand_for(label)

@@ -25,7 +25,9 @@ _TOTALS = {HARD: range(2, 23), SURRENDER: range(4, 22), SOFT: range(12, 22)}
 
 
 def read_upcard(cell: str) -> int | None:
-    """The column that a heading such as `10/J/Q/K`, `vs A` or, with both cards exposed, `H16` stands for; or `6+T`."""
+    """Return the column that a heading such as `10/J/Q/K`, `vs A` or, with both cards exposed, `H16` stands for; or
+    `6+T`.
+    """
     word = re.sub(r"^(dealer|upcard|up|vs?\.?|d)[ _]*(?=.)|[ (]+\d*1\)$", "", cell.lower())
     shown, _, read = word.partition("+")
     if shown == "any" or group_named(read):
@@ -44,14 +46,14 @@ def _one_value(text: str) -> int | None:
 
 
 def section_of(text: str) -> str | None:
-    """The kind of the rows under a heading such as `Soft totals`."""
+    """Return the kind of the rows under a heading such as `Soft totals`."""
     words = re.sub(r"\b(player'?s?|your|totals?|hands?|strategy|table|chart)\b|[^a-z0-9 ]", " ", text.lower())
     heading = " ".join(words.split())
     return _KINDS.get(heading) if len(text) > 1 else None
 
 
 def read_label(text: str, section: str = HARD, letter_s: str | None = None) -> list[Label]:
-    """The rows that a label stands for; none if it is not a hand.
+    """Return the rows that a label stands for; none if it is not a hand.
 
     `section` is the kind of a bare number. `letter_s` is the kind of `s9`, if the file settles it.
     """
@@ -89,7 +91,7 @@ def read_label(text: str, section: str = HARD, letter_s: str | None = None) -> l
 
 
 def _explained(found: re.Match[str], section: str, letter_s: str | None) -> list[Label]:
-    """The rows of `A,7 (18)`: two cards, with their total beside them."""
+    """Return the rows of `A,7 (18)`: two cards, with their total beside them."""
     labels = read_label(found[1], section, letter_s)
     if len(labels) != 1 or labels[0].kind not in (EXACT, PAIR):
         return []

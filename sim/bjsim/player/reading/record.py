@@ -60,7 +60,7 @@ class Answers(NamedTuple):
 
 
 def read_record(path: PathLike) -> Answers:
-    """A line that was cut short is left out, with a warning; any other that cannot be read is refused."""
+    """Return a line that was cut short is left out, with a warning; any other that cannot be read is refused."""
     text, encoding = decoded(read_bytes(path, _MOST_BYTES), path)
     lines = text.split("\n")
     if len(lines) > 1.01 * MOST_ANSWERS:

@@ -142,7 +142,7 @@ def _entries(rows: list[Row]) -> list[_Entry]:
 
 
 def _header(row: Row) -> list[tuple[str, str]]:
-    """Each cell's column, or nothing for one that is not known; and its heading."""
+    """Return each cell's column, or nothing for one that is not known; and its heading."""
     words = [_heading_words(re.sub(r"(?i)^cut ?\(decks\)", "cut off", cell)) for cell in row.cells]
     names = [_named(_HEADINGS, word) for word in words]
     if "rules" not in names or sum(map(bool, names)) < 2:
@@ -275,7 +275,7 @@ def _penetration(cell: str, given: dict[str, str], rules: Rules, cuts_are_decks:
 
 
 def _rule_in(heading: str, cell: str, words: str) -> str | None:
-    """The words that a cell of another column adds to the rules; None if the column is not for a rule."""
+    """Return the words that a cell of another column adds to the rules; None if the column is not for a rule."""
     if _words_in(cell):
         return cell
     said = _heading_words(heading)
@@ -319,7 +319,7 @@ def _with_point(text: str) -> str:
 
 
 def _decks_in(text: str) -> float | None:
-    """A plain number, or one such as `1 1/2` or `1.5 decks`."""
+    """Return a plain number, or one such as `1 1/2` or `1.5 decks`."""
     if mixed := re.fullmatch(r"(\d) (\d)/([1-9])( decks?)?", text.lower()):
         return int(mixed[1]) + int(mixed[2]) / int(mixed[3])
     with suppress(InputError):
@@ -328,7 +328,7 @@ def _decks_in(text: str) -> float | None:
 
 
 def _cut_off(text: str, rules: Rules) -> str:
-    """The penetration, when so much is behind the cut card."""
+    """Return the penetration, when so much is behind the cut card."""
     size = sum(full_shoe(rules))
     fraction = re.fullmatch(r"([\d.]+) ?/ ?([1-9]\d?)", text)
     if text.endswith("%"):

@@ -15,7 +15,7 @@ USUAL_GAME = "casino"
 
 @cache
 def all_games() -> dict[str, type[Game[Any]]]:
-    """The games by name."""
+    """Return the built-in games, by name."""
     games = {}
     for module in pkgutil.iter_modules(__path__):
         for item in vars(importlib.import_module(f"{__name__}.{module.name}")).values():
@@ -44,7 +44,7 @@ class GameName(str):
 
 
 def name_of_game(kind: type[Game[Any]]) -> str:
-    """A game of one's own never goes by a built-in one's name."""
+    """Return a game's name. One of the user's own never goes by a built-in one's."""
     if all_games().get(kind.name) is kind:
         return kind.name
     own = [str(vars(kind).get("name", "")), kind.__name__.lower(), f"own {kind.__name__.lower()}"]

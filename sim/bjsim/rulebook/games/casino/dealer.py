@@ -23,16 +23,17 @@ class DealerRules(CardGame[State]):
     shows_upcard: ClassVar[bool] = True
 
     def pack(self) -> tuple[Card, ...]:
-        """The cards of one deck."""
+        """Return the cards of one deck."""
         return tuple(card for card in PACK if card.face != "T" or self.rules.deck_size == 52)
 
     def dealer_draws(self, hand: Hand) -> bool:
-        """Whether a dealer with 21 or less, and no natural, takes another card."""
+        """Return whether a dealer with 21 or less, and no natural, takes another card."""
         return hand.total < 17 or (hand.total == 17 and hand.soft and self.rules.hit_soft_17)
 
     def dealer_outcome(self, hand: Hand) -> str:
-        """What a dealer's finished hand, which is no natural, is called when it is put to `result`."""
-        return str(hand.total) if hand.total <= 21 + self.rules.push_22 else BUST
+        """Return what a dealer's finished hand, which is no natural, is called when it is put to `result`."""
+        highest = 22 if self.rules.push_22 else 21
+        return str(hand.total) if hand.total <= highest else BUST
 
     def _outcome(self, hand: Hand) -> str | None:
         if hand.twenty_one_in_two:
@@ -67,7 +68,10 @@ class DealerRules(CardGame[State]):
         return self.rules.peek in (True, "ace")
 
     def peeks_under(self, upcard: int) -> bool:
-        """With no upcard, which is 0, the dealer always looks."""
+        """Return whether the dealer looks for a natural under an upcard.
+
+        With none, which is 0, the dealer always looks.
+        """
         return upcard in {True: (0, ACE, TEN), "ace": (ACE,)}.get(self.rules.peek, ())
 
     def forfeit(self, upcard: int) -> float | None:

@@ -9,7 +9,7 @@ _MOST_DOUBLES = 3
 
 
 class MoveRules(DealerRules[State]):
-    """Each `_against_` method gives the reason why a move is not allowed, or nothing if it is."""
+    """The moves of the casino game. Each `_against_` method returns why a move is not allowed, or nothing if it is."""
 
     def plays(self, position: Position) -> tuple[Action, ...]:
         offered = self.is_offered_surrender(position)
@@ -17,7 +17,9 @@ class MoveRules(DealerRules[State]):
         return tuple(legal) or (Action.STAND,)
 
     def opening_plays(self, position: Position) -> tuple[Action, ...]:
-        return self.plays(position) + (Action.SURRENDER,) * self.is_offered_surrender(position)
+        if self.is_offered_surrender(position):
+            return (*self.plays(position), Action.SURRENDER)
+        return self.plays(position)
 
     def _allowed(self, position: Position) -> list[Action]:
         if position.hand.total > 21 or self.is_natural(position) or self.is_over(position):
@@ -25,7 +27,7 @@ class MoveRules(DealerRules[State]):
         return [play for play in EVERY_PLAY if not self.objection(play, position)]
 
     def is_offered_surrender(self, position: Position) -> bool:
-        """Before the peek."""
+        """Return whether a hand may surrender before the dealer peeks."""
         is_early = self.rules.surrender.startswith("early") and self._is_first_decision(position)
         return is_early and self.surrenders_early(position.upcard) and Action.SURRENDER in self._allowed(position)
 
@@ -33,19 +35,19 @@ class MoveRules(DealerRules[State]):
         return upcard in {"early": (ACE, TEN), "early-ten": (TEN,)}.get(self.rules.surrender, ())
 
     def is_natural(self, position: Position) -> bool:
-        """Whether a hand is paid as a blackjack, at once."""
+        """Return whether a hand is paid as a blackjack, at once."""
         return position.hand.twenty_one_in_two and not position.split_pair
 
     def is_charlie(self, hand: Hand) -> bool:
-        """Whether a hand that has not bust wins at once."""
+        """Return whether a hand that has not bust wins at once."""
         return 0 < self.rules.charlie <= hand.cards
 
     def is_over(self, position: Position) -> bool:
-        """Whether a hand that has not bust, and is no natural, stands by itself."""
+        """Return whether a hand that has not bust, and is no natural, stands by itself."""
         return position.hand.total == 21 or self.is_charlie(position.hand)
 
     def doubled(self, position: Position) -> Wager:
-        """The money on a hand after a double."""
+        """Return the money on a hand after a double."""
         hand = position.hand
         wager = position.wager
         free = self.rules.free_bets and hand.cards == 2 and 9 <= hand.total <= 11
@@ -57,7 +59,7 @@ class MoveRules(DealerRules[State]):
         return position.wager, Wager(own=0 if free else 1, original=self.rules.peek != "obo")
 
     def objection(self, action: Action, position: Position) -> str:
-        """Why a move is not allowed; empty if it is."""
+        """Return why a move is not allowed; empty if it is."""
         match action:
             case Action.STAND:
                 return ""

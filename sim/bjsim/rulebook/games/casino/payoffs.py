@@ -15,15 +15,15 @@ class PayoffRules(MoveRules[State]):
     """A hand wins what is staked on it, and loses the player's own money on it."""
 
     def natural_pays(self) -> float:
-        """To 1."""
+        """Return what a natural pays, to 1."""
         return self.rules.natural_pays
 
     def win_pays(self, position: Position) -> float:
-        """The odds at which a hand that is no natural is paid, if it wins."""
+        """Return the odds at which a hand that is no natural is paid, if it wins."""
         return self._bonus_21(position)[0]
 
     def result(self, position: Position, dealer: str) -> int:
-        """1 if a standing hand wins against the dealer's outcome, 0 if it pushes, and -1 if it loses.
+        """Return 1 if a standing hand wins against the dealer's outcome, 0 if it pushes, and -1 if it loses.
 
         Only a natural is put to the dealer's, which is "blackjack"; and it is put to no other.
         """
@@ -55,7 +55,7 @@ class PayoffRules(MoveRules[State]):
             return Finished(0, payoffs, natural=True, suited=suited, values=(ACE, TEN))
         verdict = self._outright_win(hand)
         odds = self.win_pays(position)
-        (usual, name) = self._bonus_21(position)
+        usual, name = self._bonus_21(position)
 
         def paying(odds: float) -> Payoffs:
             return self._at_once(odds * wager.stake, wager) if verdict else self._standing(position, odds)

@@ -61,7 +61,7 @@ class Board(NamedTuple):
 
 
 class CasinoState(NamedTuple):
-    """`position` is the active player's."""
+    """A moment in a casino round. `position` is the active player's."""
 
     need: Need
     phase: Phase
@@ -110,7 +110,7 @@ class Casino(PayoffRules[CasinoState]):
 
     @property
     def most_cards(self) -> int:
-        return max(super().most_cards, self.rules.charlie, 7 * self.rules.bonus_21)
+        return max(super().most_cards, self.rules.charlie, 7 if self.rules.bonus_21 else 0)
 
     def start(self) -> CasinoState:
         return CasinoState(Need.DEALER_CARD if self.seats > 1 else Need.PLAYER_CARD, Phase.DEAL, Board())
@@ -197,7 +197,7 @@ class Casino(PayoffRules[CasinoState]):
 
     @cached_property
     def _with_dealers_card(self) -> Callable[[Board, int], tuple[Board, bool]]:
-        """The board, and whether that was the second card."""
+        """A cached function that deals the dealer a card, and returns the board and whether that was the second."""
 
         @cache
         def with_card(board: Board, card: int) -> tuple[Board, bool]:
@@ -266,11 +266,11 @@ class Casino(PayoffRules[CasinoState]):
         return (state, ()) if len(plays) > 1 else self.act(state, plays[0])
 
     def drawing(self, board: Board) -> Board:
-        """Once the last hand of a split is past two cards, the split is done with."""
+        """Return the board as a hand draws. Once the last hand of a split is past two cards, the split is forgotten."""
         return board if board.waiting or not board.pair else board._replace(pair=0, hands=1)
 
     def after_split(self, board: Board, position: Position) -> Step[CasinoState]:
-        """The first of the two hands is about to draw."""
+        """Split a pair, and return the state in which the first of its two hands is about to draw."""
         board = board._replace(pair=position.hand.pair, hands=board.hands + 1, waiting=board.waiting + 1)
         return self._split_hand(board, self.split(position)[0]), (Split(board.seat),)
 
@@ -283,7 +283,7 @@ class Casino(PayoffRules[CasinoState]):
         return after, (finished._replace(seat=board.seat) if board.seat else finished, *later)
 
     def owed_to(self, finished: Finished) -> Owed:
-        """As much of the dealer's hand as its payoff hangs on."""
+        """Return how much of the dealer's hand a finished hand's payoff hangs on."""
         natural = self.natural_outcome
         payoffs = finished.payoffs
         if self.dealer_plays_out or len({*payoffs[:natural], *payoffs[natural + 1 :]}) > 1:
@@ -291,7 +291,7 @@ class Casino(PayoffRules[CasinoState]):
         return Owed.SECOND_CARD if self._second_card is None and len(set(payoffs)) > 1 else Owed.NOTHING
 
     def after_hand(self, board: Board, owed: Owed) -> Step[CasinoState]:
-        """On to the next split hand, the next seat or the dealer."""
+        """Go on from a finished hand to the next split hand, the next seat or the dealer."""
         if owed is not Owed.SECOND_CARD or board.dealer.hard in (ACE, TEN):
             board = board._replace(owed=max(board.owed, owed))
         if board.waiting:
