@@ -120,7 +120,8 @@ def test_a_whole_number_and_a_single_float_are_broadcast_to_a_row_of_doubles(mon
     assert rows.tolist() == wanted.tolist()
 
 
-def test_a_dot_product_a_look_up_and_marks():
+@pytest.mark.parametrize("width", [16, 32])
+def test_a_dot_product_a_look_up_and_marks(width):
     def body(places, items, extra, weights, table, results, marks):
         results[0] = items.dot(places, 0, extra, [weights[row] for row in range(10)])
         places.look_up(1, table, 0)
@@ -130,7 +131,7 @@ def test_a_dot_product_a_look_up_and_marks():
     places = random.integers(0, 990, (2, LANES), np.int32)
     items, extra, weights = (random.integers(-999, 999, shape, np.int16) for shape in (1000, 10, (10, LANES)))
     table, results, marks = random.integers(0, 10**9, 1000, np.int32), np.zeros(LANES, np.int32), np.zeros(4, np.uint64)
-    run_stage(body, places, items, extra, weights, table, results, marks, width=16)
+    run_stage(body, places, items, extra, weights, table, results, marks, width=width)
     assert (results == sum((items[places[0] + i] + extra[i]) * weights[i].astype(np.int32) for i in range(10))).all()
     assert (places[1] == table[places[0]]).all()
     assert (np.unpackbits(marks.view(np.uint8), bitorder="little") == (weights[0] < 0)).all()

@@ -84,7 +84,7 @@ def _of_scoring(program: Program, counting: Counting, scoring: Scoring) -> Itera
     yield "values", [(program.by_hole * program.ranks + by_hole_rows) * memory.LUCK_ROW - 1], scoring.band_size
     yield "bands", (scoring.limits < 2**16 - 1).sum(1) if counting.on else [0], len(scoring.values) // scoring.band_size
     yield "dealer's states", range(program.by_hole - program.dealer), len(scoring.outcomes)
-    yield "dealer's outcomes", [program.outcomes - 1], scoring.outcomes.shape[1]
+    yield "dealer's outcomes", [program.events.shape[1] - 1], scoring.outcomes.shape[2]
     if counting.on:
         yield "slopes", [program.cut - 1], len(scoring.slopes)
         yield "slopes", [len(counting.bets) - 1], scoring.slopes.shape[1]

@@ -13,7 +13,7 @@ import numpy as np
 from bjsim.engine.compiler.card_values import as_differences, card_values, values_a_unit
 from bjsim.engine.compiler.graph import Graph
 from bjsim.engine.compiler.program import Flattened
-from bjsim.engine.kernel.memory import LUCK_ROW, MOST_BANDS, OUTCOME_SCALE, Array, Counting, Program, Scoring
+from bjsim.engine.kernel.memory import LUCK_ROW, MOST_BANDS, OUTCOME_SCALE, PAYOFFS, Array, Counting, Program, Scoring
 from bjsim.engine.table_setup import TableSetup
 from bjsim.player.counts import CardCounter
 from bjsim.player.indices import plays_of
@@ -34,7 +34,7 @@ NO_SCORING = Scoring(
     values=np.zeros(0, np.int16),
     band_size=0,
     limits=np.zeros((0, MOST_BANDS - 1), np.uint16),
-    outcomes=np.zeros((0, 0, LUCK_ROW), np.int16),
+    outcomes=np.zeros((0, LUCK_ROW, 0), np.int16),
     foresight=np.zeros((1, LUCK_ROW), np.int16),
     slopes=np.zeros((0, 0)),
 )
@@ -58,8 +58,11 @@ def worth_of(graph: Graph, flat: Flattened, deck: tuple[int, ...], count: int) -
     if program.ranks > LUCK_ROW:  # such a game is endless, and needs no luck
         return Worth(NO_SCORING.values, NO_SCORING.outcomes, values.round, values.cards, values.slope)
     dealers = values.outcomes[flat.nodes[program.dealer : program.by_hole]].transpose(0, 2, 1)
-    rows = as_differences(values.by_card[flat.nodes], scale).ravel(), as_differences(dealers, scale * OUTCOME_SCALE)
-    return Worth(*rows, values.round, values.cards, values.slope)
+    outcomes = np.zeros((len(dealers), LUCK_ROW, program.events.shape[1]), np.int16)
+    differences = as_differences(dealers, scale * OUTCOME_SCALE)
+    outcomes[..., PAYOFFS : PAYOFFS + program.outcomes] = differences.transpose(0, 2, 1)
+    by_card = as_differences(values.by_card[flat.nodes], scale).ravel()
+    return Worth(by_card, outcomes, values.round, values.cards, values.slope)
 
 
 def scoring_for(

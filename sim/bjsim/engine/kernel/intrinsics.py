@@ -9,6 +9,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from bjsim.engine.kernel.memory import LANES, LEDGER_WIDTH
+from bjsim.engine.kernel.operators import Value
 
 _BYTE = ir.IntType(8)
 _INDEX = ir.IntType(32)
@@ -124,8 +125,23 @@ def _clear_vector(typing_context: Any, target: Any, place: Any) -> Any:
     return types.none(target, types.uint64), emit
 
 
+def _dot_vectors(typing_context: Any, left: Any, left_place: Any, right: Any, right_place: Any) -> Any:
+    """Return `left[left_place] @ right[right_place]` in 32 bits, for arrays seen as vectors of a ledger's width."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointers = (_vector_at(context, builder, signature, arguments, place) for place in (0, 2))
+        first, second = (Value(builder, builder.load(one, align=1)).to(32, signed=True) for one in pointers)
+        products = (first * second).value
+        kind = ir.FunctionType(_INDEX, [products.type])
+        add_up = builder.module.declare_intrinsic(f"llvm.vector.reduce.add.v{LEDGER_WIDTH}i32", fnty=kind)
+        return builder.call(add_up, [products])
+
+    return types.int32(left, types.uint64, right, types.uint64), emit
+
+
 append_marked = intrinsic(_append_marked)
 list_lanes = intrinsic(_list_lanes)
 lowest_bit = intrinsic(_lowest_bit)
 add_vector = intrinsic(_add_vector)
 clear_vector = intrinsic(_clear_vector)
+dot_vectors = intrinsic(_dot_vectors)

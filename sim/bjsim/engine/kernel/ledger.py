@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from bjsim.engine.kernel import memory as at
-from bjsim.engine.kernel.intrinsics import add_vector, clear_vector, list_lanes, lowest_bit
+from bjsim.engine.kernel.intrinsics import add_vector, clear_vector, dot_vectors, list_lanes, lowest_bit
 from bjsim.engine.kernel.jit import jit
 from bjsim.engine.kernel.memory import Array, Counting, Lanes, Program, Scoring, Tally
 
@@ -232,22 +232,29 @@ def score_ledgers(program: Program, scoring: Scoring, lanes: Lanes) -> None:
     """Add the luck that a dealer's card brings to the hands that wait for it."""
     narrow = lanes.narrow
     closings = program.quick_from - at.ENDING
-    for place in range(list_marked(lanes, at.OTHER_MARKS)):
+    for place in range(_list_few_marked(lanes, at.OTHER_MARKS)):
         lane = lanes.marked[unsigned(place)]
         chances = scoring.outcomes[unsigned(lanes.wide[at.STATE, lane] - program.dealer)]
-        left = np.int64(narrow[at.CARDS_LEFT, lane])
         total = 0
-        for outcome in range(program.outcomes):
-            payoff = 0
-            luck = 0
-            column = unsigned(at.PAYOFFS + outcome)
-            for ledger in range(narrow[at.CLOSED_LEDGERS, lane] + 1):
-                payoff += lanes.ledgers[unsigned(ledger * at.LANES + lane), column]
-            for row in range(at.WAITING, at.CARD):
-                if narrow[row, lane]:
-                    payoff += program.events[unsigned(closings + (narrow[row, lane] >> cell_bits(program))), column]
-            for rank in range(9):
-                drawn = left if narrow[at.CARD, lane] <= rank else 0
-                luck += chances[unsigned(outcome), rank] * (drawn - narrow[rank, lane])
-            total += payoff * luck
-        lanes.luck[at.ROUND_LUCK, lane] += np.float32(total / (at.OUTCOME_SCALE * (left + 1)))
+        for ledger in range(narrow[at.CLOSED_LEDGERS, lane] + 1):
+            total += _luck_of(narrow, lane, chances, lanes.ledgers, ledger * at.LANES + lane)
+        for row in range(at.WAITING, at.CARD):
+            if narrow[row, lane]:
+                event = closings + (narrow[row, lane] >> cell_bits(program))
+                total += _luck_of(narrow, lane, chances, program.events, event)
+        cards = narrow[at.CARDS_LEFT, lane] + 1
+        lanes.luck[at.ROUND_LUCK, lane] += np.float32(total / (at.OUTCOME_SCALE * cards))
+
+
+@jit
+def _luck_of(narrow: Array, lane: int, chances: Array, ledgers: Array, place: int) -> int:
+    """Return the luck of a lane's card for one ledger, summed by parts as `stages.score_card` does."""
+    vectors = ledgers.shape[1] // at.LEDGER_WIDTH
+    left = as_int(narrow[at.CARDS_LEFT, lane])
+    luck = 0
+    for part in range(vectors):
+        for rank in range(9):
+            drawn = left if narrow[at.CARD, lane] <= rank else 0
+            difference = dot_vectors(chances, rank * vectors + part, ledgers, place * vectors + part)
+            luck += difference * (drawn - narrow[rank, lane])
+    return luck

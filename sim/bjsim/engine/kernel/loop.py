@@ -42,7 +42,7 @@ def shoe_dealer(scores: bool, reads_rounds: bool, reads_cards: bool) -> Callable
     ) -> int:
         """Play `shoes` (a multiple of LANES), each to its lane's quota of rounds, filling `totals` from `offset`."""
         start = program.starts[counting.spots[counting.first_bet_state]]
-        ahead = _steps_drawn_ahead(program, counting, scoring)
+        reads_the_shoe = (scores and scoring.on) or (reads_rounds and len(counting.divisions) > 0)
         trail_from = _first_step_of_the_trail(program, reads_cards)
         lists_slots_later = reads_rounds and (counting.on or program.several_spots)
         for done in range(0, shoes, at.LANES):
@@ -59,7 +59,7 @@ def shoe_dealer(scores: bool, reads_rounds: bool, reads_cards: bool) -> Callable
                     _reshuffle_discards(program, lanes)
                     if reads_rounds and counting.on:
                         stages.recount((lanes.narrow, counting.weights))
-                cards = lanes.narrow[_draw(program, lanes, step, ahead, start)]
+                cards = lanes.narrow[_draw(program, lanes, step, start, reads_the_shoe)]
 
                 # 2. Look up what it does.
                 _address(program, lanes, cards, step, trail_from)
@@ -119,14 +119,6 @@ def shoe_dealer(scores: bool, reads_rounds: bool, reads_cards: bool) -> Callable
         return 0
 
     return deal_shoes
-
-
-@jit
-def _steps_drawn_ahead(program: Program, counting: Counting, scoring: Scoring) -> int:
-    """Return the step up to which cards are drawn several at once, since nothing reads the shoe between them."""
-    if not program.cut or scoring.on or len(counting.divisions):
-        return 0
-    return ledger.as_int(program.full[program.ranks - 1]) // at.AHEAD * at.AHEAD
 
 
 @jit
@@ -222,23 +214,30 @@ def _shuffle(
 
 
 @jit
-def _draw(program: Program, lanes: Lanes, step: int, ahead: int, start: int) -> int:
-    """Draw a card in every lane, and return the row that has them."""
+def _draw(program: Program, lanes: Lanes, step: int, start: int, reads_the_shoe: bool) -> int:
+    """Draw a card in every lane, and return the row that has them.
+
+    Their positions are picked several at once. So are the cards, unless something `reads_the_shoe` between them.
+    """
     wide = lanes.wide
     narrow = lanes.narrow
     size = np.int64(program.full[program.ranks - 1])
     refill = (program.full, -1 if program.cut else start, size if program.endless else 1)
-    if step < ahead:
-        if step % at.AHEAD == 0:
+    if program.cut and step < size // at.AHEAD * at.AHEAD:
+        row = at.CARD + step % at.AHEAD
+        if row == at.CARD:
             stages.pick_ahead((wide, narrow, step))
-            stages.draw_ahead((narrow,))
-    elif program.cut and step < size:
-        stages.draw_from_ten((wide, narrow, step))
-    elif program.ranks == 10:
+        if reads_the_shoe:
+            stages.take_one_picked((narrow, narrow[row]))
+            return at.CARD
+        if row == at.CARD:
+            stages.take_all_picked((narrow, narrow[row]))
+        return row
+    if program.ranks == 10:
         stages.draw_from_ten((wide, narrow, step, *refill))
     else:
         stages.draw_from_eleven((wide, narrow, step, *refill))
-    return at.CARD + (step % at.AHEAD if step < ahead else 0)
+    return at.CARD
 
 
 @jit

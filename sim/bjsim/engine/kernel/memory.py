@@ -162,7 +162,7 @@ class Scoring(NamedTuple):
     values: Array  # [band, state, hole, rank], flat; a by-hole state's run stands for its holes
     band_size: int
     limits: Array  # [position in the shoe, band - 1]: the running count from which each band holds
-    outcomes: Array  # [dealer state, outcome, rank]: the same as `values`, for a unit that waits on that outcome
+    outcomes: Array  # [dealer state, rank, a ledger's column]: the same as `values`, for a unit in that column
     foresight: Array  # [position in the shoe, rank]: the same for the rounds still to come, without a count
     slopes: Array  # [position in the shoe, bet state]: with a count, what a point of it is worth to those rounds
 

@@ -61,18 +61,17 @@ def begin(
     luck[at.ROUND_LUCK] = luck[at.COUNT_LUCK] = zero.real()
 
 
-def _draw(ranks: int, wide: Block, narrow: Block, step: Value, full: Block | None = None, *refill: Value) -> None:
+def _draw(ranks: int, wide: Block, narrow: Block, step: Value, full: Block, start: Value, fewest: Value) -> None:
     """Draw by cumulative counts, with no shuffle.
 
-    With the `full` shoe, `refill` is the state that asks for it, and the number of cards below which any does.
+    A lane first takes the `full` shoe if it is in the state `start`, or has fewer cards than the `fewest`.
     """
     left = narrow[ranks - 1]
-    if full:
-        restock = (wide[at.STATE] == refill[0]) | (left < refill[1].to(16))
-        left = restock.choose(full.item(ranks - 1), left)
+    restock = (wide[at.STATE] == start) | (left < fewest.to(16))
+    left = restock.choose(full.item(ranks - 1), left)
     (bits,) = _random_bits(wide, step, 1)
     narrow[ranks - 1] = left - 1
-    counts = [restock.choose(full.item(rank), narrow[rank]) if full else narrow[rank] for rank in range(ranks - 1)]
+    counts = [restock.choose(full.item(rank), narrow[rank]) for rank in range(ranks - 1)]
     _take(narrow, counts, [_pick(bits, left)])
 
 
@@ -100,13 +99,16 @@ def pick_ahead(wide: Block, narrow: Block, step: Value) -> None:
     left = narrow[at.CARDS_LEFT]
     for later, bits in enumerate(_random_bits(wide, step, at.AHEAD)):
         narrow[at.CARD + later] = _pick(bits, left - later)
-    narrow[at.CARDS_LEFT] = left - at.AHEAD
 
 
-@stage
-def draw_ahead(narrow: Block) -> None:
-    """Take the cards that `pick_ahead` picked. It is a stage of its own so that the counts stay in AVX2's registers."""
-    _take(narrow, [narrow[rank] for rank in range(9)], (narrow[at.CARD + later] for later in range(at.AHEAD)))
+def _take_picked(cards: int, narrow: Block, picks: Block) -> None:
+    """Take so many of the cards that `pick_ahead` picked. As a stage of its own, the counts stay in registers."""
+    narrow[at.CARDS_LEFT] -= cards
+    _take(narrow, [narrow[rank] for rank in range(9)], (picks[later] for later in range(cards)))
+
+
+take_all_picked = stage(partial(_take_picked, at.AHEAD))
+take_one_picked = stage(partial(_take_picked, 1))
 
 
 @stage
@@ -215,11 +217,12 @@ def address_luck(
     state = wide[at.STATE]
     dealing = (state - dealer).below(by_hole - dealer)
     hole = (dealing | (state < face_up)).choose(0, wide[at.HOLE])  # those rows are alike for every hole: use one
-    wide[at.LUCK_ADDRESS] = ((state < by_hole).choose(state * 10, state + by_hole * 9) + hole) * at.LUCK_ROW
+    row = (state < by_hole).choose(state * 10, state + by_hole * 9) + hole
+    wide[at.LUCK_ADDRESS] = row * at.LUCK_ROW
     marks.mark(at.OTHER_MARKS, dealing & (narrow[at.CELL] >= from_cell.to(16)))
 
 
-@partial(stage, width=16)  # what `Block.dot` takes
+@stage
 def score_card(wide: Block, narrow: Block, luck: Block, values: Block, foresight: Block) -> None:
     """Add the card's luck: its value less the mean value of the cards that could have come.
 

@@ -21,14 +21,24 @@ from bjsim.engine.kernel.operators import Value, shuffle, splat
 _BYTE = ir.IntType(8)
 _INDEX = ir.IntType(32)
 _LONG = ir.IntType(64)
-_INTERLEAVED = [0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 12, 13, 14, 15]  # 16 lanes, as unpacking leaves them
 _REGISTER_LANES = 32 if "+avx512bw" in this_machine()[2] else 16  # of 16 bits each
 
 
 def _multiply_pairs(builder: Any, left: Any, right: Any) -> Any:
-    """Multiply sixteen signed 16-bit numbers by as many, and add neighbouring products into eight 32-bit sums."""
+    """Multiply two vectors of signed 16-bit numbers, and add neighbouring products into 32-bit sums."""
     products = (Value(builder, left).to(32, signed=True) * Value(builder, right).to(32, signed=True)).value
-    return builder.add(*(shuffle(builder, products, products, list(range(side, 16, 2))) for side in (0, 1)))
+    return builder.add(
+        *(shuffle(builder, products, products, list(range(side, left.type.count, 2))) for side in (0, 1))
+    )
+
+
+def _concatenated(builder: Any, vectors: list[Any]) -> Any:
+    """Return some vectors end to end. Their number is a power of two."""
+    if len(vectors) == 1:
+        return vectors[0]
+    middle = len(vectors) // 2
+    first = _concatenated(builder, vectors[:middle])
+    return shuffle(builder, first, _concatenated(builder, vectors[middle:]), list(range(2 * first.type.count)))
 
 
 class Block:
@@ -56,33 +66,36 @@ class Block:
             return splat(self._builder, self._builder.load(self._pointer(_LONG(place), self._item)), self._width)
 
     def dot(self, places: Block, row: int, extra: Block, weights: list[Value]) -> Value:
-        """Return each of 16 lanes' dot product of ten `weights` with its own ten 16-bit items, plus `extra`'s.
+        """Return each lane's dot product of ten `weights` with its own ten 16-bit items, plus `extra`'s.
 
         In numpy: `sum((self[places[row] + i] + extra[i]) * weights[i].astype(np.int32) for i in range(10))`.
         Items stay in pairs, and lanes within their 128 bits, so that a shuffle is one instruction, and so is
-        a pair's multiply and add.
+        a pair's multiply and add. That takes the lanes in two halves: 0-3, 8-11 and so on, and then the others.
         """
-        assert self._width == len(_INTERLEAVED)
         builder = self._builder
+        lanes = range(self._width)
+        halves = [[lane for lane in lanes if lane // 4 % 2 == half] for half in (0, 1)]
         sums = []
-        starts = [places._index(places._place(row * LANES + lane)) for lane in range(16)]
-        for lanes in (_INTERLEAVED[:8], _INTERLEAVED[8:]):
-            total = ir.Constant(ir.VectorType(_INDEX, 8), None)
-            for first, pair in zip(range(0, 10, 2), self._five_pairs([starts[lane] for lane in lanes]), strict=True):
-                added = splat(builder, builder.load(extra._pointer(_LONG(first), _INDEX), align=1), 8).value
+        for half in halves:
+            starts = [places._index(places._place(row * LANES + lane)) for lane in half]
+            order = [lane + side for lane in half for side in (0, self._width)]
+            total = ir.Constant(ir.VectorType(_INDEX, len(half)), None)
+            for first, pair in zip(range(0, 10, 2), self._five_pairs(starts), strict=True):
+                added = splat(builder, builder.load(extra._pointer(_LONG(first), _INDEX), align=1), len(half)).value
                 items = builder.add(*(builder.bitcast(one, weights[0].value.type) for one in (pair, added)))
-                order = [lane + side for lane in lanes for side in (0, 16)]
                 factors = shuffle(builder, weights[first].value, weights[first + 1].value, order)
                 total = builder.add(total, _multiply_pairs(builder, items, factors))
             sums.append(total)
-        return Value(builder, shuffle(builder, sums[0], sums[1], [_INTERLEAVED.index(lane) for lane in range(16)]))
+        return Value(builder, shuffle(builder, sums[0], sums[1], [(halves[0] + halves[1]).index(one) for one in lanes]))
 
     def _five_pairs(self, starts: list[Any]) -> list[Any]:
-        """Return the five 32-bit words from each of eight places, as a vector for each word."""
+        """Return the five 32-bit words from each of some places, as a vector for each word."""
         builder = self._builder
+        size = len(starts)
         fours = [builder.load(self._pointer(start, ir.VectorType(_INDEX, 4)), align=1) for start in starts]
-        words = [shuffle(builder, fours[i], fours[i + 4], list(range(8))) for i in range(4)]
-        for step, order in ((1, [0, 8, 1, 9, 4, 12, 5, 13]), (2, [0, 1, 8, 9, 4, 5, 12, 13])):  # a transpose
+        words = [_concatenated(builder, fours[first::4]) for first in range(4)]
+        for step, four in ((1, [0, size, 1, size + 1]), (2, [0, 1, size, size + 1])):  # a transpose of each 4 by 4
+            order = [block + item for block in range(0, size, 4) for item in four]
             partners = [(words[i], words[i + step]) for i in range(4) if not i & step]
             words = [shuffle(builder, a, b, [i + half for i in order]) for a, b in partners for half in (0, 2)]
         fifth = ir.Constant(words[0].type, None)
