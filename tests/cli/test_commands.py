@@ -140,7 +140,7 @@ def test_every_help_has_an_example_that_parses(cli, path, command):
     for example in examples:
         target, words = main, shlex.split(example)
         while isinstance(target, click.Group):
-            target = target.commands[words.pop(0)]
+            target = target.get_command(None, words.pop(0))
         assert target.make_context("bjsim", words).params
 
 

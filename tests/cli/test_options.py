@@ -8,6 +8,7 @@ from functools import cache, partial
 import click
 import pytest
 
+from bjsim.cli.help import commands_of
 from bjsim.cli.main import main
 from bjsim.options.keywords import CompareKeywords, LeadingKeywords, RiskKeywords, ScoutKeywords, options_in
 from bjsim.work.running import Runner
@@ -108,7 +109,7 @@ def effects_in(printed, command):
 
 
 def _commands(group=main, prefix=""):
-    for name, command in group.commands.items():
+    for name, command in commands_of(group, None).items():
         yield from _commands(command, f"{name} ") if isinstance(command, click.Group) else [(prefix + name, command)]
 
 

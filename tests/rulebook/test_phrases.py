@@ -150,7 +150,7 @@ def test_rules_as_arguments_and_help_in_groups(cli):
     )
     assert "you can expect to" in cli("run 1d h17 nosplit --hands 1e4 --no-save").stdout
     assert cli("help run").stdout == cli("run --help").stdout and "vegas-strip" in cli("help rules").stdout
-    for name in ("", *main.commands, "strategy show"):
+    for name in ("", *main.list_commands(None), "strategy show"):
         text = cli(f"help {name}").stdout
         assert not re.search(r"\w\.\.\.$", text, re.M) and max(map(len, text.splitlines())) <= 100
     assert re.search(r"Options:\n  --rules.*Counting:", cli("help run").stdout, re.S)

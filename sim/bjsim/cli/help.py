@@ -47,13 +47,14 @@ class Listed(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         group_of = {name: title for title, names in _COMMANDS.items() for name in names.split()}
-        order = [*group_of, *self.commands]
+        commands = commands_of(self, ctx)
+        order = [*group_of, *commands]
         others = "Help" if ctx.parent is None else "Commands"
         for title in (*_COMMANDS, others):
-            names = sorted((one for one in self.commands if group_of.get(one, others) == title), key=order.index)
+            names = sorted((one for one in commands if group_of.get(one, others) == title), key=order.index)
             if names:
                 with formatter.section(title):
-                    formatter.write_dl([(name, _summary(self.commands[name])) for name in names])
+                    formatter.write_dl([(name, _summary(commands[name])) for name in names])
 
 
 def command(name: str | None = None) -> Callable[[Callable[..., Any]], Grouped]:
@@ -77,11 +78,18 @@ def show_help(ctx: click.Context, topic: tuple[str, ...]) -> None:
         return
     ctx = ctx.find_root()
     for name in topic:
-        known = getattr(ctx.command, "commands", {})
+        known = commands_of(ctx.command, ctx)
         if name not in known:
             raise unknown("command", name, known, "`bjsim help` lists them.")
         ctx = click.Context(known[name], ctx, name)
     click.echo(ctx.get_help())
+
+
+def commands_of(group: click.Command, ctx: click.Context) -> dict[str, click.Command]:
+    """Return a group's commands by name. A plain command has none."""
+    if not isinstance(group, click.Group):
+        return {}
+    return {name: found for name in group.list_commands(ctx) if (found := group.get_command(ctx, name))}
 
 
 def _summary(command: click.Command) -> str:

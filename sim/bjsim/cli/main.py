@@ -8,16 +8,26 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from typing import Any
 
 import click
 
-from bjsim.cli import counting, playing, simulating, solving, strategies
-from bjsim.cli.help import Listed, show_help
+from bjsim.cli.help import Listed
 from bjsim.cli.output import note, prepare_streams
-from bjsim.errors import InputError, InputWarning, gathering_warnings
+from bjsim.errors import InputError, InputWarning, gathering_warnings, unknown
 from bjsim.options.flags import in_flags
 from bjsim.version import VERSION
+
+# The module of each command. Only that of the one which is run is imported.
+_MODULES = {
+    **dict.fromkeys(("run", "compare", "sweep", "deal", "report"), "simulating"),
+    **dict.fromkeys(("solve", "hand", "side-bet"), "solving"),
+    **dict.fromkeys(("ramp", "scout", "risk", "indices"), "counting"),
+    **dict.fromkeys(("play", "drill", "replay"), "playing"),
+    "strategy": "strategies",
+    "help": "help",
+}
 
 
 @contextmanager
@@ -40,6 +50,15 @@ def _warnings_on_stderr() -> Iterator[None]:
 
 class _Commands(Listed):
     """The group of all the commands, which gives them the same exit statuses."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            ctx.fail(str(unknown("command", cmd_name, _MODULES, "`bjsim help` lists them.")))
+        members = vars(import_module(f"bjsim.cli.{_MODULES[cmd_name]}")).values()
+        return next(one for one in members if isinstance(one, click.Command) and one.name == cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         prepare_streams()
@@ -71,25 +90,3 @@ def main() -> None:
       bjsim hand 16 v 10
       bjsim run --rules h17 --decks 6 --hands 1e7
     """
-
-
-for _command in (
-    simulating.run,
-    simulating.compare,
-    simulating.sweep,
-    simulating.deal,
-    simulating.report,
-    solving.solve,
-    solving.hand,
-    solving.side_bet,
-    strategies.strategy,
-    counting.ramp,
-    counting.scout,
-    counting.risk,
-    counting.indices,
-    playing.play,
-    playing.drill,
-    playing.replay,
-    show_help,
-):
-    main.add_command(_command)

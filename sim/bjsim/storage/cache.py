@@ -32,7 +32,8 @@ def source_digest(folder: str = "") -> str:
     for parent, folders, names in os.walk(_PACKAGE / folder):
         folders[:] = sorted(set(folders) - {"__pycache__", "strategies"})  # the charts are inside only in a wheel
         for name in sorted(name for name in names if name.endswith(".py")):
-            digest.update(Path(parent, name).read_bytes().replace(b"\r\n", b"\n"))
+            with open(f"{parent}/{name}", "rb", buffering=0) as file:  # noqa: PTH123 (pathlib would double the time)
+                digest.update(file.readall().replace(b"\r\n", b"\n"))
     return digest.hexdigest()
 
 
@@ -67,7 +68,7 @@ def cached(key: object, compute: Callable[[], Value], is_sound: Callable[[], boo
         return compute()
     path = folder / f"{name[:40]}.bjsim"
     with suppress(Exception):  # unpickling can raise anything
-        content = path.read_bytes()
+        content = memoryview(path.read_bytes())
         if content[:_CHECKSUM_BYTES] == _checksum(name, content[_CHECKSUM_BYTES:]) and _is_private(path):
             with suppress(OSError):
                 os.utime(path)  # the least recently used go first
@@ -107,8 +108,10 @@ def _is_private(path: Path) -> bool:
     return False
 
 
-def _checksum(name: str, payload: bytes) -> bytes:
-    return hashlib.sha256(name.encode() + payload).digest()
+def _checksum(name: str, payload: bytes | memoryview) -> bytes:
+    digest = hashlib.sha256(name.encode())
+    digest.update(payload)
+    return digest.digest()
 
 
 def _store(path: Path, name: str, payload: bytes) -> None:

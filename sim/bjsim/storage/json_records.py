@@ -12,6 +12,8 @@ from typing import Any, TypeAlias, TypeVar, dataclass_transform, get_args, get_o
 
 Document: TypeAlias = dict[str, Any]
 
+_PLAIN = (float, int, str, NoneType)  # most values are these, which is quicker to see than that one is no record
+
 
 class DamagedError(ValueError):
     """A document that is not as bjsim writes them. The message says where."""
@@ -55,6 +57,8 @@ _fields: Callable[[Any], tuple[Field[Any], ...]] = cache(fields)
 
 def to_json(value: Any) -> Any:
     """Return a record as dicts and lists, all of them new."""
+    if isinstance(value, _PLAIN):
+        return value
     if isinstance(value, list):
         return [to_json(item) for item in value]
     if isinstance(value, dict):
@@ -66,7 +70,7 @@ def to_json(value: Any) -> Any:
         part = getattr(value, one.name)
         if "write" in one.metadata:
             document |= one.metadata["write"](part)
-        elif is_dataclass(part) and "nested" not in one.metadata:
+        elif not isinstance(part, _PLAIN) and is_dataclass(part) and "nested" not in one.metadata:
             document |= to_json(part)
         elif "prefix" in one.metadata:
             document |= {one.metadata["prefix"] + key: item for key, item in part.items()}
