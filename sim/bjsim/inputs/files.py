@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from bjsim.errors import InputError
 
@@ -18,7 +18,9 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 MOST_BYTES = 2**20
 _STAGING = ".saving-"
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+_WIDE_TEXT: dict[str, Any] = {"cp_isolation": ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]}
+# A table has no prose to judge. With a sample of one letter, the first encoding that fits every byte wins.
+_NARROW_TEXT: dict[str, Any] = {"cp_isolation": ["utf_8", "cp1252", "latin_1"], "steps": 1, "chunk_size": 1}
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
     | dict.fromkeys("\u201c\u201d", '"')
@@ -52,22 +54,19 @@ def read_bytes(path: PathLike, most: int = MOST_BYTES) -> bytes:
 
 
 def decode(content: bytes, path: PathLike) -> str:
-    """Text with `\\n` line ends and plain quotes, dashes and spaces."""
-    return decoded(content, path)[0]
+    """Return a file's text, with `\\n` line ends and plain quotes, dashes and spaces."""
+    return re.sub(r"\r+\n|\r", "\n", plain(as_text(content, path)))
 
 
-def decoded(content: bytes, path: PathLike) -> tuple[str, str]:
-    """With its encoding."""
+def as_text(content: bytes, path: PathLike) -> str:
+    """Return a file's text as it was typed, whatever its encoding."""
     from charset_normalizer import from_bytes
 
-    readings = [one for one in from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf) if "\0" not in str(one)]
-    # A table has too few words for the library's ranking by language, so the commoner encoding wins.
-    found = min(
-        readings, key=lambda one: ("utf_8" not in one.could_be_from_charset, "16" in one.encoding), default=None
-    )
-    if found is None:
-        raise InputError(f"{path} is not a text file. Save it as CSV or plain text.")
-    return plain(str(found)).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"), found.encoding
+    found = from_bytes(content, threshold=math.inf, **(_WIDE_TEXT if b"\0" in content else _NARROW_TEXT)).best()
+    text = "\0" if found is None else str(found)
+    if re.search("[\0-\x08\x0e-\x19]", text):
+        raise InputError(f"{path} is not a text file. Save it as CSV or plain text, in UTF-8.")
+    return text
 
 
 def plain(text: str) -> str:

@@ -5,7 +5,7 @@ import re
 import warnings
 from typing import Any
 
-from bjsim.errors import InputError
+from bjsim.errors import InputError, warn
 from bjsim.inputs.files import PathLike
 
 MOST_UNPACKED_BYTES = 10 * 2**20
@@ -14,7 +14,7 @@ _MOST_COLUMNS = 200
 
 
 def read_sheets(content: bytes, path: PathLike) -> dict[str, list[list[Any]]]:
-    """By title."""
+    """Return the rows of each visible sheet, by its title."""
     import zipfile
 
     try:
@@ -50,7 +50,25 @@ def _lines(sheet: Any, formulas: Any, path: PathLike) -> list[list[Any]]:
         lines.append([_as_seen(cell) for cell in cells])
     for merged in sheet.merged_cells.ranges:
         _spread(lines[merged.min_row - 1 : merged.max_row], merged.min_col - 1, merged.max_col)
-    return lines
+    return _without_hidden(lines, sheet, path)
+
+
+def _without_hidden(lines: list[list[Any]], sheet: Any, path: PathLike) -> list[list[Any]]:
+    """Return the rows with the hidden ones blank, so that each keeps its number, and without the hidden columns."""
+    rows = {number for number, row in sheet.row_dimensions.items() if row.hidden}
+    groups = [group for group in sheet.column_dimensions.values() if group.hidden]
+    columns = {number for group in groups for number in range(group.min, min(group.max, _MOST_COLUMNS) + 1)}
+    seen = [
+        [] if number in rows else [value for column, value in enumerate(line, 1) if column not in columns]
+        for number, line in enumerate(lines, 1)
+    ]
+    if _filled_cells(seen) < _filled_cells(lines):
+        warn(f"{path}, sheet {sheet.title!r}: its hidden rows and columns are not read. Unhide any that you want.")
+    return seen
+
+
+def _filled_cells(lines: list[list[Any]]) -> int:
+    return sum(value is not None for line in lines for value in line)
 
 
 def _as_seen(cell: Any) -> Any:
@@ -62,7 +80,7 @@ def _as_seen(cell: Any) -> Any:
 
 def _spread(lines: list[list[Any]], first: int, end: int) -> None:
     """Give every cell of a merged range its value. A title, alone in its row, stays one cell."""
-    if not lines or first >= len(lines[0]) or sum(value is not None for line in lines for value in line) <= 1:
+    if not lines or first >= len(lines[0]) or _filled_cells(lines) <= 1:
         return
     for line in lines:
         line[first:end] = [lines[0][first]] * len(line[first:end])

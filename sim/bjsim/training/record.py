@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from bjsim.errors import InputError
-from bjsim.inputs.files import PathLike, check_writable, expand, is_file, writing
+from bjsim.inputs.files import PathLike, as_text, check_writable, expand, is_file, saving_into, writing
 from bjsim.inputs.grid import as_text_cell
 from bjsim.player.reading.record import COLUMNS, MOST_ANSWERS, Answer, Answers, answer_in, read_record
 
@@ -23,6 +23,7 @@ class Logbook:
             raise InputError(f"{self.path} is a folder. Name a CSV file for the record.")
         self._file = read_record(self.path) if is_file(self.path) else Answers([])
         self._header = self._file.header
+        self._size_in_utf_8 = 0  # as this logbook left it
         self.answers = [one for one in self._file.rows if one.is_for(game)]
         self.of_other_games = len(self._file.rows) - len(self.answers)
 
@@ -41,27 +42,41 @@ class Logbook:
                 self.path.open("ab").close()
 
     def add(self, **cells: object) -> Answer:
-        """Return one write to the file's end, in the form that it was last saved in, so that drills can share it."""
+        """Add an answer to the file's end, in one write under a lock, so that drills can share it."""
         cells |= {"time": time.strftime("%Y-%m-%d %H:%M:%S"), "game": self._game}
         row = [cells.get(column, "") for column in COLUMNS]
         with writing(self.path):
             self.path.parent.mkdir(parents=True, exist_ok=True)
+            self._save_as_utf_8()
             with self.path.open("a+b", buffering=0) as file:
                 if sys.platform != "win32":
                     import fcntl
 
                     fcntl.flock(file, fcntl.LOCK_EX)
                 size = file.seek(0, os.SEEK_END)
-                file.seek(max(size - 4, 0))
+                file.seek(max(size - 1, 0))
                 text = io.StringIO()
-                text.write("\n" * (size > 0 and not file.read().rstrip(b"\0").endswith((b"\n", b"\r"))))
-                lines = [COLUMNS] * (not size or self._header != COLUMNS) + [tuple(map(as_text_cell, row))]
-                csv.writer(text, delimiter=self._file.separator, lineterminator="\n").writerows(lines)
-                encoding = self._file.encoding.replace("ascii", "utf_8") if size else "utf_8"
-                file.write(text.getvalue().encode(encoding, "replace"))
+                if file.read() not in (b"", b"\n", b"\r"):  # the last line was cut short
+                    text.write("\n")
+                writer = csv.writer(text, delimiter=self._file.separator, lineterminator="\n")
+                if not size or self._header != COLUMNS:
+                    writer.writerow(COLUMNS)
+                writer.writerow(map(as_text_cell, row))
+                file.write(text.getvalue().encode())
+                self._size_in_utf_8 = file.tell()
         self._header = COLUMNS
         self.answers.append(answer_in(*map(str, row)))
         return self.answers[-1]
+
+    def _save_as_utf_8(self) -> None:
+        """Rewrite a record that a spreadsheet has saved in another encoding, since answers are added in UTF-8."""
+        if not is_file(self.path) or self.path.stat().st_size == self._size_in_utf_8:
+            return
+        content = self.path.read_bytes()
+        if b"\0" in content or content.decode(errors="ignore").encode() != content:
+            target = self.path.resolve()
+            with saving_into(target.parent, replace=True) as staging:
+                (staging / target.name).write_text(as_text(content, self.path), encoding="utf-8-sig", newline="")
 
 
 def _usual_path() -> Path:

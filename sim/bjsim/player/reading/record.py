@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from bjsim.errors import InputError, unknown, warn
-from bjsim.inputs.files import PathLike, decoded, read_bytes
+from bjsim.inputs.files import PathLike, decode, read_bytes
 from bjsim.inputs.grid import cell_text, separator_of, warn_of_unused
 from bjsim.player.codes import read_code
 from bjsim.player.errors import Flashcard
@@ -46,12 +46,11 @@ class Answer(NamedTuple):
 
 
 class Answers(NamedTuple):
-    """With what it takes to add to their file."""
+    """The rows of a record, with what it takes to add to their file."""
 
     rows: list[Answer]
     separator: str = ","
     header: tuple[str, ...] = ()  # the last one in it
-    encoding: str = "utf_8"
 
     @property
     def is_a_sample(self) -> bool:
@@ -60,8 +59,8 @@ class Answers(NamedTuple):
 
 
 def read_record(path: PathLike) -> Answers:
-    """Return a line that was cut short is left out, with a warning; any other that cannot be read is refused."""
-    text, encoding = decoded(read_bytes(path, _MOST_BYTES), path)
+    """Read a record. A line that was cut short is left out, with a warning; any other bad line is refused."""
+    text = decode(read_bytes(path, _MOST_BYTES), path)
     lines = text.split("\n")
     if len(lines) > 1.01 * MOST_ANSWERS:
         raise _too_long(path)
@@ -103,7 +102,7 @@ def read_record(path: PathLike) -> Answers:
         raise _too_long(path)
     if cut_short:
         warn(f"{path}: what is cut short is left out, in row {', '.join(map(str, cut_short[:10]))}.")
-    return Answers(rows, separator, header, encoding)
+    return Answers(rows, separator, header)
 
 
 def _too_long(path: PathLike) -> InputError:
@@ -121,7 +120,7 @@ def _header(cells: list[str], place: str) -> tuple[str, ...]:
 
 
 def answer_in(time: str, *cells: str) -> Answer:
-    """From a cell for each of COLUMNS."""
+    """Return the answer in a cell for each of COLUMNS."""
     return Answer(time, *_question(*cells[:-1]), _number(cells[-1]))
 
 
@@ -142,10 +141,10 @@ def _question(*cells: str) -> tuple[str, str, Flashcard | None, float | None, Ac
 
 @lru_cache(maxsize=1 << 14)
 def read_flashcard(hand: str, upcard: str, right: str) -> Flashcard:
-    """From three cells."""
+    """Return the question that a row asks."""
     is_insurance = hand.lower() == INSURANCE
     total = re.fullmatch(r"(?:total )?(1[2-9]|2[0-2])|total (11)", upcard)  # the dealer's, in a game of numbers
-    if (column := int(total[1] or total[2]) if total else read_upcard(upcard or "A" * is_insurance)) is None:
+    if (column := int(total[1] or total[2]) if total else read_upcard(upcard or ("A" if is_insurance else ""))) is None:
         raise InputError(f"{upcard!r} is not an upcard. Use 2 to 9, T or A.")
     labels = [None] if is_insurance else read_label(hand)
     if len(labels) != 1 or (labels[0] and labels[0].kind == SURRENDER):
