@@ -1,5 +1,7 @@
 """Lists of index plays and of tables, as people bring them. What is not understood is named."""
 
+import re
+
 import openpyxl
 import pytest
 
@@ -50,16 +52,79 @@ def test_an_index_that_runs_against_the_solvers_gets_a_warning(saved, cli):
     ("read", "text", "named"),
     [
         (bjsim.Indices.load, "Hand,Dealer,Index,Decks / 16,T,0,six", "'Decks' is not used"),
-        (bjsim.Indices.load, "16 v T: 0 / Splitting tens pays at +5 if he shows a five", "row 2: 'Splitting"),
-        (bjsim.Count.load, "card,tag / 2-6,1 / 7-9,0 / T,-1 / A,-1 / red seven,1", "row 6: 'red seven 1'"),
-        (bjsim.Strategy.from_file, (CHARTS / "basic-s17.csv").read_text() + "Surrender 16 vs 9 and 10", "left out"),
         (read_tables, "name,rules,pen,min,Smoking / A,h17,75%,10,no", "'Smoking' is not used"),
-        (read_tables, "name,rules,pen,min / A,h17,75%,10 / The other place", "row 3: 'The other place'"),
     ],
 )
 def test_nothing_is_dropped_in_silence(saved, read, text, named):
     with pytest.warns(InputWarning, match=named):
         read(saved(text))
+
+
+BASIC = (CHARTS / "basic-s17.csv").read_text()
+TABLES = "name,rules,pen,min / A,h17,75%,10"
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "named"),
+    [
+        (bjsim.Indices.load, "16 v T: 0 / Splitting tens pays at +5 if he shows a five", "row 2: 'Splitting"),
+        (bjsim.Indices.load, "16 v T: 0 / 15 v T: +4 sometimes", "row 2: Unknown word 'sometimes'"),
+        (bjsim.Indices.load, "Hand,Index,Note / 16 v T,0,but never with three cards", "row 2: Unknown word 'but'"),
+        (bjsim.Indices.load, "Main|Seuil|Action / Assurance|TC >= +3|Prendre / 16 vs 10|TC >= 0|Rester", "row 2"),
+        (bjsim.Count.load, "card,tag / 2-6,1 / 7-9,0 / T,-1 / A,-1 / red seven,1", "row 6: 'red seven 1'"),
+        (bjsim.Strategy.from_file, BASIC + "Surrender 16 vs 9 and 10", "holds a play"),
+        (bjsim.Strategy.from_file, BASIC + "Always take insurance", "holds a play"),
+        (read_tables, TABLES + " / B h17 75% 10", "row 3: 'B h17"),
+        (read_tables, TABLES + " / All of these pay 6:5", "row 3: 'All of these"),
+        (read_tables, "name,rules,pen,min,players at table / A,h17,75%,10,3", "could count you or not"),
+        (read_tables, "name,rules,pen,min,Notes / A,h17,75%,10,no surrender on weekends", "under 'Notes'"),
+        (read_tables, TABLES + " / B,ds,75%,10 / C,nds,75%,10", "row 2: some tables have DAS"),
+    ],
+)
+def test_what_bears_on_a_figure_is_read_or_refused(saved, read, text, named):
+    with pytest.raises(InputError, match=named):
+        read(saved(text))
+
+
+def test_a_chart_may_say_what_it_does_already(saved):
+    notes = "Never take insurance\nDh = double if allowed, otherwise hit\nDealer stands on soft 17\n"
+    assert bjsim.Strategy.from_file(saved(BASIC + notes)) == bjsim.Strategy.from_file(CHARTS / "basic-s17.csv")
+
+
+def test_a_bar_between_two_cards_and_totals_that_no_hand_has(saved):
+    text = re.sub(r"pair (.)", r"\1|\1", BASIC) + "hard 1" + ",H" * 10
+    assert bjsim.Strategy.from_file(saved(text)) == bjsim.Strategy.from_file(CHARTS / "basic-s17.csv")
+
+
+def test_where_some_tables_say_ds_the_others_have_none(saved):
+    silent, marked = read_tables(saved(TABLES + " / B,h17 ds,75%,10"))
+    assert (silent.rules.double_after_split, marked.rules.double_after_split) == (False, True)
+    assert "taken not to" in silent.notes[0] and not marked.notes
+
+
+def test_a_workbooks_hidden_rows_are_not_read(tmp_path):
+    workbook = openpyxl.Workbook()
+    for row in (["hand", "old", "upcard", "index"], [16, 1, 10, 0], [15, 2, 10, 4]):
+        workbook.active.append(row)
+    workbook.active.row_dimensions[2].hidden = True
+    workbook.active.column_dimensions["B"].hidden = True
+    workbook.save(tmp_path / "plays.xlsx")
+    with pytest.warns(InputWarning, match="hidden rows and columns are not read"):
+        plays = bjsim.Indices.load(tmp_path / "plays.xlsx")
+    assert plays.to_frame().to_numpy().tolist() == [["hard 15", "T", 4, "stand", "hit"]]
+
+
+@pytest.mark.parametrize("by_total", [False, True])
+def test_a_long_chart_with_columns_for_soft_and_pair(saved, by_total):
+    chart = bjsim.Strategy.from_file(CHARTS / "basic-s17.csv")
+    lines = ["player,soft,pair,dealer,action"]
+    for (hand, upcard), code in chart.to_frame().stack().items():
+        kind, value = hand.split()
+        is_soft = kind == "soft" or hand == "pair A"
+        if kind == "pair" and by_total:
+            value = {"A": 12, "T": 20}.get(value) or 2 * int(value)
+        lines.append(f"{value},{is_soft},{kind == 'pair'},{upcard},{code}")
+    assert bjsim.Strategy.from_file(saved("\n".join(lines))) == chart
 
 
 @pytest.mark.filterwarnings("ignore::bjsim.InputWarning")
@@ -95,6 +160,8 @@ def test_the_ways_to_write_a_cut(saved, heading, cell, words, cut):
         ("name,rules,cut,min / A,2d h17,0.9,10", "'penetration' or 'decks cut off'"),
         ("name,rules,cut,min / A,2d h17,0.75,10", "'penetration' or 'decks cut off'"),
         ("name,rules,cut,min / A,6d h17,25%,10", "'penetration' or 'decks cut off'"),
+        ("name,rules,decks,pen,min / A,h17,,75%,10", "decks is empty"),
+        ("name,rules,cut,min / A,6d h17,1.5/6,10", "'penetration' or 'decks cut off'"),
         ("name,rules,pen,min / A,6d h17,75,10", "Write 75%, or 75/312"),
         ("name,rules,decks,pen,min / A,6d,8,75%,10", "the rules have 6 decks, and the column has 8"),
         ("name,rules,pen,min / A,6d 80%,75%,10", "the rules have a cut of 80%"),

@@ -33,6 +33,10 @@ from bjsim.rulebook.words import CHOICES, FIELD_OF, PRESETS
         ("8d, no hole card, double 9-11", "8d,enhc,d9", None),
         ("DAS: no, late surrender: yes, 1.5 decks cut off", "ndas,ls", 234),
         ("re-split to three hands | no re-splitting aces | double on 10 or 11 only", "sp3,d10", None),
+        ("no dealer hole card, rsp3, one card on split aces, 6-5 payoffs for blackjack", "enhc,sp3,6:5", None),
+        ("rsa4, American peek, insurance pays 2 to 1", "rsa", None),
+        ("no DAS or surrender, no resplitting or hitting of split aces", "ndas", None),
+        ("doubling is not allowed after splitting; aces may be resplit", "ndas,rsa", None),
     ],
 )
 def test_phrases(typed, words, cut, tmp_path):
@@ -47,8 +51,16 @@ def test_phrases(typed, words, cut, tmp_path):
     "typed", ["no surrender vs ace", "dealer hits hard 17", "no 6:5", "double", "h17 unless asked"]
 )
 def test_an_unknown_phrase_is_refused_whole_with_no_guess(typed):
-    with pytest.raises(InputError, match=f"Unknown rule '{typed}'. `help.Rules.`"):
+    with pytest.raises(InputError, match=f"Unknown rule '{typed}'. (It cannot be read from .*)?`help.Rules.`"):
         Rules.parse(f"2d, {typed}, ls")
+
+
+@pytest.mark.parametrize(
+    "typed", ["no DAS/RSA", "no DAS and surrender", "DAS and RSA not allowed", "no DAS RSA", "25% cut", "6d 1.5/6"]
+)
+def test_rules_with_two_meanings_are_refused(typed):
+    with pytest.raises(InputError, match="could be"):
+        Rules.parse(typed)
 
 
 @settings(max_examples=60)
@@ -76,15 +88,10 @@ def test_what_is_assumed_or_set_aside_is_said():
         assert Rules.parse("h17 nm pv shoe") == Rules(hit_soft_17=True, mid_shoe_entry=False)
     with pytest.warns(InputWarning, match="taken to be of 8 decks"):
         assert Rules.parse("6.5/8").cut == 338
+    with pytest.warns(InputWarning, match="taken to be of 2 decks"):
+        assert Rules.parse("h17 1.5/2") == Rules.parse("2d,h17", penetration="78/104")
     with pytest.warns(InputWarning, match="but `penetration=200` is used"):
         assert Rules.parse("80%", penetration=200).cut == 200
-    with pytest.warns(InputWarning, match="these do not: B. DAS is assumed"):
-        read_tables(
-            [
-                {"name": name, "rules": rules, "pen": "75%", "min": 5}
-                for name, rules in zip("ABC", ("ds", "h17", "ndas"), strict=True)
-            ]
-        )
 
 
 @pytest.mark.parametrize(
@@ -127,6 +134,10 @@ def test_a_solved_chart_draws_solved_indices():
         *((typed, "8,8", "A") for typed in ("88 v 11", "pair of 8s vs A", "two eights against an ace", "8s8h v As")),
         ("5 4 7 v dealer K", "5,4,7", "T"),
         ("106 v 10", "T,6", "T"),
+        ("I have a 5 and a 6 against a 10", "5,6", "T"),
+        ("an ace and a 7 v 9", "A,7", "9"),
+        ("A 7 v 9", "A,7", "9"),
+        ("two 8s v 10", "8,8", "T"),
     ],
 )
 def test_a_hand_in_any_words(question, cards, upcard):

@@ -10,6 +10,9 @@ from bjsim.errors import InputError, warn
 from bjsim.inputs.files import PathLike, decode, plain, read_bytes
 from bjsim.inputs.workbook import read_sheets
 
+MOST_ROWS = 10_000
+MOST_CELLS = 60_000
+MOST_LETTERS = 5000
 _BROKEN_CELL = re.compile(r'(?<![^,;\t\n])"[^"]*"(?![^,;\t\n])')  # quoted, so it may run over several lines
 _COLOUR_CODE = re.compile(r"\x1b(\[[\d;]*m)?")
 _EMPHASIS = re.compile(
@@ -23,6 +26,13 @@ class Row(NamedTuple):
     place: str  # for messages: "mine.csv, row 12"
     cells: list[str]
     sheet: str = ""
+    separator: str = "|"  # what stood between the cells
+
+    @property
+    def text(self) -> str:
+        """The row as one line. A comma or a space that split it may have been part of a sentence."""
+        between = self.separator if self.separator in ", " else " | "
+        return between.join(cell for cell in self.cells if cell)
 
 
 def read_grid(path: PathLike, *, as_typed: bool = False) -> list[Row]:
@@ -41,12 +51,12 @@ def read_grid(path: PathLike, *, as_typed: bool = False) -> list[Row]:
 
 
 def numbered(source: str, lines: Iterable[Iterable[object]]) -> list[Row]:
-    """Rows from any table of values."""
+    """Return the rows of any table of values."""
     return _without_zero_decimals(_rows(source, lines))
 
 
 def stacked(rows: list[Row]) -> list[Row]:
-    """Lists that stand side by side under the same headings, one under another."""
+    """Return lists that stand side by side under the same headings, one under another."""
     for row in rows:
         words = [cell.lower() for cell in row.cells]
         named = [word for word in words if word]
@@ -79,17 +89,26 @@ def _without_zero_decimals(rows: list[Row]) -> list[Row]:
     return [row._replace(cells=[re.sub(r"^([+-]?\d+)[.]0+$", r"\1", cell) for cell in row.cells]) for row in rows]
 
 
-def _rows(source: str, lines: Iterable[Iterable[object]], sheet: str = "") -> list[Row]:
-    rows = []
+def _rows(source: str, lines: Iterable[Iterable[object]], sheet: str = "", separator: str = "|") -> list[Row]:
+    rows: list[Row] = []
+    filled = 0
     for number, line in enumerate(lines, 1):
-        cells = _trimmed([cell_text(value) for value in line])
+        values = list(line)
+        lengths = [len(str(value)) for value in values if value is not None and str(value)]
+        filled += len(lengths)
+        if sum(lengths) > MOST_LETTERS or filled > MOST_CELLS or len(rows) > MOST_ROWS:
+            raise InputError(
+                f"{source}, row {number}: that is past the limit of {MOST_ROWS:,} rows, {MOST_CELLS:,} cells, "
+                f"and {MOST_LETTERS:,} letters in a row. Copy the table to a file of its own."
+            )
+        cells = _trimmed([cell_text(value) for value in values]) if lengths else []
         if not all(re.fullmatch(r"(:?[-=+]{2,}:?|:-:?|-:)?", cell) for cell in cells):  # blank, or a ruled line
-            rows.append(Row(f"{source}, row {number}", cells, sheet))
+            rows.append(Row(f"{source}, row {number}", cells, sheet, separator))
     return rows
 
 
 def cell_text(value: object) -> str:
-    """Trimmed, and without what a spreadsheet or a terminal has added."""
+    """Return a cell's text, trimmed and without what a spreadsheet or a terminal has added."""
     if value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>", "NaT")):  # a DataFrame's blank
         return ""
     text = " ".join(_COLOUR_CODE.sub("", plain(str(value))).split())
@@ -103,7 +122,7 @@ def _text(text: str, path: PathLike) -> list[Row]:
     lines = _BROKEN_CELL.sub(lambda cell: cell[0].replace("\n", " "), text).split("\n")
     separator = separator_of(lines)
     if separator is None:
-        return _rows(str(path), (line.split() for line in lines))
+        return _rows(str(path), (line.split() for line in lines), separator=" ")
     if separator == "|":  # Markdown's outer bars and emphasis are no part of the table
         lines = [re.sub(r"^\s*\||\*\*|`", "", line) for line in lines]
     try:
@@ -111,7 +130,7 @@ def _text(text: str, path: PathLike) -> list[Row]:
         cells = [next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in lines]
     except csv.Error as error:
         raise InputError(f"{path} cannot be read as a table: {error}. Is it the right file?") from None
-    return _rows(str(path), cells)
+    return _rows(str(path), cells, separator=separator)
 
 
 def separator_of(lines: list[str]) -> str | None:
@@ -133,7 +152,7 @@ def as_text_cell(value: object) -> object:
 
 
 def csv_text(lines: Iterable[Iterable[object]]) -> str:
-    """CSV in which users' text stays text."""
+    """Return CSV in which users' text stays text."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([as_text_cell(cell) for cell in line] for line in lines)
     return text.getvalue()

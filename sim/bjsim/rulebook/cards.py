@@ -16,11 +16,11 @@ FACES = "A23456789TJQK"
 SUITS = "SHDC"
 SUIT_SYMBOLS = dict(zip(SUITS, "♠♥♦♣", strict=True))
 
-_WORDS = "ace two three four five six seven eight nine ten jack queen king".split()  # noqa: SIM905
+CARD_WORDS = "ace two three four five six seven eight nine ten jack queen king".split()  # noqa: SIM905
 _FACE_OF = (
     {face.lower(): face for face in FACES}
-    | dict(zip(_WORDS, FACES, strict=True))
-    | {word + "s": face for word, face in zip(_WORDS, FACES, strict=True)}
+    | dict(zip(CARD_WORDS, FACES, strict=True))
+    | {word + "s": face for word, face in zip(CARD_WORDS, FACES, strict=True)}
     | {"10": "T", "1": "A", "11": "A", "sixes": "6"}
 )
 

@@ -1,106 +1,110 @@
-"""Rules as people say them, and as bjsim prints them. It is a table: what is not in it is refused."""
+"""Rules as people say them, and as bjsim prints them. Every term must be part of a known phrase."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from bjsim.errors import InputError, unknown, warn
 from bjsim.inputs.files import plain
+from bjsim.inputs.terms import Term
 from bjsim.rulebook.descriptions import SENTENCES, SPECIAL
 from bjsim.rulebook.game import Game
 from bjsim.rulebook.games import USUAL_GAME, all_games
 from bjsim.rulebook.own_games import code_of
-from bjsim.rulebook.words import FIELD_OF, PRESETS
+from bjsim.rulebook.vocabulary import PAUSE, in_digits, spelt_one_way
+from bjsim.rulebook.words import FIELD_OF, PRESETS, split_words
 
-_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_SAME = {str(digits): word for digits, word in enumerate(_NUMBERS, 1)}
-_SPLIT = "split(?:s|ting)?"
-_DOUBLE = "(?:doubl(?:e|es|ing)(?: down)?|dd|dbl)"
-_DECKS = "(?:decks?|dks?|packs?)"
-_NATURAL = "(?:blackjacks?|bj|naturals?)"
-_SOFT_17 = "(?:on )?(?:a |all )?(?:soft ?17s?|s17)"
-_SHARE = r"(\d+(?:\.\d+)? ?%|\d+(?:\.\d+)? ?/ ?\d+|0?\.\d+)"
-_UP_TO_11 = "(?:(8)[,/]? 9[,/]? 10|(9)[,/]? 10|(10))[,/]? (?:and |or |& )?11"
-_CUT = "(?:(?:deck )?pen(?:etration)?|dealt)"
+MOST_LETTERS = 5000
+_SHARE = r"([\d.]+%|[\d.]+/\d+|0?\.\d+)"
+_ODDS = r"(\d+)[-:/](\d+)"
+_ACE_OR_TEN = "(?:vs )?(?:ace (?:or|and) 10|10 (?:or|and) ace)"
+_SOFT_17 = "(?:any )?(?:soft 17|s17)"
 
-# A space stands for a space, a hyphen or nothing. Each phrase has its words, and those of its denial if it has one.
+# Phrases are written in the spellings of `vocabulary`. Each has its rule words, and then those of its denial.
 # `=` marks what is no word: the cut, the decks behind it, a read of the hole card, or a code that is set aside.
-_PHRASES: dict[str, tuple[str, ...]] = {
-    rf"(\d+) {_DECKS}(?: shoe| game| pitch)?|(?:number of )?decks[:=]? (\d+)|(\d+) d": ("{}d",),
-    "single deck(?: game| pitch)?|sd": ("1d",),
-    "double deck(?: game| pitch)?|dd": ("2d",),
-    "infinite(?: decks?| shoe)?": ("inf",),
-    f"(?:dealer )?(?:must |will )?(?:hits?|draws?(?: to)?) {_SOFT_17}|h 17|hs17": ("h17", "s17"),
-    f"(?:dealer )?(?:must |will )?(?:stands?|stays?) (?:{_SOFT_17}|(?:on )?all 17'?s?)|s 17|ss17": ("s17", "h17"),
-    f"dealer (?:does not|doesn't) hit {_SOFT_17}": ("s17",),
-    rf"(?:{_NATURAL}[:=]? )?(?:pays?|payout|paying)[:=]? (\d+) (?:to|:|/|-) (\d+)": ("{}:{}",),
-    rf"(?:{_NATURAL}[:=]? )?(?:(\d+) (?:to|:) (\d+)|([67])[/-](5)|(3)[/-](2))(?: {_NATURAL}| payout)?": ("{}:{}",),
-    f"{_NATURAL} pays? even money|even money (?:on )?{_NATURAL}": ("1:1",),
-    f"{_DOUBLE} (?:allowed )?after (?:a )?{_SPLIT}|das|ds|doas": ("das", "ndas"),
-    "nds": ("ndas",),
-    f"{_DOUBLE} (?:on )?(?:any|all)(?: first)?(?: 2)?(?: cards)?|{_DOUBLE} (?:on )?anything|da|d any": ("da2",),
-    rf"{_DOUBLE} (?:only )?(?:on )?(?:hard )?(\d+) (?:-|to|through) (\d+)(?: only)?": ("d{}-{}",),
-    rf"{_DOUBLE} (?:only )?(?:on )?(?:hard )?{_UP_TO_11}(?: only)?": ("d{}-11",),
-    f"{_DOUBLE} (?:only (?:on )?11|(?:on )?11 only)|d11": ("d11-11",),
-    r"only hard (\d+-\d+) may be doubled": ("d{}",),
-    _DOUBLE: ("", "nodouble"),
-    f"{_DOUBLE} (?:on )?any number of cards": ("dany", "nodany"),
-    f"{_DOUBLE} (?:on )?split aces": ("dsa", "nodsa"),
-    "re doubl(?:e|ing)": ("redouble", "noredouble"),
-    "(?:double down )?rescue|ddr": ("rescue", "norescue"),
-    _SPLIT: ("", "nosplit"),
-    f"re {_SPLIT}(?: pairs)?": ("sp4", "sp2"),
-    "spl 2": ("sp3",),
-    "spl 3": ("sp4",),
-    "nrs|spl1|split (?:only )?once(?: only)?": ("sp2",),
-    rf"(?:pairs may be )?(?:re )?{_SPLIT} (?:up )?to (\d)(?: hands)?|max(?:imum)? (\d) hands": ("sp{}",),
-    f"re {_SPLIT} (?:of )?aces|aces (?:may|can) be re split|rsa": ("rsa", "nrsa"),
-    "split aces (?:only )?once(?: only)?": ("nrsa",),
-    "(?:hit(?:ting)?|draw(?:ing)? to) split aces|hsa": ("hsa", "nhsa"),
-    "(?:only )?1 card (?:only )?(?:on|to) split aces|split aces (?:get|receive) (?:only )?1 card(?: only)?": ("nhsa",),
-    "(?:late )?surr(?:ender)?|ls|lsr|sur": ("ls", "ns"),
-    "(?:full )?early surr(?:ender)?": ("es",),
-    "early surr(?:ender)? (?:against|vs?\\.?) (?:a )?10s?(?: only)?|es 10": ("es10",),
-    "insurance|ins": ("ins", "noins"),
-    "(?:european )?(?:no hole card|nhc)(?: rule)?": ("enhc",),
-    "(?:no hole card,? )?(?:original bets? only|obo)": ("obo",),
-    f"(?:dealer )?(?:peeks?|checks?)(?: for {_NATURAL})?|(?:american )?hole card": ("peek", "enhc"),
-    "(?:dealer )?peeks? (?:only (?:on|under) (?:an )?aces?|(?:on|under) (?:an )?aces? only)": ("peekace",),
-    r"(\d) card charlie|charlie (\d)": ("charlie{}",),
+_PERMISSIONS = {
+    "double after (?:any )?(?:pair )?split(?: pair)?|das|ds|doas": ("das", "ndas"),
+    "double": ("", "nodouble"),
+    "double any number card|double (?:after|3 or more) (?:hit|card)|dany": ("dany", "nodany"),
+    "double split ace|dsa": ("dsa", "nodsa"),
+    "redouble": ("redouble", "noredouble"),
+    "(?:double )?rescue|ddr": ("rescue", "norescue"),
+    "split(?: any)?(?: pair)?|pair split": ("", "nosplit"),
+    "resplit(?: any)?(?: pair)?|pair resplit": ("sp4", "sp2"),
+    "resplit (?:split )?ace|(?:split )?ace resplit|rsa": ("rsa", "nrsa"),
+    "hit split ace|split ace hit|hit after split ace|hsa": ("hsa", "nhsa"),
+    "(?:resplit (?:or|and) hit|hit (?:or|and) resplit) (?:split )?ace": ("rsa hsa", "nrsa nhsa"),
+    "(?:late )?surrender(?: (?:vs )?any upcard)?|surrender late|ls": ("ls", "ns"),
+    "insurance(?: pay)?(?: 2[-:]1)?|ins": ("ins", "noins"),
     "charlie": ("", "nocharlie"),
-    "48 cards?(?: decks?)?|spanish decks?": ("48cards", "52cards"),
-    "(?:dealer )?(?:22 push(?:es)?|push(?:es)? (?:on )?22)": ("push22", "nopush22"),
-    "ties lose|dealer wins ties": ("tieslose", "notieslose"),
-    "(?:player )?21 (?:always )?wins": ("21wins", "no21wins"),
-    "continuous shuffl(?:er?|ing)(?: machine)?|csm": ("csm", "cut"),
-    "fresh shoe each round|every round is dealt from a full shoe": ("csm", "cut"),
-    "spanish 21": ("spanish21",),
-    "free bet(?: blackjack)?": ("freebet",),
-    "double exposure": ("double-exposure",),
-    "(?:las )?vegas strip(?: rules)?": ("vegas-strip",),
-    "(?:las )?vegas downtown|downtown(?: vegas)?(?: rules)?": ("downtown",),
-    "atlantic city(?: rules)?": ("atlantic-city",),
-    "european(?: rules| blackjack)?": ("european",),
-    f"(?:{_CUT}[:=]? )?{_SHARE}(?: (?:decks )?{_CUT})?": ("cut={}",),
-    rf"(\d+(?:\.\d+)?) (?:out )?of (\d+) (?:decks )?{_CUT}": ("cut={}/{}",),
-    r"cut (?:card )?at (\d+) of (\d+)": ("cut={}/{}",),
-    r"(?:the )?shoe is shuffled once (\d+) of its (\d+) cards are dealt": ("cut={}/{}",),
-    rf"(?:cut (?:card )?at|{_CUT}[:=]?) (\d+)": ("cut={}",),
-    rf"(?:cut (?:card )?at|{_CUT}[:=]?) (\d+) cards|(\d+) cards dealt": ("cut={} cards",),
-    rf"(\d+(?:\.\d+)?) {_DECKS} cut(?: off)?|cuts? off (\d+(?:\.\d+)?) {_DECKS}": ("behind={}",),
-    r"hole card read as (exact|[\dat&/-]+)": ("read={}",),
-    "nmse": ("nm",),
     "mid shoe entry": ("midshoe", "nm"),
-    "pv|shoe(?: game| dealt)?|pitch|hand (?:held|dealt|shuffled)|asm": ("aside=",),
-    "blackjack|and|with|rules|game": ("",),
 }
-_MAY = "(?:(?:the|you|players?) )*(?:(?:may|can) )?"
-_DENIED_BEFORE = "(?:(?:you|players?) )?(?:no|not|non|without|w/o|cannot|can't|can not|may not)"
-_GRANTED = "(?: (?:is |are )?(?:allowed|permitted|offered|available|ok)|[:=] yes)?"
-_DENIED_AFTER = "(?: (?:is |are )?not (?:allowed|permitted|offered|available)|[:=] no)"
-_BETWEEN = re.compile(r"(?:[\s,;+/|&()\[\]]|\.(?!\d)|[-:](?=\s))*")
-_END = r"(?![\w%']|[.:/-]\d|-\w)"
+# These narrow a rule, so `only` may stand anywhere in them.
+_LIMITS = {
+    r"double (?:hard )?(?:hand )?(\d+-\d+)|hard (\d+-\d+) double": ("d{}",),
+    "double 2 card|double any(?: 2)?(?: card| hand)?|da|d any": ("da2",),
+    "nrs|split 1|1 split|(?:pair )?split (?:pair )?(?:once|1 time)": ("sp2",),
+    "double any(?: 2)?(?: card)? (?:, )?(?:including )?after split": ("da2 das",),
+    "split 2(?: times)?|split twice": ("sp3",),
+    "split 3(?: times)?": ("sp4",),
+    r"(?:(?:any )?pair )?(?:re)?split (?:any )?(?:pair )?([2-4]) hand|(?:re)?split (4)|([2-4]) hand|rsp([2-4])": (
+        "sp{}",
+    ),
+    "split ace once|ace split once": ("nrsa",),
+    "1 card (?:dealt )?(?:each )?(?:after )?split ace|split ace (?:dealt )?1 card(?: each)?": ("nhsa",),
+    "early surrender (?:vs )?10|es 10": ("es10",),
+    "(?:not hole card (?:, )?)?(?:original bets?|obo)": ("obo",),
+}
+_FACTS = {
+    r"(\d+) (?:deck|d)(?: shoe)?|(?:number )?deck (\d+)(?= (?!deck|card|hand))|shoe (\d+) deck": ("{}d",),
+    "single deck|sd": ("1d",),
+    "double deck|dd": ("2d",),
+    "infinite(?: deck| shoe)?": ("inf",),
+    f"hit {_SOFT_17}|soft 17 hit|h 17|hs?17": ("h17", "s17"),
+    f"stand (?:{_SOFT_17}|any 17)|soft 17 stand|s 17|ss?17": ("s17", "h17"),
+    # Without the word `natural`, a pay must not follow something else that could be paid.
+    rf"(?:natural |^|(?<=, )|(?<=deck ))pay (?:natural )?{_ODDS}|(?:natural )?{_ODDS} pay(?: natural)?": ("{}:{}",),
+    r"(?:natural )?(?:(\d+):(\d+)|([67])[-/](5)|(3)[-/](2))(?: natural)?(?: pay)?|natural (\d)-(1)": ("{}:{}",),
+    "natural pay even money|even money natural": ("1:1",),
+    "peek (?:natural )?(?:only (?:vs )?ace|(?:vs )?ace only)|only peek (?:natural )?(?:vs )?ace": ("peekace",),
+    "double only 11|double 11 only|d11": ("d11-11",),
+    "nds": ("ndas",),
+    "rsa([34])": ("rsa sp{}",),
+    "(?:full )?early surrender": ("es",),
+    "european not hole card|nhc": ("enhc",),
+    f"(?:american |us )?(?:peek(?: hole card)?(?: natural)?(?: {_ACE_OR_TEN})?|hole card(?: peek)?)": ("peek", "enhc"),
+    r"(\d) card charlie|charlie (\d)": ("charlie{}",),
+    "48 card(?: deck)?|spanish deck": ("48cards", "52cards"),
+    "22 push|push 22": ("push22", "nopush22"),
+    "tieslose": ("tieslose", "notieslose"),
+    "twentyonewins": ("21wins", "no21wins"),
+    "continuous shuffle(?: machine)?|csm|fresh shoe each round|shuffle after (?:each|every) (?:hand|round)": (
+        "csm",
+        "cut",
+    ),
+    "every round dealt full shoe": ("csm",),
+    "spanish 21": ("spanish21",),
+    "free bet": ("freebet",),
+    "double exposure": ("double-exposure",),
+    "(?:las )?vegas strip": ("vegas-strip",),
+    "(?:las )?vegas downtown|downtown (?:las )?vegas": ("downtown",),
+    "atlantic city": ("atlantic-city",),
+    f"(?:(?:deck )?dealt|cut (?:card )?at|(?:re)?shuffle at) {_SHARE}|{_SHARE} (?:deck )?dealt": ("cut={}",),
+    _SHARE: ("share={}",),
+    f"{_SHARE} cut|cut {_SHARE}": ("either={}",),
+    r"shoe shuffle once (\d+) its (\d+) card dealt": ("cut={}/{}",),
+    r"(?:cut (?:card )?at|dealt) (\d+)": ("cut={}",),
+    r"(?:cut (?:card )?at|dealt) (\d+) card|(\d+) card dealt": ("cut={} cards",),
+    r"([\d.]+) deck cut(?: off)?|cuts? off ([\d.]+) deck": ("behind={}",),
+    "nmse": ("nm",),
+    "pv|shoe(?: dealt)?|pitch|hand (?:held|dealt|shuffle)|asm": ("aside=",),
+    "natural|52 card(?: deck)?|granted": ("",),
+}
+_SETTINGS = {"cut": "penetration", "share": "penetration", "game": "game"}
+_JOINS = (PAUSE, "and", "or")
+_READ = re.compile(r"hole card read as (exact|[\dat&/-]+)")
 
 
 class Said(NamedTuple):
@@ -112,87 +116,158 @@ class Said(NamedTuple):
     aside: list[str]
 
 
+class _Phrase(NamedTuple):
+    """Some terms that state one rule."""
+
+    terms: list[Term]
+    meaning: str
+    denial: str | None = None  # what it would mean if it were denied
+    is_permission: bool = False
+    join: str = PAUSE  # what stands before it: one of _JOINS, or nothing
+
+    @property
+    def is_denied(self) -> bool:
+        return self.meaning == self.denial
+
+
 def read_phrases(text: str, kind: type[Game[Any]]) -> Said:
-    """Return the longest phrase that fits wins. `kind` is the game, unless the text names another."""
-    text = " ".join(plain(text).lower().split())
+    """Read rules in words or phrases. `kind` is the game, unless the text names another."""
+    if len(text) > MOST_LETTERS:
+        raise InputError(f"The rules are past the limit of {MOST_LETTERS:,} letters. Give them like 6d,h17,ls.")
+    text = ", ".join(" ".join(line.split()) for line in plain(text).lower().splitlines())
+    words = split_words(text)
+    if all(_is_word(word, kind) for word in words) and not re.search(r"\bcut\b|\bno\w+ ", text):
+        return Said(words, {}, None, [])
     for title, game in _titles().items():
-        kind = game if title and re.match(f"{re.escape(title)}(,|$)", text) else kind
-    said = Said([], {}, None, [])
-    place = _skipped(text, 0)
-    while place < len(text):
-        end, meaning = max(_readings(text, place, kind), key=lambda one: one[0], default=(0, ""))
-        if not end:
-            raise _not_a_rule(text, place, kind)
-        what, value = meaning.split("=") if "=" in meaning else ("words", meaning)
+        if title and re.match(f"{re.escape(title)}(,|$)", text):
+            kind = game
+    said = Said([], {"hole_card": read[1]} if (read := _READ.search(text)) else {}, None, [])
+    text = in_digits(_READ.sub(",", text, count=1))
+    for phrase in _with_denials_shared(list(_phrases(text, kind))):
+        what, value = phrase.meaning.split("=") if "=" in phrase.meaning else ("words", phrase.meaning)
+        if what == "either" or (what == "share" and _is_under_half(value)):
+            raise InputError(
+                f"{value} could be what is dealt, or what is cut off. Write what is dealt, like '75% dealt'."
+            )
         if what in _SETTINGS and said.settings.setdefault(_SETTINGS[what], value) != value:
             raise InputError(
                 f"The rules give two of one thing: {said.settings[_SETTINGS[what]]} and {value}. Keep one."
             )
-        said.aside.extend([text[place:end]] * (what == "aside"))
-        said.words.extend(value.split() * (what == "words"))
-        said = said._replace(behind=float(value)) if what == "behind" else said
-        place = _skipped(text, end)
+        if what == "aside":
+            said.aside.append(_typed(phrase))
+        elif what == "words":
+            said.words.extend(value.split())
+        elif what == "behind":
+            said = said._replace(behind=float(value))
     return said
 
 
 def note_aside(codes: list[str]) -> None:
-    """A survey's codes that change no play."""
+    """Say that some of a survey's codes change no play."""
     if codes:
         warn(f"{', '.join(dict.fromkeys(codes))}: no rule of play, so set aside. All cards are dealt face up.")
 
 
-_SETTINGS = {"cut": "penetration", "read": "hole_card", "game": "game"}
+def speaks_of_rules(text: str) -> bool:
+    """Return whether free text, such as a note, holds a word of the rules, so that it cannot be left out."""
+    spelt = " ".join(term.text for term in spelt_one_way(in_digits(text.lower())))
+    moves = "hit|stand|(?:re)?split|(?:re)?double|surrender|insurance|charlie|peek|hole card|mid shoe|continuous"
+    codes = r"[hs]17|n?das|n?rsa|ls|enhc|csm|\d+(?:d| deck)|[67][-:/]5|natural pay"
+    return re.search(rf"(?<!\S)(?:{moves}|{codes})(?!\S)", spelt) is not None
 
 
-def _skipped(text: str, place: int) -> int:
-    return place + len(_BETWEEN.match(text, place)[0])  # type: ignore[index]
+def _phrases(text: str, kind: type[Game[Any]]) -> Iterator[_Phrase]:
+    """Yield the phrases of some text. Where several fit, the longest is meant."""
+    terms = spelt_one_way(text)
+    place = 0
+    join = PAUSE
+    while place < len(terms):
+        if terms[place].text in _JOINS:
+            join = terms[place].text
+            place += 1
+            continue
+        phrase = max(_readings(terms, place, kind), key=lambda one: len(one.terms), default=None)
+        if phrase is None:
+            raise _not_a_rule(text, terms[place], kind)
+        yield phrase._replace(join=join)
+        join = ""
+        place += len(phrase.terms)
 
 
-def _readings(text: str, place: int, kind: type[Game[Any]]) -> Iterator[tuple[int, str]]:
-    """Yield where each phrase that fits here ends, with its meaning. A plain word is looked up without the table."""
-    word = re.match(r"[^\s,+]*", text[place:])[0]  # type: ignore[index]
-    if _is_word(word, kind) and text[place + len(word) : place + len(word) + 1] in ("", ",", "+"):
-        yield place + len(word), word
-        return
-    for length in (found.end() for found in re.finditer(rf"[\w:-]+?{_END}", word) if not found.start()):
-        yield from [(place + length, word[:length])] * _is_word(word[:length], kind)
-    for literal, meaning in _literals(kind).items():
-        if re.match(re.escape(literal) + _END, text[place:]):
-            yield place + len(literal), meaning
-    for pattern, meaning in _table():
-        if found := pattern(text, place):
-            parts = (
-                re.sub("[a-z]+", lambda one: _digits(one[0]), part).replace(" ", "") for part in found.groups() if part
+def _readings(terms: list[Term], place: int, kind: type[Game[Any]]) -> Iterator[_Phrase]:
+    """Yield each phrase that could start at one of the terms."""
+    before = "".join(f"{term.text} " for term in terms[max(place - 1, 0) : place])
+    spelt = before + " ".join(term.text for term in terms[place : place + 60]) + " "
+    for pattern, (meaning, *denial), is_permission in _table():
+        if found := pattern.match(spelt, len(before)):
+            own = terms[place : place + len(found[0].split())]
+            phrase = _Phrase(
+                own, meaning.format(*filter(None, found.groups())), next(iter(denial), None), is_permission
             )
-            yield found.end(), meaning.format(*parts)
+            marks = [term.kind for term in own if term.kind in ("not", "denied", "yes")]
+            if phrase.denial and marks in (["not"], ["denied"]):
+                yield phrase._replace(meaning=phrase.denial)
+            elif denial and not meaning and len(own) == 1:
+                continue  # `double` alone may be what is left of a phrase that is not known
+            elif meaning in ("enhc", "obo") or set(marks) <= {"yes"}:  # those two have `not` in their names
+                yield phrase
+    for literal, meaning in _literals(kind).items():
+        if spelt.startswith(literal, len(before)):
+            yield _Phrase(terms[place : place + literal.count(" ")], meaning)
+    if _is_word(terms[place].text, kind):
+        yield _Phrase([terms[place]], terms[place].text)
+
+
+def _with_denials_shared(phrases: list[_Phrase]) -> list[_Phrase]:
+    """Let `no A or B` deny both. Refuse `no A and B` and `A and B not allowed`, which may or may not."""
+    phrases = list(phrases)
+    for place, (_, second) in enumerate(pairwise(phrases)):
+        first = phrases[place]
+        ends_denied = [one.terms[-1].kind == "denied" for one in (first, second)]
+        reaches_on = first.is_denied and not ends_denied[0] and second.is_permission and not second.is_denied
+        reaches_back = (
+            ends_denied[1] and first.is_permission and first.terms[-1].kind not in ("denied", "granted", "yes")
+        )
+        if second.join == "or" and reaches_on and second.denial:
+            phrases[place + 1] = second._replace(meaning=second.denial)
+        elif second.join == "or" and not (first.is_denied and second.is_denied):
+            raise InputError(f"In the rules, 'or' leaves {_typed(second)!r} in doubt. Put commas between them.")
+        elif second.join != PAUSE and (reaches_on or (reaches_back and not first.is_denied)):
+            doubted = second if reaches_on else first
+            raise InputError(
+                f"In the rules, {_typed(doubted)!r} could be allowed or not. Put a comma between it and its "
+                f"neighbour, and write {doubted.meaning or 'nothing'} or {doubted.denial}."
+            )
+    return phrases
+
+
+def _typed(phrase: _Phrase) -> str:
+    return " ".join(term.text for term in phrase.terms)
+
+
+def _is_under_half(share: str) -> bool:
+    top, _, bottom = share.replace("%", "/100").partition("/")
+    return 2 * float(top) < float(bottom or 1)
 
 
 def _is_word(word: str, kind: type[Game[Any]]) -> bool:
-    """Return one that is out of range is still a word: its own error says more."""
-    return (
-        word in FIELD_OF
-        or word in PRESETS
-        or word in kind.variants
-        or bool(re.fullmatch(r"\d+d|d\d+-\d+|\d+:\d+", word))
-    )
-
-
-def _digits(word: str) -> str:
-    return str(_NUMBERS.index(word) + 1) if word in _NUMBERS else word
+    """Return whether a word is a rule by itself. One that is out of range is, since its own error says more."""
+    if word in FIELD_OF or word in PRESETS or word in kind.variants:
+        return True
+    return re.fullmatch(r"\d+d|d\d+-\d+|\d+:\d+", word) is not None
 
 
 @cache
-def _table() -> list[tuple[Callable[[str, int], re.Match[str] | None], str]]:
-    def compiled(pattern: str) -> Callable[[str, int], re.Match[str] | None]:
-        pattern = re.sub(r"\(\\d\+?\)", lambda one: f"({one[0][1:-1]}|{'|'.join(_NUMBERS)})", pattern)
-        pattern = re.sub(r"(?<=[ :])(1|2|10)(?=[ )s])", lambda one: f"(?:{one[0]}|{_SAME[one[0]]})", pattern)
-        return re.compile(pattern.replace(" ?", r"\s?").replace(" ", "[ _-]?") + _END).match
-
+def _table() -> list[tuple[re.Pattern[str], tuple[str, ...], bool]]:
+    """Return each phrase's pattern, its meanings, and whether it is a permission."""
     rows = []
-    for phrase, (granted, *denied) in _PHRASES.items():
-        rows += [(compiled(f"{_MAY}(?:{phrase}){_GRANTED}"), granted)] * bool(granted or not denied)
-        for words in denied:
-            rows.append((compiled(f"{_DENIED_BEFORE} (?:{phrase}){_GRANTED}|(?:{phrase}){_DENIED_AFTER}"), words))
+    for phrases, marks in ((_PERMISSIONS, ""), (_LIMITS, "|only"), (_FACTS, "")):
+        for phrase, meanings in phrases.items():
+            inside = phrase.replace(" ", f"(?: (?:not|denied|granted{marks}))* ")
+            if "(?<=" in phrase:  # a look behind has a fixed width
+                inside = phrase
+            pattern = f"(?:(?:not|granted{marks}) )*(?:{inside})(?: (?:denied|granted|yes{marks}))* "
+            rows.append((re.compile(pattern), meanings, phrases is _PERMISSIONS))
     return rows
 
 
@@ -203,23 +278,23 @@ def _titles() -> dict[str, type[Game[Any]]]:
 
 @cache
 def _literals(kind: type[Game[Any]]) -> dict[str, str]:
-    """Return what headings and reports say of this game."""
-    sentences = {sentence: word for word, sentence in (SENTENCES | SPECIAL).items()}
-    sentences["The dealer wins ties"] = "tieslose"
-    own = {meaning: word for word, meaning in kind.variants.items()}
-    own |= {f"own {rule}": "" for rule in code_of(kind).own_rules}
-    own |= {f"no {word[2:]}": word for word in FIELD_OF if word.startswith("no")}
-    names = {title: f"game={game.name}" for title, game in _titles().items()}
-    itself = {} if kind in all_games().values() else {kind.title or kind.name: "", kind.__name__: ""}
-    return {
-        " ".join(text.lower().rstrip(".").split()): meaning
-        for text, meaning in (sentences | own | names | itself).items()
-        if text
-    }
+    """Return what headings and reports say of this game, spelt as terms are, with the word for each."""
+    literals = {sentence: word for word, sentence in (SENTENCES | SPECIAL).items()}
+    literals |= {text: word for word, meaning in kind.variants.items() for text in (word, meaning)}
+    literals |= {f"own {rule}": "" for rule in code_of(kind).own_rules}
+    literals |= {f"no {word[2:]}": word for word in FIELD_OF if word.startswith("no")}
+    literals |= {title: f"game={game.name}" for title, game in _titles().items()}
+    if kind not in all_games().values():
+        literals |= {kind.title or kind.name: "", kind.__name__: ""}
+    spelt = {text: spelt_one_way(in_digits(text.lower().rstrip("."))) for text in literals}
+    return {"".join(f"{term.text} " for term in terms): literals[text] for text, terms in spelt.items() if terms}
 
 
-def _not_a_rule(text: str, place: int, kind: type[Game[Any]]) -> InputError:
-    start = max(text.rfind(mark, 0, place) for mark in ",;+(") + 1
-    phrase = re.split(r"[,;+()]", text[start:])[0].strip()
-    hints = [*kind.variants, *FIELD_OF, *PRESETS, "surrender", "resplit aces"]
-    return unknown("rule", phrase, hints, "`help(Rules)` lists the words.")
+def _not_a_rule(text: str, term: Term, kind: type[Game[Any]]) -> InputError:
+    start = max(text.rfind(mark, 0, term.start) for mark in ",;+(") + 1
+    clause = re.split(r"[,;+()]", text[start:])[0].strip()
+    word = re.split(r"[ ,;+()]", text[term.start :])[0].strip(".")
+    advice = "`help(Rules)` lists the words."
+    if word != clause:
+        advice = f"It cannot be read from {word!r} on. {advice}"
+    return unknown("rule", clause, [*kind.variants, *FIELD_OF, *PRESETS, "surrender", "resplit aces"], advice)

@@ -181,14 +181,24 @@ def settings_said(text: str, known: dict[str, Any], game: GameLike = USUAL_GAME)
     chosen = read_words(said.words, kind.variants) | said.settings
     note_aside(said.aside)
     decks = (known | chosen).get("decks")
-    over = chosen.get("penetration", "").partition("/")[2]
-    if decks is None and (named := {"8": 8, **{str(52 * n): n for n in range(1, MOST_DECKS + 1)}}.get(over)):
-        warn(f"No decks are named, so {chosen['penetration']} is taken to be of {named} decks.")
+    if decks is None and (named := decks_named_by(chosen.get("penetration", ""))):
+        if named != CHOICES["decks"].default:
+            warn(f"No decks are named, so {chosen['penetration']} is taken to be of {named} decks.")
         chosen["decks"] = named
     if said.behind is not None:
         whole_shoe = _checked("decks", decks or kind.defaults.get("decks", CHOICES["decks"].default))
         chosen["penetration"] = f"{whole_shoe - said.behind:g}/{whole_shoe}"
     return chosen
+
+
+def decks_named_by(penetration: str) -> int | None:
+    """Return the decks of a fraction that is no plain share: `1.5/2`, `7/8` or `78/104`."""
+    top, _, bottom = penetration.replace(" ", "").partition("/")
+    if not bottom.isdecimal():
+        return None
+    if bottom == "8" or ("." in top and int(bottom) <= MOST_DECKS):
+        return int(bottom)
+    return {52 * decks: decks for decks in range(1, MOST_DECKS + 1)}.get(int(bottom))
 
 
 def _is_rules_file(source: RulesSource) -> bool:

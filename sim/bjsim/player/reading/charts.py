@@ -10,7 +10,8 @@ from bjsim.inputs.grid import Row, numbered, stacked, warn_of_unused
 from bjsim.player.codes import INSURING, MEANINGS, read_code
 from bjsim.player.labels import ANY_INSURANCE, EXACT, HARD, INSURANCE, PAIR, SOFT, SURRENDER, Label
 from bjsim.player.reading.labels import read_label, read_upcard, section_of
-from bjsim.rulebook.cards import UPCARDS, name_of
+from bjsim.player.reading.terms import states_a_play, terms_in
+from bjsim.rulebook.cards import UPCARDS, VALUES, name_of, value_of
 from bjsim.rulebook.columns import (
     BY_HAND,
     BY_TOTAL,
@@ -22,6 +23,12 @@ from bjsim.rulebook.columns import (
     group_name,
     read_groups,
 )
+
+_ROWS_OF_TITLES = 10
+_FLAG_HEADINGS = {"soft": SOFT, "usable ace": SOFT, "usable_ace": SOFT, "pair": PAIR}
+_YES = ("y", "yes", "true", "1", "x")
+_NO = ("", "-", "n", "no", "false", "0", "none", HARD)
+_ACES = "aces"  # whose total, 12, is also that of two sixes
 
 
 class Header(NamedTuple):
@@ -84,18 +91,21 @@ def header_in(cells: list[str]) -> Header | None:
     upcards = [value for value in values[start:end] if value]
     groups = tuple(filter(None, dict.fromkeys(map(group_in, upcards))))
     groups = read_groups("/".join(map(group_name, groups))) if len(groups) > 1 else ()
-    nothing_shown = [columns_for(Sight(0, groups))] * (end == len(cells) and len(upcards) == max(len(groups), 1))
-    for columns in (columns_for(Sight(1, groups)), BY_HAND, *nothing_shown):
+    candidates = [columns_for(Sight(1, groups)), BY_HAND]
+    if end == len(cells) and len(upcards) == max(len(groups), 1):
+        candidates.append(columns_for(Sight(0, groups)))
+    for columns in candidates:
         if set(upcards) == set(columns.numbers) and len(upcards) <= len(columns.numbers) + 4:
             return Header(start, upcards, columns, end < len(cells))
     return None
 
 
 def _without_grids_of_numbers(rows: list[Row], source: str) -> list[Row]:
-    """Return a file may keep EVs or indices beside its chart, in the chart's own layout."""
+    """Return the rows without any grid of EVs or indices that is kept beside the chart, in its layout."""
     grids: list[list[Row]] = [[]]
     for row in rows:
-        grids += [[]] * bool(header_in(row.cells) or (grids[-1] and grids[-1][-1].sheet != row.sheet))
+        if header_in(row.cells) or (grids[-1] and grids[-1][-1].sheet != row.sheet):
+            grids.append([])
         grids[-1].append(row)
 
     def holds_numbers(grid: list[Row]) -> bool:
@@ -123,11 +133,11 @@ def _is_number(cell: str) -> bool:
 
 
 def _gathered(rows: list[Row]) -> list[Row]:
-    """Rows of hand, upcard and play, gathered into a row for each hand. Empty if the file is not so.
+    """Gather rows of hand, upcard and play into a row for each hand. Return none if the file is not so.
 
     Each column is told by what is in it.
     """
-    rows = stacked(rows)
+    rows = _with_kinds_named(stacked(rows))
     listed = [
         row
         for row in rows
@@ -147,7 +157,7 @@ def _gathered(rows: list[Row]) -> list[Row]:
         ]
 
     upcards = [at for at in holding(read_upcard) if len(set(by_column[at])) >= len(UPCARDS)]
-    kinds = holding(lambda cell: section_of(cell) and not read_code(cell))
+    kinds = holding(lambda cell: cell == _ACES or (section_of(cell) and not read_code(cell)))
     hands = holding(_is_hand, upcards)
     plays = holding(read_code, kinds)
     if len(upcards) != 1 or not hands or not plays:
@@ -161,14 +171,23 @@ def _gathered(rows: list[Row]) -> list[Row]:
     warn_of_unused(
         listed[0].place.rpartition(", row")[0], "column", [headings.get(at) or f"number {at + 1}" for at in others]
     )
+    hands_listed = {
+        " ".join(cells).lower() for cells in zip(*(by_column[at] for at in (*kinds[:1], *hands)), strict=True)
+    }
+    is_by_total = "pair 16" in hands_listed  # which no card is
+    pairs_by_total = {f"pair {2 * value}": f"pair {value}" for value in (*VALUES, 11) if is_by_total}
     cells_of: dict[str, dict[int, str]] = {}
     places: dict[str, str] = {}
     for row in rows[len(above) :]:
         cells = row.cells + [""] * len(by_column)
         if not (upcard := read_upcard(cells[upcards[0]])):
-            warn_if_a_play(row)
+            _refuse_if_a_play(row)
             continue
         hand = " ".join(cells[at] for at in (*kinds[:1], *hands))
+        if hand.startswith(_ACES):
+            hand = "pair A"
+        elif hand.lower() in pairs_by_total:
+            hand = pairs_by_total[hand.lower()]
         play = cells[plays[0]]
         places.setdefault(hand, row.place)
         if cells_of.setdefault(hand, {}).setdefault(upcard, play) != play:
@@ -181,8 +200,33 @@ def _gathered(rows: list[Row]) -> list[Row]:
     return [Row(rows[0].place, ["hand", *columns.names]), *gathered]
 
 
+def _with_kinds_named(rows: list[Row]) -> list[Row]:
+    """Return a long list with its columns headed `soft` and `pair` made one column of hard, soft or pair."""
+    for place, header in enumerate(rows[:_ROWS_OF_TITLES]):
+        words = [re.sub(r"^(is|has)[ _]?|[ _]?(card|rank|value|of)$|\?$", "", cell.lower()) for cell in header.cells]
+        flags = {_FLAG_HEADINGS[word]: at for at, word in enumerate(words) if word in _FLAG_HEADINGS}
+        if flags and len(words) > 3:
+            kept = [at for at in range(len(words)) if at not in flags.values()]
+            named = [_with_kind(row, flags, kept) for row in rows[place + 1 :]]
+            return [*rows[:place], header._replace(cells=["kind", *(header.cells[at] for at in kept)]), *named]
+    return rows
+
+
+def _with_kind(row: Row, flags: dict[str, int], kept: list[int]) -> Row:
+    """Return one row of such a list. A pair's column holds yes or no, or the card; its hand may be its total."""
+    cells = row.cells + [""] * (len(kept) + len(flags))
+    marks = {kind: cells[at] for kind, at in flags.items() if cells[at].lower() not in _NO}
+    for kind, mark in marks.items():
+        if mark.lower() not in (*_YES, kind) and not (kind == PAIR and value_of(mark)):
+            raise InputError(f"{row.place}: under {kind}, {mark!r} is neither yes nor no.")
+    kind = next((kind for kind in (PAIR, SOFT) if kind in marks), HARD)
+    if kind == PAIR and (SOFT in marks or marks[PAIR].upper() == "A"):
+        kind = _ACES
+    return row._replace(cells=[kind, *(cells[at] for at in kept)]) if len(row.cells) > 2 else row
+
+
 def _stack_blocks(rows: list[Row]) -> list[Row]:
-    """Blocks that stand side by side, one under another."""
+    """Return blocks that stand side by side, one under another."""
     for row in rows:
         header = header_in(row.cells)
         edge = header.start + len(header.upcards) if header else 0
@@ -212,12 +256,13 @@ def _labelled_rows(rows: list[Row]) -> Iterator[tuple[Row, str, str, Header, lis
             section = heading
             continue
         if not filled or filled[0].startswith("#"):
+            _refuse_if_a_play(row)
             continue
         has_plays = sum(read_code(cell) is not None for cell in cells) >= min(6, len(header.upcards) if header else 6)
         if header is None:
             if has_plays and _is_hand(filled[0]):
                 raise InputError(f"{row.place}: these plays come before the row of upcards. Put that row first.")
-            warn_if_a_play(row)
+            _refuse_if_a_play(row)
             continue
         width = len(header.upcards)
         start = header.start if header.has_notes else max(header.start, len(cells) - width, 1)
@@ -232,19 +277,22 @@ def _labelled_rows(rows: list[Row]) -> Iterator[tuple[Row, str, str, Header, lis
         if has_plays or repetitive or _is_hand(text) or (len(filled) > width // 2 and _is_hand(filled[0])):
             yield row, text, section, header, cells[max(start, 1) :][:width]
         else:
-            warn_if_a_play(row)
+            _refuse_if_a_play(row)
 
 
-def warn_if_a_play(row: Row) -> None:
-    """A row that is passed over as a title or a legend, but reads like advice."""
-    text = " ".join(filter(None, row.cells))
-    against = r"[\dAT] ?(vs?\.?|versus|against) ?(an? |dealer'?s? )?[\dAT]"
-    if re.search(rf"(?i){against}|(?<![\w-])[+-]\d|^(always|never) |^insur.*(\d|yes|always|take)", text):
-        warn(f"{row.place}: {text[:60]!r} is not read as a play, and is left out.")
+def _refuse_if_a_play(row: Row) -> None:
+    """Refuse a row that would be passed over as a title or a legend, but gives advice."""
+    is_comment = row.text.startswith("#")  # it may describe the chart's own plays, but no chart shows insurance
+    speaks_of_insurance = any(term.kind == "insurance" for term in terms_in(row.text))
+    if states_a_play(row.text) and (speaks_of_insurance or not is_comment):
+        raise InputError(
+            f"{row.place}: {row.text!r:.70} holds a play, and is no row of the chart. "
+            "Put it in the grid, as in 'insurance,N,N,N,N,N,N,N,N,N,Y', or take it out."
+        )
 
 
 def _insured_hands(text: str) -> list[Label]:
-    """Of a row such as `insurance` or `insurance hard 20`."""
+    """Return the labels of a row such as `insurance` or `insurance hard 20`."""
     if not (found := re.fullmatch(r"insurance(?: ((?:hard|soft|pair) .+))?", text.lower())):
         return []
     return [label._replace(wager=INSURANCE) for label in read_label(found[1])] if found[1] else [ANY_INSURANCE]
@@ -258,7 +306,7 @@ def _is_hand(text: str) -> bool:
 
 
 def _meaning_of_s(labels: list[tuple[str, str]]) -> str | None:
-    """`s9` is a split if soft hands are spelt another way and pairs are not."""
+    """Return PAIR if `s9` is a split: soft hands are spelt another way, and pairs are not."""
     kinds = set()
     for text, section in labels:
         if re.fullmatch(r"s ?(1[2-9]|2[01])", text.lower()):

@@ -7,7 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bjsim.errors import InputError, warn
+from bjsim.errors import InputError
 from bjsim.inputs.files import is_file, plain
 from bjsim.inputs.grid import Row, read_grid, stacked, warn_of_unused
 from bjsim.inputs.numbers import exact
@@ -34,7 +34,7 @@ class ReadCount(NamedTuple):
 
 
 def read_count(source: Any) -> ReadCount:
-    """Whatever stands for a count."""
+    """Read whatever stands for a count."""
     if hasattr(source, "items") and not (hasattr(source, "index") and list(source.index) == list(range(10))):
         entries = [("The dict of tags", str(card), str(tag)) for card, tag in source.items()]
         return ReadCount("custom", _by_card(entries, "The dict of tags"))
@@ -78,7 +78,7 @@ def _in_a_list(words: list[str], place: str) -> Tags:
 
 
 def _check_order(tags: Tags, place: str) -> None:
-    """Books list tags from the 2 to the ace. Typed so, they follow the cards better with the last one put first."""
+    """Refuse tags that seem typed from the 2 to the ace, as books list them."""
     turned = (tags[-1], *tags[:-1])
     as_typed, from_the_two = (betting_correlation(one, USUAL_DECK) for one in (tags, turned))
     ace_is_low_and_nine_is_lowest = tags[0] > 0 > tags[8] and tags[8] <= min(tags[7], tags[9]) and tags[9] <= 0
@@ -93,7 +93,7 @@ def _check_order(tags: Tags, place: str) -> None:
 
 
 def _from_grid(rows: list[Row], source: str) -> ReadCount:
-    """Cards in a row with their tags below, or in a column with their tags beside; `start` may follow."""
+    """Read cards in a row with their tags below, or in a column with their tags beside; `start` may follow."""
     rows = [row for row in stacked(rows) if not row.cells[0].startswith("#")]
     starts = [row for row in rows if _filled(row)[0].lower() in ("start", "start per deck")]
     tags = _tags_in([row for row in rows if row not in starts], source)
@@ -115,8 +115,11 @@ def _tags_in(rows: list[Row], source: str) -> Tags:
     entries = _down_columns(rows) if down else []
     used = {place for place, _, _ in entries} if down else {row.place for row in wide}
     for row in filled:
-        if row.place not in used and len(row.cells) > 1 and any(map(_is_number, row.cells[1:])):
-            warn(f"{row.place}: {' '.join(row.cells)[:60]!r} is not a card and its tag, and is left out.")
+        is_a_sum = row.cells[0].lower() in ("total", "sum")
+        if row.place not in used and not is_a_sum and len(row.cells) > 1 and any(map(_is_number, row.cells[1:])):
+            raise InputError(
+                f"{row.place}: {' '.join(row.cells)[:60]!r} is not a card and its tag. Take it out, or start it with #."
+            )
     if down:
         return _by_card(entries, source)
     if len(wide) == 1:
@@ -181,7 +184,7 @@ def _by_card(entries: list[tuple[str, str, str]], source: str) -> Tags:
 
 
 def _values_in(cell: str) -> list[int]:
-    """Of `5`, `2-6` or `10/J/Q/K`."""
+    """Return the values of `5`, `2-6` or `10/J/Q/K`."""
     if run := re.fullmatch(r"([2-9]) ?(?:-|to) ?([2-9])", cell):
         return list(range(int(run[1]), int(run[2]) + 1))
     values = [value_of(word) for word in re.split(r" ?[/,-] ?", cell)]

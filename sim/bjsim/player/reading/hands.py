@@ -1,18 +1,30 @@
 """A hand as people ask about it: by its cards, or by any label that a chart's row may have."""
 
 import re
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from bjsim.errors import InputError
 from bjsim.inputs.files import plain
+from bjsim.inputs.terms import UNKNOWN, Term, Vocabulary
 from bjsim.player.labels import EXACT, PAIR, SURRENDER, Label, hand_for, total_label
 from bjsim.player.reading.labels import read_label
-from bjsim.rulebook.cards import TWO_CARDS, Card, Cards, card_of, name_of, parse_cards, words_in
+from bjsim.player.reading.terms import VERSUS
+from bjsim.rulebook.cards import CARD_WORDS, TWO_CARDS, Card, Cards, card_of, name_of, parse_cards, words_in
 
-_VERSUS = re.compile(r"(?i)(?<![a-z])(?:versus|against|vs?\.?)(?![b-ik-pr-su-z])|(?<=[atjqk])vs?(?=[\datjqk])")
-_FILLERS = r"(?i)\b(?:the|dealer'?s?|showing|shows|up ?card|up|i have|my|with|an(?= \w)|a(?= (?:pair|soft|hard)))\b"
-_CARD = r"(?:10|[2-9atjqk])[shdc♠♥♦♣]?"
+_CARD = r"(?:10|[2-9atjqk])[shdc♠♥♦♣♤♡♢♧]?\ufe0f?"
+_NAMES = "|".join(CARD_WORDS)
+_PLURAL = rf"(?:{_NAMES})e?s|\w\w?'s"
+_PROSE = r"i have|i've got|i hold|holding|with|and|plus|my|the|dealer'?s?|showing|shows|up ?card|up|hand|of"
+_VOCABULARY = Vocabulary(
+    {
+        "label": r"(?:hard|soft) ?\d\d?|\d\d? (?:hard|soft)|(?:1[2-9]|2[01])[sh]?$|[hs]\d\d?|p\w\b|blackjack|bj",
+        "pair": rf"(?:a )?pair (?:of )?\w+(?:'s)?|(?:two|2) (?:{_PLURAL})|two \w\w?s|{_PLURAL}",
+        "article": r"an?(?= (?!and\b)\w)",
+        "card": rf"11?(?!\d)|{_NAMES}|(?:{_CARD})+",
+        "prose": _PROSE,
+        "mark": r"[-/+&:()\[\],.?]",
+    }
+)
 
 
 class Held(NamedTuple):
@@ -24,30 +36,34 @@ class Held(NamedTuple):
 
 def parted(cards: Cards, upcard: Any) -> tuple[Cards, Any]:
     """Return the hand and the dealer's card, where the first has both, as in `16 v 10`."""
-    if isinstance(cards, str) and len(sides := _VERSUS.split(plain(cards), maxsplit=1)) == 2:
-        if upcard is not None:
-            raise InputError(f"The dealer's card is given twice: in {cards!r}, and as {upcard}. Leave out one.")
-        cards = sides[0]
-        upcard = re.sub(r"(?i)^\W*(?:an? (?=\w))?", "", re.sub(_FILLERS, "", sides[1])).strip(" ?.")
-    return cards.strip(" ,") if isinstance(cards, str) else cards, upcard
+    if not isinstance(cards, str):
+        return cards, upcard
+    sides = re.split(
+        rf"(?i)(?<![a-z]){VERSUS}(?![b-ik-pr-su-z])|(?<=[atjqk])vs?(?=[\datjqk])", plain(cards), maxsplit=1
+    )
+    if len(sides) == 1:
+        return cards, upcard
+    if upcard is not None:
+        raise InputError(f"The dealer's card is given twice: in {cards!r}, and as {upcard}. Leave out one.")
+    shown = re.sub(rf"(?i)\b(?:{_PROSE})\b|[?.]", "", sides[1]).strip()
+    return sides[0], re.sub(r"(?i)^an? (?=\w+$)", "", shown)
 
 
 def read_held(cards: Cards) -> Held:
-    """Cards come first: `10 6` and `5-6` are two cards, and `16` and `11` are totals."""
+    """Read a hand. Cards come first: `10 6` and `5-6` are two cards, and `16` and `11` are totals."""
     if not isinstance(cards, str | int):
-        cards = " ".join(words_in(cards))
-    text = " ".join(re.sub(_FILLERS, "", plain(str(cards))).lower().split())
-    text = re.sub(r"^(?:two|2) (?=[a-z]{2,}s$|\w\w?'s$)", "pair of ", text)
-    listed = re.sub(r"[-/+&:()\[\]]| and ", " ", text)
-    with suppress(InputError):
-        if len(parsed := parse_cards(listed)) > 1:
-            return Held([parsed])
-    is_total = re.fullmatch(r"(1\d|2[01])[sh]?", text)
-    if not is_total and re.fullmatch(f"(?:{_CARD}){{2,}}", text):
-        return Held([parse_cards(re.findall(_CARD, text))])
-    labels = read_label(text)
-    if not labels:
-        parse_cards(listed)  # whose error names the card
+        return Held([parse_cards(words_in(cards))])
+    terms = _VOCABULARY.split(" ".join(plain(str(cards)).lower().split()).strip(" ,.?"))
+    for term in terms:
+        if term.kind == UNKNOWN:
+            raise InputError(f"In {cards!r}, {term.text!r} is not a card. Give the hand like T,6 or soft 18.")
+    named = [term.text for term in terms if term.kind in ("label", "pair")]
+    listed = _cards_among(terms, str(cards)) if not named else [term.text for term in terms if term.kind == "card"]
+    if len(listed) > 1 and not named:
+        return Held([parse_cards(listed)])
+    labels = []
+    if len(named) + len(listed) == 1:
+        labels = read_label(re.sub("^(?:two|2) |^a pair (?:of )?", "pair of ", [*named, *listed][0]))
     if len(labels) != 1 or labels[0].kind == SURRENDER or labels[0].cards > 2 or labels[0].wager:
         raise InputError(f"{cards!r} is not one hand. Give its cards, like T,6 or 5,4,7; or a total, like soft 18.")
     if (label := labels[0]._replace(cards=0, or_more=False)).kind in (PAIR, EXACT):
@@ -56,6 +72,21 @@ def read_held(cards: Cards) -> Held:
     if not alike:
         raise InputError(f"No two cards make {label}. Give the cards, like 5,6,T.")
     return Held([_cards(hand.values) for hand in alike if not hand.pair or len(alike) == 1], label)
+
+
+def _cards_among(terms: list[Term], typed: str) -> list[str]:
+    """Return the words for cards. In a sentence `a` is an article, and in a bare list it is an ace."""
+    kinds = [term.kind for term in terms]
+    is_a_sentence = "prose" in kinds or any(term.text == "an" for term in terms)
+    articles = kinds.count("article")
+    is_clear = (
+        articles == kinds.count("card") if is_a_sentence else articles < 2 or kinds[0] != "article" or "A" in typed
+    )
+    if articles and not is_clear:
+        raise InputError(f"In {typed!r}, 'a' could be an ace or not. Give the cards like A,5 or 5,6.")
+    wanted = ("card",) if is_a_sentence else ("card", "article")
+    words = [term.text for term in terms if term.kind in wanted]
+    return [card for word in words for card in re.findall(f"{_NAMES}|11|{_CARD}|1", word)]
 
 
 def _cards(values: tuple[int, ...]) -> list[Card]:

@@ -2,53 +2,39 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
-from itertools import pairwise, product, takewhile
+from itertools import product, takewhile
 from typing import NamedTuple
 
-from bjsim.errors import InputError, unknown
-from bjsim.inputs.grid import Row, read_grid, stacked, warn_of_unused
-from bjsim.inputs.numbers import exact, whole
-from bjsim.player.codes import read_code, resolve
-from bjsim.player.functions import MOST_COUNT
+from bjsim.errors import InputError
+from bjsim.inputs.grid import Row, stacked, warn_of_unused
+from bjsim.inputs.numbers import exact
+from bjsim.inputs.terms import UNKNOWN, Term
+from bjsim.player.codes import read_code
 from bjsim.player.index import COLUMNS, Index, Purpose
-from bjsim.player.labels import EXACT, HARD, PAIR, SOFT, SURRENDER, Label, hand_for, total_label
-from bjsim.player.library import CHARTS, shipped
-from bjsim.player.reading.chart_gaps import complete
-from bjsim.player.reading.charts import Header, header_in, read_lines, warn_if_a_play
-from bjsim.player.reading.labels import read_label, read_upcard, section_of
-from bjsim.rulebook.cards import ACE, UPCARDS
+from bjsim.player.reading.charts import Header, header_in
+from bjsim.player.reading.statements import Heading, plays_in
+from bjsim.player.reading.terms import DIRECTIONS, MOVES, is_a_hand, moves_in, states_a_play, terms_in, upcards_in
+from bjsim.rulebook.columns import column_name
 from bjsim.rulebook.events import Action
 
-_MOVES = {"H": Action.HIT, "S": Action.STAND, "D": Action.DOUBLE, "P": Action.SPLIT, "R": Action.SURRENDER}
 _FIX = f"Start with the row '{','.join(COLUMNS)}', then rows like 'hard 16,T,0,stand,hit'."
-_HEADINGS = {
-    "hand": r"(player_?s?_|your_)?(hand|total)(_vs?_.*)?|player|situation|spot|hands",
-    "upcard": r"(dealer_?s?_)?(up_?card|card|up)|dealer(_shows)?|vs|versus|against",
-    "index": r"index(_number)?|indices|(tc|(true_|running_)?count)(_needed|_required)?|threshold|trigger|tc_index",
-    "at_or_above": r"at_or_above|above",
-    "below": r"below",
-    "usual": r"otherwise|else|from|instead_of|(basic|book|usual|normal|default|chart)(ly|_strategy|_play|_action)*",
-    "play": r"((index|new|counter_?s?|deviation)_)?(play|action|move)|deviation|decision|do|(\w+_)?to",
-    "for_tags": r"for_tags",
-    "for_rules": r"for_rules",
-    "for_start": r"for_start",
-    "worth": r"worth",
-}
-_OTHERWISE = r"else|otherwise|instead of|rather than|not|normally|usually|book|basic(?: strategy)?"
-_INSURANCE = r"(?:take )?(?:insurance|insure|ins)\b"
-_VERSUS = r"(?:vs?\.?|versus|against)"
-_UPCARD = "(?:10|11|ace|ten|[2-9atjqk])"
-_UPCARDS = rf"{_UPCARD}(?:(?:[/,-]| ?/ ?| (?:or|and|&) ){_UPCARD}(?![\w+]))*"
 _ROWS_THAT_TELL = 40
-_TYPED = re.compile(rf"(?:\d+[.)] )?(.+?) ?{_VERSUS} ?(?:dealer'?s? |an? (?=\w))?({_UPCARDS})\b(.*)")
-_NUMBER = re.compile(r"(<=|≤|<|>=|≥|>)? ?([+-]?\d+(?:\.\d+)?)([+-](?!\d))?")
-_DOWNWARDS = r"(?:or|and) (?:below|less|lower|under|fewer)|at or below"
-_UPWARDS = r"(?:or|and) (?:above|more|higher|over|up|greater)|at or above"
-_USUAL = "a play that is not named is a split for a pair, a double for hard 11 or less and soft hands, else a stand"
-_TWO_PLAYS = (
-    "of two plays in no known order, a hit is for the low counts; or else the index is the departure from basic"
-)
+_PLAIN_TITLE = 7  # its level, below all of Markdown's
+_PAUSE = Term("pause", "|")
+# A column's role, by the words of its heading. Any other is told by what is in it.
+_ROLES = {
+    "hand": r"(players? |your |my )?(hand|total|cards)s?( total)?|player",
+    "upcard": r"(dealers? )?(up ?card|card|up)|dealer( shows| showing| hand)?|vs|versus|against",
+    "index": r"(\w+ )*(index|indices|tc|count|threshold|trigger)( \w+)*",
+    "play": r"((index|new|counters?|deviation) )?(play|action|move)|deviation|decision|(\w+ )*(do|to)",
+    "rank": r"no|nr|num|rank|priority|order|id",
+    "free": r"worth|for (tags|rules|start)|(\w+ )*(gain|ev|value|frequency|importance|benefit)( \w+)*",
+}
+_HOLDS: dict[str, Callable[[str], object]] = {
+    "hand": lambda cell: is_a_hand(cell) and not re.match("[+-]", cell),
+    "upcard": upcards_in,
+    "index": lambda cell: "number" in _kinds(cell) and not _holds_a_spot(cell),
+}
 
 
 class IndexFile(NamedTuple):
@@ -59,15 +45,20 @@ class IndexFile(NamedTuple):
     purpose: Purpose | None
 
 
+class _Column(NamedTuple):
+    heading: str
+    role: str  # one of _ROLES, or empty for words and notes
+
+
 def read_indices(rows: list[Row], name: str) -> IndexFile:
-    """Titles and notes are passed over. A row that looks like a play and cannot be read is refused."""
+    """Read a list of plays. Each row is a play, a header, or a title; and every word of a play must be known."""
     reader = _Reader(name)
-    rows = [part for row in stacked(rows) for part in _typed_side_by_side(row)]
+    rows = stacked(rows)
     for place, row in enumerate(rows, 1):
         try:
             reader.read(row, rows[place : place + _ROWS_THAT_TELL])
         except InputError as error:
-            raise InputError(f"{row.place}: {str(error).rstrip('.')}.") from None
+            raise InputError(re.sub(r"(?<![.?])$", ".", f"{row.place}: {error}")) from None
     warn_of_unused(name, "column", reader.unused)
     if not reader.plays:
         raise InputError(f"{rows[0].place}: no index plays follow. {_FIX}")
@@ -75,10 +66,10 @@ def read_indices(rows: list[Row], name: str) -> IndexFile:
 
 
 def looks_like_indices(rows: list[Row]) -> bool:
-    """As opposed to a chart, whose cells have no signed numbers."""
+    """Return whether some rows have index plays, as opposed to a chart, whose cells have no signed numbers."""
     return any(
-        _columns_in(row.cells)
-        or _is_typed_play(" ".join(row.cells).lower())
+        re.search(r"(?i)\bind(ex|ices)\b", row.text)
+        or {"spot", "number"} <= _kinds(row.text)
         or any(re.fullmatch(r"[+-]\d+[+-]?|\d+[+-]", cell) for cell in row.cells[1:])
         for row in rows
     )
@@ -89,324 +80,252 @@ class _Reader:
         self.plays: list[tuple[str, Index]] = []
         self.assumed: dict[str, None] = {}
         self.purpose: Purpose | None = None
-        self.unused: list[str] = []  # headings
-        self._headings: list[str] = []
+        self.unused: dict[str, None] = {}  # headings
         self._name = name
-        self._section = HARD
-        self._columns: dict[str, int] = {}
+        self._titles: dict[int, Heading] = {}  # by level
+        self._plays_at_the_title = 0
+        self._columns: list[_Column] = []
         self._grid: Header | None = None
+        self._sheet = ""
 
     def read(self, row: Row, below: list[Row]) -> None:
-        filled = [cell for cell in row.cells if cell]
-        text = " ".join(filled).lower()
-        text = re.sub(r"^#(\d+)[.):]?", r"\1.", text)
-        if text.startswith("#") and not _columns_in(row.cells):
-            return
-        if grid := header_in(row.cells):
+        """Take in one row. Those `below` it may tell what its columns are."""
+        if row.sheet != self._sheet:
+            self._sheet = row.sheet
+            self._titles = {}
+            self._take_title(f"# {row.sheet}", level=0)
+        cells = [cell for cell in row.cells if cell]
+        is_comment = re.match(r"#+(?!\d)", row.text) and row.cells[0] != "#"
+        if is_comment and not _is_header(row, below):
+            self._take_title(row.text, level=len(row.text) - len(row.text.lstrip("#")))
+        elif grid := header_in(row.cells):
             self._grid = grid
-            self._columns = {}
-            self._section = _heading(" ".join(row.cells[: grid.start])) or self._section
-        elif columns := _columns_in(row.cells, below):
+            self._columns = []
+            if corner := " ".join(row.cells[: grid.start]).strip():
+                self._take_title(corner)
+        elif self._grid and len(cells) > 1 and not _holds_a_spot(cells[0], insurance=False):
+            self._read_grid_row(row, self._grid)
+        elif _is_header(row, below):
             self._grid = None
-            self._columns = columns
-            self._headings = row.cells
-        elif self._columns and _holds_a_play(filled, under_header=True):
-            cells = {name: row.cells[place] if place < len(row.cells) else "" for name, place in self._columns.items()}
-            self.plays += [(row.place, play) for play in self._from_columns(cells, self._other_plays(row.cells))]
-        elif self._grid and len(filled) > 1 and (read_label(filled[0], self._section) or _is_insurance(text)):
-            self.plays += [(row.place, play) for play in self._from_grid(row.cells, self._grid)]
-        elif re.search(r"\d", text) and (_is_insurance(text) or _is_typed_play(text)):
-            self.plays += [(row.place, play) for play in self._from_text(text)]
-        elif not self._grid and _holds_a_play(filled, under_header=False):
-            raise InputError(f"There is no header above this play. {_FIX}")
-        elif len(filled) == 1 or not self._grid:
-            self._section = _heading(text) or (HARD if self._section == SURRENDER else self._section)
-            warn_if_a_play(row)
+            self._columns = _columns_of(row.cells, below)
+        elif len(cells) > 1 and len(row.cells) <= len(self._columns):
+            self._add(row, self._terms_by_column(row))
+        elif len(cells) > 2 and is_a_hand(cells[0]) and not self._columns and not _holds_a_spot(row.text):
+            self._columns = _columns_of([""] * len(row.cells), [row, *below])
+            self._add(row, self._terms_by_column(row))
+        elif _is_a_play(row.text, self._heading()):
+            if any(_lent_by(column.heading) for column in self._columns):
+                raise InputError("the row does not fit its header. Put quotes around a cell that has a comma")
+            self._add(row, list(terms_in(_without_number(row, below))))
         else:
-            warn_if_a_play(row)
+            self._take_title(row.text)
 
-    def _other_plays(self, cells: list[str]) -> str:
-        """Return the plays in columns whose headings are not known. What else is there is not used."""
-        others = [(place, cell) for place, cell in enumerate(cells) if cell and place not in self._columns.values()]
-        named = sum(column in self._columns for column in ("at_or_above", "below", "usual", "play"))
-        plays = [cell for _, cell in others if read_code(cell) in _MOVES][: max(2 - named, 0)]
-        headings = dict(enumerate(self._headings))
-        self.unused += [headings.get(place) or f"number {place + 1}" for place, cell in others if cell not in plays]
-        return " ".join(plays)
+    def _add(self, row: Row, terms: list[Term]) -> None:
+        self.plays += [(row.place, play) for play in plays_in(terms, self._heading(), self.assumed)]
 
-    def _from_columns(self, cells: dict[str, str], other_plays: str) -> list[Index]:
+    def _heading(self) -> Heading:
+        """Return what the titles in force lend. A lower one's terms replace a higher one's of the same kind."""
+        terms: list[Term] = []
+        for title in self._titles.values():
+            for kinds in (MOVES, DIRECTIONS, ("number",), ("section",)):
+                if own := [term for term in title.terms if term.kind in kinds]:
+                    terms = [*own, *(term for term in terms if term.kind not in kinds)]
+        doubt = next((title.doubt for title in self._titles.values() if title.doubt), "")
+        return Heading(tuple(terms), doubt, is_grid=self._grid is not None)
+
+    def _take_title(self, text: str, level: int = _PLAIN_TITLE) -> None:
+        """Lend a title's terms to the rows below, if all its words are known. Else it is free text, or a doubt."""
+        terms = [term for term in terms_in(text.lstrip("#")) if term.kind not in ("pause", "game", "usually")]
+        kinds = {term.kind for term in terms}
+        moves = moves_in([term for term in terms if len(term.text) > 2])
+        _refuse_advice(text)
+        title = Heading()
+        if UNKNOWN not in kinds and len(moves) < 2:
+            title = Heading(tuple(terms))
+        elif Action.SURRENDER in moves or (moves and len(moves) < 3 and set(moves) != {Action.HIT, Action.STAND}):
+            title = Heading(doubt=f"{text!r:.60} above it could give it one")
+        earlier = self._titles.get(level, Heading())
+        if level == _PLAIN_TITLE and len(self.plays) == self._plays_at_the_title:  # a title of several lines
+            title = Heading((*earlier.terms, *title.terms) if not moves else title.terms, earlier.doubt or title.doubt)
+        elif level == _PLAIN_TITLE and UNKNOWN in kinds and (moves_in(earlier.terms) or earlier.doubt):
+            title = Heading(doubt=f"{text!r:.60} could end the heading above it, or be a note")
+        self._titles = {own: one for own, one in self._titles.items() if own < level} | {level: title}
+        self._plays_at_the_title = len(self.plays)
+
+    def _read_grid_row(self, row: Row, grid: Header) -> None:
+        start = max(grid.start, 1)
+        hand = " ".join(cell for cell in row.cells[:start] if cell).lower()
+        cells = row.cells[start : start + len(grid.upcards)]
+        if not any(re.search(r"\d", cell) for cell in cells) and not is_a_hand(hand) and "insur" not in hand:
+            self._take_title(row.text)
+            return
+        for note in row.cells[start + len(grid.upcards) :]:
+            _refuse_advice(note)
+        for upcard, cell in zip(grid.upcards, cells, strict=False):
+            if not re.search(r"\d", cell) and (read_code(cell) or not re.search(r"\w", cell)):
+                continue  # the chart's own play
+            if re.search(r"\d-", cell):
+                self.assumed["-3- departs from the chart at -3 and below, and 0- below zero"] = None
+            self._add(row, [*_spot(hand, column_name(upcard)), *terms_in(cell)])
+
+    def _terms_by_column(self, row: Row) -> list[Term]:
+        """Return a row's terms. A heading lends its own to each cell under it that is not empty."""
+        cells = list(zip(self._columns, row.cells, strict=False))
+        named = {column.role or column.heading: cell for column, cell in cells}
+        self._note_purpose({column.heading.lower(): cell for column, cell in cells})
+        terms = []
+        if "hand" in named:
+            terms += _spot(named["hand"], named.get("upcard", ""))
+        for column, cell in cells:
+            if column.role in ("rank", "free") or not re.search(r"\w", cell):
+                continue
+            lent = _lent_by(column.heading)
+            if column.role in ("hand", "upcard"):
+                terms += [_PAUSE, *lent] if lent else []
+            elif column.role in ("index", "play") or lent or _is_about_plays(cell):
+                own = list(terms_in(cell))
+                if any(term.kind == "usually" for term in lent) and "/" in cell:  # "double/hit": the first if allowed
+                    own = own[:1]
+                terms += [_PAUSE, *lent, *own]
+            else:
+                self.unused[column.heading or "without a heading"] = None
+        return terms
+
+    def _note_purpose(self, cells: dict[str, str]) -> None:
         if cells.get("for_tags") and re.fullmatch(r"[\w:,-]+", cells.get("for_rules", "")):
             start = float(exact(cells["for_start"], "The start", "-20")) if cells.get("for_start") else None
             self.purpose = Purpose(self._name, cells["for_tags"].strip("()"), cells["for_rules"], start)
-        hand = cells["hand"].lower()
-        index = cells["index"].lower()
-        if "at_or_above" in cells and "below" in cells and "upcard" in cells:
-            return [_stated(hand, one, index, cells["at_or_above"], cells["below"]) for one in _each(cells["upcard"])]
-        said = f"{index} {cells.get('play') or cells.get('at_or_above', '')} {other_plays}".lower()
-        if _is_insurance(hand):
-            return [self._insurance(index)]
-        if otherwise := cells.get("below") or cells.get("usual"):
-            said += f" else {_move(re.split('[/,]', otherwise)[0])}"
-        if "upcard" not in cells:
-            return self._from_text(f"{hand} : {said}")
-        return [self._play(hand, _upcard(upcard), said) for upcard in _each(cells["upcard"])]
-
-    def _from_text(self, text: str) -> list[Index]:
-        if _is_insurance(text):
-            return [self._insurance(re.sub(rf"^\d+[.)] |{_VERSUS} ?(an )?(ace|a|11)\b", "", text))]
-        found = _TYPED.fullmatch(text)
-        if not found:
-            raise InputError(f"{text!r} does not name a hand and an upcard. Write it like '16 v 10: 0'")
-        verb, _, rest = re.sub(r" (down )?((on|with) )?(an? (?=\d\d))?", " ", found[1], count=1).partition(" ")
-        starts_with_a_verb = len(verb) > 2 and read_code(verb) and read_label(rest)  # "stand on 16 v 10"
-        hand, said = (rest, f"{verb} {found[3]}") if starts_with_a_verb else (found[1], found[3])
-        upcards = found[2]
-        if not _NUMBER.search(said):  # in "12 v 2,3" the 3 is the index
-            upcards, said = re.split(r"\W", upcards)[0], said + " " + " ".join(re.split(r"(?=\W)", upcards)[1:])
-        return [self._play(hand, _upcard(upcard), said) for upcard in _each(upcards)]
-
-    def _from_grid(self, cells: list[str], grid: Header) -> list[Index]:
-        start = max(grid.start, 1)
-        hand = " ".join(cell for cell in cells[:start] if cell).lower()
-        marked = [(upcard, cell.lower()) for upcard, cell in zip(grid.upcards, cells[start:], strict=False)]
-        marked = [(upcard, cell) for upcard, cell in marked if re.search(r"\d", cell)]
-        if _is_insurance(hand):
-            return [self._insurance(cell) for _, cell in marked]
-        if any(re.search(r"\d-", cell) for _, cell in marked):
-            self.assumed["-3- departs from the chart at -3 and below, and 0- below zero"] = None
-        return [self._play(hand, upcard, cell) for upcard, cell in marked]
-
-    def _insurance(self, said: str) -> Index:
-        threshold, upwards = _threshold(said)
-        if upwards is False:
-            raise InputError("Insurance is taken at high counts. Write it like 'Insurance: +3'")
-        return Index(None, ACE, threshold, Action.INSURE, Action.DECLINE)
-
-    def _play(self, hand: str, upcard: int, said: str) -> Index:
-        """`said` has the count, and may name the play."""
-        label = _label(hand, PAIR if self._section == PAIR else SOFT if self._section == SOFT else HARD)
-        threshold, upwards = _threshold(said)
-        said, *alternative = re.split(rf"\b(?:{_OTHERWISE})\b\W*(\w+)", said, maxsplit=1)
-        named = _moves_in(" ".join([said, *alternative[1:]]))
-        others = _moves_in(" ".join(alternative[:1]))
-        usual = Action.SURRENDER if self._section == SURRENDER else _usual_play(label)
-        if len(named) > 1 and not others:
-            self.assumed[_TWO_PLAYS] = None
-            return _checked(Index(label, upcard, threshold, *_high_and_low(label, upcard, named, threshold, upwards)))
-        if not named and others and others[0] is not usual:
-            self.assumed[_USUAL] = None
-            named = [usual]
-        if not named:
-            self.assumed["a play under a heading for surrender is one" if usual is Action.SURRENDER else _USUAL] = None
-            return _checked(Index(label, upcard, threshold, usual, _other_play(label, upcard, usual)))
-        play = named[0]
-        other = others[0] if others else None
-        if upwards is False:
-            return _checked(
-                Index(label, upcard, threshold, other or (usual if usual is not play else Action.HIT), play)
-            )
-        if play is Action.HIT and not upwards:
-            raise InputError(
-                f"{label} is hit at {threshold}, which could mean at that count and below, or only below. "
-                "Write the play for high counts with its index, or write 'hit below'"
-            )
-        if other is None:
-            self.assumed["below its index a hand is hit, or stands if it is strong enough"] = None
-        return _checked(Index(label, upcard, threshold, play, other or _other_play(label, upcard, play)))
 
 
-def _typed_side_by_side(row: Row) -> list[Row]:
-    """Return a row with several plays such as `16 v 10: 0`, as a row for each."""
-    starts = [place for place, cell in enumerate(row.cells) if _is_typed_play(cell.lower())]
-    if len(starts) < 2:
-        return [row]
-    return [
-        row._replace(cells=row.cells[first - starts[0] : end - starts[0]])
-        for first, end in pairwise([*starts, len(row.cells) + starts[0]])
-    ]
+def _kinds(text: str) -> set[str]:
+    return {term.kind for term in terms_in(text)}
 
 
-def _each(upcards: str) -> list[str]:
-    """Of `5/6`, `2-4` or `5 or 6`. `10/J/Q/K` is one."""
-    if read_upcard(upcards) or not re.fullmatch(_UPCARDS, upcards.lower().replace(", ", ",")):
-        return [upcards]
-    if (run := re.fullmatch(r"([2-9])-([2-9]|10)", upcards)) and int(run[1]) < int(run[2]):
-        return [*map(str, range(int(run[1]), int(run[2]) + 1))]
-    if "-" in upcards:
-        return [upcards]
-    return [*{read_upcard(one): one for one in re.findall(r"\w+", re.sub("(?i) (or|and) ", ",", upcards))}.values()]
+def _holds_a_spot(text: str, *, insurance: bool = True) -> bool:
+    return "spot" in _kinds(text) or (insurance and "insurance" in _kinds(text))
 
 
-def _told_by_content(cells: list[str], known: dict[str, int], below: list[Row]) -> dict[str, int]:
-    """Return a column whose heading is unknown has a role, if no other could have it."""
-    listed = list(takewhile(lambda row: len(row.cells) > 1 and any(map(_NUMBER.search, row.cells)), below))
-    if len(cells) < 2 or any(map(_NUMBER.fullmatch, cells)) or any(_is_typed_play(cell.lower()) for cell in cells):
-        return known
-    plays = [
-        row.cells + [""] * len(cells) for row in listed if not _is_insurance(" ".join(filter(None, row.cells)).lower())
-    ]
-    tests: dict[str, Callable[[str], object]] = {
-        "hand": lambda cell: _is_typed_play(cell) or (_is_one_hand(cell) and not re.match("[+-]", cell)),
-        "upcard": lambda cell: all(map(read_upcard, _each(cell))),
-        "index": lambda cell: (
-            len(_NUMBER.findall(cell)) == 1 and not re.search("hard|soft|pair|^a", cell) and not _is_typed_play(cell)
-        ),
-    }
-    fitting = {
-        role: {
-            at
-            for at in range(len(cells))
-            if plays and at not in known.values() and all(test(row[at].lower()) for row in plays)
+def _is_a_play(text: str, heading: Heading) -> bool:
+    """Return whether a line is to be read as a play, or else refused, and is no title."""
+    kinds = _kinds(text)
+    has_a_number = "number" in kinds or any(term.kind == "number" for term in heading.terms)
+    starts_with_a_hand = re.match(r"(?i)((hard|soft|pair) \w\w?|\d\d?|\w,\w)[ ,;|:]+\S.*\d", text)
+    return "spot" in kinds or ("insurance" in kinds and has_a_number) or bool(starts_with_a_hand and "/" not in text)
+
+
+def _is_about_plays(cell: str) -> bool:
+    """Return whether a cell of words bears on a play, and so must be understood. Else it is a name or a note."""
+    terms = terms_in(cell)
+    if UNKNOWN not in _kinds(cell):
+        return bool(re.search(r"(?<![\w.])[+-]\d+(?![\d.%])", cell)) or not _kinds(cell) <= {
+            "number",
+            "section",
+            "pause",
         }
-        for role, test in tests.items()
-        if role not in known
-    }
-    sizes = {role: len(places) for role, places in fitting.items() if places}
-    ways = [way for way in product(*(fitting[role] for role in sizes)) if len(set(way)) == len(way)]
-    # Where the figures alone cannot tell, a hand comes before its upcard, and that before its index.
-    ways = ways if len(ways) < 2 else [way for way in ways if list(way) == sorted(way)]
-    return known | dict(zip(sizes, ways[0], strict=True)) if len(ways) == 1 else known
+    return any(term.kind in (*MOVES, "negation", "game") and len(term.text) > 1 for term in terms)
 
 
-def _is_one_hand(text: str) -> bool:
-    with suppress(InputError):
-        return len(read_label(text)) == 1
-    return False
+def _refuse_advice(text: str) -> None:
+    """Refuse free text that holds a play or a negation, since it would be left out."""
+    negation = next((term.text for term in terms_in(text) if term.kind == "negation" and len(term.text) > 1), None)
+    if negation or states_a_play(text):
+        held = repr(negation) if negation else "a play"
+        raise InputError(f"{text!r:.70} holds {held}, and cannot be read as an index play. Rewrite it, or take it out")
 
 
-def _columns_in(cells: list[str], below: list[Row] | None = None) -> dict[str, int]:
-    """Return where each column is, if this row is a header."""
-    names = [re.sub(r"[^a-z0-9]+", "_", cell.lower().replace("'", "")).strip("_") for cell in cells]
-    if set(COLUMNS) <= set(names):
-        if any(names.count(column) > 1 for column in COLUMNS):
-            raise InputError(f"A column is named twice. {_FIX}")
-        written = (*COLUMNS, "worth", "for_tags", "for_rules", "for_start")
-        return {column: names.index(column) for column in written if column in names}
-    columns: dict[str, int] = {}
-    for place, name in enumerate(names):
-        for column in (column for column, pattern in _HEADINGS.items() if re.fullmatch(pattern, name)):
-            if columns.setdefault(column, place) != place and column == "index":
-                raise InputError(
-                    f"Two columns could be the index: {cells[columns[column]]} and {cells[place]}. Keep one"
-                )
-    if "hand" not in columns and "play" in columns:  # "Play" heads a column of "16 vs T"
-        columns["hand"] = columns.pop("play")
-    first = cells[0].lower()
-    is_a_play = _is_typed_play(" ".join(cells).lower()) or _is_insurance(first) or _is_one_hand(first)
-    if below and not is_a_play and not any(map(read_code, cells)):
-        columns = _told_by_content(cells, columns, below)
-    return columns if {"hand", "index"} <= columns.keys() else {}
+def _spot(hand: str, upcard: str) -> list[Term]:
+    """Return the terms of a hand's cell and its upcard's."""
+    if "spot" in _kinds(hand):
+        return list(terms_in(hand))
+    if "insurance" in _kinds(hand) or hand.lower() in ("any", "any hand", "all", "-", ""):
+        if re.search(r"\w", upcard) and upcard.lower() not in ("any", "n/a") and upcards_in(upcard) != [1]:
+            raise InputError(f"the row has no hand, and insurance is against an ace, not {upcard!r}")
+        return [term for term in terms_in(hand) if term.text not in ("any", "all")]
+    return [Term("spot", f"{hand} v {upcard}".lower())]
 
 
-def _holds_a_play(filled: list[str], under_header: bool) -> bool:
-    """As opposed to a title or a note."""
-    starts_with_hand = re.match(r"(hard|soft|pair) ?\w\w?\b(?<!ls)|insurance\b|\d\d?$", filled[0].lower())
-    if under_header:
-        return bool(starts_with_hand) or len(filled) > 2 or (len(filled) == 2 and bool(_NUMBER.search(filled[1])))
-    return bool(starts_with_hand) or (
-        len(filled) > 2 and any(map(read_code, filled)) and any(map(_NUMBER.match, filled))
-    )
+def _lent_by(heading: str) -> list[Term]:
+    """Return the terms that a column's heading lends to its cells."""
+    if _role_of(heading) == "rank":
+        return []
+    if _words(heading) == "from":
+        return [Term("usually", heading)]
+    if _words(heading) == "above":  # as opposed to `below`
+        heading = "at or above"
+    terms = [term for term in terms_in(heading) if term.kind not in ("pause", "section", "game", "number")]
+    moves = moves_in(terms)
+    if len(moves) > 1:
+        return []
+    if moves or "negation" in _kinds(heading):
+        return terms  # with any unknown word, which is then refused
+    return [term for term in terms if term.kind in (*DIRECTIONS, "otherwise", "usually")]
 
 
-def _is_insurance(text: str) -> bool:
-    return re.match(rf"(?:\d+[.)] )?{_INSURANCE}", text) is not None
+def _words(heading: str) -> str:
+    return " ".join(re.sub(r"\(.*\)|[^a-z0-9]", " ", heading.lower().replace("'", "")).split())
 
 
-def _is_typed_play(text: str) -> bool:
-    found = _TYPED.fullmatch(text)
-    return bool(found and re.search(r"\d|\b[atjqk][ ,-]?[atjqk]$|tens|aces", found[1]))
+def _is_header(row: Row, below: list[Row]) -> bool:
+    """Return whether a row names the columns of those below it."""
+    if len(row.cells) < 2 or _holds_a_spot(row.text) or is_a_hand(row.cells[0]) or not below:
+        return False
+    if any(re.search(r"^\d+$|(?<!\w)[-+<>=≤≥] ?\d", cell) for cell in row.cells):
+        return False
+    roles = {"hand", "index"} & set(map(_role_of, row.cells))
+    has_rows = len(below[0].cells) > 1 and bool(re.search(r"\d", below[0].text))
+    if row.separator == " " or re.match("#+ ?[a-zA-Z]", row.cells[0]):  # any sentence has several cells
+        return has_rows and len(roles) == 2 and len(row.cells) == len(below[0].cells)
+    return has_rows or len(roles) == 2
 
 
-def _heading(text: str) -> str | None:
-    return SURRENDER if re.search(r"surrender|\bfab ?(4|four)", text.lower()) else section_of(text)
+def _columns_of(headings: list[str], below: list[Row]) -> list[_Column]:
+    """Return each column with its role: by its heading, or else by what is in it."""
+    listed = takewhile(lambda row: 1 < len(row.cells) <= len(headings) and re.search(r"\d", row.text), below)
+    rows = [row.cells + [""] * len(headings) for row in listed]
+    of_hands = [cells for cells in rows if "insurance" not in _kinds(" ".join(cells))]
+    columns = [[cells[place] for cells in of_hands] for place in range(len(headings))]
+    roles = [_role_of(heading) for heading in headings]
+    if not headings[0] and [cells[0].strip("#.)") for cells in rows[:2]] in (["0", "1"], ["1", "2"]):
+        roles[0] = "rank"
+    has_spots = any("spot" in _kinds(cell) for column in columns for cell in column)
+    for place, column in enumerate(columns):
+        if has_spots and (roles[place] in ("hand", "upcard") or all(map(_holds_a_spot, column))):
+            roles[place] = "play"
+    wanted = [role for role in _HOLDS if role not in roles and (role == "index" or not has_spots)]
+    for role, place in _places_of(wanted, {at: column for at, column in enumerate(columns) if not roles[at]}).items():
+        roles[place] = role
+    for role in ("hand", "upcard"):
+        if roles.count(role) > 1:
+            raise InputError(f"two columns could be the {role}. Keep one")
+    return list(map(_Column, headings, roles))
 
 
-def _threshold(said: str) -> tuple[int, bool | None]:
-    """Return the lowest count of the upper side; and which side was spoken of, if either."""
-    numbers = _NUMBER.findall(said)
-    if len(numbers) != 1:
-        raise InputError(f"{said.strip(' :')!r} is not one index. Give a whole number, like +3")
-    sign, digits, suffix = numbers[0]
-    count = whole(digits, "The index", -MOST_COUNT, MOST_COUNT)
-    if sign in ("<=", "≤") or (suffix == "-" and count) or re.search(_DOWNWARDS, said):
-        return count + 1, False
-    if sign in (">=", "≥") or suffix == "+" or re.search(_UPWARDS, said):
-        return count, True
-    if sign == "<" or suffix == "-" or re.search(r"\b(below|under|less)\b", said):
-        return count, False
-    if sign == ">" or re.search(r"\b(above|over|more|greater)\b", said):
-        return count + 1, True
-    return count, None
+def _role_of(heading: str) -> str:
+    if heading.strip() == "#":
+        return "rank"
+    return next((role for role, pattern in _ROLES.items() if re.fullmatch(pattern, _words(heading))), "")
 
 
-def _stated(hand: str, upcard: str, index: str, above: str, below: str) -> Index:
-    count = whole(index, "The index", -MOST_COUNT, MOST_COUNT)
-    if hand not in ("insurance", "insure", "ins"):
-        return _checked(Index(_label(hand, HARD), _upcard(upcard), count, _move(above), _move(below)))
-    if read_upcard(upcard or "A") != ACE or above.lower() not in ("insure", "") or below.lower() not in ("decline", ""):
-        raise InputError("Insurance is written 'insurance,A,3,insure,decline'.")
-    return Index(None, ACE, count, Action.INSURE, Action.DECLINE)
+def _places_of(roles: list[str], columns: dict[int, list[str]]) -> dict[str, int]:
+    """Return the column for each role, by what the columns hold. Return none if they do not fit."""
+    fits = [[at for at, cells in columns.items() if cells and all(map(_HOLDS[role], cells))][:8] for role in roles]
+    ways = [way for way in product(*fits) if len(set(way)) == len(way)]
+    if len(ways) > 1:  # where the figures cannot tell, a hand comes before its upcard, and that before its index
+        ways = [way for way in ways if list(way) == sorted(way)]
+    if len(ways) > 1:
+        raise InputError("more than one column could be the index. Head it 'index', and take out the others")
+    return dict(zip(roles, ways[0], strict=True)) if ways else {}
 
 
-def _label(hand: str, section: str) -> Label:
-    labels = read_label(hand, section)
-    label = labels[0] if len(labels) == 1 else None
-    if label and label.kind == EXACT and label.value == ACE:
-        label = total_label(hand_for(label))
-    if label is None or label.is_exception or label.kind == SURRENDER:
-        raise InputError(f"{hand!r} is not one total or pair. Write it like 'hard 16', 'soft 18' or 'pair T'.")
-    return label
-
-
-def _upcard(text: str) -> int:
-    if (upcard := read_upcard(text)) is None:
-        raise InputError(f"{text!r} is not an upcard. Use 2 to 9, T or A.")
-    return upcard
-
-
-def _move(word: str) -> Action:
-    if (code := read_code(word)) not in _MOVES:
-        raise unknown("play", word, [str(action) for action in _MOVES.values()])
-    return _MOVES[str(code)]
-
-
-def _moves_in(text: str) -> list[Action]:
-    codes = (read_code(word) for word in re.findall("[a-z]+", text))
-    return list(dict.fromkeys(_MOVES[code[0]] for code in codes if code and code[0] in _MOVES))
-
-
-def _high_and_low(
-    label: Label, upcard: int, plays: list[Action], threshold: int, upwards: bool | None
-) -> tuple[Action, Action]:
-    """Of two plays that are given in no known order."""
-    if Action.HIT in plays[:2]:
-        return next(play for play in plays if play is not Action.HIT), Action.HIT
-    chart, _ = complete(*read_lines(read_grid(shipped(CHARTS)["basic-s17"]), ""), "")
-    code = dict(zip(UPCARDS, chart.get(label, ()), strict=False)).get(upcard, "S")
-    charted = resolve(code, tuple(plays[:2]), double_after_split=True)
-    usual, departure = plays[:2] if charted is plays[0] else plays[1::-1]
-    return (departure, usual) if (threshold >= 0 if upwards is None else upwards) else (usual, departure)
-
-
-def _usual_play(label: Label) -> Action:
-    if label.kind == PAIR:
-        return Action.SPLIT
-    return Action.DOUBLE if label.kind == SOFT or label.value <= 11 else Action.STAND
-
-
-def _other_play(label: Label, upcard: int, play: Action) -> Action:
-    """Return what the hand does on the other side of its index."""
-    if play is Action.SURRENDER and label.kind == PAIR and label.value == 8:
-        return Action.SPLIT
-    hand = hand_for(label)
-    weak_dealer = upcard in ((4, 5, 6) if hand.total == 12 else (2, 3, 4, 5, 6))
-    stands = hand.total >= 18 or (not hand.soft and (hand.total == 17 or (hand.total >= 12 and weak_dealer)))
-    return Action.STAND if (stands and play is not Action.STAND) or play is Action.HIT else Action.HIT
-
-
-def _checked(index: Index) -> Index:
-    if index.at_or_above is index.below:
-        raise InputError(f"Both plays are {index.below}. Give one for counts at or above the index, another for below.")
-    if Action.SPLIT in (index.at_or_above, index.below) and index.hand and index.hand.kind != PAIR:
-        raise InputError(f"{index.hand} cannot be split. Write a pair like 'pair T'.")
-    return index
+def _without_number(row: Row, below: list[Row]) -> str:
+    """Return a typed row without a first cell that only numbers it, as `7` does in `7,10 v A,+4`."""
+    first, *others = row.cells
+    if not first.isdigit() or not others:
+        return row.text
+    rest = row._replace(cells=others).text
+    is_complete = "number" in _kinds(rest) and _holds_a_spot(rest)
+    if is_complete and first != "10" and not re.match(rf"{first}\b", others[0]):
+        return rest
+    if is_complete and any(one.cells[0] == str(int(first) + 1) for one in below[:1]):
+        raise InputError(f"{first} could number this row, or be one of its cards. Add a header row")
+    return row.text

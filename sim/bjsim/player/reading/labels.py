@@ -21,12 +21,12 @@ _CARD_COUNT = re.compile(
     rf"(.+?)(?:[ ,]*\(| of |,? with |, ?| )(\d|two|three|four|five|six|seven) ?({_UPWARDS})?"
     rf"(?: ?(cards?))?(?: ({_UPWARDS}))?\)?"
 )
-_TOTALS = {HARD: range(2, 23), SURRENDER: range(4, 22), SOFT: range(12, 22)}
+_TOTALS = {HARD: range(1, 23), SURRENDER: range(4, 22), SOFT: range(12, 22)}
 
 
 def read_upcard(cell: str) -> int | None:
-    """Return the column that a heading such as `10/J/Q/K`, `vs A` or, with both cards exposed, `H16` stands for; or
-    `6+T`.
+    """Return the column that a heading stands for, such as `10/J/Q/K`, `vs A`, `6+T` or, with both cards exposed,
+    `H16`.
     """
     word = re.sub(r"^(dealer|upcard|up|vs?\.?|d)[ _]*(?=.)|[ (]+\d*1\)$", "", cell.lower())
     shown, _, read = word.partition("+")
@@ -40,7 +40,7 @@ def read_upcard(cell: str) -> int | None:
 
 
 def _one_value(text: str) -> int | None:
-    """Of `K`, or of `10/J/Q/K`."""
+    """Return the value of `K`, or of `10/J/Q/K`."""
     values = {value_of(part) for part in re.split(r" ?[/,-] ?", text)}
     return values.pop() if len(values) == 1 else None
 
@@ -111,7 +111,7 @@ def _rows(text: str, kind: str, *, named: bool) -> list[Label]:
     if kickers := re.fullmatch(rf"a[ ,]?{_CARD} ?(?:(\+)|(?:-|to) ?(?:a[ ,]?)?{_CARD})", text):
         first, last = sorted((value_of(kickers[1]) or 0, value_of(kickers[3] or "t") or 0))
         return [Label(EXACT, ACE, kicker) for kicker in range(max(first, 2), last + 1)]
-    two = re.fullmatch(rf"{_CARD} ?([-,/+&: ]?) ?{_CARD}", text)
+    two = re.fullmatch(rf"{_CARD} ?([-,/+&:| ]?) ?{_CARD}", text)
     if two and (cards := _two_cards(two, kind, named)):
         low, high = cards
         if kind == SURRENDER:

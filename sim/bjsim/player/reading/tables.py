@@ -8,12 +8,13 @@ from bjsim.errors import InputError, quietly, warn, warnings_so_far
 from bjsim.inputs.grid import Row, numbered, read_grid, warn_of_unused
 from bjsim.inputs.numbers import amount, exact, positive, whole
 from bjsim.rulebook.games import USUAL_GAME, game_named
-from bjsim.rulebook.phrases import read_phrases
+from bjsim.rulebook.phrases import read_phrases, speaks_of_rules
 from bjsim.rulebook.rules import (
     MOST_SEATS,
     GameLike,
     Rules,
     code_behind,
+    decks_named_by,
     full_shoe,
     read_cut,
     settings_said,
@@ -24,6 +25,10 @@ from bjsim.rulebook.words import CHOICES, FIELD_OF, MOST_DECKS, PRESETS
 
 MOST_TABLES = 1000
 _FIX = "Start with the row name,rules,penetration,min,max,others."
+_COLUMNS = "Say it in the column for rules, or rename or remove this one."
+_OF_THE_GAME = (
+    r"\b(decks?|pen|penetration|cut|dealt|min|max|minimum|maximum|limits?|spread|pace|speed|rounds|hands|shuffl\w+)\b"
+)
 _HEADINGS = {
     "name": r"(table |casino )?name|table|casino",
     "rules": r"(table |house )?rules?|game",
@@ -33,7 +38,7 @@ _HEADINGS = {
     "cut": r"cut",
     "min": r"(table )?min(imum)?( bet)?",
     "max": r"(table )?max(imum)?( bet)?",
-    "others": r"others?( players| seats| people)?",
+    "others": r"((number|num|no) (of )?)?others?( players| seats| people)?( at( the)? table)?",
     "spread": r"(bet |betting |max |most )?spread",
     "rounds_per_hour": r"(rounds|hands)( per| an)? (hour|hr|h)|pace|rph",
 }
@@ -50,7 +55,7 @@ _NOTHING = ("", "-", "n/a", "na", "none", "csm")  # in place of a cut
 
 
 class ListedTable(NamedTuple):
-    """One row."""
+    """One table of the list."""
 
     place: str
     name: str
@@ -69,10 +74,11 @@ class _Entry(NamedTuple):
     place: str
     given: dict[str, str]
     others: dict[str, str]
+    has_column_for_decks: bool
 
 
 def read_tables(source: Any, game: GameLike = USUAL_GAME) -> list[ListedTable]:
-    """From a file, a DataFrame or a list of dicts. A row or column that is not understood gets a warning."""
+    """Read a file, a DataFrame or a list of dicts. Only names and notes are left out."""
     entries = _entries(_rows(source))
     cuts = [_decks_in(entry.given.get("cut", "")) for entry in entries]
     cuts_are_decks = any(cut and 1 <= cut <= MOST_DECKS for cut in cuts)  # which can be no share
@@ -85,28 +91,34 @@ def read_tables(source: Any, game: GameLike = USUAL_GAME) -> list[ListedTable]:
                 tables.append(table._replace(notes=tuple(warnings_so_far())))
         except InputError as error:
             raise InputError(f"{entry.place}: {error}") from None
-    _warn_if_das_is_assumed(entries, tables)
+    with quietly():
+        tables = _as_surveys_mean(entries, tables)
     warn_of_unused(entries[0].place.rpartition(", row")[0], "column", unused)
     return tables
 
 
-def _warn_if_das_is_assumed(entries: list[_Entry], tables: list[ListedTable]) -> None:
-    """A survey marks the tables that have it, so there silence means no."""
-    marked = [
-        bool(re.search(r"(?i)\b(ds|das)\b", re.sub(r"(?i)\bno[ -]da?s", "", one.given["rules"]))) for one in entries
-    ]
-    silent = [
-        table.name
-        for entry, table in zip(entries, tables, strict=True)
-        if table.rules.double_after_split
-        and not {"das", *PRESETS} & {*read_phrases(entry.given["rules"], code_behind(table.rules).kind).words}
-        and not any("das" in _words_in(heading) + _words_in(cell) for heading, cell in entry.others.items())
-    ]
-    if any(marked) and silent:
-        warn(
-            f"Some tables say ds, and these do not: {', '.join(silent[:10])}. "
-            "DAS is assumed there; add ndas if it is not so."
+def _as_surveys_mean(entries: list[_Entry], tables: list[ListedTable]) -> list[ListedTable]:
+    """Return the tables without DAS where they say nothing of it, if others do: a survey marks those that have it."""
+    said = [_said_of_das(entry, table) for entry, table in zip(entries, tables, strict=True)]
+    silent = [place for place, words in enumerate(said) if not words and tables[place].rules.double_after_split]
+    if not silent or {"das"} not in said:
+        return tables
+    if {"ndas"} in said:
+        raise InputError(
+            f"{entries[silent[0]].place}: some tables have DAS, some do not, and this does not say. Add das or ndas."
         )
+    for place in silent:
+        table = tables[place]
+        note = "Other tables say that they have DAS, so this one is taken not to."
+        rules = with_overrides(table.rules, double_after_split=False)
+        name = str(rules) if table.name == str(table.rules) else table.name
+        tables[place] = table._replace(name=name, rules=rules, notes=(*table.notes, note))
+    return tables
+
+
+def _said_of_das(entry: _Entry, table: ListedTable) -> set[str]:
+    words = read_phrases(_all_words(entry, []), code_behind(table.rules).kind).words
+    return {"das", "ndas"} & {*words} or {*PRESETS} & {*words}
 
 
 def _rows(source: Any) -> list[Row]:
@@ -126,10 +138,16 @@ def _entries(rows: list[Row]) -> list[_Entry]:
         filled = [cell for cell in row.cells if cell]
         if found := _header(row):
             header = found
-        elif re.match(r"#(?!\d)", row.cells[0]) or (not header and len(filled) < 4):
-            continue  # a comment, or a title
-        elif not header or len(filled) == 1:
-            warn(f"{row.place}: {' '.join(filled)[:60]!r} is not a table under a header, and is left out.")
+        elif re.match(r"#(?!\d)", row.cells[0]) or (not header and len(filled) < 4) or len(filled) == 1:
+            if speaks_of_rules(row.text) and not (row.text.startswith("#") and len(filled) > 3):
+                raise InputError(
+                    f"{row.place}: {row.text!r:.70} speaks of rules, but is no table. "
+                    "Put them in each table's row, and take this one out."
+                )
+            if header and not row.text.startswith("#") and re.search(r"\d.*[%$/]|[%$/].*\d", row.text):
+                raise InputError(f"{row.place}: {row.text!r:.70} does not fit the header. Divide it as the header is.")
+        elif not header:
+            raise InputError(f"{row.place}: there is no header above this table. {_FIX}")
         elif len(entries) == MOST_TABLES:
             raise InputError(f"{row.place}: that is past the limit of {MOST_TABLES:,} tables.")
         else:
@@ -147,8 +165,11 @@ def _header(row: Row) -> list[tuple[str, str]]:
     names = [_named(_HEADINGS, word) for word in words]
     if "rules" not in names or sum(map(bool, names)) < 2:
         return []
-    if "players" in words:
-        raise InputError(f"{row.place}: 'players' could count you or not. Call it others, and count the other players.")
+    for name, word in zip(names, words, strict=True):
+        if not name and re.search(r"\b(players|people|seats|spots|heads|crowd)\b", word):
+            raise InputError(
+                f"{row.place}: {word!r} could count you or not. Call it others, and count the other players."
+            )
     kinds = ["penetration" if name.startswith("cut") else name for name in names]
     for name in ("penetration", "min"):
         if name not in kinds:
@@ -187,7 +208,8 @@ def _entry(row: Row, header: list[tuple[str, str]]) -> _Entry:
     filled = [(name, heading, cell) for (name, heading), cell in zip(header, cells, strict=False) if cell]
     given = {name: cell for name, _, cell in filled if name}
     given["name"] = " ".join(cell for name, _, cell in filled if name == "name")
-    return _Entry(row.place, given, {heading: cell for name, heading, cell in filled if not name})
+    others = {heading: cell for name, heading, cell in filled if not name}
+    return _Entry(row.place, given, others, has_column_for_decks="decks" in dict(header))
 
 
 def _table(entry: _Entry, taken: list[str], unused: list[str], game: GameLike, cuts_are_decks: bool) -> ListedTable:
@@ -211,15 +233,25 @@ def _pace(cell: str) -> float | str:
     return "auto" if cell.lower() == "auto" else positive(cell, "rounds_per_hour", "100")
 
 
+def _all_words(entry: _Entry, unused: list[str]) -> str:
+    """Return a row's rules from all its columns. The headings of those that hold notes are added to `unused`."""
+    if "rules" not in entry.given:
+        raise InputError("rules is empty. Fill it in.")
+    words = entry.given["rules"]
+    for heading, cell in entry.others.items():
+        more = _rule_in(heading, cell, words)
+        if more is not None:
+            words += f",{more}"
+        elif speaks_of_rules(cell) or speaks_of_rules(heading) or re.search(_OF_THE_GAME, _heading_words(heading)):
+            raise InputError(f"under {heading!r}, {cell!r} may bear on the figures, and is not understood. {_COLUMNS}")
+        else:
+            unused.append(heading)
+    return words
+
+
 def _rules(entry: _Entry, unused: list[str], game: GameLike, cuts_are_decks: bool) -> Rules:
     given = entry.given
-    if "rules" not in given:
-        raise InputError("rules is empty. Fill it in.")
-    words = given["rules"]
-    for heading, cell in entry.others.items():
-        if (more := _rule_in(heading, cell, words)) is None:
-            unused.append(heading)
-        words += f",{more or ''}"
+    words = _all_words(entry, unused)
     cut = _with_point(given.get("penetration") or given.get("cut") or given.get("cut_off", "")).lower()
     if cut == "csm":
         words += ",csm"
@@ -227,9 +259,11 @@ def _rules(entry: _Entry, unused: list[str], game: GameLike, cuts_are_decks: boo
     settings: dict[str, Any] = {"game": game} | settings_said(words, {"decks": decks}, game)
     named = settings.get("decks")
     own_cut = settings.pop("penetration", None)
-    if decks is None and named is None and "cut_off" not in given and re.fullmatch(r"[\d.]+ ?/ ?8", cut):
-        warn(f"No decks are named, so {cut} is taken to be of 8 decks.")
-        decks = "8"
+    if decks is None and named is None and "cut_off" not in given and decks_named_by(cut):
+        decks = str(decks_named_by(cut))
+        warn(f"No decks are named, so {cut} is taken to be of {decks} decks.")
+    if decks is None and named is None and entry.has_column_for_decks:
+        raise InputError("decks is empty. Fill it in.")
     rules = Rules(**settings | ({"decks": decks} if decks else {}))
     if named not in (None, rules.decks):
         raise InputError(f"the rules have {named} decks, and the column has {decks}. Keep one.")
@@ -300,7 +334,7 @@ def _surrender_in(words: str) -> str:
 
 
 def _words_in(cell: str) -> list[str]:
-    """Of a cell that holds rules and nothing else: no cut, and no name of a game."""
+    """Return the words of a cell that holds rules and nothing else: no cut, and no name of a game."""
     with suppress(InputError):
         said = read_phrases(cell, game_named(USUAL_GAME))
         return [] if said.settings or said.behind else said.words
@@ -308,7 +342,7 @@ def _words_in(cell: str) -> list[str]:
 
 
 def _is_rule(cell: str) -> bool:
-    """Or a survey's code among them."""
+    """Return whether a cell holds rules, or a survey's codes."""
     with suppress(InputError):
         return bool(_words_in(cell) or read_phrases(cell, game_named(USUAL_GAME)).aside)
     return False

@@ -1,0 +1,79 @@
+"""The words in which people describe a table's rules, each brought to one spelling."""
+
+import re
+
+from bjsim.inputs.terms import UNKNOWN, Term, Vocabulary
+
+PAUSE = ","
+_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_ALLOWED = "(?:allowed|permitted|offered|available|possible|ok)"
+_NUMBER = r"(?:\d*\.\d+|\d+)"
+_BETWEEN_NUMBERS = "(?: ?[:/] ?|-|[ -](?:to|through|out of|of)[ -])"
+_AT_A_PAUSE = r"(?= ?(?:[,;.)|]|$))"
+_FILLERS = """
+    the a an on of to for up in is are be been has have may can must will you your player players player's dealer
+    dealers dealer's with game games rule rules table it uses used using played from take takes get gets receive
+    receives given first initial make making form total totals max maximum also always option standard style who
+"""
+# Each term is known by its key from here on, but for those in _AS_TYPED.
+_VOCABULARY = Vocabulary(
+    {
+        "tieslose": "ties lose|dealer wins (?:all )?(?:ties|pushes)",
+        "twentyonewins": "(?<!dealer )(?<!dealer's )21 (?:always )?wins",
+        "denied": rf"not {_ALLOWED}|(?:is|are)n't {_ALLOWED}|prohibited|forbidden|disallowed|(?:no|none){_AT_A_PAUSE}",
+        "not": r"(?:do|does|is|are) not|(?:ca|do|does|wo)n't|cannot|no[tn]?|never|neither|without|w/o",
+        "granted": _ALLOWED,
+        "yes": "yes",
+        "word": r"d\d+-\d+|suited2:1|\d+(?:d|cards|wins)\b|(?!re-?split|soft|spl\d)[a-z]+\d+(?![\d%]|[:./-]\d)\w*",
+        "doubles": r"(?:8[ ,/]+)?(?:9[ ,/]+)?10[ ,/]+(?:and |or |& )?11",
+        "figure": rf"{_NUMBER}(?:{_BETWEEN_NUMBERS}{_NUMBER}(?![\d%]|d\b|:\d))?(?: ?%)?(?:'?s\b)?",
+        "deck": "decks?|dks?|packs?",
+        "hit": "hit(?:s|ting)?|draw(?:s|ing)?",
+        "stand": "stand(?:s|ing)?|stays?",
+        "resplit": "re[ -]?split(?:s|ting)?",
+        "split": "split(?:s|ting)?|spl(?=\\d)",
+        "redouble": "re[ -]?doubl(?:es?|ing)",
+        "double": "doubl(?:e[sd]?|ing)(?:[ -]downs?)?|dbl",
+        "surrender": "surrender(?:s|ing)?|surr?|lsr",
+        "natural": "blackjacks?|bjs?|naturals?",
+        "pay": "pay(?:s|ing| ?outs?|offs?)?|paid",
+        "peek": "pee?ks?|peaks?|peeking|checks?",
+        "dealt": "pen(?:etration)?|dealt",
+        "shuffle": "shuffl(?:e[drs]?|ing)",
+        "push": "push(?:es)?",
+        "ace": "aces?",
+        "pair": "pairs?",
+        "card": "cards?",
+        "hand": "hands?",
+        "any": "any(?:thing)?|all",
+        "vs": r"versus|against|vs?\.?|under|behind",
+        "and": "and|&|/",
+        "or": "n?or",
+        "pause": r"[,;+|()\[\]•*]|\.(?!\d)|(?<= )-(?= )|but",
+        "filler": "|".join(sorted([*_FILLERS.split(), "[-_:=]"], key=len, reverse=True)),
+        "letters": "[a-z]+",
+    }
+)
+_AS_TYPED = ("word", "letters", UNKNOWN)
+
+
+def spelt_one_way(text: str) -> list[Term]:
+    """Return the terms of some rules in small letters, each in its one spelling, without the fillers."""
+    return [term._replace(text=_spelling(term)) for term in _VOCABULARY.split(text) if term.kind != "filler"]
+
+
+def in_digits(text: str) -> str:
+    """Return some rules with their numbers in digits, and a `no` apart from the code that it denies."""
+    text = re.sub(rf"\b({'|'.join(_NUMBERS)})(?:s\b|\b)", lambda found: str(_NUMBERS.index(found[1]) + 1), text)
+    return re.sub(r"\bno(?=(?:das|ls|rsa|hsa|surr\w*)\b)", "no ", text)
+
+
+def _spelling(term: Term) -> str:
+    if term.kind == "doubles":
+        return re.split(r"\D", term.text)[0] + "-11"
+    if term.kind == "figure":
+        figure = re.sub("[ -](?:to|through)[ -]", "-", term.text)
+        return re.sub("[ 's]", "", re.sub("[ -](?:out )?of[ -]", "/", figure))
+    if term.kind == "pause":
+        return PAUSE
+    return term.text if term.kind in _AS_TYPED else term.kind
