@@ -21,7 +21,7 @@ class TableSetup:
     rules: Rules
     player: Player
     expected: bool = False  # whether the expected-value estimator is used
-    others_chart: Chart | None = None
+    basic_chart: Chart | None = None
     logs_cards: bool = False  # every card and move is an event, so that the rounds can be written out
     logs_stakes: bool = False  # each round's log has all that it staked, so that a bankroll can be held to it
 

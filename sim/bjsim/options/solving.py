@@ -37,5 +37,5 @@ def set_up(rules: Rules, player: Player, *, expected: bool = False, taught: bool
     """Return a table that is ready to deal, with the player solved and any others given basic strategy."""
     from bjsim.engine.table_setup import TableSetup  # which imports numpy, that `play` does not wait for
 
-    others_chart = chart_for(rules, "basic") if player.others else None
-    return TableSetup(rules, solved(rules, player, taught=taught), expected, others_chart)
+    basic_chart = chart_for(rules, "basic") if player.others else None
+    return TableSetup(rules, solved(rules, player, taught=taught), expected, basic_chart)

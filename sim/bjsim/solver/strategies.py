@@ -12,7 +12,7 @@ from bjsim.player.fitting import fitted, wager_rows
 from bjsim.player.functions import Function
 from bjsim.player.labels import Rows, in_order
 from bjsim.player.library import CHARTS, locate, shipped, summary_of
-from bjsim.player.policies import Policy
+from bjsim.player.move_tables import MoveTable
 from bjsim.rulebook.rules import Rules, game_of, off_the_top, with_overrides
 from bjsim.storage.cache import cached_for
 
@@ -49,7 +49,7 @@ def chart_for(rules: Rules, source: StrategyLike) -> Chart:
     elif callable(source):
         chart = from_function(source, game_of(with_overrides(rules, hole_card="none")).columns, wager_rows(rules))
     elif isinstance(source, Mapping):
-        chart = _from_policy(Policy(source), rules)
+        chart = _from_move_table(MoveTable(source), rules)
     elif hasattr(source, "itertuples"):
         chart = from_frame(source)
     else:
@@ -64,16 +64,16 @@ def titled(rows: Rows, rules: Rules, name: str) -> Chart:
     return Chart(rows, game_of(rules).columns, name, rules=rules, is_from_the_solver=True)
 
 
-def _from_policy(policy: Policy, rules: Rules) -> Chart:
+def _from_move_table(table: MoveTable, rules: Rules) -> Chart:
     columns = game_of(with_overrides(rules, hole_card="none")).columns
-    chart = from_function(policy, columns, wager_rows(rules), "policy")
+    chart = from_function(table, columns, wager_rows(rules), "policy")
     if columns.aces_and_pairs:
-        chart = rebuilt(chart, lambda rows: in_order(rows | policy.insurance(columns)), columns)
+        chart = rebuilt(chart, lambda rows: in_order(rows | table.insurance(columns)), columns)
     chart.assumptions = ("a hand without a key hits to hard 11 and soft 17, and else stands",)
-    if policy.guessed:
-        total, soft, upcard = min(policy.guessed)
+    if table.guessed:
+        total, soft, upcard = min(table.guessed)
         example = f"{'soft' if soft else 'hard'} {total} against {upcard}"
-        warn(f"The strategy has no move for {len(policy.guessed)} cells, such as {example}; {chart.assumptions[0]}.")
+        warn(f"The strategy has no move for {len(table.guessed)} cells, such as {example}; {chart.assumptions[0]}.")
     return chart
 
 

@@ -59,7 +59,7 @@ class _Transitions:
             setup.logs_stakes,
             self._plays_out,
         )
-        self._key = (_cells(setup.player.strategy), _cells(setup.others_chart), plays, seats)
+        self._key = (_cells(setup.player.strategy), _cells(setup.basic_chart), plays, seats)
         self.flat = self.kept("transitions", lambda: self._walked[1])
 
     def kept(self, what: object, compute: Callable[[], Value]) -> Value:

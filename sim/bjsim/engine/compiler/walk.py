@@ -82,9 +82,9 @@ class Walk:
         self._catalogue = catalogue
         self._first_node = first_node
         rules = setup.rules
-        others_chart = setup.others_chart or setup.player.strategy
+        basic_chart = setup.basic_chart or setup.player.strategy
         self._players = (
-            ChartPlayer(rules, others_chart),
+            ChartPlayer(rules, basic_chart),
             ChartPlayer(rules, setup.player.strategy, setup.player.indices),
         )
         by_hand = game_of(any_shoe(rules)).by_hand()
@@ -111,9 +111,7 @@ class Walk:
 
     def _cards_counted(self) -> int:
         setup = self._setup
-        charts = [
-            cards_counted(chart) for chart in (setup.player.strategy, setup.others_chart or setup.player.strategy)
-        ]
+        charts = [cards_counted(chart) for chart in (setup.player.strategy, setup.basic_chart or setup.player.strategy)]
         return max(*charts, setup.player.errors.cards_counted if setup.player.errors else 0)
 
     def _new_node(self, expand: Callable[..., tuple[Node, list[Edge]]], *arguments: Any) -> Edge:

@@ -19,8 +19,8 @@ _SURRENDER_OFFER, _OTHER_OFFER = map(SITUATIONS.index, ("surrender offer", "othe
 _FIX = 'Use keys like ("hard 16", "T"), (16, 10, soft) or an observation, and moves like "hit" or 1.'
 
 
-class Policy:
-    """A strategy function. `guessed` gathers the hands that the dict left out."""
+class MoveTable:
+    """A dict of moves, as a strategy function. `guessed` gathers the hands that the dict left out."""
 
     def __init__(self, table: Mapping[Any, Any]) -> None:
         if not table:
