@@ -23,7 +23,7 @@ from bjsim.options.player import read_player
 from bjsim.options.public import public
 from bjsim.player.counts import CardCounter, CountLike
 from bjsim.player.functions import MOST_COUNT
-from bjsim.player.observing import MOVES, OVER, SITUATIONS, fallback, observed, shown_at_the_end
+from bjsim.player.observing import MOVES, OVER, SITUATIONS, fallback, mask_of, observed, shown_at_the_end
 from bjsim.rulebook.cards import hand_of
 from bjsim.rulebook.events import Action
 from bjsim.rulebook.rules import Rules, RulesLike, full_shoe, game_of, is_endless
@@ -269,7 +269,7 @@ def _observation_space(rules: Rules, counts: bool) -> Any:
 
 @lru_cache
 def _mask(legal: tuple[Action, ...]) -> Any:
-    return np.array([move in legal for move in MOVES], np.int8)
+    return np.array(mask_of(legal), np.int8)
 
 
 gymnasium.register("bjsim/Blackjack-v0", entry_point="bjsim.gym:BlackjackEnv")

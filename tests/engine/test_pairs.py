@@ -12,6 +12,7 @@ import bjsim
 from bjsim import InputError, Rules
 from bjsim.engine.compiler.checking import check_tables
 from bjsim.engine.compiler.compiled import compile_setup
+from bjsim.engine.compiler.decisions import PlayersMoves
 from bjsim.engine.compiler.graph import walk
 from bjsim.engine.compiler.program import check_hands
 from bjsim.rulebook.events import Split
@@ -134,4 +135,4 @@ def test_a_game_that_loses_its_splits_is_refused():
     setup = table_for("sp2,suited2:1", strategy="basic-s17")
     game = Forgetful(setup.rules)
     with pytest.raises(InputError, match="not those that finish"):
-        check_hands(walk([game], setup), game)
+        check_hands(walk([game], setup, PlayersMoves(setup), 3), game)

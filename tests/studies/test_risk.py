@@ -20,7 +20,7 @@ def walk(nets, progression="flat", bankroll=100.0, table_max=math.inf, floor=-ma
     bets, system = (np.ones(1), np.zeros(1), np.ones(1, int), 0), (np.array(steps, float), np.array(following))
     limits = 1.0, table_max, 1.0, floor, ceiling
     terms = trips.Terms(bankroll, len(nets), *bets, *system, 1 * (np.arange(-99, 100) > 0), math.inf, *limits, marks)
-    log = np.array([[[10 * net, 0, 0, 0, max(abs(min(net, 0)), 1) * stakes] for net in nets]], float)
+    log = np.array([[[10 * net, 0, 0, 0, 1, max(abs(min(net, 0)), 1) * stakes] for net in nets]], float)
     records, samples = np.array([[bankroll] * 3 + [0] * 6], float), np.full((1, len(marks)), bankroll)
     assert walk_bankrolls(terms, 10, log, np.array([len(nets)], float), records, samples, 0) == 1
     return np.diff(samples[0]).tolist(), records[0]

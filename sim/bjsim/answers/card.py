@@ -58,7 +58,7 @@ def _with_the_count_of_its_indices(options: Options) -> Options:
 
 def saved_card(rules: Rules, player: Player, unit: float, warnings: list[str], place: str = "") -> Figure:
     """Draw the card of a saved result's player, with the result's `warnings` and without any play that loses."""
-    if not rows_of(player.strategy):
+    if not rows_of(player.chart):
         raise InputError("This result was saved by bjsim 1.1, without its plays. Scout its tables again.")
     with quietly():
         player = solved(rules, replace(player, errors=None, miscount=0), taught=True)
@@ -73,7 +73,7 @@ def draw_card(
     """Draw a card, with the `place` where its game is dealt. Its warnings are by default those given so far."""
     from bjsim.display.plots.card import strategy_card
 
-    chart = card.player.strategy
+    chart = card.player.chart
     rules = card.rules
     lines = lines_of(chart)
     title = chart.name
@@ -101,7 +101,7 @@ def save_card(card: StrategyCard, path: PathLike, *, names_the_game: bool = True
         from bjsim.display.plots.style import picture
 
         return write_new_file(path, picture(lambda: draw_card(card, names_the_game=names_the_game), suffix))
-    chart = card.player.strategy
+    chart = card.player.chart
     if card.player.count or card.has_bets or thresholds_of(chart):
         warn(f"{path} gets the chart alone: a CSV chart has no place for counts. For a card, end it in .pdf or .png.")
     return write_new_file(path, csv_text(lines_of(chart)).encode())

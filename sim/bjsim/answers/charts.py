@@ -24,7 +24,7 @@ _SOLVED_INDICES = {
 def show_chart(card: StrategyCard, *, names_the_game: bool) -> Output:
     """Return a chart with any indices in their cells, and whatever was assumed in reading them."""
     player = card.player
-    chart = player.strategy
+    chart = player.chart
     indices = player.indices
     header, *rows = lines = lines_of(chart)
     marks = card.marks(lines)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from bjsim.answers.asked import AskedOfGame, GameRecord
@@ -40,6 +41,8 @@ class ComparisonRow(JsonRecord):
     money: Earnings | None = optional()  # these three are new in format 3
     difference_per_hour: float | None = optional()
     difference_per_hour_se: float | None = optional()
+    share_of_gain: float | None = optional()  # of `perfect`'s over the first, at the same bets
+    share_of_gain_se: float | None = optional()
 
 
 class DifferingCell(JsonRecord):
@@ -133,13 +136,11 @@ class Comparison(SavedResult[ComparisonRecord]):
 
         rows = len(self._record.strategies)
         title = self._record.asked.game.title
-        maps = [lambda ax, n=n: self.plot_differences(ax, strategy=n) for n in range(1, min(rows, _MOST_MAPS + 1))]
         cells = self._record.tables.differences
-        hands = (
-            {one.cell.hand for one in cells if one.strategy == row.name}
-            for row in self._record.strategies[1 : len(maps) + 1]
-        )
-        heights = [1.9 + 0.24 * len(own) for own in hands]
+        hands = [{one.cell.hand for one in cells if one.strategy == row.name} for row in self._record.strategies]
+        differing = [place for place, own in enumerate(hands) if own][:_MOST_MAPS]
+        maps = [partial(self.plot_differences, strategy=place) for place in differing]
+        heights = [1.9 + 0.24 * len(hands[place]) for place in differing]
         figures = {
             "ev.png": lambda: compare.ev_figure(self._totals(), self._caption()),
             "bust_rate.png": lambda: alone(self.plot_bust_rate, height=2.6 + 0.6 * rows),
@@ -166,6 +167,12 @@ class Comparison(SavedResult[ComparisonRecord]):
             f"{row.name}: about {row.rounds_to_tell:.1e} rounds would tell, if the difference is what it seems."
             for row in others
             if row.rounds_to_tell
+        ]
+        notes += [
+            f"{row.name} wins a share of {row.share_of_gain:.0%} ± {row.share_of_gain_se:.0%} "
+            f"of what perfect play gains over {first.name}."
+            for row in others
+            if row.share_of_gain is not None
         ]
         if any(row.difference_se is None for row in others):
             notes.append("Where a difference has no error, too few shoes were played differently to judge it.")

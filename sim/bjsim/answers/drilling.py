@@ -109,7 +109,7 @@ class DrillReport(SavedResult[DrillReportRecord]):
         from bjsim.display.plots.card import error_card
 
         report = self._record
-        chart = report.asked.player.strategy
+        chart = report.asked.player.chart
         game = report.asked.game
         marks = {(cell.hand, cell.upcard): f"{cell.wrong_rate:.0%}" for cell in report.cells}
         panels = panels_of(rows_of(chart), columns_of(chart), game.as_rules() if game.is_at_hand else None, marks)

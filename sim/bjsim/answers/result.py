@@ -54,7 +54,7 @@ class Result(SavedResult[RunRecord]):
     @property
     def strategy(self) -> Strategy:
         """The chart that was played."""
-        return as_strategy(self._record.asked.player.strategy)
+        return as_strategy(self._record.asked.player.chart)
 
     @property
     def summary(self) -> pd.Series[Any]:

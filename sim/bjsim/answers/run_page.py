@@ -102,7 +102,7 @@ def more_grids(run: RunRecord) -> dict[str, Grid]:
 
 def _headline(house_edge: float, run: RunRecord) -> tuple[str, str]:
     """Return the first fact. A counter's edge is on the money bet, and is not the game's."""
-    if run.figures.counted:
+    if run.figures.counted or run.asked.player.bets_by_policy:
         return "Player's edge", _edge(-house_edge, run.figures, signed=True).replace("  (", " of the money bet  (")
     return "House edge", _edge(house_edge, run.figures, signed=False)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeAlias, TypeVar
 
@@ -56,11 +56,15 @@ class SavedResult(Printable, Generic[Content]):
         self._record = record
         self._checkpoint = checkpoint
         self._stored = stored
-        stamp = {"format_version": FORMAT_VERSION, "kind": self._kind, "version": VERSION}
-        self._document: Document = stamp | to_json(record) | (stored or {})
+        headline = to_json(record, with_nested=False) | (stored or {})
         for name in (*SavedResult.__annotations__, *type(self).__annotations__):
             if not name.startswith("_"):
-                setattr(self, name, self._document[name])
+                setattr(self, name, headline[name])
+
+    @cached_property
+    def _document(self) -> Document:
+        stamp: Document = {"format_version": FORMAT_VERSION, "kind": self._kind, "version": VERSION}
+        return stamp | dict(to_json(self._record)) | (self._stored or {})
 
     def to_dict(self) -> dict[str, Any]:
         """Return every figure as plain dicts and lists, as the command line prints them in JSON."""

@@ -109,7 +109,7 @@ class Scouting(SavedResult[ScoutRecord]):
             return picture(self.plot_card, ".pdf")
 
         best = self._record.tables[0].priced
-        if not best.game.is_at_hand or not rows_of(best.player.strategy):
+        if not best.game.is_at_hand or not rows_of(best.player.chart):
             return {}
         files: dict[str, Callable[[], bytes]] = {"card.pdf": card}
         rules = best.game.as_rules()

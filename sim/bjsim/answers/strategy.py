@@ -3,9 +3,10 @@
 import html
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from bjsim.display.plots.palette import PLAY_COLOURS
+from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike
 from bjsim.options.keywords import CardKeywords
 from bjsim.options.options import Options, without_none
@@ -55,6 +56,12 @@ class Strategy(Chart):
 
         header, *lines = lines_of(self)
         return pd.DataFrame(lines, columns=header).set_index("hand")
+
+    def moves(self, view: Any) -> Any:
+        """Return this chart's legal move for a policy's view, as a number; or an array of them, if it is vectorized."""
+        if not hasattr(view, "_moves_of"):
+            raise InputError("A chart's moves are for the view that a Policy's act is given.")
+        return view._moves_of(self)
 
     @public
     def plot(self, **keywords: Unpack[CardKeywords]) -> "Figure":

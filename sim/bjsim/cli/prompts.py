@@ -12,8 +12,9 @@ from bjsim.errors import IllegalActionError, InputError, OutOfCardsError
 from bjsim.inputs.numbers import exact, money
 from bjsim.options.options import Options
 from bjsim.rulebook.descriptions import special_rules
+from bjsim.rulebook.events import ACTION_WORDS
 from bjsim.rulebook.rules import Rules, describe, game_of
-from bjsim.table.table import ACTION_WORDS, Table, is_free, side_bets_at, side_stake_at
+from bjsim.table.table import Table, is_free, side_bets_at, side_stake_at
 from bjsim.table.view import Happening
 from bjsim.training.coach import (
     Correction,

@@ -11,6 +11,7 @@ import ctypes
 import math
 import threading
 from collections.abc import Callable, Iterator
+from copy import copy
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -49,6 +50,13 @@ class Operand:
         pointer = self._pointer(index)
         _builder.store(_as(pointer.type.pointee, value), pointer, align=1)
 
+    def part(self, first: Any, length: Any) -> Operand:
+        """Return `self[first : first + length]`, which shares this array's memory."""
+        part = copy(self)
+        part._data = _builder.bitcast(self._pointer((first, *[0] * len(self.inner))), self._data.type)
+        part.length = _value(_as(self.length.value.type, length))
+        return part
+
     def prefetch(self, row: Value) -> None:
         """Ask for a row to be brought into the cache, without waiting for it."""
         from llvmlite import ir
@@ -86,10 +94,13 @@ def each(*bounds: Any) -> Iterator[Value]:
 
 
 class Loop:
-    """A function of arrays, which is compiled for each set of types and inner axes that it is called with."""
+    """A function of arrays, which is compiled for each set of types and inner axes that it is called with.
+
+    Another loop may call its `body`, to have that code written into its own.
+    """
 
     def __init__(self, body: Callable[..., None]) -> None:
-        self._body = body
+        self.body = body
         self._loaded: dict[object, tuple[Any, object]] = {}
 
     def __call__(self, *arrays: NDArray[Any]) -> None:
@@ -97,7 +108,7 @@ class Loop:
         signature = tuple((array.dtype.str, array.shape[1:]) for array in arrays)
         with _LOCK:
             if signature not in self._loaded:
-                key = (self._body.__name__, signature, source_digest("solver"), source_digest("engine"), this_machine())
+                key = (self.body.__name__, signature, source_digest("solver"), source_digest("engine"), this_machine())
                 address, engine = link("loop", cached(key, lambda: self._object_code(arrays)))
                 self._loaded[signature] = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(address), engine
         words = np.array([(array.ctypes.data, len(array)) for array in arrays], np.int64)
@@ -113,7 +124,7 @@ class Loop:
         function = ir.Function(module, ir.FunctionType(ir.VoidType(), [word.as_pointer()]), "loop")
         _builder = ir.IRBuilder(function.append_basic_block())
         words = [_builder.load(_builder.gep(function.args[0], [word(place)])) for place in range(2 * len(examples))]
-        self._body(*map(Operand, words[::2], words[1::2], examples))
+        self.body(*map(Operand, words[::2], words[1::2], examples))
         _builder.ret_void()
         machine = binding.Target.from_triple(module.triple).create_target_machine(cpu, features, jit=True)
         return bytes(machine.emit_object(binding.parse_assembly(str(module))))

@@ -6,10 +6,11 @@ from typing import Any
 
 from bjsim.engine.kernel.memory import SHORTEST_ROUND
 from bjsim.player.bet_rules import BetRules
-from bjsim.player.chart import Chart
+from bjsim.player.chart import Chart, thresholds_of
 from bjsim.player.counts import CardCounter
 from bjsim.player.player import Player
 from bjsim.rulebook.rules import Rules, game_of
+from bjsim.rulebook.viewpoint import Viewpoint
 
 FRESH_ROUNDS = 64  # stand for a shoe where every round has a full one
 
@@ -21,7 +22,8 @@ class TableSetup:
     rules: Rules
     player: Player
     expected: bool = False  # whether the expected-value estimator is used
-    basic_chart: Chart | None = None
+    basic_chart: Chart | None = None  # which other seats play, and which values the cards if every move is open
+    every_move: bool = False  # all moves are left open, for a policy or for a chart that will not be dealt for long
     logs_cards: bool = False  # every card and move is an event, so that the rounds can be written out
     logs_stakes: bool = False  # each round's log has all that it staked, so that a bankroll can be held to it
 
@@ -35,6 +37,21 @@ class TableSetup:
         """What the player does before each round."""
         low, high = self.counter.usual_range(int(self.rules.decks)) if self.counter else (0, 0)
         return BetRules(self.player, range(low, high + 1))
+
+    @cached_property
+    def viewpoint(self) -> Viewpoint:
+        """The player's place at the table."""
+        return Viewpoint(self.player.others, self.player.others)
+
+    @cached_property
+    def looks_at_the_table(self) -> bool:
+        """Whether a play may go by the cards that have been seen."""
+        return self.every_move or bool(self.player.indices) or bool(thresholds_of(self.player.chart))
+
+    @property
+    def bets_vary(self) -> bool:
+        """Whether a run keeps its totals at the bets that were made, beside those for flat bets."""
+        return self.counter is not None or self.player.bets_by_policy
 
     @property
     def most_rounds(self) -> int:

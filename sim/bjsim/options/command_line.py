@@ -10,6 +10,7 @@ from bjsim.options.options import GAME_KEYWORDS, Options
 from bjsim.player.counts import Count
 from bjsim.player.indices import tags_text
 from bjsim.player.library import CHARTS, COUNTS, INDICES, shipped
+from bjsim.player.policy import PERFECT, Policy
 from bjsim.player.ramps import Ramp
 from bjsim.rulebook.cards import VALUES, name_of
 from bjsim.rulebook.games import USUAL_GAME, GameName
@@ -80,6 +81,8 @@ def as_text(keyword: str, value: Any) -> str | list[str]:
         return _count_as_text(Count.load(value))
     if isinstance(value, list | tuple | set):
         return _list_as_text(keyword, [str(as_text(keyword, part)) for part in value])
+    if isinstance(value, Policy):
+        return value.name if value.name == PERFECT else f"{value.name}.py"
     if keyword in ("strategy", "indices"):
         name = "table" if hasattr(value, "itertuples") else _name_of(value)
         return name if name in shipped(CHARTS) | shipped(INDICES) else f"{name}.csv"

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from bjsim.player.chart import Chart as Strategy
     from bjsim.player.counts import Count
     from bjsim.player.indices import Indices
+    from bjsim.player.policy import Policy
     from bjsim.rulebook.game import Game
     from bjsim.rulebook.rules import Rules
 
@@ -40,8 +41,8 @@ _Rules = Annotated[
     Option("WORDS|FILE", 'Such as h17,ls or "8 decks, no DAS"; or a TOML file.', "6d,s17", repeats=True),
 ]
 _Strategy = Annotated[
-    "PathLike | Strategy | pd.DataFrame | Callable[..., Any] | Mapping[Any, Any] | None",
-    Option("NAME|FILE", "A chart by its name, such as never-bust, or your own.", "basic"),
+    "PathLike | Strategy | Policy | pd.DataFrame | Callable[..., Any] | Mapping[Any, Any] | None",
+    Option("NAME|FILE", "Such as never-bust or perfect; or your own chart, or FILE.py.", "basic"),
 ]
 _Count = Annotated[
     "PathLike | Count | Sequence[Number] | Mapping[Any, Number] | None",

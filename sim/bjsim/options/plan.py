@@ -13,6 +13,7 @@ from bjsim.player.chart import is_from_the_solver, rows_of
 from bjsim.player.counts import Count
 from bjsim.player.indices import has_its_plays
 from bjsim.player.player import BY_THE_COUNT, Player
+from bjsim.player.policy import PERFECT
 from bjsim.player.ramps import Ramp
 from bjsim.rulebook.rules import (
     Rules,
@@ -129,7 +130,10 @@ def _by_their_names(
 ) -> dict[str, Any]:
     """Return the names of the tables to make again: those made for what is replaced, and those that were not saved."""
     names: dict[str, Any] = {}
-    if not rows_of(player.strategy) or (is_from_the_solver(player.strategy) and "play" in replaced):
+    if player.policy:
+        if player.policy.name == PERFECT:
+            names["strategy"] = PERFECT
+    elif not rows_of(player.chart) or (is_from_the_solver(player.chart) and "play" in replaced):
         names["strategy"] = player.strategy.name
     if player.count and not player.count.tags:
         names["count"] = player.count.name

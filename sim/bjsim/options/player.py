@@ -17,13 +17,14 @@ from bjsim.player.functions import MOST_COUNT
 from bjsim.player.habits import read_errors
 from bjsim.player.indices import check_purposes
 from bjsim.player.player import BY_THE_COUNT, Player
+from bjsim.player.policy import Policy, is_only_a_name
 from bjsim.player.ramps import Ramp
 from bjsim.player.systems import bends_bets, read_cover
 from bjsim.rulebook.cards import ACE
 from bjsim.rulebook.pay_tables import PayTable, read_side_bets
 from bjsim.rulebook.rules import MOST_SEATS, MOST_SPOTS, Rules, check_seats, game_of, is_endless
 from bjsim.solver.index_sets import read_index_sets
-from bjsim.solver.strategies import StrategyLike, chart_for, solved_name, titled
+from bjsim.solver.strategies import StrategyLike, chart_for, policy_in, solved_name, titled
 
 EMPTY_TABLE = (
     "With `others=0`, a round that you watch or sit out is dealt as if a stranger had your seat, as in the textbooks. "
@@ -66,13 +67,17 @@ def read_player(options: Options) -> Player:
     if not options.has("count"):
         _check_nothing_needs_a_count(options, turned_off)
         options = options.without(*BY_THE_COUNT)
+    if policy_in(options.given.get("strategy", "basic")) and "indices" not in options.given:
+        options = options.without("indices")  # a plan's, or the usual counter's
     player = Player(**options.assuming(strategy=titled({}, rules, "basic")).read(_readers(rules)))
-    if "strategy" not in options.given and not is_from_the_solver(player.strategy):  # a plan's, perhaps for other rules
-        player = replace(player, strategy=fitted(player.strategy, rules))
+    if player.policy:
+        _check_policy(player, player.policy)
+    elif "strategy" not in options.given and not is_from_the_solver(player.chart):  # a plan's, perhaps for other rules
+        player = replace(player, strategy=fitted(player.chart, rules))
     if player.count:
         player = _with_count_in_play(player, player.count, options)
         _check_bets(player, options)
-    elif thresholds_of(player.strategy):
+    elif not player.policy and thresholds_of(player.chart):
         raise InputError(f'{player.strategy.name} goes by the count. Add one, such as `count="hi-lo"`.')
     if "side_ramp" in options.given and not player.side_bet:
         raise InputError('`side_ramp=` sizes a side bet. Add one, such as `side_bet="lucky-ladies"`.')
@@ -112,9 +117,21 @@ def _is_none(value: object) -> bool:
     return isinstance(value, str) and value.strip().lower() == "none"
 
 
-def _read_strategy(rules: Rules, source: StrategyLike) -> Chart:
+def _read_strategy(rules: Rules, source: StrategyLike) -> Chart | Policy:
     name = solved_name(source)
-    return titled({}, rules, name) if name else chart_for(rules, source)
+    return titled({}, rules, name) if name else policy_in(source) or chart_for(rules, source)
+
+
+def _check_policy(player: Player, policy: Policy) -> None:
+    """Refuse the options that change a chart's plays, or the bets that a policy makes for itself."""
+    if is_only_a_name(policy):
+        raise InputError(f"The plan's policy {policy.name} is your own code. Give it again with `strategy=`.")
+    for name in ("indices", "errors"):
+        if getattr(player, name) is not None:
+            raise InputError(f"`{name}=` changes a chart's plays, and {policy.name} is a policy. Leave it out.")
+    for name in ("ramp", "enter", "cover", "side_bet") if policy.bet else ():
+        if getattr(player, name) != getattr(Player, name):
+            raise InputError(f"The policy {policy.name} makes its own bets. Leave out `{name}=`, or the policy's bet.")
 
 
 def _read_side_bets(rules: Rules, source: Any) -> tuple[PayTable, ...]:

@@ -5,15 +5,19 @@ from typing import TYPE_CHECKING
 
 from bjsim.player.chart import rows_of
 from bjsim.player.indices import without_ten_splits
+from bjsim.player.library import CHARTS, shipped
 from bjsim.player.player import Player
+from bjsim.player.policy import needs_a_chart
 from bjsim.player.systems import NO_TEN_SPLITS
-from bjsim.rulebook.rules import Rules, game_of
+from bjsim.rulebook.rules import Rules, game_of, is_endless
 from bjsim.solver.erring import errors_at
 from bjsim.solver.index_sets import indices_for
-from bjsim.solver.strategies import chart_for
+from bjsim.solver.strategies import SOLVED, chart_for
 
 if TYPE_CHECKING:
     from bjsim.engine.table_setup import TableSetup
+
+_SHORT_RUN = 10**6  # rounds
 
 
 def solved(rules: Rules, player: Player, *, taught: bool = False) -> Player:
@@ -21,7 +25,7 @@ def solved(rules: Rules, player: Player, *, taught: bool = False) -> Player:
 
     A player who is `taught` by a card, a drill or the coach has no index play that loses.
     """
-    if not rows_of(player.strategy):
+    if not player.policy and not rows_of(player.chart):
         player = replace(player, strategy=chart_for(rules, player.strategy.name))
     counter = player.counter(game_of(rules).deck)
     if counter and player.indices is not None:
@@ -29,7 +33,7 @@ def solved(rules: Rules, player: Player, *, taught: bool = False) -> Player:
     if NO_TEN_SPLITS in player.cover:
         player = replace(player, indices=without_ten_splits(player.indices))
     if player.errors:
-        player = replace(player, errors=errors_at(rules, player.errors, player.strategy, player.indices))
+        player = replace(player, errors=errors_at(rules, player.errors, player.chart, player.indices))
     return player
 
 
@@ -37,5 +41,21 @@ def set_up(rules: Rules, player: Player, *, expected: bool = False, taught: bool
     """Return a table that is ready to deal, with the player solved and any others given basic strategy."""
     from bjsim.engine.table_setup import TableSetup  # which imports numpy, that `play` does not wait for
 
-    basic_chart = chart_for(rules, "basic") if player.others else None
-    return TableSetup(rules, solved(rules, player, taught=taught), expected, basic_chart)
+    basic_chart = chart_for(rules, "basic") if player.others or player.policy else None
+    if taught and player.policy:
+        raise needs_a_chart(player.policy.name)
+    return TableSetup(rules, solved(rules, player, taught=taught), expected, basic_chart, player.policy is not None)
+
+
+def for_a_run_of(hands: int, setup: "TableSetup") -> "TableSetup":
+    """Return a setup with every move left open if that is sooner: for a short run of the user's own plain chart.
+
+    The game is then walked only once, however many charts are tried in it.
+    """
+    player = setup.player
+    is_plain = not (player.policy or player.count or player.errors or player.others or player.spots > 1)
+    if not is_plain or not 0 < hands <= _SHORT_RUN or is_endless(setup.rules):
+        return setup
+    if player.chart.name in (*SOLVED, *shipped(CHARTS)) or game_of(setup.rules).most_cards > 3:
+        return setup
+    return replace(setup, basic_chart=chart_for(setup.rules, "basic"), every_move=True)

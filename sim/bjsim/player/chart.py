@@ -5,20 +5,21 @@ from __future__ import annotations
 import csv
 import os
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bjsim.errors import InputError
+from bjsim.errors import InputError, quietly
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.grid import Row, numbered, read_grid
-from bjsim.player.codes import INSURING, MEANINGS
+from bjsim.player.codes import INSURING, MEANINGS, SPLITS
 from bjsim.player.functions import Function, tabulate
-from bjsim.player.labels import Label, Rows, insurance_label, label_for
+from bjsim.player.labels import INSURANCE, PAIR, Label, Rows, insurance_label, label_for
 from bjsim.player.reading.chart_gaps import complete
 from bjsim.player.reading.charts import read_lines
 from bjsim.rulebook.cards import FACES
 from bjsim.rulebook.columns import BY_HAND, BY_TOTAL, BY_UPCARD, Columns
-from bjsim.rulebook.events import Question
+from bjsim.rulebook.events import Action, Question
 from bjsim.rulebook.rules import Rules
 
 if TYPE_CHECKING:
@@ -69,10 +70,39 @@ def from_frame(frame: pd.DataFrame, name: str = "table") -> Chart:
     """Read a chart from a DataFrame with upcards as columns, and hands in its index or first column."""
     if not hasattr(frame, "columns"):
         raise InputError(f"A chart is read from a DataFrame, not from {type(frame).__name__}.")
+    if chart := from_codes(tuple(frame.index.tolist()), tuple(frame.columns.tolist()), frame.to_numpy().tolist(), name):
+        return chart
     numbered_index = frame.index.name is None and frame.index.dtype.kind == "i"
     labelled = numbered_index and len(frame.columns) not in _WIDTHS
     flat = frame if labelled else frame.rename_axis([None] * frame.index.nlevels).reset_index()
     return from_lines([flat.columns, *flat.itertuples(index=False)], name)
+
+
+def from_codes(hands: tuple[Any, ...], upcards: tuple[Any, ...], cells: list[list[Any]], name: str) -> Chart | None:
+    """Return a chart that is just as `lines_of` would write it, at once; or None if it needs reading."""
+    layout = _canonical_layout(hands, upcards)
+    if layout is None:
+        return None
+    allowed, columns = layout
+    rows = dict(zip(allowed, map(tuple, cells), strict=True))
+    if all(allowed[label].issuperset(codes) for label, codes in rows.items()):
+        return Chart(rows, columns, name)
+    return None
+
+
+@lru_cache(maxsize=32)
+def _canonical_layout(hands: tuple[Any, ...], upcards: tuple[Any, ...]) -> tuple[dict[Label, set[str]], Columns] | None:
+    """Return the codes that each row may hold, and the columns, if these are a whole chart's labels in their order."""
+    lines = [[hand, *("N" if str(hand).startswith(INSURANCE) else "S" for _ in upcards)] for hand in hands]
+    try:
+        with quietly():
+            chart = from_lines([["hand", *upcards], *lines], "")
+    except InputError:
+        return None
+    if (tuple(map(str, chart._rows)), chart._columns.names) != (hands, upcards):
+        return None
+    allowed = {label: set(MEANINGS) if label.kind == PAIR else set(MEANINGS) - set(SPLITS) for label in chart._rows}
+    return allowed | {label: set(INSURING) for label in chart._rows if label.wager == INSURANCE}, chart._columns
 
 
 def _from_grid(grid: list[Row], source: str, name: str) -> Chart:
@@ -158,6 +188,23 @@ def insures(chart: Chart, question: Question, count: int = 0) -> bool:
     rows = rows_of(chart, count)
     label = insurance_label(rows, question.hand, question.may_split)
     return label is not None and rows[label][chart._columns.numbers.index(question.column)] == "Y"
+
+
+def cells_for(chart: Chart, questions: Iterable[Question]) -> list[int]:
+    """Return the place of the cell that decides each question, among all the cells row by row; or -1 if none does."""
+    rows = rows_of(chart)
+    columns = chart._columns.numbers
+    first_cells = {label: place * len(columns) for place, label in enumerate(rows)}
+    cells = []
+    for hand, column, actions, may_split, wager in questions:
+        if Action.INSURE in actions:
+            label = insurance_label(rows, hand, may_split)
+        elif Action.DECLINE in actions and Action.SURRENDER not in actions:
+            label = None  # a chart declines any other offer
+        else:
+            label = label_for(rows, hand, may_split, wager)
+        cells.append(first_cells[label] + columns.index(column) if label else -1)
+    return cells
 
 
 def cards_counted(chart: Chart) -> int:

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Any, NamedTuple, TypeAlias
 
 from bjsim.errors import InputError
+from bjsim.inputs.user_code import mistake_in
 from bjsim.player.codes import MEANINGS, SPLITS, read_code, with_fallback
 from bjsim.player.labels import (
     EXACT,
@@ -24,6 +25,8 @@ from bjsim.rulebook.columns import NOTHING_SHOWN, Columns
 
 MOST_COUNT = 200  # in an index, a ramp, or a question to a function
 _USUAL_COUNTS = 24  # a function is asked at each count to ± this, and beyond only if its answers still change
+
+_USE_A_POLICY = "To look at the shoe, remember or be random, make it a bjsim.Policy, which is asked during the deal."
 
 Function: TypeAlias = Callable[..., Any]
 
@@ -45,6 +48,11 @@ class HandInPlay(_Shape):
     free = False  # the house has put up some of its stake
     doubled = False
 
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        raise AttributeError(f"a hand has total, soft, pair, cards and values, but no {name}. {_USE_A_POLICY}")
+
 
 def takes_count(function: Function) -> bool:
     """Return whether a function has a third parameter without a default, which gets the count."""
@@ -56,7 +64,7 @@ def takes_count(function: Function) -> bool:
     needed = [one for one in by_place if one.default is one.empty]
     takes_any = any(one.kind is one.VAR_POSITIONAL for one in parameters)
     if len(needed) > 3 or (len(by_place) < 2 and not takes_any):
-        raise InputError("A strategy function takes (hand, upcard), or (hand, upcard, true_count).")
+        raise InputError(f"A strategy function takes (hand, upcard), or (hand, upcard, true_count). {_USE_A_POLICY}")
     return len(needed) == 3
 
 
@@ -64,10 +72,11 @@ def tabulate(function: Function, columns: Columns, wagers: Iterable[Label], name
     """Return the function's charts, each with the count from which it holds; the first holds below too."""
     interview = _Interview(function, columns, list(wagers), name)
     rows = interview.chart(0)
-    if any(interview.chart(0) != rows for _ in range(2)):
+    if interview.chart(0) != rows or not interview.answers_alike_backwards(rows):
         raise InputError(
             f"{name} gave two answers for the same hand. A strategy is asked once and then played as a chart, "
-            "so it cannot be random or keep a memory. To mix plays, deal with bjsim.Table."
+            ""
+            f"so it cannot be random or keep a memory. {_USE_A_POLICY}"
         )
     if not takes_count(function):
         return [(-MOST_COUNT, rows)]
@@ -94,9 +103,7 @@ class _Interview:
         self._codes: dict[tuple[str, HandInPlay], str] = {}
 
     def chart(self, count: int) -> Rows:
-        """Return the function's chart, with a row for exact cards or a number of cards wherever that changes its
-        answers.
-        """
+        """Return the function's chart, with a row for exact cards or a number of cards wherever that matters."""
         totals = total_labels(self._columns)
         rows = {label: self._row(label, count) for label in (*totals, *self._wagers)}
         if not self._columns.aces_and_pairs:
@@ -114,7 +121,11 @@ class _Interview:
                 rows[exact] = answers
         return in_order(rows | {Label(PAIR, value): self._row(Label(PAIR, value), count) for value in VALUES})
 
-    def _row(self, label: Label, count: int) -> tuple[str, ...]:
+    def answers_alike_backwards(self, rows: Rows) -> bool:
+        """Return whether the rows come out the same in the opposite order, as they may not if it remembers."""
+        return all(self._row(label, 0, backwards=True) == rows[label] for label in reversed(rows))
+
+    def _row(self, label: Label, count: int, *, backwards: bool = False) -> tuple[str, ...]:
         hand = hand_for(label)
         holding = HandInPlay(hand.total, hand.soft, ace_high(hand.pair), hand.cards)
         holding.free = "free" in label.wager
@@ -124,7 +135,16 @@ class _Interview:
             holding.values = tuple(sorted((ace_high(lowest), ace_high(hand.hard - lowest)), reverse=True))
         extra = (count,) if self._counts else ()
         upcards = [0 if column == NOTHING_SHOWN else ace_high(column) for column in self._columns.numbers]
-        return tuple(self._code(self._function(holding, upcard, *extra), holding, upcard) for upcard in upcards)
+        codes = {}
+        for upcard in reversed(upcards) if backwards else upcards:
+            try:
+                answer = self._function(holding, upcard, *extra)
+            except Exception as error:
+                raise InputError(
+                    f"{mistake_in(error, self._name)} It was asked about {holding} against {upcard}."
+                ) from None
+            codes[upcard] = self._code(answer, holding, upcard)
+        return tuple(codes[upcard] for upcard in upcards)
 
     def _code(self, answer: object, holding: HandInPlay, upcard: int) -> str:
         key = str(answer), holding

@@ -42,6 +42,11 @@ def shown_at_the_end(game: Game[Any], first: int, second: int) -> int:
     return ace_high(Sight(by_hand.sight.face_up).shown(first, second)) if by_hand else 0
 
 
+def mask_of(actions: Sequence[Action]) -> tuple[bool, ...]:
+    """Return whether each of MOVES is among some actions."""
+    return tuple(move in actions for move in MOVES)
+
+
 def fallback(actions: Sequence[Action]) -> Action:
     """Return what an illegal move is played as."""
     return next((move for move in (Action.DECLINE, Action.STAND) if move in actions), actions[0])

@@ -8,6 +8,7 @@ from bjsim.player.chart import Chart
 from bjsim.player.counts import CardCounter, Count
 from bjsim.player.errors import Errors
 from bjsim.player.indices import Indices, has_its_plays
+from bjsim.player.policy import Policy, needs_a_chart
 from bjsim.player.ramps import FLAT, Ramp
 from bjsim.rulebook.pay_tables import PayTable
 
@@ -28,7 +29,7 @@ class Player:
     Each field but `balanced` is the keyword of that name, read and checked.
     """
 
-    strategy: Chart
+    strategy: Chart | Policy
     others: int = 0
     spots: int = 1
     count: Count | None = None
@@ -47,6 +48,23 @@ class Player:
     side_ramp: Ramp = FLAT
     errors: Errors | None = None
     balanced: bool = True  # whether the count is, in this game's deck
+
+    @property
+    def chart(self) -> Chart:
+        """The player's chart. A policy has none, and is refused."""
+        if isinstance(self.strategy, Policy):
+            raise needs_a_chart(self.strategy.name)
+        return self.strategy
+
+    @property
+    def policy(self) -> Policy | None:
+        """The player's policy, if they have one in place of a chart."""
+        return self.strategy if isinstance(self.strategy, Policy) else None
+
+    @property
+    def bets_by_policy(self) -> bool:
+        """Whether a policy is asked for each bet."""
+        return self.policy is not None and self.policy.bet is not None
 
     @property
     def watches(self) -> bool:
@@ -70,6 +88,8 @@ class Player:
         parts = [f"Strategy {self.strategy.name}"]
         if self.count:
             parts.append(f"counting {self.count_in_words()}")
+        if self.bets_by_policy:
+            parts.append("with its own bets")
         if ramp and self.ramp != FLAT:
             parts.append(f"ramp {self.ramp}")
         if self.errors:

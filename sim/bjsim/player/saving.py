@@ -17,6 +17,7 @@ from bjsim.player.functions import MOST_COUNT
 from bjsim.player.habits import first_answer_lines, first_answers_in, habit_lines, habits_from_lines
 from bjsim.player.indices import Indices, has_its_plays, index_lines
 from bjsim.player.player import BY_THE_COUNT, Player
+from bjsim.player.policy import Policy, saved_policy
 from bjsim.player.ramps import Ramp
 from bjsim.player.reading.indices import read_indices
 from bjsim.player.systems import read_cover
@@ -33,6 +34,7 @@ _ONLY_WITH_A_COUNT = (*BY_THE_COUNT, "balanced")
 class _Inputs(JsonRecord):
     chart: list[str] | None = optional()  # as lines of CSV
     chart_is_solved: bool = False  # so that another game gets a chart of its own
+    policy: dict[str, bool] | None = optional()  # in place of a chart: whether it `bets`
     charts_by_count: list[dict[str, Any]] | None = optional()  # for a function of the count: `from` and `chart`
     tags: list[float] | None = optional()
     own_start: int | None = optional()
@@ -118,7 +120,7 @@ def _names_of(player: Player) -> _Names:
 
 
 def _inputs_of(player: Player) -> _Inputs:
-    chart = player.strategy
+    chart = Chart({}, BY_UPCARD, "") if player.policy else player.chart
     count = player.count
     indices = player.indices
     errors = player.errors
@@ -129,6 +131,7 @@ def _inputs_of(player: Player) -> _Inputs:
     return _Inputs(
         chart=_chart_lines(chart, 0) if rows_of(chart) else None,
         chart_is_solved=is_from_the_solver(chart),
+        policy={"bets": player.bets_by_policy} if player.policy else None,
         charts_by_count=by_count,
         tags=[float(tag) for tag in count.tags] if count and count.tags else None,
         own_start=count.start if count else None,
@@ -151,7 +154,9 @@ def _read_chart(lines: tuple[str, ...]) -> Chart:
     return from_csv(list(lines), "")
 
 
-def _chart(name: str, inputs: _Inputs) -> Chart:
+def _chart(name: str, inputs: _Inputs) -> Chart | Policy:
+    if inputs.policy is not None:
+        return saved_policy(name, bets=inputs.policy["bets"])
     if inputs.chart is None:
         return Chart({}, BY_UPCARD, name, is_from_the_solver=inputs.chart_is_solved)
     chart = _read_chart(tuple(inputs.chart))

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from typing import NamedTuple, TypeAlias
 
-from bjsim.rulebook.cards import Hand
+from bjsim.rulebook.cards import Hand, name_of
+from bjsim.rulebook.columns import column_name
 
 
 class Need(IntEnum):
@@ -33,6 +34,11 @@ class Action(StrEnum):
 
 EVERY_PLAY = (Action.HIT, Action.STAND, Action.DOUBLE, Action.SPLIT, Action.SURRENDER)
 LETTERS = dict(zip((*EVERY_PLAY, Action.INSURE), "hsdpri", strict=True))
+ACTION_WORDS = (
+    {str(action): action for action in Action}
+    | {letter: action for action, letter in LETTERS.items()}
+    | {"n": Action.DECLINE, "stay": Action.STAND, "insurance": Action.INSURE, "rescue": Action.SURRENDER}
+)
 
 
 class Wager(NamedTuple):
@@ -75,6 +81,16 @@ class Question(NamedTuple):
     actions: tuple[Action, ...]
     may_split: bool = False  # now, or once the offers are declined
     wager: str = ""  # its `kind`
+
+    def in_words(self) -> str:
+        """Describe the decision, as in `hard 16 against T`."""
+        hand = (
+            f"pair {name_of(self.hand.pair)}"
+            if self.may_split
+            else f"{'soft' if self.hand.soft else 'hard'} {self.hand.total}"
+        )
+        offer = f"the offer to {self.actions[0]} with " if Action.DECLINE in self.actions else ""
+        return f"{offer}{self.wager} {hand} against {column_name(self.column)}".replace("  ", " ").strip()
 
     def word(self, action: Action) -> str:
         """Return what the move is called here."""

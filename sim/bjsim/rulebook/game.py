@@ -7,7 +7,16 @@ from functools import cache, cached_property, partial
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
 from bjsim.rulebook.cards import NO_CARDS, PACK, STARTING_NAMES, SUITS, VALUES, Card, Cards, Hand, Known, parse_cards
-from bjsim.rulebook.columns import BY_HAND, EXPOSED_NATURAL, Columns, Sight, columns_for, upcard_in
+from bjsim.rulebook.columns import (
+    BY_HAND,
+    EXPOSED_NATURAL,
+    Columns,
+    Showing,
+    Sight,
+    columns_for,
+    showings_for,
+    upcard_in,
+)
 from bjsim.rulebook.events import Action, DealerFinished, Event, Finished, Need, Payoffs, Position, Question, Wager
 from bjsim.rulebook.memory import with_least_memory
 from bjsim.rulebook.settings import Settings
@@ -240,6 +249,11 @@ class CardGame(Game[State]):
     @property
     def columns(self) -> Columns:
         return columns_for(self.sight)
+
+    @property
+    def showings(self) -> tuple[Showing, ...]:
+        """The deals of the dealer's first two cards, grouped as the player can tell them apart."""
+        return showings_for(self.sight)
 
     @cached_property
     def starting_columns(self) -> Columns:

@@ -2,19 +2,15 @@
 
 import hashlib
 import math
-import runpy
-import sys
-import traceback
 from collections.abc import Callable
-from contextlib import ExitStack
 from functools import lru_cache, wraps
 from inspect import isabstract
 from numbers import Integral, Real
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from bjsim.errors import InputError
-from bjsim.inputs.files import PathLike, expand, read_bytes
+from bjsim.inputs.files import PathLike, expand
+from bjsim.inputs.user_code import FILE_MODULE, PACKAGE, mistake_in, names_in, pickled_with_code
 from bjsim.rulebook.cards import PACK
 from bjsim.rulebook.events import Verdict, Wager
 from bjsim.rulebook.game import Game
@@ -22,8 +18,6 @@ from bjsim.rulebook.unused import refuse_unused_members
 
 Kind = type[Game[Any]]
 
-_PACKAGE = str(Path(__file__).parents[1])
-_FILE_MODULE = "<a game's file>"
 # What a game may declare, beside its rules.
 _DECLARATIONS = ("name", "title", "defaults", "choices", "variants", "dealer_name", "natural_name", "shows_upcard")
 _BOOKKEEPING = ("_abc_impl", "source_file")
@@ -90,44 +84,26 @@ def _is_foreign(owner: type, name: str, value: Any) -> bool:
         return owner.__module__ not in ("abc", "typing")
     function = getattr(value, "__func__", None) or getattr(value, "fget", None) or getattr(value, "func", value)
     code = getattr(function, "__code__", None)
-    is_as_written = code and code.co_filename.startswith(_PACKAGE) and code.co_qualname == f"{owner.__name__}.{name}"
+    is_as_written = code and code.co_filename.startswith(PACKAGE) and code.co_qualname == f"{owner.__name__}.{name}"
     return callable(function) and not is_as_written
 
 
 def game_in(path: PathLike) -> Kind:
-    """Return the game in a Python file, which is run once for as long as it stays the same."""
-    return _game_in(str(expand(path)), read_bytes(path))
-
-
-@lru_cache(maxsize=32)
-def _game_in(path: str, content: bytes) -> Kind:
-    try:
-        names = runpy.run_path(path, run_name=_FILE_MODULE)
-    except (Exception, SystemExit) as error:
-        raise _mistake(error, path) from None
-    found = {one for one in names.values() if isinstance(one, type) and issubclass(one, Game)}
-    own = [one for one in found if one.__module__ == _FILE_MODULE]
+    """Return the game in a Python file."""
+    found = {one for one in names_in(path).values() if isinstance(one, type) and issubclass(one, Game)}
+    own = [one for one in found if one.__module__ == FILE_MODULE]
     games = sorted((one for one in own if not any(one in other.__mro__[1:] for other in own)), key=str)
     if len(games) != 1:
         has = " and ".join(game.__name__ for game in games) or "none"
         raise InputError(f"{path} must have one game, a subclass of bjsim.games.Casino or Duel. It has {has}.")
-    games[0].source_file = path
+    games[0].source_file = str(expand(path))
     return games[0]
 
 
 def pickled(kind: Kind) -> bytes:
     """Pickle a game with the code of every class of its own, which a worker may have no way to import."""
-    import cloudpickle
-
-    modules = {
-        sys.modules.get(owner.__module__) for owner in kind.__mro__ if issubclass(owner, Game) and not _is_ours(owner)
-    }
-    unlisted = [one for one in modules if one and one.__name__ not in cloudpickle.list_registry_pickle_by_value()]
-    with ExitStack() as stack:
-        for module in unlisted:
-            cloudpickle.register_pickle_by_value(module)
-            stack.callback(cloudpickle.unregister_pickle_by_value, module)
-        return bytes(cloudpickle.dumps(kind))
+    own = [owner for owner in kind.__mro__ if issubclass(owner, Game) and not _is_ours(owner)]
+    return pickled_with_code(kind, (owner.__module__ for owner in own))
 
 
 def guard(game: Game[Any], code: Code) -> None:
@@ -156,7 +132,7 @@ def _guarded(name: str, rule: Callable[..., Any], returns: Any, place: str) -> C
             answer = rule(*arguments)
             hash(answer := tuple(answer) if isinstance(answer, list) else answer)  # which reads any marker
         except Exception as error:
-            raise _mistake(error, f"{place}, in {name}") from None
+            raise mistake_in(error, f"{place}, in {name}") from None
         if wanted := _wrong_kind(answer, returns) or _wrong_value(name, answer):
             raise InputError(f"{place}: {name} returned {answer!r:.60}. It must return {wanted}.")
         return answer
@@ -184,19 +160,6 @@ def _wrong_value(name: str, answer: Any) -> str:
     if isinstance(answer, Verdict) and not (isinstance(answer.payoff, Real) and math.isfinite(answer.payoff)):
         return "a Verdict whose payoff is a number of bets"
     return ""
-
-
-def _mistake(error: BaseException, otherwise: str) -> InputError:
-    """Return the error for a mistake in a user's code, placed at the last line of it that was running."""
-    if isinstance(error, InputError):
-        return error
-    if isinstance(error, SyntaxError):
-        return InputError(f"{error.filename}, line {error.lineno}: {type(error).__name__}: {error.msg}.")
-    frames = traceback.extract_tb(error.__traceback__)
-    own = [one for one in frames if not one.filename.startswith((_PACKAGE, "<frozen"))]
-    lines = [one for one in own if one.filename == own[0].filename]
-    place = f"{lines[-1].filename}, line {lines[-1].lineno}" if lines else otherwise
-    return InputError(f"{place}: {type(error).__name__}: {error}.")
 
 
 @lru_cache(maxsize=16)

@@ -6,6 +6,7 @@ over the hands that reach it, of the change in their plays' values.
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 from statistics import mode
 from typing import Any, NamedTuple
@@ -121,6 +122,10 @@ class ChartSolver:
     def ev(self, rows: Rows, first_card: int | None = None) -> float:
         """Return the EV of a round under a chart."""
         return self._tree.ev(self.follow(rows), first_card)
+
+    def evs(self, charts: Iterable[Rows]) -> list[float]:
+        """Return the EV of a round under each of some charts."""
+        return [self.ev(rows) for rows in charts]
 
     def basic(self) -> Rows:
         """Return the chart that no change of one cell improves: by totals, and by the cards where a rule reads them."""

@@ -115,6 +115,14 @@ class DealerSums:
         least = with_descendants[rarest[mass[rarest].cumsum() > neglected]].min(initial=np.inf)
         return self._rows.compress(with_descendants >= least, 0)
 
+    def tree(self, pool: Pool, error: float, real: Any) -> list[Any]:
+        """Return the rows, columns, weights and pairs that `sum_dealers_hands` takes, to within `error`."""
+        rows = self._likely_rows(pool, error)
+        if pool.endless:
+            rows = rows.copy()
+            rows[:, 2] = 0  # a card that is drawn leaves as many like it
+        return [rows, self._columns, self._weights.astype(real), self._taken]
+
     def fill(self, joint: Floats, places: Integers, pool: Pool, sets: Integers, chance: Floats, error: float) -> None:
         """Set `joint[place, outcome, showing]` for each set: its chance, times theirs without its cards, to `error`."""
         if not len(places):
@@ -128,12 +136,8 @@ class DealerSums:
         blocks = np.resize(np.arange(len(places)), (-(-len(places) // lanes), lanes))
         shoe = np.array([[*pool.cards, sum(pool.cards)], [not pool.endless] * 11], float)
         scratch = [aligned((rows, lanes), real) for rows in (11, depth, depth, joint[0].size)]
-        rows = self._likely_rows(pool, error)
-        if pool.endless:
-            rows = rows.copy()
-            rows[:, 2] = 0  # a card that is drawn leaves as many like it
-        tree = [rows, self._columns, self._weights.astype(real), self._taken]
-        _sum_dealers_hands(shoe, sets, chance, blocks, *tree, *scratch, places, joint.reshape(len(joint), -1))
+        tree = self.tree(pool, error, real)
+        sum_dealers_hands(shoe, sets, chance, blocks, *tree, *scratch, places, joint.reshape(len(joint), -1))
 
     def outcomes(self, pool: Pool, sets: Integers) -> Floats:
         """Return the chance of each [set, outcome, showing], given that the set's cards are out of the shoe."""
@@ -147,7 +151,7 @@ _dealer_sums = lru_cache(maxsize=32)(DealerSums)
 
 
 @Loop
-def _sum_dealers_hands(
+def sum_dealers_hands(
     shoe: Operand,
     sets: Operand,
     chance: Operand,

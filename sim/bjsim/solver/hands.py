@@ -99,7 +99,7 @@ class Pool(NamedTuple):
         size = sum(self.cards)
         ways = np.hstack([np.ones((11, 1)), ((np.array([*self.cards, size])[:, None] - depth) / size).cumprod(1)])
         ways[10] = 1 / np.where(ways[10] > 0, ways[10], np.inf)
-        _multiply_ways(ways, drawn, chance := np.empty(len(drawn)))
+        multiply_ways(ways, drawn, chance := np.empty(len(drawn)))
         return chance
 
 
@@ -109,7 +109,7 @@ def with_sizes(counts: Integers) -> Integers:
 
 
 @Loop
-def _multiply_ways(ways: Operand, sets: Operand, chance: Operand) -> None:
+def multiply_ways(ways: Operand, sets: Operand, chance: Operand) -> None:
     for number in each(sets.length):
         first, *others = (ways[column, sets[number, column]] for column in range(11))
         chance[number] = reduce(mul, others, first)

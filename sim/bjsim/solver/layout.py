@@ -13,7 +13,7 @@ import numpy as np
 
 from bjsim.errors import InputError
 from bjsim.rulebook.cards import TWO_CARDS, VALUES, hand_of
-from bjsim.rulebook.columns import showings_for, upcard_in
+from bjsim.rulebook.columns import upcard_in
 from bjsim.rulebook.events import Action, Finished, Position, Question, Wager
 from bjsim.rulebook.game import CardGame
 from bjsim.rulebook.memory import Forgotten
@@ -59,7 +59,7 @@ class Layout:
     def __init__(self, game: CardGame[Any], start: Position | None, erring: bool) -> None:
         self.game = game
         self.turn = game.turn()
-        self.showings = showings_for(game.sight)
+        self.showings = game.showings
         self.upcards = [upcard_in(showing.column) for showing in self.showings]
         self._by_showing = [self.turn.upcards.index(upcard) for upcard in self.upcards]
         self.families = _families(game, [start] if start else [Position(hand, 0) for hand in TWO_CARDS], erring)
@@ -76,12 +76,13 @@ class Layout:
         self.legal = legal[cases // len(shapes)][:, self._by_showing]  # [case, showing, play], with early surrender
         self.payoffs = self._payoffs()
         aims = np.array([one.stood[0].aim for one in situations])[self.situation]
+        self.aims: list[int] = np.unique(aims).tolist()
         self.dealers = [  # each with the sets that it plays against
             (
                 dealer_sums(game.dealers_turn(aim), lambda ending: ending.outcome, len(game.outcomes), self.showings),
                 np.flatnonzero(np.bincount(self.term_sets[(aims == aim).repeat(np.diff(self.first_term))])),
             )
-            for aim in np.unique(aims).tolist()
+            for aim in self.aims
         ]
 
     def question(self, case: int, showing: int = 0) -> Question:

@@ -7,19 +7,21 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from bjsim.errors import InputError, warn
 from bjsim.inputs.files import PathLike
-from bjsim.player.chart import Chart, from_file, from_frame, from_function, rebuilt
+from bjsim.inputs.user_code import is_python_file
+from bjsim.player.chart import Chart, from_file, from_frame, from_function, rebuilt, thresholds_of
 from bjsim.player.fitting import fitted, wager_rows
 from bjsim.player.functions import Function
 from bjsim.player.labels import Rows, in_order
 from bjsim.player.library import CHARTS, locate, shipped, summary_of
 from bjsim.player.move_tables import MoveTable
+from bjsim.player.policy import PERFECT, Policy, needs_a_chart, strategy_in
 from bjsim.rulebook.rules import Rules, game_of, off_the_top, with_overrides
 from bjsim.storage.cache import cached_for
 
 if TYPE_CHECKING:
     import pandas as pd
 
-StrategyLike: TypeAlias = Union[Chart, PathLike, Function, "pd.DataFrame", Mapping[Any, Any]]
+StrategyLike: TypeAlias = Union[Chart, Policy, PathLike, Function, "pd.DataFrame", Mapping[Any, Any]]
 
 SOLVED = {
     "basic": "The chart that a good player of the game carries, solved for the rules in play.",
@@ -29,7 +31,8 @@ SOLVED = {
 
 def known_strategies() -> dict[str, str]:
     """Return the name of every built-in strategy, with what it plays."""
-    return SOLVED | {name: summary_of(path) for name, path in shipped(CHARTS).items()}
+    policies = {PERFECT: "The best move for the exact unseen cards. It is a policy, and has no chart."}
+    return SOLVED | policies | {name: summary_of(path) for name, path in shipped(CHARTS).items()}
 
 
 def solved_name(source: StrategyLike) -> str | None:
@@ -38,25 +41,48 @@ def solved_name(source: StrategyLike) -> str | None:
     return name if name in SOLVED else None
 
 
+def policy_in(source: StrategyLike) -> Policy | None:
+    """Return the policy that a strategy is or names, or None if it stands for a chart."""
+    if isinstance(source, str) and source.strip().lower() == PERFECT:
+        from bjsim.solver.perfect import PERFECT_POLICY
+
+        return PERFECT_POLICY
+    found = strategy_in(str(source)) if is_python_file(source) else source
+    return found if isinstance(found, Policy) else None
+
+
 def chart_for(rules: Rules, source: StrategyLike) -> Chart:
-    """Return the chart for a name, a path, a DataFrame, a function, a dict or a `Strategy`."""
+    """Return the chart for a name, a path, a DataFrame, a function, a dict or a `Strategy`. A policy is refused."""
+    if policy := policy_in(source):
+        raise needs_a_chart(policy.name)
+    if is_python_file(source):
+        source = strategy_in(str(source))
     if name := solved_name(source):
         return titled(_solved(off_the_top(rules), name), rules, name)
     if isinstance(source, Chart):
         chart = source
     elif isinstance(source, str | os.PathLike):
-        chart = from_file(locate(source, CHARTS, "strategy", SOLVED))
+        chart = from_file(locate(source, CHARTS, "strategy", [*SOLVED, PERFECT]))
     elif callable(source):
         chart = from_function(source, game_of(with_overrides(rules, hole_card="none")).columns, wager_rows(rules))
     elif isinstance(source, Mapping):
         chart = _from_move_table(MoveTable(source), rules)
-    elif hasattr(source, "itertuples"):
+    elif hasattr(source, "itertuples") and not isinstance(source, Policy):
         chart = from_frame(source)
     else:
         raise InputError(
-            f"A strategy is a name, a path, a DataFrame, a function, a dict or a Strategy, not {source!r:.60}."
+            f"A strategy is a name, path, DataFrame, function, dict, Strategy or Policy, not {source!r:.60}."
         )
     return fitted(chart, rules)
+
+
+def check_is_fixed(chart: Chart) -> None:
+    """Refuse to solve a chart that goes by the count."""
+    if thresholds_of(chart):
+        raise InputError(
+            f"{chart.name} goes by the count, and the solver values only a fixed chart. "
+            "Simulate it with a count, or solve a function that leaves the count out."
+        )
 
 
 def titled(rows: Rows, rules: Rules, name: str) -> Chart:

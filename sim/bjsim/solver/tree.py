@@ -15,7 +15,7 @@ from bjsim.rulebook.events import Position
 from bjsim.rulebook.rules import Rules, game_of
 from bjsim.solver import passes
 from bjsim.solver.hands import Floats, Integers, Pool
-from bjsim.solver.layout import GIVING_UP, PLAYS, SPLIT, STAND, STANDING, SURRENDER, layout_for
+from bjsim.solver.layout import GIVING_UP, PLAYS, SPLIT, STAND, STANDING, SURRENDER, Layout, layout_for
 
 # Most sets are rare hands after a split, and need few digits. Each pair is a share of all that the sets may weigh,
 # from the lightest up, and the error allowed in their dealer's chances; an error of 1 leaves them out. No policy
@@ -65,7 +65,7 @@ class Tree:
         insurance = [game.insurance(upcard) or game.whatever_the_dealer_has(0) for upcard in layout.upcards]
         self.insurance: Floats = np.einsum("nos,so->ns", opened, insurance)  # [opening node, showing]
         self.peeked: Floats = np.where(layout.peeks, opened[:, natural], 0)
-        payoffs, paid_as = self._payoffs(known)
+        payoffs, paid_as = payoffs_by_suit(rules, layout, known)
         self._legal = layout.legal[layout.case[opening]].transpose(0, 2, 1)
         is_natural = [[one.natural for one in layout.endings(own)] for own in layout.situation[opening].tolist()]
         over_forfeit = (payoffs[paid_as[opening], :, natural] - layout.forfeit) * self.peeked[:, None]
@@ -203,17 +203,17 @@ class Tree:
                 dealer.fill(joint, rows[some], pool, layout.sets.take(some, 0), chance[some], error)
         return joint, np.pad(rows[layout.term_sets], (0, passes.TERMS_AHEAD))
 
-    def _payoffs(self, known: Known) -> tuple[Floats, Integers]:
-        """Return the layout's payoffs averaged over the suits, and which of them each node has."""
-        layout = self.layout
-        game = game_of(self.rules)
-        if not game.suits_matter:
-            return layout.payoffs.copy(), layout.situation
-        holdings = [[known], known.halves() if len(known.held) == 2 else [known]]  # of unsplit hands, and of split ones
-        payoffs = np.concatenate([layout.payoffs] * 2)
-        for number in (one for one in range(len(layout.payoffs)) if layout.turn.situations[one].stood[0].suited):
-            endings = layout.endings(number)
-            for offset, cards in zip((0, len(layout.payoffs)), holdings, strict=True):
-                means = {one: np.mean([game.mean_payoffs(one, held) for held in cards], 0) for one in set(endings)}
-                payoffs[offset + number, STANDING] = np.array([means[one] for one in endings]).T
-        return payoffs, layout.situation + np.where(layout.family > 0, len(layout.payoffs), 0)
+
+def payoffs_by_suit(rules: Rules, layout: Layout, known: Known = NO_CARDS) -> tuple[Floats, Integers]:
+    """Return a layout's payoffs averaged over the suits, and which of them each node has."""
+    game = game_of(rules)
+    if not game.suits_matter:
+        return layout.payoffs.copy(), layout.situation
+    holdings = [[known], known.halves() if len(known.held) == 2 else [known]]  # of unsplit hands, and of split ones
+    payoffs = np.concatenate([layout.payoffs] * 2)
+    for number in (one for one in range(len(layout.payoffs)) if layout.turn.situations[one].stood[0].suited):
+        endings = layout.endings(number)
+        for offset, cards in zip((0, len(layout.payoffs)), holdings, strict=True):
+            means = {one: np.mean([game.mean_payoffs(one, held) for held in cards], 0) for one in set(endings)}
+            payoffs[offset + number, STANDING] = np.array([means[one] for one in endings]).T
+    return payoffs, layout.situation + np.where(layout.family > 0, len(layout.payoffs), 0)

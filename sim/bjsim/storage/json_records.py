@@ -55,8 +55,8 @@ _hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 _fields: Callable[[Any], tuple[Field[Any], ...]] = cache(fields)
 
 
-def to_json(value: Any) -> Any:
-    """Return a record as dicts and lists, all of them new."""
+def to_json(value: Any, *, with_nested: bool = True) -> Any:
+    """Return a record as dicts and lists, all of them new. Its own nested records may be left out."""
     if isinstance(value, _PLAIN):
         return value
     if isinstance(value, list):
@@ -68,6 +68,8 @@ def to_json(value: Any) -> Any:
     document: dict[str, Any] = {}
     for one in _fields(type(value)):
         part = getattr(value, one.name)
+        if "nested" in one.metadata and not with_nested:
+            continue
         if "write" in one.metadata:
             document |= one.metadata["write"](part)
         elif not isinstance(part, _PLAIN) and is_dataclass(part) and "nested" not in one.metadata:

@@ -25,9 +25,11 @@ from bjsim.player.chart import rows_of
 from bjsim.player.differences import Difference, differing_cells, differing_indices
 from bjsim.player.indices import plays_of
 from bjsim.player.player import Player
+from bjsim.player.policy import PERFECT
+from bjsim.player.ramps import FLAT
 from bjsim.player.saving import player_to_json
 from bjsim.rulebook.rules import Rules, RulesLike
-from bjsim.solver.strategies import StrategyLike
+from bjsim.solver.strategies import StrategyLike, policy_in
 from bjsim.work.figures import RunSummary
 from bjsim.work.plans import read_options
 from bjsim.work.running import Runner, figures_depend_on
@@ -36,6 +38,7 @@ _FOUR_IN_FIVE = 0.84  # errors past the verdict's line at which a true differenc
 _OF_A_PLAYER = ("strategy", *PlayerKeywords.__annotations__)
 _HUMAN = ("errors", "miscount", "cover")
 _NAMING = ("count", "indices", "ramp", "side_bet", *_HUMAN)
+_OF_THE_BETS = ("ramp", "enter", "leave", "abandon", "cover", "spots", "others", "side_bet", "side_ramp")
 _FILES = ("strategy", "count", "indices")
 
 
@@ -103,6 +106,7 @@ def compare(
         tables.by_upcard.extend(replace(upcard, strategy=name) for upcard in summary.by_upcard())
         cells = _differences(options.rules, setups[0].player, row.player)
         tables.differences.extend(DifferingCell(strategy=name, cell=cell) for cell in cells)
+    rows = _with_shares_of_the_gain(rows)
     record = ComparisonRecord(
         asked=runner.asked(AskedOfGame, game=game),
         rounds=sums.rounds,
@@ -120,6 +124,9 @@ def _entries(options: Options, own_options: list[dict[str, Any]]) -> list[_Entry
         _Entry(options.giving(**{key: own[key] for key in own if key != "name"}), own.get("name"))
         for own in own_options or [{}]
     ]
+    for place, own in enumerate(own_options):
+        if "indices" not in own and policy_in(entries[place].options.given.get("strategy", "basic")):
+            entries[place] = entries[place]._replace(options=entries[place].options.without("indices"))  # the charts'
     first = entries[0]
     is_human = any(name in first.options.given or first.options.fallbacks.get(name) for name in _HUMAN)
     if len(entries) == 1 and is_human:
@@ -162,6 +169,30 @@ def _by_the_hour(row: ComparisonRow, first: ComparisonRow) -> ComparisonRow:
     return replace(
         row, difference_per_hour=row.money.win_per_hour - first.money.win_per_hour, difference_per_hour_se=error
     )
+
+
+def _with_shares_of_the_gain(rows: list[ComparisonRow]) -> list[ComparisonRow]:
+    """Give each row that bets as the first and `perfect` do its share of what perfect play gains over the first."""
+
+    def bets(row: ComparisonRow) -> list[object]:
+        player = row.player
+        count = player.count if player.ramp != FLAT or player.watches or player.abandon is not None else None
+        return [count, player.bets_by_policy, *(getattr(player, name) for name in _OF_THE_BETS)]
+
+    alike = [row for row in rows[1:] if bets(row) == bets(rows[0])]
+    perfect = next((row for row in alike if row.player.policy and row.player.policy.name == PERFECT), None)
+    if perfect is None or perfect.verdict != "better":
+        return rows
+    shared = []
+    for row in rows:
+        if row is not perfect and row in alike and row.difference_se is not None:
+            share = row.difference / perfect.difference
+            # The two differences rise and fall together, so this error is on the safe side for a share above 0.
+            error = math.hypot(row.difference_se, share * (perfect.difference_se or 0)) / perfect.difference
+            shared.append(replace(row, share_of_gain=share, share_of_gain_se=error))
+        else:
+            shared.append(row)
+    return shared
 
 
 def _own_options(strategies: Any) -> list[dict[str, Any]]:
@@ -209,7 +240,9 @@ def _part(key: str, value: object) -> str:
 
 def _differences(rules: Rules, first: Player, other: Player) -> list[Difference]:
     """Return the cells and indices in which two players differ. A function of the count is taken at a count of 0."""
-    cells = differing_cells(rules, rows_of(first.strategy), rows_of(other.strategy))
+    if first.policy or other.policy:
+        return []
+    cells = differing_cells(rules, rows_of(first.chart), rows_of(other.chart))
     return [*cells, *differing_indices(plays_of(first.indices), plays_of(other.indices))]
 
 

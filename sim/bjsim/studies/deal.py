@@ -8,7 +8,7 @@ import numpy as np
 
 from bjsim.display.page import Grid, Page
 from bjsim.engine.compiler.walk import DEALERS_CARD, OWN_CARD
-from bjsim.engine.kernel.memory import LANES, LOG_BET_STATE, LOG_END, LOG_NET, LOG_SIDES, Array
+from bjsim.engine.kernel.memory import LANES, LOG_BET_STATE, LOG_END, LOG_NET, LOG_OWN_BET, LOG_SIDES, Array
 from bjsim.engine.runner.batch import Batch
 from bjsim.engine.table_setup import TableSetup
 from bjsim.errors import InputError
@@ -107,7 +107,9 @@ class Rounds(NamedTuple):
         piece = next(self.pieces())
         names = ["shoe", "round"]
         if player.count:
-            names += ["true_count", "bet"]
+            names.append("true_count")
+        if self.setup.bets_vary:
+            names.append("bet")
         names += ["player_cards", "dealer_cards", "actions"]
         words = len(names)
         names += ["net", "side_net"] if player.side_bet else ["net"]
@@ -171,6 +173,7 @@ class _Reading:
         bet, spots, side_bet = np.array([(one.bet, one.spots, one.side_bet) for one in setup.betting.bet_states])[
             bet_states
         ].T
+        bet = bet * self._rounds[:, LOG_OWN_BET]
         owners = np.zeros(len(self._compiled.program.events), "S1")
         moves = [""] * len(self._compiled.program.events)
         for event, story in stories.items():

@@ -109,7 +109,7 @@ def drill_report(
     habits = habits_in(answers)
     with quietly():
         errors = errors_in(answers, kept.path.name, is_a_sample=kept.is_a_sample)
-        errors = errors_at(rules, errors, setup.player.strategy, setup.player.indices)
+        errors = errors_at(rules, errors, setup.player.chart, setup.player.indices)
     miscount = reckoning.implied_miscount(answers, game_of(rules).deck)
     bets = reckoning.cost_of_bets(course, answers) if setup.counter and len(setup.player.ramp.steps) > 1 else None
     cost, error = _cost(course, errors, miscount, seed)
@@ -189,7 +189,7 @@ def _cost(course: Course, errors: Errors, miscount: float | None, seed: int) -> 
     setup = course.setup
     errs = any(errors.habits.values())
     if setup.counter is None or not (errs or miscount):
-        return cost_of_errors(course.rules, setup.player.strategy, errors) * setup.player.spots if errs else 0.0, None
+        return cost_of_errors(course.rules, setup.player.chart, errors) * setup.player.spots if errs else 0.0, None
     from bjsim.options.command_line import CommandLine
     from bjsim.work.running import Runner
 

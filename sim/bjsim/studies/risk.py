@@ -64,6 +64,8 @@ def risk(rules: RulesLike = "", strategy: StrategyLike | None = None, **keywords
     progression = read_progression(options.given.get("progression", "flat"))
     if player.count and progression.name != "flat":
         raise InputError("A count's ramp and a progression each set the bet. Choose one.")
+    if player.bets_by_policy and progression.name != "flat":
+        raise InputError("A policy's bet and a progression each set the bet. Choose one.")
     stakes = read_stakes(options, walks=player.abandon is not None)
     trip = read_trip(options, stakes, progression)
     runner = Runner(read_work(options), command_line(options))
@@ -179,7 +181,7 @@ def _formulas(summary: RunSummary, terms: trips.Terms, trip: Trip, flat_bet: flo
     that are a large part of it.
     """
     has_side_bets = bool(summary.setup.player.side_bet)
-    if flat_bet != 1 and has_side_bets:
+    if (flat_bet != 1 and has_side_bets) or summary.setup.player.bets_by_policy:
         return Formulas()
     ev, error, sd = ((figure or 0) * trip.unit * flat_bet for figure in summary.figures.total)
     is_losing = ev + 3 * error < 0

@@ -15,7 +15,7 @@ from bjsim.options.money import read_stakes
 from bjsim.options.plan import Money
 from bjsim.options.player import read_player
 from bjsim.options.public import public
-from bjsim.options.solving import set_up
+from bjsim.options.solving import for_a_run_of, set_up
 from bjsim.options.work import read_work
 from bjsim.rulebook.rules import RulesLike
 from bjsim.solver.strategies import StrategyLike
@@ -41,12 +41,13 @@ def simulate(
     player = read_player(options)
     money = Money.of(options, read_stakes(options, walks=player.abandon is not None))
     runner = Runner(read_work(options), command_line(options))
-    return deal_run(set_up(options.rules, player, expected=runner.work.expected), money, runner)
+    setup = set_up(options.rules, player, expected=runner.work.expected)
+    return deal_run(for_a_run_of(runner.goal.hands, setup), money, runner)
 
 
 def deal_run(setup: TableSetup, money: Money, runner: Runner) -> Result:
     """Deal at a table that is ready, and return the result."""
-    with runner.started(figures_depend_on(setup)):
+    with runner.started(figures_depend_on(setup) if runner.checkpoint else {}):
         job = runner.job(setup)
         summary = RunSummary(job, runner.deal(job))
     run = record_of(summary, money, runner)

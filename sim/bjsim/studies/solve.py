@@ -12,7 +12,7 @@ from bjsim.options.keywords import SolveKeywords
 from bjsim.options.money import read_stakes
 from bjsim.options.options import Options
 from bjsim.options.public import public
-from bjsim.player.chart import rows_of, thresholds_of
+from bjsim.player.chart import rows_of
 from bjsim.player.decisions import ChartPlayer
 from bjsim.player.habits import read_errors
 from bjsim.rulebook.cards import parse_cards
@@ -22,7 +22,7 @@ from bjsim.solver.endless import EndlessSolver
 from bjsim.solver.erring import errors_at
 from bjsim.solver.hands import Pool, pool_of, read_pool
 from bjsim.solver.players import players_ev
-from bjsim.solver.strategies import StrategyLike, chart_for, solved_name, titled
+from bjsim.solver.strategies import StrategyLike, chart_for, check_is_fixed, solved_name, titled
 from bjsim.solver.tree import Tree
 
 
@@ -53,11 +53,8 @@ def solve(
     stakes = read_stakes(options)
     erring = read_errors(options.given.get("errors"), rules)
     chart = None if name else chart_for(rules, strategy)
-    if chart and thresholds_of(chart):
-        raise InputError(
-            f"{chart.name} goes by the count, and the solver values only a fixed chart. "
-            "Simulate it with a count, or solve a function that leaves the count out."
-        )
+    if chart:
+        check_is_fixed(chart)
     began = time.perf_counter()
     if game_of(rules).by_hand():
         tree = Tree(rules, pool)

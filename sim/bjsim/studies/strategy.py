@@ -32,7 +32,7 @@ def understood(options: Options) -> tuple[Output, Callable[[PathLike], Path]]:
     card = read_card(options)
     if "penetration" in options.given and card.player.count is None:
         warn("The penetration bears only on a count, so it has no effect here.")
-    names_the_game = is_from_the_solver(card.player.strategy) or options.rules != Rules() or bool(card.player.count)
+    names_the_game = is_from_the_solver(card.player.chart) or options.rules != Rules() or bool(card.player.count)
     return show_chart(card, names_the_game=names_the_game), partial(save_card, card, names_the_game=names_the_game)
 
 

@@ -12,7 +12,7 @@ from bjsim.display.money import dollars
 from bjsim.errors import IllegalActionError, InputError, OutOfCardsError, unknown
 from bjsim.inputs.numbers import Number, money, seed_or_random, whole
 from bjsim.rulebook.cards import Cards
-from bjsim.rulebook.events import LETTERS, Action, Need, Question
+from bjsim.rulebook.events import ACTION_WORDS, Action, Need, Question
 from bjsim.rulebook.game import Game
 from bjsim.rulebook.pay_tables import SideBetLike, read_side_bets
 from bjsim.rulebook.rules import (
@@ -32,12 +32,6 @@ from bjsim.table.view import Happening, Holding
 
 if TYPE_CHECKING:
     from bjsim.solver.advice import Advice
-
-ACTION_WORDS = (
-    {str(action): action for action in Action}
-    | {letter: action for action, letter in LETTERS.items()}
-    | {"n": Action.DECLINE, "stay": Action.STAND, "insurance": Action.INSURE, "rescue": Action.SURRENDER}
-)
 
 
 class Table:

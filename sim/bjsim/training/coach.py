@@ -73,7 +73,7 @@ class Coach:
             options = with_usual_counter(options)
         self._own = read_player(options.without(*NOT_COACHED))
         self._counter = self._own.counter(game_of(rules).deck)
-        self._goes_by_a_chart = self._counter is not None or not is_from_the_solver(self._own.strategy)
+        self._goes_by_a_chart = self._counter is not None or not is_from_the_solver(self._own.chart)
         self._unit = read_stakes(options).unit
         self._betting: BetRules | None = None
         if self._counter and options.has("ramp"):
@@ -185,7 +185,7 @@ class Coach:
             if self._player is None:
                 rules = self._table._solved_rules
                 self._own = solved(rules, self._own, taught=True)
-                self._player = ChartPlayer(rules, self._own.strategy, self._own.indices)
+                self._player = ChartPlayer(rules, self._own.chart, self._own.indices)
         return self._player
 
 

@@ -39,8 +39,8 @@ class Course:
         self.rules = setup.rules
         self.unit = unit
         self.rounds_per_hour = rounds_per_hour
-        self.by_chart = ChartPlayer(self.rules, setup.player.strategy)
-        self.by_count = ChartPlayer(self.rules, setup.player.strategy, setup.player.indices)
+        self.by_chart = ChartPlayer(self.rules, setup.player.chart)
+        self.by_count = ChartPlayer(self.rules, setup.player.chart, setup.player.indices)
 
     @property
     def counter(self) -> CardCounter:
@@ -50,7 +50,7 @@ class Course:
     @cached_property
     def values(self) -> dict[Question, QuestionValues]:
         """Each question's frequency and EVs, off the top."""
-        return values_of(self.rules, self.setup.player.strategy)
+        return values_of(self.rules, self.setup.player.chart)
 
     @cached_property
     def plays(self) -> dict[Flashcard, Topic]:
@@ -62,14 +62,14 @@ class Course:
                 asked[self.flashcard(question, self.by_chart.choose(question))].append(question)
             return {flashcard: self._topic(questions) for flashcard, questions in asked.items()}
 
-        return cached_for(off_the_top(self.rules), ("topics", lines_of(self.setup.player.strategy)), gather)
+        return cached_for(off_the_top(self.rules), ("topics", lines_of(self.setup.player.chart)), gather)
 
     @cached_property
     def index_plays(self) -> dict[Flashcard, Topic]:
         """The topic of each side of each index."""
         low = min(self.counts)
         high = max(self.counts) + 1
-        key = ("index topics", lines_of(self.setup.player.strategy), plays_of(self.setup.player.indices), low, high)
+        key = ("index topics", lines_of(self.setup.player.chart), plays_of(self.setup.player.indices), low, high)
         return cached_for(off_the_top(self.rules), key, lambda: self._index_topics(low, high))
 
     def _index_topics(self, low: int, high: int) -> dict[Flashcard, Topic]:
@@ -89,7 +89,7 @@ class Course:
         """Return a question's flashcard, by the chart's own row."""
         hand, column, actions, may_split, wager = question
         label = (
-            None if Action.INSURE in actions else label_for(rows_of(self.setup.player.strategy), hand, may_split, wager)
+            None if Action.INSURE in actions else label_for(rows_of(self.setup.player.chart), hand, may_split, wager)
         )
         return Flashcard(label, column, right)
 
@@ -156,4 +156,4 @@ class Course:
 
     @cached_property
     def _by_count(self) -> ValuesByCount:
-        return ValuesByCount(self.rules, self.setup.player.strategy, self.counter)
+        return ValuesByCount(self.rules, self.setup.player.chart, self.counter)

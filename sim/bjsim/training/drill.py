@@ -10,8 +10,8 @@ from bjsim.inputs.numbers import exact, money
 from bjsim.player.card import StrategyCard, bets_in_words
 from bjsim.player.indices import tags_text
 from bjsim.player.reading.record import Answer
+from bjsim.rulebook.events import ACTION_WORDS
 from bjsim.rulebook.rules import describe
-from bjsim.table.table import ACTION_WORDS
 from bjsim.training.course import Course
 from bjsim.training.questions import BET, DRILLS, TRUE_COUNT, Key, Problem
 from bjsim.training.record import Logbook

@@ -62,8 +62,12 @@ class RunSummary:
         outcomes = self._outcomes()
         ev, error = self._sums.estimate(self._job, self._place)
         total, squares = (math.fsum(net**power * rounds for net, rounds in outcomes.items()) for power in (1, 2))
-        sd = Statistics.of(self.rounds, total, squares).sd
         mean_bet = self.mean([one.bet * one.spots for one in self._bet_states])
+        if setup.player.bets_by_policy:
+            _, bets, bets_squared = self._tally.by_own_bet.sum(0).T
+            squares = math.fsum(bets_squared * self._nets**2) / self._unit**2
+            mean_bet = math.fsum(bets) * setup.player.spots / self.rounds
+        sd = Statistics.of(self.rounds, total, squares).sd
         return Figures(
             estimator="expected" if setup.expected else "plain",
             rounds=self.rounds,
@@ -165,6 +169,8 @@ class RunSummary:
 
     def _rates(self) -> Rates:
         played = self._by_bet_state[[bet_state.bet > 0 for bet_state in self._bet_states]].sum(0)
+        if self.setup.player.bets_by_policy:
+            played = self._tally.by_own_bet[1:, :, memory.BET_ROUNDS].sum(0)
         rounds = int(played.sum())
         sums = (self._tally.by_cell.sum(0) - self._tally.unplayed[0]).tolist()
         won, pushed, lost = (_share(int(played[np.sign(self._nets) == sign].sum()), rounds) for sign in (1, 0, -1))
@@ -197,11 +203,22 @@ class RunSummary:
     def _outcomes(self) -> dict[float, int]:
         """Return the number of rounds with each net result, at the bets that were made."""
         outcomes: dict[float, int] = {}
-        for bet_state, counts in zip(self._bet_states, self._by_bet_state, strict=True):
-            for units, rounds in zip(self._nets[counts > 0].tolist(), counts[counts > 0].tolist(), strict=True):
-                net = round(bet_state.bet * units / self._unit, 9) + 0.0
-                outcomes[net] = outcomes.get(net, 0) + rounds
+        for bet, units, rounds in self._rounds_by_bet_and_net():
+            net = round(bet * units / self._unit, 9) + 0.0
+            outcomes[net] = outcomes.get(net, 0) + rounds
         return dict(sorted(outcomes.items()))
+
+    def _rounds_by_bet_and_net(self) -> list[tuple[float, int, int]]:
+        """Return each bet and net that came together, and how often. A policy's bets within 12% count as their mean."""
+        if self.setup.player.bets_by_policy:
+            classes, places = np.nonzero(self._tally.by_own_bet[..., memory.BET_ROUNDS])
+            rounds, sums, _ = self._tally.by_own_bet[classes, places].T
+            bets = sums / rounds
+        else:
+            states, places = np.nonzero(self._by_bet_state)
+            rounds = self._by_bet_state[states, places]
+            bets = np.array([bet_state.bet for bet_state in self._bet_states])[states]
+        return list(zip(bets.tolist(), self._nets[places].tolist(), rounds.astype(np.int64).tolist(), strict=True))
 
     def _by_count(self) -> list[CountRow]:
         """Return a row for each count that came up.

@@ -53,10 +53,7 @@ def _prepare(table: Unsolved) -> TableSetup:
 
 
 def _one_ahead(setups: Iterator[TableSetup]) -> Iterator[TableSetup]:
-    """Yield each setup once the next is prepared. Any later, and a helper may have begun on that one as well.
-
-    Any later, and a helper may have begun on it as well.
-    """
+    """Yield each setup once the next is prepared. Any later, and a helper may have begun on that one as well."""
     ready = list(islice(setups, 1))
     for following in setups:
         yield ready.pop()

@@ -9,7 +9,7 @@ import numpy as np
 
 from bjsim.engine.compiler.graph import Graph
 from bjsim.engine.compiler.walk import Kind
-from bjsim.engine.kernel.memory import CERTAIN, LUCK_ROW, Array, Program
+from bjsim.engine.kernel.memory import LUCK_ROW, Array, Program
 from bjsim.engine.loops import Loop, Operand, each
 from bjsim.rulebook.words import FINE
 
@@ -26,10 +26,10 @@ class CardValues(NamedTuple):
     slope: Array  # [rank]: how its worth changes with the rank's share of the shoe
 
 
-def card_values(graph: Graph, program: Program, deck: tuple[int, ...], count: int) -> CardValues:
+def card_values(graph: Graph, program: Program, deck: tuple[int, ...], moves: Array) -> CardValues:
     """Return the cards' values when the ranks are as likely as in `deck`.
 
-    Where the count decides, play is as at `count`.
+    `moves` has the chance of each [label, move].
     """
     ranks = program.ranks
     outcomes = program.outcomes
@@ -46,11 +46,10 @@ def card_values(graph: Graph, program: Program, deck: tuple[int, ...], count: in
     face_down = (kinds == Kind.FACE_DOWN)[:, None]
     rows = np.where(ending >= 0, nodes * ranks + ending, graph.targets * ranks + face_down * np.arange(ranks))
     edges = np.stack([rows, (ending < 0) & ~face_down, graph.records, pays.any(1)[graph.records]], 2)
-    # A node's edges have the chances of one row here: a reveal's by its hole card, and a choice's by its own.
-    second = np.where(kinds == Kind.CHANCE, graph.thresholds / CERTAIN, count >= graph.thresholds)[graph.choices]
-    choosing = np.pad(np.stack([1 - second, second], 1), ((0, 0), (0, ranks - 2)))
+    # A node's edges have the chances of one row here: a reveal's by its hole card, and a decision's by its label.
+    choosing = np.pad(moves, ((0, 0), (0, ranks - moves.shape[1])))
     chances = np.vstack([np.array(deck) / sum(deck), np.eye(ranks), choosing])
-    first_chances = np.where(graph.choices, ranks + graph.choices.cumsum(), kinds == Kind.REVEAL)
+    first_chances = np.where(graph.decisions, 1 + ranks + graph.labels, kinds == Kind.REVEAL)
     facts = np.stack([first_chances, kinds == Kind.REVEAL, kinds < Kind.REVEAL], 1)
     by_card = np.zeros((nodes, ranks, ranks))
     order = np.argsort(graph.heights)[np.sort(graph.heights) > 0]

@@ -28,18 +28,27 @@ def check_tables(program: Program, counting: Counting, scoring: Scoring, sides: 
 def _of_program(program: Program) -> Iterator[Bound]:
     states = len(program.transitions) // program.ranks
     facts = program.facts
-    entries = np.concatenate([program.transitions, program.by_count.ravel(), program.by_chance[:, 1:].ravel()])
+    entries = np.concatenate(
+        [
+            program.transitions,
+            program.by_count.ravel(),
+            program.by_chance[:, 1:].ravel(),
+            program.by_move[:, : memory.LABEL].ravel(),
+        ]
+    )
     events = entries >> STATE_BITS
     low_bits = entries & STATE_MASK
-    chooses = (events >= memory.BY_CHANCE) & (events <= BY_COUNT)
+    chooses = (events >= memory.BY_MOVE) & (events <= BY_COUNT)
     following = np.concatenate([low_bits[(events < ENDING) & ~chooses], program.starts.clip(0)])
     yield "states", following, states
     yield "runs of states", following[following >= program.by_hole] + program.ranks - 1, states
-    yield "states", [states - 1, program.idle], min(len(program.opens), len(program.draws))
-    yield "rows by count", low_bits[chooses & (events != memory.BY_CHANCE)], len(program.by_count)
+    yield "states", [states - 1, program.idle], len(program.opens)
+    yield "sights", [len(program.transitions) - 1], len(program.sights)
+    yield "rows by move", low_bits[events == memory.BY_MOVE], len(program.by_move)
+    yield "rows by count", low_bits[chooses & (events > memory.BY_CHANCE)], len(program.by_count)
     yield "rows by chance", low_bits[events == memory.BY_CHANCE], len(program.by_chance)
     yield "offers", events[events == memory.BY_OFFER] * 0, program.has_offers
-    yield "cells", events[events < memory.BY_CHANCE], program.cells
+    yield "cells", events[events < memory.BY_MOVE], program.cells
     closings = events[(events >= program.quick_from - ENDING) & (events < ENDING)] * program.cells % 2**16
     settled = program.settlements[:, closings >> memory.SLOT_SHIFT] + closings
     yield "closings", closings * 0, program.several_spots

@@ -12,17 +12,30 @@ import numpy as np
 
 from bjsim.engine.compiler.checking import check_tables
 from bjsim.engine.compiler.counting import counting_for
+from bjsim.engine.compiler.decisions import (
+    Answer,
+    Asked,
+    EveryMove,
+    OpenProgram,
+    PlayersMoves,
+    chances_of_moves,
+    thresholds_in,
+    with_answers,
+)
 from bjsim.engine.compiler.graph import Graph, walk
 from bjsim.engine.compiler.program import Flattened, check_hands, check_widths, flatten, with_shoe
 from bjsim.engine.compiler.scoring import NO_SCORING, Worth, scoring_for, worth_of
-from bjsim.engine.kernel.memory import Array, Counting, Program, Scoring, Sides, Tally
+from bjsim.engine.kernel.memory import LUCK_ROW, Array, Counting, Program, Scoring, Sides, Tally
 from bjsim.engine.table_setup import TableSetup
-from bjsim.player.chart import Chart, lines_of, thresholds_of
+from bjsim.player.chart import Chart, cards_counted, lines_of, thresholds_of
+from bjsim.player.decisions import ChartPlayer
 from bjsim.player.indices import plays_of
+from bjsim.player.policy import saved_policy
 from bjsim.rulebook.rules import Rules, any_shoe, build_game, full_shoe, game_of, is_endless, off_the_top
 from bjsim.storage.cache import Value, cached_for
 
 _TERMS: list[tuple[int, ...]] = list(combinations_with_replacement(range(11), 3))  # of ten ranks, and 1
+_ANY_POLICY = {bets: saved_policy("", bets=bets) for bets in (False, True)}
 
 
 class Compiled(NamedTuple):
@@ -37,30 +50,36 @@ class Compiled(NamedTuple):
     sides: Sides
     exact: float | None
     stories: dict[int, str]
+    asked: list[Asked]  # by label, where every move was left open
+    tallies_bets: bool  # a policy makes them
 
     def empty_tally(self) -> Tally:
-        return Tally.empty(self.program, self.counting, self.scoring, self.sides)
+        return Tally.empty(self.program, self.counting, self.scoring, self.sides, self.tallies_bets)
+
+
+class _Walked(NamedTuple):
+    """A flattened walk. Where every move was left open, it still is, and the `answers` are basic's."""
+
+    flat: Flattened
+    answers: list[Answer]  # by label
+    asked: list[Asked]
 
 
 class _Transitions:
-    """The part of a setup's tables that no shoe, count or ramp changes."""
+    """The part of a setup's tables that no shoe, count or ramp changes. Hands are `counted` to so many cards."""
 
-    def __init__(self, setup: TableSetup) -> None:
+    def __init__(self, setup: TableSetup, counted: int) -> None:
+        player = setup.player
         self._setup = setup
-        self._plays_out = any(bet.dealer_plays_out for bet in setup.player.side_bet)
-        rules = setup.rules
-        plays = [play._replace(worth=None) for play in plays_of(setup.player.indices)]
-        self._rules = off_the_top(rules) if game_of(rules).suits_matter else any_shoe(rules)
-        seats = (
-            setup.player.errors,
-            setup.player.others,
-            setup.betting.spots_dealt,
-            setup.logs_cards,
-            setup.logs_stakes,
-            self._plays_out,
-        )
-        self._key = (_cells(setup.player.strategy), _cells(setup.basic_chart), plays, seats)
-        self.flat = self.kept("transitions", lambda: self._walked[1])
+        self._counted = counted
+        self._plays_out = any(bet.dealer_plays_out for bet in player.side_bet)
+        self._rules = off_the_top(setup.rules) if game_of(setup.rules).suits_matter else any_shoe(setup.rules)
+        own = None
+        if not setup.every_move:
+            own = _cells(player.chart), [play._replace(worth=None) for play in plays_of(player.indices)], player.errors
+        seats = player.others, setup.betting.spots_dealt, setup.looks_at_the_table and setup.viewpoint
+        self._key = own, _cells(setup.basic_chart), counted, seats, setup.logs_cards, setup.logs_stakes, self._plays_out
+        self.walked = self.kept("transitions", lambda: self._walk[1])
 
     def kept(self, what: object, compute: Callable[[], Value]) -> Value:
         """Return a cached value that depends only on these transitions and on `what`."""
@@ -68,40 +87,74 @@ class _Transitions:
 
     @property
     def graph(self) -> Graph:
-        return self._walked[0]
+        return self._walk[0]
 
     @cached_property
-    def _walked(self) -> tuple[Graph, Flattened]:
+    def _walk(self) -> tuple[Graph, _Walked]:
         setup = self._setup
-        games = [
-            build_game(self._rules, setup.player.others + spots, self._plays_out) for spots in setup.betting.spots_dealt
-        ]
+        others = setup.player.others
+        games = [build_game(self._rules, others + spots, self._plays_out) for spots in setup.betting.spots_dealt]
+        decide = EveryMove() if setup.every_move else PlayersMoves(setup)
         with _without_collecting():
-            graph = walk(games, setup)
+            graph = walk(games, setup, decide, self._counted)
         check_hands(graph, games[0])
-        return graph, flatten(graph, games, setup.player.others, logs_cards=setup.logs_cards)
+        flat = flatten(graph, games, others, logs_cards=setup.logs_cards)
+        if isinstance(decide, PlayersMoves):
+            answers = list(decide.answers)
+            return graph, _Walked(flat._replace(program=with_answers(flat.program, answers)), answers, [])
+        assert setup.basic_chart is not None
+        basic = ChartPlayer(setup.rules, setup.basic_chart)
+        return graph, _Walked(flat, [Answer((basic.choose(question),)) for question, _ in decide.asked], decide.asked)
 
 
 @lru_cache(maxsize=32)
 def compile_setup(setup: TableSetup) -> Compiled:
     """Return the kernel's tables for a game and its players."""
+    player = setup.player
+    counted = _cards_counted(setup)
+    if not setup.every_move:
+        return _compiled(setup, counted)
+    assert setup.basic_chart is not None
+    if player.policy:  # whose code the tables do not depend on
+        return _with_every_move(setup.with_player(strategy=_ANY_POLICY[player.bets_by_policy]), counted)[0]
+    compiled, program = _with_every_move(setup.with_player(strategy=setup.basic_chart), counted)
+    return compiled._replace(program=program.with_chart(player.chart))
+
+
+def _compiled(setup: TableSetup, counted: int) -> Compiled:
     check_widths(game_of(setup.rules), setup.rules)
-    transitions = _Transitions(setup)
-    flat = transitions.flat._replace(program=with_shoe(transitions.flat.program, setup.rules))
+    transitions = _Transitions(setup, counted)
+    flat, answers, asked = transitions.walked
+    flat = flat._replace(program=with_shoe(flat.program, setup.rules))
 
     def worth(deck: tuple[int, ...], count: int) -> Worth:
-        return transitions.kept((deck, count), lambda: worth_of(transitions.graph, flat, deck, count))
+        return transitions.kept(
+            (deck, count), lambda: worth_of(transitions.graph, flat, deck, chances_of_moves(answers, count))
+        )
 
-    counting = counting_for(setup, flat)
+    counting = counting_for(setup, flat.program, thresholds_in(answers))
     scoring = NO_SCORING
     exact = None
-    if setup.expected and is_endless(setup.rules):
+    if setup.expected and is_endless(setup.rules) and not setup.every_move:
         exact = worth(game_of(setup.rules).deck, 0).round / flat.program.unit
-    elif setup.expected:
+    elif setup.expected and flat.program.ranks == LUCK_ROW:
         scoring = scoring_for(setup, flat, counting, worth)
-    compiled = Compiled(flat.program, counting, scoring, _sides(setup), exact, flat.stories)
-    check_tables(*compiled[:4])
-    return compiled
+    sides = _sides(setup)
+    check_tables(flat.program, counting, scoring, sides)
+    return Compiled(flat.program, counting, scoring, sides, exact, flat.stories, asked, setup.player.bets_by_policy)
+
+
+@lru_cache(maxsize=4)
+def _with_every_move(setup: TableSetup, counted: int) -> tuple[Compiled, OpenProgram]:
+    compiled = _compiled(setup, counted)
+    return compiled, OpenProgram(compiled.program, setup.rules, compiled.asked)
+
+
+def _cards_counted(setup: TableSetup) -> int:
+    """Return the number of cards from which every seat plays all hands of a total alike."""
+    player = setup.player
+    charts = [chart for chart in (player.strategy, setup.basic_chart) if isinstance(chart, Chart)]
+    return max(3, *map(cards_counted, charts), player.errors.cards_counted if player.errors else 0)
 
 
 def _cells(chart: Chart | None) -> object:

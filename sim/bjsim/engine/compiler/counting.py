@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from bjsim.engine.compiler.program import Flattened
-from bjsim.engine.kernel.memory import CERTAIN, USUAL_NETS, Counting
+from bjsim.engine.kernel.memory import CERTAIN, USUAL_NETS, Counting, Program
 from bjsim.engine.table_setup import TableSetup
 from bjsim.errors import InputError
 from bjsim.player.counts import CardCounter
@@ -13,10 +12,9 @@ from bjsim.rulebook.rules import full_shoe
 _USUAL_HALF_BETS = (-8, *range(-6, 7), 8)
 
 
-def counting_for(setup: TableSetup, flat: Flattened) -> Counting:
+def counting_for(setup: TableSetup, program: Program, thresholds: list[int]) -> Counting:
     """Return the kernel's tables for a player's count and bets. Without a count there is just one bet state."""
     betting = setup.betting
-    program = flat.program
     states = [
         program.idle if betting.walks(one.true_count) else program.starts[one.spots] for one in betting.bet_states
     ]
@@ -28,7 +26,7 @@ def counting_for(setup: TableSetup, flat: Flattened) -> Counting:
         moves=len(betting.bet_states) > len(betting.counts)
         or setup.player.abandon is not None
         or len(betting.spots_dealt) > 1,
-        sits_out=any(not bet_state.bet for bet_state in betting.bet_states),
+        sits_out=setup.player.bets_by_policy or any(not bet_state.bet for bet_state in betting.bet_states),
         lapses=round(setup.player.miscount * CERTAIN),
         tags=np.zeros(0, np.int16),
         weights=np.zeros(0, np.uint16),
@@ -54,7 +52,7 @@ def counting_for(setup: TableSetup, flat: Flattened) -> Counting:
     counting = bet_states._replace(
         on=True, first_bet_state=betting.bet_states.index(betting.after(None, 0, first_count))
     )
-    return _with_readings(counting, counter, shoe, betting.counts, flat.thresholds)
+    return _with_readings(counting, counter, shoe, betting.counts, thresholds)
 
 
 def _with_readings(

@@ -68,7 +68,7 @@ class EventTable:
         entries = np.zeros(len(self._catalogue.all), np.int64)
         for record in np.flatnonzero(np.bincount(records)).tolist():
             if record not in self._entries:
-                self._entries[record] = self._entry(self._catalogue.all[record])
+                self._entries[record] = self._entry(self._catalogue.all[record]._replace(shows=False))
             entries[record] = self._entries[record]
         return entries[records]
 

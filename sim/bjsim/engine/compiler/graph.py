@@ -1,6 +1,6 @@
-"""Every state that a game can reach when its seats follow their charts, as arrays."""
+"""Every state that a game can reach by the moves that are left open, as arrays."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -8,21 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bjsim.engine.compiler.records import Catalogue
-from bjsim.engine.compiler.walk import END, IDLE, Kind, Node, Walk
+from bjsim.engine.compiler.walk import END, IDLE, Decide, Kind, Node, Walk
 from bjsim.engine.table_setup import TableSetup
 from bjsim.rulebook.game import Game
 
 Numbers = NDArray[np.int64]
 
-CHOICES = (Kind.BRANCH, Kind.OFFER, Kind.CHANCE)
-
 
 class Graph(NamedTuple):
-    """A row has an edge for each card, or two and then padding."""
+    """A row has an edge for each card, or for each move and then padding."""
 
     kinds: Numbers
-    thresholds: Numbers
-    draws: Numbers  # 1 where the card is one that a later offer must not see
+    labels: Numbers
+    sights: Numbers
     targets: Numbers  # [node, edge]
     records: Numbers  # [node, edge]
     heights: Numbers  # the most edges from a node to the round's end
@@ -30,9 +28,10 @@ class Graph(NamedTuple):
     catalogue: Catalogue
 
     @property
-    def choices(self) -> NDArray[np.bool_]:
-        """Which nodes go by the count, or by chance."""
-        return np.isin(self.kinds, CHOICES)
+    def decisions(self) -> NDArray[np.bool_]:
+        """Which nodes go by the player's move."""
+        is_a_decision: NDArray[np.bool_] = self.kinds == Kind.DECISION
+        return is_a_decision
 
     def most_along_a_path(self, by_record: Numbers) -> Numbers:
         """Return, for each node, the largest sum of some figure of the records from there to the round's end."""
@@ -43,7 +42,7 @@ class Graph(NamedTuple):
         return most
 
 
-def walk(games: Sequence[Game[Any]], setup: TableSetup, walker: Callable[..., Walk] = Walk) -> Graph:
+def walk(games: Sequence[Game[Any]], setup: TableSetup, decide: Decide, counted: int) -> Graph:
     """Return the graph of some games, which differ only in how many spots the player has. Other players sit first."""
     ranks = len(games[0].deck)
     catalogue = Catalogue()
@@ -52,14 +51,12 @@ def walk(games: Sequence[Game[Any]], setup: TableSetup, walker: Callable[..., Wa
     roots = []
     for game in games:
         roots.append(len(nodes))
-        walker(game, setup, catalogue, first_node=len(nodes)).extend(nodes, edges)
+        Walk(game, setup, decide, counted, catalogue, first_node=len(nodes)).extend(nodes, edges)
     targets, records = (
         np.fromiter(chain.from_iterable(edges), np.int64).reshape(len(nodes), ranks, 2).transpose(2, 0, 1)
     )
-    kinds, thresholds, draws = np.array(nodes, np.int64).T
-    if not (kinds == Kind.OFFER).any():
-        draws = np.zeros_like(draws)  # they would only keep apart nodes that can be one
-    return _merged(Graph(kinds, thresholds, draws, targets, records, _heights(targets), np.array(roots), catalogue))
+    kinds, labels, sights = np.array(nodes, np.int64).T
+    return _merged(Graph(kinds, labels, sights, targets, records, _heights(targets), np.array(roots), catalogue))
 
 
 def _merged(graph: Graph) -> Graph:
@@ -67,15 +64,15 @@ def _merged(graph: Graph) -> Graph:
     same = np.arange(len(graph.kinds))
     for height in range(1, int(graph.heights.max())):
         level = np.flatnonzero(graph.heights == height)
-        own = graph.kinds[level, None], graph.thresholds[level, None], graph.draws[level, None]
+        own = graph.kinds[level, None], graph.labels[level, None], graph.sights[level, None]
         rows = np.hstack([*own, same[graph.targets[level]], graph.records[level]])
         first: dict[bytes, int] = {}
         same[level] = [first.setdefault(row.tobytes(), node) for row, node in zip(rows, level.tolist(), strict=True)]
     kept, number = np.unique(same, return_inverse=True)
     return Graph(
         kinds=graph.kinds[kept],
-        thresholds=graph.thresholds[kept],
-        draws=graph.draws[kept],
+        labels=graph.labels[kept],
+        sights=graph.sights[kept],
         targets=number[graph.targets[kept]],
         records=graph.records[kept],
         heights=graph.heights[kept],

@@ -1,54 +1,28 @@
 """A game whose moves come from outside, for the vector environment."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
 
+from bjsim.engine.compiler.decisions import Asked, EveryMove
 from bjsim.engine.compiler.graph import walk
 from bjsim.engine.compiler.records import Record
-from bjsim.engine.compiler.walk import DEALERS_CARD, OWN_CARD, Edge, Kind, Node, Walk
+from bjsim.engine.compiler.walk import DEALERS_CARD, OWN_CARD, Kind
 from bjsim.engine.kernel import learning as at
 from bjsim.engine.kernel.learning import Rounds
 from bjsim.engine.table_setup import TableSetup
 from bjsim.player.chart import Chart
 from bjsim.player.counts import CardCounter
 from bjsim.player.functions import MOST_COUNT
-from bjsim.player.observing import MOVES, OVER, Observation, fallback, observed, shown_at_the_end
+from bjsim.player.observing import MOVES, OVER, Observation, mask_of, observed, shown_at_the_end
 from bjsim.player.player import Player
 from bjsim.rulebook.cards import SUITS, Hand
-from bjsim.rulebook.events import Action, Question
+from bjsim.rulebook.events import Action
 from bjsim.rulebook.rules import Rules, any_shoe, full_shoe, game_of, is_endless, off_the_top
 from bjsim.storage.cache import cached_for
 
-_KINDS = {Kind.FACE_DOWN: at.FACE_DOWN, Kind.REVEAL: at.REVEAL, Kind.BRANCH: at.DECISION}
+_KINDS = {Kind.FACE_DOWN: at.FACE_DOWN, Kind.REVEAL: at.REVEAL, Kind.DECISION: at.DECISION}
 _WORST_TOTAL = 45
-
-Asked = tuple[Observation, tuple[bool, ...]]
-
-
-class _EveryMove(Walk):
-    """A walk that leaves each decision open. A decision's threshold is its place among the `asked`."""
-
-    def __init__(self, asked: dict[Asked, int], *arguments: Any, **keywords: Any) -> None:
-        self._known = asked
-        super().__init__(*arguments, **keywords)
-
-    def _cards_counted(self) -> int:
-        return int(self._game.most_cards)
-
-    def _answer_to(self, question: Question, is_own: bool) -> Any:
-        return question
-
-    def _choice(self, make: Callable[[Action], Edge], answer: Any, is_own: bool, kind: Kind = Kind.BRANCH) -> Edge:
-        return make(answer.actions[0]) if len(answer.actions) == 1 else self._new_node(self._open, make, answer)
-
-    def _open(self, make: Callable[[Action], Edge], question: Question) -> tuple[Node, list[Edge]]:
-        asked = observed(question, self._game.most_cards), tuple(move in question.actions for move in MOVES)
-        moves = [move if move in question.actions else fallback(question.actions) for move in MOVES]
-        moves += [fallback(question.actions)] * (len(self._game.deck) - len(moves))
-        return Node(Kind.BRANCH, self._known.setdefault(asked, len(self._known))), [*map(make, moves)]
 
 
 def open_rounds(rules: Rules, counter: CardCounter | None) -> Rounds:
@@ -79,10 +53,14 @@ def open_rounds(rules: Rules, counter: CardCounter | None) -> Rounds:
 
 def _walked(rules: Rules) -> dict[str, Any]:
     game = game_of(rules)
-    asked: dict[Asked, int] = {(Observation(0, 0, situation=OVER), tuple(move is Action.STAND for move in MOVES)): 0}
-    graph = walk(
-        [game], TableSetup(rules, Player(Chart({}, game.columns, "")), logs_cards=True), partial(_EveryMove, asked)
-    )
+
+    def as_observed(asked: Asked) -> tuple[Observation, tuple[bool, ...]]:
+        return observed(asked.question, game.most_cards), mask_of(asked.question.actions)
+
+    decide = EveryMove(as_observed)
+    setup = TableSetup(rules, Player(Chart({}, game.columns, "")), logs_cards=True)
+    graph = walk([game], setup, decide, game.most_cards)
+    asked = [(Observation(0, 0, situation=OVER), mask_of([Action.STAND])), *map(as_observed, decide.asked)]
     records = graph.catalogue.all
     nothing = (0,) * len(game.outcomes)
     bonuses = list(dict.fromkeys([(), *(record.bonus for record in records)]))
@@ -94,7 +72,7 @@ def _walked(rules: Rules) -> dict[str, Any]:
 
     return {
         "kinds": np.array([_KINDS.get(kind, at.FACE_UP) for kind in Kind], np.int8)[graph.kinds],
-        "asks": graph.thresholds.astype(np.int32),
+        "asks": np.where(graph.decisions, graph.labels + 1, 0).astype(np.int32),
         "targets": graph.targets.astype(np.int32),
         "records": graph.records.astype(np.int32),
         "facts": np.array([*map(facts, records)], np.int32),

@@ -6,22 +6,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bjsim.engine.compiler.decisions import check_room
 from bjsim.engine.compiler.events import EventTable
-from bjsim.engine.compiler.graph import CHOICES, Graph, Numbers
+from bjsim.engine.compiler.graph import Graph, Numbers
 from bjsim.engine.compiler.walk import END, IDLE, Kind
 from bjsim.engine.kernel import memory as at
-from bjsim.engine.kernel.memory import STATE_BITS, STATE_MASK, Program
+from bjsim.engine.kernel.memory import STATE_BITS, Array, Program
 from bjsim.errors import InputError
 from bjsim.rulebook.cards import PACK
 from bjsim.rulebook.events import Need
 from bjsim.rulebook.game import Game
 from bjsim.rulebook.rules import Rules, full_shoe, game_of, is_endless
+from bjsim.rulebook.viewpoint import Seen
 from bjsim.rulebook.words import FINE
 
 _MOST_NET = 20_000  # units; a ledger's numbers have 16 bits
 _MOST_OF_A_RANK = 255
 _TENTHS = 10
-_CHOOSING = {Kind.BRANCH: at.BY_COUNT, Kind.OFFER: at.BY_OFFER, Kind.CHANCE: at.BY_CHANCE}
 
 
 class Flattened(NamedTuple):
@@ -29,7 +30,6 @@ class Flattened(NamedTuple):
 
     program: Program
     nodes: Numbers  # the graph's node for each state, or run of states
-    thresholds: list[int]  # the counts at which each layer but the first begins
     stories: dict[int, str]  # by event, where cards are logged
     size: int  # the graph's nodes
 
@@ -79,10 +79,10 @@ def _states(graph: Graph) -> _States:
     the dealer's 8 under a two, or 16 under a ten.
     """
     reveals = graph.kinds == Kind.REVEAL
-    while (more := graph.choices & reveals[graph.targets].any(1) & ~reveals).any():
+    while (more := graph.decisions & reveals[graph.targets].any(1) & ~reveals).any():
         reveals |= more
     by_hole = (graph.kinds == Kind.FACE_UP) & reveals[graph.targets].any(1)
-    groups = np.where(by_hole, Kind.REVEAL, np.where(graph.kinds < Kind.REVEAL, graph.kinds, Kind.BRANCH))
+    groups = np.where(by_hole, Kind.REVEAL, np.where(graph.kinds < Kind.REVEAL, graph.kinds, Kind.DECISION))
     face_up, dealer, first_by_hole, states = np.bincount(groups, minlength=5).cumsum()[:4].tolist()
     nodes = np.argsort(groups, kind="stable")[:states]
     rows = np.concatenate([nodes[:first_by_hole], nodes[first_by_hole:].repeat(graph.targets.shape[1])])
@@ -101,81 +101,59 @@ def _edges(graph: Graph, states: _States) -> Numbers:
     return np.stack([graph.targets[rows].ravel(), graph.records[rows].ravel(), holes.ravel()])
 
 
-class _Fork(NamedTuple):
-    """Where some edges meet one kind of choice."""
-
-    kind: Kind
-    places: Numbers  # among those edges
-    which: Numbers  # for each of them, one of the `nodes`
-    nodes: Numbers
-    sides: "_Paths"  # from every node by its first side, then from every node by its second, and so on
-
-
 class _Paths(NamedTuple):
-    """Edges, each followed to the next card or choice."""
+    """Edges, each followed to the next card or decision."""
 
     targets: Numbers
     records: Numbers
-    forks: list[_Fork]
+    places: Numbers  # of the edges that meet a decision
+    which: Numbers  # for each of those, one of the `decisions`
+    decisions: Numbers  # their nodes
+    onwards: "_Paths | None"  # from every decision by the first move, then from every one by the second, and so on
 
 
-def _paths(graph: Graph, edges: Numbers, layer_counts: list[int]) -> _Paths:
-    """Follow some edges to their next card.
-
-    A choice by the count has a side for each layer, and one by chance has two.
-    """
-    targets, records, holes = edges = _follow(graph, edges, Kind.REVEAL)
-    forks = []
-    for kind in CHOICES:
-        if len(places := np.flatnonzero(graph.kinds[targets] == kind)):
-            keys = (targets << 32 | records << 4 | holes)[places]
-            _, first, which = np.unique(keys, return_index=True, return_inverse=True)
-            met = edges[:, places[first]]
-            if kind is Kind.CHANCE:
-                sides = [_step(graph, met, np.full(len(first), side)) for side in (0, 1)]
-            else:
-                sides = [_follow(graph, met, kind, count) for count in layer_counts]
-            forks.append(_Fork(kind, places, which, met[0], _paths(graph, np.hstack(sides), layer_counts)))
-            records[places] = 0  # each side has it
-    return _Paths(targets, records, forks)
+def _paths(graph: Graph, edges: Numbers) -> _Paths:
+    """Follow some edges to their next card, by every move of any decision on the way."""
+    targets, records, holes = edges = _past_reveals(graph, edges)
+    places = np.flatnonzero(graph.decisions[targets])
+    keys = (targets << 32 | records << 4 | holes)[places]
+    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+    met = edges[:, places[first]]
+    onwards = None
+    if len(places):
+        onwards = _paths(graph, np.hstack([_step(graph, met, np.full(len(first), move)) for move in range(at.LABEL)]))
+    records[places] = 0  # each move has it
+    return _Paths(targets, records, places, which, met[0], onwards)
 
 
 def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, logs_cards: bool) -> Flattened:
-    """Follow each edge on to the next card. One that meets a choice points to a row of entries.
+    """Follow each edge on to the next card. One that meets a decision points to a row with an entry for each move.
 
-    With indices at 0 and +4 there are three layers: below 0, 0 to 3, and 4 up. Drawing to 16 against a ten is then
-    BY_COUNT with a row of three entries: hit, stand, stand. For a player who errs, each of those is BY_CHANCE with a
-    row of two. The shoe is left for `with_shoe`.
+    The shoe is left for `with_shoe`.
     """
     game = games[0]
     ranks = len(games[0].deck)
     states = _states(graph)
     nodes, rows, state_of, face_up, dealer, first_by_hole = states
-    thresholds = np.unique(graph.thresholds[np.isin(graph.kinds, (Kind.BRANCH, Kind.OFFER))]).tolist()
-    paths = _paths(graph, _edges(graph, states), [min(thresholds, default=1) - 1, *thresholds])
+    paths = _paths(graph, _edges(graph, states))
     # Only now does the catalogue have every record.
     unit = _unit(graph)
     spots = [one.seats - others for one in games]
     events = EventTable(graph.catalogue, game, unit, logs_cards=logs_cards)
-    by_count = [np.zeros((0, len(thresholds) + 1), int)]
-    by_chance = [np.zeros((0, 3), int)]
+    by_move = [np.zeros((0, at.LABEL + 1), int)]
 
     def entries_of(paths: _Paths) -> Numbers:
         entries: Numbers = events.entries(paths.records) | state_of[paths.targets]
-        for kind, places, which, met, sides in paths.forks:
-            table = by_count
-            own = entries_of(sides).reshape(-1, len(met)).T
-            if kind is Kind.CHANCE:
-                table = by_chance
-                own = np.column_stack([graph.thresholds[met], own])
-            distinct, row = np.unique(own, axis=0, return_inverse=True)
-            entries[places] = _CHOOSING[kind] << STATE_BITS | sum(map(len, table)) + row.ravel()[which]
-            table.append(distinct)
+        if paths.onwards:
+            moves = entries_of(paths.onwards).reshape(at.LABEL, -1).T
+            entries[paths.places] = at.BY_MOVE << STATE_BITS | sum(map(len, by_move)) + paths.which
+            by_move.append(np.column_stack([moves, graph.labels[paths.decisions]]))
         return entries
 
     table = entries_of(paths)
-    if max(len(rows), sum(map(len, by_count)), sum(map(len, by_chance))) > STATE_MASK:
-        raise InputError("This table is past the limit of the engine's states. Use fewer seats, spots or indices.")
+    check_room(len(rows), sum(map(len, by_move)))
+    shows = np.array([at.SHOWS_A_HAND if record.shows else 0 for record in graph.catalogue.all])
+    sights = graph.sights[rows].repeat(ranks) | shows[paths.records]
     starts = np.full(max(spots) + 1, -1)
     places = np.full((max(spots) + 1, 3), -1)
     starts[spots] = state_of[graph.roots]
@@ -183,20 +161,22 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, logs_cards
     has_cell = np.array([record.cell > 0 for record in graph.catalogue.all])
     program = Program(
         transitions=table.astype(np.uint32),
-        by_count=np.ascontiguousarray(np.vstack(by_count), np.uint32),
-        by_chance=np.ascontiguousarray(np.vstack(by_chance), np.uint32),
+        by_move=np.ascontiguousarray(np.vstack(by_move), np.uint32),
+        by_count=np.zeros((0, 1), np.uint32),
+        by_chance=np.zeros((0, 3), np.uint32),
         events=events.rows,
         settlements=events.settlements,
         facts=events.facts,
         stakes=events.stakes,
         bonuses=events.bonuses,
         opens=has_cell[graph.records[rows, 0]].astype(np.uint8),
-        draws=graph.draws[rows].astype(np.uint8),
+        sights=sights.astype(np.uint8),
+        hidden=_hidden_sights(),
         starts=starts,
         places=places,
         full=np.zeros(0, np.uint16),
         faces=np.zeros(0, np.uint8),
-        has_offers=bool((graph.kinds == Kind.OFFER).any()),
+        has_offers=False,
         closing_from=events.closing_from,
         unit=unit,
         most_net=_most_net(graph, game, unit),
@@ -211,13 +191,13 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, logs_cards
         dealer=dealer,
         by_hole=first_by_hole,
         idle=int(state_of[IDLE]),
-        hides_upcard=bool((by_hand := game.by_hand()) and not by_hand.sight.face_up),
+        hides_more=_hides_more_than_the_hole_card(graph),
         cut=0,
         endless=False,
         longest=int(graph.heights.max()),
     )
     assert events.cells <= at.CELLS and state_of[END] == 0
-    return Flattened(program, nodes, thresholds, events.stories, len(graph.kinds))
+    return Flattened(program, nodes, events.stories, len(graph.kinds))
 
 
 def with_shoe(program: Program, rules: Rules) -> Program:
@@ -227,13 +207,25 @@ def with_shoe(program: Program, rules: Rules) -> Program:
     return program._replace(full=full, faces=faces, cut=rules.cut or 0, endless=is_endless(rules))
 
 
-def _follow(graph: Graph, edges: Numbers, through: Kind, count: int = 0) -> Numbers:
-    """Go on for as long as the nodes are of one kind."""
+def _hides_more_than_the_hole_card(graph: Graph) -> bool:
+    seen = graph.sights[graph.kinds != Kind.FACE_DOWN] & at.SEEN_BITS
+    return any(Seen(one).is_hidden(at_an_offer=False, is_shown=False) for one in set(seen.tolist()))
+
+
+def _hidden_sights() -> Array:
+    """Return whether a card is hidden, by [at an offer, its hand is shown, when it is seen]."""
+    hidden = [
+        [[seen.is_hidden(at_an_offer=at_an_offer, is_shown=is_shown) for seen in Seen] for is_shown in (False, True)]
+        for at_an_offer in (False, True)
+    ]
+    return np.array(hidden, np.uint8)
+
+
+def _past_reveals(graph: Graph, edges: Numbers) -> Numbers:
+    """Go on through any node that goes by the hole card."""
     edges = edges.copy()
-    while len(moving := np.flatnonzero(graph.kinds[edges[0]] == through)):
-        nodes, _, holes = some = edges[:, moving]
-        sides = holes if through is Kind.REVEAL else np.where(count >= graph.thresholds[nodes], 1, 0)
-        edges[:, moving] = _step(graph, some, sides)
+    while len(moving := np.flatnonzero(graph.kinds[edges[0]] == Kind.REVEAL)):
+        edges[:, moving] = _step(graph, edges[:, moving], edges[2, moving])
     return edges
 
 

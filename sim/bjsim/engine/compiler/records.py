@@ -8,6 +8,7 @@ from bjsim.rulebook.cards import SUITS
 from bjsim.rulebook.events import DealerFinished, Event, Finished, Insured, Opened, Payoffs, Split
 from bjsim.rulebook.game import Game
 from bjsim.rulebook.pay_tables import ending_of
+from bjsim.rulebook.viewpoint import is_turned_up
 from bjsim.rulebook.words import FINE
 
 _NO_BONUS: tuple[tuple[int, ...], ...] = ()
@@ -28,6 +29,7 @@ class Record(NamedTuple):
     mean_bonus: tuple[float, ...] = ()  # [outcome], in bets
     bonus_cards: int = 0
     staked: float = 0  # the player's own money, in bets; only where a bankroll is followed
+    shows: bool = False  # another seat turns its hand up; this is no event, and goes into `Program.sights`
     story: str = ""  # only where cards are logged: who got the card, then the letters of the moves
 
     def then(self, later: "Record") -> "Record":
@@ -51,6 +53,7 @@ class Record(NamedTuple):
             mean_bonus=bonused.mean_bonus,
             bonus_cards=bonused.bonus_cards,
             staked=self.staked + later.staked,
+            shows=self.shows or later.shows,
             story=self.story + later.story,
         )
 
@@ -93,7 +96,9 @@ def record_of(game: Game[Any], events: tuple[Event, ...], setup: TableSetup) -> 
         if isinstance(event, DealerFinished):
             record = record.then(Record(ending=event))
         elif event.seat < others:
-            continue
+            is_shown = isinstance(event, Finished) and is_turned_up(event)
+            if is_shown and setup.looks_at_the_table and setup.viewpoint.may_show(event.seat):
+                record = record.then(Record(shows=True))
         elif isinstance(event, Opened):
             upcards = game.starting_columns.numbers
             cell = game.starting_names.index(event.hand) * len(upcards) + upcards.index(event.column)

@@ -50,11 +50,11 @@ class Worth(NamedTuple):
     slope: Array
 
 
-def worth_of(graph: Graph, flat: Flattened, deck: tuple[int, ...], count: int) -> Worth:
-    """Return where the count decides, play is as at `count`."""
+def worth_of(graph: Graph, flat: Flattened, deck: tuple[int, ...], moves: Array) -> Worth:
+    """Return the worth of the cards of a deck, where `moves` has the chance of each [label, move]."""
     program = flat.program
     scale = values_a_unit(flat.program.unit)
-    values = card_values(graph, program, deck, count)
+    values = card_values(graph, program, deck, moves)
     if program.ranks > LUCK_ROW:  # such a game is endless, and needs no luck
         return Worth(NO_SCORING.values, NO_SCORING.outcomes, values.round, values.cards, values.slope)
     dealers = values.outcomes[flat.nodes[program.dealer : program.by_hole]].transpose(0, 2, 1)

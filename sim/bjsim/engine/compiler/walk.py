@@ -1,20 +1,21 @@
-"""Walks one game from its first card, asking the players for their moves."""
+"""Walks one game from its first card, following the moves that are left open."""
 
 from collections.abc import Callable, Hashable
 from enum import IntEnum
 from functools import cache, partial
 from typing import Any, NamedTuple
 
+from bjsim.engine.compiler.decisions import Asked, OpenMoves
 from bjsim.engine.compiler.records import Catalogue, Record, record_of
-from bjsim.engine.kernel.memory import CERTAIN
+from bjsim.engine.kernel.memory import OWN, STARTS_A_HAND
 from bjsim.engine.table_setup import TableSetup
-from bjsim.player.chart import cards_counted
 from bjsim.player.decisions import ChartPlayer
-from bjsim.player.errors import Wrongs
+from bjsim.player.observing import MOVES, fallback
 from bjsim.rulebook.columns import upcard_in
 from bjsim.rulebook.events import LETTERS, Action, Event, Finished, Need, Question
 from bjsim.rulebook.game import Game, Step
 from bjsim.rulebook.rules import any_shoe, game_of
+from bjsim.rulebook.viewpoint import SHOWING_MOVES, Seen
 
 # Nodes: after a round's last card, and after a shoe's last.
 END = 0
@@ -22,6 +23,7 @@ IDLE = 1
 OWN_CARD, DEALERS_CARD, OTHERS_CARD = "PDO"  # how a story begins
 
 Edge = tuple[int, int]  # a node, and the record on the way there
+Decide = Callable[[Asked], OpenMoves]
 
 
 class Kind(IntEnum):
@@ -31,29 +33,16 @@ class Kind(IntEnum):
     FACE_UP = 1
     DEALER = 2  # the dealer draws against finished hands
     REVEAL = 3  # by the hole card
-    BRANCH = 4  # the first edge below its threshold of the count, and the second from there up
-    OFFER = 5  # the same, by the count without the cards that earlier seats drew
-    CHANCE = 6  # the second edge with the chance of its threshold, in CERTAINs: an error
-    END = 7
+    DECISION = 4  # by the player's move
+    END = 5
 
 
 class Node(NamedTuple):
     """A place in the graph, apart from its edges."""
 
     kind: Kind
-    threshold: int = 0
-    draw: bool = False
-
-
-class _Answer(NamedTuple):
-    """A player's moves for one question.
-
-    `moves[n]` is made below `thresholds[n]` of the count, and the last above all.
-    """
-
-    thresholds: tuple[int, ...]
-    moves: tuple[Action, ...]
-    errors: tuple[Wrongs, ...]  # for each of those
+    label: int = 0  # of a decision
+    sight: int = 0  # what its card is to a player who looks at the table; `kernel/memory.py` has the bits
 
 
 class _Frame:
@@ -65,37 +54,35 @@ class _Frame:
         self.is_own = is_own
         self.after_a_card = self
         self.hands: dict[int, Edge] = {}  # by situation
-        self.draws: dict[int, Edge] = {}  # by row
+        self.draws: dict[tuple[int, bool], Edge] = {}  # by row, and whether it starts a hand
         self.onwards: dict[Hashable, tuple[int, int]] = {}  # by what a finished hand is owed
 
 
-_DRAW = Node(Kind.FACE_UP, draw=True)
 _HOLE_KINDS = {Need.HOLE_CARD: Kind.FACE_DOWN, Need.REVEAL: Kind.REVEAL}
 
 
 class Walk:
-    """A node is a state with the record that it holds back; a hand about to draw; or the rest of a choice."""
+    """A node is a state with the record that it holds back; a hand about to draw; or an open decision."""
 
-    def __init__(self, game: Game[Any], setup: TableSetup, catalogue: Catalogue, first_node: int) -> None:
+    def __init__(
+        self, game: Game[Any], setup: TableSetup, decide: Decide, counted: int, catalogue: Catalogue, first_node: int
+    ) -> None:
+        """Prepare a walk. `decide` says which of the player's moves to follow; hands are `counted` to so many cards."""
         self._game: Any = game
         self._setup = setup
+        self._decide = decide
         self._catalogue = catalogue
         self._first_node = first_node
-        rules = setup.rules
-        basic_chart = setup.basic_chart or setup.player.strategy
-        self._players = (
-            ChartPlayer(rules, basic_chart),
-            ChartPlayer(rules, setup.player.strategy, setup.player.indices),
-        )
-        by_hand = game_of(any_shoe(rules)).by_hand()
-        self._turn: Any = by_hand and by_hand.turn(self._cards_counted())
+        self._viewpoint = setup.viewpoint if setup.looks_at_the_table else None
+        self._others_move = cache(ChartPlayer(setup.rules, setup.basic_chart).choose) if setup.basic_chart else None
+        by_hand = game_of(any_shoe(setup.rules)).by_hand()
+        self._turn: Any = by_hand and by_hand.turn(counted)
         self._waiting: list[Callable[[], tuple[Node, list[Edge]]]] = []
         self._states: list[Any] = []
         self._numbers: dict[Any, int] = {}
         self._arrivals: dict[tuple[int, int], Edge] = {}
         self._frames: dict[Hashable, _Frame] = {}
         self._steps = cache(self._steps_from)
-        self._answer = cache(self._answer_to)
         self._in_turn = cache(self._asked)
         self._record = cache(self._record_of)
         self._held_back = cache(self._hold_back)
@@ -108,11 +95,6 @@ class Walk:
             node, row = expand()
             nodes.append(node)
             edges += row
-
-    def _cards_counted(self) -> int:
-        setup = self._setup
-        charts = [cards_counted(chart) for chart in (setup.player.strategy, setup.basic_chart or setup.player.strategy)]
-        return max(*charts, setup.player.errors.cards_counted if setup.player.errors else 0)
 
     def _new_node(self, expand: Callable[..., tuple[Node, list[Edge]]], *arguments: Any) -> Edge:
         self._waiting.append(partial(expand, *arguments))
@@ -151,10 +133,10 @@ class Walk:
         if self._setup.logs_cards:
             owner = {Need.PLAYER_CARD: (OTHERS_CARD, OWN_CARD)[self._is_own(state)], Need.REVEAL: ""}
             row = [self._telling(owner.get(state.need, DEALERS_CARD), edge) for edge in row]
-        return Node(kind, draw=self._game.is_draw(state)), row
+        return Node(kind, sight=self._sight(state)), row
 
     def _edge(self, number: int, record: int, held: int = 0) -> Edge:
-        """Return where a step leads, past the decisions that no count affects, and what it records."""
+        """Return where a step leads, past the decisions that are not open, and what it records."""
         state = self._states[number]
         join = self._catalogue.join
         if state.need is Need.NOTHING:
@@ -183,17 +165,15 @@ class Walk:
         game = self._game
         state = self._states[number]
         if state.need is Need.DECISION:
-            question = game.question(state)
-            is_own = self._is_own(state)
-            kind = Kind.OFFER if Action.DECLINE in question.actions and game.seat(state) else Kind.BRANCH
+            asked = Asked(game.question(state), game.position(state) if self._turn else None)
+            open_moves = self._open_moves(asked, self._is_own(state))
             return self._choice(
-                lambda move: self._edge(*self._numbered(game.act(state, move))),
-                self._answer(question, is_own),
-                is_own,
-                kind,
+                lambda move: self._edge(*self._numbered(game.act(state, move))), open_moves, game.seat(state)
             )
         if in_play := self._turn and game.hand_in_play(state):
-            return self._drawing(self._frame(in_play[0]), self._turn.row(in_play[1]))
+            board, position = in_play
+            is_first = position.hand.cards == 1 and self._setup.every_move  # that a split hand takes
+            return self._drawing(self._frame(board), self._turn.row(position), is_first)
         return self._new_node(self._dealing, number, held)
 
     def _is_own(self, state: Any) -> bool:
@@ -206,37 +186,53 @@ class Walk:
 
     # Decisions
 
-    def _answer_to(self, question: Question, is_own: bool) -> _Answer:
-        player = self._players[is_own]
-        candidates = player.thresholds(question)
-        thresholds = []
-        moves = [player.choose(question, candidates[0] - 1 if candidates else 0)]
-        for count in candidates:
-            if (move := player.choose(question, count)) is not moves[-1]:
-                thresholds.append(count)
-                moves.append(move)
-        errors = self._setup.player.errors if is_own else None
-        wrongs = tuple(errors.instead_of(move, question) if errors else () for move in moves)
-        return _Answer(tuple(thresholds), tuple(moves), wrongs)
+    def _open_moves(self, asked: Asked, is_own: bool) -> OpenMoves:
+        if is_own:
+            return self._decide(asked)
+        assert self._others_move is not None
+        return OpenMoves(0, (self._others_move(asked.question),))
 
-    def _choice(self, make: Callable[[Action], Edge], answer: Any, is_own: bool, kind: Kind = Kind.BRANCH) -> Edge:
-        thresholds, moves, errors = answer
-        if thresholds:
-            sides = _Answer((), moves, errors), _Answer(thresholds[1:], moves[1:], errors[1:])
-            return self._new_node(self._fork, Node(kind, thresholds[0]), make, sides, is_own, kind)
-        if errors[0]:
-            (wrong, chance), *others = errors[0]
-            rest = tuple((move, min(own / max(1 - chance, 1e-12), 1)) for move, own in others)
-            sides = _Answer((), moves, (rest,)), _Answer((), (wrong,), ((),))
-            return self._new_node(self._fork, Node(Kind.CHANCE, round(chance * CERTAIN)), make, sides, is_own, kind)
-        edge = make(moves[0])
-        return self._telling(LETTERS.get(moves[0], ""), edge) if is_own and self._setup.logs_cards else edge
+    def _choice(self, make: Callable[[Action], Edge], open_moves: OpenMoves, seat: int) -> Edge:
+        if len(open_moves.moves) > 1:
+            return self._new_node(self._decision, make, open_moves, seat)
+        return self._made(make, open_moves.moves[0], seat)
 
-    def _fork(
-        self, node: Node, make: Callable[[Action], Edge], sides: tuple[_Answer, _Answer], is_own: bool, kind: Kind
-    ) -> tuple[Node, list[Edge]]:
-        first, second = (self._choice(make, side, is_own, kind) for side in sides)
-        return node, [first, *[second] * (len(self._game.deck) - 1)]
+    def _decision(self, make: Callable[[Action], Edge], open_moves: OpenMoves, seat: int) -> tuple[Node, list[Edge]]:
+        """Return a node with an edge for each of MOVES. One that is not open goes where an illegal move does."""
+        edges = {move: self._made(make, move, seat) for move in open_moves.moves if move in MOVES}
+        otherwise = edges[fallback(list(edges))]
+        row = [edges.get(move, otherwise) for move in MOVES]
+        return Node(Kind.DECISION, open_moves.label), row + [otherwise] * (len(self._game.deck) - len(row))
+
+    def _made(self, make: Callable[[Action], Edge], move: Action, seat: int) -> Edge:
+        """Return the edge of a move, with what a log or another seat learns from it."""
+        edge = make(move)
+        if self._setup.logs_cards and seat >= self._setup.player.others:
+            return self._telling(LETTERS.get(move, ""), edge)
+        if move in SHOWING_MOVES and self._viewpoint and self._viewpoint.may_show(seat):
+            return edge[0], self._catalogue.join(self._catalogue.number(Record(shows=True)), edge[1])
+        return edge
+
+    # What the player sees
+
+    def _sight(self, state: Any) -> int:
+        if self._viewpoint is None:
+            return 0
+        seen = self._viewpoint.of_next_card(self._game, state)
+        if state.need is not Need.PLAYER_CARD:
+            return seen
+        is_first = bool(self._turn) and not self._game.position(state).hand.cards
+        return self._seats_sight(seen, self._is_own(state), is_first)
+
+    def _seats_sight(self, seen: Seen, is_own: bool, is_first: bool) -> int:
+        """Return the bits of a seat's card. Only those that something reads are set, as they keep nodes apart."""
+        sight = int(seen)
+        is_held = is_own and self._setup.every_move
+        if is_held:
+            sight |= OWN
+        if is_first and (is_held or seen is Seen.IF_SHOWN):
+            sight |= STARTS_A_HAND
+        return sight
 
     def _telling(self, story: str, edge: Edge) -> Edge:
         return edge[0], self._catalogue.join(self._catalogue.number(Record(story=story)), edge[1])
@@ -250,31 +246,40 @@ class Walk:
             frame.after_a_card = self._frame(self._game.drawing(board))
         return self._frames[board]
 
-    def _drawing(self, frame: _Frame, row: int) -> Edge:
-        if row not in frame.draws:
-            frame.draws[row] = self._new_node(self._drawn, frame, row)
-        return frame.draws[row]
+    def _drawing(self, frame: _Frame, row: int, is_first: bool = False) -> Edge:
+        if (row, is_first) not in frame.draws:
+            frame.draws[row, is_first] = self._new_node(self._drawn, frame, row, is_first)
+        return frame.draws[row, is_first]
 
-    def _drawn(self, frame: _Frame, row: int) -> tuple[Node, list[Edge]]:
+    def _drawn(self, frame: _Frame, row: int, is_first: bool) -> tuple[Node, list[Edge]]:
         known = frame.hands.get
         edges = [known(hand) or self._playing(frame, hand) for hand in self._turn.draws[row]]
         if self._setup.logs_cards:
             edges = [self._telling(OWN_CARD if frame.is_own else OTHERS_CARD, edge) for edge in edges]
-        return _DRAW, edges
+        sight = 0
+        if self._viewpoint:
+            seen = self._viewpoint.of_a_seats_card(frame.board.seat, is_drawn=True)
+            sight = self._seats_sight(seen, frame.is_own, is_first)
+        return Node(Kind.FACE_UP, sight=sight), edges
 
     def _playing(self, frame: _Frame, hand: int) -> Edge:
+        board = frame.board
         plays = self._turn.situations[hand].plays[frame.upcard]
         if len(plays) == 1:
-            frame.hands[hand] = self._move(frame, hand, plays[0])
+            edge = self._move(frame, hand, plays[0])
         else:
-            answer = self._in_turn(hand, frame.board.column, frame.upcard, frame.is_own)
-            frame.hands[hand] = self._choice(partial(self._move, frame, hand), answer, frame.is_own)
-        return frame.hands[hand]
+            hands = board.hands if Action.SPLIT in plays else 0
+            open_moves = self._in_turn(hand, board.column, frame.upcard, frame.is_own, hands)
+            edge = self._choice(partial(self._move, frame, hand), open_moves, board.seat)
+        frame.hands[hand] = edge
+        return edge
 
-    def _asked(self, hand: int, column: int, upcard: int, is_own: bool) -> _Answer:
+    def _asked(self, hand: int, column: int, upcard: int, is_own: bool, hands: int) -> OpenMoves:
+        """Return the open moves of a situation. `hands` are those of a split so far, where it may be split again."""
         example, plays, *_ = self._turn.situations[hand]
         question = Question(example.hand, column, plays[upcard], Action.SPLIT in plays[upcard], example.wager.kind)
-        return self._answer(question, is_own)
+        position = example._replace(split_pair=example.hand.pair, hands=hands) if hands else example
+        return self._open_moves(Asked(question, position), is_own)
 
     def _move(self, frame: _Frame, hand: int, move: Action) -> Edge:
         situation = self._turn.situations[hand]

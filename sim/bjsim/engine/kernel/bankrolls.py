@@ -4,7 +4,7 @@ import math
 
 from bjsim.engine.kernel import trips as trip
 from bjsim.engine.kernel.jit import jit
-from bjsim.engine.kernel.memory import LOG_BET_STATE, LOG_NET, LOG_SIDES, LOG_STAKED, Array
+from bjsim.engine.kernel.memory import LOG_BET_STATE, LOG_NET, LOG_OWN_BET, LOG_SIDES, LOG_STAKED, Array
 from bjsim.engine.kernel.trips import Terms
 
 
@@ -27,7 +27,7 @@ def _play_shoe(terms: Terms, unit: int, rounds: Array, length: int, record: Arra
     for place in range(length):
         net = rounds[place, LOG_NET]
         bet_state = int(rounds[place, LOG_BET_STATE])
-        wish = terms.bets[bet_state] * terms.steps[int(record[trip.STEP])]
+        wish = terms.bets[bet_state] * rounds[place, LOG_OWN_BET] * terms.steps[int(record[trip.STEP])]
         spots = terms.spots[bet_state]
         bet = min(max(wish, terms.table_min), terms.table_max, record[trip.BANKROLL] / spots) if wish else 0.0
         side_bet = terms.side_bets[bet_state]

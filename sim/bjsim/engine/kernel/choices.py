@@ -20,7 +20,7 @@ def choose(program: Program, counting: Counting, lanes: Lanes, step: int) -> Non
     narrow = lanes.narrow
     undealt = as_int(program.full[at.CARDS_LEFT]) - step - 1
     # Most are an index play, with just the hole card unseen and a shoe that is not dry: those take this short way.
-    usual = at.BY_COUNT if undealt >= 0 and not program.hides_upcard else 0
+    usual = at.BY_COUNT if undealt >= 0 and not program.hides_more else 0
     layers = counting.layers[max(undealt + (program.face_up > 0), 0) * counting.span :]
     others = 0
     for place in range(list_marked(lanes, at.OTHER_MARKS)):
@@ -53,19 +53,31 @@ def _layer(program: Program, counting: Counting, lanes: Lanes, lane: int, step: 
     """Return the layer of the count that the player sees, without the cards that are hidden."""
     narrow = lanes.narrow
     last = len(lanes.trail) - 1
-    running = as_int(narrow[at.RUNNING, lane]) - as_int(np.int16(narrow[at.HOLE_TAG, lane]))
+    running = as_int(narrow[at.RUNNING, lane])
     undealt = as_int(program.full[at.CARDS_LEFT]) - step - 1
-    unseen = (undealt if undealt >= 0 else as_int(narrow[at.CARDS_LEFT, lane])) + (program.face_up > 0)
-    if program.hides_upcard:
-        running -= lanes.tags[
-            narrow[at.BEGAN, lane] + program.places[counting.spots[narrow[at.BET_STATE, lane]], 0] & last, lane
-        ]
+    unseen = undealt if undealt >= 0 else as_int(narrow[at.CARDS_LEFT, lane])
+    if program.hides_more or at_an_offer:
+        is_shown = unsigned(0)
+        for earlier in range(step, as_int(narrow[at.BEGAN, lane]) - 1, -1):
+            is_hidden, is_shown = look_back(program, lanes.trail[earlier & last, lane], at_an_offer, is_shown)
+            running -= is_hidden * lanes.tags[earlier & last, lane]  # as a factor, since no branch could be foreseen
+            unseen += is_hidden
+    elif program.face_up:
+        running -= as_int(np.int16(narrow[at.HOLE_TAG, lane]))
         unseen += 1
-    for earlier in range(as_int(narrow[at.BEGAN, lane]), step if at_an_offer else 0):
-        if program.draws[lanes.trail[earlier & last, lane] // 10]:
-            running -= lanes.tags[earlier & last, lane]
-            unseen += 1
     # Only with a second pack on the table do these leave the tables.
     running = min(max(running, 0), counting.span - 1)
     unseen = min(unseen, as_int(program.full[at.CARDS_LEFT]) + 1)
     return counting.layers[unsigned(unseen * counting.span + running)]
+
+
+@jit
+def look_back(program: Program, address: Any, at_an_offer: bool, is_shown: Any) -> tuple[int, Any]:
+    """Return 1 if one of a round's cards is hidden, and else 0; and the `is_shown` for the card before it.
+
+    The cards are taken from the last to the first, so a hand is known to have been shown before its own cards come.
+    """
+    sight = unsigned(program.sights[address])
+    is_shown |= unsigned(sight & unsigned(at.SHOWS_A_HAND) != 0)
+    is_hidden = as_int(program.hidden[unsigned(at_an_offer), is_shown, sight & unsigned(at.SEEN_BITS)])
+    return is_hidden, is_shown & unsigned(sight & unsigned(at.STARTS_A_HAND) == 0)

@@ -184,6 +184,7 @@ def book_rounds(
             entry[at.LOG_BET_STATE] = narrow[at.BET_STATE, lane]
             entry[at.LOG_SIDES] = won
             entry[at.LOG_END] = step
+            entry[at.LOG_OWN_BET] = lanes.own_bets[lane]
             if len(program.stakes):
                 entry[at.LOG_STAKED] += program.stakes[event_of(lanes, lane)]
         if len(log.faces):

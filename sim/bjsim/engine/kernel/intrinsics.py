@@ -47,13 +47,13 @@ def _append(builder: Any, out: Any, length: Any, marks: Any, chosen: Callable[[A
 def _marked_first(builder: Any, mask: Any, size: int) -> Any:
     """Return the places of the marked items' bytes, among eight items of `size` bytes. For 0b101 and 2: 0, 1, 4, 5."""
     kind = ir.VectorType(_BYTE, 8 * size)
-    orders = [[byte for byte in range(8 * size) if bits >> byte // size & 1] for bits in range(256)]
-    rows = [ir.Constant(kind, order + [0] * (8 * size - len(order))) for order in orders]
     name = f"marked_first_{size}"
-    table = builder.module.globals.get(name) or cgutils.global_constant(
-        builder, name, ir.Constant(ir.ArrayType(kind, 256), rows)
-    )
-    return builder.load(builder.gep(table, [_LONG(0), mask]))
+    if name not in builder.module.globals:
+        orders = [bytes(byte for byte in range(8 * size) if bits >> byte // size & 1) for bits in range(256)]
+        rows = b"".join(order.ljust(8 * size, b"\0") for order in orders)
+        cgutils.global_constant(builder, name, cgutils.make_bytearray(rows)).align = 8 * size
+    table = builder.bitcast(builder.module.globals[name], kind.as_pointer())
+    return builder.load(builder.gep(table, [mask]))
 
 
 def _data(context: Any, builder: Any, signature: Any, arguments: Any, place: int) -> Any:

@@ -1,23 +1,26 @@
 """Compiling with numba. As a program, it reads a function and an example of its arguments, and writes machine code."""
 
+import gc
 import re
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar, cast
+from unittest.mock import patch
 
 import numba
-from llvmlite import ir
 from numba import types
+from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
-from bjsim.engine.kernel.memory import FIXED_WIDTHS
+from bjsim.engine.kernel.packed import WORDS, Packed
 from bjsim.helpers import serve
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _NEWEST_NUMBA = (0, 68)  # whose private options are known to work, so that they need no trial
-_WORD = ir.IntType(64)
 
 
 def _options() -> dict[str, Any]:
@@ -58,46 +61,57 @@ def in_this_process(function: Callable[..., int], cache: Path | None) -> Callabl
 
 def object_code(function: Callable[..., int], example: tuple[Any, ...]) -> tuple[str, bytes]:
     """Return a symbol and its object file. The symbol takes the address of the words that `machine_code.pack` makes."""
-    kind = numba.typeof(example)
+    kind = Packed.of(example)
 
-    def unpacking(typing_context: Any, address: Any) -> Any:
+    def as_packed(typing_context: Any, address: Any) -> Any:
+        return kind(types.int64), lambda _, builder, __, arguments: builder.inttoptr(arguments[0], WORDS)
+
+    def unpacking(typing_context: Any, packed: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            block = builder.inttoptr(arguments[0], _WORD.as_pointer())
-            return _unpacked(context, builder, kind, (builder.load(builder.gep(block, [_WORD(n)])) for n in count()))
+            parts = [part.read(context, builder, arguments[0]) for part in kind.parts.values()]
+            return context.make_tuple(builder, signature.return_type, parts)
 
-        return kind(types.int64), emit
+        return types.Tuple([part.kind for part in kind.parts.values()])(kind), emit
 
+    at_address = intrinsic(as_packed)
     unpack = intrinsic(unpacking)
     inner = jit(function)
 
     def entry(address: int) -> int:
-        return inner(*unpack(address))
+        return inner(*unpack(at_address(address)))
 
-    compiled = numba.njit("int64(int64)", **_OPTIONS)(entry).overloads[(types.int64,)]
+    with global_compiler_lock, _only_writing_code():
+        compiled = numba.njit("int64(int64)", **_OPTIONS)(entry).overloads[(types.int64,)]
+        compiled.library.finalize()
+    symbol = compiled.fndesc.llvm_func_name
+    return symbol, _optimised(compiled.library, symbol)
+
+
+@contextmanager
+def _only_writing_code() -> Iterator[None]:
+    """Keep numba from optimising each function and making machine code of it, as all are inlined into one."""
+    numbers = count(1)  # in place of the functions' addresses, by which numba tells them apart
+    with ExitStack() as stack:
+        for step in ("_optimize_functions", "_optimize_final_module", "_finalize_specific"):
+            stack.enter_context(patch.object(JITCodeLibrary, step, lambda *_: None))
+        stack.enter_context(patch.object(JITCodeLibrary, "get_pointer_to_function", lambda *_: next(numbers)))
+        for step in ("set_env", "_add_module"):
+            stack.enter_context(patch.object(JITCPUCodegen, step, lambda *_: None))
+        yield
+
+
+def _optimised(library: Any, symbol: str) -> bytes:
+    """Return the object file of a library's one function, with all the others inlined."""
+    module = library._final_module
+    for function in module.functions:
+        if not function.is_declaration and function.name != symbol:
+            function.linkage = "internal"
+    passes, builder = library.codegen._module_pass_manager()
+    passes.run(module, builder)
     # The code must stand alone, as it is loaded without numba's helpers.
-    called = re.findall(r'^declare [^@]*@"?(?!llvm\.)([\w.]+)', compiled.library.get_llvm_str(), re.M)
+    called = re.findall(r'^declare [^@]*@"?(?!llvm\.)([\w.]+)', str(module), re.M)
     assert not called, f"the kernel calls {called}"
-    return compiled.fndesc.llvm_func_name, compiled.library.serialize_using_object_code()[2][0]
-
-
-def _unpacked(context: Any, builder: Any, kind: Any, words: Iterator[Any], width: int | None = None) -> Any:
-    if isinstance(kind, types.BaseTuple):
-        names = [f"{kind.name.partition('(')[0]}.{field}" for field in getattr(kind, "fields", range(len(kind)))]
-        parts = zip(kind, map(FIXED_WIDTHS.get, names), strict=True)
-        return context.make_tuple(builder, kind, [_unpacked(context, builder, part, words, n) for part, n in parts])
-    if isinstance(kind, types.Array):
-        array = context.make_array(kind)(context, builder)
-        data = builder.inttoptr(next(words), array.data.type)
-        shape = [next(words) for _ in range(kind.ndim)]
-        shape[-1] = _WORD(width) if width else shape[-1]
-        strides = [_WORD(kind.dtype.bitwidth // 8)]
-        for size in reversed(shape[1:]):
-            strides.insert(0, builder.mul(strides[0], size))
-        context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
-        return array._getvalue()
-    if isinstance(kind, types.Float):
-        return builder.bitcast(next(words), ir.DoubleType())
-    return context.cast(builder, next(words), types.int64, kind)
+    return bytes(library.codegen._tm.emit_object(module))
 
 
 def _answer(question: tuple[Callable[[], Callable[..., int]], tuple[Any, ...]]) -> tuple[str, bytes] | None:
@@ -112,4 +126,5 @@ def _answer(question: tuple[Callable[[], Callable[..., int]], tuple[Any, ...]]) 
 
 
 if __name__ == "__main__":
+    gc.disable()  # the process ends with its one answer
     serve(_answer)

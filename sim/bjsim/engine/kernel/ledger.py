@@ -58,6 +58,12 @@ def net_of(lanes: Lanes, lane: int) -> int:
 
 
 @jit
+def bet_of(counting: Counting, lanes: Lanes, lane: int) -> float:
+    """Return the units that a lane has on each spot."""
+    return float(counting.bets[lanes.narrow[at.BET_STATE, lane]] * lanes.own_bets[lane])
+
+
+@jit
 def event_of(lanes: Lanes, lane: int) -> np.uint64:
     """Return what the lane's last card brought about."""
     return unsigned(lanes.narrow[at.EVENT, lane])
@@ -163,7 +169,7 @@ def _settle(program: Program, counting: Counting, lanes: Lanes, tally: Tally, la
     _add_rounds(
         tally.by_cell[unsigned(row[at.LEDGER_CELL] if row[at.LEDGER_CELL] else cell)], np.int64(1), net, row, facts
     )
-    if counting.sits_out and not counting.bets[lanes.narrow[at.BET_STATE, lane]]:
+    if counting.sits_out and not bet_of(counting, lanes, lane):
         _add_rounds(tally.unplayed[0], np.int64(1), net, row, facts)
     _clear_row(lanes.ledgers, place)
     return int(net)
@@ -218,7 +224,7 @@ def book_unplayed(program: Program, counting: Counting, lanes: Lanes, tally: Tal
     narrow = lanes.narrow
     for place in range(ended):
         lane = lanes.marked[unsigned(place)]
-        unplayed = np.int64(counting.bets[narrow[at.BET_STATE, lane]] == 0)
+        unplayed = np.int64(bet_of(counting, lanes, lane) == 0)
         for spot in range(len(program.starts) - 1):
             slot = _settled(program, lanes, lane, narrow[at.SLOT + spot, lane]) if spot else narrow[at.SLOT, lane]
             event = unsigned(program.quick_from + (np.uint16(slot) >> cell_bits(program)))

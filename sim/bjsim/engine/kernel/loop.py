@@ -4,25 +4,26 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bjsim.engine.kernel import bets, choices, faces, ledger, stages
+from bjsim.engine.kernel import bets, choices, faces, ledger, policies, stages
 from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel.faces import mix
 from bjsim.engine.kernel.intrinsics import append_marked
 from bjsim.engine.kernel.jit import jit
 from bjsim.engine.kernel.ledger import list_marked, unsigned
-from bjsim.engine.kernel.memory import Array, Counting, Lanes, Log, Program, Scoring, Sides, Tally
+from bjsim.engine.kernel.memory import Array, Asking, Counting, Lanes, Log, Program, Scoring, Sides, Tally
 
 _NEVER = 1 << 30  # a step that no shoe comes to
 _FEW = 4  # while a step ends this many rounds, the lanes are not asked whether all are idle
 
 
-def shoe_dealer(scores: bool, reads_rounds: bool, reads_cards: bool) -> Callable[..., int]:
-    """Return a kernel. numba drops the branches that these three constants rule out, and does not compile them.
+def shoe_dealer(scores: bool, reads_rounds: bool, reads_cards: bool, asks: bool) -> Callable[..., int]:
+    """Return a kernel. numba drops the branches that these constants rule out, and does not compile them.
 
     Args:
         scores: Whether it has the expected-value estimator.
         reads_rounds: Whether it has counts, errors and several spots.
         reads_cards: Whether it has suits, side bets and logs.
+        asks: Whether it asks a policy.
     """
 
     def deal_shoes(
@@ -30,7 +31,8 @@ def shoe_dealer(scores: bool, reads_rounds: bool, reads_cards: bool) -> Callable
         counting: Counting,
         scoring: Scoring,
         sides: Sides,
-        lanes: Lanes,
+        memory: Lanes,
+        asking: Asking,
         tally: Tally,
         log: Log,
         totals: Array,
@@ -40,45 +42,66 @@ def shoe_dealer(scores: bool, reads_rounds: bool, reads_cards: bool) -> Callable
         offset: int,
         shoes: int,
     ) -> int:
-        """Play `shoes` (a multiple of LANES), each to its lane's quota of rounds, filling `totals` from `offset`."""
+        """Play `shoes` (a multiple of LANES), each to its lane's quota of rounds, filling `totals` from `offset`.
+
+        Return how many blocks wait for a policy. The same call goes on with them, once they have their answers.
+        """
         start = program.starts[counting.spots[counting.first_bet_state]]
-        reads_the_shoe = (scores and scoring.on) or (reads_rounds and len(counting.divisions) > 0)
-        trail_from = _first_step_of_the_trail(program, reads_cards)
+        reads_the_shoe = asks or (scores and scoring.on) or (reads_rounds and len(counting.divisions) > 0)
+        trail_from = _first_step_of_the_trail(program, reads_cards or asks)
         lists_slots_later = reads_rounds and (counting.on or program.several_spots)
+        waiting = 0
         for done in range(0, shoes, at.LANES):
+            lanes = policies.block_of(memory, done // at.LANES) if asks else memory
             first = offset + done
-            # No lane can have played its quota of rounds before this step, as each takes three cards or more.
-            quota_from = at.SHORTEST_ROUND * _shuffle(program, counting, lanes, key, first_shoe + done, quotas, start)
-            step = 0
+            stage = lanes.progress[at.STAGE] if asks else at.NEW
+            step = lanes.progress[at.STEP]
+            quota_from = lanes.progress[at.QUOTA_FROM]
+            if stage == at.NEW:
+                # No lane can have played its quota of rounds before this step, as each takes three cards or more.
+                quota_from = at.SHORTEST_ROUND * _shuffle(
+                    program, counting, lanes, key, first_shoe + done, quotas, start
+                )
+                if asks:
+                    policies.ask_for_bets(program, lanes, asking, first, step)
+            elif stage == at.OVER:
+                continue
+            is_answered = stage == at.WAITING_FOR_ANSWERS
             backlog = 0  # slots that wait to be counted
             booked = 0  # a counter's rounds that wait likewise
             over = False
             while not over:
-                # 1. Draw a card in every lane.
-                if program.cut and step == program.full[program.ranks - 1]:
-                    _reshuffle_discards(program, lanes)
+                if not is_answered:
+                    # 1. Draw a card in every lane.
+                    if program.cut and step == program.full[program.ranks - 1]:
+                        _reshuffle_discards(program, lanes)
+                        if reads_rounds and counting.on:
+                            stages.recount((lanes.narrow, counting.weights))
+                    cards = lanes.narrow[_draw(program, lanes, step, start, reads_the_shoe)]
+
+                    # 2. Look up what it does; count it, and score its luck.
+                    _address(program, lanes, cards, step, trail_from)
+                    if scores and scoring.on:
+                        _find_values(program, counting, scoring, lanes, step)
+                    stages.look_up((lanes.wide, program.transitions))
                     if reads_rounds and counting.on:
-                        stages.recount((lanes.narrow, counting.weights))
-                cards = lanes.narrow[_draw(program, lanes, step, start, reads_the_shoe)]
+                        _count_card(program, counting, scoring, lanes, cards, step)
+                    if scores and scoring.on:
+                        _score_card(program, scoring, lanes, step)  # before the choices, which reuse its marks
 
-                # 2. Look up what it does.
-                _address(program, lanes, cards, step, trail_from)
-                if scores and scoring.on:
-                    _find_values(program, counting, scoring, lanes, step)
-                stages.look_up((lanes.wide, program.transitions))
-
-                # 3. Count it, score its luck, and make the choices that go by the count or by chance.
-                if reads_rounds and counting.on:
-                    _count_card(program, counting, scoring, lanes, cards, step)
-                if scores and scoring.on:
-                    _score_card(program, scoring, lanes, step)  # before the choices, which reuse its marks
-                if reads_rounds and len(program.by_count) + len(program.by_chance) > 0:
+                # 3. Make the choices: a policy's, or those that go by the count or by chance.
+                if asks:
+                    if policies.ask_for_moves(program, lanes, asking, first, step, is_answered):
+                        _count_backlogs(counting, lanes, backlog, booked)
+                        break
+                    is_answered = False
+                elif reads_rounds and len(program.by_count) + len(program.by_chance) > 0:
                     choices.choose(program, counting, lanes, step)
 
                 # 4. Move every lane to its next state.
                 step += 1
                 _advance(program, lanes, step, start)
-                if reads_rounds and (reads_cards or counting.on):
+                if reads_rounds and (asks or reads_cards or counting.on):
                     stages.note_beginnings((lanes.narrow, step))
                 if reads_cards:
                     _log_cards(program, counting, lanes, log, first, step)
@@ -91,10 +114,12 @@ def shoe_dealer(scores: bool, reads_rounds: bool, reads_cards: bool) -> Callable
                 ended = listed - backlog
 
                 # 6. Book the rounds that ended, where that takes more, and read a counter's next bet.
-                if reads_rounds and (reads_cards or lists_slots_later):
+                if reads_rounds and (asks or reads_cards or lists_slots_later):
                     ended, listed = _settle_rounds(program, counting, lanes, tally, listed)
                     if reads_cards:
                         faces.book_rounds(program, counting, sides, lanes, tally, log, totals, first, ended, step)
+                    if asks:
+                        policies.book_rounds(program, counting, scoring, lanes, asking, tally, totals, first, ended)
                     if counting.on:
                         if scoring.on:
                             bets.book_luck(counting, scoring, lanes, tally, totals, first, ended)
@@ -105,26 +130,34 @@ def shoe_dealer(scores: bool, reads_rounds: bool, reads_cards: bool) -> Callable
 
                 # 7. Stop the lanes that are done, and count the backlog when it is full or all have stopped.
                 over = _stop_lanes(program, lanes, step, quota_from, ended)
+                if asks:
+                    policies.ask_for_bets(program, lanes, asking, first, step)
                 backlog = listed
                 if over or backlog >= at.BACKLOG:
-                    ledger.count_each(lanes.quick, lanes.backlog, backlog, 0)  # no round has cell 0
-                    if reads_rounds and counting.on:
-                        ledger.count_each(lanes.by_net, lanes.net_backlog, booked, at.USUAL_NETS - 1)
+                    _count_backlogs(counting, lanes, backlog, booked)
                     backlog = 0
                     booked = 0
-            _close_shoes(scoring, lanes, totals, first)
-        ledger.empty_quick(program, lanes, tally)
-        if reads_rounds:
-            bets.empty_nets(program, counting, lanes, tally)
-        return 0
+            if asks:
+                lanes.progress[at.STAGE] = at.OVER if over else at.WAITING_FOR_ANSWERS
+                lanes.progress[at.STEP] = step
+                lanes.progress[at.QUOTA_FROM] = quota_from
+            if over:
+                _close_shoes(scoring, lanes, totals, first)
+            else:
+                waiting += 1
+        if not waiting:
+            ledger.empty_quick(program, memory, tally)
+            if reads_rounds:
+                bets.empty_nets(program, counting, memory, tally)
+        return waiting
 
     return deal_shoes
 
 
 @jit
 def _first_step_of_the_trail(program: Program, reads_cards: bool) -> int:
-    """Return the step from which the cards on the table are kept, for suits, offers or a dry shoe."""
-    if reads_cards or program.has_offers:
+    """Return the step from which the cards on the table are kept, for suits, hidden cards or a dry shoe."""
+    if reads_cards or program.has_offers or program.hides_more:
         return 0
     if program.cut:
         return ledger.as_int(program.full[program.ranks - 1]) - program.longest
@@ -172,6 +205,13 @@ def _settle_rounds(program: Program, counting: Counting, lanes: Lanes, tally: Ta
     if program.several_spots:
         return ended, ledger.settle_waiting(program, counting, lanes, tally, ended, backlog)
     return ended, backlog
+
+
+@jit
+def _count_backlogs(counting: Counting, lanes: Lanes, backlog: int, booked: int) -> None:
+    ledger.count_each(lanes.quick, lanes.backlog, backlog, 0)  # no round has cell 0
+    if counting.on:
+        ledger.count_each(lanes.by_net, lanes.net_backlog, booked, at.USUAL_NETS - 1)
 
 
 @jit

@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from bjsim.storage.cache import cached, folder_for, source_digest
 
 # numba's calling convention: where to put the result, where to put an exception, then the argument.
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
-_Loaded = Callable[[tuple[Any, ...], list[int]], int]  # takes the arguments, and the same packed into words
+_Loaded = Callable[[tuple[Any, ...], Any], int]  # takes the arguments, and the same packed into words
 
 
 class MachineCode:
@@ -34,12 +34,16 @@ class MachineCode:
         self._loaded: dict[str, _Loaded] = {}  # by the arguments' types
 
     def __call__(self, *arguments: Any) -> int:
+        return self.bound(*arguments)()
+
+    def bound(self, *arguments: Any) -> Callable[[], int]:
+        """Return the call with these arguments, which can then be made many times at little cost."""
         words: list[int] = []
         signature = pack(arguments, words)
         with self._lock:
             if signature not in self._loaded:
                 self._loaded[signature] = self._load(arguments, signature)
-        return self._loaded[signature](arguments, words)
+        return partial(self._loaded[signature], arguments, np.array(words, np.int64))
 
     def _load(self, example: tuple[Any, ...], signature: str) -> _Loaded:
         key = (self._name, signature, source_digest("engine/kernel"), this_machine(), _numba_setup())
@@ -63,11 +67,10 @@ class MachineCode:
         address, engine = link(symbol, code)
         entry = _Entry(address)
 
-        def call(_: object, words: list[int], holds_the_code: object = engine) -> int:
-            block = np.array(words, np.int64)
+        def call(_: object, words: Any, holds_the_code: object = engine) -> int:
             result = ctypes.c_int64()
             exception = ctypes.c_void_p()
-            if entry(ctypes.byref(result), ctypes.byref(exception), block.ctypes.data):
+            if entry(ctypes.byref(result), ctypes.byref(exception), words.ctypes.data):
                 raise RuntimeError(f"{self._name} failed a check of its own, such as NUMBA_BOUNDSCHECK's")
             return result.value
 
@@ -130,7 +133,7 @@ def pack(value: Any, words: list[int]) -> str:
     if isinstance(value, np.ndarray):
         assert value.flags.c_contiguous
         words += (value.ctypes.data, *value.shape)
-        return f"{value.dtype.str}[{value.ndim}]"
+        return _array_type(value.dtype, value.ndim)
     if isinstance(value, tuple):
         return f"({' '.join([pack(part, words) for part in value])})"
     if isinstance(value, float):
@@ -138,6 +141,11 @@ def pack(value: Any, words: list[int]) -> str:
         return "float"
     words.append(int(value))
     return "bool" if isinstance(value, bool | np.bool_) else "int"
+
+
+@cache
+def _array_type(dtype: np.dtype[Any], dimensions: int) -> str:
+    return f"{dtype.str}[{dimensions}]"
 
 
 def _numba_setup() -> object:

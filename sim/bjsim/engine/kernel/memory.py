@@ -19,7 +19,7 @@ CACHE_LINE = 64  # bytes
 #
 #   0                 nothing to book
 #   1 .. MOST_CELLS   the round opened in this cell (a starting hand and an upcard)
-#   BY_CHANCE ..      a choice: the low bits are a row of `Program.by_chance` or `by_count`, which has the real entries
+#   BY_MOVE ..        a choice: the low bits are a row of real entries, in `Program.by_move`, `by_chance` or `by_count`
 #   CELLS ..          the event's row belongs to a spot's ledger: a split hand, or insurance
 #   closing_from ..   the same, and the player's next spot begins. The last of these are quick, as those below are:
 #                     should nothing be in the spot's ledger, its one hand waits in the lane
@@ -32,9 +32,16 @@ STATE_BITS = 18
 CELLS = 1 << 10
 ENDING = 1 << 13
 EVENTS = 1 << 14
-MOST_CELLS, BY_CHANCE, BY_OFFER, BY_COUNT = range(CELLS - 4, CELLS)
+MOST_CELLS, BY_MOVE, BY_CHANCE, BY_OFFER, BY_COUNT = range(CELLS - 5, CELLS)
+LABEL = 7  # the last column of `Program.by_move`, after one for each move
 STATE_MASK = (1 << STATE_BITS) - 1
 LATE_NET_BITS = 8  # where some rounds end as they open, the low bits are a cell, or 0, above so many of net
+
+# Bits of `Program.sights`. The lowest say when the card is seen; the last, that another seat then turns its hand up.
+SEEN_BITS = 3
+OWN = 4
+STARTS_A_HAND = 8
+SHOWS_A_HAND = 16
 
 # A ledger holds what a spot's finished hands are owed until the dealer's outcome is known. It is one vector of
 # 16-bit numbers, and so is each row of `Program.events`: these four, then a payoff for each outcome. A game with
@@ -74,7 +81,17 @@ SLOW_MARKS, ENDED_MARKS, OTHER_MARKS = range(3)
 # shoe's net at the bets that were made.
 SHOE_ROUNDS, SHOE_FLAT, SHOE_BET, SHOE_LUCK, SHOE_SIDES = range(5)
 # Columns of `Log.rounds`.
-LOG_NET, LOG_BET_STATE, LOG_SIDES, LOG_END, LOG_STAKED = range(5)
+LOG_NET, LOG_BET_STATE, LOG_SIDES, LOG_END, LOG_OWN_BET, LOG_STAKED = range(6)
+# What a policy is asked for; the columns of `Asking.rows` and of `Asking.reals`; and those of `Tally.by_own_bet`.
+MOVE, BET = range(2)
+TABLE, DECISION, ROUND, SEEN_RUNNING, HELD = range(5)
+UNSEEN = HELD + MOST_RANKS
+LAST_NET, RANDOM = range(2)
+BET_ROUNDS, BET_SUM, BET_SQUARES = range(3)
+BET_CLASSES = 256  # of a policy's bets: 0, and then eight to each doubling
+# Items of `Lanes.progress`, and the stages of a block of lanes that waits for a policy.
+STAGE, STEP, QUOTA_FROM, BETS_DUE = range(4)
+NEW, WAITING_FOR_ANSWERS, OVER = range(3)
 
 CERTAIN = 1 << 31  # a chance of 1
 SHORTEST_ROUND = 3  # cards
@@ -95,6 +112,7 @@ class Program(NamedTuple):
     """A game and its players, compiled. States are face down, then face up, then dealer, then by hole."""
 
     transitions: Array  # [state, rank], flat. A by-hole state is a run of states, one for each hole card
+    by_move: Array  # [row, (each move, LABEL)]: decisions that are left open
     by_count: Array  # [row, layer]; a layer is a range of counts between two indices
     by_chance: Array  # [row, (the chance of an error, the usual entry, the error's)]
     events: Array  # [event, LEDGER_WIDTH]
@@ -103,7 +121,8 @@ class Program(NamedTuple):
     stakes: Array  # [event]: the player's own money in it, in bets; empty unless a bankroll is followed
     bonuses: Array  # [4 * bonus + suit, LEDGER_WIDTH]: what a hand gains by being all of that suit
     opens: Array  # [state]: its card is the second of one of the player's spots
-    draws: Array  # [state]: its card is drawn in play, and so is unseen at a later seat's offer
+    sights: Array  # as `transitions`: what the card is to a player who looks at the table
+    hidden: Array  # [at an offer, its hand is shown, when it is seen]: whether a card is unseen
     starts: Array  # [spots]: the first state of a round
     places: Array  # [spots, (upcard, first card, second card)]: steps into the round; -1 where they vary
     full: Array  # the shoe, cumulative by rank, and padded to MOST_RANKS
@@ -123,7 +142,7 @@ class Program(NamedTuple):
     dealer: int
     by_hole: int
     idle: int
-    hides_upcard: bool  # the dealer's first card is face down too, so no play may count it
+    hides_more: bool  # not just the hole card may be unseen at a play
     cut: int  # 0 if every round has a full shoe
     endless: bool
     longest: int  # no round has more cards
@@ -189,9 +208,10 @@ class Tally(NamedTuple):
     side_lines: Array  # [bet state, bet, line], for each spot
     side_products: Array  # [bet state, bet, 1 + other bet]: its result times the main bet's, then times the others'
     walks: Array  # [cards dealt]: how often the player left for a new shoe there
+    by_own_bet: Array  # [class of a policy's bet, most_net + net, column]
 
     @classmethod
-    def empty(cls, program: Program, counting: Counting, scoring: Scoring, sides: Sides) -> "Tally":
+    def empty(cls, program: Program, counting: Counting, scoring: Scoring, sides: Sides, own_bets: bool) -> "Tally":
         nets = 2 * program.most_net + 1
         bet_states = len(counting.bets)
         depths = program.cut if counting.on else 0
@@ -206,6 +226,7 @@ class Tally(NamedTuple):
             side_lines=np.zeros((bet_states, bets, lines), np.int64),
             side_products=np.zeros((bet_states, bets, 1 + bets)),
             walks=np.zeros(depths, np.int64),
+            by_own_bet=np.zeros((BET_CLASSES if own_bets else 0, nets, BET_SQUARES + 1)),
         )
 
 
@@ -224,51 +245,82 @@ class Log(NamedTuple):
         return cls(np.zeros((shoes, rounds, LOG_STAKED + 1)), *by_card)
 
 
+class Asking(NamedTuple):
+    """The questions for a policy, and its answers. A table is a shoe of the batch."""
+
+    due: Array  # [MOVE or BET]: how many questions there are
+    rows: Array  # [MOVE or BET, question, column]
+    reals: Array  # likewise
+    offers: Array  # [label]: whether the decision is an offer
+    moves: Array  # [table]
+    bet_classes: Array  # [table]; empty unless the policy bets
+
+    @classmethod
+    def for_tables(cls, tables: int, offers: list[bool], *, bets: bool = False) -> "Asking":
+        return cls(
+            due=np.zeros(2, np.int64),
+            rows=np.zeros((2, tables, UNSEEN + MOST_RANKS), np.int32),
+            reals=np.zeros((2, tables, RANDOM + 1)),
+            offers=np.array(offers, np.uint8),
+            moves=np.zeros(tables, np.uint8),
+            bet_classes=np.zeros(tables if bets else 0, np.uint8),
+        )
+
+
 class Lanes(NamedTuple):
-    """One thread's working memory."""
+    """One thread's working memory.
+
+    For a policy, many blocks of lanes are under way at once. Then each array down to `progress` has an axis for them.
+    """
 
     wide: Array
     narrow: Array
     luck: Array
+    ledgers: Array  # [n * LANES + lane, LEDGER_WIDTH]: the spot in play has the first
+    trail: Array  # [step modulo its length, lane]: the addresses of the latest steps
+    tags: Array  # likewise: what each card added to the count believed
+    keys: Array  # [lane]: seeds the faces of the shoe's cards, the player's errors and a policy's random numbers
+    split_cards: Array  # [lane]: a count, then the steps of the first cards of the hands still to finish
+    side_means: Array  # [lane, bet], for the round in play
+    own_bets: Array  # [lane]: a policy's bet on the round in play, or else 1
+    last_nets: Array  # [lane], in units, for a policy
+    progress: Array
     marks: Array
     marked: Array  # the numbers of some marked lanes
     notes: Array  # [place in `marked`]: what one loop has looked up for the next
     backlog: Array  # slots
     quick: Array  # [slot]: how many rounds; a slot is a quick event and a cell
-    ledgers: Array  # [n * LANES + lane, LEDGER_WIDTH]: the spot in play has the first
-    trail: Array  # [step modulo its length, lane]: the addresses of the latest steps
-    tags: Array  # likewise: what each card added to the count believed
     by_net: Array  # [(cards dealt * bet states + bet state) * USUAL_NETS + slot]: rounds
     net_backlog: Array  # places in `by_net`; never more than the slots in `backlog`, and counted with them
-    keys: Array  # [lane]: seeds the faces of the shoe's cards, and the player's errors
-    split_cards: Array  # [lane]: a count, then the steps of the first cards of the hands still to finish
     identified: Array  # the cards of one round, as places in the full shoe
     side_nets: Array  # [bet], for one round
-    side_means: Array  # [lane, bet], for the round in play
     left: Array  # one lane's cards of each rank, and 1
 
     @classmethod
-    def for_program(cls, program: Program, counting: Counting) -> "Lanes":
+    def for_program(cls, program: Program, counting: Counting, *blocks: int) -> "Lanes":
         depths = program.cut if counting.on else 0
         return cls(
-            wide=aligned((LAPSE_KEY + 1, LANES), np.uint32),
-            narrow=aligned((CARD + AHEAD, LANES), np.uint16),
-            luck=aligned((2, LANES), np.float32),
+            wide=aligned((*blocks, LAPSE_KEY + 1, LANES), np.uint32),
+            narrow=aligned((*blocks, CARD + AHEAD, LANES), np.uint16),
+            luck=aligned((*blocks, 2, LANES), np.float32),
+            ledgers=aligned((*blocks, (len(program.starts) - 1) * LANES, program.events.shape[1]), np.int16),
+            trail=aligned((*blocks, 1 << program.longest.bit_length(), LANES), np.uint32),
+            tags=aligned((*blocks, 1 << program.longest.bit_length(), LANES), np.int16),
+            keys=np.zeros((*blocks, LANES), np.uint64),
+            split_cards=np.zeros((*blocks, LANES, MOST_SPLITS + 2), np.int64),
+            side_means=np.zeros((*blocks, LANES, 4)),
+            own_bets=np.ones((*blocks, LANES)),
+            last_nets=np.zeros((*blocks, LANES)),
+            progress=np.zeros((*blocks, BETS_DUE + 1), np.int64),
             marks=np.zeros((OTHER_MARKS + 1, LANES // 64), np.uint64),
             marked=np.zeros(LANES + 8, np.uint8),
             notes=np.zeros(LANES, np.int64),
             backlog=np.zeros(BACKLOG + MOST_SPOTS * LANES + 8, np.uint16),
             quick=np.zeros(program.quick_events * program.cells + 1, np.uint32),
-            ledgers=aligned(((len(program.starts) - 1) * LANES, program.events.shape[1]), np.int16),
-            trail=aligned((1 << program.longest.bit_length(), LANES), np.uint32),
-            tags=aligned((1 << program.longest.bit_length(), LANES), np.int16),
             by_net=aligned((depths * len(counting.bets) * USUAL_NETS,), np.uint32),
             net_backlog=np.zeros(BACKLOG + LANES + 4 if counting.on else 0, np.int32),
-            keys=np.zeros(LANES, np.uint64),
-            split_cards=np.zeros((LANES, MOST_SPLITS + 2), np.int64),
             identified=np.zeros(program.longest + 1, np.uint64),
             side_nets=np.zeros(8),
-            side_means=np.zeros((LANES, 4)),
             left=np.ones(MOST_RANKS),
         )
 

@@ -174,10 +174,10 @@ count_card_of_few_changes = stage(partial(_count_card, at.FEW_CHANGES), width=32
 
 @partial(stage, width=64)
 def mark_choices(wide: Block, marks: Block) -> None:
-    """Mark the lanes whose entry goes by the count, or by chance."""
+    """Mark the lanes whose entry is a choice."""
     marks.mark(
         at.OTHER_MARKS,
-        (wide[at.ENTRY] - (at.BY_CHANCE << at.STATE_BITS)).below(at.CELLS - at.BY_CHANCE << at.STATE_BITS),
+        (wide[at.ENTRY] - (at.BY_MOVE << at.STATE_BITS)).below(at.CELLS - at.BY_MOVE << at.STATE_BITS),
     )
 
 

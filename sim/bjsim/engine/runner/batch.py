@@ -8,10 +8,11 @@ import numpy as np
 
 from bjsim.engine.compiler.compiled import Compiled, compile_setup
 from bjsim.engine.kernel.entries import kernel_for
-from bjsim.engine.kernel.memory import LANES, SHOE_ROUNDS, SHOE_SIDES, Array, Lanes, Log
+from bjsim.engine.kernel.memory import LANES, SHOE_ROUNDS, SHOE_SIDES, Array, Asking, Lanes, Log
 from bjsim.engine.table_setup import FRESH_ROUNDS, TableSetup
 
 _OWN = threading.local()
+_NO_QUESTIONS = Asking.for_tables(0, [])
 
 
 class Batch:
@@ -28,7 +29,7 @@ class Batch:
         compiled: Compiled | None = None,
     ) -> None:
         self.compiled = compiled or compile_setup(setup)
-        self._most_rounds = setup.most_rounds
+        self.setup = setup
         self._key = _key_for(seed)
         self._first_shoe = first_shoe
         self.tally = self.compiled.empty_tally()
@@ -46,10 +47,18 @@ class Batch:
     def deal(self, done: int = 0, shoes: int | None = None, quotas: Array | None = None) -> "Batch":
         """Play the next shoes after `done`, or all; with `quotas`, only so many rounds of each."""
         tables = self.compiled[:4]
-        limits = np.full(LANES, self._most_rounds, np.uint16) if quotas is None else quotas.astype(np.uint16)
-        memory = (_lanes_for(self.compiled), self.tally, self.log, self.totals)
-        places = (self._first_shoe + done, done, len(self.rounds) if shoes is None else shoes)
-        kernel_for(*tables, self.log)(*tables, *memory, self._key, limits, *places)
+        limits = np.full(LANES, self.setup.most_rounds, np.uint16) if quotas is None else quotas.astype(np.uint16)
+        shoes = len(self.rounds) if shoes is None else shoes
+        asks = self.setup.player.policy is not None
+        kernel = kernel_for(*tables, self.log, asks)
+        rest = (self.tally, self.log, self.totals, self._key, limits, self._first_shoe + done, done, shoes)
+        if asks:
+            from bjsim.engine.runner.asking import Interview
+
+            interview = Interview(self.setup, self.compiled, done, shoes)
+            interview.hold(kernel.bound(*tables, interview.lanes, interview.asking, *rest))
+        else:
+            kernel(*tables, _lanes_for(self.compiled), _NO_QUESTIONS, *rest)
         return self
 
 

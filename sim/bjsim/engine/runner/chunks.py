@@ -1,6 +1,6 @@
 """A chunk is a range of shoes. Its figures depend on the job alone, never on who deals it or when."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -20,11 +20,15 @@ from bjsim.engine.kernel.memory import (
 )
 from bjsim.engine.runner.batch import Batch
 from bjsim.engine.table_setup import FRESH_ROUNDS, TableSetup
+from bjsim.player.policy import PERFECT
 
 # Multiples of LANES.
 _FEWEST_SHOES = 1024
+_WORTH_A_THREAD = 4096  # shoes of a chart
 _MOST_SHOES = 1 << 17
 _MOST_CARDS = 1 << 25  # about a tenth of a second, so that Ctrl-C is prompt
+_MOST_TABLES = 1 << 14  # that a policy is asked about at once
+_MOST_SOLVED_CARDS = 1 << 19  # some seconds of perfect play
 _SHARES = 4  # a chunk costs about a millisecond of Python, so a short run has only this many
 
 
@@ -74,21 +78,28 @@ class Job:
         cards = setup.rules.cut or FRESH_ROUNDS * SHORTEST_ROUND * (
             1 + setup.player.others + setup.player.spots
         )  # about
-        return min(_MOST_SHOES, _MOST_CARDS // cards // len(self.setups))
+        most = min(_MOST_SHOES, _MOST_CARDS // cards // len(self.setups))
+        for policy in filter(None, (one.player.policy for one in self.setups)):
+            most = min(most, _MOST_TABLES if policy.vectorized else _FEWEST_SHOES)
+            if policy.name == PERFECT:
+                most = min(most, _MOST_SOLVED_CARDS // cards)
+        return most
 
     @cached_property
     def _even_size(self) -> int:
         """The size of equal chunks that stop just short of the end, since the last must wait for all the others."""
         shoes = int(0.995 * self.hands / self.rounds_a_shoe)
         chunks = _SHARES * (shoes // (_SHARES * self._most_shoes) + 1)
-        return shoes // chunks + 1
+        if any(setup.player.policy for setup in self.setups):
+            return shoes // chunks + 1
+        return max(shoes // chunks + 1, _WORTH_A_THREAD)
 
     @cached_property
     def columns(self) -> list[TotalPlaces]:
         columns = []
         first = 1
         for setup in self.setups:
-            at_bets = first + (2 if setup.counter else 1)
+            at_bets = first + (2 if setup.bets_vary else 1)
             columns.append(
                 TotalPlaces(first, first + 1, at_bets, range(at_bets + 1, at_bets + 1 + len(setup.player.side_bet)))
             )
@@ -118,7 +129,10 @@ class Job:
 
         first = behaviour(self.compiled[0])
         return [
-            len(own := behaviour(one)) == len(first) and all(map(np.array_equal, own, first)) for one in self.compiled
+            setup.player.policy is self.setups[0].player.policy
+            and len(own := behaviour(compiled)) == len(first)
+            and all(map(np.array_equal, own, first))
+            for setup, compiled in zip(self.setups, self.compiled, strict=True)
         ]
 
 
@@ -155,6 +169,11 @@ def _compile_all(setups: tuple[TableSetup, ...]) -> list[Compiled]:
 
 @lru_cache(maxsize=32)
 def _rounds_a_shoe(setup: TableSetup) -> float:
+    if setup.player.policy:  # which is not asked here, as it need not answer alike each time
+        Batch(setup, 0, 0, LANES).deal(quotas=np.zeros(LANES))
+        return _rounds_a_shoe(replace(setup.with_player(strategy=setup.basic_chart), expected=False))
+    if setup.every_move and setup.player.chart != setup.basic_chart:  # one pilot serves all the charts that are tried
+        return _rounds_a_shoe(setup.with_player(strategy=setup.basic_chart))
     return float(Batch(setup, 0, 0, LANES).deal().rounds.mean())
 
 
@@ -192,7 +211,7 @@ def _rows_of_totals(batches: list[Batch]) -> list[Array]:
     rows = []
     for batch in batches:
         rows += [batch.totals[SHOE_ROUNDS], batch.totals[SHOE_FLAT]]
-        if batch.compiled.counting.on:
+        if batch.setup.bets_vary:
             rows.append(batch.totals[SHOE_BET])
         rows.extend(batch.totals[SHOE_SIDES:])
     return [*rows, batches[0].totals[SHOE_LUCK]]
@@ -203,7 +222,7 @@ def _quotas(job: Job, first_shoe: int, wanted: int) -> Array:
     setup = job.setups[0]
     rounds = Batch(setup, job.seed, first_shoe, LANES, compiled=job.compiled[0]).deal().rounds
     quotas: Array = (wanted - (rounds.cumsum() - rounds)).clip(0, setup.most_rounds)
-    return np.where(quotas > 0, setup.most_rounds, 0) if job.whole_shoes else quotas
+    return np.where(quotas > 0, setup.most_rounds, 0) if job.whole_shoes else np.minimum(quotas, rounds)
 
 
 def _moments(totals: list[Array], starts: Array) -> Array:
@@ -237,7 +256,7 @@ def _tails(batches: list[Batch], shoes: int) -> Array:
     for batch, by_figure in zip(batches, tails, strict=True):
         totals = batch.totals[:, :shoes]
         unit = batch.compiled.program.unit
-        counted = batch.compiled.counting.on
+        counted = batch.setup.bets_vary
         if counted:
             by_figure[0] = powers(deviations(batch, totals[SHOE_BET]))
         if len(batches) > 1:

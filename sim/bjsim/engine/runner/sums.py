@@ -47,12 +47,12 @@ class Sums(NamedTuple):
 
     @property
     def shoes(self) -> int:
-        return int(self.moments[0, 0])
+        return int(self.moments[0][0])
 
     @property
     def rounds(self) -> int:
         """The rounds that the first setup has played."""
-        return int(self.moments[0, 1])
+        return int(self.moments[0][1])
 
     def after(self, job: Job, chunk: Chunk, seconds: float) -> "Sums":
         """Return these sums with one more chunk."""
@@ -70,7 +70,7 @@ class Sums(NamedTuple):
         columns = job.columns[setup]
         unit = job.compiled[setup].program.unit
         estimate = ratio(self.moments, columns.rounds, [columns.flat if flat else columns.at_bets], unit)
-        bets_every_round = flat or not job.setups[setup].counter
+        bets_every_round = flat or not job.setups[setup].bets_vary
         return estimate if bets_every_round or self._is_supported(setup, 0) else Estimate(estimate.mean, None)
 
     def progress(self, job: Job) -> list[Milestone]:
@@ -78,10 +78,10 @@ class Sums(NamedTuple):
         unit = job.compiled[0].program.unit
         final = self.estimate(job, 0)
         columns = _traced_columns(job)
-        earlier = [moments for moments in self.trace if moments[0, 1] < self.rounds]
+        earlier = [moments for moments in self.trace.tolist() if moments[0][1] < self.rounds]
         points = []
         for moments in (*earlier, self.moments[columns[:, None], columns]):
-            rounds = int(moments[0, 1])
+            rounds = int(moments[0][1])
             is_final = rounds == self.rounds or final.error == 0
             estimate = final if is_final else ratio(moments, 1, [2], unit)
             points.append(Milestone(rounds, estimate, plain=ratio(moments, 1, [2, 3], unit)))
@@ -133,11 +133,13 @@ class Sums(NamedTuple):
         return cls(moments, tails, tallies, trace, saved["seconds"])
 
 
-def ratio(moments: Array, rounds: int, totals: list[int], unit: int) -> Estimate:
+def ratio(moments: Any, rounds: int, totals: list[int], unit: int) -> Estimate:
     """Return the sum of some columns of totals over a column of rounds, with the delta method's error."""
     score: Score = dict.fromkeys(totals, 1.0), rounds
-    error = _error(_covariance(moments, score, score), int(moments[0, 0]))
-    return Estimate(float(moments[0, totals].sum() / (unit * moments[0, rounds])), error and error / unit)
+    error = _error(_covariance(moments, score, score), int(moments[0][0]))
+    return Estimate(
+        float(sum(moments[0][total] for total in totals) / (unit * moments[0][rounds])), error and error / unit
+    )
 
 
 def _traced_columns(job: Job) -> Array:
@@ -151,18 +153,18 @@ def _total_score(job: Job, setup: int) -> Score:
     return main | dict.fromkeys(columns.sides, 1.0), columns.rounds
 
 
-def _covariance(moments: Array, first: Score, second: Score) -> float:
+def _covariance(moments: Any, first: Score, second: Score) -> float:
     totals_a, rounds_a = first
     totals_b, rounds_b = second
     products = 0.0
     for a, weight_a in totals_a.items():
         for b, weight_b in totals_b.items():
-            mean_a = moments[0, a] / moments[0, rounds_a]
-            mean_b = moments[0, b] / moments[0, rounds_b]
-            product = moments[a, b] - mean_b * moments[a, rounds_b]
-            product -= mean_a * (moments[rounds_a, b] - mean_b * moments[rounds_a, rounds_b])
+            mean_a = moments[0][a] / moments[0][rounds_a]
+            mean_b = moments[0][b] / moments[0][rounds_b]
+            product = moments[a][b] - mean_b * moments[a][rounds_b]
+            product -= mean_a * (moments[rounds_a][b] - mean_b * moments[rounds_a][rounds_b])
             products += weight_a * weight_b * product
-    return float(products / (moments[0, rounds_a] * moments[0, rounds_b]))
+    return float(products / (moments[0][rounds_a] * moments[0][rounds_b]))
 
 
 def _error(variance: float, shoes: int) -> float | None:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -21,6 +22,7 @@ MOST_JOBS = 4096
 _CONNECT_SECONDS = 4
 _LOOK_SECONDS = 1
 _QUIET_SECONDS = 3
+_THIS_THREAD = threading.local()
 
 
 class WorkersLostError(InputError):
@@ -141,6 +143,13 @@ def with_same_code(digest: str, function: Callable[..., Value], *arguments: Any)
     return function(*arguments)
 
 
+def stop_if_abandoned() -> None:
+    """End a long task of one of our threads if nobody waits for it any more, as after Ctrl-C."""
+    abandoned = getattr(_THIS_THREAD, "abandoned", None)
+    if abandoned and abandoned.is_set():
+        raise CancelledError
+
+
 def count_jobs(jobs: Number | None) -> int:
     """Return the number of threads: as given, or one for each core that this process may use."""
     if jobs is not None:
@@ -152,10 +161,12 @@ def count_jobs(jobs: Number | None) -> int:
 def workers_for(jobs: int, executor: Any = None) -> Iterator[Workers]:
     """Yield the workers of None, a `concurrent.futures` executor, a dask client or cluster, or an address."""
     if executor is None:
-        pool = ThreadPoolExecutor(jobs, "bjsim")
+        abandoned = threading.Event()
+        pool = ThreadPoolExecutor(jobs, "bjsim", setattr, (_THIS_THREAD, "abandoned", abandoned))
         try:
             yield Workers(pool, jobs)
         finally:
+            abandoned.set()
             pool.shutdown(wait=False, cancel_futures=True)
     elif isinstance(executor, str) or hasattr(executor, "scheduler_address"):
         with _connected(getattr(executor, "scheduler_address", executor)) as client:
