@@ -15,8 +15,10 @@ from .errors import InputWarning as InputWarning
 from .errors import OutOfCardsError as OutOfCardsError
 from .player.counts import Count as Count
 from .player.indices import Indices as Indices
+from .player.policy import Policy as Policy
 from .rulebook.rules import Rules as Rules
 from .solver.advice import Advice as Advice
+from .studies.charts import solve_charts as solve_charts
 from .studies.compare import compare as compare
 from .studies.deal import deal as deal
 from .studies.drill import drill as drill
