@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[1]
 # Evaluates one expression a line, so that a version stays warm between passes.
 _SERVER = """
 import bjsim, json, sys, time, warnings
+from benchmarks.workloads import *
 warnings.simplefilter("ignore")
 for line in sys.stdin:
     began = time.perf_counter()
@@ -42,7 +43,8 @@ class Version:
         """The figures of what it returns, and its `wall` time."""
         if self._server is None:
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-            self._server = subprocess.Popen([sys.executable, "-c", _SERVER], env=self.environment, text=True, **pipes)
+            words = [sys.executable, "-c", _SERVER]
+            self._server = subprocess.Popen(words, cwd=ROOT, env=self.environment, text=True, **pipes)
         print(expression, file=self._server.stdin, flush=True)
         return json.loads(self._server.stdout.readline())
 

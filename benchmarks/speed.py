@@ -7,11 +7,23 @@ import llvmlite.binding
 import numba
 
 import bjsim
-from benchmarks import dealing, learning, processes, solving
+from benchmarks import calls, dealing, learning, processes, solving
 from benchmarks.baseline import Version
 from bjsim.engine.runner.workers import count_jobs
 
-PARTS = ("waits", "commands", "dealing", "games", "people", "threads", "solver", "learners", "peers", "memory")
+PARTS = (
+    "waits",
+    "strategies",
+    "commands",
+    "dealing",
+    "games",
+    "people",
+    "threads",
+    "solver",
+    "learners",
+    "peers",
+    "memory",
+)
 
 
 @click.command()
@@ -43,6 +55,8 @@ def main(
     parts = only or PARTS
     if "waits" in parts:
         processes.against_baseline(ours, old, repeats)
+    if "strategies" in parts:
+        calls.strategies(ours, old, 2 * repeats)
     if "commands" in parts:
         processes.other_commands(ours, repeats)
     if "dealing" in parts:

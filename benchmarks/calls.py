@@ -1,0 +1,52 @@
+"""Python calls in a warm process, beside the way that the baseline does the same work."""
+
+from functools import partial
+from typing import NamedTuple
+
+from benchmarks.baseline import Version
+from benchmarks.measuring import interleave, ratios, spread, table
+
+
+class Call(NamedTuple):
+    """An expression of `workloads` that does `size` pieces of work. It may use what was `prepared`, untimed."""
+
+    expression: str
+    size: float = 1
+    prepared: str = "None"
+
+    def seconds_each(self, version: Version) -> float:
+        version.evaluate(f"(prepared := {self.prepared})")
+        return version.evaluate(self.expression)["wall"] / self.size
+
+
+_NEW_CHARTS = Call("simulate_each(prepared)", 5, "new_charts(5)")
+_TABLE = Call("table_loop(2000)", 2000)
+# Ours, and then the baseline's.
+_STRATEGIES = {
+    "`simulate` of a chart never seen, 1e5 rounds": (_NEW_CHARTS, _NEW_CHARTS),
+    "`solve_charts`, each of 1,000; against `solve`": (
+        Call("bjsim.solve_charts('h17', prepared, jobs=1)", 1000, "np.array(new_charts(1000))"),
+        Call("solve_each(prepared)", 10, "new_charts(10)"),
+    ),
+    "A vectorized policy, a round; against a `Table` loop": (Call("basic_as_a_policy(3e6)", 3e6), _TABLE),
+    "`perfect` at one deck, a round; against a `Table`'s hints": (
+        Call("perfect(5e4)", 5e4),
+        Call("table_by_hints(200)", 200),
+    ),
+}
+
+
+def strategies(ours: Version, baseline: Version, repeats: int) -> None:
+    _against_baseline("Any strategy, one thread", _STRATEGIES, ours, baseline, repeats)
+
+
+def _against_baseline(
+    title: str, work: dict[str, tuple[Call, Call]], ours: Version, baseline: Version, repeats: int
+) -> None:
+    rows = []
+    for name, (own, theirs) in work.items():
+        cases = {"new": partial(own.seconds_each, ours), "old": partial(theirs.seconds_each, baseline)}
+        new, old = interleave(cases, repeats).values()
+        scale, unit = next((scale, unit) for scale, unit in ((1e3, "ms"), (1e6, "µs"), (1e9, "ns")) if min(new) * scale > 1)
+        rows.append([name, f"{spread(new, scale, 1)} {unit}", spread(ratios(old, new), 1, 1)])
+    table(title, ["Work", "Time", f"× sooner than {baseline.name}"], rows)
