@@ -13,7 +13,7 @@ from bjsim.player.decisions import ChartPlayer
 from bjsim.rulebook.cards import PACK, Card
 from bjsim.rulebook.rules import full_shoe, game_of
 from bjsim.table.shoe import Shoe
-from bjsim.table.table import question_at
+from bjsim.table.table import own_seats, question_at
 from tests.examples import table_for
 
 
@@ -118,7 +118,13 @@ def assert_agree(rules, seed=1, shoes=6, *, logs_cards=False, logs_stakes=False,
     pack, unit = PACK if game_of(rules).by_hand() else game_of(rules).pack(), batch.compiled.program.unit
     betting, seen = setup.betting, Sums()
     for shoe in range(shoes):
-        table = Table(rules, others=setup.player.others, spots=setup.player.spots, side_bet=options.get("side_bet"))
+        table = Table(
+            rules,
+            others=setup.player.others,
+            seat=setup.player.seat,
+            spots=setup.player.spots,
+            side_bet=options.get("side_bet"),
+        )
         table._shoe = KernelShoe(rules, [pack[face] for face in batch.log.faces[shoe].tolist()])
         person = Person(setup, table, batch._key, shoe)
         betting_count, rounds, seated, last = person.betting_count, int(batch.rounds[shoe]), False, (0, 0)
@@ -137,7 +143,7 @@ def assert_agree(rules, seed=1, shoes=6, *, logs_cards=False, logs_stakes=False,
             assert not rules.cut or (story[-1].kind == "shuffle" or betting.walks(betting_count())) == (
                 number == rounds
             )
-            own = [hand for hand in table.hands if hand.seat >= setup.player.others]
+            own = [hand for hand in table.hands if hand.seat in own_seats(table)]
             played = any(hand.verdict not in ("Over 21, House Wins", "21, Player Wins") for hand in own)
             busts = sum(hand.total > 21 for hand in own)
             seen.update(

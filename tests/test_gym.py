@@ -86,7 +86,7 @@ def test_the_vector_environment_plays_as_the_single_one_on_the_same_cards(option
             return pack[self.order[first]]
 
     one.reset(seed=1)
-    one._table._shoe, one._round.question = SameCards(), None
+    one.table._shoe, one.table._round = SameCards(), None
     (own, own_info), ended = one.reset(), False
     for _ in range(3000):
         assert own == tuple(field[0] for field in seen) and (own_info["action_mask"] == info["action_mask"][0]).all()

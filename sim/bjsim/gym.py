@@ -5,7 +5,6 @@ One table is `gymnasium.make("bjsim.gym:bjsim/Blackjack-v0", rules="h17,ls")`, a
 """
 
 from functools import lru_cache
-from operator import attrgetter
 from typing import Any, ClassVar, Unpack
 
 import gymnasium
@@ -24,16 +23,14 @@ from bjsim.options.public import public
 from bjsim.player.counts import CardCounter, CountLike
 from bjsim.player.functions import MOST_COUNT
 from bjsim.player.observing import MOVES, OVER, SITUATIONS, fallback, mask_of, observed, shown_at_the_end
-from bjsim.rulebook.cards import hand_of
 from bjsim.rulebook.events import Action
 from bjsim.rulebook.rules import Rules, RulesLike, full_shoe, game_of, is_endless
 from bjsim.rulebook.words import FINE
-from bjsim.table.bare import BareRound
-from bjsim.table.table import Table
+from bjsim.table.table import Table, dealers_cards, question_at
+from bjsim.table.view import Happening
 
 _MOST_TOTAL = 33
 MOST_TABLES = 10**6
-_value = attrgetter("value")
 
 
 class BlackjackEnv(gymnasium.Env[tuple[int, ...], int]):
@@ -72,64 +69,61 @@ class BlackjackEnv(gymnasium.Env[tuple[int, ...], int]):
         self._game = game_of(self.rules)
         self._counter = _counter(options)
         self._most_cards = self._game.most_cards
-        self._table = Table(self.rules, 0)
-        self._round: BareRound | None = None
+        self.table = Table(self.rules, 0)  # to look at, or to ask for a hint; moves are made by `step`
+        self._story: list[Happening] = []
         self._is_paid = True
         self.observation_space = _observation_space(self.rules, count is not None)
         self.action_space = spaces.Discrete(len(MOVES))  # type: ignore[assignment]
-
-    @property
-    def table(self) -> Table:
-        """The table as it stands, to look at or to ask for a hint. Moves are made by `step`."""
-        self._table._round = self._round.told()[0] if self._round else None
-        return self._table
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[tuple[int, ...], dict[str, Any]]:
         """Deal the next round. A seed starts a new shoe; a round that was left unfinished is stood on."""
         super().reset(seed=seed)
-        if seed is not None or self._round is None:
-            self._table = Table(self.rules, int(self.np_random.integers(2**62)))
-            self._round = None
-        while self._round and self._round.question:
-            self._round.act(fallback(self._round.question.actions))
-        self._round = BareRound(self._game, self._table._shoe)
+        if seed is not None or not self._story:
+            self.table = Table(self.rules, int(self.np_random.integers(2**62)))
+        while self.table.in_round:
+            self.table.act(fallback(self._legal()))
+        self._story = self.table.deal()
         self._is_paid = False
-        return self._observation(self._round), {"action_mask": self.action_masks()}
+        return self._observation(), {"action_mask": self.action_masks()}
 
     def step(self, action: int) -> tuple[tuple[int, ...], float, bool, bool, dict[str, Any]]:
-        if self._is_paid or (playing := self._round) is None:
+        if self._is_paid:
             raise gymnasium.error.ResetNeeded("The round is over. Call reset() to deal the next.")
-        legal = playing.question.actions if playing.question else (Action.STAND,)
+        table = self.table
+        legal = self._legal()
         is_legal = bool(0 <= action < len(MOVES)) and MOVES[action] in legal
-        if playing.question:
-            playing.act(MOVES[action] if is_legal else fallback(legal))
-        self._is_paid = playing.question is None
+        if table.in_round:
+            self._story += table.act(MOVES[action] if is_legal else fallback(legal))
+        self._is_paid = not table.in_round
         info = {"action_mask": self.action_masks(), "illegal": not is_legal}
-        return self._observation(playing), playing.net, self._is_paid, False, info
+        return self._observation(), float(table.net or 0), self._is_paid, False, info
 
     def action_masks(self) -> Any:
         """Return a 1 for each legal action, and a 0 for each other."""
-        return _mask(self._round.question.actions if self._round and self._round.question else (Action.STAND,)).copy()
+        return _mask(self._legal()).copy()
 
     def render(self) -> Any:
-        return "\n".join(map(str, self._round.told()[1] if self._round else ())) if self.render_mode else None
+        return "\n".join(map(str, self._story)) if self.render_mode else None
 
-    def _observation(self, playing: BareRound) -> tuple[int, ...]:
-        if playing.question:
-            seen = tuple(observed(playing.question, self._most_cards))
+    def _legal(self) -> tuple[Action, ...]:
+        return question_at(self.table).actions if self.table.in_round else (Action.STAND,)
+
+    def _observation(self) -> tuple[int, ...]:
+        table = self.table
+        if table.in_round:
+            seen = tuple(observed(question_at(table), self._most_cards))
         else:  # the last hand, against what showed of the dealer's during the play
-            hand = hand_of(map(_value, playing.hand))
-            dealt = [*map(_value, playing.dealer), 0]
-            total = self._game.total(hand)
+            hand = table.hands[-1]
+            dealt = [*(card.value for card in dealers_cards(table)), 0]
             column = shown_at_the_end(self._game, *dealt[:2]) or sum(dealt)
-            seen = total, column, int(hand.hard < total <= 21), 0, min(hand.cards, self._most_cards), OVER
+            seen = hand.total, column, int(hand.soft), 0, min(len(hand.cards), self._most_cards), OVER
         if (counter := self._counter) is None:
             return seen
-        unseen = bytes(map(_value, self._table._shoe.remaining + playing.face_down))
-        gone = [cards - unseen.count(value) for value, cards in enumerate(full_shoe(self.rules), 1)]
-        return *seen, min(max(counter.reading(counter.running(gone), len(unseen)), -MOST_COUNT), MOST_COUNT)
+        unseen = table.unseen
+        gone = [cards - left for cards, left in zip(full_shoe(self.rules), unseen, strict=True)]
+        return *seen, min(max(counter.reading(counter.running(gone), sum(unseen)), -MOST_COUNT), MOST_COUNT)
 
 
 class BlackjackVectorEnv(VectorEnv[Any, Any, Any]):

@@ -32,7 +32,7 @@ _BY_THE_COUNT = ("start", "indices", "true_count", "deck_estimate", "ramp", "cov
 @options.text("--rounds", metavar="N", help="Stop after so many.")
 @click.option("--setup", is_flag=True, help="Ask for a name and the rules first.")
 @click.option("--coach", is_flag=True, help="Point out wrong moves, and what they cost.")
-@options.flags(DealKeywords, only=[*_BY_THE_COUNT, "count", "others", "side_bet"])
+@options.flags(DealKeywords, only=[*_BY_THE_COUNT, "count", "others", "seat", "side_bet"])
 @options.flags(StakesKeywords, only=["unit"])
 @options.text("--side-stake", metavar="MONEY", help="What goes on each side bet.  [default: the main bet]")
 @click.option("--quiz", is_flag=True, help="Ask for the running count instead of showing it.")
@@ -55,7 +55,7 @@ def play(**flags: Any) -> None:
     player = read_options({name: flags[name] for name in flags if name not in _OF_THE_SITTING})
     if not player.has("count") and (flags["quiz"] or any(flags[name] for name in _BY_THE_COUNT)):
         raise InputError("Indices, true counts, ramps and the quiz go by a count. Add one, such as --count hi-lo.")
-    flags |= player.read({"others": str, "unit": str, "side_bet": lambda bets: bets})
+    flags |= player.read({"others": str, "seat": str, "unit": str, "side_bet": lambda bets: bets})
     if player.has("ramp"):
         flags["coach"] = True
     elif flags["bet"] is None:
@@ -77,7 +77,7 @@ def play(**flags: Any) -> None:
 @options.text("--pace", metavar="SECONDS", help="How long the count drill shows each card.  [default: 1]")
 @options.text("--cards", metavar="N", help="How many it shows for a question.  [default: 10]")
 @options.leading("rules", "seed")
-@options.flags(DrillKeywords, but=[*_MOVES, "spots", "others", "walk_minutes"])
+@options.flags(DrillKeywords, but=[*_MOVES, "spots", "others", "seat", "walk_minutes"])
 @options.output_format
 @options.text("--out", metavar="DIR", help="With --report, save it with the chart coloured by your errors.")
 def drill(report: bool, pace: str | None, style: str, out: str | None, **flags: Any) -> None:

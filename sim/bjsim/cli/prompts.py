@@ -89,6 +89,7 @@ class _Sitting:
             java_seed=flags["java_seed"],
             side_bet=flags["side_bet"],
             others=flags["others"] or 0,
+            seat=flags["seat"],
         )
         self._coach = coach_for(self.table, self._options)
         if flags["bankroll"] is None and self._options.has("ramp"):  # enough for the ramp's bets

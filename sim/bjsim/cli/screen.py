@@ -9,7 +9,7 @@ from rich.text import Text
 from bjsim.cli.output import console
 from bjsim.display.money import dollars
 from bjsim.rulebook.cards import SUIT_SYMBOLS, Card
-from bjsim.table.table import Table
+from bjsim.table.table import Table, own_seats
 from bjsim.table.view import Happening, Holding
 
 _RED = "bold #C00000 on bright_white"
@@ -61,21 +61,20 @@ class Screen:
 
     def show(self, table: Table) -> None:
         """Show the dealer's hand and each of the player's, with the active one marked."""
-        several = len(table.hands) > 1
-        own_seat = table.hands[-1].seat
-        names = [f"Seat {hand.seat + 1}" for hand in table.hands if hand.seat < own_seat]
-        own = len(table.hands) - len(names)
-        names += [f"Hand {place}" for place in range(1, own + 1)] if own > 1 else [self.player[:20]]
-        lines = [(self._dealer, table.dealer), *zip(names, table.hands, strict=True)]
+        hands = table.hands
+        several = len(hands) > 1
+        own = [place for place, hand in enumerate(hands) if hand.seat in own_seats(table)]
+        names = [f"Seat {hand.seat + 1}" for hand in hands]
+        for number, place in enumerate(own, 1):
+            names[place] = f"Hand {number}" if len(own) > 1 else self.player[:20]
+        lines = [(self._dealer, table.dealer), *zip(names, hands, strict=True)]
         cards = [Text(" ").join(map(self._card, holding.cards)) for _, holding in lines]
         name_width = max(len(name) for name, _ in lines)
         cards_width = max(map(len, cards))
         self.say()
         for place, ((name, holding), shown) in enumerate(zip(lines, cards, strict=True)):
             mark = ">" if several and place - 1 == table.active else " "
-            details = f"{self._total(holding):<10}" + (
-                f"stake {dollars(holding.stake)}" if place > len(names) - own else ""
-            )
+            details = f"{self._total(holding):<10}" + (f"stake {dollars(holding.stake)}" if place - 1 in own else "")
             if holding.free:
                 details += f", {dollars(holding.free)} of it free"
             if table.in_round and holding.verdict:

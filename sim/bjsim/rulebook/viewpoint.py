@@ -7,8 +7,11 @@ for which of their cards the player has seen.
 from enum import IntEnum
 from typing import Any, NamedTuple
 
+from bjsim.errors import InputError
+from bjsim.inputs.numbers import Number, whole
 from bjsim.rulebook.events import Action, Finished, Need
 from bjsim.rulebook.game import Game
+from bjsim.rulebook.rules import MOST_SEATS
 
 SHOWING_MOVES = (Action.DOUBLE, Action.SPLIT, Action.SURRENDER)  # for which a face-down hand is turned up
 
@@ -62,3 +65,14 @@ class Viewpoint(NamedTuple):
 def is_turned_up(finished: Finished) -> bool:
     """Return whether a face-down hand is shown as it finishes."""
     return finished.bust or finished.natural
+
+
+def read_seat(seat: Number | None, others: int) -> int:
+    """Return the place of the player's first spot, from 1 at first base. By default they are last."""
+    if seat is None:
+        return others + 1
+    place = whole(seat, "The seat", 1, MOST_SEATS)
+    if place > others + 1:
+        company = {0: "no other players", 1: "one other player"}.get(others, f"{others} other players")
+        raise InputError(f"There is no seat {place}: with {company} the last is {others + 1}. Check `others=`.")
+    return place

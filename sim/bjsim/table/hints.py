@@ -14,9 +14,9 @@ from bjsim.table.round import Round
 def hint_for(rules: Rules, playing: Round, legal: tuple[Action, ...], unseen: tuple[int, ...] | None) -> Advice:
     """Return the exact EV of each legal move. A split hand is valued by itself, and an offer by what it adds."""
     if (in_play := playing.game.by_hand()) is None:
-        plays = EndlessSolver(playing.game).plays(playing.state)
+        plays = EndlessSolver(playing.game).plays(playing.moment.state)
         return advice_from({Action.DECLINE: 0.0, Action.BET: plays[Action.BET]} if Action.BET in legal else plays)
-    position = in_play.position(playing.state)
+    position = in_play.position(playing.moment.state)
     left = pool_of(rules).without([card.value for card in playing.seen])
     if unseen and not left.endless and Pool(unseen).lasts_a_round():
         left = Pool(unseen)

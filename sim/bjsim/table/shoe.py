@@ -18,13 +18,12 @@ class Shoe:
         self._discards: list[Card] = []
         self._on_table: list[Card] = []
         self._ran_dry = False
+        self._rounds = 0  # since the shuffle
         self._is_endless = is_endless(rules)
         self.remaining = list(self._pack)
 
     def restock(self) -> str:
-        """Fill the shoe if it is dry, and return the news of that."""
-        if self.remaining:
-            return ""
+        """Fill a dry shoe, and return the news of that."""
         news = "the discards are shuffled" if self._discards else "a new pack is opened"
         self.remaining = self._discards or list(self._pack)
         self._discards = []
@@ -42,7 +41,9 @@ class Shoe:
         """Clear the table, and shuffle if it is time. Returns whether it was."""
         self._discards += self._on_table
         self._on_table = []
-        if not self._discards or (len(self._discards) < (self._rules.cut or 0) and not self._ran_dry):
+        self._rounds += 1
+        is_over = self._ran_dry or len(self._discards) >= (self._rules.cut or 0) or self._rounds == self._rules.rounds
+        if self._is_endless or not is_over:
             return False
         self.shuffle()
         return True
@@ -52,12 +53,13 @@ class Shoe:
         self.remaining = list(self._pack)
         self._discards = []
         self._ran_dry = False
+        self._rounds = 0
 
     def put_back(self, cards: int) -> None:
         """Undo the last draws, when a later one has failed. Only a stacked shoe fails."""
 
     def _pick(self) -> int:
-        return self._random.randrange(len(self.remaining))
+        return int(self._random.random() * len(self.remaining))  # five times as quick as `randrange`
 
 
 class StackedShoe(Shoe):

@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from bjsim.display.money import dollars
 from bjsim.errors import IllegalActionError, InputError, OutOfCardsError, unknown
 from bjsim.inputs.numbers import Number, money, seed_or_random, whole
-from bjsim.rulebook.cards import Cards
-from bjsim.rulebook.events import ACTION_WORDS, Action, Need, Question
-from bjsim.rulebook.game import Game
+from bjsim.rulebook.cards import Card, Cards
+from bjsim.rulebook.events import ACTION_WORDS, Action, Question
 from bjsim.rulebook.pay_tables import SideBetLike, read_side_bets
 from bjsim.rulebook.rules import (
     GameLike,
     Rules,
     RulesLike,
     as_it_is_now,
-    build_game,
     check_seats,
+    code_behind,
     game_of,
     with_overrides,
 )
 from bjsim.rulebook.side_bets import SideBet
+from bjsim.rulebook.viewpoint import Viewpoint, read_seat
+from bjsim.table.moments import Moments, moments_of
 from bjsim.table.round import Round
 from bjsim.table.shoe import JavaShoe, Shoe, StackedShoe
 from bjsim.table.view import Happening, Holding
@@ -33,12 +33,15 @@ from bjsim.table.view import Happening, Holding
 if TYPE_CHECKING:
     from bjsim.solver.advice import Advice
 
+_NOTHING = Decimal(0)
+_ONE = Decimal(1)
+
 
 class Table:
     """Any game, one round at a time. Call `deal`, then `act` while `in_round`; each returns what happened.
 
     Without a `bankroll` money is unlimited and the bet is 1, so results are in bets. `cards` stacks
-    the shoe. Other players sit first and play `basic` by themselves. An error leaves the round as it was.
+    the shoe. Other players play `basic` by themselves. An error leaves the round as it was.
 
     Args:
         rules: Words such as `"h17,ls"`, a TOML file, or `Rules`.
@@ -46,6 +49,7 @@ class Table:
         cards: The cards to deal, in order, in place of a shuffled shoe.
         bankroll: The player's money.
         others: How many other players there are.
+        seat: The place of the player's first spot, from 1 at first base. By default they are last.
         spots: How many hands the player has, from 1 to 3.
         java_seed: In `twentyone`, draw as `java.util.Random` does with this seed.
         side_bet: Up to three side bets, each a name, `"NAME=PAYS"` or a function.
@@ -60,6 +64,7 @@ class Table:
         cards: Cards | None = None,
         bankroll: Number | None = None,
         others: int = 0,
+        seat: int | None = None,
         spots: int = 1,
         java_seed: int | None = None,
         side_bet: SideBetLike | Sequence[SideBetLike] | None = None,
@@ -69,8 +74,9 @@ class Table:
         self.seed = seed_or_random(seed)
         self._others, self._spots = check_seats(self.rules, others, spots)
         self._side_bets = read_side_bets(side_bet, game_of(self.rules))
-        self._games: dict[int, Game[Any]] = {}
-        self._game = self._game_for(self._spots)
+        self._viewpoint = Viewpoint(self._others, read_seat(seat, self._others) - 1, self.rules.face_down)
+        self._moments: dict[int, Moments] = {}  # by the player's spots
+        self._game = self._moments_for(self._spots).game
         self.bankroll = None if bankroll is None else money(bankroll, "The bankroll")
         house = self._game.money.house
         self.house_bankroll = None if bankroll is None or house is None else Decimal(house)
@@ -82,6 +88,7 @@ class Table:
         if cards is not None:
             self._shoe = StackedShoe(self.rules, self._game.read_cards(cards))
         self._round: Round | None = None
+        self._may_fail = cards is not None or code_behind(self.rules).is_own  # in the middle of a move
 
     @property
     def in_round(self) -> bool:
@@ -90,13 +97,19 @@ class Table:
 
     @property
     def hands(self) -> tuple[Holding, ...]:
-        """The hands of this round or the last, in the order of play."""
-        return tuple(self._round.hands) if self._round else ()
+        """The hands of this round or the last, in the order of play, as far as the player can see them."""
+        return tuple(self._round.as_seen()) if self._round else ()
 
     @property
     def active(self) -> int | None:
         """The place in `hands` of the one to act."""
-        return self._round.active if self._round and self.in_round else None
+        playing = self._round
+        if playing is None or playing.net is not None:
+            return None
+        if not self._others:
+            return playing.active
+        before = sum(hand.seat < self._viewpoint.earlier for hand in self.hands)
+        return before + sum(hand.seat >= self._others for hand in playing.hands[: playing.active])
 
     @property
     def dealer(self) -> Holding:
@@ -106,12 +119,12 @@ class Table:
     @property
     def bet(self) -> Decimal:
         """The bet of this round or the last, before doubles and splits."""
-        return self._round.bet if self._round else Decimal(0)
+        return self._round.bet if self._round else _NOTHING
 
     @property
     def stake(self) -> Decimal:
         """The player's money on the table. It leaves `bankroll` only when it is lost."""
-        return self._round.staked if self._round and self.in_round else Decimal(0)
+        return self._round.staked if self._round and self.in_round else _NOTHING
 
     @property
     def net(self) -> Decimal | None:
@@ -130,13 +143,10 @@ class Table:
 
     @property
     def unseen(self) -> tuple[int, ...]:
-        """How many cards of each value, ace first, are in the shoe or face down.
-
-        At an offer, so are those that earlier seats drew: in a casino they would not be out yet.
-        """
+        """How many cards of each value, ace first, the player has not seen, in the shoe or on the table."""
         hidden = self._round.hidden if self._round else []
-        values = Counter(card.value for card in self._shoe.remaining + hidden)
-        return tuple(values[value] for value in range(1, len(self._game.deck) + 1))
+        values = bytes([card.value for card in self._shoe.remaining + hidden])
+        return tuple(map(values.count, range(1, len(self._game.deck) + 1)))
 
     @property
     def most_bet(self) -> Decimal | None:
@@ -149,22 +159,27 @@ class Table:
     @property
     def legal_actions(self) -> tuple[str, ...]:
         """The moves that are legal and affordable. An offer comes with `"decline"`."""
-        if self._round is None or not self.in_round:
+        if self._round is None:
             return ()
-        return tuple(map(question_at(self).word, self._affordable(self._round)))
+        moment = self._round.moment
+        if self.bankroll is None:
+            return moment.words
+        return tuple(moment.moves[action].word for action in self._affordable(self._round))
 
     @property
     def offers_even_money(self) -> bool:
         """Whether the insurance on offer makes a natural win exactly one bet."""
-        return self._round is not None and self.in_round and self._round.game.is_even_money(self._round.state)
+        return self._round is not None and self.in_round and self._game.is_even_money(self._round.moment.state)
 
     def check_bet(self, bet: Number | None = None) -> Decimal:
         """Return the amount that `deal` would stake, or the error that it would raise."""
+        if bet is None and self.bankroll is None:
+            return _ONE
         most = self.most_bet
         usual = self._game.money
         if most == 0:
             raise IllegalActionError(f"The {'house' if self.bankroll else 'player'} has no money left.")
-        default = Decimal(1) if most is None else min(Decimal(usual.bet), most)
+        default = _ONE if most is None else min(Decimal(usual.bet), most)
         amount = default if bet is None else most if bet == most else self._amount(bet)
         if not amount:
             raise IllegalActionError("A bet must be more than zero.")
@@ -186,14 +201,14 @@ class Table:
         if self.in_round:
             raise IllegalActionError("A round is in play. Finish it before the next deal.")
         amount = self.check_bet(bet)
-        _, spots = check_seats(self.rules, self._others, self._spots if spots is None else spots)
+        spots = self._spots if spots is None else check_seats(self.rules, self._others, spots)[1]
         aside = amount if side_stake is None else self._amount(side_stake)
         if self.bankroll is not None and (needed := spots * (amount + aside * len(self._side_bets))) > self.bankroll:
             if side_stake is not None or spots * amount > self.bankroll:
                 raise IllegalActionError(f"Those bets come to {dollars(needed)}, which is more than your bankroll.")
-            aside = Decimal(0)
-        playing = Round(self._game_for(spots), amount, self._others, self._side_bets if aside else [], aside)
-        return self._continue(playing, lambda _: [])
+            aside = _NOTHING
+        side_bets = self._side_bets if aside else []
+        return self._continue(Round(self._moments_for(spots), amount, self._viewpoint, side_bets, aside))
 
     def shuffle(self) -> None:
         """Start a new shoe, as a player does who walks to another table."""
@@ -204,17 +219,20 @@ class Table:
     def act(self, action: str, amount: Number = 0) -> list[Happening]:
         """Make a move, named by its word or its letter. `amount` goes with `"bet"`."""
         move = read_action(action)
-        if self._round is None or not self.in_round:
+        playing = self._round
+        if playing is None or playing.net is not None:
             raise IllegalActionError(f"Cannot {move}: no round is in play. Deal first.")
-        if move not in question_at(self).actions:
-            raise IllegalActionError(f"Cannot {move}: {self._round.game.refusal(self._round.state, move)}.")
-        extra = self._amount(amount) if move is Action.BET else Decimal(0)
-        if not self._covers(self._round, cost := extra + self._round.cost(move)):
-            spare = dollars((self.bankroll or 0) - self.stake)
-            raise IllegalActionError(
-                f"Cannot {move}: that takes {dollars(cost)} more, and your bankroll has {spare} to spare."
-            )
-        return self._continue(self._round.copy(), lambda playing: playing.act(move, extra))
+        if move not in playing.moment.moves:
+            raise IllegalActionError(f"Cannot {move}: {playing.game.refusal(playing.moment.state, move)}.")
+        extra = self._amount(amount) if move is Action.BET else _NOTHING
+        if self.bankroll is not None and not self._covers(playing, move, extra):
+            cost = dollars(extra + playing.money(playing.moment.moves[move].cost))
+            spare = dollars(self.bankroll - self.stake)
+            raise IllegalActionError(f"Cannot {move}: that takes {cost} more, and your bankroll has {spare} to spare.")
+        if self._may_fail:
+            playing = playing.copy()
+        playing.act(move, extra)
+        return self._continue(playing)
 
     def hint(self, *, counting: bool = False) -> Advice:
         """Return the exact EV of each legal move, in bets.
@@ -238,15 +256,14 @@ class Table:
         """The rules to ask the solver about. Seeing whether a user's own have changed is left until then."""
         return as_it_is_now(self.rules)
 
-    def _game_for(self, spots: int) -> Game[Any]:
-        if spots not in self._games:
+    def _moments_for(self, spots: int) -> Moments:
+        if spots not in self._moments:
             plays_out = any(bet.dealer_plays_out for bet in self._side_bets)
-            self._games[spots] = build_game(self.rules, self._others + spots, plays_out)
-        return self._games[spots]
+            self._moments[spots] = moments_of(self.rules, self._others + spots, plays_out)
+        return self._moments[spots]
 
     def _affordable(self, playing: Round) -> tuple[Action, ...]:
-        actions = playing.game.question(playing.state).actions
-        return tuple(action for action in actions if self._covers(playing, playing.cost(action)))
+        return tuple(action for action in playing.moment.moves if self._covers(playing, action))
 
     def _amount(self, bet: Number) -> Decimal:
         try:
@@ -254,56 +271,79 @@ class Table:
         except InputError as error:
             raise IllegalActionError(str(error)) from None
 
-    def _covers(self, playing: Round, cost: Decimal) -> bool:
-        return not cost or self.bankroll is None or playing.staked + cost <= self.bankroll
+    def _covers(self, playing: Round, move: Action, further_bet: Decimal = _NOTHING) -> bool:
+        bets = playing.moment.moves[move].cost
+        if self.bankroll is None or not (bets or further_bet):
+            return True
+        return playing.staked + playing.money(bets) + further_bet <= self.bankroll
 
-    def _continue(self, playing: Round, first: Callable[[Round], list[Happening]]) -> list[Happening]:
+    def _continue(self, playing: Round) -> list[Happening]:
         """Play on to the player's next real choice. The round becomes the table's only if all goes well."""
         used = playing.cards_used
         try:
-            story = first(playing)
-            while playing.state.need is not Need.NOTHING and (more := self._next(playing)):
-                story += more
+            self._play_on(playing)
         except OutOfCardsError:
             self._shoe.put_back(playing.cards_used - used)
             raise
         self._round = playing
+        story, playing.story = playing.story, []
         if playing.net is not None:
-            won = playing.net + (playing.side_net or 0)
             if self.bankroll is not None:
-                self.bankroll += won
+                self.bankroll += playing.net + (playing.side_net or 0)
             if self.house_bankroll is not None:
-                self.house_bankroll -= won
+                self.house_bankroll -= playing.net + (playing.side_net or 0)
             if self._shoe.end_round():
                 story.append(Happening("shuffle", detail="The cards are shuffled."))
         return story
 
-    def _next(self, playing: Round) -> list[Happening]:
-        if playing.state.need is Need.REVEAL:
-            return playing.reveal()
-        if playing.state.need is not Need.DECISION:
-            news = self._shoe.restock()
-            story = [Happening("shuffle", detail=f"The shoe is dry: {news}.")] if news else []
-            return story + playing.take(self._shoe.draw())
-        if playing.game.seat(playing.state) < self._others:
-            from bjsim.player.decisions import ChartPlayer
-            from bjsim.solver.strategies import chart_for
+    def _play_on(self, playing: Round) -> None:
+        shoe = self._shoe
+        while playing.net is None:
+            moment = playing.moment
+            if moment.takes_a_card:
+                if not shoe.remaining and (news := shoe.restock()):
+                    playing.story.append(Happening("shuffle", detail=f"The shoe is dry: {news}."))
+                playing.take(shoe.draw())
+            elif moment.question is None:
+                playing.reveal()
+            elif moment.seat < self._others:
+                playing.act(self._basic_move(moment.question))
+            else:
+                moves = moment.moves if self.bankroll is None else self._affordable(playing)
+                if len(moves) > 1:
+                    playing.tell_what_is_seen()
+                    return
+                playing.act(*moves)
 
-            basic = ChartPlayer(self.rules, chart_for(self._solved_rules, "basic"))
-            return playing.act(basic.choose(playing.game.question(playing.state)))
-        affordable = self._affordable(playing)
-        return playing.act(affordable[0]) if len(affordable) == 1 else []
+    @cached_property
+    def _basic_move(self) -> Callable[[Question], Action]:
+        """What the other players do. It waits for the solver only when one of them first has a choice."""
+        from bjsim.player.decisions import ChartPlayer
+        from bjsim.solver.strategies import chart_for
+
+        return ChartPlayer(self.rules, chart_for(self._solved_rules, "basic")).choose
 
 
 def question_at(table: Table) -> Question:
     """Return the decision that is due, as a chart is asked it."""
-    assert table._round is not None
-    return table._round.game.question(table._round.state)
+    assert table._round is not None and table._round.moment.question is not None
+    return table._round.moment.question
 
 
 def is_free(table: Table, move: str) -> bool:
-    """Return whether the house puts up the money for a move."""
-    return table._round is not None and table._round.is_free(read_action(move))
+    """Return whether the house puts up the money for a legal move."""
+    return table._round is not None and table._round.moment.moves[read_action(move)].is_free
+
+
+def own_seats(table: Table) -> range:
+    """Return the `Holding.seat` of each of the player's spots, in this round or the last."""
+    spots = table._round.game.seats - table._others if table._round else table._spots
+    return range(table._viewpoint.earlier, table._viewpoint.earlier + spots)
+
+
+def dealers_cards(table: Table) -> list[Card]:
+    """Return the dealer's cards in the latest round, face down or not."""
+    return table._round.dealers_cards if table._round else []
 
 
 def side_bets_at(table: Table) -> list[SideBet]:
@@ -313,7 +353,7 @@ def side_bets_at(table: Table) -> list[SideBet]:
 
 def side_stake_at(table: Table) -> Decimal:
     """Return what was staked on each of them in the latest round, over all spots."""
-    return table._round.side_stake * (table._round.game.seats - table._others) if table._round else Decimal(0)
+    return table._round.side_stake * len(own_seats(table)) if table._round else _NOTHING
 
 
 def read_action(word: str) -> Action:

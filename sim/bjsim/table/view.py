@@ -13,7 +13,7 @@ class Holding(NamedTuple):
     cards: tuple[Card | None, ...] = ()
     total: int = 0
     soft: bool = False  # an ace counts 11
-    seat: int = 0
+    seat: int = 0  # from 0 at first base
     stake: Decimal = Decimal(0)
     verdict: str = ""
     net: Decimal | None = None  # once the round is settled
@@ -22,7 +22,12 @@ class Holding(NamedTuple):
     @property
     def label(self) -> str:
         """The hand's total in words, such as `soft 18` or `16`."""
-        return f"soft {self.total}" if self.soft and self.total < 21 else str(self.total)
+        return total_in_words(self.total, self.soft)
+
+
+def total_in_words(total: int, is_soft: bool) -> str:
+    """Return a total as a dealer calls it, such as `soft 18` or `16`."""
+    return f"soft {total}" if is_soft and total < 21 else str(total)
 
 
 class Stake(NamedTuple):
@@ -50,7 +55,7 @@ class Happening(NamedTuple):
         card = card_text(self.card) if self.card else ""
         amount = f" ({money(self.amount)})" if self.amount is not None else ""
         return {
-            "deal": f"{self.who} gets {card}: {self.detail}.",
+            "deal": f"{self.who} gets {card}: {self.detail}." if self.detail else f"{self.who} gets {card}.",
             "hole": f"{self.who} gets a card face down.",
             "read": f"The hole card is read as {self.detail}.",
             "draw": f"{self.who} draws {card}: {self.detail}.",

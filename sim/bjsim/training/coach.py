@@ -22,7 +22,7 @@ from bjsim.player.systems import COVER_SENTENCES
 from bjsim.rulebook.events import Action
 from bjsim.rulebook.rules import full_shoe, game_of
 from bjsim.solver.index_sets import needs_a_solve
-from bjsim.table.table import Table, question_at, read_action, side_bets_at, side_stake_at
+from bjsim.table.table import Table, own_seats, question_at, read_action, side_bets_at, side_stake_at
 from bjsim.table.view import Happening, Stake
 from bjsim.training.judge import Lesson, lesson_on
 from bjsim.work.plans import read_options
@@ -175,7 +175,7 @@ class Coach:
             self._judged = len(self.corrections)
             self._last = self._last and (self._last[0], float(table.net or 0))
             opening = self._opening if self._opening.money else Stake(float(table.bet), 0, full_shoe(table.rules))
-            spots = len({hand.seat for hand in table.hands if hand.seat >= table._others})
+            spots = len(own_seats(table))
             self._main_bets.append(opening._replace(money=opening.money * spots))
             self._side_bets.append(opening._replace(money=float(side_stake_at(table))))
             self._won += (table.net or 0) + (table.side_net or 0)
