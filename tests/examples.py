@@ -22,7 +22,7 @@ COMMAND = [sys.executable, "-m", "bjsim"]
 @st.composite
 def casino_rules(draw, **fixed):
     """Each switch is on about one time in three, which keeps the tables small enough to compile quickly."""
-    dealt = {name: choice for name, choice in CHOICES.items() if name != "mid_shoe_entry"}  # which changes no card
+    dealt = {name: choice for name, choice in CHOICES.items() if name not in ("mid_shoe_entry", "face_down")}
     fields = {name: draw(st.sampled_from([choice.default, *choice.words.values()])) for name, choice in dealt.items()}
     fields["decks"] = draw(st.sampled_from([1, 1, 2, 6, 12, "inf"]))
     fields["double"] = draw(st.sampled_from(["any", "any", "9-11", "10-11", "8-15", "none"]))

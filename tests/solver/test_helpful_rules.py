@@ -33,7 +33,16 @@ STEPS = {
     "bonus_21": (False, True),
 }
 # A pair is valued as if it were split again whenever it may be, so more hands are no free choice for the solver.
-NOT_ONLY_HELPFUL = {"decks", "deck_size", "hit_soft_17", "resplit_aces", "insurance", "fresh", "mid_shoe_entry"}
+NOT_ONLY_HELPFUL = {
+    "decks",
+    "deck_size",
+    "hit_soft_17",
+    "resplit_aces",
+    "insurance",
+    "fresh",
+    "mid_shoe_entry",
+    "face_down",
+}
 
 
 def test_every_rule_is_either_tried_or_known_to_cut_both_ways():

@@ -24,6 +24,7 @@ from bjsim.rulebook.rules import (
     game_of,
     hole_card_text,
     in_cards,
+    stored_cut,
 )
 from bjsim.storage.json_records import DamagedError, JsonRecord, nested, optional
 
@@ -44,7 +45,9 @@ class GameDescription(JsonRecord):
         cards = sum(full_shoe(rules))
         title = describe(rules, shuffle=False)
         sentences = plain_rules(game)
-        if rules.cut:
+        if rules.rounds:
+            sentences.append(f"The shoe is shuffled after {stored_cut(rules)}.")
+        elif rules.cut:
             sentences.append(f"The shoe is shuffled once {rules.cut} of its {cards} cards are dealt.")
         if rules.fresh:
             sentences.append("Every round is dealt from a full shoe.")
@@ -71,7 +74,7 @@ class GameRecord(JsonRecord):
     game: str
     rules: str
     decks: int | str
-    penetration: int | None
+    penetration: int | str | None  # cards, or words such as "5 rounds"
     hole_card: str | None = optional()
     own_game: OwnGame | None = nested(default=None)
 
@@ -82,7 +85,7 @@ class GameRecord(JsonRecord):
             game=rules.game,
             rules=str(rules),
             decks=rules.decks if isinstance(rules.decks, int) else "inf",
-            penetration=rules.cut,
+            penetration=stored_cut(rules),
             hole_card=hole_card_text(rules),
             own_game=OwnGame(description=GameDescription.of(rules), fingerprint=fingerprint(game_of(rules)))
             if is_own
@@ -128,6 +131,11 @@ class GameRecord(JsonRecord):
             return GameDescription.of(self.as_rules())
         own = self.own_game.description  # whose cut may since have been moved up
         return replace(own, shuffle=re.sub(r"(?<=cut at )\d+", str(self.penetration), own.shuffle))
+
+    @property
+    def cut(self) -> int:
+        """The cards past which no round starts, or 0 if every round has a full shoe."""
+        return self.description.cards if isinstance(self.penetration, str) else self.penetration or 0
 
     @property
     def title(self) -> str:

@@ -9,7 +9,7 @@ from bjsim.player.bet_rules import BetRules
 from bjsim.player.chart import Chart, thresholds_of
 from bjsim.player.counts import CardCounter
 from bjsim.player.player import Player
-from bjsim.rulebook.rules import Rules, game_of
+from bjsim.rulebook.rules import Rules, game_of, usual_cut
 from bjsim.rulebook.viewpoint import Viewpoint
 
 FRESH_ROUNDS = 64  # stand for a shoe where every round has a full one
@@ -41,7 +41,7 @@ class TableSetup:
     @cached_property
     def viewpoint(self) -> Viewpoint:
         """The player's place at the table."""
-        return Viewpoint(self.player.others, self.player.others)
+        return Viewpoint(self.player.others, self.player.seat - 1, self.rules.face_down)
 
     @cached_property
     def looks_at_the_table(self) -> bool:
@@ -54,8 +54,15 @@ class TableSetup:
         return self.counter is not None or self.player.bets_by_policy
 
     @property
+    def usual_cut(self) -> int:
+        """The cards before the cut card, or before one that would deal about as many rounds; or 0."""
+        return usual_cut(self.rules, self.player.others + self.player.spots)
+
+    @property
     def most_rounds(self) -> int:
         """The most rounds that one shoe can hold."""
+        if self.rules.rounds:
+            return self.rules.rounds
         return -(-self.rules.cut // SHORTEST_ROUND) if self.rules.cut else FRESH_ROUNDS
 
     def with_player(self, **changes: Any) -> "TableSetup":

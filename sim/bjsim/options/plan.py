@@ -22,6 +22,7 @@ from bjsim.rulebook.rules import (
     off_the_top,
     read_rules,
     settings_of,
+    stored_cut,
     with_overrides,
 )
 from bjsim.rulebook.side_bets import SIDE_BETS
@@ -32,8 +33,10 @@ from bjsim.storage.json_records import JsonRecord, nested
 _FOLLOWS_FROM = {
     "start": {"count", "shoe"},
     "others": {"ramp", "enter", "sit_out_below"},
+    "seat": {"others", "ramp", "enter", "sit_out_below"},
     "rounds_per_hour": {"others", "spots"},
     "spread": {"shoe"},
+    "chip": {"table_min", "spread"},
 }
 _INDICES_FOLLOW_FROM = {"rules", "count", "start", "true_count", "deck_estimate"}
 
@@ -101,6 +104,8 @@ def _overridden(rules: Rules, given: Mapping[str, Any]) -> Rules:
     uncut = Rules(**settings)
     if "penetration" in changes or not (rules.cut and uncut.cut):
         return uncut
+    if rules.rounds:
+        return with_overrides(uncut, penetration=stored_cut(rules))
     return with_overrides(uncut, penetration=f"{rules.cut}/{sum(full_shoe(rules))}")
 
 

@@ -23,6 +23,7 @@ from bjsim.player.systems import bends_bets, read_cover
 from bjsim.rulebook.cards import ACE
 from bjsim.rulebook.pay_tables import PayTable, read_side_bets
 from bjsim.rulebook.rules import MOST_SEATS, MOST_SPOTS, Rules, check_seats, game_of, is_endless
+from bjsim.rulebook.viewpoint import read_seat
 from bjsim.solver.index_sets import read_index_sets
 from bjsim.solver.strategies import StrategyLike, chart_for, policy_in, solved_name, titled
 
@@ -37,6 +38,7 @@ def _readers(rules: Rules) -> dict[str, Callable[[Any], Any]]:
     return {
         "strategy": partial(_read_strategy, rules),
         "others": lambda others: whole(others, "Other players", 0, MOST_SEATS - 1),
+        "seat": lambda seat: whole(seat, "The seat", 1, MOST_SEATS),
         "spots": lambda spots: whole(spots, "Spots", 1, MOST_SPOTS),
         "count": Count.load,
         "indices": read_index_sets,
@@ -88,7 +90,7 @@ def read_player(options: Options) -> Player:
         if not player.others:
             warn(EMPTY_TABLE)
     check_seats(rules, player.others, max(player.spots, *(step.spots for step in player.ramp.steps)))
-    return player
+    return replace(player, seat=read_seat(player.seat if options.has("seat") else None, player.others))
 
 
 def with_usual_counter(options: Options, *, indices: bool = True) -> Options:

@@ -9,7 +9,7 @@ from bjsim.player.library import CHARTS, shipped
 from bjsim.player.player import Player
 from bjsim.player.policy import needs_a_chart
 from bjsim.player.systems import NO_TEN_SPLITS
-from bjsim.rulebook.rules import Rules, game_of, is_endless
+from bjsim.rulebook.rules import Rules, game_of, is_endless, usual_cut, with_overrides
 from bjsim.solver.erring import errors_at
 from bjsim.solver.index_sets import indices_for
 from bjsim.solver.strategies import SOLVED, chart_for
@@ -29,7 +29,10 @@ def solved(rules: Rules, player: Player, *, taught: bool = False) -> Player:
         player = replace(player, strategy=chart_for(rules, player.strategy.name))
     counter = player.counter(game_of(rules).deck)
     if counter and player.indices is not None:
-        player = replace(player, indices=indices_for(rules, counter, player.indices, player.ramp, taught=taught))
+        cards = usual_cut(rules, player.others + player.spots)
+        as_deep = with_overrides(rules, penetration=f"{cards} cards") if rules.rounds else rules
+        indices = indices_for(as_deep, player.chart, counter, player.indices, player.ramp, taught=taught)
+        player = replace(player, indices=indices)
     if NO_TEN_SPLITS in player.cover:
         player = replace(player, indices=without_ten_splits(player.indices))
     if player.errors:

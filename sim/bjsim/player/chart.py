@@ -145,6 +145,12 @@ def lines_of(chart: Chart, count: int = 0) -> list[list[str]]:
     return [["hand", *chart._columns.names], *([str(label), *codes] for label, codes in rows.items())]
 
 
+def cells_of(chart: Chart) -> list[tuple[int, list[list[str]]]]:
+    """Return all that a chart plays, at every count, as a key for the cache."""
+    counts = [min([0, *thresholds_of(chart)]) - 1, *thresholds_of(chart)]
+    return [(count, lines_of(chart, count)) for count in counts]
+
+
 def legend_of(chart: Chart) -> dict[str, str]:
     """Return the codes that the chart uses, with their meanings."""
     used = {code for codes in chart._rows.values() for code in codes}

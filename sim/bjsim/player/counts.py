@@ -17,7 +17,7 @@ from bjsim.player.reading.counts import read_count
 from bjsim.rulebook.cards import ACE, TEN
 
 ROUNDINGS = ("floor", "truncate", "round")
-DECK_ESTIMATES = {"exact": 1, "half": 26, "full": 52}  # unseen cards are judged to the nearest so many
+DECK_ESTIMATES = {"exact": 1, "quarter": 13, "half": 26, "full": 52}  # unseen cards are judged to the nearest so many
 _HI_LO_VARIANCE = 10 / 13
 
 

@@ -32,7 +32,7 @@ _FIX = 'Use `indices="solved-18"` for ones that fit.'
 # These move no index by enough to matter, or only decide whether it comes up.
 _IMMATERIAL = (
     *("decks", "natural_pays", "double_after_split", "max_hands", "resplit_aces", "hit_split_aces"),
-    *("insurance", "fresh", "natural_wins", "suited_natural", "double", "surrender", "mid_shoe_entry"),
+    *("insurance", "fresh", "natural_wins", "suited_natural", "double", "surrender", "mid_shoe_entry", "face_down"),
 )
 
 

@@ -13,7 +13,12 @@ from bjsim.player.ramps import FLAT, Ramp
 from bjsim.rulebook.pay_tables import PayTable
 
 ROUNDED = {"floor": "rounded down", "truncate": "truncated toward 0", "round": "rounded to the nearest"}
-_JUDGED = {"exact": "exact decks", "half": "half-deck estimates", "full": "full-deck estimates"}
+_JUDGED = {
+    "exact": "exact decks",
+    "quarter": "quarter-deck estimates",
+    "half": "half-deck estimates",
+    "full": "full-deck estimates",
+}
 
 # The options that mean nothing without a count.
 BY_THE_COUNT = (
@@ -31,6 +36,7 @@ class Player:
 
     strategy: Chart | Policy
     others: int = 0
+    seat: int = 1
     spots: int = 1
     count: Count | None = None
     indices: Indices | None = None
@@ -100,7 +106,8 @@ class Player:
         if self.spots > 1:
             parts.append(f"{self.spots} spots")
         if self.others:
-            parts.append(counted(self.others, "other player"))
+            place = "sitting last" if self.seat > self.others else f"in seat {self.seat}"
+            parts.append(f"{place} with {counted(self.others, 'other player')}")
         return "; ".join(parts)
 
     def count_in_words(self, *, cover: bool = True) -> str:

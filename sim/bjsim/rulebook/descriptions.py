@@ -26,6 +26,7 @@ SENTENCES = {
     "es": "Early surrender: half the bet, whatever the dealer has.",
     "es10": "Early surrender, but never against an ace.",
     "noins": "There is no insurance.",
+    "facedown": "The players' cards are dealt face down.",
     "nm": "There is no mid-shoe entry.",
 }
 # What a player of ordinary blackjack would not expect.

@@ -99,7 +99,12 @@ _FACTS = {
     r"(?:cut (?:card )?at|dealt) (\d+) card|(\d+) card dealt": ("cut={} cards",),
     r"([\d.]+) deck cut(?: off)?|cuts? off ([\d.]+) deck": ("behind={}",),
     "nmse": ("nm",),
-    "pv|shoe(?: dealt)?|pitch|hand (?:held|dealt|shuffle)|asm": ("aside=",),
+    "(?:any )?(?:card )?(?:dealt )?facedown|pitch(?: dealt)?|hand held": ("facedown",),
+    "(?:any )?(?:card )?(?:dealt )?faceup": ("faceup",),
+    r"(?:shoe )?(?:(?:re)?shuffle (?:after|every) )?(\d+) rounds?(?: dealt| (?:per |each )?shuffle)?": (
+        "cut={} rounds",
+    ),
+    "pv|shoe(?: dealt)?|hand (?:dealt|shuffle)|asm": ("aside=",),
     "natural|52 card(?: deck)?|granted": ("",),
 }
 _SETTINGS = {"cut": "penetration", "share": "penetration", "game": "game"}
@@ -165,14 +170,14 @@ def read_phrases(text: str, kind: type[Game[Any]]) -> Said:
 def note_aside(codes: list[str]) -> None:
     """Say that some of a survey's codes change no play."""
     if codes:
-        warn(f"{', '.join(dict.fromkeys(codes))}: no rule of play, so set aside. All cards are dealt face up.")
+        warn(f"{', '.join(dict.fromkeys(codes))}: no rule of play, so set aside.")
 
 
 def speaks_of_rules(text: str) -> bool:
     """Return whether free text, such as a note, holds a word of the rules, so that it cannot be left out."""
     spelt = " ".join(term.text for term in spelt_one_way(in_digits(text.lower())))
     moves = "hit|stand|(?:re)?split|(?:re)?double|surrender|insurance|charlie|peek|hole card|mid shoe|continuous"
-    codes = r"[hs]17|n?das|n?rsa|ls|enhc|csm|\d+(?:d| deck)|[67][-:/]5|natural pay"
+    codes = r"[hs]17|n?das|n?rsa|ls|enhc|csm|facedown|pitch|\d+(?:d| deck)|[67][-:/]5|natural pay"
     return re.search(rf"(?<!\S)(?:{moves}|{codes})(?!\S)", spelt) is not None
 
 

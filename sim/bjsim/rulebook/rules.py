@@ -32,8 +32,10 @@ from bjsim.rulebook.words import CHOICES, MOST_DECKS, describe_choices, read_odd
 MOST_SEATS = 7
 MOST_SPOTS = 3
 MOST_SEATS_AT_ONE_DECK = 4
+CARDS_A_HAND = 2.75  # on average, the dealer's too
+_MOST_DEALT = 0.9  # of a shoe, on average, by a number of rounds
 
-_OF_THE_SHUFFLE = ("penetration", "fresh", "mid_shoe_entry")  # these change no first round
+_OF_THE_SHUFFLE = ("penetration", "fresh", "mid_shoe_entry", "face_down")  # these change no first round
 GameLike: TypeAlias = PathLike | type[Game[Any]]
 RulesSource: TypeAlias = PathLike | Sequence[PathLike]
 
@@ -47,7 +49,7 @@ class Rules(Settings):
 
     Args:
         game: A built-in game's name, or your own as a file or a class. The default is `casino`.
-        penetration: The cut card, as 75%, 0.75, 4.5/6, or a number of cards. The default is 75%.
+        penetration: The cut card, as 75%, 0.75, 4.5/6, or a number of cards; or "5 rounds". The default is 75%.
         hole_card: What the player learns of it: `exact`, or groups such as `T` or `2-5/6-9`. By default, nothing.
         variants: A game's own words, such as `dealer17`. By default, none.
     """
@@ -76,7 +78,10 @@ class Rules(Settings):
             object.__setattr__(self, name, value)
         object.__setattr__(self, "hole_card", read if isinstance(read, tuple) else read_groups(read))
         dealt = build_game(self)
-        object.__setattr__(self, "cut", _cut(self, sum(_shoe_of(dealt)), kind.reserve))
+        cards = sum(_shoe_of(dealt))
+        object.__setattr__(self, "rounds", rounds_in(penetration))
+        object.__setattr__(self, "cut", _cut(self, cards, kind.reserve))
+        _check_rounds_fit(self, 1)
         if self.hole_card and not ((by_hand := dealt.by_hand()) and by_hand.has_hole_card):
             raise InputError("This game has no hole card to read. Leave out `hole_card=`, or use rules with one.")
         if conflict := kind.conflict(self):
@@ -114,7 +119,7 @@ class Rules(Settings):
 
     def __repr__(self) -> str:
         game = f", game={self.game!r}" if self.game != USUAL_GAME else ""
-        cut = f", penetration={in_cards(self.cut)!r}" if self.cut else ""
+        cut = f", penetration={in_cards(stored_cut(self))!r}" if self.cut else ""
         read = f", hole_card={hole_card_text(self)!r}" if self.hole_card else ""
         return f"Rules.parse({str(self)!r}{game}{cut}{read})"
 
@@ -272,7 +277,18 @@ def check_seats(rules: Rules, others: Number, spots: Number) -> tuple[int, int]:
     if others + spots > 1 and not game_of(rules).seats_several:
         raise InputError(f"The game {rules.game} has one seat. Leave out the other players and spots.")
     check_room(rules.decks, others + spots)
+    _check_rounds_fit(rules, others + spots)
     return others, spots
+
+
+def _check_rounds_fit(rules: Rules, seats: int) -> None:
+    cards_a_round = CARDS_A_HAND * (seats + 1)
+    if rules.rounds and rules.cut and rules.rounds * cards_a_round > _MOST_DEALT * rules.cut:
+        company = f" for {seats} seats" if seats > 1 else ""
+        raise InputError(
+            f"{rules.rounds} rounds{company} take about {rules.rounds * cards_a_round:.0f} cards, which is over 90% of "
+            f"this shoe of {rules.cut}. Shuffle after {int(_MOST_DEALT * rules.cut / cards_a_round)} rounds or fewer."
+        )
 
 
 def most_seats(decks: object) -> int:
@@ -292,9 +308,25 @@ def describe(rules: Rules, *, shuffle: bool = True) -> str:
     parts = summary_of_rules(game_of(rules))
     if rules.hole_card:
         parts.append(f"hole card read as {hole_card_text(rules)}")
-    if shuffle and not is_endless(rules):
+    if shuffle and rules.rounds:
+        parts.append(f"shuffled after {stored_cut(rules)}")
+    elif shuffle and not is_endless(rules):
         parts.append(f"cut at {rules.cut} of {sum(full_shoe(rules))}" if rules.cut else "fresh shoe each round")
     return ", ".join(parts)
+
+
+def stored_cut(rules: Rules) -> int | str | None:
+    """Return where the shoe is shuffled, as a result stores it: the cards before the cut card, or `"5 rounds"`."""
+    if rules.rounds:
+        return "1 round" if rules.rounds == 1 else f"{rules.rounds} rounds"
+    return rules.cut
+
+
+def usual_cut(rules: Rules, seats: int = 1) -> int:
+    """Return the cards before the cut card, or before one that deals about the counted rounds; or else 0."""
+    if rules.rounds:
+        return round((rules.rounds - 0.5) * CARDS_A_HAND * (seats + 1))  # half a round goes past a cut card
+    return rules.cut or 0
 
 
 def off_the_top(rules: Rules) -> Rules:
@@ -339,7 +371,15 @@ def _cut(rules: Rules, size: int, reserve: int | None) -> int | None:
             shoe = "An infinite deck" if is_endless(rules) else "A shoe that is fresh each round"
             raise InputError(f"{shoe} has no cut card. Leave out the penetration.")
         return None
+    if rules.rounds:
+        return size
     return size - (reserve or size // 4) if rules.penetration is None else read_cut(rules.penetration, size)
+
+
+def rounds_in(penetration: Number | None) -> int | None:
+    """Return the number in a penetration such as `"5 rounds"`, or None if it is of another kind."""
+    found = re.fullmatch(r"(?i)(.+?) ?rounds?", str(penetration).strip())
+    return whole(found[1], "The rounds to a shuffle", 1, 10**6) if found else None
 
 
 def read_cut(penetration: Number, size: int) -> int:
@@ -347,7 +387,7 @@ def read_cut(penetration: Number, size: int) -> int:
     text = str(penetration).strip()
     figure = re.sub(r"(?i) ?cards?$", "", text)
     top, slash, bottom = figure.partition("/")
-    example = "75%, 0.75, 4.5/6 or 234 cards"
+    example = "75%, 0.75, 4.5/6, 234 cards or 5 rounds"
     number = exact(top, "Penetration", example)
     if slash:
         number /= exact(bottom, "Penetration", example) or -1

@@ -25,6 +25,7 @@ class Settings:
     charlie: int  # the number of cards that wins; 0 for none
     fresh: bool  # a full shoe for every round
     mid_shoe_entry: bool  # False is nm: nobody may watch or sit out, and then bet
+    face_down: bool  # facedown: other players' first two cards are hidden
     deck_size: int  # 48cards
     double_any_cards: bool  # dany
     double_split_aces: bool  # dsa
@@ -40,7 +41,8 @@ class Settings:
     hole_card: tuple[tuple[int, ...], ...]  # the groups in which the player reads it; none if it is not read
     variants: tuple[str, ...]  # the game's own words, such as "dealer17"
     penetration: Number | None = field(compare=False)  # as given, so that a share follows the decks
-    cut: int | None = field(init=False)  # cards before the cut card; None if there is none
+    cut: int | None = field(init=False)  # cards before the cut card; None if every round has a full shoe
+    rounds: int | None = field(init=False)  # to a shuffle, if those are counted; then `cut` is the whole shoe
 
 
 class RuleKeywords(TypedDict, total=False):
@@ -60,6 +62,7 @@ class RuleKeywords(TypedDict, total=False):
     charlie: int | str
     fresh: bool | str
     mid_shoe_entry: bool | str
+    face_down: bool | str
     deck_size: int | str
     double_any_cards: bool | str
     double_split_aces: bool | str

@@ -20,6 +20,10 @@ _VOCABULARY = Vocabulary(
     {
         "tieslose": "ties lose|dealer wins (?:all )?(?:ties|pushes)",
         "twentyonewins": "(?<!dealer )(?<!dealer's )21 (?:always )?wins",
+        # Whose cards these are decides the rule, and the fillers would lose that.
+        "dealers": r"(?:dealer'?s?|hole)(?: (?:cards?|are|is|dealt|both|second|1|2|has|gets))* face[ -]?(?:up|down)",
+        "facedown": "face[ -]?down",
+        "faceup": "face[ -]?up",
         "denied": rf"not {_ALLOWED}|(?:is|are)n't {_ALLOWED}|prohibited|forbidden|disallowed|(?:no|none){_AT_A_PAUSE}",
         "not": r"(?:do|does|is|are) not|(?:ca|do|does|wo)n't|cannot|no[tn]?|never|neither|without|w/o",
         "granted": _ALLOWED,

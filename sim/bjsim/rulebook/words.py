@@ -84,6 +84,7 @@ CHOICES = {
     "suited_natural": _switch("a suited natural", "suited2:1"),
     "bonus_21": _switch("bonuses for 21", "bonus21"),
     "mid_shoe_entry": Choice("mid-shoe entry", {"midshoe": True, "nm": False}),
+    "face_down": Choice("the players' cards", {"faceup": False, "facedown": True}),
     "fresh": Choice("the shuffle", {"cut": False, "fresh": True, "csm": True}),
 }
 FIELD_OF = {word: field for field, choice in CHOICES.items() for word in choice.words}

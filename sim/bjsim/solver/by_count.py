@@ -10,7 +10,7 @@ from bjsim.player.counts import CardCounter
 from bjsim.rulebook.cards import VALUES, Hand, hand_of
 from bjsim.rulebook.columns import showings_for
 from bjsim.rulebook.events import Action, Question
-from bjsim.rulebook.rules import Rules, full_shoe, game_of, off_the_top
+from bjsim.rulebook.rules import Rules, full_shoe, game_of, off_the_top, usual_cut
 from bjsim.solver.decision_values import QuestionValues, values_of
 from bjsim.storage.cache import cached_for
 
@@ -65,7 +65,7 @@ class ValuesByCount:
         if counter.balanced:
             middle = {"floor": 0.5, "truncate": math.copysign(0.5, count) if count else 0, "round": 0}[counter.rounding]
             return (count + middle) * counter.scale / 52
-        seen = (self._rules.cut or 0) // 2
+        seen = usual_cut(self._rules) // 2
         return (count * counter.scale - counter.usual_running(seen)) / (self._size - seen)
 
     def _between(self, figures: list[float], lean: float) -> float:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from bjsim.defaults import usual_spread
 from bjsim.errors import InputError, warn
 from bjsim.inputs.numbers import whole
+from bjsim.player.chart import Chart
 from bjsim.player.counts import CardCounter
 from bjsim.player.index import Index, Purpose
 from bjsim.player.indices import (
@@ -64,18 +65,20 @@ def read_index_sets(source: IndicesLike) -> Indices:
     return replace(loaded, name=name, _sources=tuple(sources))
 
 
-def indices_for(rules: Rules, counter: CardCounter, indices: Indices, ramp: Ramp, *, taught: bool = False) -> Indices:
+def indices_for(
+    rules: Rules, chart: Chart, counter: CardCounter, indices: Indices, ramp: Ramp, *, taught: bool = False
+) -> Indices:
     """Return the plays that a set from `read_index_sets` has in this game.
 
     `solved` is all the indices of this count and game, and `solved-18` the best so many at the ramp's bets.
-    A shipped set leaves out the plays that lose in this game. So does a user's own, if it is to be `taught`.
+    A shipped set leaves out the plays that lose against the chart. So does a user's own, if it is to be `taught`.
     """
     if has_its_plays(indices):
-        return _vetted(rules, counter, indices, leave_out=True) if taught else indices
+        return _vetted(rules, chart, counter, indices, leave_out=True) if taught else indices
     sets = []
     for part in indices._sources:
         if isinstance(part, Indices):
-            sets.append(_vetted(rules, counter, part, leave_out=taught or is_shipped(part)))
+            sets.append(_vetted(rules, chart, counter, part, leave_out=taught or is_shipped(part)))
         elif part == "solved":
             sets.append(generated(rules, counter, FLAT, None, part))
         else:
@@ -84,9 +87,9 @@ def indices_for(rules: Rules, counter: CardCounter, indices: Indices, ramp: Ramp
     return joined(sets)
 
 
-def _vetted(rules: Rules, counter: CardCounter, indices: Indices, *, leave_out: bool) -> Indices:
+def _vetted(rules: Rules, chart: Chart, counter: CardCounter, indices: Indices, *, leave_out: bool) -> Indices:
     """Warn of each play that loses in this game, and return the set with or without those."""
-    losing = losing_plays(rules, counter, plays_of(indices))
+    losing = losing_plays(rules, chart, counter, plays_of(indices))
     fate = "It is left out" if leave_out else "It is dealt as written, but no card, drill or coach teaches it"
     for fault in losing.values():
         warn(f"In {indices.name}, with {counter.count.name} in this game, {fault}. {fate}.")

@@ -22,7 +22,7 @@ from bjsim.player.labels import PAIR, Label, as_charted, exact_label, total_labe
 from bjsim.player.ramps import Ramp
 from bjsim.rulebook.cards import VALUES
 from bjsim.rulebook.events import Action, Question
-from bjsim.rulebook.rules import Rules, full_shoe
+from bjsim.rulebook.rules import Rules, full_shoe, usual_cut
 from bjsim.solver.charts import ChartSolver
 from bjsim.solver.hands import Floats, Integers, Pool
 from bjsim.solver.layout import PLAYS, Layout, layout_for
@@ -70,7 +70,7 @@ def find_indices(rules: Rules, counter: CardCounter, chart: Chart, ramp: Ramp) -
     high = min(high, MOST_COUNT)
     gains = {candidate: np.zeros((2, high - low + 1)) for candidate in changes}
     for depth in range(_DEPTHS):
-        unseen = max(round(full.sum() - (rules.cut or 0) * (depth + 0.5) / _DEPTHS), _FEWEST_CARDS)
+        unseen = max(round(full.sum() - usual_cut(rules) * (depth + 0.5) / _DEPTHS), _FEWEST_CARDS)
         pools, running, weights = _pools_at(full, tags, unseen)
         bets = [ramp.bet(count) for count in counter.reading(counter.start + running, unseen).tolist()]
         weights *= np.array(bets)[:, None] / _DEPTHS

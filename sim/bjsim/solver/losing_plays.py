@@ -1,5 +1,6 @@
-"""Finds the index plays that lose money in a game, against its basic strategy."""
+"""Finds the index plays that lose money in a game, against the chart that they depart from."""
 
+from bjsim.player.chart import Chart, cells_of
 from bjsim.player.counts import CardCounter
 from bjsim.player.decisions import ChartPlayer
 from bjsim.player.index import Index
@@ -18,7 +19,7 @@ _TRIFLE = 1e-5  # of a bet, a round
 _RARE = 1e-7  # of the rounds
 
 
-def losing_plays(rules: Rules, counter: CardCounter, plays: tuple[Index, ...]) -> dict[Index, str]:
+def losing_plays(rules: Rules, chart: Chart, counter: CardCounter, plays: tuple[Index, ...]) -> dict[Index, str]:
     """Return each play that loses, with a clause that says why."""
 
     def judge() -> dict[Index, str]:
@@ -30,14 +31,14 @@ def losing_plays(rules: Rules, counter: CardCounter, plays: tuple[Index, ...]) -
                 by_column.setdefault(question.column, []).append(question)
         faults = {}
         for play in plays:
-            player = ChartPlayer(rules, basic, Indices("", (play,)))
+            player = ChartPlayer(rules, chart, Indices("", (play,)))
             questions = [question for question in by_column.get(play.column, ()) if player.indices_for(question)]
             faults[play] = _reversal(play, questions, values) or _cost(
-                play, questions, values, player, ChartPlayer(rules, basic)
+                play, questions, values, player, ChartPlayer(rules, chart)
             )
         return {play: fault for play, fault in faults.items() if fault}
 
-    return cached_for(rules, ("losing plays", counter, plays), judge)
+    return cached_for(rules, ("losing plays", cells_of(chart), counter, plays), judge)
 
 
 def _cost(
@@ -50,7 +51,7 @@ def _cost(
         for count in (play.threshold, play.threshold - 1):
             move = by_index.choose(question, count)
             evs = values.evs(question, count)
-            cost = evs[by_chart.choose(question)] - evs[move]
+            cost = evs[by_chart.choose(question, count)] - evs[move]
             if cost >= worst:
                 worst = cost
                 words = f"to {move} {_name(play)} at {count:+d} costs {cost:.2f} of a bet"

@@ -18,7 +18,7 @@ from bjsim.rulebook.cards import PACK
 from bjsim.rulebook.columns import Sight, showings_for
 from bjsim.rulebook.game import CardGame
 from bjsim.rulebook.pay_tables import ENDINGS, PayTable, ending_of, no_usual_pays, tabulate
-from bjsim.rulebook.rules import Rules, build_game, full_shoe, game_of
+from bjsim.rulebook.rules import Rules, build_game, full_shoe, game_of, usual_cut
 from bjsim.rulebook.side_bets import SIDE_BETS, SideBet
 from bjsim.solver.dealer import DealerSums, dealer_sums
 from bjsim.solver.hands import Floats, Integers, Pool, pool_of, with_sizes
@@ -106,7 +106,7 @@ def count_in_play(table: PayTable, rules: Rules, tags: list[int]) -> tuple[float
     evs = []
     counts = []
     for shoe in range(_SHOES_TRIED):
-        dealt = min((shoe + 1) * (rules.cut or 0) // _SHOES_TRIED, len(cards) - _FEWEST_LEFT)
+        dealt = min((shoe + 1) * usual_cut(rules) // _SHOES_TRIED, len(cards) - _FEWEST_LEFT)
         left = np.bincount(dice.sample(cards, len(cards) - dealt), minlength=len(full))
         evs.append(side_ev(table, rules, Pool(tuple(left.tolist()))))
         counts.append(-float(left @ tags) / left.sum())

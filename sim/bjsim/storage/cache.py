@@ -13,7 +13,7 @@ from typing import TypeVar
 from bjsim.errors import warn
 from bjsim.inputs.files import saving_into
 from bjsim.rulebook.own_games import fingerprint
-from bjsim.rulebook.rules import Rules, build_game, code_behind, game_of, settings_of
+from bjsim.rulebook.rules import Rules, build_game, code_behind, game_of, settings_of, stored_cut
 
 Value = TypeVar("Value")
 
@@ -56,7 +56,11 @@ def cached_for(rules: Rules, inputs: object, compute: Callable[[], Value]) -> Va
     game = game_of(rules)
     is_own = code_behind(rules).is_own
     own = fingerprint(game) if is_own else getattr(game, "sight", None)
-    key = ([source_digest(folder) for folder in _COMPUTING], settings_of(rules) | {"penetration": rules.cut}, own)
+    key = (
+        [source_digest(folder) for folder in _COMPUTING],
+        settings_of(rules) | {"penetration": stored_cut(rules)},
+        own,
+    )
     # Something that a rule reads, such as a global, may have changed since the game first answered.
     return cached((key, inputs), compute, lambda: not is_own or fingerprint(build_game(rules)) == own)
 

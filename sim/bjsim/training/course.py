@@ -14,7 +14,7 @@ from bjsim.player.errors import Flashcard, Wrongs
 from bjsim.player.indices import plays_of
 from bjsim.player.labels import label_for
 from bjsim.rulebook.events import Action, Question
-from bjsim.rulebook.rules import full_shoe, off_the_top
+from bjsim.rulebook.rules import full_shoe, off_the_top, usual_cut
 from bjsim.solver.by_count import ValuesByCount
 from bjsim.solver.decision_values import QuestionValues, values_of
 from bjsim.storage.cache import cached_for
@@ -142,7 +142,7 @@ class Course:
         size = sum(full_shoe(self.rules))
         shares = defaultdict[int, float](float)
         for depth in range(_DEPTHS):
-            seen = max(round((self.rules.cut or 0) * (depth + 0.5) / _DEPTHS), 1)
+            seen = max(round(usual_cut(self.rules) * (depth + 0.5) / _DEPTHS), 1)
             deviation = math.sqrt(self.counter.tag_variance * seen * max(size - seen, 1) / (size - 1))
             spread = NormalDist(self.counter.usual_running(seen), deviation)
             step = math.ceil(deviation / 40)

@@ -8,13 +8,14 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from bjsim.errors import InputError
+from bjsim.player.counts import DECK_ESTIMATES
 from bjsim.player.errors import Flashcard
 from bjsim.player.player import ROUNDED
 from bjsim.player.reading.record import Answer
 from bjsim.rulebook.cards import Card, hand_of
 from bjsim.rulebook.columns import group_in, group_name, showings_for, upcard_in
 from bjsim.rulebook.events import Action, Position, Question
-from bjsim.rulebook.rules import full_shoe, game_of
+from bjsim.rulebook.rules import full_shoe, game_of, usual_cut
 from bjsim.solver.by_count import hands_like
 from bjsim.training.choosing import Chooser
 from bjsim.training.course import Course, Topic
@@ -204,7 +205,7 @@ class RunningCount(Questions):
         is_new = len(self._shoe) < self._flashed
         if is_new:
             pack = self._game.pack() * int(rules.decks)
-            self._shoe = tuple(self._dice.sample(pack, max(rules.cut or 0, self._flashed)))
+            self._shoe = tuple(self._dice.sample(pack, max(usual_cut(rules), self._flashed)))
             self._running = counter.start
         cards = self._shoe[: self._flashed]
         self._shoe = self._shoe[self._flashed :]
@@ -267,9 +268,9 @@ class Bets(Questions):
         course = self._course
         counter = self._course.counter
         size = sum(full_shoe(self._course.rules))
-        step = 52 if counter.deck_estimate == "full" else 26
+        step = 26 if counter.deck_estimate == "exact" else DECK_ESTIMATES[counter.deck_estimate]
         unseen = self._dice.choice(
-            [n for n in range(step, size, step) if n >= size - (course.rules.cut or 0)] or [step]
+            [n for n in range(step, size, step) if n >= size - usual_cut(course.rules)] or [step]
         )
         middle = count * counter.scale * (unseen if counter.balanced else 52) // 52
         near = range(middle - 12 * counter.scale, middle + 12 * counter.scale, math.gcd(*counter.tags))

@@ -27,7 +27,7 @@ from bjsim.engine.compiler.program import Flattened, check_hands, check_widths, 
 from bjsim.engine.compiler.scoring import NO_SCORING, Worth, scoring_for, worth_of
 from bjsim.engine.kernel.memory import LUCK_ROW, Array, Counting, Program, Scoring, Sides, Tally
 from bjsim.engine.table_setup import TableSetup
-from bjsim.player.chart import Chart, cards_counted, lines_of, thresholds_of
+from bjsim.player.chart import Chart, cards_counted, cells_of
 from bjsim.player.decisions import ChartPlayer
 from bjsim.player.indices import plays_of
 from bjsim.player.policy import saved_policy
@@ -76,9 +76,21 @@ class _Transitions:
         self._rules = off_the_top(setup.rules) if game_of(setup.rules).suits_matter else any_shoe(setup.rules)
         own = None
         if not setup.every_move:
-            own = _cells(player.chart), [play._replace(worth=None) for play in plays_of(player.indices)], player.errors
+            own = (
+                cells_of(player.chart),
+                [play._replace(worth=None) for play in plays_of(player.indices)],
+                player.errors,
+            )
         seats = player.others, setup.betting.spots_dealt, setup.looks_at_the_table and setup.viewpoint
-        self._key = own, _cells(setup.basic_chart), counted, seats, setup.logs_cards, setup.logs_stakes, self._plays_out
+        self._key = (
+            own,
+            setup.basic_chart and cells_of(setup.basic_chart),
+            counted,
+            seats,
+            setup.logs_cards,
+            setup.logs_stakes,
+            self._plays_out,
+        )
         self.walked = self.kept("transitions", lambda: self._walk[1])
 
     def kept(self, what: object, compute: Callable[[], Value]) -> Value:
@@ -155,13 +167,6 @@ def _cards_counted(setup: TableSetup) -> int:
     player = setup.player
     charts = [chart for chart in (player.strategy, setup.basic_chart) if isinstance(chart, Chart)]
     return max(3, *map(cards_counted, charts), player.errors.cards_counted if player.errors else 0)
-
-
-def _cells(chart: Chart | None) -> object:
-    if chart is None:
-        return None
-    counts = [min([0, *thresholds_of(chart)]) - 1, *thresholds_of(chart)]
-    return [(count, lines_of(chart, count)) for count in counts]
 
 
 @contextmanager

@@ -45,6 +45,7 @@ def open_rounds(rules: Rules, counter: CardCounter | None) -> Rounds:
         most_count=MOST_COUNT,
         most_cards=game.most_cards,
         cut=rules.cut or 0,
+        most_rounds=rules.rounds or 0,
         endless=is_endless(rules),
         hides_upcard=bool(by_hand and not by_hand.sight.face_up),
         split=MOVES.index(Action.SPLIT),

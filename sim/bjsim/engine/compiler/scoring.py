@@ -77,8 +77,10 @@ def scoring_for(
     if setup.counter is None:
         usual = worth(game_of(setup.rules).deck, 0)
         scoring = _scoring([usual], usual, scale)
-        return scoring._replace(foresight=_foresight(usual, program, scale)) if program.cut else scoring
-    shoe = _CountedShoe(setup.counter, program)
+        return (
+            scoring._replace(foresight=_foresight(usual, program, setup.usual_cut, scale)) if program.cut else scoring
+        )
+    shoe = _CountedShoe(setup.counter, program, setup.usual_cut)
     edges = _band_edges(setup, shoe, flat.size)
     bands: list[Worth] = []
     evs = []
@@ -96,21 +98,21 @@ def _scoring(bands: list[Worth], usual: Worth, scale: int) -> Scoring:
     return NO_SCORING._replace(on=True, scale=1 / scale, values=values, band_size=size, outcomes=usual.outcomes)
 
 
-def _foresight(worth: Worth, program: Program, scale: int) -> Array:
+def _foresight(worth: Worth, program: Program, cut: int, scale: int) -> Array:
     size = int(program.full[-1])
-    position = np.arange(program.cut)[:, None]
+    position = np.arange(cut)[:, None]
     per_card = worth.slope / worth.cards
-    later = -per_card * (program.cut - 1 - position + _OVERSHOOT) / np.maximum(size - 1 - position, 2 * _OVERSHOOT)
+    later = -per_card * (cut - 1 - position + _OVERSHOOT) / np.maximum(size - 1 - position, 2 * _OVERSHOOT)
     return as_differences(np.vstack([later, np.zeros_like(worth.slope)]), scale)
 
 
 class _CountedShoe:
     """The conversion between a count's own numbers and a shoe's richness."""
 
-    def __init__(self, counter: CardCounter, program: Program) -> None:
+    def __init__(self, counter: CardCounter, program: Program, cut: int) -> None:
         self.counter = counter
         self.size = int(program.full[-1])
-        self.cut = program.cut
+        self.cut = cut
         self.middle = self.size - 2 * self.cut // 3  # unseen cards, where the big bets are made
         self._points = counter.points_a_true_count() * counter.scale
         self.point = max(self.reading_at(1, self.middle) - self.reading_at(0, self.middle), 1)
@@ -187,9 +189,9 @@ def _slopes(setup: TableSetup, shoe: _CountedShoe, evs: list[tuple[float, float]
         worth += staked[count] * ev / cards_a_round
         worth[~stays[count]] *= 1 - 1 / cards_a_round
         gradients[dealt, 1:-1] = (worth[2:] - worth[:-2]) / (2 * _GRID_STEP) * shoe.per_running(unseen)
-    slopes = np.zeros((shoe.cut, len(betting.bet_states)))
+    slopes = np.zeros((setup.rules.cut or 0, len(betting.bet_states)))
     readings = np.array([bet_state.true_count for bet_state in betting.bet_states])
-    for dealt, row in enumerate(slopes):
+    for dealt, row in enumerate(slopes[: shoe.cut]):
         richness = shoe.richness_at(readings, max(shoe.size - dealt, _FEWEST_UNSEEN))  # type: ignore[arg-type]
         place = np.rint((richness - _GRID[0]) / _GRID_STEP).astype(int).clip(1, len(_GRID) - 2)
         row[:] = gradients[min(dealt + round(cards_a_round), shoe.cut), place]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from bjsim.errors import InputError, quietly, warn, warnings_so_far
 from bjsim.inputs.grid import Row, numbered, read_grid, warn_of_unused
-from bjsim.inputs.numbers import amount, exact, positive, whole
+from bjsim.inputs.numbers import amount, exact, positive, signed_money, whole
 from bjsim.rulebook.games import USUAL_GAME, game_named
 from bjsim.rulebook.phrases import read_phrases, speaks_of_rules
 from bjsim.rulebook.rules import (
@@ -17,6 +17,7 @@ from bjsim.rulebook.rules import (
     decks_named_by,
     full_shoe,
     read_cut,
+    rounds_in,
     settings_said,
     with_overrides,
 )
@@ -27,7 +28,8 @@ MOST_TABLES = 1000
 _FIX = "Start with the row name,rules,penetration,min,max,others."
 _COLUMNS = "Say it in the column for rules, or rename or remove this one."
 _OF_THE_GAME = (
-    r"\b(decks?|pen|penetration|cut|dealt|min|max|minimum|maximum|limits?|spread|pace|speed|rounds|hands|shuffl\w+)\b"
+    r"\b(decks?|pen|penetration|cut|dealt|min|max|minimum|maximum|limits?|spread|pace|speed|rounds|hands|shuffl\w+"
+    r"|expenses?|comps?|tips?)\b"
 )
 _HEADINGS = {
     "name": r"(table |casino )?name|table|casino",
@@ -39,6 +41,8 @@ _HEADINGS = {
     "min": r"(table )?min(imum)?( bet)?",
     "max": r"(table )?max(imum)?( bet)?",
     "others": r"((number|num|no) (of )?)?others?( players| seats| people)?( at( the)? table)?",
+    "seat": r"(my |your |own )?seat( number| no| position)?",
+    "expenses": r"(hourly )?(expenses?|costs?)(( per| an)? (hour|hr|h))?",
     "spread": r"(bet |betting |max |most )?spread",
     "rounds_per_hour": r"(rounds|hands)( per| an)? (hour|hr|h)|pace|rph",
 }
@@ -63,6 +67,8 @@ class ListedTable(NamedTuple):
     minimum: float | None
     maximum: float | None
     others: int | None
+    seat: int | None
+    expenses: float | None
     rounds_per_hour: float | str | None  # a number, or "auto"
     spread: str | None
     notes: tuple[str, ...] = ()  # the warnings from reading it
@@ -224,9 +230,21 @@ def _table(entry: _Entry, taken: list[str], unused: list[str], game: GameLike, c
         minimum=minimum,
         maximum=maximum,
         others=whole(given["others"], "others", 0, MOST_SEATS - 1) if "others" in given else None,
+        seat=_seat(given.get("seat", "last")),
+        expenses=_expenses(given["expenses"]) if "expenses" in given else None,
         rounds_per_hour=_pace(given["rounds_per_hour"]) if "rounds_per_hour" in given else None,
         spread=given.get("spread"),
     )
+
+
+def _seat(cell: str) -> int | None:
+    if cell.lower() in ("last", "third base", "3rd base"):
+        return None
+    return 1 if cell.lower() in ("first", "first base", "1st base") else whole(cell, "seat", 1, MOST_SEATS)
+
+
+def _expenses(cell: str) -> float:
+    return signed_money(_as_a_number(cell), "expenses")
 
 
 def _pace(cell: str) -> float | str:
@@ -274,7 +292,7 @@ def _rules(entry: _Entry, unused: list[str], game: GameLike, cuts_are_decks: boo
     if not cut and not own_cut:
         raise InputError("penetration is empty. Fill it in, or add csm to the rules for a shuffling machine.")
     dealt = with_overrides(rules, penetration=_penetration(cut, given, rules, cuts_are_decks) if cut else own_cut)
-    if own_cut and with_overrides(rules, penetration=own_cut).cut != dealt.cut:
+    if own_cut and with_overrides(rules, penetration=own_cut) != dealt:
         raise InputError(f"the rules have a cut of {own_cut}, and the column has {cut}. Keep one.")
     if (dealt.cut or 0) <= dealt.decks:
         raise InputError(
@@ -289,6 +307,8 @@ def _penetration(cell: str, given: dict[str, str], rules: Rules, cuts_are_decks:
 
     `cut` may mean what is dealt or what is cut off. It is read where only its usual meaning deals half the shoe.
     """
+    if rounds_in(cell):
+        return cell
     if "cut" not in given:
         return _cut_off(cell, rules) if "cut_off" in given else _dealt(cell)
     size = sum(full_shoe(rules))
@@ -389,7 +409,12 @@ def _dealt(text: str) -> str:
 
 
 def _money(text: str, column: str) -> float:
-    digits = re.sub(r"(?<=\d)[ '](?=\d{3}\b)|^[$€£] ?| ?[$€£]$", "", text)
-    if re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+(,\d\d?)?", digits):  # 1.000,00
+    return amount(_as_a_number(text), column)
+
+
+def _as_a_number(money: str) -> str:
+    """Return a cell of money without its currency, and with a point for its decimals."""
+    digits = re.sub(r"(?<=\d)[ '](?=\d{3}\b)|(?:^|(?<=^-))[$€£] ?| ?[$€£]$", "", money)
+    if re.fullmatch(r"-?[1-9]\d{0,2}(\.\d{3})+(,\d\d?)?", digits):  # 1.000,00
         digits = digits.replace(".", "")
-    return amount(re.sub(r"(?<=\d),(?=\d\d?$)", ".", digits), column)
+    return re.sub(r"(?<=\d),(?=\d\d?$)", ".", digits)
