@@ -7,6 +7,9 @@ import numpy as np
 import pytest
 
 import bjsim
+from bjsim.player.card import StrategyCard
+from bjsim.player.chart import lines_of
+from bjsim.rulebook.columns import column_name
 from bjsim.rulebook.rules import full_shoe
 
 pytestmark = pytest.mark.filterwarnings("ignore::bjsim.InputWarning")
@@ -139,3 +142,13 @@ def test_the_drill_and_the_coach_choose_the_usual_counter(cli):
     for line in ("drill indices --rules sp2", "drill bets --rules sp2", "play --coach --count hi-lo --rules sp2"):
         heading = " ".join(cli(line).stdout.split())
         assert "hi-lo" in heading and "half-deck estimates" in heading and "solved-18" in heading
+
+
+def test_a_card_fits_two_index_cards_and_has_every_index_that_the_drill_asks(tmp_path):
+    course = bjsim.drill("indices", "h17,ls", indices="solved", record=tmp_path / "r.csv")._course
+    player = course.setup.player
+    marks = StrategyCard(course.rules, player).marks(lines_of(player.chart))
+    asked = {(str(card.label), column_name(card.column)) for card in course.index_plays if card.label}
+    assert ("pair 5", "T") in asked <= marks.keys()
+    width, height = bjsim.solve("h17,ls").strategy.plot(indices="solved", ramp="0:1,2:4", unit=25).get_size_inches()
+    assert width <= 2 * 4 and height <= 6

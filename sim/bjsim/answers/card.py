@@ -16,14 +16,14 @@ from bjsim.options.money import read_stakes
 from bjsim.options.options import Options
 from bjsim.options.player import read_player, with_usual_counter
 from bjsim.options.solving import solved
-from bjsim.player.card import StrategyCard
+from bjsim.player.card import StrategyCard, bet_table
 from bjsim.player.chart import columns_of, legend_of, lines_of, rows_of, thresholds_of
 from bjsim.player.counts import Count
 from bjsim.player.indices import purposes_of
 from bjsim.player.library import COUNTS, shipped
 from bjsim.player.panels import panels_of
 from bjsim.player.player import Player
-from bjsim.rulebook.descriptions import common_name, special_rules
+from bjsim.rulebook.descriptions import common_name, special_rules, summary_of_rules
 from bjsim.rulebook.rules import Rules, describe, game_of
 from bjsim.solver.index_sets import read_index_sets
 
@@ -71,7 +71,7 @@ def draw_card(
     card: StrategyCard, *, names_the_game: bool = True, warnings: Iterable[str] | None = None, place: str = ""
 ) -> Figure:
     """Draw a card, with the `place` where its game is dealt. Its warnings are by default those given so far."""
-    from bjsim.display.plots.card import strategy_card
+    from bjsim.display.plots.card import Footer, strategy_card
 
     chart = card.player.chart
     rules = card.rules
@@ -80,18 +80,24 @@ def draw_card(
     game = ""
     special = []
     if names_the_game:
-        title = f"{common_name(game_of(rules))}: {chart.name} strategy"
-        game = describe(rules, shuffle=bool(card.player.count))
-        if place:
-            game = f"{place}: {game}"
+        title = _title(rules, place)
+        game = f"{describe(rules, shuffle=bool(card.player.count))}. Strategy {chart.name}."
         special = special_rules(game_of(rules))
     footnotes = [
-        *card.footnotes(lines),
+        *card.footnotes(lines, bets=False),
         " ".join(special),
         *(f"Warning: {in_flags(one)}" for one in (warnings_so_far() if warnings is None else warnings)),
     ]
     panels = panels_of(rows_of(chart), columns_of(chart), rules if names_the_game else None, card.marks(lines))
-    return strategy_card(panels, legend_of(chart), title, game, footnotes)
+    bets = bet_table(card.player.ramp, card.unit, card.player.spots) if card.has_bets else None
+    return strategy_card(panels, title, game, Footer(legend_of(chart), footnotes, bets))
+
+
+def _title(rules: Rules, place: str) -> str:
+    """Return what tells a card from another game's at a glance, such as `Blackjack: 6 decks, H17`."""
+    name = common_name(game_of(rules))
+    main_rules = [part for part in summary_of_rules(game_of(rules)) if part != name][:2]
+    return f"{place or name}: {', '.join(main_rules)}" if main_rules else place or name
 
 
 def save_card(card: StrategyCard, path: PathLike, *, names_the_game: bool = True) -> Path:

@@ -91,7 +91,8 @@ class Strategy(Chart):
         """Return the card of this very chart, which is not fitted to the game."""
         from bjsim.answers.card import read_card
 
-        options = Options.of({"rules": self._rules} | without_none(keywords), strategy="always-stand")
+        judged_by = self if keywords.get("indices") is not None else "always-stand"  # which fits any game
+        options = Options.of({"rules": self._rules} | without_none(keywords), strategy=judged_by)
         card = read_card(options)
         return card._replace(player=replace(card.player, strategy=self))
 

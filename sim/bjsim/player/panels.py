@@ -26,8 +26,6 @@ def panels_of(rows: Rows, columns: Columns, rules: Rules | None, marks: Marks) -
     """Return a panel for each read of the hole card, or each kind of exposed hand.
 
     With no upcard, columns go by cards.
-
-    With no upcard, a column is so many cards.
     """
     cells = {
         label: tuple(

@@ -3,7 +3,7 @@
 import math
 import textwrap
 from collections.abc import Callable, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 from matplotlib import colormaps
@@ -16,13 +16,13 @@ from bjsim.display.page import Grid
 from bjsim.display.plots.palette import GREY, INK, PLAY_COLOURS
 from bjsim.display.plots.style import ShownFigure, short, styled
 
-# Lengths are in cells, but for these, which are in inches.
-_CELL_WIDTH = 0.34
-_ROW_HEIGHT = 0.2
-_TALL_ROW_HEIGHT = 0.27
-_MOST_ROWS_A_COLUMN = 4
-_LEAST_WIDTH = 12
-_LETTERS_A_CELL = 5.2
+# Lengths are in cells and rows, but for these two, which are in inches. An ordinary chart takes two sides of 4 by 6.
+_CELL_WIDTH = 0.32
+_ROW_HEIGHT = 0.215
+_TEXT_LINE = 0.55
+_KEY_LINE = 0.8
+_LETTERS_A_CELL = 5.9
+_WIDEST_SIDE = 12  # columns of a chart that is parted in two
 _SECTIONS = {"hard": "Hard", "soft": "Soft", "pair": "Pairs"}
 Colouring = Callable[[str], Any]
 
@@ -39,52 +39,70 @@ class _Block(NamedTuple):
 
     @property
     def margin(self) -> float:
-        return max(1.9, 0.19 * max(len(line.label) for line in self.lines) + 0.3) + 0.4
+        return max([1.6, *(0.2 * len(line.label) + 0.3 for line in self.lines)]) + 0.4
 
     @property
     def width(self) -> float:
         return max(self.margin + len(self.lines[0].cells), 0.2 * len(self.title) + 0.8)
 
+    @property
+    def height(self) -> float:
+        return len(self.lines) + (1.2 if self.title else 0)
+
+
+class Footer(NamedTuple):
+    """What a card says beside its chart."""
+
+    legend: dict[str, str]
+    notes: list[str]
+    bets: dict[str, str] | None = None  # by their counts
+
+    def height(self, width: float) -> float:
+        keys = math.ceil(len(self.legend) / _keys_across(width)) * _KEY_LINE
+        return self.height_of_bets(width) + keys + _TEXT_LINE * len(_wrapped(self.notes, width)) + 0.5
+
+    def height_of_bets(self, width: float) -> float:
+        return 2.3 * math.ceil(len(self.bets or ()) / _bets_across(width))
+
 
 @styled
 def strategy_card(
     panels: Sequence[Grid],
-    legend: dict[str, str],
     title: str,
     note: str,
-    footnotes: list[str],
+    footer: Footer,
     colour: Colouring = lambda cell: PLAY_COLOURS[cell[0]],
 ) -> Figure:
-    """Draw a chart as a card, on which neighbouring totals that play alike share a row."""
+    """Draw a chart as a card, on which neighbouring totals that play alike share a row.
+
+    An ordinary chart is in two halves, to fold or to print back to back, with the footer under the second.
+    """
     blocks = [_block(panel) for panel in panels]
-    blocks = _halves(blocks[0]) if len(blocks) == 1 else blocks
-    across = math.ceil(math.sqrt(1.6 * len(blocks)))
-    bands = [blocks[first : first + across] for first in range(0, len(blocks), across)]
-    heights = [max(len(block.lines) for block in band) + (1.8 if band[0].title else 0.6) for band in bands]
-    width = max(_LEAST_WIDTH, *(sum(block.width for block in band) for band in bands))
-    notes = _wrapped([note], width)
-    footnotes = _wrapped(footnotes, width)
-    keys_across = max(int(width // 6), 2)
-    last = sum(heights) + -(-len(legend) // keys_across) + 0.3
-    top = -2.2 - 0.8 * len(notes)
-    bottom = last + 0.75 * len(footnotes) + 0.3
-    has_indices = any(" " in cell for panel in panels for _, *cells in panel.rows for cell in cells)
-    row_height = _TALL_ROW_HEIGHT if has_indices else _ROW_HEIGHT
-    figure = ShownFigure((_CELL_WIDTH * (width + 0.4), row_height * (bottom - top)))
-    ax = figure.add_axes((0, 0, 1, 1), xlim=(-0.4, width), ylim=(bottom, top))
+    is_folded = len(blocks) == 1 and len(blocks[0].lines[0].cells) <= _WIDEST_SIDE
+    side = max(blocks[0].width, _WIDEST_SIDE)
+    notes = _wrapped([note], side)
+    heading = 1.5 + _TEXT_LINE * len(notes)
+    if is_folded:
+        first, second = _halves(blocks[0], heading - footer.height(side))
+        placed = [(first, 0, heading), (second, side, 0.2)]
+        width = 2 * side
+        footer_at = side + 0.4, second.height + 0.5
+    else:
+        placed, width, bottom = _in_bands(blocks, heading)
+        footer_at = 0.4, bottom
+    room = width - footer_at[0]
+    height = max(footer_at[1] + footer.height(room), *(top + block.height + 0.3 for block, _, top in placed))
+
+    figure = ShownFigure((_CELL_WIDTH * (width + 0.3), _ROW_HEIGHT * height))
+    ax = figure.add_axes((0, 0, 1, 1), xlim=(0, width + 0.3), ylim=(height, 0))
     ax.set_axis_off()
-    ax.text(0, top + 1.1, short(title, int(3 * width)).split("\n")[0], fontsize=12, fontweight="bold", va="center")
-    ax.text(0, top + 1.8, "\n".join(notes), fontsize=7.5, color=GREY, va="top")
-    boxes = []
-    for place, band in enumerate(bands):
-        for number, block in enumerate(band):
-            boxes += _draw(ax, block, sum(one.width for one in band[:number]) - 0.4, sum(heights[:place]), colour)
-    for place, (code, meaning) in enumerate(legend.items()):
-        left = place % keys_across * width / keys_across
-        line_top = sum(heights) + place // keys_across
-        boxes.append(_cell(ax, left, line_top, code, colour))
-        ax.text(left + 1.15, line_top + 0.55, meaning, va="center", fontsize=7.5)
-    ax.text(0, last, "\n".join(footnotes), fontsize=7.5, va="top", linespacing=1.4)
+    heading_width = side if is_folded else width
+    ax.text(
+        0.4, 0.85, short(title, int(3.6 * heading_width)).split("\n")[0], fontsize=10, fontweight="bold", va="center"
+    )
+    ax.text(0.4, 1.4, "\n".join(notes), fontsize=7, color=GREY, va="top")
+    boxes = [box for block, left, top in placed for box in _draw(ax, block, left, top, colour)]
+    boxes += _draw_footer(ax, footer, *footer_at, room, colour)
     ax.add_collection(PatchCollection(sorted(boxes, key=Rectangle.get_linewidth), match_original=True, zorder=0))
     return figure
 
@@ -97,7 +115,56 @@ def error_card(panels: Sequence[Grid], game: str) -> Figure:
         return PLAY_COLOURS["H"] if share is None else colormaps["Oranges"](0.2 + 0.45 * share) if share else "#BFE3F7"
 
     legend = {"0%": "always right", "25%": "sometimes wrong", "100%": "always wrong", "H": "never asked"}
-    return strategy_card(panels, legend, "Where you go wrong", game, ["By the last 20 answers to each."], colour)
+    return strategy_card(
+        panels, "Where you go wrong", game, Footer(legend, ["By the last 20 answers to each."]), colour
+    )
+
+
+def _in_bands(blocks: list[_Block], top: float) -> tuple[list[tuple[_Block, float, float]], float, float]:
+    """Return each of several blocks with its left and its top, and the width and the bottom of them all."""
+    across = math.ceil(math.sqrt(1.6 * len(blocks)))
+    placed = []
+    width = float(_WIDEST_SIDE)
+    for first in range(0, len(blocks), across):
+        band = blocks[first : first + across]
+        lefts = list(accumulate((block.width for block in band), initial=0.0))
+        placed += [(block, left, top) for block, left in zip(band, lefts, strict=False)]
+        width = max(width, lefts[-1])
+        top += max(block.height for block in band) + 0.6
+    return placed, width, top
+
+
+def _keys_across(width: float) -> int:
+    return max(int(width // 5), 2)
+
+
+def _bets_across(width: float) -> int:
+    return max(int(width // 1.9), 1)
+
+
+def _draw_footer(ax: Axes, footer: Footer, left: float, top: float, width: float, colour: Colouring) -> list[Rectangle]:
+    """Draw the footer's texts, and return its boxes."""
+    boxes = []
+    bets = footer.bets or {}
+    across = min(len(bets), _bets_across(width))
+    for place, (counts, bet) in enumerate(bets.items()):
+        x = left + place % across * width / across
+        y = top + place // across * 2.3
+        middle = x + width / across / 2
+        ax.text(middle, y + 0.55, counts, ha="center", va="center", fontsize=7)
+        ax.text(middle, y + 1.45, bet, ha="center", va="center", fontsize=9 if len(bet) < 8 else 7, fontweight="bold")
+        boxes.append(Rectangle((x, y), width / across, 2, facecolor="white", edgecolor=INK, linewidth=0.9))
+    top += footer.height_of_bets(width)
+    across = _keys_across(width)
+    for place, (code, meaning) in enumerate(footer.legend.items()):
+        x = left + place % across * width / across
+        y = top + place // across * _KEY_LINE
+        boxes.append(Rectangle((x, y), 1, _KEY_LINE, facecolor=colour(code), edgecolor="white", linewidth=0.8))
+        ax.text(x + 0.5, y + 0.45, code, ha="center", va="center", fontsize=7)
+        ax.text(x + 1.15, y + 0.45, meaning, va="center", fontsize=7)
+    top += math.ceil(len(footer.legend) / across) * _KEY_LINE + 0.2
+    ax.text(left, top, "\n".join(_wrapped(footer.notes, width)), fontsize=6.5, va="top", linespacing=1.25)
+    return boxes
 
 
 def _wrapped(paragraphs: list[str], width: float) -> list[str]:
@@ -106,7 +173,9 @@ def _wrapped(paragraphs: list[str], width: float) -> list[str]:
 
 def _draw(ax: Axes, block: _Block, left: float, top: float, colour: Colouring) -> list[Rectangle]:
     """Draw a block's texts, and return its boxes, which are all drawn together."""
-    boxes = []
+    boxes: list[Rectangle] = []
+    if not block.lines:
+        return boxes
     if block.title:
         ax.text(left + block.width, top + 0.7, block.title, ha="right", va="center", fontsize=9, fontweight="bold")
         top += 1.2
@@ -126,8 +195,8 @@ def _cell(ax: Axes, x: float, y: float, cell: str, colour: Colouring) -> Rectang
     """Write a cell's text, and return its box. An index takes the lower half, and two of them take all of it."""
     code, *marks = cell.split()
     for place, text in enumerate([code, *marks][-2:]):
-        size, weight = (8, "normal") if not marks else (6.5, "normal") if text is code else (7, "bold")
-        middle = y + (0.3 + 0.44 * place if marks else 0.55)
+        size, weight = (8, "normal") if not marks else (6, "normal") if text is code else (6.5, "bold")
+        middle = y + (0.29 + 0.46 * place if marks else 0.55)
         ax.text(x + 0.5, middle, text, ha="center", va="center", fontsize=size, fontweight=weight)
     edge, thickness = (INK, 0.9) if marks else ("white", 0.8)
     return Rectangle((x, y), 1, 1, facecolor=colour(cell), edgecolor=edge, linewidth=thickness)
@@ -167,10 +236,9 @@ def _merged(section: str, lines: list[_Line]) -> list[_Line]:
     return merged
 
 
-def _halves(block: _Block) -> list[_Block]:
-    """Return a block whole or, if it is long, parted at the heading nearest its middle."""
+def _halves(block: _Block, head_start: float) -> tuple[_Block, _Block]:
+    """Part a block at a heading, so that the halves end about level if the first starts so much lower."""
     lines = block.lines
-    if len(lines) <= _MOST_ROWS_A_COLUMN * len(lines[0].cells):
-        return [block]
-    middle = min((at for at, line in enumerate(lines) if line.is_heading), key=lambda at: abs(2 * at - len(lines)))
-    return [block._replace(lines=part) for part in (lines[:middle], lines[middle:])]
+    headings = [at for at, line in enumerate(lines) if line.is_heading and at]
+    middle = min(headings, key=lambda at: abs(2 * at + head_start - len(lines)), default=len(lines))
+    return block._replace(lines=lines[:middle]), _Block("", lines[middle:])

@@ -76,10 +76,7 @@ def axes_or_new(ax: Axes | None, width: float = WIDTH, height: float = 4.5) -> A
 
 
 def titled(ax: Axes, title: str, caption: str = "") -> Axes:
-    """Put a bold title over a grey caption. Every text is wrapped to the axes, so that it overprints no neighbour.
-
-    Every text is wrapped to the axes, so that it overprints no neighbour.
-    """
+    """Put a bold title over a grey caption. Every text is wrapped to the axes, so that it overprints no neighbour."""
     figure = ax.figure.figure  # the whole figure, where the axes are in a subfigure
     cell = ax.get_subplotspec()
     rows, across = cell.get_geometry()[:2] if cell else (1, 1)
