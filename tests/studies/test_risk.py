@@ -17,12 +17,15 @@ def walk(nets, progression="flat", bankroll=100.0, table_max=math.inf, floor=-ma
     """The bankroll after each of some rounds, at a base bet of 1."""
     marks = np.arange(len(nets) + 1)
     steps, following = steps_of(PROGRESSIONS[progression], (-1, 1), 0, min(table_max, 1e9), len(nets))
-    bets, system = (np.ones(1), np.zeros(1), np.ones(1, int), 0), (np.array(steps, float), np.array(following))
-    limits = 1.0, table_max, 1.0, floor, ceiling
-    terms = trips.Terms(bankroll, len(nets), *bets, *system, 1 * (np.arange(-99, 100) > 0), math.inf, *limits, marks)
+    bets = {"bets": np.ones(1), "side_bets": np.zeros(1), "spots": np.ones(1, int), "side_bet_count": 0, "chip": 0.0}
+    system = {"steps": np.array(steps, float), "following": np.array(following), "target": math.inf}
+    limits = {"table_min": 1.0, "table_max": table_max, "least_stake": 1.0, "floor": floor, "ceiling": ceiling}
+    costs = {"expenses": np.zeros(1), "walk_expenses": 0.0, "cut": 0, "most_rounds": len(nets)}
+    kinds = 1 * (np.arange(-99, 100) > 0)
+    terms = trips.Terms(bankroll, len(nets), 0.1, **bets, **system, **limits, **costs, kinds_of_net=kinds, marks=marks)
     log = np.array([[[10 * net, 0, 0, 0, 1, max(abs(min(net, 0)), 1) * stakes] for net in nets]], float)
-    records, samples = np.array([[bankroll] * 3 + [0] * 6], float), np.full((1, len(marks)), bankroll)
-    assert walk_bankrolls(terms, 10, log, np.array([len(nets)], float), records, samples, 0) == 1
+    records, samples = np.array([[bankroll] * 3 + [0] * (trips.ENDED - 2)], float), np.full((1, len(marks)), bankroll)
+    assert walk_bankrolls(terms, log, np.array([len(nets)], float), records, samples, np.zeros(1, np.int64)) == 1
     return np.diff(samples[0]).tolist(), records[0]
 
 

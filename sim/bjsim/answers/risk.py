@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from bjsim.answers.asked import AskedOfPlayer
 from bjsim.answers.figures import Walking
-from bjsim.answers.phrases import walks_in_words
+from bjsim.answers.phrases import expenses_in_words, walks_in_words
 from bjsim.answers.saved import SavedResult, frame, series
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, chance, percent, share_of, with_error
 from bjsim.errors import InputError
 from bjsim.inputs.grid import csv_text
 from bjsim.options.trip import Trip
+from bjsim.player.card import bets_in_words
 from bjsim.storage.checkpoint import from_text
 from bjsim.storage.json_records import JsonRecord, nested, optional, to_json
 
@@ -35,6 +36,8 @@ class TripFigures(JsonRecord):
     ruin_se: float
     goal_rate: float | None
     stop_loss_rate: float | None
+    halved: float | None = None  # ever; these two are new in format 4
+    doubled: float | None = None
     mean_result: float
     mean_result_se: float | None
     ev_per_unit_bet: float | None
@@ -115,6 +118,8 @@ class Risk(SavedResult[RiskRecord]):
     lifetime_ruin: float | None
     goal_rate: float | None
     stop_loss_rate: float | None
+    halved: float | None  # the share of trips that ever fall to half; None in a result of bjsim 1
+    doubled: float | None
 
     @property
     def summary(self) -> pd.Series[Any]:
@@ -157,11 +162,12 @@ class Risk(SavedResult[RiskRecord]):
         asked = self._record.asked
         tables = self._record.tables
         caption = f"{asked.game.title}\n{asked.player.words(ramp=False)}\n{self._terms()}; ruin {percent(self.ruin)}"
-        return risk.fan(ax, to_json(tables.fan), tables.paths, self._lines(), caption)
+        return risk.fan(ax, to_json(tables.fan), tables.paths, self._lines(), caption, log=self._record.trip.resize)
 
     def _lines(self) -> dict[str, float]:
         trip = self._record.trip
-        lines = {"Start": trip.bankroll, "$0": 0.0}
+        lines = {"Start": trip.bankroll}
+        lines |= {"Half": trip.bankroll / 2, "Double": 2 * trip.bankroll} if trip.resize else {"$0": 0.0}
         lines |= {"Goal": trip.bankroll + trip.goal} if trip.goal else {}
         return lines | (
             {"Stop-loss": trip.bankroll - trip.stop_loss} if trip.stop_loss and trip.stop_loss < trip.bankroll else {}
@@ -183,10 +189,18 @@ class Risk(SavedResult[RiskRecord]):
     def _terms(self) -> str:
         trip = self._record.trip
         player = self._record.asked.player
-        bets = f"ramp {player.ramp}" if player.count else f"{trip.progression} betting"
+        parts = [dollars(trip.bankroll)]
+        if player.count:
+            parts.append(f"betting {bets_in_words(player.ramp, trip.unit, player.spots)}")
+        else:
+            parts += [f"{trip.progression} betting", f"unit {dollars(trip.unit)}"]
+        if trip.chip:
+            parts.append(f"resized at each shuffle in chips of {whole_dollars(trip.chip)}")
         limits = (("at least", trip.table_min), ("at most", trip.table_max))
-        within = "".join(f", {words} {dollars(limit)}" for words, limit in limits if limit)
-        return f"{dollars(trip.bankroll)}, {bets}, unit {dollars(trip.unit)}{within}"
+        parts += [f"{words} {dollars(limit)}" for words, limit in limits if limit]
+        if trip.expenses:
+            parts.append(f"with {expenses_in_words(trip.expenses)} an hour")
+        return ", ".join(parts)
 
     def _figures(self) -> dict[str, Callable[[], Figure]]:
         from bjsim.display.plots.style import alone
@@ -220,6 +234,9 @@ class Risk(SavedResult[RiskRecord]):
         if outlook:
             facts[:0] = _actual_facts(trip.actual, outlook.actual_percentile)
             facts += _sides(outlook)
+        if trip.resize:
+            facts.append(("Ever halved", share_of(self.halved or 0, self.trips)))
+            facts.append(("Ever doubled", share_of(self.doubled or 0, self.trips)))
         if self.lifetime_ruin is not None and is_steady:
             lifetime = chance(self.lifetime_ruin, self._record.formulas.lifetime_ruin_se)
             facts.append(("Lifetime ruin", f"{lifetime} by the formula, for a player who never stops"))

@@ -11,6 +11,7 @@ from bjsim.engine.kernel import trips
 from bjsim.engine.kernel.memory import PAYOFFS, Array, Program
 from bjsim.engine.table_setup import TableSetup
 from bjsim.errors import InputError
+from bjsim.options.money import Stakes
 from bjsim.options.trip import Trip
 from bjsim.player.ramps import Ramp
 from bjsim.player.systems import MOST_BETS, Progression, steps_of
@@ -32,7 +33,7 @@ def limits_of(setup: TableSetup, trip: Trip, progression: Progression) -> tuple[
         * min(progression.least, 1)
         * trip.unit
     )
-    return lowest or min(own, highest), highest
+    return lowest or min(trip.chip or own, highest), highest
 
 
 def within_limits(setup: TableSetup, trip: Trip, progression: Progression) -> tuple[TableSetup, float]:
@@ -47,7 +48,7 @@ def within_limits(setup: TableSetup, trip: Trip, progression: Progression) -> tu
     return setup.with_player(ramp=Ramp(tuple(steps))), 1
 
 
-def terms_of(setup: TableSetup, trip: Trip, progression: Progression) -> trips.Terms:
+def terms_of(setup: TableSetup, trip: Trip, progression: Progression, stakes: Stakes) -> trips.Terms:
     """Return a trip's terms for the kernel. A user's progression is asked here, about every net that can come."""
     bet_states = setup.betting.bet_states
     lowest, highest = limits_of(setup, trip, progression)
@@ -62,10 +63,16 @@ def terms_of(setup: TableSetup, trip: Trip, progression: Progression) -> trips.T
     return trips.Terms(
         bankroll=trip.bankroll,
         rounds=trip.trip_rounds,
+        net_in_bets=1 / program.unit,
         bets=np.array([bet_state.bet * trip.unit for bet_state in bet_states]),
         side_bets=np.array([bet_state.side_bet * trip.unit for bet_state in bet_states]),
         spots=np.array([bet_state.spots for bet_state in bet_states]),
         side_bet_count=len(setup.player.side_bet),
+        expenses=np.array([trip.expenses * stakes.hours_a_round(one.spots, setup.player.others) for one in bet_states]),
+        walk_expenses=trip.expenses * stakes.hours_walking(1),
+        cut=setup.rules.cut or 0,
+        most_rounds=setup.most_rounds,
+        chip=trip.chip or 0.0,
         steps=np.array(steps, float),
         following=np.array(following, np.int64),
         kinds_of_net=np.searchsorted(nets, every_net.clip(nets[0], nets[-1])),
@@ -107,7 +114,8 @@ def figures_of(records: Array, terms: trips.Terms) -> TripFigures:
     wagers = records[:, trips.WAGERED]
     results = final - terms.bankroll
     ruin = ruin_of(records)
-    edge = float(results.sum() / wagers.sum()) if wagers.any() else None
+    won = results + records[:, trips.SPENT]
+    edge = float(won.sum() / wagers.sum()) if wagers.any() else None
     finals, drawdowns = (np.percentile(one, (5, 50, 95)).tolist() for one in (final, records[:, trips.DRAWDOWN]))
 
     def error_of(deviations: Array) -> float | None:
@@ -121,10 +129,12 @@ def figures_of(records: Array, terms: trips.Terms) -> TripFigures:
         goal_rate=float(np.mean(final >= terms.ceiling)) if math.isfinite(terms.ceiling) else None,
         # The loss that reaches the stop may also leave too little for a bet: that trip counts here and as ruin.
         stop_loss_rate=float(np.mean(final <= terms.floor)) if math.isfinite(terms.floor) else None,
+        halved=float(np.mean(records[:, trips.TROUGH] <= terms.bankroll / 2)),
+        doubled=float(np.mean(records[:, trips.PEAK] >= 2 * terms.bankroll)),
         mean_result=float(results.mean()),
         mean_result_se=error_of(results),
         ev_per_unit_bet=edge,
-        ev_per_unit_bet_se=None if edge is None else error_of((results - edge * wagers) / wagers.mean()),
+        ev_per_unit_bet_se=None if edge is None else error_of((won - edge * wagers) / wagers.mean()),
         final_p5=finals[0],
         final_p50=finals[1],
         final_p95=finals[2],

@@ -9,13 +9,15 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from bjsim.answers.asked import AskedOfPlayer, GameRecord
+from bjsim.answers.phrases import not_worth_playing
 from bjsim.answers.risk import Formulas, Risk, RiskRecord, TripFigures
 from bjsim.betting import trips as reckoning
 from bjsim.betting.ruin import lifetime_ruin, lifetime_ruin_error, ruin_within
 from bjsim.display.money import dollars
 from bjsim.engine.kernel import trips
 from bjsim.engine.kernel.memory import Array
-from bjsim.engine.runner.schedule import in_order, run
+from bjsim.engine.runner.chunks import Job
+from bjsim.engine.runner.schedule import Goal, in_order, run
 from bjsim.engine.runner.sums import Sums
 from bjsim.engine.runner.trips import deal_trips
 from bjsim.engine.table_setup import TableSetup
@@ -42,6 +44,7 @@ _MOST_TRIPS_A_BLOCK = 2000
 _MOST_SAMPLED = 20_000
 _FEWEST_TOP_BETS = 10  # in a bankroll, for it to wander in small steps as the formulas suppose
 _MOST_TRIES = 8
+_LONG_RUN = 2 * 10**6  # rounds, which give a counter's EV to under 1%
 
 
 class _Dealt(NamedTuple):
@@ -57,6 +60,7 @@ def risk(rules: RulesLike = "", strategy: StrategyLike | None = None, **keywords
 
     The bet is `unit`, times a counter's `ramp` or a `progression`, within the table's limits and what is left.
     A progression is a name, a list of units, or a function of the last bet in units and its net for each unit.
+    With `resize`, a ramp's bets follow the bankroll at each shuffle. `expenses` leave it round by round.
     A trip ends after losing `stop_loss` or winning `goal`, and is ruined when it cannot cover the least bet.
     """
     options = read_options(keywords, rules=rules, strategy=strategy)
@@ -67,13 +71,13 @@ def risk(rules: RulesLike = "", strategy: StrategyLike | None = None, **keywords
     if player.bets_by_policy and progression.name != "flat":
         raise InputError("A policy's bet and a progression each set the bet. Choose one.")
     stakes = read_stakes(options, walks=player.abandon is not None)
-    trip = read_trip(options, stakes, progression)
+    trip = read_trip(options, stakes, progression, player.ramp.least_bet)
     runner = Runner(read_work(options), command_line(options))
 
     setup = set_up(options.rules, player)
     limited, flat_bet = reckoning.within_limits(setup, trip, progression)
     staking = replace(limited if bends_bets(player.cover) else setup, logs_stakes=True)
-    terms = reckoning.terms_of(staking, trip, progression)
+    terms = reckoning.terms_of(staking, trip, progression, stakes)
     reckoning.check_covers_a_bet(terms)
     bets = {"progression's steps": _digest(terms), "walk_minutes": stakes.walk_minutes}
     with runner.started(figures_depend_on(setup), to_json(replace(trip, actual=None)), bets):
@@ -81,7 +85,7 @@ def risk(rules: RulesLike = "", strategy: StrategyLike | None = None, **keywords
         money = summary.earnings(stakes)
         trip = trip.at_pace(money.rounds_per_hour)
         if trip.trip_rounds != terms.rounds:
-            terms = reckoning.terms_of(staking, trip, progression)
+            terms = reckoning.terms_of(staking, trip, progression, stakes)
         if trip.ruin_allowed:
             dealt = _for_a_risk(staking, terms, trip, trip.trips, runner)
         else:
@@ -89,6 +93,9 @@ def risk(rules: RulesLike = "", strategy: StrategyLike | None = None, **keywords
     terms, records, samples, seconds = dealt
     if (trip.stop_loss or 0) > terms.bankroll:
         warn(f"A stop-loss of {dollars(trip.stop_loss or 0)} is more than the bankroll, so ruin comes first.")
+    verdict = not_worth_playing(summary.earnings(replace(stakes, unit=trip.unit * flat_bet)))
+    if verdict and trip.progression == "flat":
+        warn(verdict)
     figures = reckoning.figures_of(records, terms)
     record = RiskRecord(
         asked=runner.asked(AskedOfPlayer, game=GameRecord.of(options.rules), player=setup.player, hands=None),
@@ -112,7 +119,9 @@ def _deal(setup: TableSetup, terms: trips.Terms, wanted: int, runner: Runner) ->
     is_resumed = runner.under_way and runner.under_way.get("bankroll", terms.bankroll) == terms.bankroll
     saved: dict[str, Any] = runner.under_way if is_resumed else {"seconds": 0.0}
     blocks = [tuple(from_text(saved["trips"]))] if "trips" in saved else []
-    deal_trips(setup, 0, terms._replace(rounds=1), 0, 1)  # compiles here, where Ctrl-C is heard, and is not timed
+    deal_trips(
+        setup, 0, terms._replace(rounds=1, marks=np.arange(2)), 0, 1
+    )  # compiles here, where Ctrl-C is heard, and is not timed
     began = time.perf_counter() - saved["seconds"]
 
     def done() -> int:
@@ -169,8 +178,8 @@ def _for_a_risk(setup: TableSetup, terms: trips.Terms, trip: Trip, wanted: int, 
 
 def _in_the_long_run(setup: TableSetup, runner: Runner) -> RunSummary:
     """Return a run of its own with the expected-value estimator, since the formulas hang on the EV."""
-    job = runner.job(replace(setup, expected=True))
-    *_, sums = run(job, runner.goal, Sums.empty(job), runner.workers)
+    job = Job((replace(setup, expected=True),), runner.seed, _LONG_RUN)
+    *_, sums = run(job, Goal(_LONG_RUN), Sums.empty(job), runner.workers)
     return RunSummary(job, sums)
 
 
@@ -181,9 +190,10 @@ def _formulas(summary: RunSummary, terms: trips.Terms, trip: Trip, flat_bet: flo
     that are a large part of it.
     """
     has_side_bets = bool(summary.setup.player.side_bet)
-    if (flat_bet != 1 and has_side_bets) or summary.setup.player.bets_by_policy:
+    if (flat_bet != 1 and has_side_bets) or summary.setup.player.bets_by_policy or trip.resize:
         return Formulas()
     ev, error, sd = ((figure or 0) * trip.unit * flat_bet for figure in summary.figures.total)
+    ev -= trip.expenses / (trip.rounds_per_hour or 1)
     is_losing = ev + 3 * error < 0
     if trip.progression != "flat":
         edge = None if has_side_bets else summary.figures.ev / summary.figures.mean_bet

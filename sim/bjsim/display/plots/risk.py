@@ -1,14 +1,22 @@
 """The fan chart of a bankroll."""
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import StrMethodFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from bjsim.display.plots.palette import BLUE, GREY, INK
 from bjsim.display.plots.style import Records, axes_or_new, column, styled, titled
 
 
 @styled
-def fan(ax: Axes | None, percentiles: Records, paths: list[list[float]], lines: dict[str, float], caption: str) -> Axes:
+def fan(
+    ax: Axes | None,
+    percentiles: Records,
+    paths: list[list[float]],
+    lines: dict[str, float],
+    caption: str,
+    *,
+    log: bool = False,
+) -> Axes:
     """Draw the middle 50% and 90% of trips, their median, a few single trips, and a line at each of some amounts."""
     ax = axes_or_new(ax)
     rounds, lowest, low, median, high, highest = (column(percentiles, key, 1) for key in percentiles[0])
@@ -20,7 +28,13 @@ def fan(ax: Axes | None, percentiles: Records, paths: list[list[float]], lines: 
     for name, amount in lines.items():
         ax.axhline(amount, color=INK, linewidth=0.8, linestyle="--" if amount else "-")
         ax.annotate(name, (1, amount), (4, 0), ("axes fraction", "data"), "offset points", va="center", fontsize=9)
-    ax.set(xlabel="Rounds played", ylabel="Bankroll ($)", xlim=(0, rounds[-1]))
+    ax.set(xlabel="Rounds played", ylabel="Bankroll ($, log scale)" if log else "Bankroll ($)", xlim=(0, rounds[-1]))
+    if log:
+        ax.set_yscale("log")
+        # A ruined trip goes off the bottom.
+        ax.set_ylim(bottom=max(min(*lowest, *lines.values()) / 1.3, lines["Start"] / 100))
+        ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        ax.yaxis.set_minor_formatter(NullFormatter())
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     ax.grid()

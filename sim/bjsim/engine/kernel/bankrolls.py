@@ -1,62 +1,139 @@
 """Walks bankrolls through really dealt rounds, in the order of their dealing."""
 
 import math
+from typing import Any
 
+from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel import trips as trip
 from bjsim.engine.kernel.jit import jit
-from bjsim.engine.kernel.memory import LOG_BET_STATE, LOG_NET, LOG_OWN_BET, LOG_SIDES, LOG_STAKED, Array
+from bjsim.engine.kernel.ledger import unsigned
+from bjsim.engine.kernel.memory import Array
 from bjsim.engine.kernel.trips import Terms
 
 
-def walk_bankrolls(
-    terms: Terms, unit: int, log: Array, lengths: Array, records: Array, samples: Array, done: int
-) -> int:
-    """Go on with the trips after those that are `done`, and return how many are now."""
+def walk_bankrolls(terms: Terms, log: Array, lengths: Array, records: Array, samples: Array, done: Array) -> int:
+    """Go on with the trips after the `done[0]` that are over, and return how many are now."""
     for shoe in range(len(lengths)):
-        if done < len(records):
-            done += _play_shoe(terms, unit, log[shoe], int(lengths[shoe]), records[done], samples[done])
-    return done
+        if done[0] < len(records):
+            done[0] += _play_shoe(terms, log[shoe], int(lengths[shoe]), records[done[0]], samples[done[0]])
+    return int(done[0])
 
 
 @jit
-def _play_shoe(terms: Terms, unit: int, rounds: Array, length: int, record: Array, samples: Array) -> bool:
+def _play_shoe(terms: Terms, rounds: Array, length: int, record: Array, samples: Array) -> bool:
     """Follow one trip through the rounds of a shoe, and return whether the trip is over."""
-    mark = 0
-    while terms.marks[mark] <= record[trip.TRIP_ROUNDS]:
-        mark += 1
-    for place in range(length):
-        net = rounds[place, LOG_NET]
-        bet_state = int(rounds[place, LOG_BET_STATE])
-        wish = terms.bets[bet_state] * rounds[place, LOG_OWN_BET] * terms.steps[int(record[trip.STEP])]
-        spots = terms.spots[bet_state]
-        bet = min(max(wish, terms.table_min), terms.table_max, record[trip.BANKROLL] / spots) if wish else 0.0
-        side_bet = terms.side_bets[bet_state]
-        if (bet + side_bet * terms.side_bet_count) * spots > record[trip.BANKROLL]:
-            side_bet = 0.0
-        won = bet * net / unit + side_bet * rounds[place, LOG_SIDES]
-        staked = bet * rounds[place, LOG_STAKED] + side_bet * terms.side_bet_count * spots
-        if staked > record[trip.BANKROLL]:  # the doubles, splits and insurance were made for less
-            won = max(won / staked, -1.0) * record[trip.BANKROLL]
-        record[trip.BANKROLL] += won
-        record[trip.PEAK] = max(record[trip.PEAK], record[trip.BANKROLL])
-        record[trip.TROUGH] = min(record[trip.TROUGH], record[trip.BANKROLL])
-        record[trip.DRAWDOWN] = max(record[trip.DRAWDOWN], record[trip.PEAK] - record[trip.BANKROLL])
-        record[trip.WAGERED] += (bet + side_bet * terms.side_bet_count) * spots
-        record[trip.TRIP_ROUNDS] += 1
-        if bet and net:
-            _step_on(terms, record, int(net), bet / terms.bets[bet_state] * net / unit)
-        if record[trip.BANKROLL] < terms.least_stake * (1 - 1e-9):
-            record[trip.ENDED] = trip.RUINED
-        elif record[trip.BANKROLL] <= terms.floor:
-            record[trip.ENDED] = trip.STOPPED
-        elif record[trip.BANKROLL] >= terms.ceiling:
-            record[trip.ENDED] = trip.REACHED_GOAL
-        while mark < len(samples) and (record[trip.ENDED] or terms.marks[mark] == record[trip.TRIP_ROUNDS]):
-            samples[mark] = record[trip.BANKROLL]
-            mark += 1
-        if mark == len(samples):
+    size = record[trip.BANKROLL] / terms.bankroll
+    ends_in_a_walk = length < terms.most_rounds and rounds[length - 1, at.LOG_END] < terms.cut
+    place = 0
+    while place < length:
+        mark = int(record[trip.MARK]) + 1
+        end = min(length, place + terms.marks[mark] - int(record[trip.TRIP_ROUNDS]))
+        place = _play_rounds(terms, rounds, place, end, size, record)
+        if place == length and ends_in_a_walk and not record[trip.ENDED]:
+            record[trip.SPENT] += min(terms.walk_expenses, record[trip.BANKROLL])
+            _note(terms, record, max(record[trip.BANKROLL] - terms.walk_expenses, 0))
+        if record[trip.ENDED]:
+            samples[mark:] = record[trip.BANKROLL]
             return True
+        if record[trip.TRIP_ROUNDS] == terms.marks[mark]:
+            samples[mark] = record[trip.BANKROLL]
+            record[trip.MARK] = mark
+            if mark == len(samples) - 1:
+                return True
     return False
+
+
+@jit
+def _play_rounds(terms: Terms, rounds: Array, start: int, end: int, size: float, record: Array) -> int:
+    """Play a shoe's rounds up to `end`, or until the trip ends, and return the place of the next.
+
+    A resized bankroll is `size` times the first. The figures are kept in variables, which is far quicker.
+    """
+    bankroll = record[trip.BANKROLL]
+    peak = record[trip.PEAK]
+    trough = record[trip.TROUGH]
+    drawdown = record[trip.DRAWDOWN]
+    wagered = spent = 0.0
+    lowest = max(terms.least_stake * (1 - 1e-9), terms.floor)
+    place = start
+    while place < end:
+        entry = rounds[unsigned(place)]
+        place += 1
+        bet_state = unsigned(entry[at.LOG_BET_STATE])
+        net = entry[at.LOG_NET] * terms.net_in_bets
+        bet, side_bet = _bets(terms, bet_state, entry[at.LOG_OWN_BET], size, record)
+        spots = terms.spots[bet_state]
+        aside = side_bet * terms.side_bet_count * spots
+        won = bet * net + side_bet * entry[at.LOG_SIDES]
+        if bet * max(entry[at.LOG_STAKED], spots) + aside > bankroll:
+            bet, aside, won = _with_too_little(terms, entry, bet, side_bet, spots, bankroll)
+        if len(terms.steps) > 1 and bet and net:
+            _step_on(terms, record, int(entry[at.LOG_NET]), bet / terms.bets[bet_state] * net)
+        bankroll += won - terms.expenses[bet_state]
+        spent += terms.expenses[bet_state]
+        wagered += bet * spots + aside
+        peak = max(peak, bankroll)
+        trough = min(trough, bankroll)
+        drawdown = max(drawdown, peak - bankroll)
+        if bankroll <= lowest or bankroll >= terms.ceiling or record[trip.ENDED]:
+            break
+    record[trip.PEAK] = peak
+    record[trip.TROUGH] = trough
+    record[trip.DRAWDOWN] = drawdown
+    record[trip.WAGERED] += wagered
+    record[trip.SPENT] += spent + min(bankroll, 0)  # no more than there was
+    record[trip.TRIP_ROUNDS] += place - start
+    _note(terms, record, max(bankroll, 0))
+    return place
+
+
+@jit
+def _bets(terms: Terms, bet_state: Any, own_bet: float, size: float, record: Array) -> tuple[float, float]:
+    """Return the bet that the player wants on each spot, within the table's limits, and the stake on each side bet."""
+    bet = terms.bets[bet_state] * own_bet
+    side_bet = terms.side_bets[bet_state]
+    if len(terms.steps) > 1:
+        bet *= terms.steps[int(record[trip.STEP])]
+    if terms.chip:
+        bet = _in_chips(bet * size, terms.chip)
+        side_bet = _in_chips(side_bet * size, terms.chip)
+    return min(max(bet, terms.table_min), terms.table_max) if bet else 0.0, side_bet
+
+
+@jit
+def _in_chips(money: float, chip: float) -> float:
+    return max(math.floor(money / chip + 0.5), 1) * chip if money else 0.0
+
+
+@jit
+def _with_too_little(
+    terms: Terms, entry: Array, bet: float, side_bet: float, spots: int, bankroll: float
+) -> tuple[float, float, float]:
+    """Return the bet, all the side stakes and the win of a round that the bankroll does not cover in full."""
+    bet = min(bet, bankroll / spots)
+    if (bet + side_bet * terms.side_bet_count) * spots > bankroll:
+        side_bet = 0.0
+    aside = side_bet * terms.side_bet_count * spots
+    won = bet * entry[at.LOG_NET] * terms.net_in_bets + side_bet * entry[at.LOG_SIDES]
+    staked = bet * entry[at.LOG_STAKED] + aside
+    if staked > bankroll:  # the doubles, splits and insurance were made for less
+        won = max(won / staked, -1.0) * bankroll
+    return bet, aside, won
+
+
+@jit
+def _note(terms: Terms, record: Array, bankroll: float) -> None:
+    """Put a bankroll in a trip's record, and end the trip if that does."""
+    record[trip.BANKROLL] = bankroll
+    record[trip.PEAK] = max(record[trip.PEAK], bankroll)
+    record[trip.TROUGH] = min(record[trip.TROUGH], bankroll)
+    record[trip.DRAWDOWN] = max(record[trip.DRAWDOWN], record[trip.PEAK] - bankroll)
+    if bankroll < terms.least_stake * (1 - 1e-9):
+        record[trip.ENDED] = trip.RUINED
+    elif bankroll <= terms.floor:
+        record[trip.ENDED] = trip.STOPPED
+    elif bankroll >= terms.ceiling:
+        record[trip.ENDED] = trip.REACHED_GOAL
 
 
 @jit

@@ -140,7 +140,9 @@ def _book(rounds: Rounds, seats: Seats, table: int, record: int) -> None:
         own[at.WAITING] -= 1
     if facts[at.OUTCOME] >= 0:
         ledger[0] = ledger[facts[at.OUTCOME]]
-        if own[at.NEXT] >= rounds.cut or own[at.RAN_DRY]:
+        own[at.PLAYED] += 1
+        if own[at.NEXT] >= rounds.cut or own[at.RAN_DRY] or own[at.PLAYED] == rounds.most_rounds:
+            own[at.PLAYED] = 0
             own[at.NEXT] = 0
             own[at.LAST] = seats.shoes.shape[1]
             own[at.RAN_DRY] = 0

@@ -10,7 +10,7 @@ import numpy as np
 
 from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel.jit import jit
-from bjsim.engine.kernel.ledger import add_row, as_int, event_of, list_marked, net_of, unsigned
+from bjsim.engine.kernel.ledger import add_row, as_int, event_of, list_few_marked, list_marked, net_of, unsigned
 from bjsim.engine.kernel.memory import Array, Counting, Lanes, Log, Program, Sides, Tally
 
 GOLDEN = unsigned(0x9E3779B97F4A7C15)
@@ -26,6 +26,12 @@ def mix(bits: Any) -> Any:
     bits = (bits ^ bits >> unsigned(30)) * unsigned(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> unsigned(27)) * unsigned(0x94D049BB133111EB)
     return bits ^ bits >> unsigned(31)
+
+
+@jit
+def are_read(program: Program, sides: Sides, log: Log) -> bool:
+    """Return whether anything looks at the faces of the cards."""
+    return len(program.bonuses) + len(sides.pays) + len(log.faces) > 0
 
 
 @jit
@@ -144,13 +150,13 @@ def note_cards(program: Program, counting: Counting, lanes: Lanes, log: Log, fir
 
 
 @jit
-def note_stakes(program: Program, lanes: Lanes, log: Log, first: int) -> None:
-    """Log the money of the hands that finish, and of insurance, before their round is over."""
-    for place in range(list_marked(lanes, at.SLOW_MARKS)):
+def note_stakes(program: Program, lanes: Lanes) -> None:
+    """Add up the money of the hands that finish, and of insurance, before their round is over."""
+    for place in range(list_few_marked(lanes, at.SLOW_MARKS)):
         lane = lanes.marked[unsigned(place)]
         event = event_of(lanes, lane)
         if event < at.ENDING:
-            log.rounds[first + lane, lanes.narrow[at.PLAYED, lane], at.LOG_STAKED] += program.stakes[event]
+            lanes.stakes[lane] += program.stakes[event]
 
 
 @jit
@@ -179,14 +185,15 @@ def book_rounds(
         if bets:
             won = _book_side_bets(program, counting, sides, lanes, tally, totals, first, lane, step)
         if len(log.rounds):
-            entry = log.rounds[first + lane, narrow[at.PLAYED, lane] - 1]
+            entry = log.rounds[unsigned(first + lane), unsigned(narrow[at.PLAYED, lane] - 1)]
             entry[at.LOG_NET] = net_of(lanes, lane)
             entry[at.LOG_BET_STATE] = narrow[at.BET_STATE, lane]
             entry[at.LOG_SIDES] = won
             entry[at.LOG_END] = step
             entry[at.LOG_OWN_BET] = lanes.own_bets[lane]
             if len(program.stakes):
-                entry[at.LOG_STAKED] += program.stakes[event_of(lanes, lane)]
+                entry[at.LOG_STAKED] = lanes.stakes[lane] + program.stakes[event_of(lanes, lane)]
+                lanes.stakes[lane] = 0
         if len(log.faces):
             began = as_int(narrow[at.ENDED_FROM, lane])
             _identify(program, lanes, lane, began, step - began)

@@ -11,10 +11,10 @@ FACE_DOWN, FACE_UP, REVEAL, DECISION = range(4)
 OWNER, FINISHES, OUTCOME, BONUS = range(4)
 NOBODY, PLAYER, DEALER = range(3)
 # Columns of `Seats.numbers`. The shoe's cards from NEXT to LAST are still to come; those before BEGAN are discards.
-NODE, IS_PAID, NEXT, LAST, BEGAN, RAN_DRY, RUNNING, HIDDEN_TAGS, HIDDEN_CARDS, HOLE = range(10)
+NODE, IS_PAID, NEXT, LAST, BEGAN, RAN_DRY, PLAYED, RUNNING, HIDDEN_TAGS, HIDDEN_CARDS, HOLE = range(11)
 # The hand in play, whose SUITS have a bit for each; the dealer's; and the first cards of split hands that wait.
-HARD, HAS_ACE, CARDS, SUITS, FIRST, SECOND, DEALERS_CARDS, DEALERS_FIRST, DEALERS_SECOND, DEALERS_SUM = range(10, 20)
-WAITING = 20
+HARD, HAS_ACE, CARDS, SUITS, FIRST, SECOND, DEALERS_CARDS, DEALERS_FIRST, DEALERS_SECOND, DEALERS_SUM = range(11, 21)
+WAITING = 21
 MOST_WAITING = 8
 # In place of a move.
 RESET = -1
@@ -45,6 +45,7 @@ class Rounds(NamedTuple):
     most_count: int
     most_cards: int
     cut: int
+    most_rounds: int  # to a shuffle, or 0
     endless: bool
     hides_upcard: bool
     split: int  # the move's number

@@ -24,7 +24,7 @@ def list_marked(lanes: Lanes, marks: int) -> int:
 
 
 @jit
-def _list_few_marked(lanes: Lanes, marks: int) -> int:
+def list_few_marked(lanes: Lanes, marks: int) -> int:
     """Do what `list_marked` does, sooner where a word of marks seldom has more than three: those take no branch."""
     count = unsigned(0)
     for place in range(at.LANES // 64):
@@ -142,7 +142,7 @@ def _add_rounds(sums: Array, rounds: np.int64, net: np.int64, row: Array, facts:
 def book_few(program: Program, counting: Counting, lanes: Lanes, tally: Tally) -> None:
     """Book the events that go to the ledger of the spot in play, which are mostly splits and insurance."""
     narrow = lanes.narrow
-    for place in range(_list_few_marked(lanes, at.SLOW_MARKS)):
+    for place in range(list_few_marked(lanes, at.SLOW_MARKS)):
         lane = lanes.marked[unsigned(place)]
         event = event_of(lanes, lane)
         add_row(lanes.ledgers, lane, program.events, event)
@@ -178,7 +178,7 @@ def _settle(program: Program, counting: Counting, lanes: Lanes, tally: Tally, la
 @jit
 def settle_closed_ledgers(program: Program, counting: Counting, lanes: Lanes, tally: Tally) -> None:
     """Add the earlier spots that have a ledger to the marked lanes' rounds."""
-    for place in range(_list_few_marked(lanes, at.OTHER_MARKS)):
+    for place in range(list_few_marked(lanes, at.OTHER_MARKS)):
         lane = lanes.marked[unsigned(place)]
         for ledger in range(lanes.narrow[at.CLOSED_LEDGERS, lane]):
             aside = unsigned((ledger + 1) * at.LANES + lane)
@@ -238,7 +238,7 @@ def score_ledgers(program: Program, scoring: Scoring, lanes: Lanes) -> None:
     """Add the luck that a dealer's card brings to the hands that wait for it."""
     narrow = lanes.narrow
     closings = program.quick_from - at.ENDING
-    for place in range(_list_few_marked(lanes, at.OTHER_MARKS)):
+    for place in range(list_few_marked(lanes, at.OTHER_MARKS)):
         lane = lanes.marked[unsigned(place)]
         chances = scoring.outcomes[unsigned(lanes.wide[at.STATE, lane] - program.dealer)]
         total = 0

@@ -38,20 +38,21 @@ def shoe_dealer(scores: bool, reads_rounds: bool, reads_cards: bool, asks: bool)
         totals: Array,
         key: Array,
         quotas: Array,
-        first_shoe: int,
-        offset: int,
-        shoes: int,
+        order: Array,
     ) -> int:
-        """Play `shoes` (a multiple of LANES), each to its lane's quota of rounds, filling `totals` from `offset`.
+        """Play the shoes of an `order`, each to its lane's quota of rounds.
 
         Return how many blocks wait for a policy. The same call goes on with them, once they have their answers.
         """
+        first_shoe = order[at.FIRST_SHOE]
+        offset = order[at.OFFSET]
+        is_tallied = order[at.IS_TALLIED]
         start = program.starts[counting.spots[counting.first_bet_state]]
         reads_the_shoe = asks or (scores and scoring.on) or (reads_rounds and len(counting.divisions) > 0)
-        trail_from = _first_step_of_the_trail(program, reads_cards or asks)
+        trail_from = _first_step_of_the_trail(program, asks or (reads_cards and faces.are_read(program, sides, log)))
         lists_slots_later = reads_rounds and (counting.on or program.several_spots)
         waiting = 0
-        for done in range(0, shoes, at.LANES):
+        for done in range(0, order[at.SHOES], at.LANES):
             lanes = policies.block_of(memory, done // at.LANES) if asks else memory
             first = offset + done
             stage = lanes.progress[at.STAGE] if asks else at.NEW
@@ -123,10 +124,12 @@ def shoe_dealer(scores: bool, reads_rounds: bool, reads_cards: bool, asks: bool)
                     if counting.on:
                         if scoring.on:
                             bets.book_luck(counting, scoring, lanes, tally, totals, first, ended)
-                        bets.book_rounds(program, counting, lanes, tally, totals, first, ended, booked)
+                        if is_tallied:
+                            bets.book_rounds(program, counting, lanes, tally, totals, first, ended, booked)
                         bets.read_counts(program, counting, lanes, tally, ended, step, listed)
-                        booked += ended
-                        listed += ended
+                        if is_tallied:
+                            booked += ended
+                            listed += ended
 
                 # 7. Stop the lanes that are done, and count the backlog when it is full or all have stopped.
                 over = _stop_lanes(program, lanes, step, quota_from, ended)
@@ -145,7 +148,7 @@ def shoe_dealer(scores: bool, reads_rounds: bool, reads_cards: bool, asks: bool)
                 _close_shoes(scoring, lanes, totals, first)
             else:
                 waiting += 1
-        if not waiting:
+        if is_tallied and not waiting:
             ledger.empty_quick(program, memory, tally)
             if reads_rounds:
                 bets.empty_nets(program, counting, memory, tally)
@@ -186,7 +189,7 @@ def _log_cards(program: Program, counting: Counting, lanes: Lanes, log: Log, fir
     if len(program.bonuses) or len(log.events):
         faces.note_cards(program, counting, lanes, log, first, step)
     if len(program.stakes) and len(log.rounds):
-        faces.note_stakes(program, lanes, log, first)
+        faces.note_stakes(program, lanes)
 
 
 @jit

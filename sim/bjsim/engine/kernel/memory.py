@@ -82,6 +82,9 @@ SLOW_MARKS, ENDED_MARKS, OTHER_MARKS = range(3)
 SHOE_ROUNDS, SHOE_FLAT, SHOE_BET, SHOE_LUCK, SHOE_SIDES = range(5)
 # Columns of `Log.rounds`.
 LOG_NET, LOG_BET_STATE, LOG_SIDES, LOG_END, LOG_OWN_BET, LOG_STAKED = range(6)
+# Items of a call's order: the first shoe's number, its place in the totals, how many shoes (a multiple of LANES), and
+# whether their tally is wanted.
+FIRST_SHOE, OFFSET, SHOES, IS_TALLIED = range(4)
 # What a policy is asked for; the columns of `Asking.rows` and of `Asking.reals`; and those of `Tally.by_own_bet`.
 MOVE, BET = range(2)
 TABLE, DECISION, ROUND, SEEN_RUNNING, HELD = range(5)
@@ -104,7 +107,7 @@ MOST_BANDS = 8
 MOST_SPLITS = 10  # in a round, where suits matter
 # Last axes that never vary. Compiled as constants, they let one register reach every row of an array.
 FIXED_WIDTHS = {f"Lanes.{name}": LANES for name in ("wide", "narrow", "luck", "trail", "tags")}
-FIXED_WIDTHS |= {"Program.settlements": 2 ** (NET_SHIFT - SLOT_SHIFT)}
+FIXED_WIDTHS |= {"Log.rounds": LOG_STAKED + 1, "Program.settlements": 2 ** (NET_SHIFT - SLOT_SHIFT)}
 FIXED_WIDTHS |= {"Lanes.marks": LANES // 64, "Program.facts": BONUS_CARDS + 1, "Tally.by_cell": DEALER_BUSTS + 1}
 
 
@@ -284,6 +287,7 @@ class Lanes(NamedTuple):
     side_means: Array  # [lane, bet], for the round in play
     own_bets: Array  # [lane]: a policy's bet on the round in play, or else 1
     last_nets: Array  # [lane], in units, for a policy
+    stakes: Array  # [lane]: what the finished hands of the round in play have staked
     progress: Array
     marks: Array
     marked: Array  # the numbers of some marked lanes
@@ -311,6 +315,7 @@ class Lanes(NamedTuple):
             side_means=np.zeros((*blocks, LANES, 4)),
             own_bets=np.ones((*blocks, LANES)),
             last_nets=np.zeros((*blocks, LANES)),
+            stakes=np.zeros((*blocks, LANES)),
             progress=np.zeros((*blocks, BETS_DUE + 1), np.int64),
             marks=np.zeros((OTHER_MARKS + 1, LANES // 64), np.uint64),
             marked=np.zeros(LANES + 8, np.uint8),

@@ -30,6 +30,7 @@ def block_of(lanes: Lanes, block: int) -> Lanes:
         lanes.side_means[block],
         lanes.own_bets[block],
         lanes.last_nets[block],
+        lanes.stakes[block],
         lanes.progress[block],
         lanes.marks,
         lanes.marked,

@@ -2,13 +2,14 @@
 
 import hashlib
 import threading
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 
 from bjsim.engine.compiler.compiled import Compiled, compile_setup
 from bjsim.engine.kernel.entries import kernel_for
-from bjsim.engine.kernel.memory import LANES, SHOE_ROUNDS, SHOE_SIDES, Array, Asking, Lanes, Log
+from bjsim.engine.kernel.memory import IS_TALLIED, LANES, SHOE_ROUNDS, SHOE_SIDES, Array, Asking, Lanes, Log
 from bjsim.engine.table_setup import FRESH_ROUNDS, TableSetup
 
 _OWN = threading.local()
@@ -16,7 +17,10 @@ _NO_QUESTIONS = Asking.for_tables(0, [])
 
 
 class Batch:
-    """Some shoes of one setup. With `logged` every round is kept, and every card too if the setup `logs_cards`."""
+    """Some shoes of one setup. With `logged` every round is kept, and every card too if the setup `logs_cards`.
+
+    A batch that is only logged need not be `tallied`.
+    """
 
     def __init__(
         self,
@@ -26,12 +30,17 @@ class Batch:
         shoes: int,
         *,
         logged: bool = False,
+        tallied: bool = True,
         compiled: Compiled | None = None,
     ) -> None:
         self.compiled = compiled or compile_setup(setup)
         self.setup = setup
         self._key = _key_for(seed)
         self._first_shoe = first_shoe
+        self._tallied = tallied
+        self._order = np.zeros(IS_TALLIED + 1, np.int64)
+        self._quotas = np.zeros(LANES, np.uint16)
+        self._call: Callable[[], int] | None = None
         self.tally = self.compiled.empty_tally()
         self.totals = np.zeros((SHOE_SIDES + len(setup.player.side_bet), shoes))
         program = self.compiled.program
@@ -46,20 +55,33 @@ class Batch:
 
     def deal(self, done: int = 0, shoes: int | None = None, quotas: Array | None = None) -> "Batch":
         """Play the next shoes after `done`, or all; with `quotas`, only so many rounds of each."""
-        tables = self.compiled[:4]
-        limits = np.full(LANES, self.setup.most_rounds, np.uint16) if quotas is None else quotas.astype(np.uint16)
         shoes = len(self.rounds) if shoes is None else shoes
-        asks = self.setup.player.policy is not None
-        kernel = kernel_for(*tables, self.log, asks)
-        rest = (self.tally, self.log, self.totals, self._key, limits, self._first_shoe + done, done, shoes)
-        if asks:
+        self._order[:] = self._first_shoe + done, done, shoes, self._tallied
+        self._quotas[:] = self.setup.most_rounds if quotas is None else quotas
+        if self.setup.player.policy:
             from bjsim.engine.runner.asking import Interview
 
             interview = Interview(self.setup, self.compiled, done, shoes)
-            interview.hold(kernel.bound(*tables, interview.lanes, interview.asking, *rest))
-        else:
-            kernel(*tables, _lanes_for(self.compiled), _NO_QUESTIONS, *rest)
+            interview.hold(self._bound(interview.lanes, interview.asking))
+            return self
+        if self._call is None:
+            program, counting, *_ = self.compiled
+            lanes = _lanes_for(self.compiled) if self._tallied else Lanes.for_program(program, counting)
+            self._call = self._bound(lanes, _NO_QUESTIONS)
+        self._call()
         return self
+
+    def deal_the_next(self) -> None:
+        """Play as many shoes again, into the same log and totals."""
+        self._first_shoe += len(self.rounds)
+        self.totals[:] = 0
+        self.deal()
+
+    def _bound(self, lanes: Lanes, asking: Asking) -> Callable[[], int]:
+        tables = self.compiled[:4]
+        kernel = kernel_for(*tables, self.log, asks=self.setup.player.policy is not None)
+        outputs = self.tally, self.log, self.totals
+        return kernel.bound(*tables, lanes, asking, *outputs, self._key, self._quotas, self._order)
 
 
 def _lanes_for(compiled: Compiled) -> Lanes:

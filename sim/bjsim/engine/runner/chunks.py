@@ -75,9 +75,8 @@ class Job:
     @cached_property
     def _most_shoes(self) -> int:
         setup = self.setups[0]
-        cards = setup.rules.cut or FRESH_ROUNDS * SHORTEST_ROUND * (
-            1 + setup.player.others + setup.player.spots
-        )  # about
+        hands_a_round = 1 + setup.player.others + setup.player.spots
+        cards = setup.usual_cut or FRESH_ROUNDS * SHORTEST_ROUND * hands_a_round  # about
         most = min(_MOST_SHOES, _MOST_CARDS // cards // len(self.setups))
         for policy in filter(None, (one.player.policy for one in self.setups)):
             most = min(most, _MOST_TABLES if policy.vectorized else _FEWEST_SHOES)

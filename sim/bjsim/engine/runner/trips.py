@@ -3,13 +3,15 @@
 import numpy as np
 
 from bjsim.engine.kernel.entries import walk_bankrolls
-from bjsim.engine.kernel.memory import Array
+from bjsim.engine.kernel.memory import LANES, Array
 from bjsim.engine.kernel.trips import BANKROLL, ENDED, PEAK, TROUGH, Terms
 from bjsim.engine.runner.batch import Batch
+from bjsim.engine.runner.workers import stop_if_abandoned
 from bjsim.engine.table_setup import TableSetup
 
-_SHOES = 512
 _SHOES_A_BLOCK = 1 << 36
+_ROUNDS_AT_ONCE = 20_000  # so few that their log is still in the CPU's cache when it is read
+_ROUNDS_OF_A_POLICY = 300_000  # which answers for many tables in a call
 
 
 def deal_trips(setup: TableSetup, seed: int, terms: Terms, block: int, trips: int) -> tuple[Array, Array]:
@@ -17,12 +19,13 @@ def deal_trips(setup: TableSetup, seed: int, terms: Terms, block: int, trips: in
     records = np.zeros((trips, ENDED + 1))
     records[:, [BANKROLL, PEAK, TROUGH]] = terms.bankroll
     samples = np.full((trips, len(terms.marks)), terms.bankroll)
-    trip = 0
-    first_shoe = (block + 1) * _SHOES_A_BLOCK
-    while trip < trips:
-        batch = Batch(setup, seed, first_shoe, _SHOES, logged=True).deal()
-        trip = walk_bankrolls(
-            terms, batch.compiled.program.unit, batch.log.rounds, batch.rounds, records, samples, trip
-        )
-        first_shoe += _SHOES
+    policy = setup.player.policy
+    rounds_at_once = _ROUNDS_OF_A_POLICY if policy and policy.vectorized else _ROUNDS_AT_ONCE
+    shoes = LANES * max(min(rounds_at_once, 2 * terms.rounds * trips) // (LANES * setup.most_rounds), 1)
+    batch = Batch(setup, seed, (block + 1) * _SHOES_A_BLOCK, shoes, logged=True, tallied=False)
+    walk = walk_bankrolls.bound(terms, batch.log.rounds, batch.rounds, records, samples, np.zeros(1, np.int64))
+    batch.deal()
+    while walk() < trips:
+        stop_if_abandoned()
+        batch.deal_the_next()
     return records, samples
