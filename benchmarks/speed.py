@@ -57,6 +57,8 @@ def main(
         processes.against_baseline(ours, old, repeats)
     if "strategies" in parts:
         calls.strategies(ours, old, 2 * repeats)
+    if "calls" in parts:
+        calls.interfaces(ours, old, 2 * repeats)
     if "commands" in parts:
         processes.other_commands(ours, repeats)
     if "dealing" in parts:

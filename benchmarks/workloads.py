@@ -9,7 +9,6 @@ ONE_DECK = "1d,h17,d10,ndas"
 _DICE = np.random.default_rng()  # not seeded, so that no cache has seen these charts
 _BASIC = bjsim.solve("h17").strategy
 _FRAME = _BASIC.to_frame()
-_FULL = np.array([24] * 9 + [96])
 
 
 def new_charts(number: int) -> list[pd.DataFrame]:
@@ -22,9 +21,17 @@ def new_charts(number: int) -> list[pd.DataFrame]:
     return charts
 
 
-def new_shoe(full: np.ndarray = _FULL) -> list[int]:
-    """Some cards short of a full one."""
-    return (full - _DICE.multivariate_hypergeometric(full, _DICE.integers(4, 12))).tolist()
+def solve_a_new_shoe(rules: str, **options: str) -> tuple[float, bjsim.Strategy]:
+    """Six decks, less some cards."""
+    full = np.array([24] * 9 + [72 if rules == "spanish21" else 96])
+    shoe = full - _DICE.multivariate_hypergeometric(full, _DICE.integers(4, 12))
+    solution = bjsim.solve(rules, shoe=shoe.tolist(), **options)
+    return solution.ev, solution.strategy
+
+
+def a_counters_trips() -> None:
+    counter = {"count": "hi-lo", "indices": "illustrious-18", "ramp": "0:1,1:2,2:4,3:8,4:12", "unit": 25}
+    bjsim.risk("h17,ls", penetration="5/6", bankroll=30_000, trips=1000, rounds=20_000, **counter)
 
 
 def simulate_each(charts: list[pd.DataFrame]) -> None:
@@ -42,7 +49,7 @@ def basic_as_a_policy(rounds: float) -> None:
 
 def table_loop(rounds: int) -> None:
     """Hit to 16 at a `Table`, which is less work than looking up a chart."""
-    table = bjsim.Table("h17", seed=1)
+    table = bjsim.Table("h17")
     for _ in range(rounds):
         table.deal()
         while table.in_round:
@@ -53,7 +60,7 @@ def table_loop(rounds: int) -> None:
 
 
 def table_by_hints(rounds: int) -> None:
-    table = bjsim.Table(bjsim.Rules.parse(ONE_DECK, penetration="50%"), seed=int(_DICE.integers(10**9)))
+    table = bjsim.Table(bjsim.Rules.parse(ONE_DECK, penetration="50%"))
     for _ in range(rounds):
         table.deal()
         while table.in_round:

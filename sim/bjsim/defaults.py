@@ -8,7 +8,7 @@ USUAL_ROUNDING = "floor"
 OTHERS_TO_WATCH = 1  # nobody deals to an empty table, so a player who sits rounds out needs company
 
 USUAL_UNIT = 10
-USUAL_CHIP = 5
+USUAL_STEPS = 5  # different bets in a fitted ramp
 USUAL_KELLY = 0.5
 USUAL_WALK_MINUTES = 5
 USUAL_PACE = 100  # rounds an hour on one spot, at a table whose other players are not stated
@@ -29,3 +29,8 @@ def usual_spread(decks: object) -> int:
     if decks == 2:
         return 8
     return 12
+
+
+def usual_chip(least_bet: float | None) -> float:
+    """Return the chip that bets are made in: $25 where the least bet is whole chips of that, and else $5."""
+    return 25.0 if least_bet and round(least_bet, 6) % 25 == 0 else 5.0

@@ -29,7 +29,7 @@ def test_a_page_says_where_the_count_starts(cli, line):
 def test_a_card_says_it_too():
     card = bjsim.solve("nosplit,inf").strategy.plot(ramp="0:1,1:4", unit=25, count="ko", rules="6d")
     text = " ".join(text.get_text().replace("\n", " ") for text in card.axes[0].texts)
-    assert STATED in text and "+1 for 2 3 4 5 6 7; -1 for T A" in text and "$100 from +1" in text
+    assert STATED in text and "+1 for 2 3 4 5 6 7; -1 for T A" in text and "+1 or more $100" in text
 
 
 def test_a_start_shifts_every_count_alike():
@@ -86,6 +86,6 @@ def test_scout_says_what_it_understood_and_watches_no_empty_table():
         "S17, 3:2, DAS, LS, cut at 260",
         "half-deck estimates, 18 indices",
         "counting cannot win",
-        "may have shrunk",
+        "best ramp for the table's spread",
     ):
         assert words in repr(watching)

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import bjsim
-from bjsim.betting.search import CountTerms, Limits, best_bets
+from bjsim.betting.aims import most_win
+from bjsim.betting.search import CountTerms, Limits, RampSearch
 from bjsim.player.reading.tables import read_tables
 from tests import reference
 from tests.reference import published
@@ -42,18 +43,22 @@ def test_a_shallower_cut_agrees_with_a_run_at_that_cut(deep):
     assert bjsim.price_ramp(deep, RAMP["ramp"], penetration=200).ev == pytest.approx(held["ev"])
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_the_best_ramp_is_the_best_of_all_rising_ramps(seed):
+@pytest.mark.parametrize("seed", range(30))
+def test_the_best_ramp_is_the_best_of_all_rising_ramps_of_so_many_steps(seed):
     random = np.random.default_rng(seed)
-    rounds, edges = random.dirichlet([12, 6, 3, 2, 1]), np.sort(random.uniform(0.002, 0.03, 5)) - [0.01, 0, 0, 0, 0]
+    rounds = random.dirichlet([12, 6, 3, 2, 1, 1])
+    edges = np.sort(random.uniform(0.002, 0.03, 6)) - [0.035, 0, 0, 0, 0, 0] * random.random(6)
     allowed, win, risk = random.uniform(200, 1500), rounds * edges, rounds * 1.3
-    ramps = np.array([one for one in itertools.combinations_with_replacement(range(1, 15), 5) if one[-1] <= 8 * one[0]])
-    evs = ramps @ win
-    variances = ramps**2 @ risk - evs**2
+    steps, expenses = random.integers(2, 6), random.choice([0, 0.01])
+    rising = itertools.combinations_with_replacement(range(1, 15), 6)
+    ramps = np.array([one for one in rising if one[-1] <= 8 * one[0] and len(set(one)) <= steps])
+    variances = ramps**2 @ risk - (ramps @ win) ** 2
+    evs = ramps @ win - expenses
     fits = variances <= allowed * evs
     best = ramps[np.where(fits, evs, -np.inf).argmax() if fits.any() else (evs / variances).argmax()]
-    terms = CountTerms(np.array([1]), *(one[:, None] for one in (rounds, rounds, win, risk)), 0, 0)
-    assert best_bets(terms, Limits(1, 14, 8, allowed)).bets.tolist() == best.tolist()
+    terms = CountTerms(np.array([1]), np.column_stack([rounds, rounds, win, risk])[:, None], np.zeros(4))
+    found = RampSearch(terms, Limits(1, 14, 8, steps)).best(most_win(allowed, expenses))
+    assert found.bets.tolist() == best.tolist()
 
 
 def test_sitting_out_still_bets_the_kelly_fraction(deep):

@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from functools import cache, partial
+from functools import cache
 
 import click
 import pytest
@@ -11,7 +11,6 @@ import pytest
 from bjsim.cli.help import commands_of
 from bjsim.cli.main import main
 from bjsim.options.keywords import CompareKeywords, LeadingKeywords, RiskKeywords, ScoutKeywords, options_in
-from bjsim.work.running import Runner
 
 SMALL = "--rules nosplit --strategy never-bust --count hi-opt-1 --hands 3000 --seed 1"
 COMMANDS = {
@@ -50,6 +49,7 @@ VALUES = {
     "--errors": "50%", "--miscount": "50%", "--cover": "double-at-most", "--hours": "2", "--actual": "5",
     "--questions": "1", "--record": "mine.csv", "--pace": "2", "drill --cards": "3", "drill --out": "drilled",
     "--from": "plan", "--table": "One", "risk --ruin": "50%", "play --ramp": "0:2,1:4",
+    "--seat": "1", "--expenses": "9", "--steps": "2",
     "--walk-minutes": "9", "--estimator": "plain", "ramp --hands": "2e7", "scout --hands": "2e7",
     "ramp --estimator": "expected", "hand --game": "classic", "replay --game": "classic", "play --side-bet": "21+3",
     "deal --format": "json", "sweep --game": "pontoon", "hand --rules": "h17", "side-bet --rules": "h17",
@@ -77,6 +77,8 @@ NEEDS = {
     "scout --start": "--count ko --abandon=-22", "ramp --start": "--count ko --abandon=-22",
     **{f"{name} {flag}": "--count zen --decks 1" for name in ("play", "strategy show") for flag in JUDGING},
     "play --true-count": "--count zen --ramp 0:1,1:2,2:3,3:4",
+    "--seat": "--others 3 --decks 2 --indices fab-4 --count hi-lo --rules ls", "play --seat": "--others 1",
+    "risk --chip": "--resize --unit 20", "risk --resize": "--unit 100",
     "--actual": "--bankroll 500", "scout --estimator": "--hands 2e7",
 }  # fmt: skip
 # These must change no figure, or are tested with what they need in test_cluster.py and test_saving.py.
@@ -118,7 +120,7 @@ def _commands(group=main, prefix=""):
     [pytest.param(name, one, id=name, marks=[pytest.mark.slow] * (name in SLOW_COMMANDS)) for name, one in _commands()],
 )
 def test_no_option_is_silent(name, command, cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("bjsim.studies.risk.Runner", partial(Runner, usual_hands=3000))  # for the formulas
+    monkeypatch.setattr("bjsim.studies.risk._LONG_RUN", 3000)  # for the formulas
     (tmp_path / "tables.csv").write_text("name,rules,penetration,min,max,others\nOne,nosplit,5/6,,,1\n")
     if name == "report":
         cli("run --hands 100 --out saved")

@@ -23,6 +23,7 @@ SMALL = {"hands": 2e4, "seed": 1}
 PLAYER = {
     "strategy": "basic-h17",
     "others": 2,
+    "seat": 2,
     "spots": 2,
     "count": "mine.csv",
     "indices": "solved-5",
@@ -39,12 +40,13 @@ PLAYER = {
     "side_ramp": "0:0,1:2",
     "errors": "30%",
 }
-STAKES = {"unit": 7, "rounds_per_hour": 77, "walk_minutes": 2}
+STAKES = {"unit": 7, "rounds_per_hour": 77, "walk_minutes": 2, "expenses": 3}
 SIZING = {
     "spread": "20-140",
     "bankroll": 90_000,
     "kelly": 0.3,
     "chip": 20,
+    "steps": 3,
     "sit_out_below": -1,
     "table_min": 15,
     "table_max": 130,

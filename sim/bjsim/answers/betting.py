@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import field
 from typing import TYPE_CHECKING, Any
 
 from bjsim.answers.asked import GameRecord
@@ -10,13 +11,17 @@ from bjsim.answers.figures import CountRow, Earnings, Quality
 from bjsim.answers.phrases import N0_AND_SCORE, count_grid, money_facts, quality_fact, ramp_in_words
 from bjsim.answers.saved import flat_rows, frame, printed
 from bjsim.display.money import dollars, whole_dollars
-from bjsim.display.page import Page, Printable, chance, percent
+from bjsim.display.page import Grid, Page, Printable, chance, percent
+from bjsim.player.card import bets_in_brief
 from bjsim.player.player import Player
+from bjsim.player.ramps import Ramp
 from bjsim.player.saving import player_field
 from bjsim.storage.json_records import JsonRecord, optional, to_json
 
 if TYPE_CHECKING:
     import pandas as pd
+
+FRONTIER_HEADER = ["What more risk buys", "Ruin", "Win/hour"]
 
 
 class Exposure(JsonRecord):
@@ -27,6 +32,14 @@ class Exposure(JsonRecord):
     ruin_se: float | None = None
     kelly: float | None = None
     certainty_equivalent: float | None = None  # the sure wage an hour that is as good
+
+
+class FrontierRow(JsonRecord):
+    """The ramp that wins most at one lifetime risk of ruin."""
+
+    ruin: float
+    win_per_hour: float
+    ramp: str
 
 
 class PricedRamp(JsonRecord):
@@ -52,6 +65,7 @@ class PricedRamp(JsonRecord):
     by_count: list[CountRow]
     within_risk: bool | None = None
     spread_allowed: float | None = optional()  # if the ramp was fitted
+    frontier: list[FrontierRow] = field(default_factory=list)  # if it was fitted to a bankroll, and wins
 
     @property
     def win_error(self) -> float | None:
@@ -79,6 +93,13 @@ class Betting(Printable):
     def by_count(self) -> pd.DataFrame:
         """The result's table, with this ramp's bets and spots."""
         return frame(self._priced.by_count, "true_count")
+
+    @property
+    def frontier(self) -> pd.DataFrame:
+        """What more risk buys: the best ramps from the least ruin to the best SCORE. It needs a bankroll."""
+        import pandas as pd
+
+        return pd.DataFrame(to_json(self._priced.frontier), columns=["ruin", "win_per_hour", "ramp"])
 
     def to_dict(self) -> dict[str, Any]:
         """Return every figure as plain dicts and lists, as the command line prints them in JSON."""
@@ -108,14 +129,29 @@ class Betting(Printable):
             ("As options", f'`ramp="{self.ramp}"` `unit={unit:g}`'),
         ]
         name = priced.player.count_name
-        grid = count_grid(priced.by_count, name, lambda bet: f"{whole_dollars(bet * unit)} ({bet / min(bets):.3g}×)")
+        grids = [count_grid(priced.by_count, name, unit)]
+        if len(priced.frontier) > 1:
+            grids.insert(0, Grid(FRONTIER_HEADER, frontier_lines(priced)))
         subtitle = f"{priced.player.words(ramp=False)}; from {priced.rounds:,} rounds, seed {priced.seed}"
         notes = [priced.note] if priced.note else []
         if priced.partial:
             notes.append("Partial: the dealing was stopped by Ctrl-C.")
         if self.n0:
             notes.append(N0_AND_SCORE)
-        return Page(priced.game.title, subtitle, facts, [grid], notes, self.warnings)
+        return Page(priced.game.title, subtitle, facts, grids, notes, self.warnings)
+
+
+def frontier_lines(priced: PricedRamp) -> list[list[str]]:
+    """Return what each risk buys, with a mark on the ramp that was chosen."""
+    return [
+        [
+            bets_in_brief(Ramp.parse(row.ramp), priced.money.unit, priced.player.spots)
+            + ("  (chosen)" if row.ramp == priced.ramp else ""),
+            chance(row.ruin, None),
+            dollars(row.win_per_hour, signed=True),
+        ]
+        for row in priced.frontier
+    ]
 
 
 def _risk_facts(exposure: Exposure) -> list[tuple[str, str]]:

@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING
 
 from bjsim.answers.asked import AskedOfGame, GameRecord
 from bjsim.answers.figures import Earnings, Figures, UpcardRow
-from bjsim.answers.phrases import player_notes, score_words, walks_in_words
+from bjsim.answers.phrases import (
+    expenses_in_words,
+    not_worth_playing,
+    player_notes,
+    score_words,
+    units_as_money,
+    walks_in_words,
+)
 from bjsim.answers.saved import SavedResult, flat_rows, frame
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, percent, with_error
@@ -66,6 +73,7 @@ class ComparisonRecord(JsonRecord):
     rounds: int
     seconds: float
     estimator: str
+    expenses: float = 0.0
     strategies: list[ComparisonRow]
     tables: ComparisonTables = nested()
 
@@ -153,12 +161,15 @@ class Comparison(SavedResult[ComparisonRecord]):
     def _own_page(self) -> Page:
         rows = self._record.strategies
         first, *others = rows
-        main = [[row.name, row.verdict, with_error(*row.figures.total[:2]), _difference(row)] for row in rows]
+        bets_vary = first.money is not None and any(row.figures.mean_bet != 1 for row in rows)
+        main = [[row.name, row.verdict, *(_in_money(row) if bets_vary else _in_percent(row))] for row in rows]
         header = ["Strategy", "Player busts", "Dealer busts", "Deviation", "Mean bet", "SCORE"]
         width = len(header) if any(row.player.count for row in rows) else -2
         grids = [
-            Grid(["Strategy", "Verdict", "EV ± error", "Difference ± error"], main, 2),
-            Grid(header[:width], [[row.name, *_rates(row.figures)][:width] for row in rows]),
+            Grid(
+                ["Strategy", "Verdict", "A round ± error" if bets_vary else "EV ± error", "Difference ± error"], main, 2
+            ),
+            Grid(header[:width], [[row.name, *_rates(row, in_money=bets_vary)][:width] for row in rows]),
         ]
         if first.money:
             hourly = ["Strategy", f"An hour, at {whole_dollars(first.money.unit)} a unit", "Difference ± error", "Pace"]
@@ -179,6 +190,9 @@ class Comparison(SavedResult[ComparisonRecord]):
         notes += [
             f"{row.name}: {walks_in_words(row.money.walking)}." for row in rows if row.money and row.money.walking
         ]
+        if self._record.expenses:
+            notes.append(f"The figures an hour are after {expenses_in_words(self._record.expenses)}.")
+        notes += [f"{row.name}: {words}" for row in rows if row.money and (words := not_worth_playing(row.money))]
         if any(row.figures.aside for row in rows):
             notes.append("The EVs have the side bets in.")
         if any(row.player.words() != f"Strategy {row.player.strategy.name}" for row in rows):
@@ -193,8 +207,15 @@ class Comparison(SavedResult[ComparisonRecord]):
         return Page(self._record.asked.game.title, subtitle, [fact], grids, notes)
 
 
-def _difference(row: ComparisonRow) -> str:
-    return "" if row.verdict == "baseline" else with_error(row.difference, row.difference_se)
+def _in_percent(row: ComparisonRow) -> list[str]:
+    difference = "" if row.verdict == "baseline" else with_error(row.difference, row.difference_se)
+    return [with_error(*row.figures.total[:2]), difference]
+
+
+def _in_money(row: ComparisonRow) -> list[str]:
+    assert row.money is not None
+    difference = "" if row.verdict == "baseline" else units_as_money(row.difference, row.difference_se, row.money.unit)
+    return [units_as_money(*row.figures.total[:2], row.money.unit), difference]
 
 
 def _by_the_hour(row: ComparisonRow) -> list[str]:
@@ -204,7 +225,15 @@ def _by_the_hour(row: ComparisonRow) -> list[str]:
     return [dollars(row.money.win_per_hour, signed=True), difference, f"{row.money.rounds_per_hour:.0f}"]
 
 
-def _rates(figures: Figures) -> list[str]:
+def _rates(row: ComparisonRow, *, in_money: bool) -> list[str]:
+    figures = row.figures
     busts = figures.rates.busts
-    sizes = f"{figures.sd or 0:.3f}", f"{figures.mean_bet:.2f}", score_words(figures.quality.score)
-    return [percent(busts.player_bust_rate), percent(busts.dealer_bust_rate), *sizes]
+    sizes = [f"{figures.sd or 0:.3f}", f"{figures.mean_bet:.2f}"]
+    if in_money and row.money:
+        sizes = [dollars((figures.sd or 0) * row.money.unit), dollars(figures.mean_bet * row.money.unit)]
+    return [
+        percent(busts.player_bust_rate),
+        percent(busts.dealer_bust_rate),
+        *sizes,
+        score_words(figures.quality.score),
+    ]

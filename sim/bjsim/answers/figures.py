@@ -1,6 +1,7 @@
 """What dealing found. Figures are fractions of a unit bet, a round, and None where they are undefined."""
 
 import math
+from dataclasses import replace
 from typing import Self
 
 from bjsim.options.money import Stakes
@@ -22,15 +23,20 @@ class Statistics(JsonRecord):
 
 
 class Quality(JsonRecord):
-    """N0 and SCORE, which only a game that is beaten has. N0 is the rounds in which the win reaches one deviation."""
+    """N0 and SCORE, which only a game that is beaten has. N0 is the rounds in which the win reaches one deviation.
+
+    N0 is net of expenses, and SCORE is not.
+    """
 
     n0: float | None
     score: float | None
 
     @classmethod
-    def of(cls, ev: float, sd: float | None) -> Self:
-        n0 = (sd / ev) ** 2 if ev > 0 and sd else None
-        return cls(n0=n0, score=1e6 / n0 if n0 else None)
+    def of(cls, ev: float, sd: float | None, cost_a_round: float = 0) -> Self:
+        net = ev - cost_a_round
+        return cls(
+            n0=(sd / net) ** 2 if net > 0 and sd else None, score=1e6 * (ev / sd) ** 2 if ev > 0 and sd else None
+        )
 
 
 class BustRates(JsonRecord):
@@ -141,6 +147,10 @@ class Figures(JsonRecord):
     counted: Counted | None = optional()
     aside: WithSideBets | None = optional()
 
+    def after_expenses(self, money: "Earnings") -> Self:
+        """Return these figures with N0 net of some expenses."""
+        return replace(self, quality=Quality.of(self.ev, self.sd, money.cost_a_round))
+
     @property
     def total(self) -> tuple[float, float | None, float | None]:
         """The EV, its error and the deviation, with any side bets in."""
@@ -157,7 +167,10 @@ class Walking(JsonRecord):
 
 
 class Earnings(JsonRecord):
-    """A player's results in money. `rounds_per_hour` is what is left after any walking."""
+    """A player's results in money. `rounds_per_hour` is what is left after any walking.
+
+    The win an hour is net of `expenses`.
+    """
 
     unit: float
     rounds_per_hour: float
@@ -165,7 +178,13 @@ class Earnings(JsonRecord):
     sd_per_100: float | None
     win_per_hour: float
     sd_per_hour: float | None
+    expenses: float = 0.0
     walking: Walking | None = optional()
+
+    @property
+    def cost_a_round(self) -> float:
+        """A round's share of the expenses, in units."""
+        return self.expenses / self.rounds_per_hour / self.unit
 
     @classmethod
     def of(cls, stakes: Stakes, ev: float, sd: float | None, hours: float, walks: float | None = None) -> Self:
@@ -177,7 +196,8 @@ class Earnings(JsonRecord):
             rounds_per_hour=rounds,
             win_per_100=ev * unit * 100,
             sd_per_100=sd and sd * unit * 10,
-            win_per_hour=ev * unit * rounds,
+            win_per_hour=ev * unit * rounds - stakes.expenses,
+            expenses=stakes.expenses,
             sd_per_hour=sd and sd * unit * math.sqrt(rounds),
             walking=None if walks is None else Walking(walks_per_hour=walks * rounds, walk_minutes=stakes.walk_minutes),
         )

@@ -11,7 +11,7 @@ from fractions import Fraction
 
 from bjsim.defaults import USUAL_UNIT, USUAL_WALK_MINUTES
 from bjsim.inputs.numbers import exact
-from bjsim.options.money import Sizing, Stakes, read_spread
+from bjsim.options.money import MOST_STEPS, Sizing, Stakes, read_spread
 from bjsim.options.plan import Money
 from bjsim.player.correlations import USUAL_DECK
 from bjsim.player.counts import Count, usual_start
@@ -23,6 +23,7 @@ from bjsim.storage.json_records import DamagedError, Document, to_json
 
 _OLD_PACE = 100
 _OLD_SPREAD = 12
+_OLD_CHIP = 5
 
 
 def to_format_4(document: Document) -> Document:
@@ -73,6 +74,7 @@ def _players_with_their_inputs(document: Document) -> list[Document]:
 
 def _add_to_a_player(player: Document, options: Document) -> None:
     inputs = player["inputs"]
+    player["seat"] = player["others"] + 1
     typed = options.get("strategy", player["strategy"])
     inputs["chart_is_solved"] = player["strategy"] in SOLVED and str(typed).strip().lower() in SOLVED
     if "side_bet" in player:
@@ -133,6 +135,7 @@ def _money_at_a_table(table: Document, scout: Document, options: Document) -> Mo
         bankroll=scout["bankroll"],
         kelly=scout["kelly"],
         chip=table["unit"],
+        steps=MOST_STEPS,
         sit_out_below=None if sit_out_below is None else int(sit_out_below),
         table_min=table["min"] or number("table_min"),
         table_max=table["max"] or number("table_max"),
@@ -161,6 +164,8 @@ def _spell_out_the_defaults(document: Document, players: list[Document], options
     if kind == "scout":
         options.setdefault("spread", str(_OLD_SPREAD))
         options.setdefault("deck_estimate", "exact")
+        options.setdefault("chip", str(_OLD_CHIP))
+        options.setdefault("steps", str(MOST_STEPS))
     elif kind == "drill" and "count" in first:
         for name in ("count", "indices", "ramp", "deck_estimate"):
             options.setdefault(name, first[name] or "none")

@@ -1,6 +1,7 @@
 """The words and small tables that several kinds of answer share."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Iterable
 from itertools import groupby, pairwise
 
 from bjsim.answers.figures import CountRow, Earnings, Quality, Walking
@@ -29,7 +30,31 @@ def in_a_sentence(
     hour = dollars(abs(money.win_per_hour))
     if doubt >= 0.005:
         hour += f" ± {dollars(doubt)}"
-    return "In money", f"At {bets} and {money.rounds_per_hour:.0f} rounds an hour, you {verb} {hour} an hour."
+    after = f", after {expenses_in_words(money.expenses)}" if money.expenses else ""
+    return "In money", f"At {bets} and {money.rounds_per_hour:.0f} rounds an hour, you {verb} {hour} an hour{after}."
+
+
+def units_as_money(units: float, error: float | None, unit: float) -> str:
+    """Return a round's result in money, such as `+$1.149 ± $0.005`, to the digits that its error allows."""
+    places = max(1 - math.floor(math.log10(error * unit)), 2) if error else 2
+    text = f"{'-' if units < 0 else '+'}${abs(units * unit):,.{places}f}"
+    return f"{text} ± ${error * unit:,.{places}f}" if error else text
+
+
+def expenses_in_words(expenses: float) -> str:
+    """Return words such as `$20 of expenses`, or `$5 of comps`."""
+    return f"{whole_dollars(abs(expenses))} of {'expenses' if expenses > 0 else 'comps'}"
+
+
+def not_worth_playing(money: Earnings) -> str:
+    """Return the sentence for expenses that take all of the win, or else nothing."""
+    if money.expenses <= 0 or money.win_per_hour > 0:
+        return ""
+    before = money.win_per_hour + money.expenses
+    return (
+        f"This game is not worth playing: these bets {'win' if before > 0 else 'lose'} {dollars(abs(before))} an hour, "
+        f"and it costs {whole_dollars(money.expenses)} to be there."
+    )
 
 
 def money_facts(money: Earnings) -> list[tuple[str, str]]:
@@ -39,6 +64,8 @@ def money_facts(money: Earnings) -> list[tuple[str, str]]:
         return f"{dollars(win, signed=True)}, deviation {'-' if sd is None else dollars(sd)}"
 
     facts = [(f"Per hour ({money.rounds_per_hour:.0f} rounds)", words(money.win_per_hour, money.sd_per_hour))]
+    if money.expenses:
+        facts.append(("Expenses", f"the figures an hour are after {expenses_in_words(money.expenses)}"))
     if money.rounds_per_hour != 100:
         facts.insert(0, ("Per 100 rounds", words(money.win_per_100, money.sd_per_100)))
     if walking := money.walking:
@@ -54,12 +81,10 @@ def walks_in_words(walking: Walking) -> str:
 
 def quality_fact(quality: Quality, rounds_per_hour: float) -> tuple[str, str]:
     """Return the fact that gives N0 and SCORE."""
-    if quality.n0 is None:
+    if quality.n0 is None and quality.score is None:
         return "N0 and SCORE", "none: the EV is not positive"
-    return (
-        "N0 and SCORE",
-        f"{quality.n0:,.0f} rounds, or {quality.n0 / rounds_per_hour:,.0f} hours; SCORE {quality.score:.1f}",
-    )
+    n0 = f"{quality.n0:,.0f} rounds, or {quality.n0 / rounds_per_hour:,.0f} hours" if quality.n0 else "never"
+    return "N0 and SCORE", f"{n0}; SCORE {score_words(quality.score)}"
 
 
 def score_words(score: float | None) -> str:
@@ -80,15 +105,15 @@ def player_notes(players: Iterable[tuple[str, Player]]) -> list[str]:
     return [f"{words}." if len(first) == 1 else f"{name}: {words}." for words, name in first.items()]
 
 
-def count_grid(rows: list[CountRow], name: str, size: Callable[[float], str] = "{:g}".format) -> Grid:
-    """Return the counts that came up often enough to show. `size` puts a bet in words."""
+def count_grid(rows: list[CountRow], name: str, unit: float) -> Grid:
+    """Return the counts that came up often enough to show, with their bets in money."""
     lines = [
         [
             f"{row.true_count:+d}",
             percent(row.frequency),
             with_error(row.spread.ev or 0, row.spread.ev_se if row.spread.rounds >= _FEWEST_ROUNDS else None),
             f"{row.spread.sd:.3f}",
-            _bet_words(row, size),
+            _bet_words(row, unit),
         ]
         for row in rows
         if row.frequency >= SHOWN_SHARE and row.spread.sd is not None
@@ -98,7 +123,7 @@ def count_grid(rows: list[CountRow], name: str, size: Callable[[float], str] = "
 
 def ramp_in_words(rows: list[CountRow], unit: float) -> str:
     """Return a ramp in words, such as `$25 at +1 or less; $100 at +2 to +3; $300 at +4 or more`."""
-    by_bet = groupby(rows, lambda row: _bet_words(row, lambda bet: whole_dollars(bet * unit)))
+    by_bet = groupby(rows, lambda row: _bet_words(row, unit))
     bets, starts = zip(*((bet, next(alike).true_count) for bet, alike in by_bet), strict=True)
     if len(bets) == 1:
         return f"{bets[0]} at any count"
@@ -107,9 +132,11 @@ def ramp_in_words(rows: list[CountRow], unit: float) -> str:
     return "; ".join(f"{bet} at {count}" for bet, count in zip(bets, counts, strict=True))
 
 
-def _bet_words(row: CountRow, size: Callable[[float], str]) -> str:
+def _bet_words(row: CountRow, unit: float) -> str:
     """Return the bet at a count in words, such as `2 x $150`, saying so if some rounds at that count are watched."""
     if not row.bet:
         return "sit out"
-    words = f"{row.spots} x {size(row.bet)}" if (row.spots or 1) > 1 else size(row.bet)
+    words = whole_dollars(row.bet * unit)
+    if (row.spots or 1) > 1:
+        words = f"{row.spots} x {words}"
     return f"{words} if seated" if row.played_rate is not None and row.played_rate < 1 - 1e-9 else words

@@ -7,6 +7,7 @@ from bjsim.answers.phrases import (
     count_grid,
     in_a_sentence,
     money_facts,
+    not_worth_playing,
     pay_words,
     quality_fact,
     score_words,
@@ -57,8 +58,10 @@ def run_page(run: RunRecord) -> Page:
         grids.append(_side_grid(aside))
         notes += [_pays_note(bet) for bet in aside.side_bets if "=" not in bet.name]
     if figures.counted:
-        grids.append(count_grid(figures.counted.by_count, player.count_name))
+        grids.append(count_grid(figures.counted.by_count, player.count_name, run.money.unit))
     facts += money_facts(run.money)
+    if verdict := not_worth_playing(run.money):
+        notes.append(verdict)
     if aside:
         notes.append("The money has the side bets in. The edge, N0 and SCORE are the main bet's.")
     if figures.counted and figures.quality.n0:
@@ -96,7 +99,9 @@ def more_grids(run: RunRecord) -> dict[str, Grid]:
         lines = [[one.line, pay_words(one.pays), f"{one.hits:,}", percent(one.frequency, 4)] for one in bet.lines]
         grids[f"The lines of {bet.name}"] = Grid(["Line", "Pays", "Hits", "Frequency"], lines)
         if bet.counted:
-            grids[f"{bet.name} by count"] = count_grid(bet.counted.by_count, run.asked.player.count_name)
+            grids[f"{bet.name} by count"] = count_grid(
+                bet.counted.by_count, run.asked.player.count_name, run.money.unit
+            )
     return grids
 
 

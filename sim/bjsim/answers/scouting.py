@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from bjsim.answers.asked import Asked
-from bjsim.answers.betting import PricedRamp
-from bjsim.answers.phrases import N0_AND_SCORE, ramp_in_words, score_words, walks_in_words
+from bjsim.answers.betting import FRONTIER_HEADER, PricedRamp, frontier_lines
+from bjsim.answers.phrases import expenses_in_words, ramp_in_words, score_words, walks_in_words
 from bjsim.answers.saved import SavedResult, flat_rows, frame
 from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, counted, percent
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 
 _MOST_DETAILED = 10
 _NOTES = [
-    N0_AND_SCORE,
-    "Both are those of the ramp shown, which the bankroll and the limits may have shrunk from the best.",
+    "N0 is how long it takes for the expected win of the bets shown to reach one deviation. "
+    "SCORE is the dollars won in 100 rounds by the best ramp for the table's spread, sized by Kelly to $10,000.",
     "A figure after ± is one standard error. Pace is rounds an hour; ruin is over a lifetime.",
 ]
 
@@ -51,6 +51,7 @@ class ScoutRecord(JsonRecord):
     asked: Asked
     bankroll: float
     kelly: float
+    expenses: float = 0.0  # at a table that has none of its own
     count: str
     start: float | None = None  # at the best table
     seconds: float
@@ -151,14 +152,23 @@ class Scouting(SavedResult[ScoutRecord]):
         notes += [f"{table.name}: {table.priced.note}" for table in tables if table.priced.note]
         if not tables[-1].priced.within_risk:
             notes.append("Tables that are over the risk come last, in the order of their certainty equivalents.")
+        frontiers = [
+            ["" if place else table.name, *line]
+            for table in tables[:_MOST_DETAILED]
+            for place, line in enumerate(frontier_lines(table.priced))
+            if len(table.priced.frontier) > 1
+        ]
+        grids = [
+            Grid(header, [_line(table) for table in tables]),
+            Grid(["Table", "", "As it was understood and played"], details, 3),
+        ]
+        if frontiers:
+            grids.append(Grid(["Table", *FRONTIER_HEADER], frontiers, 2))
         return Page(
             f"{counted(len(tables), 'table')} compared",
             f"{self._terms()}; {counted(sum(table.priced.rounds for table in tables), 'round')}",
             [("Sit at", _verdict(tables[0]))],
-            [
-                Grid(header, [_line(table) for table in tables]),
-                Grid(["Table", "", "As it was understood and played"], details, 3),
-            ],
+            grids,
             notes + _NOTES,
         )
 
@@ -181,15 +191,18 @@ def _details(table: ScoutRow) -> list[tuple[str, str]]:
     walking = table.priced.money.walking
     limits = (f"; {word} {whole_dollars(limit)}" for word, limit in (("min", table.min), ("max", table.max)) if limit)
     walks = f"; {walks_in_words(walking)}" if walking else ""
+    expenses = f"; {expenses_in_words(priced.money.expenses)} an hour" if priced.money.expenses else ""
     spread = f"; a spread of 1 to {priced.spread_allowed:.3g} is allowed" if priced.spread_allowed else ""
     return [
         ("Game", priced.game.title + "".join(limits)),
-        ("Player", priced.player.words(ramp=False) + walks),
+        ("Player", priced.player.words(ramp=False) + walks + expenses),
         ("Bets", ramp_in_words(priced.by_count, priced.money.unit) + spread),
     ]
 
 
 def _verdict(best: ScoutRow) -> str:
+    if not best.priced.within_risk and best.priced.money.win_per_hour <= 0:
+        return "none of them: no table is worth playing"
     if not best.priced.within_risk:
         return "none of them: no table can be beaten within this bankroll and risk"
     rival = f"; {best.too_close_to} is too close to call" if best.too_close_to else ""

@@ -219,7 +219,7 @@ def _in_money(solution: Solution) -> tuple[str, str]:
     label, sentence = in_a_sentence(solution._inputs.money)
     if solution._inputs.pool != pool_of(solution.rules):
         return label, f"{sentence.removesuffix('.')}, if every round is dealt from this shoe."
-    if solution.rules.cut:
+    if solution.rules.cut and not solution.rules.rounds:
         cut_card = "With a cut card it differs, and `simulate()` measures that."
         return label, f"{sentence.removesuffix('.')}, if the cards are shuffled every round. {cut_card}"
     return label, sentence

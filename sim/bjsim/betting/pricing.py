@@ -1,4 +1,4 @@
-"""Prices any bets on a counted run's game, and finds the best, with no more dealing."""
+"""Prices any bets on a counted run's game, with no more dealing."""
 
 import math
 from dataclasses import replace
@@ -8,71 +8,60 @@ import numpy as np
 
 from bjsim.answers.betting import Exposure, PricedRamp
 from bjsim.answers.figures import CountRow, Earnings, Quality, Statistics
+from bjsim.answers.phrases import not_worth_playing
 from bjsim.answers.run_page import RunRecord
 from bjsim.betting.odds import Odds
 from bjsim.betting.ruin import lifetime_ruin, lifetime_ruin_error
-from bjsim.betting.search import CountTerms, Limits, best_bets
+from bjsim.betting.search import HOURS, RISK, WIN, CountTerms, RampChoice
 from bjsim.defaults import USUAL_KELLY
-from bjsim.display.money import whole_dollars
 from bjsim.engine.kernel.memory import Array
 from bjsim.errors import InputError
 from bjsim.inputs.numbers import Number
 from bjsim.options.money import Sizing, Stakes
 from bjsim.player.ramps import FLAT, Ramp, RampStep
 from bjsim.player.systems import bends_bets
-from bjsim.rulebook.rules import check_room, read_cut
+from bjsim.rulebook.rules import check_room, read_cut, rounds_in
 
 
 class Pricer:
     """One counted game at one cut, ready to be bet in any way."""
 
+    has_cover = False
+    has_dealt = False  # any ramp, as a subclass may
+
     def __init__(self, run: RunRecord, stakes: Stakes, penetration: Number | None = None) -> None:
         self._run = run
-        self._stakes = stakes
+        self.stakes = stakes
         self._player = run.asked.player
         game = run.asked.game
-        own = game.penetration or 0
-        cut = own if penetration is None else read_cut(penetration, game.description.cards)
-        if cut > own:
-            raise InputError(f"This run was cut at {own} cards, so it does not hold a cut at {cut}. Run that game.")
-        if cut < own and run.tables.by_depth is None:
-            raise InputError(f"This result was saved by bjsim 1.0, and holds only its own cut at {own}. Run it again.")
-        self._game = replace(game, penetration=cut or None)
+        cut = game.cut if penetration is None else _shallower_cut(run, penetration)
+        self._game = game if cut == game.cut else replace(game, penetration=cut)
         self._odds = Odds.of(run, cut)
         self._walks = None if run.tables.walks is None else sum(run.tables.walks[:cut]) / float(self._odds.rounds.sum())
 
-    def best(self, sizing: Sizing, share_of_the_risk: float = 1) -> PricedRamp:
-        """Return the ramp that wins most within the sizing, or within only a share of the risk that it allows."""
-        odds = self._odds
+    def count_terms(self, sizing: Sizing) -> CountTerms:
+        """Return what each count that is played adds to a ramp's sums, on each number of spots that it may have."""
         usual = self._player.spots
-        kelly = sizing.kelly or USUAL_KELLY
-        allowed = None if sizing.bankroll is None else kelly * sizing.bankroll / sizing.chip * share_of_the_risk
-        limits = Limits(*sizing.bets_in_chips(), sizing.spread.spread, allowed)
-        first_played = -math.inf if sizing.sit_out_below is None else sizing.sit_out_below
-        playing = odds.seated & (odds.counts >= first_played)
-        if not playing.any():
-            raise InputError(f"That sits out every round: the counts end at {odds.counts[-1]}. Give a lower count.")
-        choices = np.arange(1, sizing.most_spots + 1) if sizing.most_spots else np.array([usual])
-        by_choice = [self._terms(np.full(len(playing), spots)) for spots in choices]
-        idle_rounds, idle_hours, *_ = self._terms(np.full(len(playing), usual))[:, ~playing].sum(1)
-        idle_hours += self._stakes.hours_walking(self._walks)
-        rounds, hours, win, risk = np.stack(by_choice, 2)[:, playing]
-        found = best_bets(CountTerms(choices, rounds, hours, win, risk, idle_rounds, idle_hours), limits)
-        steps = [RampStep(int(odds.counts[playing][0]) - 1, 0.0)] if first_played > odds.counts[0] else []
-        chosen = zip(odds.counts[playing].tolist(), found.bets.tolist(), choices[found.choices].tolist(), strict=True)
+        playing = self._playing(sizing)
+        choices = self._choices(sizing)
+        by_choice = np.stack([self._terms(np.full(len(playing), spots)).T for spots in choices], 1)
+        idle = self._terms(np.full(len(playing), usual))[:, ~playing].sum(1)
+        idle[HOURS] += self.stakes.hours_walking(self._walks)
+        idle[[WIN, RISK]] = 0
+        return CountTerms(choices, by_choice[playing], idle)
+
+    def ramp_of(self, found: RampChoice, sizing: Sizing) -> Ramp:
+        """Return the ramp that a search of `count_terms` found."""
+        counts = self._odds.counts[self._playing(sizing)].tolist()
+        sits_out = sizing.sit_out_below is not None and sizing.sit_out_below > self._odds.counts[0]
+        steps = [RampStep(counts[0] - 1, 0.0)] if sits_out else []
+        chosen = zip(counts, found.bets.tolist(), self._choices(sizing)[found.choices].tolist(), strict=True)
         for count, bet, spots in chosen:
-            step = RampStep(count, float(bet), 0 if spots == usual else spots)
+            step = RampStep(count, float(bet), 0 if spots == self._player.spots else spots)
             if not steps or step[1:] != steps[-1][1:]:
                 steps.append(step)
         steps[0] = steps[0]._replace(start=steps[1].start - 1 if len(steps) > 1 else 0)
-        priced = self.priced(Ramp(tuple(steps)), sizing.chip, sizing.bankroll, kelly, fitted=True)
-        note = ""
-        if priced.ev <= 0:
-            note = "No ramp within this spread beats the game. Try a wider spread, sitting out, or a deeper cut."
-        elif found.merit[0] == 1:
-            note = too_risky(sizing)
-        within_risk = found.merit[0] == 2 if sizing.bankroll else None
-        return replace(priced, note=note, within_risk=within_risk, spread_allowed=limits.spread)
+        return Ramp(tuple(steps))
 
     def priced(
         self, ramp: Ramp, unit: float, bankroll: float | None, kelly: float | None, *, fitted: bool = False
@@ -101,8 +90,8 @@ class Pricer:
             sd = run.figures.sd or 0
             mean_bet = run.figures.mean_bet
         walks = self._walks and self._walks / math.fsum(terms[0])
-        money = Earnings.of(replace(self._stakes, unit=unit), ev, sd, math.fsum(hours), walks)
-        quality = Quality.of(ev, sd)
+        money = Earnings.of(replace(self.stakes, unit=unit), ev, sd, math.fsum(hours), walks)
+        quality = Quality.of(ev, sd, money.cost_a_round)
         return PricedRamp(
             game=self._game,
             player=replace(player, ramp=ramp if player.count else FLAT, side_bet=(), side_ramp=FLAT),
@@ -119,9 +108,22 @@ class Pricer:
             played_rate=math.fsum(rounds[bets > 0]),
             money=money,
             hours_to_n0=quality.n0 and quality.n0 / money.rounds_per_hour,
-            exposure=exposure(ev, error, sd, money, bankroll, kelly),
+            exposure=exposure(ev - money.cost_a_round, error, sd, money, bankroll, kelly),
+            note=not_worth_playing(money),
             by_count=self._by_count(rounds, risk / rounds, bets, spots),
         )
+
+    def _playing(self, sizing: Sizing) -> Array:
+        """Return whether each row of the odds has a bet."""
+        odds = self._odds
+        first_played = -math.inf if sizing.sit_out_below is None else sizing.sit_out_below
+        playing: Array = odds.seated & (odds.counts >= first_played)
+        if not playing.any():
+            raise InputError(f"That sits out every round: the counts end at {odds.counts[-1]}. Give a lower count.")
+        return playing
+
+    def _choices(self, sizing: Sizing) -> Array:
+        return np.arange(1, sizing.most_spots + 1) if sizing.most_spots else np.array([self._player.spots])
 
     def _bets_of(self, ramp: Ramp) -> Array:
         """Return the bet on each spot, for each row of the odds."""
@@ -147,7 +149,7 @@ class Pricer:
         together = self._spot_correlation if (spots != odds.spots).any() else 0.0
         # A round takes cards in proportion to its hands, the dealer's among them. So more spots mean fewer rounds.
         rounds = odds.frequency * (others + odds.spots + 1) / (others + spots + 1)
-        hours = rounds * [self._stakes.hours_a_round(own, others) for own in spots.tolist()]
+        hours = rounds * [self.stakes.hours_a_round(own, others) for own in spots.tolist()]
         risk = spots * (1 + (spots - 1) * together) / (odds.spots * (1 + (odds.spots - 1) * together))
         return np.array([rounds, hours, rounds * odds.ev * spots / odds.spots, rounds * odds.square * risk])
 
@@ -177,18 +179,26 @@ class Pricer:
         return by_count
 
 
-def too_risky(sizing: Sizing) -> str:
-    """Return the note on a ramp that wins, but is over the risk."""
-    return (
-        f"Even with a least bet of {whole_dollars(sizing.bets_in_chips()[0] * sizing.chip)}, this bankroll is too "
-        "small for that risk. This is the least risky ramp. Bring more money, or find a lower minimum."
-    )
+def _shallower_cut(run: RunRecord, penetration: Number) -> int:
+    """Return the cards before a cut card that a run holds, or refuse one that it does not."""
+    game = run.asked.game
+    rounds = rounds_in(penetration)
+    if rounds or isinstance(game.penetration, str):
+        if rounds != rounds_in(game.penetration):
+            raise InputError(f"This run does not hold a shuffle at {penetration}. Run that game.")
+        return game.cut
+    cut = read_cut(penetration, game.description.cards)
+    if cut > game.cut:
+        raise InputError(f"This run was cut at {game.cut} cards, so it does not hold a cut at {cut}. Run that game.")
+    if cut < game.cut and run.tables.by_depth is None:
+        raise InputError(f"This result was saved by bjsim 1.0, and holds only its own cut at {game.cut}. Run it again.")
+    return cut
 
 
 def exposure(
     ev: float, error: float | None, sd: float, money: Earnings, bankroll: float | None, kelly: float | None
 ) -> Exposure:
-    """Return what some bets do to a bankroll. `ev`, its `error` and `sd` are in units a round."""
+    """Return what some bets do to a bankroll. `ev` after expenses, its `error` and `sd` are in units a round."""
     if bankroll is None and kelly is not None and ev > 0:
         bankroll = money.unit * sd**2 / (ev * kelly)
     if bankroll is None:

@@ -1,188 +1,226 @@
-"""Finds the best rising ramp in whole chips.
+"""Finds the best rising ramp of a few steps, in whole chips.
 
-Without the chips, the best bet at a count is in proportion to its EV over its mean square, between the limits.
-That family of ramps is scanned, and then a beam search tries the whole chips around the best of them.
+A step is a run of neighbouring counts with one bet. At a given price of risk, the best bet for a step is in proportion
+to its EV over its mean square, and dynamic programming finds the best steps. That is done for many prices, each known
+by its `scale`: the bet on an edge of 1. A beam search then tries the steps and the chips around the best of those.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from bjsim.engine.kernel.memory import Array
 
-_SCALES = 240
-_LEASTS_AT_ONCE = 24
-_LEASTS_SEARCHED = 6
-_WINDOW = 4
-_BEAM = 3000
+_SCALES = 64
+_LEASTS_AT_ONCE = 12
+_WINDOW = np.arange(-3, 4)  # chips, around a step's own best bet
+_BEAM = 500
+ROUNDS, HOURS, WIN, RISK = range(4)  # a ramp's sums
+
+Merit: TypeAlias = tuple[int, float]  # a rank, and a figure within it
+Aim: TypeAlias = Callable[[Array], tuple[int, Array]]  # from some ramps' sums to their best rank, and their figures
 
 
 class CountTerms(NamedTuple):
-    """What each count adds to a ramp's sums, by [row, choice of spots].
-
-    A bet multiplies `win`, and its square `risk`.
-    """
+    """What each count adds to a ramp's sums, for a bet of one chip. A bet multiplies WIN, and its square RISK."""
 
     spots: Array  # [choice]
-    rounds: Array
-    hours: Array
-    win: Array
-    risk: Array
-    idle_rounds: float  # of the counts that are not played
-    idle_hours: float
+    sums: Array  # [row, choice of spots, sum]
+    idle: Array  # [sum], of the counts that are not played and of any walks
 
 
 class Limits(NamedTuple):
-    """What a ramp must keep within, in chips."""
+    """What a ramp must keep within. Bets are in chips."""
 
     lowest: int
     highest: int
     spread: float
-    allowed: float | None  # the most variance for each chip of EV; without a bankroll, None
+    steps: int
 
 
 class RampChoice(NamedTuple):
     """A ramp: for each row, the chips on a spot and the choice of spots."""
 
-    merit: tuple[int, float]
+    merit: Merit
     bets: Array
     choices: Array
-    scale: float  # of the family's ramp that it came from
+    sums: Array
+    scale: float
 
 
-def best_bets(terms: CountTerms, limits: Limits) -> RampChoice:
-    """Return the ramp that wins most an hour within the risk, or else risks least.
+class _Ramps(NamedTuple):
+    """Many ramps, by [ramp, pool of rows]."""
 
-    With no bankroll, it has the best SCORE.
-    """
-    search = _Search(terms, limits)
-    found: dict[int, RampChoice] = {}
-    low = limits.lowest
-    high = limits.lowest if limits.allowed is None else search.highest_least()
-    while True:  # narrow in on the least bet
-        leasts = np.unique(np.linspace(low, high, _LEASTS_AT_ONCE).round().astype(int)).tolist()
-        found |= {least: search.scan(least) for least in leasts if least not in found}
-        if len(leasts) == high - low + 1:
-            break
-        place = leasts.index(max(leasts, key=lambda least: found[least].merit))
-        low = leasts[max(place - 1, 0)]
-        high = leasts[min(place + 1, len(leasts) - 1)]
-    if all(one.merit[0] == 0 for one in found.values()):  # nothing wins, so more money only loses more
-        found = {limits.lowest: found[limits.lowest]}
-    promising = sorted(found, key=lambda least: found[least].merit, reverse=True)[:_LEASTS_SEARCHED]
-    return max((search.around(least, found[least]) for least in promising), key=lambda choice: choice.merit)
+    bets: Array
+    choices: Array
+    sums: Array  # [ramp, sum]
+    scales: Array  # [ramp]
 
 
-class _Search:
+class RampSearch:
+    """The ramps of one game within some limits, to be searched for any aim."""
+
     def __init__(self, terms: CountTerms, limits: Limits) -> None:
         self._terms = terms
         self._limits = limits
-        self._rows = np.arange(len(terms.win))
-        # A rare count's noise must not set a bet, so the counts are pooled until their edges never fall.
-        self._edges = _rising(terms.win[:, 0], terms.risk[:, 0])[:, None] * _per_first_choice(terms)
+        # A rare count's noise must not set a bet, so the counts are pooled until their edges rise.
+        starts = _rising_pools(terms.sums[:, 0, WIN], terms.sums[:, 0, RISK])
+        self._sizes = np.diff(starts, append=len(terms.sums))
+        self._pools = len(starts)
+        self._steps = min(limits.steps, self._pools)
+        before = np.concatenate([0 * terms.sums[:1], terms.sums.cumsum(0)])[[*starts, len(terms.sums)]]
+        self._runs = before[None, 1:] - before[:-1, None]  # [first pool, last pool, choice, sum]
+        self._is_a_run = np.triu(np.ones((self._pools, self._pools), bool))
+        risks = self._runs[..., RISK]
+        self._edges = np.divide(self._runs[..., WIN], risks, out=np.zeros_like(risks), where=risks > 0)
+        self._coarse = cache(self._at_every_scale)
 
-    def highest_least(self) -> int:
-        """Return the largest least bet of any ramp that fits the bankroll."""
-        most = (self._limits.allowed or 0) * max(self._edges.max(), 0)
-        return max(min(int(most) + 1, self._limits.highest), self._limits.lowest)
+    def best(self, aim: Aim, *, any_least: bool = True, tries: int = 4) -> RampChoice:
+        """Return the best ramp for an aim. Its least bet is the lowest allowed, unless it may be `any_least`.
 
-    def scan(self, least: int) -> RampChoice:
-        """Return the best of the family, for one least bet."""
-        best = self._best_of(least, least * np.geomspace(1, 1e6, _SCALES), 0)
-        win_an_hour = max(best.merit[1], 0) if best.merit[0] == 2 else 0
-        finer = self._best_of(least, best.scale * np.geomspace(0.9, 1.1, _SCALES), win_an_hour)
-        return max(best, finer, key=lambda choice: choice.merit)
-
-    def around(self, least: int, start: RampChoice) -> RampChoice:
-        """Search the whole chips near a ramp.
-
-        Row by row, keep the partial ramps that win most at its own price of risk.
+        The chips are searched for as many least bets as there are `tries`.
         """
-        terms = self._terms
-        most = self._most(least)
-        sums = np.array([[terms.idle_rounds, terms.idle_hours, 0, 0]])
-        paths = np.zeros((1, 0, 2), int)
-        win_an_hour = start.merit[1] if start.merit[0] == 2 else 0
-        for row, bet in enumerate(start.bets.tolist()):
-            options = [(least, 0)]  # all that a count without an edge can be
-            for choice in range(len(terms.spots) if self._edges[row, 0] > 0 else 0):
-                ideal = int(np.clip(start.scale * self._edges[row, choice], least, most))
-                near = bet if choice == start.choices[row] else ideal
-                options += [(one, choice) for one in range(max(near - _WINDOW, least), min(near + _WINDOW, most) + 1)]
-            bets, choices = np.array(sorted(set(options))).T
-            before = paths[:, -1, 0] * terms.spots[paths[:, -1, 1]] if row else np.zeros(1)
-            fewest = paths[:, -1, 1] if row else np.zeros(1)  # neither the money nor the spots fall as the count rises
-            path, option = np.nonzero((before[:, None] <= bets * terms.spots[choices]) & (fewest[:, None] <= choices))
-            if not len(path):
-                return start
-            sums = sums[path] + self._sums(np.full(len(bets), row), bets, choices)[option]
-            _, hours, win, risk = sums.T
-            kept = np.argsort(risk / (2 * start.scale) + win_an_hour * hours - win, kind="stable")[:_BEAM]
-            step = np.stack([bets, choices], 1)[option[kept], None]
-            sums = sums[kept]
-            paths = np.concatenate([paths[path[kept]], step], 1)
-        place, merit = self._best(sums)
-        return max(
-            start, RampChoice(merit, paths[place, :, 0], paths[place, :, 1], start.scale), key=lambda one: one.merit
-        )
+        low = self._limits.lowest
+        high = self._limits.highest if any_least else low
+        found: dict[int, RampChoice] = {}
+        while True:  # narrow in on the least bet
+            is_last = high - low < _LEASTS_AT_ONCE
+            spaced = np.arange(low, high + 1) if is_last else np.geomspace(low, high, _LEASTS_AT_ONCE)
+            leasts = np.unique(spaced.round().astype(int)).tolist()
+            found |= {least: self._scan(least, aim) for least in leasts if least not in found}
+            if is_last:
+                break
+            place = leasts.index(max(leasts, key=lambda least: found[least].merit))
+            low = leasts[max(place - 1, 0)]
+            high = leasts[min(place + 1, len(leasts) - 1)]
+        if all(one.merit[0] == 0 for one in found.values()):  # nothing wins, so more money only loses more
+            found = {self._limits.lowest: found[self._limits.lowest]}
+        promising = sorted(found, key=lambda least: found[least].merit, reverse=True)[:tries]
+        best = max((self._around(least, found[least], aim) for least in promising), key=_merit)
+        return best._replace(bets=best.bets.repeat(self._sizes), choices=best.choices.repeat(self._sizes))
+
+    def _scan(self, least: int, aim: Aim) -> RampChoice:
+        """Return the best of the ramps that are best at some price of risk, for one least bet."""
+        best = _chosen(self._coarse(least), aim)
+        scales = best.scale * np.geomspace(0.8, 1.25, _SCALES)
+        return max(best, _chosen(self._at_scales(least, scales, _hourly(best)), aim), key=_merit)
+
+    def _at_every_scale(self, least: int) -> _Ramps:
+        edges = np.diagonal(self._edges[..., 0]).clip(1e-4)
+        scales = np.geomspace(least / edges.max() / 2, 4 * self._most(least) / edges[min(1, len(edges) - 1)], _SCALES)
+        return self._at_scales(least, scales, 0)
+
+    def _at_scales(self, least: int, scales: Array, hourly: float) -> _Ramps:
+        """Return the ramp that gains most at each scale, where an hour costs `hourly`."""
+        scale = scales[:, None, None, None]
+        bets = (scale * self._edges).round().clip(least, self._most(least))  # [scale, first, last, choice]
+        gains = self._gains(self._runs, bets, scale, hourly)
+        choices = np.where(self._edges[..., 0] > 0, gains.argmax(-1), 0)
+        by_run = np.take_along_axis(gains, choices[..., None], -1)[..., 0]
+        ahead = self._gains_ahead(by_run)
+
+        every = np.arange(len(scales))
+        own_bets, own_choices = np.zeros((2, len(scales), self._pools), int)
+        first = np.zeros(len(scales), int)
+        for steps_left in reversed(range(self._steps)):
+            start = first.clip(max=self._pools - 1)
+            last = np.where(self._is_a_run[start], by_run[every, start] + ahead[steps_left][:, 1:], -np.inf).argmax(1)
+            choice = choices[every, start, last]
+            is_later = np.arange(self._pools) >= first[:, None]
+            own_bets = np.where(is_later, bets[every, start, last, choice].astype(int)[:, None], own_bets)
+            own_choices = np.where(is_later, choice[:, None], own_choices)
+            first = np.maximum(first, last + 1)
+        return self._ramps(own_bets, np.maximum.accumulate(own_choices, 1), scales)
+
+    def _gains_ahead(self, by_run: Array) -> list[Array]:
+        """Return the most that can be gained from each pool on, by [steps left][..., pool]."""
+        by_run = np.where(self._is_a_run, by_run, -np.inf)
+        ahead = [np.full((*by_run.shape[:-2], self._pools + 1), -np.inf)]
+        ahead[0][..., -1] = 0
+        for _ in range(self._steps - 1):
+            more = ahead[0].copy()
+            more[..., :-1] = (by_run + ahead[-1][..., None, 1:]).max(-1)
+            ahead.append(more)
+        return ahead
+
+    def _around(self, least: int, start: RampChoice, aim: Aim) -> RampChoice:
+        """Search near a ramp. Step by step, keep the beginnings that can gain most at its own price of risk."""
+        ideal = (start.scale * self._edges).round().clip(least, self._most(least))
+        bets = ideal[..., None] + _WINDOW  # [first, last, choice, nearby bet]
+        gains = self._gains(self._runs[..., None, :], bets, start.scale, _hourly(start))
+        is_allowed = self._is_a_run[..., None, None] & (bets >= least) & (bets <= self._most(least))
+        gains = np.where(is_allowed, gains, -np.inf)
+        ahead = self._gains_ahead(gains.max((2, 3)))
+        spots = self._terms.spots
+
+        paths = np.zeros((1, 2, self._pools), int)  # the bets and the choices; a step's fill the pools that follow
+        first = np.zeros(1, int)
+        gained = np.zeros(1)
+        finished = []
+        for steps_left in reversed(range(self._steps)):
+            choice = paths[:, 1, -1]
+            money = paths[:, 0, -1] * spots[choice]
+            rises = bets[first] * spots[:, None] > money[:, None, None, None]
+            rises &= np.arange(len(spots))[:, None] >= choice[:, None, None, None]
+            so_far = np.where(rises, gained[:, None, None, None] + gains[first], -np.inf)
+            promise = (so_far + ahead[steps_left][1:, None, None]).ravel()
+            kept = np.flatnonzero(promise > -np.inf)
+            if len(kept) > _BEAM:
+                kept = kept[np.argsort(-promise[kept], kind="stable")[:_BEAM]]
+            path, last, choice, nearby = np.unravel_index(kept, so_far.shape)
+            step = np.column_stack([bets[first[path], last, choice, nearby].astype(int), choice])
+            paths = np.where(np.arange(self._pools) >= first[path, None, None], step[..., None], paths[path])
+            goes_on = last + 1 < self._pools
+            finished.append(paths[~goes_on])
+            paths = paths[goes_on]
+            first = last[goes_on] + 1
+            gained = so_far.ravel()[kept[goes_on]]
+        every = np.concatenate([np.array([[start.bets, start.choices]]), *finished])
+        return _chosen(self._ramps(every[:, 0], every[:, 1], np.full(len(every), start.scale)), aim)
 
     def _most(self, least: int) -> int:
         return min(int(least * self._limits.spread + 1e-9), self._limits.highest)
 
-    def _best_of(self, least: int, scales: Array, win_an_hour: float) -> RampChoice:
-        terms = self._terms
-        scale = scales[:, None, None]
-        bets = (scale * self._edges).round().clip(least, self._most(least))  # [scale, row, choice]
-        gains = terms.risk * (self._edges * bets - bets**2 / (2 * scale)) - win_an_hour * terms.hours
-        choices = np.maximum.accumulate(np.where(self._edges[:, 0] > 0, gains.argmax(2), 0), axis=1)
-        chosen = np.take_along_axis(bets, choices[..., None], 2)[..., 0].astype(int)
-        sums = self._sums(self._rows, chosen, choices).sum(1) + np.array([terms.idle_rounds, terms.idle_hours, 0, 0])
-        place, merit = self._best(sums)
-        return RampChoice(merit, chosen[place], choices[place], float(scales[place]))
+    @staticmethod
+    def _gains(sums: Array, bets: Array, scale: Array | float, hourly: float) -> Array:
+        """Return what some bets win, less the prices of their risk and their time."""
+        gains: Array = bets * (sums[..., WIN] - bets * sums[..., RISK] / (2 * scale)) - hourly * sums[..., HOURS]
+        return gains
 
-    def _sums(self, rows: Array, bets: Array, choices: Array) -> Array:
-        """Return the rounds, hours, win and risk of some bets, along a last axis."""
-        terms = self._terms
-        place = (rows, choices)
-        return np.stack(
-            [terms.rounds[place], terms.hours[place], terms.win[place] * bets, terms.risk[place] * bets**2], -1
-        )
-
-    def _best(self, sums: Array) -> tuple[int, tuple[int, float]]:
-        """Return the best ramp's place and merit.
-
-        One within the risk beats any that only wins, and that any that loses.
-        """
-        rounds, hours, win, risk = sums.T
-        ev = win / rounds
-        variance = np.maximum(risk / rounds - ev**2, 1e-300)
-        rank = 0
-        figure = ev / np.sqrt(variance)
-        if self._limits.allowed is not None and (fits := variance <= self._limits.allowed * ev).any():
-            rank = 2
-            figure = np.where(fits, win / hours, -np.inf)
-        elif self._limits.allowed is not None and ev.max() > 0:
-            rank = 1
-            figure = ev / variance
-        return int(figure.argmax()), (rank, float(figure.max()))
+    def _ramps(self, bets: Array, choices: Array, scales: Array) -> _Ramps:
+        pools = np.arange(self._pools)
+        sums = self._runs[pools, pools, choices]
+        sums[..., WIN] *= bets
+        sums[..., RISK] *= bets.astype(float) ** 2
+        return _Ramps(bets, choices, sums.sum(1) + self._terms.idle, scales)
 
 
-def _per_first_choice(terms: CountTerms) -> Array:
-    """Return how the best bet on a spot shrinks with more spots, since they win and lose together."""
-    weighed = terms.spots * terms.rounds.sum(0) / np.maximum(terms.risk.sum(0), 1e-300)
-    shares: Array = weighed[None] / weighed[0]
-    return shares
+def _merit(choice: RampChoice) -> Merit:
+    return choice.merit
 
 
-def _rising(tops: Array, bottoms: Array) -> Array:
-    """Return some ratios, with neighbours pooled until they never fall."""
+def _chosen(ramps: _Ramps, aim: Aim) -> RampChoice:
+    rank, figures = aim(ramps.sums)
+    best = int(figures.argmax())
+    merit = rank, float(figures[best])
+    return RampChoice(merit, ramps.bets[best], ramps.choices[best], ramps.sums[best], float(ramps.scales[best]))
+
+
+def _hourly(choice: RampChoice) -> float:
+    """Return the price of an hour, which decides between more spots and more rounds, for a ramp within the risk."""
+    return max(float(choice.sums[WIN] / choice.sums[HOURS]), 0) if choice.merit[0] == 2 else 0
+
+
+def _rising_pools(tops: Array, bottoms: Array) -> list[int]:
+    """Return where pools of rows start, such that their ratios rise and only the first can be below zero."""
     pools: list[tuple[float, float, int]] = []
-    for top, bottom in zip(tops.tolist(), bottoms.tolist(), strict=True):
-        size = 1
-        while pools and pools[-1][0] * bottom >= top * pools[-1][1]:
-            earlier = pools.pop()
-            top += earlier[0]
-            bottom += earlier[1]
-            size += earlier[2]
-        pools.append((top, bottom, size))
-    return np.array([top / bottom if bottom else 0.0 for top, bottom, size in pools for _ in range(size)])
+    for place, (top, bottom) in enumerate(zip(tops.tolist(), bottoms.tolist(), strict=True)):
+        start = place
+        while pools and (top <= 0 or pools[-1][0] * bottom >= top * pools[-1][1]):
+            earlier_top, earlier_bottom, start = pools.pop()
+            top += earlier_top
+            bottom += earlier_bottom
+        pools.append((top, bottom, start))
+    return [start for *_, start in pools]

@@ -15,7 +15,7 @@ from bjsim.inputs.files import check_new_file
 from bjsim.options.keywords import BestRampKeywords, IndexKeywords, PriceRampKeywords, RiskKeywords, ScoutKeywords
 from bjsim.options.options import Options, without_none
 
-_ONLY_FOR_FITTING = ("spread", "chip", "sit_out_below", "most_spots")
+_ONLY_FOR_FITTING = ("spread", "chip", "steps", "sit_out_below", "most_spots")
 
 
 @command()
@@ -50,7 +50,7 @@ def ramp(folder: str | None, style: str, **flags: Any) -> None:
         prices = "ramp" in given
     if fits if prices else "unit" in given:
         raise InputError(
-            "--ramp and --unit price given bets; --spread, --chip, --sit-out-below and "
+            "--ramp and --unit price given bets; --spread, --chip, --steps, --sit-out-below and "
             "--most-spots find new ones. Choose one kind."
         )
     found = (bjsim.price_ramp if prices else bjsim.best_ramp)(folder, progress=True, **given)
@@ -68,8 +68,8 @@ def scout(file: str, **flags: Any) -> None:
     """Rank real tables by what each wins an hour, with its own indices and best bets.
 
     FILE has a row for each table, under the header name,rules,penetration,min,max,others; the columns
-    spread and rounds_per_hour are optional. By default the counter has hi-lo, solved-18 and half decks, and each
-    table is dealt 3e7 rounds. --table-min and --table-max fill in what a row leaves empty.
+    seat, spread, expenses and rounds_per_hour are optional. By default the counter has hi-lo, solved-18 and half
+    decks, and each table is dealt 3e7 rounds. An option fills in what a row leaves empty.
 
     \b
     Example:
@@ -90,7 +90,7 @@ def risk(**flags: Any) -> None:
     Examples:
       bjsim risk --bankroll 500 --unit 10 --rounds 400 --out results/weekend
       bjsim risk --progression martingale --table-max 500 --goal 200
-      bjsim risk --from results/tables --hours 30 --ruin 5%
+      bjsim risk --from results/tables --hours 500 --resize
     """
     unsaved = flags["out"] is None
     work_and_save("risk", flags | {"no_save": unsaved}, bjsim.risk)

@@ -14,10 +14,12 @@ from bjsim.rulebook.words import CHOICES, PRESETS
 _FIRST = ("rules", "decks", "hands")
 # By parameter. Any that is in none of these is an everyday one.
 _GROUPS = {
-    "The table": "game penetration hole_card shoe others spots table table_min table_max side_bet side_ramp side_stake",
+    "The table": (
+        "game penetration hole_card shoe others seat spots table table_min table_max side_bet side_ramp side_stake"
+    ),
     "Counting": "count indices ramp start true_count deck_estimate side_count enter leave abandon quiz",
     "Being human": "errors miscount cover",
-    "Money": "unit rounds_per_hour walk_minutes chip kelly sit_out_below most_spots",
+    "Money": "unit rounds_per_hour walk_minutes expenses chip steps resize kelly sit_out_below most_spots",
     "Dealing and saving": "seed precision estimator jobs executor java_seed style no_save resume",
 }
 _COMMANDS = {

@@ -61,6 +61,7 @@ _Ramp = Annotated[
     Option("STEPS", "Units by count, as 0:1,1:2,3:2x6 (two spots of 6). 0 sits out.", "flat bets"),
 ]
 _Others = Annotated["Number | None", Option("N", "Other players, who play basic. They set the pace.", 0)]
+_Seat = Annotated["Number | None", Option("N", "Your place among them, from 1 at first base.", "the last")]
 _Errors = Annotated[
     "Number | PathLike | None", Option("RATE|FILE", "Wrong plays: a rate such as 2%, or a drill's record.")
 ]
@@ -76,6 +77,7 @@ _Pace = Annotated[
 _Hands = Annotated["Number | None", Option("N", "Rounds, as 1e7, 10M or 10,000,000.", "1e7")]
 _Seed = Annotated["Number | None", Option("N", "Repeats a run.", "a new one, which is shown")]
 _Bankroll = Annotated["Number | None", Option("MONEY", "Size the bets to this.")]
+_Chip = Annotated["Number | None", Option("MONEY", "Bets are whole chips.", "25 if the least bet is, else 5")]
 _Spread = Annotated[
     "Number | tuple[Number, Number] | None",
     Option(
@@ -105,7 +107,7 @@ class GameKeywords(TypedDict, total=False):
 
     game: _Game
     decks: Annotated["Number | None", Option("N", "1 to 12, or inf.", "as in the rules")]
-    penetration: Annotated["Number | None", Option("CUT", "75%, 0.75, 4.5/6, or cards, as 234 or 78/104.", "75%")]
+    penetration: Annotated["Number | None", Option("CUT", '75%, 4.5/6, cards as 78/104, or "5 rounds".', "75%")]
     hole_card: Annotated["str | None", Option("READ", "What you learn of it: exact, or groups such as T or 2-5/6-9.")]
 
 
@@ -125,7 +127,9 @@ class CountingKeywords(TypedDict, total=False):
     true_count: Annotated["str | None", Option("floor|truncate|round", "How it is rounded.", defaults.USUAL_ROUNDING)]
     deck_estimate: Annotated[
         "str | None",
-        Option("exact|half|full", "How the decks left are judged.", "exact; half where bjsim chooses the counter"),
+        Option(
+            "exact|quarter|half|full", "How the decks left are judged.", "exact; half where bjsim chooses the counter"
+        ),
     ]
 
 
@@ -162,6 +166,7 @@ class PlayerKeywords(CounterKeywords, HumanKeywords, total=False):
 
     ramp: _Ramp
     others: _Others
+    seat: _Seat
     side_bet: Annotated[
         "str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None",
         Option("NAME[=PAYS]", "Up to three; see `side_bet()`.", repeats=True),
@@ -186,6 +191,12 @@ class StakesKeywords(PaceKeywords, total=False):
     unit: _Unit
 
 
+class ExpenseKeywords(TypedDict, total=False):
+    """What it costs to be there."""
+
+    expenses: Annotated["Number | None", Option("MONEY", "What an hour costs you; below zero, your comps.", 0)]
+
+
 class LimitKeywords(TypedDict, total=False):
     """The bets that a table takes."""
 
@@ -203,7 +214,8 @@ class RiskLimitKeywords(LimitKeywords, total=False):
 class FittingKeywords(RiskLimitKeywords, total=False):
     """What a fitted ramp may do."""
 
-    chip: Annotated["Number | None", Option("MONEY", "Bets are whole chips.", defaults.USUAL_CHIP)]
+    chip: _Chip
+    steps: Annotated["Number | None", Option("N", "The most different bets.", defaults.USUAL_STEPS)]
     sit_out_below: Annotated["Number | None", Option("COUNT", "Bet nothing under this count.")]
     most_spots: Annotated["Number | None", Option("N", "Choose from 1 to N hands at each count.")]
 
@@ -237,7 +249,9 @@ class DealKeywords(GameKeywords, PlayerKeywords, total=False):
     """The keywords of `deal`."""
 
 
-class SimulateKeywords(DealKeywords, PlanKeywords, StakesKeywords, AccuracyKeywords, CheckpointKeywords, total=False):
+class SimulateKeywords(
+    DealKeywords, PlanKeywords, StakesKeywords, ExpenseKeywords, AccuracyKeywords, CheckpointKeywords, total=False
+):
     """The keywords of `simulate`."""
 
 
@@ -253,7 +267,9 @@ class SweepKeywords(DealKeywords, AccuracyKeywords, CheckpointKeywords, total=Fa
     strategy: _Strategy
 
 
-class RiskKeywords(DealKeywords, PlanKeywords, StakesKeywords, LimitKeywords, CheckpointKeywords, total=False):
+class RiskKeywords(
+    DealKeywords, PlanKeywords, StakesKeywords, ExpenseKeywords, LimitKeywords, CheckpointKeywords, total=False
+):
     """The keywords of `risk`."""
 
     bankroll: Annotated["Number | None", Option("MONEY", "What you start with.", defaults.USUAL_BANKROLL)]
@@ -266,12 +282,16 @@ class RiskKeywords(DealKeywords, PlanKeywords, StakesKeywords, LimitKeywords, Ch
         "str | Sequence[float] | Callable[[float, float], float] | None",
         Option("NAME|LIST", f"{', '.join(PROGRESSIONS)}, or units such as 1-3-2-6.", "flat"),
     ]
+    resize: Annotated[bool, Option("", "At each shuffle, scale the bets to the bankroll.", False)]
+    chip: _Chip
     stop_loss: Annotated["Number | None", Option("MONEY", "Leave after losing this much.")]
     goal: Annotated["Number | None", Option("MONEY", "Leave after winning this much.")]
     seed: _Seed
 
 
-class _CountedGameKeywords(CounterKeywords, HumanKeywords, PaceKeywords, AccuracyKeywords, total=False):
+class _CountedGameKeywords(
+    CounterKeywords, HumanKeywords, PaceKeywords, ExpenseKeywords, AccuracyKeywords, total=False
+):
     strategy: _Strategy
     seed: _Seed
 
@@ -280,6 +300,7 @@ class _RampKeywords(_CountedGameKeywords, GameKeywords, PlanKeywords, WorkerKeyw
     rules: _Rules
     hands: _Hands
     others: _Others
+    seat: _Seat
     bankroll: _Bankroll
 
 
@@ -307,6 +328,7 @@ class DrillKeywords(GameKeywords, PlanKeywords, CounterKeywords, StakesKeywords,
     strategy: _Strategy
     ramp: _Ramp
     others: _Others
+    seat: _Seat
 
 
 class CoachKeywords(MovingKeywords, total=False):

@@ -5,15 +5,24 @@ import re
 from dataclasses import dataclass, replace
 from functools import partial
 
-from bjsim.defaults import PACE_BY_SEATS, USUAL_CHIP, USUAL_PACE, USUAL_UNIT, USUAL_WALK_MINUTES, usual_spread
+from bjsim.defaults import (
+    PACE_BY_SEATS,
+    USUAL_PACE,
+    USUAL_STEPS,
+    USUAL_UNIT,
+    USUAL_WALK_MINUTES,
+    usual_chip,
+    usual_spread,
+)
 from bjsim.display.money import whole_dollars
 from bjsim.errors import InputError, warn
 from bjsim.inputs.files import plain
-from bjsim.inputs.numbers import Number, amount, exact, positive, whole
+from bjsim.inputs.numbers import Number, amount, exact, positive, signed_money, whole
 from bjsim.options.options import Options
 from bjsim.options.player import read_a_count
 from bjsim.rulebook.rules import MOST_SPOTS
 
+MOST_STEPS = 100
 _MOST_MINUTES = 24 * 60
 _MOST_SPREAD = 1000
 _MOST_CHIPS = 10**6
@@ -34,6 +43,7 @@ class Stakes:
     # At the table. "auto" goes by the seats in play. None is the usual pace for one spot, and less for more.
     rounds_per_hour: float | str | None = None
     walk_minutes: float = USUAL_WALK_MINUTES
+    expenses: float = 0.0  # an hour's; comps are below zero
 
     def hours_a_round(self, spots: int = 1, others: int = 0) -> float:
         """Return the time that a round takes at the table, with so many spots of the player's own."""
@@ -57,6 +67,7 @@ def read_stakes(options: Options, *, walks: bool = False) -> Stakes:
     if "walk_minutes" in options.given and not walks:
         warn("`walk_minutes=` is the time to a new shoe, so it has no effect without `abandon=`.")
     readers = {"unit": partial(amount, what="The unit"), "rounds_per_hour": _read_pace, "walk_minutes": _read_minutes}
+    readers["expenses"] = partial(signed_money, what="`expenses=`")
     return Stakes(**options.read(readers))  # type: ignore[arg-type]
 
 
@@ -76,15 +87,21 @@ class Sizing:
     spread: Spread
     bankroll: float | None = None
     kelly: float | None = None  # a risk of ruin is kept as the fraction that has it
-    chip: float = float(USUAL_CHIP)
+    chip: float = usual_chip(None)
+    steps: int = USUAL_STEPS
     sit_out_below: int | None = None
     table_min: float | None = None
     table_max: float | None = None
     most_spots: int | None = None
 
+    @property
+    def least_bet(self) -> float:
+        """The least bet that the table and the spread allow, or 0."""
+        return max(self.spread.least_bet or 0, self.table_min or 0)
+
     def bets_in_chips(self) -> tuple[int, int]:
         """Return the least bet and the largest, in whole chips. Refuse limits that no such bet fits."""
-        least = max(self.spread.least_bet or 0, self.table_min or 0)
+        least = self.least_bet
         top = min(self.spread.top_bet or math.inf, self.table_max or math.inf)
         lowest = max(math.ceil(least / self.chip - 1e-9), 1)
         highest = math.floor(min(top / self.chip + 1e-9, _MOST_CHIPS))
@@ -108,16 +125,24 @@ def read_sizing(options: Options, decks: object) -> Sizing:
     readers = {
         "spread": read_spread,
         "kelly": partial(positive, what="The Kelly fraction", example="0.5"),
-        "chip": partial(amount, what="The chip"),
+        "chip": read_chip,
+        "steps": partial(whole, what="`steps=`", least=1, most=MOST_STEPS),
         "sit_out_below": partial(read_a_count, "sit_out_below"),
         "most_spots": partial(whole, what="`most_spots=`", least=1, most=MOST_SPOTS),
     }
     options = options.assuming(spread=Spread(float(usual_spread(decks))))
     sizing = Sizing(**options.read(readers | LIMIT_READERS))  # type: ignore[arg-type]
     check_table_limits(sizing.table_min, sizing.table_max)
+    if not options.has("chip"):
+        sizing = replace(sizing, chip=usual_chip(sizing.least_bet))
     if "ruin" in options.given:
         return replace(sizing, kelly=-2 / math.log(read_ruin(options.given["ruin"])))  # ruin is exp(-2 / fraction)
     return sizing
+
+
+def read_chip(chip: Number) -> float:
+    """Read what a chip is worth."""
+    return amount(chip, "The chip")
 
 
 def read_ruin(ruin: Number) -> float:

@@ -57,6 +57,11 @@ class Ramp(NamedTuple):
         return self.step(count).bet
 
     @property
+    def least_bet(self) -> float:
+        """The least that it bets, when it bets at all."""
+        return min(step.bet for step in self.steps if step.bet)
+
+    @property
     def sits_out(self) -> bool:
         """Whether it bets nothing at some counts."""
         return not all(step.bet for step in self.steps)

@@ -91,16 +91,17 @@ def compare(
         summary = RunSummary(job, sums, place)
         difference = sums.difference(job, place)
         verdict, rounds_to_tell = _verdict(difference, errors, sums.rounds) if place else ("baseline", None)
+        money = summary.earnings(stakes[place])
         row = ComparisonRow(
             name=name,
             game=game,
             player=setups[place].player,
-            figures=summary.figures,
+            figures=summary.figures.after_expenses(money),
             difference=difference.mean,
             difference_se=difference.error,
             verdict=verdict,
             rounds_to_tell=rounds_to_tell,
-            money=summary.earnings(stakes[place]),
+            money=money,
         )
         rows.append(_by_the_hour(row, rows[0] if rows else row))
         tables.by_upcard.extend(replace(upcard, strategy=name) for upcard in summary.by_upcard())
@@ -112,6 +113,7 @@ def compare(
         rounds=sums.rounds,
         seconds=sums.seconds,
         estimator=runner.work.estimator,
+        expenses=stakes[0].expenses,
         strategies=rows,
         tables=tables,
     )
@@ -141,7 +143,11 @@ def _at_one_table(entries: list[_Entry]) -> list[Player]:
     players = [read_player(entry.options) for entry in entries]
     unstated = [place for place, entry in enumerate(entries) if "others" not in entry.options.chosen]
     company = max((players[place].others for place in unstated), default=0)
-    return [replace(player, others=company) if place in unstated else player for place, player in enumerate(players)]
+    for place in unstated:
+        if players[place].others < company:
+            seat = players[place].seat if "seat" in entries[place].options.chosen else company + 1
+            players[place] = replace(players[place], others=company, seat=seat)
+    return players
 
 
 def _command_line(options: Options, own_options: list[dict[str, Any]], players: list[Player]) -> CommandLine:

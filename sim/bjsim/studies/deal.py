@@ -134,7 +134,7 @@ def read_rounds(options: Options) -> Rounds:
 
 
 def _pieces(setup: TableSetup, seed: int, wanted: int) -> Iterator[Piece]:
-    cards_a_shoe = setup.rules.cut or 400 * (setup.player.others + setup.player.spots)
+    cards_a_shoe = setup.usual_cut or 400 * (setup.player.others + setup.player.spots)
     first_shoe = 0
     while wanted:
         shoes = max(min(_CARDS_A_PIECE // cards_a_shoe, wanted // 4) // LANES, 1) * LANES

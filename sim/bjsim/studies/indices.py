@@ -16,7 +16,7 @@ from bjsim.player.counts import Count, CountLike
 from bjsim.player.indices import Indices
 from bjsim.player.player import Player
 from bjsim.player.ramps import FLAT
-from bjsim.rulebook.rules import Rules, RulesLike, describe, game_of, hole_card_text
+from bjsim.rulebook.rules import Rules, RulesLike, describe, game_of, hole_card_text, stored_cut
 from bjsim.solver.index_sets import generated
 
 
@@ -52,5 +52,10 @@ def show_generated(rules: Rules, player: Player) -> Output:
         bets = "flat bets. solved-18 ranks them at the usual spread instead, or at the run's own; `ramp=` does so here"
     else:
         bets = f"the ramp {player.ramp}"
-    named = {"game": rules.game, "rules": str(rules), "penetration": rules.cut, "hole_card": hole_card_text(rules)}
+    named = {
+        "game": rules.game,
+        "rules": str(rules),
+        "penetration": stored_cut(rules),
+        "hole_card": hole_card_text(rules),
+    }
     return show_indices(player, describe(rules), f"departures from basic, ranked by their worth at {bets}", named)

@@ -9,6 +9,7 @@ from bjsim.answers.betting import Betting, PricedRamp
 from bjsim.answers.loading import load
 from bjsim.answers.result import Result, counted_run
 from bjsim.answers.run_page import RunRecord
+from bjsim.betting.pricing import Pricer
 from bjsim.defaults import OTHERS_TO_WATCH
 from bjsim.display.money import whole_dollars
 from bjsim.errors import InputError, warn, warnings_so_far
@@ -17,6 +18,7 @@ from bjsim.inputs.numbers import Number
 from bjsim.options.command_line import command_line
 from bjsim.options.keywords import (
     BestRampKeywords,
+    ExpenseKeywords,
     FittingKeywords,
     PriceRampKeywords,
     StakesKeywords,
@@ -28,10 +30,11 @@ from bjsim.options.player import EMPTY_TABLE, check_may_watch, read_player, with
 from bjsim.options.public import public
 from bjsim.options.solving import set_up
 from bjsim.options.work import read_work
+from bjsim.player.player import Player
 from bjsim.player.ramps import FLAT, Ramp, RampLike
 from bjsim.player.systems import cover_of_plays, read_cover
 from bjsim.rulebook.rules import Rules, check_seats, game_of
-from bjsim.studies.fitting import RampFitter
+from bjsim.studies.repricing import Repricing
 from bjsim.studies.simulate import deal_run
 from bjsim.work.plans import read_options
 from bjsim.work.running import Interrupted, Runner
@@ -41,6 +44,7 @@ _SIDE_BETS = ("side_bet", "side_ramp")
 _WITH_A_RESULT = (
     *FittingKeywords.__annotations__,
     *StakesKeywords.__annotations__,
+    *ExpenseKeywords.__annotations__,
     *("spread", "bankroll", "ramp", "cover", "penetration", "progress"),
 )
 
@@ -49,7 +53,7 @@ _WITH_A_RESULT = (
 def best_ramp(
     result: Result | PathLike | None = None, spread: Number | None = None, **keywords: Unpack[BestRampKeywords]
 ) -> Betting:
-    """Find the best rising ramp, in whole chips that the table takes.
+    """Find the best rising ramp of a few `steps`, in whole chips that the table takes.
 
     With a `bankroll` it is the one that wins most within a `kelly` fraction or a lifetime risk of `ruin`. Without one
     it has the best SCORE, and its least bet is one chip or the table's minimum. A run that is too noisy to fit bets to
@@ -63,12 +67,12 @@ def best_ramp(
     if result is None:
         options = read_options(given, leave_out=("ramp", *_SIDE_BETS))
         sizing = _sizing_to_fit(options, options.rules.decks)
-        run, fitter = _dealt_for_fitting(options, sizing)
+        run, repricing = _dealt_for_fitting(options, sizing)
     else:
-        run, fitter, options = _saved(result, given)
+        run, repricing, options = _saved(result, given)
         sizing = _sizing_to_fit(options, run.asked.game.decks)
-    priced = fitter.answer(run, lambda pricer: pricer.best(sizing), watches=sizing.sit_out_below is not None)
-    return _betting(priced, run)
+    fitter = repricing.fitter(run, sizing, watches=sizing.sit_out_below is not None)
+    return _betting(fitter.with_frontier(fitter.best()), run)
 
 
 @public
@@ -85,19 +89,19 @@ def price_ramp(
     if result is None:
         options = read_options(given, leave_out=(*_SIDE_BETS, "bankroll") if "ruin" in given else _SIDE_BETS)
         bets, sizing = _ramp_to_price(options)
-        run, fitter = _dealt(options, _cover(options))
+        run, repricing = _dealt(options, _cover(options))
     else:
-        run, fitter, options = _saved(result, given)
+        run, repricing, options = _saved(result, given)
         bets, sizing = _ramp_to_price(options)
     _check_counts_are_told_apart(bets, run)
-    priced = fitter.answer(
-        run,
-        lambda pricer: pricer.priced(bets, fitter.stakes.unit, sizing.bankroll, sizing.kelly),
-        watches=bets.sits_out,
-        sizes_bets=sizing.bankroll is not None or sizing.kelly is not None,
-    )
+
+    def price(pricer: Pricer) -> PricedRamp:
+        return pricer.priced(bets, repricing.stakes.unit, sizing.bankroll, sizing.kelly)
+
+    sizes_bets = sizing.bankroll is not None or sizing.kelly is not None
+    priced = price(repricing.pricer(run, price, watches=bets.sits_out, sizes_bets=sizes_bets))
     if "kelly" in given or "ruin" in given:
-        priced = replace(priced, note=_note_on_the_risk(priced, sizing))
+        priced = replace(priced, note=priced.note or _note_on_the_risk(priced, sizing))
     return _betting(priced, run)
 
 
@@ -126,7 +130,7 @@ def _cover(options: Options) -> tuple[str, ...]:
     return cover
 
 
-def _dealt_for_fitting(options: Options, sizing: Sizing) -> tuple[RunRecord, RampFitter]:
+def _dealt_for_fitting(options: Options, sizing: Sizing) -> tuple[RunRecord, Repricing]:
     """Deal the game at flat bets, with company if the ramp is to sit rounds out."""
     cover = _cover(options)
     options = options.without("cover").assuming(cover=cover_of_plays(cover))
@@ -137,9 +141,10 @@ def _dealt_for_fitting(options: Options, sizing: Sizing) -> tuple[RunRecord, Ram
     return _dealt(options, cover, sizing.most_spots or 1)
 
 
-def _dealt(options: Options, cover: tuple[str, ...], most_spots: int = 1) -> tuple[RunRecord, RampFitter]:
+def _dealt(options: Options, cover: tuple[str, ...], most_spots: int = 1) -> tuple[RunRecord, Repricing]:
     """Deal the game, and return the run with how to price bets on it."""
     player = read_player(with_usual_counter(options))
+    _check_bets_are_free(player)
     check_seats(options.rules, player.others, most_spots)
     stakes = read_stakes(options, walks=player.abandon is not None)
     runner = Runner(read_work(options), command_line(options))
@@ -148,10 +153,10 @@ def _dealt(options: Options, cover: tuple[str, ...], most_spots: int = 1) -> tup
         result = deal_run(setup, Money.of(options, stakes), runner)
     except Interrupted as stop:
         result = stop.result
-    return counted_run(result), RampFitter(stakes, cover, runner.work, rules=options.rules, was_stopped=result.partial)
+    return counted_run(result), Repricing(stakes, cover, runner.work, rules=options.rules, was_stopped=result.partial)
 
 
-def _saved(result: Result | PathLike, given: Mapping[str, Any]) -> tuple[RunRecord, RampFitter, Options]:
+def _saved(result: Result | PathLike, given: Mapping[str, Any]) -> tuple[RunRecord, Repricing, Options]:
     """Return a saved run, how to price bets on it, and the options over its own pace and cover."""
     for name in given:
         if name not in _WITH_A_RESULT:
@@ -164,14 +169,21 @@ def _saved(result: Result | PathLike, given: Mapping[str, Any]) -> tuple[RunReco
     run = counted_run(loaded)
     player = run.asked.player
     saved = run.plan_money.stakes
-    own = {"cover": player.cover, "rounds_per_hour": saved.rounds_per_hour, "walk_minutes": saved.walk_minutes}
+    _check_bets_are_free(player)
+    own = {"cover": player.cover, "rounds_per_hour": saved.rounds_per_hour}
+    own |= {"walk_minutes": saved.walk_minutes, "expenses": saved.expenses}
     options = Options(Rules(), given, own)  # only its money is read, so a game of one's own needs no file
     if cover_of_plays(_cover(options)) != cover_of_plays(player.cover):
         raise InputError("no-ten-splits changes the plays, which the saved result settles. Use `like=`.")
     if player.side_bet:
         warn("The ramp is for the main bet alone: this result's side bets are left out.")
     stakes = read_stakes(options, walks=player.abandon is not None)
-    return run, RampFitter(stakes, _cover(options), read_work(options), given.get("penetration")), options
+    return run, Repricing(stakes, _cover(options), read_work(options), given.get("penetration")), options
+
+
+def _check_bets_are_free(player: Player) -> None:
+    if player.bets_by_policy:
+        raise InputError(f"The policy {player.strategy.name} makes its own bets, so it has no ramp. Leave out its bet.")
 
 
 def _check_counts_are_told_apart(ramp: Ramp, run: RunRecord) -> None:
@@ -185,7 +197,7 @@ def _check_counts_are_told_apart(ramp: Ramp, run: RunRecord) -> None:
 
 
 def _note_on_the_risk(priced: PricedRamp, sizing: Sizing) -> str:
-    if sizing.kelly and priced.ev <= 0:
+    if sizing.kelly and priced.money.win_per_hour <= 0:
         return "This ramp does not beat the game, so no bankroll is enough."
     if sizing.kelly and sizing.bankroll and (priced.exposure.kelly or 0) > sizing.kelly:
         needed = math.ceil(sizing.bankroll * (priced.exposure.kelly or 0) / sizing.kelly)

@@ -1,4 +1,4 @@
-"""Finds or prices a counted run's bets, and deals the game again wherever the run cannot be trusted to say."""
+"""Makes a counted run ready to price bets on, and deals the game again wherever the run cannot be trusted to say."""
 
 import math
 from collections.abc import Callable
@@ -8,15 +8,17 @@ from bjsim.answers.betting import PricedRamp
 from bjsim.answers.result import counted_run
 from bjsim.answers.run_page import RunRecord
 from bjsim.betting.dealt import DealingPricer
+from bjsim.betting.fitter import RampFitter
 from bjsim.betting.pricing import Pricer
 from bjsim.defaults import OTHERS_TO_WATCH, USUAL_HANDS
 from bjsim.errors import InputError, quietly, warn
 from bjsim.inputs.numbers import Number
-from bjsim.options.money import Stakes
+from bjsim.options.money import Sizing, Stakes
 from bjsim.options.player import check_may_watch
 from bjsim.options.solving import set_up
 from bjsim.options.work import Work
 from bjsim.player.player import Player
+from bjsim.player.policy import is_only_a_name
 from bjsim.player.ramps import FLAT, Ramp
 from bjsim.player.systems import bends_bets
 from bjsim.rulebook.rules import Rules, game_of, in_cards, with_overrides
@@ -30,7 +32,7 @@ _MOST_ROUNDS = 10**9
 
 
 @dataclass(frozen=True)
-class RampFitter:
+class Repricing:
     """How a run's bets are priced. `rules` are needed only for a game of one's own, which a saved run does not hold."""
 
     stakes: Stakes
@@ -40,10 +42,10 @@ class RampFitter:
     rules: Rules | None = None
     was_stopped: bool = False  # by Ctrl-C, so that nothing more may be dealt
 
-    def answer(
+    def pricer(
         self, run: RunRecord, ask: Callable[[Pricer], PricedRamp], *, watches: bool, sizes_bets: bool = True
-    ) -> PricedRamp:
-        """Return what `ask` finds, for a player who `watches` some rounds or not.
+    ) -> Pricer:
+        """Return a pricer that is sharp for the bets that `ask` finds, for a player who `watches` some rounds or not.
 
         Bets or a bankroll that are sized on a noisy run follow its luck, so for those the run must be sharp.
         """
@@ -58,7 +60,11 @@ class RampFitter:
             run = self._dealt_again(run, work=Work(hands=rounds))
             warn("The run was too noisy to size bets on, so the game was dealt again for longer, with the estimator.")
         has_cover = bends_bets(self.cover) and run.figures.counted is not None
-        return ask(DealingPricer(run, self.stakes, self.penetration, self._dealer(run), has_cover=has_cover))
+        return DealingPricer(run, self.stakes, self.penetration, self._dealer(run), has_cover=has_cover)
+
+    def fitter(self, run: RunRecord, sizing: Sizing, *, watches: bool) -> RampFitter:
+        """Return what fits bets within a sizing."""
+        return RampFitter(self.pricer(run, lambda pricer: RampFitter(pricer, sizing).best(), watches=watches), sizing)
 
     def _with_company(self, run: RunRecord) -> RunRecord:
         """Return a run at a table where someone plays while the player watches, unless the user wants it empty."""
@@ -70,10 +76,10 @@ class RampFitter:
         check_may_watch(rules)
         if player.others or "others" in run.plan_money.chosen or not game_of(rules).seats_several:
             return run
-        return self._dealt_again(run, replace(player, others=OTHERS_TO_WATCH))
+        return self._dealt_again(run, replace(player, others=OTHERS_TO_WATCH, seat=OTHERS_TO_WATCH + 1))
 
-    def _dealer(self, run: RunRecord) -> Callable[[Ramp, int | None], RunRecord]:
-        def deal(ramp: Ramp, cut: int | None) -> RunRecord:
+    def _dealer(self, run: RunRecord) -> Callable[[Ramp, int | str | None], RunRecord]:
+        def deal(ramp: Ramp, cut: int | str | None) -> RunRecord:
             player = run.asked.player
             if (ramp, self.cover, cut) == (player.ramp, player.cover, run.asked.game.penetration):
                 return run
@@ -82,13 +88,18 @@ class RampFitter:
         return deal
 
     def _dealt_again(
-        self, run: RunRecord, player: Player | None = None, *, cut: int | None = None, work: Work | None = None
+        self, run: RunRecord, player: Player | None = None, *, cut: int | str | None = None, work: Work | None = None
     ) -> RunRecord:
         """Return a run dealt anew on its seed, without side bets, and with any other `player`, `cut` or `work`."""
         if self.was_stopped:
             raise KeyboardInterrupt
         rules = with_overrides(self.rules or run.asked.game.as_rules(), penetration=in_cards(cut))
         player = replace(player or run.asked.player, side_bet=(), side_ramp=FLAT)
+        if player.policy and is_only_a_name(player.policy):
+            raise InputError(
+                f"The game must be dealt again for these bets, and a saved result does not hold its policy, "
+                f"{player.policy.name}. Give the result as `like=`, with `strategy=`."
+            )
         work = replace(
             work or Work(hands=run.figures.rounds, estimator=run.figures.estimator),
             seed=run.asked.seed,
@@ -106,7 +117,7 @@ class RampFitter:
 
 def _rounds_needed(priced: PricedRamp, dealt: int) -> int | None:
     """Return how many rounds would make these figures sharp, or None if the `dealt` ones do."""
-    allowed = max(_SHARE_OF_THE_EV * abs(priced.ev), _SHARE_OF_THE_DEVIATION * priced.sd)
+    allowed = max(_SHARE_OF_THE_EV * abs(priced.ev - priced.money.cost_a_round), _SHARE_OF_THE_DEVIATION * priced.sd)
     if priced.ev_se is not None and priced.ev_se <= allowed:
         return None
     if dealt < USUAL_HANDS or priced.estimator == "plain":

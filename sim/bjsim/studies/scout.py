@@ -27,7 +27,7 @@ from bjsim.player.reading.tables import ListedTable, read_tables
 from bjsim.player.systems import cover_of_plays, read_cover
 from bjsim.rulebook.rules import Rules, as_it_is_now, game_of, most_seats
 from bjsim.storage.json_records import to_json
-from bjsim.studies.fitting import RampFitter
+from bjsim.studies.repricing import Repricing
 from bjsim.studies.simulate import record_of
 from bjsim.work.figures import RunSummary
 from bjsim.work.preparing import Unsolved
@@ -60,7 +60,7 @@ def scout(
 
     Args:
         tables: A file or a DataFrame with the columns name, rules, penetration, min and max; and, if they are known,
-            others, spread and rounds_per_hour.
+            others, seat, spread, expenses and rounds_per_hour.
     """
     if bankroll is None:
         raise InputError("Which table is best depends on the money behind the bets. Add `bankroll=`.")
@@ -69,7 +69,7 @@ def scout(
     sizing = read_sizing(options, decks=None)
     with quietly():  # so that a bad option is refused even if no table can use it
         counter = read_player(replace(options.without("strategy", "indices", "errors"), rules=Rules()))
-    read_stakes(options, walks=counter.abandon is not None)
+    stakes = read_stakes(options, walks=counter.abandon is not None)
     visits = []
     for table in read_tables(tables, options.rules.game):
         try:
@@ -91,6 +91,7 @@ def scout(
         asked=runner.asked(Asked),
         bankroll=sizing.bankroll or 0,
         kelly=sizing.kelly or USUAL_KELLY,
+        expenses=stakes.expenses,
         count=counter.count.name if counter.count else "none",
         start=ranked[0].priced.player.start,
         seconds=sum(table.seconds for table in ranked),
@@ -108,6 +109,8 @@ def _visit(table: ListedTable, options: Options, expected: bool) -> _Visit:
         table_min=table.minimum,
         table_max=table.maximum,
         others=table.others,
+        seat=table.seat,
+        expenses=table.expenses,
         spread=table.spread,
         rounds_per_hour=table.rounds_per_hour,
     )
@@ -147,9 +150,11 @@ def _row(visit: _Visit, summary: RunSummary, runner: Runner) -> ScoutRow:
     assert sizing is not None
     run = record_of(summary, visit.money, runner)
     work = replace(runner.work, progress=False)
-    fitter = RampFitter(stakes, visit.cover, work, rules=visit.setup.rules, was_stopped=runner.interrupted)
+    repricing = Repricing(stakes, visit.cover, work, rules=visit.setup.rules, was_stopped=runner.interrupted)
     with warnings_about(table.name):
-        priced = fitter.answer(run, lambda pricer: pricer.best(sizing), watches=False)  # its seats are settled
+        fitter = repricing.fitter(run, sizing, watches=False)  # its seats are settled
+        priced = fitter.with_frontier(fitter.best())
+        priced = replace(priced, quality=replace(priced.quality, score=fitter.standard_score()))
     unit = priced.money.unit
     if priced.player.count is None:
         unit *= priced.by_count[0].bet  # its one bet

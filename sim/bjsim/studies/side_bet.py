@@ -14,7 +14,7 @@ from bjsim.options.options import rules_of
 from bjsim.options.public import public
 from bjsim.rulebook.cards import VALUES, name_of
 from bjsim.rulebook.pay_tables import SideBetLike, read_side_bet
-from bjsim.rulebook.rules import RulesLike, game_of
+from bjsim.rulebook.rules import RulesLike, game_of, usual_cut
 from bjsim.solver.hands import Pool, pool_of, read_pool
 from bjsim.solver.side_bets import checked_table, count_in_play, fitting_count, line_chances, side_ev
 
@@ -64,7 +64,7 @@ def side_bet(
     ]
     tags, correlation = fitting_count(effects, game.deck)
     in_play = (
-        count_in_play(table, rules, tags) if any(tags) and shoe is None and (rules.cut or 0) > 10 else (None, None)
+        count_in_play(table, rules, tags) if any(tags) and shoe is None and usual_cut(rules) > 10 else (None, None)
     )
     lines = zip(table.lines[:-1], chances.tolist(), strict=False)
     priced = SideBetPriced(

@@ -57,12 +57,13 @@ def deal_run(setup: TableSetup, money: Money, runner: Runner) -> Result:
 def record_of(summary: RunSummary, money: Money, runner: Runner) -> RunRecord:
     """Return the record of what was dealt."""
     setup = summary.setup
+    earnings = summary.earnings(money.stakes)
     return RunRecord(
         asked=runner.asked(AskedOfPlayer, game=GameRecord.of(setup.rules), player=setup.player),
-        figures=summary.figures,
+        figures=summary.figures.after_expenses(earnings),
         plain=summary.plain_average(),
         seconds=summary.seconds,
         plan_money=money,
         tables=summary.tables(),
-        money=summary.earnings(money.stakes),
+        money=earnings,
     )
