@@ -65,8 +65,8 @@ def _never_seen(version: Version, command: str) -> Callable[[], Wait]:
     cache = Path(tempfile.mkdtemp(prefix="bjsim-cache-"))
     own = Version(version.commit)
     own.environment = version.environment | {"BJSIM_CACHE_DIR": str(cache)}
-    for estimator in ("plain", "expected"):
-        _wait_for(own, f"run --rules 3d,d9 --hands 1e4 --estimator {estimator} --no-save")
+    for options in ("--estimator plain", "--estimator expected", "--count hi-lo --indices solved-1"):
+        _wait_for(own, f"run --rules 3d,d9 --hands 1e4 {options} --no-save")
     kept = set(cache.iterdir())
 
     def case() -> Wait:

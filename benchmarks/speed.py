@@ -14,6 +14,7 @@ from bjsim.engine.runner.workers import count_jobs
 PARTS = (
     "waits",
     "strategies",
+    "calls",
     "commands",
     "dealing",
     "games",

@@ -49,7 +49,7 @@ VALUES = {
     "--errors": "50%", "--miscount": "50%", "--cover": "double-at-most", "--hours": "2", "--actual": "5",
     "--questions": "1", "--record": "mine.csv", "--pace": "2", "drill --cards": "3", "drill --out": "drilled",
     "--from": "plan", "--table": "One", "risk --ruin": "50%", "play --ramp": "0:2,1:4",
-    "--seat": "1", "--expenses": "9", "--steps": "2",
+    "--seat": "1", "--expenses": "9", "--steps": "1",
     "--walk-minutes": "9", "--estimator": "plain", "ramp --hands": "2e7", "scout --hands": "2e7",
     "ramp --estimator": "expected", "hand --game": "classic", "replay --game": "classic", "play --side-bet": "21+3",
     "deal --format": "json", "sweep --game": "pontoon", "hand --rules": "h17", "side-bet --rules": "h17",

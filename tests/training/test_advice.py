@@ -148,7 +148,7 @@ def test_a_card_fits_two_index_cards_and_has_every_index_that_the_drill_asks(tmp
     course = bjsim.drill("indices", "h17,ls", indices="solved", record=tmp_path / "r.csv")._course
     player = course.setup.player
     marks = StrategyCard(course.rules, player).marks(lines_of(player.chart))
-    asked = {(str(card.label), column_name(card.column)) for card in course.index_plays if card.label}
+    asked = {(str(card.hand), column_name(card.column)) for card in course.index_plays if card.hand}
     assert ("pair 5", "T") in asked <= marks.keys()
     width, height = bjsim.solve("h17,ls").strategy.plot(indices="solved", ramp="0:1,2:4", unit=25).get_size_inches()
     assert width <= 2 * 4 and height <= 6

@@ -48,7 +48,11 @@ class Operand:
 
     def __setitem__(self, index: Any, value: Any) -> None:
         pointer = self._pointer(index)
-        _builder.store(_as(pointer.type.pointee, value), pointer, align=1)
+        if self._is_real:
+            stored = _as(pointer.type.pointee, value)
+        else:
+            stored = _builder.trunc(_as(self.length.value.type, value), self._item)  # as it was widened when read
+        _builder.store(stored, pointer, align=1)
 
     def part(self, first: Any, length: Any) -> Operand:
         """Return `self[first : first + length]`, which shares this array's memory."""
@@ -108,7 +112,7 @@ class Loop:
         signature = tuple((array.dtype.str, array.shape[1:]) for array in arrays)
         with _LOCK:
             if signature not in self._loaded:
-                key = (self.body.__name__, signature, source_digest("solver"), source_digest("engine"), this_machine())
+                key = (self.body.__name__, signature, source_digest(), this_machine())
                 address, engine = link("loop", cached(key, lambda: self._object_code(arrays)))
                 self._loaded[signature] = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(address), engine
         words = np.array([(array.ctypes.data, len(array)) for array in arrays], np.int64)

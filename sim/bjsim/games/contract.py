@@ -30,7 +30,7 @@ def check_contract(game: Any, words: str) -> None:
         if not off_the_top.cut and abs(dealt.ev - solved) > _ERRORS * (dealt.ev_se or 0) + 1e-8:
             raise _fault(rules, f"it is solved at {solved:+.4%} and dealt at {dealt.ev:+.4%}")
         rounds = next(read_rounds(Options(rules, {"hands": _REPLAYED, "seed": 1})).pieces())
-    for cards, actions, net in zip(rounds["cards"], rounds["actions"], rounds["net"], strict=True):
+    for cards, actions, net in zip(rounds["cards"].tolist(), rounds["actions"].tolist(), rounds["net"], strict=True):
         if not math.isclose(paid := replay(rules, cards, actions).net, net, abs_tol=1e-9):
             raise _fault(rules, f"the cards {cards}, played {actions!r}, are dealt at {net:+g} and played at {paid:+g}")
 

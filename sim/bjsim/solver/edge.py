@@ -11,7 +11,7 @@ from bjsim.solver.hands import pool_of
 from bjsim.solver.tree import Tree
 from bjsim.storage.cache import cached_for
 
-_NO_EFFECT = ("fresh", "insurance", "mid_shoe_entry")  # off the top, and never insuring
+_NO_EFFECT = ("fresh", "insurance", "mid_shoe_entry", "face_down")  # off the top, and never insuring
 
 
 class RuleEffect(NamedTuple):

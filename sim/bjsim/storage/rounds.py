@@ -1,18 +1,59 @@
 """Writes dealt rounds to CSV or Parquet, a piece at a time, so that memory does not grow."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike, check_new_file, saving_into, writing
 
-Piece: TypeAlias = dict[str, Any]  # by column: an array of numbers, or a list of words
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Texts(NamedTuple):
+    """A column of text, as Arrow holds one: all its bytes, and where each cell starts and the last ends."""
+
+    letters: NDArray[np.uint8]
+    offsets: NDArray[np.int64]
+
+    def tolist(self) -> list[str]:
+        lines = np.insert(self.letters, self.offsets[1:-1], ord("\n"))
+        return lines.tobytes().decode().split("\n")
+
+    def to_arrow(self) -> Any:
+        import pyarrow
+
+        buffers = pyarrow.py_buffer(self.offsets), pyarrow.py_buffer(self.letters)
+        return pyarrow.LargeStringArray.from_buffers(len(self.offsets) - 1, *buffers)
+
+
+Piece: TypeAlias = dict[str, Any]  # by column: an array of numbers, or `Texts`
+
+
+def as_frame(pieces: Sequence[Piece]) -> "pd.DataFrame":
+    """Return rounds as a DataFrame. Where pandas keeps its text in Arrow, no Python string is made."""
+    import pandas as pd
+
+    text_type = pd.Series([""]).dtype
+    columns: dict[str, Any] = {}
+    for name, first in pieces[0].items():
+        parts = [piece[name] for piece in pieces]
+        if not isinstance(first, Texts):
+            columns[name] = np.concatenate(parts)
+        elif getattr(text_type, "storage", None) == "pyarrow":
+            import pyarrow
+
+            columns[name] = pd.array(pyarrow.chunked_array([part.to_arrow() for part in parts]), text_type)
+        else:
+            columns[name] = list(chain.from_iterable(part.tolist() for part in parts))
+    return pd.DataFrame(columns, copy=False)
 
 
 def check_rounds_file(path: PathLike) -> Path:
@@ -52,7 +93,7 @@ def as_json(pieces: Iterable[Piece], seed: int) -> Iterator[str]:
     separator = f'{{"seed": {seed}, "rounds": [\n'
     for piece in pieces:
         columns = (
-            column if isinstance(column, list) else np.where(np.isnan(column), None, column.astype(object))
+            column.tolist() if isinstance(column, Texts) else np.where(np.isnan(column), None, column.astype(object))
             for column in piece.values()
         )
         yield separator + ",\n".join(
@@ -67,8 +108,8 @@ def as_words(column: Any) -> list[str]:
 
     It has few distinct numbers, so each is formatted once.
     """
-    if isinstance(column, list):
-        return column
+    if isinstance(column, Texts):
+        return column.tolist()
     distinct, place = np.unique(column, return_inverse=True)
     words = ["" if number != number else f"{number:.12g}" for number in distinct.tolist()]
     formatted: list[str] = np.array(words, object)[place].tolist()
@@ -80,7 +121,10 @@ def _write_parquet(pieces: Iterator[Piece], file: BinaryIO) -> None:
     import pyarrow
     from pyarrow import parquet
 
-    tables = (pyarrow.table(piece) for piece in pieces)
+    def in_arrow(column: Any) -> Any:
+        return column.to_arrow().cast(pyarrow.string()) if isinstance(column, Texts) else column
+
+    tables = (pyarrow.table({name: in_arrow(column) for name, column in piece.items()}) for piece in pieces)
     first = next(tables)
     with parquet.ParquetWriter(file, first.schema) as writer:
         for table in chain([first], tables):
