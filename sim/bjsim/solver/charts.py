@@ -7,7 +7,7 @@ over the hands that reach it, of the change in their plays' values.
 import math
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from statistics import mode
 from typing import Any, NamedTuple
 
@@ -93,10 +93,11 @@ class _Cases:
         """
         if (labels := tuple(rows)) not in self._covering:
             place = {label: number for number, label in enumerate(labels)}
-            as_total, as_pair = (
-                [place.get(label_for(rows, one.hand, may and one.may_split, one.wager), 0) for one in self.questions]
-                for may in (False, True)
-            )
+            as_total = [place.get(label_for(rows, one.hand, False, one.wager), 0) for one in self.questions]
+            as_pair = [
+                place.get(label_for(rows, one.hand, True, one.wager), 0) if one.may_split else total
+                for one, total in zip(self.questions, as_total, strict=True)
+            ]
             self._covering[labels] = np.where(self._masks >> SPLIT & 1, *np.array([as_pair, as_total])[..., None])
         return self._covering[labels]
 
@@ -112,6 +113,11 @@ class ChartSolver:
         self._cases = _cases_of(tree.layout)
         self._columns = tree.layout.game.columns
         self._latest: tuple[Rows, PlayValues] | None = None
+
+    @cached_property
+    def perfect(self) -> PlayValues:
+        """The values of all plays under composition-dependent play."""
+        return self._tree.best()
 
     def follow(self, rows: Rows) -> PlayValues:
         """Return the values of all plays under a chart."""
@@ -211,9 +217,7 @@ class ChartSolver:
         return [Mistake(*cell, cost) for cell, cost in by_cell.items() if cost > 1e-12]
 
     def _hands_told_apart(self) -> list[Question]:
-        """Return where a rule reads the cards, return the hands of three or more, and any two that draw unlike their
-        total.
-        """
+        """Return, if a rule reads the cards, the hands of three or more, and any two that draw unlike their total."""
         layout = self._tree.layout
         has_bonuses = any(situation.stood[0].bonus for situation, _ in layout.cases)
         if not has_bonuses and not layout.game.reads_number_of_cards:
@@ -268,7 +272,7 @@ class ChartSolver:
 
     def _chance_by_cell(self, rows: Rows, values: PlayValues) -> Floats:
         """Return the chance that a round comes to each [row, column]."""
-        chances = np.repeat(self._tree.live[:-1, None], len(PLAYS), 1)
+        chances = self._tree.live[:-1, None]
         return self._by_cell(rows, self._worth(values._replace(plays=chances)))[..., 0]
 
     def _chosen(self, rows: Rows) -> Integers:
@@ -302,7 +306,11 @@ class ChartSolver:
         # An exception row is worth having only for what it plays, not for its fallback.
         tie_break = _TIE_BREAK * np.array([not label.is_exception for label in rows])[cases.cells(rows), None]
         for sweep in range(1000):
-            worth = self._worth(self.follow(chart | rows), 0 if frozen else _TIE_BREAK)
+            if sweep:
+                values = self.follow(chart | rows)
+            else:  # as if all later plays were perfect, which is nearly right at once
+                values = self.perfect._replace(chances=surely(self._chosen(rows)))
+            worth = self._worth(values, 0 if frozen else _TIE_BREAK)
             by_code = np.take_along_axis(worth, cases.plays, 2)
             by_code += tie_break * np.take_along_axis(worth, cases.fallbacks, 2)
             codes = _numbered(rows)
@@ -311,7 +319,7 @@ class ChartSolver:
             scores = np.where(allowed[:, None], scores, -np.inf)
             gains = scores.max(2) - now
             better = gains > 1e-13 * np.abs(now) + 1e-300
-            if not better.any():
+            if sweep and not better.any():
                 break
             if sweep >= _SWEEPS:
                 better &= gains == np.where(better, gains, 0).max(0)

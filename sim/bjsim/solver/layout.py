@@ -150,7 +150,7 @@ class Layout:
         models = np.array([number if one.model is None else one.model for number, one in enumerate(families)])
         model = node_at[keys + (models[self.family] - self.family) * shape[2]]
         self.model = np.where(model < len(keys), model, np.arange(len(keys)))  # the node whose best play it follows
-        self.order = np.lexsort((self.model != np.arange(len(keys)), -hands.hard[self.hand]))  # children first
+        self.order = np.lexsort((-hands.hard[self.hand], self.family))  # children first, and models before their like
         self.splits = list(self._splits())
 
     def _whatever_comes(self, situation: Situation) -> float:

@@ -123,7 +123,7 @@ def reach(
                 orders[children[draw, card]] += drawing
         times = orders[node] + unreached[node]
         own = group[node]
-        for one in _PLAYS:
+        for one in range(plays.inner[0]):
             worth[own, one] += plays[node, one] * times
 
 

@@ -126,7 +126,7 @@ class Tree:
         orders[self.opening] = self._first_orders
         for pair, first_hands in layout.splits:
             orders[first_hands] = values.chances[layout.case[pair], SPLIT]
-        worth = np.zeros((group.max() + 1, *self._fixed.shape[1:]))
+        worth = np.zeros((group.max() + 1, *values.plays.shape[1:]))
         extra = np.zeros(len(group)) + unreached
         policy = layout.order[::-1].copy(), *self._draws, layout.case, values.chances
         passes.reach(*policy, orders, extra, values.plays, group, worth)

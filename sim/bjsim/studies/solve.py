@@ -60,7 +60,7 @@ def solve(
         tree = Tree(rules, pool)
         solver = ChartSolver(tree)
         basic = solver.basic()
-        perfect_ev = tree.ev(tree.best(), first)
+        perfect_ev = tree.ev(solver.perfect, first)
         basic_ev = solver.ev(basic, first)
         chart = chart or titled(basic if name == "basic" else solver.composition(basic), rules, str(name))
         chart_ev = solver.ev(rows_of(chart), first)
