@@ -25,6 +25,8 @@ class Odds(NamedTuple):
     sd: Array
     error: Array
     shoes: int
+    frequency: Array
+    luck_left: float | None = None  # the variance that the counts' luck still adds to the dealt bets, once it is out
 
     @classmethod
     def of(cls, run: RunRecord, cut: int | None) -> Odds:
@@ -38,7 +40,11 @@ class Odds(NamedTuple):
             pooled = np.zeros_like(sums)
             for place, bet_state in enumerate(bet_states):
                 pooled[:, first.setdefault((bet_state.true_count, bet_state.seated), place)] += sums[:, place]
-            return _odds_from(bet_states, pooled, figures.shoes)
+            odds = _odds_from(bet_states, pooled, figures.shoes)
+            is_as_dealt = cut == run.asked.game.cut and len(first) == len(bet_states)
+            if is_as_dealt and figures.estimator == "expected" and figures.ev_se:
+                return odds._without_luck(figures.ev, figures.ev_se)
+            return odds
         # Format 1 has its own cut alone, and nobody who watches. A run without a count is all at a count of 0.
         flat = [CountRow(true_count=0, spread=_spread_of(run), frequency=1, bet=1)]
         rows = figures.counted.by_count if figures.counted else flat
@@ -48,12 +54,25 @@ class Odds(NamedTuple):
         counts, bets, rounds, ev, sd, error = np.nan_to_num(np.array(cells, float)).T
         seated = np.ones(len(rows), bool)
         spots = np.full(len(rows), run.asked.player.spots)
-        return cls(counts.astype(int), seated, bets, spots, rounds, ev, sd, error, figures.shoes)
+        return cls(counts.astype(int), seated, bets, spots, rounds, ev, sd, error, figures.shoes, rounds / rounds.sum())
 
-    @property
-    def frequency(self) -> Array:
-        shares: Array = self.rounds / self.rounds.sum()
-        return shares
+    def _without_luck(self, ev: float, error: float) -> Odds:
+        """Tilt the counts' frequencies until the dealt bets have the run's own `ev`, from which the luck is out.
+
+        A run that met too many high counts is then no longer flattering to any ramp that is like its own.
+        """
+        worth = self.bets * self.ev
+        variance = self._covariance(worth, worth)
+        if not variance:
+            return self
+        mean = math.fsum(self.frequency * worth)
+        frequency = self.frequency * (1 + (ev - mean) / variance * (worth - mean)).clip(0.1)
+        luck_left = max(error**2 - math.fsum((self.frequency * self.bets * self.error) ** 2), 0)
+        return self._replace(frequency=frequency / frequency.sum(), luck_left=luck_left)
+
+    def _covariance(self, first: Array, second: Array) -> float:
+        means = math.fsum(self.frequency * first) * math.fsum(self.frequency * second)
+        return math.fsum(self.frequency * first * second) - means
 
     @property
     def square(self) -> Array:
@@ -71,7 +90,13 @@ class Odds(NamedTuple):
         worth = staked * self.ev
         if min(self.shoes, self.rounds[staked > 0].sum() / 10) < FEWEST_SHOES:
             return None
-        drift = max(math.fsum(frequency * worth**2) - math.fsum(frequency * worth) ** 2, 0) / (2 * self.shoes)
+        drift = 0.0
+        if self.luck_left is not None:
+            dealt = self.bets * self.ev
+            likeness = self._covariance(worth, dealt) / self._covariance(dealt, dealt)
+            worth = worth - likeness * dealt
+            drift = likeness**2 * self.luck_left
+        drift += max(self._covariance(worth, worth), 0) / (2 * self.shoes)
         return math.sqrt(math.fsum((frequency * staked * self.error) ** 2) + drift)
 
 
@@ -117,4 +142,4 @@ def _odds_from(bet_states: list[BetStateRow], sums: Array, shoes: int) -> Odds:
     counts, seated, bets, spots = map(np.array, zip(*came_up, strict=True))
     sd = np.sqrt(np.maximum(squares - net * net / rounds, 0) / freedom)
     error = np.sqrt(np.maximum(score_squares - score * score / rounds, 0) / freedom / rounds)
-    return Odds(counts, seated, bets, spots, rounds, score / rounds, sd, error, shoes)
+    return Odds(counts, seated, bets, spots, rounds, score / rounds, sd, error, shoes, rounds / rounds.sum())

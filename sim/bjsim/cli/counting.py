@@ -69,7 +69,7 @@ def scout(file: str, **flags: Any) -> None:
 
     FILE has a row for each table, under the header name,rules,penetration,min,max,others; the columns
     seat, spread, expenses and rounds_per_hour are optional. By default the counter has hi-lo, solved-18 and half
-    decks, and each table is dealt 3e7 rounds. An option fills in what a row leaves empty.
+    decks, and each table is dealt 2e7 rounds. An option fills in what a row leaves empty.
 
     \b
     Example:

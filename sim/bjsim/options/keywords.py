@@ -318,7 +318,7 @@ class ScoutKeywords(_CountedGameKeywords, FittingKeywords, CheckpointKeywords, t
     """The keywords of `scout`."""
 
     game: _Game
-    hands: Annotated["Number | None", Option("N", "Rounds at each table, and more if they are too few.", "3e7")]
+    hands: Annotated["Number | None", Option("N", "Rounds at each table, and more if they are too few.", "2e7")]
     spread: _Spread
 
 

@@ -11,7 +11,7 @@ from bjsim.player.policy import needs_a_chart
 from bjsim.player.systems import NO_TEN_SPLITS
 from bjsim.rulebook.rules import Rules, game_of, is_endless, usual_cut, with_overrides
 from bjsim.solver.erring import errors_at
-from bjsim.solver.index_sets import indices_for
+from bjsim.solver.index_sets import indices_for, usual_ramp
 from bjsim.solver.strategies import SOLVED, chart_for
 
 if TYPE_CHECKING:
@@ -38,6 +38,12 @@ def solved(rules: Rules, player: Player, *, taught: bool = False) -> Player:
     if player.errors:
         player = replace(player, errors=errors_at(rules, player.errors, player.chart, player.indices))
     return player
+
+
+def with_the_usual_ramp(rules: Rules, player: Player) -> Player:
+    """Return a counter at the usual bets. A run that has those is sharpest for any ramp that is fitted to it."""
+    counter = player.counter(game_of(rules).deck)
+    return replace(player, ramp=usual_ramp(counter, rules)) if counter else player
 
 
 def set_up(rules: Rules, player: Player, *, expected: bool = False, taught: bool = False) -> "TableSetup":

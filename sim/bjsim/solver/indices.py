@@ -193,7 +193,7 @@ def _running_after(
 
 def _worth(rules: Rules, pool: Pool, chart: Chart, group: Integers) -> Floats:
     """Return the value of each move over the hands that the chart reaches, by [group, move, showing]."""
-    tree = Tree(rules, pool)
+    tree = Tree(rules, pool, rough=True)
     values = ChartSolver(tree).follow(rows_of(chart))
     worth = np.pad(tree.worth(values, group), ((0, 0), (0, len(_ACTIONS) - len(PLAYS)), (0, 0)))
     np.add.at(worth[:, _ACTIONS.index(Action.INSURE)], group[tree.opening], tree.insurance_gains())

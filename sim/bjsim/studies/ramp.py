@@ -28,7 +28,7 @@ from bjsim.options.options import Options, without_none
 from bjsim.options.plan import Money
 from bjsim.options.player import EMPTY_TABLE, check_may_watch, read_player, with_usual_counter
 from bjsim.options.public import public
-from bjsim.options.solving import set_up
+from bjsim.options.solving import set_up, with_the_usual_ramp
 from bjsim.options.work import read_work
 from bjsim.player.player import Player
 from bjsim.player.ramps import FLAT, Ramp, RampLike
@@ -131,21 +131,23 @@ def _cover(options: Options) -> tuple[str, ...]:
 
 
 def _dealt_for_fitting(options: Options, sizing: Sizing) -> tuple[RunRecord, Repricing]:
-    """Deal the game at flat bets, with company if the ramp is to sit rounds out."""
+    """Deal the game at the usual bets, with company if the ramp is to sit rounds out."""
     cover = _cover(options)
     options = options.without("cover").assuming(cover=cover_of_plays(cover))
     if sizing.sit_out_below is not None:
         check_may_watch(options.rules)
         if game_of(options.rules).seats_several:
             options = options.assuming(others=OTHERS_TO_WATCH)
-    return _dealt(options, cover, sizing.most_spots or 1)
+    return _dealt(options, cover, sizing)
 
 
-def _dealt(options: Options, cover: tuple[str, ...], most_spots: int = 1) -> tuple[RunRecord, Repricing]:
-    """Deal the game, and return the run with how to price bets on it."""
+def _dealt(options: Options, cover: tuple[str, ...], sizing: Sizing | None = None) -> tuple[RunRecord, Repricing]:
+    """Deal the game, and return the run with how to price bets on it. With a `sizing`, those are yet to be fitted."""
     player = read_player(with_usual_counter(options))
     _check_bets_are_free(player)
-    check_seats(options.rules, player.others, most_spots)
+    if sizing:
+        check_seats(options.rules, player.others, sizing.most_spots or 1)
+        player = with_the_usual_ramp(options.rules, player)
     stakes = read_stakes(options, walks=player.abandon is not None)
     runner = Runner(read_work(options), command_line(options))
     setup = set_up(options.rules, player, expected=runner.work.expected)

@@ -21,6 +21,7 @@ from bjsim.options.options import Options
 from bjsim.options.plan import Money
 from bjsim.options.player import read_player, with_usual_counter
 from bjsim.options.public import public
+from bjsim.options.solving import with_the_usual_ramp
 from bjsim.options.work import read_work
 from bjsim.player.player import BY_THE_COUNT
 from bjsim.player.reading.tables import ListedTable, read_tables
@@ -36,7 +37,7 @@ from bjsim.work.running import Runner, figures_depend_on
 if TYPE_CHECKING:
     import pandas as pd
 
-_USUAL_HANDS = 3 * 10**7
+_USUAL_HANDS = 2 * 10**7
 _NO_COUNT = "the shoe is full for every round, so counting cannot win. This is the least bet, played by the chart."
 
 
@@ -126,6 +127,7 @@ def _visit(table: ListedTable, options: Options, expected: bool) -> _Visit:
             options = options.assuming(others=OTHERS_TO_WATCH)
     cover = read_cover(options.given.get("cover", ()))
     player = read_player(options.without("cover").assuming(cover=cover_of_plays(cover)))
+    player = with_the_usual_ramp(rules, player)
     sizing = read_sizing(options.assuming(kelly=USUAL_KELLY), rules.decks)
     sizing.bets_in_chips()  # which refuses limits that no bet fits, before any dealing
     if sizing.most_spots:
