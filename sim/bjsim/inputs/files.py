@@ -3,7 +3,6 @@
 import math
 import os
 import re
-import secrets
 import shutil
 import sys
 import unicodedata
@@ -146,7 +145,7 @@ def saving_into(folder: Path, *, replace: bool = False, last: str = "") -> Itera
 
 def _new_staging(parent: Path) -> Path:
     """Make a hidden folder for drafts. On Windows, `tempfile` would try without end where it may not write."""
-    folder = parent / f"{_STAGING}{secrets.token_hex(8)}"
+    folder = parent / f"{_STAGING}{os.urandom(8).hex()}"
     folder.mkdir()
     return folder
 

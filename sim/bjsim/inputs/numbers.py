@@ -1,7 +1,7 @@
 """Numbers as people type them, held exactly."""
 
+import os
 import re
-import secrets
 from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
@@ -87,7 +87,7 @@ def amount(value: Number, what: str) -> float:
 
 def seed_or_random(seed: Number | None) -> int:
     """Return the given seed, or a new one short enough to type again."""
-    return secrets.randbelow(10**9) if seed is None else whole(seed, "The seed", 0, 10**40)
+    return int.from_bytes(os.urandom(8)) % 10**9 if seed is None else whole(seed, "The seed", 0, 10**40)
 
 
 def _refuse_point_of_thousands(text: str, what: str) -> None:

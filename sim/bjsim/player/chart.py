@@ -15,8 +15,6 @@ from bjsim.inputs.grid import Row, numbered, read_grid
 from bjsim.player.codes import INSURING, MEANINGS, SPLITS
 from bjsim.player.functions import Function, tabulate
 from bjsim.player.labels import INSURANCE, PAIR, Label, Rows, insurance_label, label_for
-from bjsim.player.reading.chart_gaps import complete
-from bjsim.player.reading.charts import read_lines
 from bjsim.rulebook.cards import FACES
 from bjsim.rulebook.columns import BY_HAND, BY_TOTAL, BY_UPCARD, Columns
 from bjsim.rulebook.events import Action, Question
@@ -106,6 +104,9 @@ def _canonical_layout(hands: tuple[Any, ...], upcards: tuple[Any, ...]) -> tuple
 
 
 def _from_grid(grid: list[Row], source: str, name: str) -> Chart:
+    from bjsim.player.reading.chart_gaps import complete
+    from bjsim.player.reading.charts import read_lines
+
     lines, columns = read_lines(grid, source)
     rows, assumptions = complete(lines, columns, source)
     return Chart(rows, columns, name, assumptions)

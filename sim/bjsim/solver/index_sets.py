@@ -26,7 +26,6 @@ from bjsim.player.library import INDICES, shipped
 from bjsim.player.ramps import FLAT, Ramp
 from bjsim.rulebook.games import USUAL_GAME
 from bjsim.rulebook.rules import Rules, game_of, with_overrides
-from bjsim.solver.losing_plays import losing_plays
 from bjsim.solver.strategies import chart_for
 from bjsim.storage.cache import cached_for
 
@@ -89,6 +88,8 @@ def indices_for(
 
 def _vetted(rules: Rules, chart: Chart, counter: CardCounter, indices: Indices, *, leave_out: bool) -> Indices:
     """Warn of each play that loses in this game, and return the set with or without those."""
+    from bjsim.solver.losing_plays import losing_plays
+
     losing = losing_plays(rules, chart, counter, plays_of(indices))
     fate = "It is left out" if leave_out else "It is dealt as written, but no card, drill or coach teaches it"
     for fault in losing.values():

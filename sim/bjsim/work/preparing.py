@@ -62,5 +62,5 @@ def _one_ahead(setups: Iterator[TableSetup]) -> Iterator[TableSetup]:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     serve(lambda tables: len(list(map(_prepare, tables))))

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from bjsim.answers.asked import Asked, GameRecord
 from bjsim.answers.saved import SavedResult
@@ -27,7 +27,9 @@ from bjsim.storage.formats import FORMAT_VERSION
 from bjsim.storage.json_records import Document, JsonRecord, Kind, from_json, to_json
 from bjsim.version import VERSION
 from bjsim.work.figures import RunSummary
-from bjsim.work.preparing import Unsolved, prepared
+
+if TYPE_CHECKING:
+    from bjsim.work.preparing import Unsolved
 
 _CHECKPOINT_SECONDS = 1.0
 
@@ -104,6 +106,8 @@ class Runner:
         self, tables: list[Unsolved], given: Document, row: Callable[[int, RunSummary], Kind], kind: type[Kind]
     ) -> list[Kind]:
         """Deal for each request in turn, and make a `row` of its place and its tallies."""
+        from bjsim.work.preparing import prepared
+
         rows: list[Kind] = []
         with (
             self.started(given, jobs_in_all=len(tables)),

@@ -23,7 +23,7 @@ from bjsim.engine.compiler.decisions import (
     with_answers,
 )
 from bjsim.engine.compiler.graph import Graph, walk
-from bjsim.engine.compiler.program import Flattened, check_hands, check_widths, flatten, with_shoe
+from bjsim.engine.compiler.program import Flattened, check_hands, check_shoe, check_widths, flatten, with_shoe
 from bjsim.engine.compiler.scoring import NO_SCORING, Worth, scoring_for, worth_of
 from bjsim.engine.kernel.memory import LUCK_ROW, Array, Counting, Program, Scoring, Sides, Tally
 from bjsim.engine.table_setup import TableSetup
@@ -104,6 +104,7 @@ class _Transitions:
     @cached_property
     def _walk(self) -> tuple[Graph, _Walked]:
         setup = self._setup
+        check_widths(game_of(setup.rules))
         others = setup.player.others
         games = [build_game(self._rules, others + spots, self._plays_out) for spots in setup.betting.spots_dealt]
         decide = EveryMove() if setup.every_move else PlayersMoves(setup)
@@ -134,7 +135,7 @@ def compile_setup(setup: TableSetup) -> Compiled:
 
 
 def _compiled(setup: TableSetup, counted: int) -> Compiled:
-    check_widths(game_of(setup.rules), setup.rules)
+    check_shoe(game_of(setup.rules), setup.rules)
     transitions = _Transitions(setup, counted)
     flat, answers, asked = transitions.walked
     flat = flat._replace(program=with_shoe(flat.program, setup.rules))

@@ -34,16 +34,20 @@ class Flattened(NamedTuple):
     size: int  # the graph's nodes
 
 
-def check_widths(game: Game[Any], rules: Rules) -> None:
+def check_shoe(game: Game[Any], rules: Rules) -> None:
+    """Refuse, by name, a shoe that the kernel's vectors cannot hold."""
+    ranks = len(game.deck), at.MOST_RANKS if is_endless(rules) else 10, "ranks"
+    _check_limits(game, ranks, (max(full_shoe(rules)), _MOST_OF_A_RANK, "cards of one rank"))
+
+
+def check_widths(game: Game[Any]) -> None:
     """Refuse, by name, a game that the kernel's vectors cannot hold."""
-    cells = len(game.starting_names) * len(game.starting_columns.numbers)
-    ranks = len(game.deck)
-    limits = (
-        (ranks, at.MOST_RANKS if is_endless(rules) else 10, "ranks"),
-        (max(full_shoe(rules)), _MOST_OF_A_RANK, "cards of one rank"),
-        (len(game.outcomes), at.MOST_OUTCOMES, "outcomes for the dealer"),
-        (cells, at.MOST_CELLS, "starting hands and upcards"),
-    )
+    outcomes = len(game.outcomes), at.MOST_OUTCOMES, "outcomes for the dealer"
+    cells = len(game.starting_names) * len(game.starting_columns.numbers), at.MOST_CELLS, "starting hands and upcards"
+    _check_limits(game, outcomes, cells)
+
+
+def _check_limits(game: Game[Any], *limits: tuple[int, int, str]) -> None:
     for found, limit, what in limits:
         if found > limit:
             raise InputError(f"The engine cannot deal {game.label}: it has {found} {what}, and the limit is {limit}.")
