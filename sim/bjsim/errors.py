@@ -76,6 +76,8 @@ def warnings_so_far() -> list[str]:
 
 def unknown(what: str, word: object, known: Iterable[str], otherwise: str = "") -> InputError:
     """Return the error for a word that is none of `known`. It has a hint only where just one of them can be meant."""
+    from difflib import get_close_matches
+
     choices = list(known)
     typed = _bare(str(word))
     alike = {_bare(choice): choice for choice in choices if choice != word and _may_mean(typed, _bare(choice))}

@@ -43,6 +43,10 @@ def work_and_save(kind: str, flags: dict[str, Any], compute: Callable[..., Saved
     if saves_anyway:
         check_writable(_RESULTS)
     saves = saves_anyway or out is not None
+    if saves:
+        from bjsim.engine.kernel.machine_code import WANTED_LATER
+
+        WANTED_LATER.append("bjsim.display.plots.run")
     result = finished_or_partial(lambda: compute(checkpoint=out, progress=True, **without_none(flags)))
     show(style, output_of(result))
     try:

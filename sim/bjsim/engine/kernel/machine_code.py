@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ from bjsim.storage.cache import cached, folder_for, source_digest
 # numba's calling convention: where to put the result, where to put an exception, then the argument.
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
 _Loaded = Callable[[tuple[Any, ...], Any], int]  # takes the arguments, and the same packed into words
+
+WANTED_LATER: list[str] = []  # modules to import while waiting for the compiler
 
 
 class MachineCode:
@@ -82,14 +85,17 @@ class MachineCode:
 
         _say_that_it_compiles()
         with Helper("bjsim.engine.kernel.jit", but=("NUMBA_DISABLE_JIT",)) as compiler:
-            compiled: tuple[str, bytes] | None = compiler.ask((self._make, example)).result()
+            answer = compiler.ask((self._make, example))
+            for module in WANTED_LATER:
+                import_module(module)
+            compiled: tuple[str, bytes] | None = answer.result()
         return compiled
 
 
 @cache
 def _say_that_it_compiles() -> None:
     """Tell the user, once in a process, what the wait is for."""
-    message = "Compiling the engine for this machine. This may take half a minute, and is kept for later runs."
+    message = "Compiling the engine for this machine. This takes some seconds, and is kept for later runs."
     with suppress(OSError):
         print(message, file=sys.stderr, flush=True)
 
