@@ -179,6 +179,7 @@ def flatten(graph: Graph, games: Sequence[Game[Any]], others: int, *, logs_cards
         starts=starts,
         places=places,
         full=np.zeros(0, np.uint16),
+        of_rank=np.zeros((0, 2), np.uint64),
         faces=np.zeros(0, np.uint8),
         has_offers=False,
         closing_from=events.closing_from,
@@ -208,7 +209,8 @@ def with_shoe(program: Program, rules: Rules) -> Program:
     """Return a program with the shoe and the cut card of some rules. Its transitions are the same for any shoe."""
     full = np.cumsum([*full_shoe(rules), 0])[: at.MOST_RANKS].astype(np.uint16)
     faces = _faces(game_of(rules), rules)
-    return program._replace(full=full, faces=faces, cut=rules.cut or 0, endless=is_endless(rules))
+    of_rank = np.column_stack([np.append(0, full[:-1]), np.diff(full, prepend=0)]).astype(np.uint64)
+    return program._replace(full=full, of_rank=of_rank, faces=faces, cut=rules.cut or 0, endless=is_endless(rules))
 
 
 def _hides_more_than_the_hole_card(graph: Graph) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from bjsim.engine.kernel import memory as at
+from bjsim.engine.kernel import stages
 from bjsim.engine.kernel.jit import jit
 from bjsim.engine.kernel.ledger import add_row, as_int, event_of, list_few_marked, list_marked, net_of, unsigned
 from bjsim.engine.kernel.memory import Array, Counting, Lanes, Log, Program, Sides, Tally
@@ -40,18 +41,10 @@ def _address(lanes: Lanes, lane: int, step: int) -> Any:
 
 
 @jit
-def _of_its_value(program: Program, address: Any, has_ten_ranks: bool) -> tuple[Any, Any]:
-    """Return the first of the full shoe's cards with the value that an address was read with, and how many have it."""
-    rank = unsigned(address % np.uint32(10) if has_ten_ranks else address % np.uint32(11))
-    is_ace = unsigned(rank == 0)
-    lowest = unsigned(program.full[rank + is_ace - unsigned(1)]) & is_ace - unsigned(1)  # no branch on a card
-    return lowest, unsigned(program.full[rank]) - lowest
-
-
-@jit
-def _one_of(lowest: Any, alike: Any, bits: Any) -> tuple[Any, Any]:
-    """Choose one of so many `alike` cards by a random fraction, and return it with what is left of the fraction."""
-    return lowest + (bits * alike >> _FRACTION_BITS), bits * alike & _FRACTION
+def _one_of(program: Program, rank: Any, bits: Any) -> tuple[Any, Any]:
+    """Choose one of the full shoe's cards of a rank by a random fraction, and return it with the fraction's rest."""
+    spread = bits * program.of_rank[rank, 1]
+    return program.of_rank[rank, 0] + (spread >> _FRACTION_BITS), spread & _FRACTION
 
 
 @jit
@@ -62,25 +55,24 @@ def _identify(program: Program, lanes: Lanes, lane: int, began: int, cards: int)
     for card in range(cards):
         if card % _CARDS_A_WORD == 0:
             bits = mix(lanes.keys[lane] + unsigned(began + card + 1) * GOLDEN) & _FRACTION
-        lowest, alike = _of_its_value(program, _address(lanes, lane, began + card), program.ranks == 10)
-        identified[card], bits = _one_of(lowest, alike, bits)
+        address = _address(lanes, lane, began + card)
+        rank = unsigned(address % np.uint32(10) if program.ranks == 10 else address % np.uint32(11))
+        identified[card], bits = _one_of(program, rank, bits)
         tries = 0
         while _is_repeat(identified, card) and not program.endless and tries < _MOST_TRIES:
             tries += 1
             again = mix(bits + unsigned(tries) * GOLDEN) & _FRACTION
-            identified[card] = lowest + (again * alike >> _FRACTION_BITS)
+            identified[card], _ = _one_of(program, rank, again)
 
 
 @jit
 def _identify_three(program: Program, lanes: Lanes, lane: int, began: int) -> tuple[Any, Any, Any]:
     """Return a round's first three cards as `_identify` finds them, in registers unless a card comes twice."""
     bits = mix(lanes.keys[lane] + unsigned(began + 1) * GOLDEN) & _FRACTION
-    lowest, alike = _of_its_value(program, _address(lanes, lane, began), True)
-    first, bits = _one_of(lowest, alike, bits)
-    lowest, alike = _of_its_value(program, _address(lanes, lane, began + 1), True)
-    second, bits = _one_of(lowest, alike, bits)
-    lowest, alike = _of_its_value(program, _address(lanes, lane, began + 2), True)
-    third, bits = _one_of(lowest, alike, bits)
+    ranks = unsigned(lanes.narrow[at.OPENING, lane])
+    first, bits = _one_of(program, ranks >> unsigned(8) & unsigned(15), bits)
+    second, bits = _one_of(program, ranks >> unsigned(4) & unsigned(15), bits)
+    third, bits = _one_of(program, ranks & unsigned(15), bits)
     if (first == second) | (first == third) | (second == third):
         _identify(program, lanes, lane, began, 3)
         return lanes.identified[0], lanes.identified[1], lanes.identified[2]
@@ -175,11 +167,10 @@ def book_rounds(
     """Settle the side bets of the listed lanes' rounds, and log them."""
     narrow = lanes.narrow
     bets = len(sides.pays)
-    is_simple = bets == 1 and not (counting.on or len(log.rounds) or sides.foreseen[0])
-    if is_simple and program.places[counting.spots[0], 2] == 2:
+    is_simple = bets == 1 and not (counting.on or len(log.rounds)) and program.places[counting.spots[0], 2] == 2
+    if is_simple:
         _book_one_flat_bet(program, sides, lanes, tally, totals, first, ended)
-        return
-    for place in range(ended if bets or len(log.rounds) else 0):
+    for place in range(ended if (bets or len(log.rounds)) and not is_simple else 0):
         lane = lanes.marked[unsigned(place)]
         won = 0.0
         if bets:
@@ -199,6 +190,9 @@ def book_rounds(
             _identify(program, lanes, lane, began, step - began)
             for card in range(step - began):
                 log.faces[first + lane, began + card] = _face(program, lanes, card)
+    for bet in range(bets if program.cut else 0):
+        if sides.foreseen[bet]:
+            _foresee(program, lanes, sides.means[bet], bet, ended)
 
 
 @jit
@@ -228,7 +222,7 @@ def _book_one_flat_bet(
         line = unsigned(notes[unsigned(place)])
         net = sides.pays[0, line]
         tally.side_lines[0, 0, line] += 1
-        totals[at.SHOE_SIDES, unsigned(first + lane)] += net
+        totals[at.SHOE_SIDES, unsigned(first + lane)] += _as_booked(program, sides, lanes, lane, 0, net, 1)
         with_main += net * net_of(lanes, lane)
         squares += net * net
     tally.side_products[0, 0, 0] += with_main
@@ -270,11 +264,7 @@ def _book_side_bets(
         net = nets[bet]
         products = tally.side_products[bet_state, bet]
         won += net
-        booked = net
-        if sides.foreseen[bet]:
-            mean = lanes.side_means[lane, bet] if began and program.cut else sides.means[bet, -1]
-            booked = mean * counting.spots[bet_state] if mean == mean else net
-            lanes.side_means[lane, bet] = _next_mean(program, lanes, lane, sides.means[bet]) if program.cut else 0.0
+        booked = _as_booked(program, sides, lanes, lane, bet, net, counting.spots[bet_state])
         totals[at.SHOE_SIDES + bet, unsigned(first + lane)] += booked * counting.side_bets[bet_state]
         products[0] += net * main
         for other in range(bets):
@@ -283,25 +273,32 @@ def _book_side_bets(
 
 
 @jit
-def _next_mean(program: Program, lanes: Lanes, lane: int, terms: Array) -> float:
-    """Return a side bet's mean in the next round, or NaN if the shoe might run dry before its cards are dealt."""
+def _as_booked(program: Program, sides: Sides, lanes: Lanes, lane: int, bet: int, net: float, spots: int) -> float:
+    """Return a side bet's mean for the cards that were left, if the estimator has one; and else its `net`."""
+    if not sides.foreseen[bet]:
+        return net
+    is_off_the_top = not (program.cut and lanes.narrow[at.ENDED_FROM, lane])
+    mean: float = sides.means[bet, -1] if is_off_the_top else lanes.side_means[lane, bet]
+    return mean * spots if mean == mean else net
+
+
+@jit
+def _foresee(program: Program, lanes: Lanes, terms: Array, bet: int, ended: int) -> None:
+    """Find a side bet's mean in the listed lanes' next rounds: NaN if the shoe may run dry before its cards come."""
     left = lanes.left
-    cards = 0.0
-    for rank in range(10):
-        left[rank] = lanes.narrow[rank, lane] - cards
-        cards = float(lanes.narrow[rank, lane])
-    if cards < (3 if len(program.starts) == 2 and program.places[1, 1] >= 0 else program.longest):
-        return np.nan
-    term = 0
-    total = 0.0
-    for one in range(at.MOST_RANKS):
-        for other in range(one, at.MOST_RANKS):
-            part = 0.0
-            for third in range(other, at.MOST_RANKS):
-                part += terms[unsigned(term)] * left[unsigned(third)]
-                term += 1
-            total += part * (left[unsigned(one)] * left[unsigned(other)])
-    return total / (cards * (cards - 1) * (cards - 2))
+    for place in range(ended):
+        lane = lanes.marked[unsigned(place)]
+        below = 0
+        for rank in range(10):
+            left[rank, unsigned(place)] = as_int(lanes.narrow[rank, lane]) - below
+            below = as_int(lanes.narrow[rank, lane])
+    stages.find_side_means((ended, left, terms))
+    fewest = 3 if len(program.starts) == 2 and program.places[1, 1] >= 0 else program.longest
+    for place in range(ended):
+        lane = lanes.marked[unsigned(place)]
+        cards = float(lanes.narrow[at.CARDS_LEFT, lane])
+        ways = cards * (cards - 1) * (cards - 2)
+        lanes.side_means[lane, bet] = left[at.MEAN, unsigned(place)] / ways if cards >= fewest else np.nan
 
 
 @jit

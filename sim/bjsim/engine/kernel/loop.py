@@ -82,6 +82,8 @@ def shoe_dealer(scores: bool, reads_rounds: bool, reads_cards: bool, asks: bool)
 
                     # 2. Look up what it does; count it, and score its luck.
                     _address(program, lanes, cards, step, trail_from)
+                    if reads_cards and len(sides.pays):
+                        stages.note_opening((lanes.narrow, cards, step))
                     if scores and scoring.on:
                         _find_values(program, counting, scoring, lanes, step)
                     stages.look_up((lanes.wide, program.transitions))

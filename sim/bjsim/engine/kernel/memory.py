@@ -64,17 +64,18 @@ ADDRESS, STATE, HOLE, ENTRY, SHOE_NET, RANDOM_A, RANDOM_B, RANDOM_C, LUCK_ADDRES
 # ROUND_NET is 0 unless that ended a round. CELL has CELLS added once the spot has something in its ledger. BEGAN is
 # the step at which the round in play began, and ENDED_FROM the same for the last card's round.
 EVENT, CELL, ROUND_NET, PLAYED, QUOTA, BET_STATE, BEGAN, ENDED_FROM = range(MOST_RANKS, MOST_RANKS + 8)
-# The running count that the player believes, the real one, and what the hole card added.
-RUNNING, REAL_RUNNING, HOLE_TAG = range(ENDED_FROM + 1, ENDED_FROM + 4)
+# The running count that the player believes, the real one, and what the hole card added; and a round's first cards.
+RUNNING, REAL_RUNNING, HOLE_TAG, OPENING = range(ENDED_FROM + 1, ENDED_FROM + 5)
 # A slot is a quick event and a cell, or 0: the last card's, and then those of the earlier spots, which wait for the
 # dealer. CLOSED_LEDGERS is how many earlier spots have a ledger instead.
 MOST_SPOTS = 3
-CLOSED_LEDGERS, SLOT, WAITING = range(HOLE_TAG + 1, HOLE_TAG + 4)
+CLOSED_LEDGERS, SLOT, WAITING = range(OPENING + 1, OPENING + 4)
 CARD = SLOT + MOST_SPOTS
 CARDS_LEFT = 9  # the row of the last of ten ranks, which is all the cards
 AHEAD = 8  # cards drawn at once where nothing looks at the shoe; they fill the rows from CARD on
 # Rows of `Lanes.luck`: that of the round's own result, and how far the count has moved by luck.
 ROUND_LUCK, COUNT_LUCK = range(2)
+MEAN = MOST_RANKS  # the row of `Lanes.left` after the cards of each of ten ranks, and a row of ones
 # Rows of `Lanes.marks`, which have a bit for each lane.
 SLOW_MARKS, ENDED_MARKS, OTHER_MARKS = range(3)
 # Rows of the per-shoe totals; a row for each side bet follows. SHOE_LUCK is what the estimator took out of the
@@ -106,9 +107,14 @@ USUAL_NETS = 16  # a cache line of counts; the last stands for every other net
 MOST_BANDS = 8
 MOST_SPLITS = 10  # in a round, where suits matter
 # Last axes that never vary. Compiled as constants, they let one register reach every row of an array.
-FIXED_WIDTHS = {f"Lanes.{name}": LANES for name in ("wide", "narrow", "luck", "trail", "tags")}
+FIXED_WIDTHS = {f"Lanes.{name}": LANES for name in ("wide", "narrow", "luck", "trail", "tags", "left")}
 FIXED_WIDTHS |= {"Log.rounds": LOG_STAKED + 1, "Program.settlements": 2 ** (NET_SHIFT - SLOT_SHIFT)}
-FIXED_WIDTHS |= {"Lanes.marks": LANES // 64, "Program.facts": BONUS_CARDS + 1, "Tally.by_cell": DEALER_BUSTS + 1}
+FIXED_WIDTHS |= {
+    "Lanes.marks": LANES // 64,
+    "Program.of_rank": 2,
+    "Program.facts": BONUS_CARDS + 1,
+    "Tally.by_cell": DEALER_BUSTS + 1,
+}
 
 
 class Program(NamedTuple):
@@ -129,6 +135,7 @@ class Program(NamedTuple):
     starts: Array  # [spots]: the first state of a round
     places: Array  # [spots, (upcard, first card, second card)]: steps into the round; -1 where they vary
     full: Array  # the shoe, cumulative by rank, and padded to MOST_RANKS
+    of_rank: Array  # [rank, (its first card in the full shoe, how many it has)]
     faces: Array  # [card of the full shoe, in order of rank]: which card of a pack it is
     has_offers: bool  # some entry is BY_OFFER
     closing_from: int
@@ -298,7 +305,7 @@ class Lanes(NamedTuple):
     net_backlog: Array  # places in `by_net`; never more than the slots in `backlog`, and counted with them
     identified: Array  # the cards of one round, as places in the full shoe
     side_nets: Array  # [bet], for one round
-    left: Array  # one lane's cards of each rank, and 1
+    left: Array  # [row, place in `marked`]
 
     @classmethod
     def for_program(cls, program: Program, counting: Counting, *blocks: int) -> "Lanes":
@@ -326,7 +333,7 @@ class Lanes(NamedTuple):
             net_backlog=np.zeros(BACKLOG + LANES + 4 if counting.on else 0, np.int32),
             identified=np.zeros(program.longest + 1, np.uint64),
             side_nets=np.zeros(8),
-            left=np.ones(MOST_RANKS),
+            left=np.ones((MEAN + 1, LANES)),
         )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import combinations_with_replacement, count
 
 from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel.operators import Value
@@ -82,11 +83,11 @@ def _take(narrow: Block, counts: list[Value], picks: Iterable[Value]) -> None:
     rank is 2, and taking one from every count that it is under takes that card out. A true compare is -1.
     """
     for row, pick in enumerate(picks, at.CARD):
-        taken = [(pick < count).to(16, signed=True) for count in counts]
-        counts = [count + one for count, one in zip(counts, taken, strict=True)]
+        taken = [(pick < cards).to(16, signed=True) for cards in counts]
+        counts = [cards + one for cards, one in zip(counts, taken, strict=True)]
         narrow[row] = sum(taken[1:], taken[0]) + len(counts)
-    for rank, count in enumerate(counts):
-        narrow[rank] = count
+    for rank, cards in enumerate(counts):
+        narrow[rank] = cards
 
 
 draw_from_ten = stage(partial(_draw, 10))
@@ -307,3 +308,22 @@ def retire(wide: Block, narrow: Block, idle: Value) -> None:
 def mark_playing(wide: Block, marks: Block, idle: Value) -> None:
     """Mark the lanes whose shoe is not over."""
     marks.mark(at.OTHER_MARKS, wide[at.STATE] != idle)
+
+
+@stage
+def note_opening(narrow: Block, cards: Block, step: Value) -> None:
+    """Keep the ranks of a round's first three cards, four bits each, with the third lowest."""
+    opening = narrow[at.OPENING]
+    narrow[at.OPENING] = (step.to(16) - narrow[at.BEGAN]).below(3).choose(opening << 4 | cards[0], opening)
+
+
+@partial(stage, width=16, is_listed=True)
+def find_side_means(left: Block, terms: Block) -> None:
+    """Put a cubic in the rows of `left` into its row MEAN. `terms` has a factor for each three rows, lowest first."""
+    rows = [left[rank] for rank in range(at.MOST_RANKS)]
+    factors = (terms.item(term) for term in count())
+    products = []
+    for one, other in combinations_with_replacement(range(at.MOST_RANKS), 2):
+        first, *later = (next(factors) * rows[third] for third in range(other, at.MOST_RANKS))
+        products.append(sum(later, first) * (rows[one] * rows[other]))
+    left[at.MEAN] = sum(products[1:], products[0])

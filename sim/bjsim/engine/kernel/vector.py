@@ -137,11 +137,12 @@ class Block:
         return self._builder.bitcast(self._builder.gep(self._data, [place]), kind.as_pointer())
 
 
-def stage(body: Callable[..., None], width: int = _REGISTER_LANES) -> Any:
+def stage(body: Callable[..., None], width: int = _REGISTER_LANES, *, is_listed: bool = False) -> Any:
     """Compile `body` to run over all lanes. Jitted code calls it with one tuple of its arguments.
 
     Arrays arrive as `Block` and integers as 32-bit vectors. `width` lanes go at once, in as many of the
-    CPU's registers as that takes; it affects only the speed.
+    CPU's registers as that takes; it affects only the speed. A stage that `is_listed` runs over a list in place of
+    the lanes, and its first argument is the list's length.
     """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -150,7 +151,8 @@ def stage(body: Callable[..., None], width: int = _REGISTER_LANES) -> Any:
             for kind, value in zip(signature.args[0], cgutils.unpack_tuple(builder, arguments[0]), strict=True)
         ]
         before = builder.block
-        with cgutils.for_range_slice(builder, _LONG(0), _LONG(LANES), _LONG(width)) as (first_lane, _):
+        length = given.pop(0)[1] if is_listed else _LONG(LANES)
+        with cgutils.for_range_slice(builder, _LONG(0), length, _LONG(width)) as (first_lane, _):
             inputs = [
                 Block(builder, before, value, context.get_data_type(kind.dtype), first_lane, width)
                 if isinstance(kind, types.Array)
