@@ -128,7 +128,8 @@ def assert_agree(rules, seed=1, shoes=6, *, logs_cards=False, logs_stakes=False,
         table._shoe = KernelShoe(rules, [pack[face] for face in batch.log.faces[shoe].tolist()])
         person = Person(setup, table, batch._key, shoe)
         betting_count, rounds, seated, last = person.betting_count, int(batch.rounds[shoe]), False, (0, 0)
-        for number, (net, row, side_net, _, _, staked) in enumerate(batch.log.rounds[shoe, :rounds].tolist(), 1):
+        for number, (net, row, _, staked) in enumerate(batch.log.rounds[shoe, :rounds].tolist(), 1):
+            side_net = batch.log.extras[shoe, number - 1, memory.LOG_SIDES] if setup.player.side_bet else 0
             count = int(np.clip(betting_count(), betting.counts[0], betting.counts[-1]))
             seated = betting.sits(count, seated)
             bet_state = betting.bet_state(count, seated)

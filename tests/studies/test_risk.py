@@ -8,6 +8,7 @@ import bjsim
 from bjsim.betting.ruin import lifetime_ruin, ruin_within
 from bjsim.engine.kernel import trips
 from bjsim.engine.kernel.entries import walk_bankrolls
+from bjsim.engine.kernel.memory import Log
 from bjsim.engine.runner.batch import Batch
 from bjsim.player.systems import PROGRESSIONS, steps_of
 from tests.examples import figures, table_for
@@ -23,7 +24,8 @@ def walk(nets, progression="flat", bankroll=100.0, table_max=math.inf, floor=-ma
     costs = {"expenses": np.zeros(1), "walk_expenses": 0.0, "cut": 0, "most_rounds": len(nets)}
     kinds = 1 * (np.arange(-99, 100) > 0)
     terms = trips.Terms(bankroll, len(nets), 0.1, **bets, **system, **limits, **costs, kinds_of_net=kinds, marks=marks)
-    log = np.array([[[10 * net, 0, 0, 0, 1, max(abs(min(net, 0)), 1) * stakes] for net in nets]], float)
+    log = Log.empty(1, len(nets))
+    log.rounds[0] = [[10 * net, 0, 0, max(-net, 1) * stakes] for net in nets]
     records, samples = np.array([[bankroll] * 3 + [0] * (trips.ENDED - 2)], float), np.full((1, len(marks)), bankroll)
     assert walk_bankrolls(terms, log, np.array([len(nets)], float), records, samples, np.zeros(1, np.int64)) == 1
     return np.diff(samples[0]).tolist(), records[0]
@@ -130,7 +132,9 @@ def test_a_progression_bets_as_a_player_would(system):
     )
     setup = table_for(rules)
     batch = Batch(setup, 1, 1 << 36, 512, logged=True).deal()
-    nets = [net / 10 for shoe in range(9) for net in batch.log.rounds[shoe, : int(batch.rounds[shoe]), 0]][:rounds]
+    nets = [float(net) / 10 for shoe in range(9) for net in batch.log.rounds[shoe, : int(batch.rounds[shoe]), 0]][
+        :rounds
+    ]
     bets = list(_by_hand(system, nets))
     first = trips.results.iloc[0]
     assert max(bets) > 2 and (first.wagered, first.result) == (sum(bets), sum(map(operator.mul, bets, nets)))

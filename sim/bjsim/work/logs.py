@@ -95,7 +95,8 @@ def _piece(setup: TableSetup, seed: int, first_shoe: int, shoes: int) -> Piece:
     _, _, bets, spots, side_bets = (
         np.array(column)[bet_states] for column in zip(*setup.betting.bet_states, strict=True)
     )
-    bets = bets * rounds[:, LOG_OWN_BET]
+    if setup.player.bets_by_policy:
+        bets = bets * log.extras[shoe, number, LOG_OWN_BET]
     piece: Piece = {
         "shoe": first_shoe + shoe + 1,
         "round": number + 1,
@@ -111,7 +112,7 @@ def _piece(setup: TableSetup, seed: int, first_shoe: int, shoes: int) -> Piece:
         "net": bets * rounds[:, LOG_NET] / batch.compiled.program.unit + 0.0,
     }
     if setup.player.side_bet:
-        piece |= {"side_bet": side_bets, "side_net": side_bets * rounds[:, LOG_SIDES] + 0.0}
+        piece |= {"side_bet": side_bets, "side_net": side_bets * log.extras[shoe, number, LOG_SIDES] + 0.0}
     return piece
 
 

@@ -7,28 +7,28 @@ from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel import trips as trip
 from bjsim.engine.kernel.jit import jit
 from bjsim.engine.kernel.ledger import unsigned
-from bjsim.engine.kernel.memory import Array
+from bjsim.engine.kernel.memory import Array, Log
 from bjsim.engine.kernel.trips import Terms
 
 
-def walk_bankrolls(terms: Terms, log: Array, lengths: Array, records: Array, samples: Array, done: Array) -> int:
+def walk_bankrolls(terms: Terms, log: Log, lengths: Array, records: Array, samples: Array, done: Array) -> int:
     """Go on with the trips after the `done[0]` that are over, and return how many are now."""
     for shoe in range(len(lengths)):
         if done[0] < len(records):
-            done[0] += _play_shoe(terms, log[shoe], int(lengths[shoe]), records[done[0]], samples[done[0]])
+            done[0] += _play_shoe(terms, log, shoe, int(lengths[shoe]), records[done[0]], samples[done[0]])
     return int(done[0])
 
 
 @jit
-def _play_shoe(terms: Terms, rounds: Array, length: int, record: Array, samples: Array) -> bool:
+def _play_shoe(terms: Terms, log: Log, shoe: int, length: int, record: Array, samples: Array) -> bool:
     """Follow one trip through the rounds of a shoe, and return whether the trip is over."""
     size = record[trip.BANKROLL] / terms.bankroll
-    ends_in_a_walk = length < terms.most_rounds and rounds[length - 1, at.LOG_END] < terms.cut
+    ends_in_a_walk = length < terms.most_rounds and log.rounds[shoe, length - 1, at.LOG_END] < terms.cut
     place = 0
     while place < length:
         mark = int(record[trip.MARK]) + 1
         end = min(length, place + terms.marks[mark] - int(record[trip.TRIP_ROUNDS]))
-        place = _play_rounds(terms, rounds, place, end, size, record)
+        place = _play_rounds(terms, log, shoe, place, end, size, record)
         if place == length and ends_in_a_walk and not record[trip.ENDED]:
             record[trip.SPENT] += min(terms.walk_expenses, record[trip.BANKROLL])
             _note(terms, record, max(record[trip.BANKROLL] - terms.walk_expenses, 0))
@@ -44,7 +44,7 @@ def _play_shoe(terms: Terms, rounds: Array, length: int, record: Array, samples:
 
 
 @jit
-def _play_rounds(terms: Terms, rounds: Array, start: int, end: int, size: float, record: Array) -> int:
+def _play_rounds(terms: Terms, log: Log, shoe: int, start: int, end: int, size: float, record: Array) -> int:
     """Play a shoe's rounds up to `end`, or until the trip ends, and return the place of the next.
 
     A resized bankroll is `size` times the first. The figures are kept in variables, which is far quicker.
@@ -57,16 +57,18 @@ def _play_rounds(terms: Terms, rounds: Array, start: int, end: int, size: float,
     lowest = max(terms.least_stake * (1 - 1e-9), terms.floor)
     place = start
     while place < end:
-        entry = rounds[unsigned(place)]
+        entry = log.rounds[unsigned(shoe), unsigned(place)]
+        own_bet = log.extras[shoe, place, at.LOG_OWN_BET] if len(log.extras) else 1.0
+        side_net = log.extras[shoe, place, at.LOG_SIDES] if len(log.extras) else 0.0
         place += 1
-        bet_state = unsigned(entry[at.LOG_BET_STATE])
+        bet_state = unsigned(int(entry[at.LOG_BET_STATE]))
         net = entry[at.LOG_NET] * terms.net_in_bets
-        bet, side_bet = _bets(terms, bet_state, entry[at.LOG_OWN_BET], size, record)
+        bet, side_bet = _bets(terms, bet_state, own_bet, size, record)
         spots = terms.spots[bet_state]
         aside = side_bet * terms.side_bet_count * spots
-        won = bet * net + side_bet * entry[at.LOG_SIDES]
+        won = bet * net + side_bet * side_net
         if bet * max(entry[at.LOG_STAKED], spots) + aside > bankroll:
-            bet, aside, won = _with_too_little(terms, entry, bet, side_bet, spots, bankroll)
+            bet, aside, won = _with_too_little(terms, entry, side_net, bet, side_bet, spots, bankroll)
         if len(terms.steps) > 1 and bet and net:
             _step_on(terms, record, int(entry[at.LOG_NET]), bet / terms.bets[bet_state] * net)
         bankroll += won - terms.expenses[bet_state]
@@ -107,14 +109,14 @@ def _in_chips(money: float, chip: float) -> float:
 
 @jit
 def _with_too_little(
-    terms: Terms, entry: Array, bet: float, side_bet: float, spots: int, bankroll: float
+    terms: Terms, entry: Array, side_net: float, bet: float, side_bet: float, spots: int, bankroll: float
 ) -> tuple[float, float, float]:
     """Return the bet, all the side stakes and the win of a round that the bankroll does not cover in full."""
     bet = min(bet, bankroll / spots)
     if (bet + side_bet * terms.side_bet_count) * spots > bankroll:
         side_bet = 0.0
     aside = side_bet * terms.side_bet_count * spots
-    won = bet * entry[at.LOG_NET] * terms.net_in_bets + side_bet * entry[at.LOG_SIDES]
+    won = bet * entry[at.LOG_NET] * terms.net_in_bets + side_bet * side_net
     staked = bet * entry[at.LOG_STAKED] + aside
     if staked > bankroll:  # the doubles, splits and insurance were made for less
         won = max(won / staked, -1.0) * bankroll

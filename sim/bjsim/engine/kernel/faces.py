@@ -170,29 +170,38 @@ def book_rounds(
     is_simple = bets == 1 and not (counting.on or len(log.rounds)) and program.places[counting.spots[0], 2] == 2
     if is_simple:
         _book_one_flat_bet(program, sides, lanes, tally, totals, first, ended)
-    for place in range(ended if (bets or len(log.rounds)) and not is_simple else 0):
+    for place in range(ended if len(log.extras) or (bets and not is_simple) else 0):
         lane = lanes.marked[unsigned(place)]
-        won = 0.0
-        if bets:
-            won = _book_side_bets(program, counting, sides, lanes, tally, totals, first, lane, step)
-        if len(log.rounds):
-            entry = log.rounds[unsigned(first + lane), unsigned(narrow[at.PLAYED, lane] - 1)]
-            entry[at.LOG_NET] = net_of(lanes, lane)
-            entry[at.LOG_BET_STATE] = narrow[at.BET_STATE, lane]
-            entry[at.LOG_SIDES] = won
-            entry[at.LOG_END] = step
-            entry[at.LOG_OWN_BET] = lanes.own_bets[lane]
-            if len(program.stakes):
-                entry[at.LOG_STAKED] = lanes.stakes[lane] + program.stakes[event_of(lanes, lane)]
-                lanes.stakes[lane] = 0
-        if len(log.faces):
-            began = as_int(narrow[at.ENDED_FROM, lane])
-            _identify(program, lanes, lane, began, step - began)
-            for card in range(step - began):
-                log.faces[first + lane, began + card] = _face(program, lanes, card)
+        won = _book_side_bets(program, counting, sides, lanes, tally, totals, first, lane, step) if bets else 0.0
+        if len(log.extras):
+            extras = log.extras[first + lane, narrow[at.PLAYED, lane] - 1]
+            extras[at.LOG_SIDES] = won
+            extras[at.LOG_OWN_BET] = lanes.own_bets[lane]
     for bet in range(bets if program.cut else 0):
         if sides.foreseen[bet]:
             _foresee(program, lanes, sides.means[bet], bet, ended)
+    if len(log.rounds):
+        _log_rounds(program, lanes, log, first, ended, step)
+
+
+@jit
+def _log_rounds(program: Program, lanes: Lanes, log: Log, first: int, ended: int, step: int) -> None:
+    narrow = lanes.narrow
+    for place in range(ended):
+        lane = lanes.marked[unsigned(place)]
+        entry = log.rounds[unsigned(first + lane), unsigned(narrow[at.PLAYED, lane] - 1)]
+        entry[at.LOG_NET] = net_of(lanes, lane)
+        entry[at.LOG_BET_STATE] = narrow[at.BET_STATE, lane]
+        entry[at.LOG_END] = step
+        if len(program.stakes):
+            entry[at.LOG_STAKED] = lanes.stakes[lane] + program.stakes[event_of(lanes, lane)]
+            lanes.stakes[lane] = 0
+    for place in range(ended if len(log.faces) else 0):
+        lane = lanes.marked[unsigned(place)]
+        began = as_int(narrow[at.ENDED_FROM, lane])
+        _identify(program, lanes, lane, began, step - began)
+        for card in range(step - began):
+            log.faces[first + lane, began + card] = _face(program, lanes, card)
 
 
 @jit

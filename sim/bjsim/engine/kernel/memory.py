@@ -81,8 +81,9 @@ SLOW_MARKS, ENDED_MARKS, OTHER_MARKS = range(3)
 # Rows of the per-shoe totals; a row for each side bet follows. SHOE_LUCK is what the estimator took out of the
 # shoe's net at the bets that were made.
 SHOE_ROUNDS, SHOE_FLAT, SHOE_BET, SHOE_LUCK, SHOE_SIDES = range(5)
-# Columns of `Log.rounds`.
-LOG_NET, LOG_BET_STATE, LOG_SIDES, LOG_END, LOG_OWN_BET, LOG_STAKED = range(6)
+# Columns of `Log.rounds`, and of `Log.extras`: what a unit on each side bet won, and a policy's bet.
+LOG_NET, LOG_BET_STATE, LOG_END, LOG_STAKED = range(4)
+LOG_SIDES, LOG_OWN_BET = range(2)
 # Items of a call's order: the first shoe's number, its place in the totals, how many shoes (a multiple of LANES), and
 # whether their tally is wanted.
 FIRST_SHOE, OFFSET, SHOES, IS_TALLIED = range(4)
@@ -244,15 +245,17 @@ class Log(NamedTuple):
     """The rounds themselves. Each array is empty unless it is wanted."""
 
     rounds: Array  # [shoe, round, column]
+    extras: Array  # likewise
     events: Array  # [shoe, step]
     faces: Array  # [shoe, step]
     tags: Array  # [shoe, step]: what the card added to the count believed
 
     @classmethod
-    def empty(cls, shoes: int = 0, rounds: int = 0, steps: int = 0) -> "Log":
+    def empty(cls, shoes: int = 0, rounds: int = 0, steps: int = 0, *, has_extras: bool = False) -> "Log":
         cards = (shoes if steps else 0, steps)
         by_card = (np.zeros(cards, kind) for kind in (np.uint16, np.uint8, np.int16))
-        return cls(np.zeros((shoes, rounds, LOG_STAKED + 1)), *by_card)
+        extras = np.zeros((shoes if has_extras else 0, rounds, LOG_OWN_BET + 1))
+        return cls(np.zeros((shoes, rounds, LOG_STAKED + 1), np.float32), extras, *by_card)
 
 
 class Asking(NamedTuple):

@@ -45,7 +45,10 @@ class Batch:
         self.totals = np.zeros((SHOE_SIDES + len(setup.player.side_bet), shoes))
         program = self.compiled.program
         steps = program.cut + program.longest if program.cut else FRESH_ROUNDS * program.longest
-        self.log = Log.empty(shoes, setup.most_rounds, steps if setup.logs_cards else 0) if logged else Log.empty()
+        self.log = Log.empty()
+        if logged:
+            has_extras = bool(setup.player.side_bet) or setup.player.bets_by_policy
+            self.log = Log.empty(shoes, setup.most_rounds, steps if setup.logs_cards else 0, has_extras=has_extras)
 
     @property
     def rounds(self) -> Array:
