@@ -28,7 +28,7 @@ _STRATEGIES = {
         Call("bjsim.solve_charts('h17', prepared, jobs=1)", 1000, "np.array(new_charts(1000))"),
         Call("solve_each(prepared)", 10, "new_charts(10)"),
     ),
-    "A vectorized policy, a round; against a `Table` loop": (Call("basic_as_a_policy(3e6)", 3e6), _TABLE),
+    "A vectorized policy, a round; against a `Table` loop": (Call("basic_as_a_policy(1e7)", 1e7), _TABLE),
     "`perfect` at one deck, a round; against a `Table`'s hints": (
         Call("perfect(2e5)", 2e5),
         Call("table_by_hints(200)", 200),

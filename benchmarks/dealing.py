@@ -26,9 +26,11 @@ def against_baseline(ours: Version, baseline: Version, hands: float, repeats: in
     work = {
         "Six decks H17": ("h17", hands, None, {}),
         "Hi-Lo, Illustrious 18 and a ramp": ("", hands, 260, COUNTING),
+        "The same with three others": ("", hands / 2, 260, COUNTING | {"others": 3}),
         "Two spots": ("h17", hands / 2, None, {"spots": 2}),
         "Six decks H17, to a given error": ("h17", hands / 2, None, EXPECTED),
         "Hi-Lo, Illustrious 18 and a ramp, to a given error": ("", hands / 2, 260, COUNTING | EXPECTED),
+        "21+3": ("", hands / 2, None, {"side_bet": "21+3"}),
         "21+3, to a given error of the side bet": ("", hands / 4, None, {"side_bet": "21+3"} | EXPECTED),
     }
     rows = []
@@ -53,6 +55,18 @@ def cost_of_being_human(ours: Version, hands: float, repeats: int) -> None:
         for name, own in passes.items()
     ]
     table("A counter who is human, one thread", ["Player", "M rounds/s", "× flawless"], rows)
+
+
+def cost_of_seats(ours: Version, hands: float, repeats: int) -> None:
+    ways = {"Face up, last": ("2d", 4), "Face up, first": ("2d", 1), "Face down, last": ("2d,facedown", 4)}
+    ways["Face down, first"] = "2d,facedown", 1
+    cases = {
+        name: ours.dealing(words, hands, others=3, seat=seat, **COUNTING, **EXPECTED)
+        for name, (words, seat) in ways.items()
+    }
+    rates = {name: _rates(own) for name, own in interleave(cases, repeats).items()}
+    rows = [[name, spread(own, 1e-6, 1), spread(ratios(own, rates["Face up, last"]))] for name, own in rates.items()]
+    table("A counter with three others at two decks, one thread", ["Seat", "M rounds/s", "× the first row"], rows)
 
 
 def cost_of_games(ours: Version, hands: float, repeats: int) -> None:

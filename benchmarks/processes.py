@@ -14,8 +14,8 @@ from benchmarks.measuring import interleave, ratios, run_peer, spread, table
 
 MAIN_JOB = "run --rules h17 --decks 6 --hands 1e7"
 _TABLES = """name,rules,penetration,min,max,others
-Six decks,"6d,h17,ls",5/6,25,2000,0
-Two decks,"2d,h17,ndas",60%,50,2000,0
+Six decks,"6d,h17,ls",5/6,25,2000,2
+Two decks,"2d,h17,ndas",60%,50,2000,1
 Eight decks,"8d,s17",6.5/8,25,2000,4
 """
 # A child starts with its parent's peak, so the parent is this small script.

@@ -68,6 +68,7 @@ def main(
         dealing.cost_of_games(ours, hands / 2, 3 * repeats)
     if "people" in parts:
         dealing.cost_of_being_human(ours, hands / 2, 3 * repeats)
+        dealing.cost_of_seats(ours, hands / 2, 3 * repeats)
     if "threads" in parts and threads > 1:
         dealing.scaling(ours, hands, 3 * repeats, threads)
     if "solver" in parts:

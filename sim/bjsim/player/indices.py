@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
@@ -70,7 +71,10 @@ class Indices:
             )
         names = [Path(part).stem for part in parts]
         paths = [locate(part, INDICES, "set of indices", ("solved", "solved-18")) for part in parts]
-        loaded = _from_files("+".join(names), [read_indices(read_grid(path), Path(path).stem) for path in paths])
+        loaded = _from_files(
+            "+".join(names),
+            [_read_shipped(Path(path)) if Path(path).parent == INDICES else _read(path) for path in paths],
+        )
         return replace(loaded, _is_shipped=all(Path(path).parent == INDICES for path in paths))
 
     def to_frame(self) -> pd.DataFrame:
@@ -225,6 +229,13 @@ def _differing_rules(purpose: Purpose, rules: Rules) -> list[str]:
     if purpose.name in shipped(INDICES) and code_behind(rules).own_rules:
         differing.append(f"the rules of {rules.game}")
     return differing
+
+
+def _read(path: PathLike) -> IndexFile:
+    return read_indices(read_grid(path), Path(path).stem)
+
+
+_read_shipped = cache(_read)
 
 
 def _from_files(name: str, files: list[IndexFile]) -> Indices:

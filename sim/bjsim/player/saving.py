@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from bjsim.inputs.grid import csv_text, numbered
+from bjsim.inputs.grid import numbered
 from bjsim.player.chart import Chart, columns_of, from_csv, is_from_the_solver, lines_of, rows_of, thresholds_of
 from bjsim.player.counts import Count
 from bjsim.player.errors import Errors, Estimate
@@ -145,7 +145,7 @@ def _inputs_of(player: Player) -> _Inputs:
 
 
 def _chart_lines(chart: Chart, count: int) -> list[str]:
-    return csv_text(lines_of(chart, count)).splitlines()
+    return [",".join([f'"{label}"' if "," in label else label, *codes]) for label, *codes in lines_of(chart, count)]
 
 
 @lru_cache(maxsize=256)

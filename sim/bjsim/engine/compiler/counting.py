@@ -44,6 +44,7 @@ def counting_for(setup: TableSetup, program: Program, thresholds: list[int]) -> 
         side_bets=np.array([bet_state.side_bet for bet_state in betting.bet_states]),
         spots=np.array([bet_state.spots for bet_state in betting.bet_states], np.int64),
         first_bet_state=0,
+        most_rounds=setup.most_rounds,
     )
     if (counter := setup.counter) is None:
         return bet_states

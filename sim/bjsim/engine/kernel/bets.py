@@ -60,7 +60,7 @@ def read_counts(
             count = _count_with_aces(counting, lanes, lane)
         result = unsigned((net >= 0) + (net > 0))
         bet_state = narrow[at.BET_STATE, lane] = counting.following[narrow[at.BET_STATE, lane], result, count]
-        if wide[at.STATE, lane] != program.idle and narrow[at.PLAYED, lane] < narrow[at.QUOTA, lane]:
+        if wide[at.STATE, lane] != program.idle and narrow[at.PLAYED, lane] < counting.most_rounds:
             wide[at.STATE, lane] = counting.states[bet_state]
             tally.walks[narrow[at.BEGAN, lane]] += counting.states[bet_state] == program.idle
 

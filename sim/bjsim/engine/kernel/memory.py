@@ -182,6 +182,7 @@ class Counting(NamedTuple):
     side_bets: Array  # [bet state]
     spots: Array  # [bet state]
     first_bet_state: int
+    most_rounds: int  # of a shoe; after those nobody need walk away
 
 
 class Scoring(NamedTuple):

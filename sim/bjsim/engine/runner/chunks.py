@@ -221,8 +221,7 @@ def _quotas(job: Job, first_shoe: int, wanted: int) -> Array:
     setup = job.setups[0]
     rounds = Batch(setup, job.seed, first_shoe, LANES, compiled=job.compiled[0]).deal().rounds
     quotas: Array = (wanted - (rounds.cumsum() - rounds)).clip(0, setup.most_rounds)
-    is_whole = quotas > 0 if job.whole_shoes else quotas >= rounds
-    return np.where(is_whole, setup.most_rounds, quotas)
+    return np.where(quotas > 0, setup.most_rounds, 0) if job.whole_shoes else np.minimum(quotas, rounds)
 
 
 def _moments(totals: list[Array], starts: Array) -> Array:
