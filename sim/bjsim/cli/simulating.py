@@ -101,8 +101,8 @@ def deal(style: str, out: str | None, **flags: Any) -> None:
     Example:
       bjsim deal --rules h17 --count hi-lo --hands 1e5 --seed 1 --out rounds.csv
     """
-    from bjsim.storage.rounds import as_csv, as_json, check_rounds_file, write_rounds
     from bjsim.studies.deal import read_rounds
+    from bjsim.work.round_files import as_csv, as_json, check_rounds_file, write_rounds
 
     if out is not None:
         check_rounds_file(out)

@@ -17,8 +17,8 @@ from bjsim.options.solving import set_up
 from bjsim.options.work import read_work
 from bjsim.rulebook.rules import RulesLike, describe
 from bjsim.solver.strategies import StrategyLike
-from bjsim.storage.rounds import Piece, as_frame, as_words, check_rounds_file, write_rounds
 from bjsim.work.logs import pieces_of
+from bjsim.work.round_files import Piece, as_frame, as_words, check_rounds_file, write_rounds
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -17,7 +17,7 @@ from bjsim.engine.runner.workers import count_jobs, workers_for
 from bjsim.engine.table_setup import TableSetup
 from bjsim.rulebook.cards import ACE, PACK, spelt
 from bjsim.rulebook.rules import full_shoe, game_of
-from bjsim.storage.rounds import Piece, Texts
+from bjsim.work.round_files import Piece, Texts
 
 _CARDS_A_PIECE = 200_000
 
