@@ -117,7 +117,7 @@ def deal(style: str, out: str | None, **flags: Any) -> None:
         if flags["seed"] is None and style == "csv":
             note(f"Seed {rounds.seed}")
         for part in as_csv(rounds.pieces()) if style == "csv" else as_json(rounds.pieces(), rounds.seed):
-            if not write(part):
+            if not write(part.decode()):
                 break
 
 

@@ -1,7 +1,7 @@
 """Writes dealt rounds to CSV or Parquet, a piece at a time, so that memory does not grow."""
 
-import json
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
@@ -10,11 +10,14 @@ from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from bjsim.engine.loops import Loop, Operand, each
 from bjsim.errors import InputError
 from bjsim.inputs.files import PathLike, check_new_file, saving_into, writing
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_AT_ONCE = 8  # bytes that are copied
 
 
 class Texts(NamedTuple):
@@ -22,6 +25,10 @@ class Texts(NamedTuple):
 
     letters: NDArray[np.uint8]
     offsets: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, cells: list[str]) -> "Texts":
+        return cls(np.frombuffer("".join(cells).encode(), np.uint8), np.cumsum([0, *map(len, cells)]))
 
     def tolist(self) -> list[str]:
         lines = np.insert(self.letters, self.offsets[1:-1], ord("\n"))
@@ -71,49 +78,90 @@ def write_rounds(pieces: Iterator[Piece], path: PathLike) -> Path:
     target = check_rounds_file(path)
     with writing(path), saving_into(target.parent) as staging, (staging / target.name).open("wb") as file:
         if target.suffix.lower() == ".csv":
-            file.writelines(part.encode() for part in as_csv(pieces))
+            file.writelines(as_csv(pieces))
         else:
             _write_parquet(pieces, file)
     return target
 
 
-def as_csv(pieces: Iterable[Piece]) -> Iterator[str]:
-    """Yield rounds as CSV.
-
-    No cell is a user's text or holds a comma, so they are simply joined, which is four times as fast.
-    """
+def as_csv(pieces: Iterable[Piece]) -> Iterator[bytes]:
+    """Yield rounds as CSV. No cell is a user's text or holds a comma, so they are simply joined."""
     for number, piece in enumerate(pieces):
         if not number:
-            yield ",".join(piece) + "\n"
-        yield "\n".join(map(",".join, zip(*map(as_words, piece.values()), strict=True))) + "\n"
+            yield ",".join(piece).encode() + b"\n"
+        yield _rows(piece, ["", *"," * (len(piece) - 1), "\n"], _for_csv)
 
 
-def as_json(pieces: Iterable[Piece], seed: int) -> Iterator[str]:
+def as_json(pieces: Iterable[Piece], seed: int) -> Iterator[bytes]:
     """Yield rounds as one JSON object, with a line for each."""
-    separator = f'{{"seed": {seed}, "rounds": [\n'
-    for piece in pieces:
-        columns = (
-            column.tolist() if isinstance(column, Texts) else np.where(np.isnan(column), None, column.astype(object))
-            for column in piece.values()
-        )
-        yield separator + ",\n".join(
-            json.dumps(dict(zip(piece, row, strict=True))) for row in zip(*columns, strict=True)
-        )
-        separator = ",\n"
-    yield "\n]}\n"
+    yield f'{{"seed": {seed}, "rounds": ['.encode()
+    for number, piece in enumerate(pieces):
+        quotes = ['"' if isinstance(column, Texts) else "" for column in piece.values()]
+        before = [",\n{", *(f"{quote}, " for quote in quotes)]
+        between = [f'{start}"{name}": {quote}' for start, name, quote in zip(before, piece, quotes, strict=False)]
+        rows = _rows(piece, [*between, quotes[-1] + "}"], _for_json)
+        yield rows if number else rows.removeprefix(b",")
+    yield b"\n]}\n"
 
 
 def as_words(column: Any) -> list[str]:
-    """Return a column as text, where a missing number is empty.
+    """Return a column as text, where a missing number is empty."""
+    return column.tolist() if isinstance(column, Texts) else list(map(_for_csv, column.tolist()))
 
-    It has few distinct numbers, so each is formatted once.
-    """
-    if isinstance(column, Texts):
-        return column.tolist()
-    distinct, place = np.unique(column, return_inverse=True)
-    words = ["" if number != number else f"{number:.12g}" for number in distinct.tolist()]
-    formatted: list[str] = np.array(words, object)[place].tolist()
-    return formatted
+
+def _for_csv(number: float) -> str:
+    return "" if math.isnan(number) else f"{number:.12g}"
+
+
+def _for_json(number: float) -> str:
+    return "null" if math.isnan(number) else repr(number)
+
+
+def _rows(piece: Piece, between: list[str], spell: Callable[[float], str]) -> bytes:
+    """Return a piece's rows end to end, with some text before, `between` and after the cells of each."""
+    parts: list[tuple[Texts, Any]] = [(Texts.of([between[0]]), 0)]  # some texts, and which of them each row has
+    for column, after in zip(piece.values(), between[1:], strict=True):
+        if isinstance(column, Texts):
+            parts += [(column, np.arange(len(column.offsets) - 1)), (Texts.of([after]), 0)]
+        else:
+            numbers, places = _distinct(column)
+            parts.append((Texts.of([spell(number) + after for number in numbers]), places))
+    starts, sizes = np.empty((2, len(parts), len(piece["net"])), np.int64)
+    first = 0
+    for place, (texts, chosen) in enumerate(parts):
+        starts[place] = first + texts.offsets[chosen]
+        sizes[place] = np.diff(texts.offsets)[chosen]
+        first += len(texts.letters)
+    letters = np.concatenate([*(texts.letters for texts, _ in parts), np.zeros(_AT_ONCE, np.uint8)])
+    rows = np.empty(sizes.sum() + _AT_ONCE, np.uint8)
+    _paste(letters, starts.ravel(), sizes.ravel(), np.array([*starts.shape, 0]), rows)
+    return rows[:-_AT_ONCE].tobytes()
+
+
+def _distinct(column: NDArray[Any]) -> tuple[list[float], Any]:
+    """Return a column's few different numbers, and the place of each cell's among them. Sorting is the last resort."""
+    lowest = column.min()
+    if column.dtype.kind == "i":
+        return list(range(lowest, column.max() + 1)), column - lowest
+    if np.isnan(lowest) or lowest == column.max():  # a count is missing from all rounds or none
+        return [float(lowest)], 0
+    numbers = np.unique(column)
+    return numbers.tolist(), np.searchsorted(numbers, column)
+
+
+@Loop
+def _paste(letters: Operand, starts: Operand, sizes: Operand, counts: Operand, rows: Operand) -> None:
+    """Join some runs of letters, which are given by [part, row]. `counts` has those two, and the bytes so far."""
+    for row in each(counts[1]):
+        for part in each(counts[0]):
+            start = starts[part * counts[1] + row]
+            size = sizes[part * counts[1] + row]
+            end = counts[2]
+            for step in each((size + _AT_ONCE - 1) >> _AT_ONCE.bit_length() - 1):
+                some = [letters[start + _AT_ONCE * step + place] for place in range(_AT_ONCE)]
+                for place, letter in enumerate(some):  # with some past its end, which the next overwrites
+                    rows[end + _AT_ONCE * step + place] = letter
+            counts[2] = end + size
 
 
 def _write_parquet(pieces: Iterator[Piece], file: BinaryIO) -> None:
