@@ -22,8 +22,10 @@ _FINE_CHIPS = 1000  # in the least bet, so that rounding is of no account
 class RampFitter:
     """The ramps of one game that keep within a sizing."""
 
-    def __init__(self, pricer: Pricer, sizing: Sizing) -> None:
+    def __init__(self, pricer: Pricer, sizing: Sizing, for_the_others: Pricer | None = None) -> None:
+        """Prepare a search. Ramps that are only shown beside the best may have a quicker pricer."""
         self._pricer = pricer
+        self._for_the_others = for_the_others or pricer
         self._sizing = sizing
         self._kelly = sizing.kelly or USUAL_KELLY
         self._expenses = pricer.stakes.expenses / sizing.chip
@@ -36,11 +38,13 @@ class RampFitter:
         Where a ramp has to be dealt, it is fitted again for the risk that it turns out to have.
         """
         if self._sizing.bankroll is None:
-            return self._judged(self._priced(self._search.best(aims.best_score(self._expenses), any_least=False)))
+            return self._judged(
+                self._priced(self._search.best(aims.best_score(self._expenses), any_least=False), self._pricer)
+            )
         tries = []
         kelly = self._kelly
         for _ in range(_MOST_TRIES):
-            tries.append(self._priced(self._within(kelly)))
+            tries.append(self._priced(self._within(kelly), self._pricer))
             if not self._pricer.has_dealt or not tries[-1].exposure.kelly:
                 break
             room = self._kelly / tries[-1].exposure.kelly
@@ -55,10 +59,10 @@ class RampFitter:
         """Add the ramps from that of least ruin to that of the best SCORE, which is bet at Kelly if it can be."""
         if self._sizing.bankroll is None or best.exposure.kelly is None:
             return best
-        safest = self._priced(self._within(0))
+        safest = self._priced(self._within(0), self._for_the_others)
         shape = self._search.best(aims.best_score(), any_least=False)
         aim = aims.most_win_at_a_score(shape.sums, self._allowed(1), self._expenses)
-        boldest = self._priced(self._search.best(aim, tries=1))
+        boldest = self._priced(self._search.best(aim, tries=1), self._for_the_others)
         low = safest.exposure.kelly or best.exposure.kelly
         high = boldest.exposure.kelly or best.exposure.kelly
         between = np.linspace(low, high, _ON_THE_FRONTIER)[1:-1].tolist() if high > low else []
@@ -66,8 +70,9 @@ class RampFitter:
         if low < best.exposure.kelly < high:
             between.remove(min(between, key=lambda kelly: abs(kelly - (best.exposure.kelly or 0))))
             ramps.append(best)
-        ramps += [self._priced(self._within(kelly, tries=1)) for kelly in between]
+        ramps += [self._priced(self._within(kelly, tries=1), self._for_the_others) for kelly in between]
         frontier: list[FrontierRow] = []
+        ramps = [best if one.ramp == best.ramp else one for one in ramps]
         for one in sorted(ramps, key=lambda one: (one.exposure.kelly or math.inf, -one.money.win_per_hour)):
             if one.exposure.kelly and (not frontier or one.money.win_per_hour > frontier[-1].win_per_hour):
                 frontier.append(
@@ -81,7 +86,7 @@ class RampFitter:
         limits = Limits(_FINE_CHIPS, 10**9, self._sizing.spread.spread, steps)
         found = RampSearch(self._terms, limits).best(aims.best_score(), any_least=False, tries=1)
         ramp = self._pricer.ramp_of(found._replace(bets=found.bets / _FINE_CHIPS), self._sizing)
-        return self._pricer.priced(ramp, self._sizing.chip, None, None, fitted=True).quality.score
+        return self._for_the_others.priced(ramp, self._sizing.chip, None, None, fitted=True).quality.score
 
     def _allowed(self, kelly: float) -> float:
         """Return the variance for each chip of EV that is this fraction of Kelly."""
@@ -90,10 +95,10 @@ class RampFitter:
     def _within(self, kelly: float, tries: int = 4) -> RampChoice:
         return self._search.best(aims.most_win(self._allowed(kelly), self._expenses), tries=tries)
 
-    def _priced(self, choice: RampChoice) -> PricedRamp:
+    def _priced(self, choice: RampChoice, pricer: Pricer) -> PricedRamp:
         sizing = self._sizing
-        ramp = self._pricer.ramp_of(choice, sizing)
-        return self._pricer.priced(ramp, sizing.chip, sizing.bankroll, self._kelly, fitted=True)
+        ramp = pricer.ramp_of(choice, sizing)
+        return pricer.priced(ramp, sizing.chip, sizing.bankroll, self._kelly, fitted=True)
 
     def _is_within_the_risk(self, priced: PricedRamp) -> bool:
         return priced.exposure.kelly is not None and priced.exposure.kelly <= self._kelly * (1 + 1e-9)

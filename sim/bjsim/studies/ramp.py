@@ -99,7 +99,7 @@ def price_ramp(
         return pricer.priced(bets, repricing.stakes.unit, sizing.bankroll, sizing.kelly)
 
     sizes_bets = sizing.bankroll is not None or sizing.kelly is not None
-    priced = price(repricing.pricer(run, price, watches=bets.sits_out, sizes_bets=sizes_bets))
+    priced = price(repricing.pricer(repricing.ready(run, price, watches=bets.sits_out, sizes_bets=sizes_bets)))
     if "kelly" in given or "ruin" in given:
         priced = replace(priced, note=priced.note or _note_on_the_risk(priced, sizing))
     return _betting(priced, run)

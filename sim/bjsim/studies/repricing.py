@@ -16,7 +16,7 @@ from bjsim.inputs.numbers import Number
 from bjsim.options.money import Sizing, Stakes
 from bjsim.options.player import check_may_watch
 from bjsim.options.solving import set_up
-from bjsim.options.work import Work
+from bjsim.options.work import MOST_HANDS, Work
 from bjsim.player.player import Player
 from bjsim.player.policy import is_only_a_name
 from bjsim.player.ramps import FLAT, Ramp
@@ -29,6 +29,7 @@ from bjsim.work.running import Interrupted, Runner
 _SHARE_OF_THE_EV = 0.02
 _SHARE_OF_THE_DEVIATION = 4e-5  # which is enough where the game is so near even that no share of its EV can be had
 _MOST_ROUNDS = 10**9
+_ROUNDS_FOR_THE_OTHERS = 5 * 10**6  # the ramps beside the best; that gives their wins to about 1%
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,10 @@ class Repricing:
     rules: Rules | None = None
     was_stopped: bool = False  # by Ctrl-C, so that nothing more may be dealt
 
-    def pricer(
+    def ready(
         self, run: RunRecord, ask: Callable[[Pricer], PricedRamp], *, watches: bool, sizes_bets: bool = True
-    ) -> Pricer:
-        """Return a pricer that is sharp for the bets that `ask` finds, for a player who `watches` some rounds or not.
+    ) -> RunRecord:
+        """Return a run that is sharp for the bets that `ask` finds, for a player who `watches` some rounds or not.
 
         Bets or a bankroll that are sized on a noisy run follow its luck, so for those the run must be sharp.
         """
@@ -59,12 +60,18 @@ class Repricing:
                 break
             run = self._dealt_again(run, work=Work(hands=rounds))
             warn("The run was too noisy to size bets on, so the game was dealt again for longer, with the estimator.")
+        return run
+
+    def pricer(self, run: RunRecord, most_rounds: int = MOST_HANDS) -> Pricer:
+        """Return a pricer for a run that is `ready`. A ramp that has to be dealt gets its rounds, up to a most."""
         has_cover = bends_bets(self.cover) and run.figures.counted is not None
-        return DealingPricer(run, self.stakes, self.penetration, self._dealer(run), has_cover=has_cover)
+        deal = self._dealer(run, Work(hands=min(run.figures.rounds, most_rounds), estimator=run.figures.estimator))
+        return DealingPricer(run, self.stakes, self.penetration, deal, has_cover=has_cover)
 
     def fitter(self, run: RunRecord, sizing: Sizing, *, watches: bool) -> RampFitter:
         """Return what fits bets within a sizing."""
-        return RampFitter(self.pricer(run, lambda pricer: RampFitter(pricer, sizing).best(), watches=watches), sizing)
+        run = self.ready(run, lambda pricer: RampFitter(pricer, sizing).best(), watches=watches)
+        return RampFitter(self.pricer(run), sizing, self.pricer(run, _ROUNDS_FOR_THE_OTHERS))
 
     def _with_company(self, run: RunRecord) -> RunRecord:
         """Return a run at a table where someone plays while the player watches, unless the user wants it empty."""
@@ -78,12 +85,12 @@ class Repricing:
             return run
         return self._dealt_again(run, replace(player, others=OTHERS_TO_WATCH, seat=OTHERS_TO_WATCH + 1))
 
-    def _dealer(self, run: RunRecord) -> Callable[[Ramp, int | str | None], RunRecord]:
+    def _dealer(self, run: RunRecord, work: Work) -> Callable[[Ramp, int | str | None], RunRecord]:
         def deal(ramp: Ramp, cut: int | str | None) -> RunRecord:
             player = run.asked.player
             if (ramp, self.cover, cut) == (player.ramp, player.cover, run.asked.game.penetration):
                 return run
-            return self._dealt_again(run, replace(player, ramp=ramp, cover=self.cover), cut=cut)
+            return self._dealt_again(run, replace(player, ramp=ramp, cover=self.cover), cut=cut, work=work)
 
         return deal
 
