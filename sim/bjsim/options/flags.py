@@ -27,6 +27,8 @@ _KEYWORDS = {
     *keywords.options_in(keywords.LeadingKeywords),
 }
 
+_SWITCHES = {name for name, option in keywords.options_in(keywords.RiskKeywords).items() if not option.metavar}
+
 
 def flag_for(keyword: str) -> str:
     """Return a keyword's flag, such as `--walk-minutes` for `walk_minutes`."""
@@ -35,6 +37,8 @@ def flag_for(keyword: str) -> str:
 
 def words_for(keyword: str, value: str) -> list[str]:
     """Return the words that give an option a value. One that starts with a minus is joined to its flag."""
+    if keyword in _SWITCHES:
+        return [flag_for(keyword)] if value == "True" else []
     if value.startswith("-"):
         return [f"{flag_for(keyword)}={value}"]
     return [flag_for(keyword), value]
