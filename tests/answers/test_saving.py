@@ -25,6 +25,7 @@ RUN_FILES = {
     "by_upcard.csv",
     "by_hand.csv",
     "outcomes.csv",
+    "returns.csv",
     "ev.png",
     "bust_rate.png",
     "report.html",
@@ -145,7 +146,9 @@ LONG_WORK = {
 def test_resuming_ends_with_the_figures_of_an_unbroken_run(tmp_path, interrupt, kind):
     work = LONG_WORK[kind]
     unbroken = work(seed=1)
-    for chunks, options in ((1, {"seed": 1}), (2, {"resume": True})):
+    # A scout has an answer once its first table is priced. It is stopped in the second's dealing, and in its pricing.
+    first, second = (9, 4) if kind == "scout" else (1, 2)
+    for chunks, options in ((first, {"seed": 1}), (second, {"resume": True})):
         interrupt(chunks)
         with pytest.raises(bjsim.Interrupted) as stop:
             work(checkpoint=tmp_path, **options)
@@ -153,6 +156,19 @@ def test_resuming_ends_with_the_figures_of_an_unbroken_run(tmp_path, interrupt, 
     work(checkpoint=tmp_path, resume=True).save(tmp_path)
     assert figures(bjsim.load(tmp_path)) == figures(unbroken)
     assert "checkpoint.json" not in contents(tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*too noisy")
+@pytest.mark.parametrize("chunks", [1, 5], ids=["dealing", "pricing"])
+def test_a_scout_stopped_in_its_first_table_has_no_answer_and_resumes(tmp_path, interrupt, chunks):
+    work = LONG_WORK["scout"]
+    unbroken = work(seed=1)
+    interrupt(chunks)
+    with pytest.raises(KeyboardInterrupt) as stop:
+        work(checkpoint=tmp_path, seed=1)
+    assert not isinstance(stop.value, bjsim.Interrupted)
+    assert figures(work(checkpoint=tmp_path, resume=True)) == figures(unbroken)
 
 
 def test_a_risk_resumes_at_its_last_block_of_trips(tmp_path, monkeypatch):
@@ -179,6 +195,7 @@ def test_a_risk_resumes_at_its_last_block_of_trips(tmp_path, monkeypatch):
         "compare never-bust always-hit --rules nosplit --count ko --count none --spots 2 --spots 1 --hands 1e3",
         "sweep --vary rules=s17,h17+ls --vary ramp=0:1+2:2,0:2 --count zen --strategy never-bust --hands 1e3",
         "risk --strategy never-bust --progression paroli --goal 50 --table-max 30 --trips 20 --rounds 30",
+        "risk --count ko --ramp=-2:1,2:4 --bankroll 5000 --resize --trips 20 --rounds 300",
         "scout tables.csv --bankroll 9000 --spread 25-200 --indices none --strategy never-bust --hands 1e4",
     ],
     ids=lambda line: line.split()[0],
@@ -253,5 +270,5 @@ def test_a_real_process_is_stopped_and_resumed(tmp_path, stop):
 def test_report_redraws_what_is_missing(cli, tmp_path):
     shutil.copytree(FORMATS / "1" / "run", tmp_path / "old")
     assert "Player's edge" in cli("report old").stdout
-    assert set(contents(tmp_path / "old")) >= RUN_FILES
+    assert set(contents(tmp_path / "old")) >= RUN_FILES - {"returns.csv"}  # which format 1 has no figures for
     assert json.loads(cli("report old --format json").stdout)["ev"] == bjsim.load(tmp_path / "old").ev

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Self
 
 from bjsim.options.money import Stakes
-from bjsim.storage.json_records import JsonRecord, nested, optional
+from bjsim.storage.json_records import Document, JsonRecord, nested, optional, to_json
 
 
 class Statistics(JsonRecord):
@@ -44,6 +44,10 @@ class BustRates(JsonRecord):
 
     player_bust_rate: float | None
     dealer_bust_rate: float | None
+
+    @property
+    def anyone_busts(self) -> bool:
+        return bool(self.player_bust_rate or self.dealer_bust_rate)
 
 
 class Rates(JsonRecord):
@@ -228,6 +232,19 @@ class OutcomeRow(JsonRecord):
     frequency: float
 
 
+class ReturnRow(JsonRecord):
+    """The rounds with one named outcome. `net` is their mean result in units, at the bets that were made."""
+
+    outcome: str
+    net: float
+    rounds: int
+    frequency: float
+
+    def with_return(self) -> Document:
+        """Return the row with its share of the rounds' average, under a key that cannot be a field's name."""
+        return dict(to_json(self)) | {"return": self.net * self.frequency}
+
+
 class PlainAverage(JsonRecord):
     """The rounds' own average result, with the luck of the draw left in, and its standard error."""
 
@@ -283,6 +300,7 @@ class RunTables(JsonRecord):
     by_upcard: list[UpcardRow]
     by_hand: list[HandRow]
     outcomes: list[OutcomeRow]
+    returns: list[ReturnRow] | None = optional()  # from format 4
     convergence: list[EstimateSoFar]
     bet_states: list[BetStateRow] | None = optional()
     by_depth: ByDepth | None = nested(default=None)

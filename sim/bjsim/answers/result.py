@@ -77,6 +77,13 @@ class Result(SavedResult[RunRecord]):
         return frame(self._record.tables.outcomes, "net")
 
     @property
+    def returns(self) -> pd.DataFrame:
+        """The return table: each named outcome with its net, chance and return. The returns add up to `plain_ev`."""
+        if self._record.tables.returns is None:
+            raise InputError("This result was saved before bjsim 2.0, which has the return table. Run it again.")
+        return frame([row.with_return() for row in self._record.tables.returns], "outcome")
+
+    @property
     def by_count(self) -> pd.DataFrame:
         """The frequency, flat-bet EV and deviation by the count before the deal. The end rows hold the tails."""
         return frame(self._counts(), "true_count")
@@ -178,10 +185,11 @@ class Result(SavedResult[RunRecord]):
 
     def _more_tables(self) -> dict[str, Sequence[JsonRecord | Document]]:
         run = self._record
-        tables: dict[str, Sequence[JsonRecord] | None] = {
+        tables: dict[str, Sequence[JsonRecord | Document] | None] = {
             "by_upcard": run.tables.by_upcard,
             "by_hand": run.tables.by_hand,
             "outcomes": run.tables.outcomes,
+            "returns": [row.with_return() for row in run.tables.returns or ()],
             "by_count": run.figures.counted.by_count if run.figures.counted else None,
             "by_penetration": run.by_penetration,
             "side_bets": self._side_bets(),
@@ -198,11 +206,12 @@ class Result(SavedResult[RunRecord]):
             "ev.png": lambda: ev_figure(
                 to_json(tables.convergence), to_json(tables.by_hand), self._columns(), self._caption()
             ),
-            "bust_rate.png": lambda: alone(self.plot_bust_rate),
         }
+        if run.figures.rates.busts.anyone_busts:
+            figures["bust_rate.png"] = lambda: alone(self.plot_bust_rate)
         if run.figures.counted:
             figures["by_count.png"] = lambda: alone(self.plot_by_count)
-        if run.by_penetration:
+        if run.by_penetration and run.by_penetration[-1].score:  # bets that lose have no SCORE to draw
             figures["by_penetration.png"] = lambda: alone(self.plot_by_penetration)
         if run.figures.counted and run.figures.aside:
             figures["side_bets.png"] = lambda: alone(self.plot_side_bets)

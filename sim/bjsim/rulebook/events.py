@@ -144,6 +144,19 @@ class Insured(NamedTuple):
         return -min(self.payoffs)
 
 
+class Finish(IntEnum):
+    """How a spot's round went, as a return table names it. The last two hold whatever else happened."""
+
+    STOOD = 0
+    NATURAL = 1
+    BUST = 2
+    DOUBLED = 3
+    SURRENDERED = 4
+    RESCUED = 5
+    INSURED = 6
+    SPLIT = 7
+
+
 class Finished(NamedTuple):
     """The event of a hand that takes no more cards."""
 
@@ -157,6 +170,18 @@ class Finished(NamedTuple):
     values: tuple[int, ...] = ()  # the cards, if `suited` asks about them
     staked: float = 1  # the player's own money on it, in bets
     aim: int = 0  # as much of the hand as the dealer's play depends on
+    doubled: bool = False
+    given_up: bool = False
+
+    @property
+    def kind(self) -> Finish:
+        if self.given_up:
+            return Finish.RESCUED if self.doubled else Finish.SURRENDERED
+        if self.doubled:
+            return Finish.DOUBLED
+        if self.bust:
+            return Finish.BUST
+        return Finish.NATURAL if self.natural else Finish.STOOD
 
 
 class DealerFinished(NamedTuple):

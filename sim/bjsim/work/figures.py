@@ -20,6 +20,7 @@ from bjsim.answers.figures import (
     PlainAverage,
     Quality,
     Rates,
+    ReturnRow,
     RunTables,
     SpotsTogether,
     Statistics,
@@ -33,6 +34,7 @@ from bjsim.options.money import Stakes
 from bjsim.player.bet_rules import BetState
 from bjsim.player.counts import CardCounter
 from bjsim.rulebook.rules import game_of
+from bjsim.work.returns import outcomes_of_one_spot, outcomes_of_several_spots, return_rows
 from bjsim.work.side_figures import side_figures
 
 
@@ -103,6 +105,7 @@ class RunSummary:
                 for name, cell in zip(game.starting_columns.names, row, strict=True)
             ],
             outcomes=[OutcomeRow(net=net, rounds=n, frequency=n / self.rounds) for net, n in self._outcomes().items()],
+            returns=self._returns(),
             convergence=self._convergence,
             bet_states=[BetStateRow(**bet_state._asdict()) for bet_state in self._bet_states] if counts else None,
             by_depth=self._by_depth() if counts else None,
@@ -207,6 +210,14 @@ class RunSummary:
             net = round(bet * units / self._unit, 9) + 0.0
             outcomes[net] = outcomes.get(net, 0) + rounds
         return dict(sorted(outcomes.items()))
+
+    def _returns(self) -> list[ReturnRow]:
+        if self._job.compiled[self._place].program.several_spots:
+            came_up = [(bet, units / self._unit, rounds) for bet, units, rounds in self._rounds_by_bet_and_net()]
+            outcomes = outcomes_of_several_spots(came_up)
+        else:
+            outcomes = outcomes_of_one_spot(self._tally.by_finish, self._nets / self._unit)
+        return return_rows(outcomes, self.rounds)
 
     def _rounds_by_bet_and_net(self) -> list[tuple[float, int, int]]:
         """Return each bet and net that came together, and how often. A policy's bets within 12% count as their mean."""

@@ -10,6 +10,7 @@ from bjsim.engine.kernel.memory import (
     CELLS,
     ENDING,
     EVENTS,
+    FINISH_SHIFT,
     LATE_NET_BITS,
     LEDGER_WIDTH,
     NET_SHIFT,
@@ -124,7 +125,8 @@ class EventTable:
 
     def _numbered(self, record: Record, event: int) -> int:
         self._events[record] = event
-        row = [record.cell, record.hands, record.busts, record.naturals, *self._in_units(record.payoffs)]
+        kinds = record.finish << FINISH_SHIFT | record.naturals
+        row = [record.cell, record.hands, record.busts, kinds, *self._in_units(record.payoffs)]
         self.rows[event, : len(row)] = np.clip(row, -(2**15), 2**15 - 1)  # more is refused with the round's range
         dealer = record.ending[:3] if record.ending else (0, 0, 0)
         bonus = self._bonuses.setdefault(record.bonus, len(self._bonuses)) if record.bonus else 0

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from bjsim.engine.table_setup import TableSetup
 from bjsim.errors import InputError
 from bjsim.rulebook.cards import SUITS
-from bjsim.rulebook.events import DealerFinished, Event, Finished, Insured, Opened, Payoffs, Split
+from bjsim.rulebook.events import DealerFinished, Event, Finish, Finished, Insured, Opened, Payoffs, Split
 from bjsim.rulebook.game import Game
 from bjsim.rulebook.pay_tables import ending_of
 from bjsim.rulebook.viewpoint import is_turned_up
@@ -21,6 +21,7 @@ class Record(NamedTuple):
     hands: int = 0
     busts: int = 0
     naturals: int = 0
+    finish: int = 0  # the sum of a `Finish` for each hand, and for insurance
     cell: int = 0  # 1 + the place of the starting hand and upcard; 0 for none
     ending: DealerFinished | None = None
     closes: bool = False  # the spot is done, and the player's next one has its first card
@@ -45,6 +46,7 @@ class Record(NamedTuple):
             hands=self.hands + later.hands,
             busts=self.busts + later.busts,
             naturals=self.naturals + later.naturals,
+            finish=self.finish + later.finish,
             cell=self.cell or later.cell,
             ending=ending,
             closes=self.closes or later.closes,
@@ -86,10 +88,7 @@ class Catalogue:
 
 
 def record_of(game: Game[Any], events: tuple[Event, ...], setup: TableSetup) -> Record:
-    """Return what some events mean for the player's tallies.
-
-    Only where stakes are logged is a double's push kept apart from a plain one.
-    """
+    """Return what some events mean for the player's tallies."""
     record = Record()
     others = setup.player.others
     for event in events:
@@ -106,14 +105,14 @@ def record_of(game: Game[Any], events: tuple[Event, ...], setup: TableSetup) -> 
         elif isinstance(event, Finished):
             record = record.then(_finished(game, event)._replace(staked=event.staked))
         elif isinstance(event, Insured):
-            record = record.then(Record(_in_parts(game, event.payoffs), staked=event.staked))
+            record = record.then(Record(_in_parts(game, event.payoffs), finish=Finish.INSURED, staked=event.staked))
         elif isinstance(event, Split) and game.suits_matter:
             record = record.then(Record(splits=1))
     return record if setup.logs_stakes else record._replace(staked=0)
 
 
 def _finished(game: Game[Any], event: Finished) -> Record:
-    record = Record(_in_parts(game, event.payoffs), 1, int(event.bust), int(event.natural))
+    record = Record(_in_parts(game, event.payoffs), 1, int(event.bust), int(event.natural), event.kind)
     if not event.suited:
         return record
     if not game.suits_matter or len(event.values) not in (2, 3):

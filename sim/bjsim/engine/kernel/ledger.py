@@ -12,8 +12,11 @@ from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel.intrinsics import add_vector, clear_vector, dot_vectors, list_lanes, lowest_bit
 from bjsim.engine.kernel.jit import jit
 from bjsim.engine.kernel.memory import Array, Counting, Lanes, Program, Scoring, Tally
+from bjsim.rulebook.events import Finish
 
 unsigned = np.uint64
+_INSURED = int(Finish.INSURED)
+_SPLIT = int(Finish.SPLIT)
 
 
 @jit
@@ -112,12 +115,32 @@ def empty_quick(program: Program, lanes: Lanes, tally: Tally) -> None:
         row = program.events[program.quick_from + number]
         facts = program.facts[program.quick_from + number]
         net = np.int64(row[at.PAYOFFS])
+        total = 0
         for cell in range(1, program.cells):
             rounds = np.int64(lanes.quick[number * program.cells + cell])
             if rounds:
                 lanes.quick[number * program.cells + cell] = 0
-                tally.outcomes[program.most_net + net] += 0 if program.several_spots else rounds
+                total += as_int(rounds)
                 _add_rounds(tally.by_cell[cell], rounds, net, row, facts)
+        if not program.several_spots:
+            tally.outcomes[program.most_net + net] += total
+        _add_finish(program, tally, row, net, total, total + lanes.raises[1 + number])
+        lanes.raises[1 + number] = 0
+
+
+@jit
+def place_in_raises(lanes: Lanes, lane: int, cells: int, bits: int) -> np.uint64:
+    """Return the place of a lane's quick round in `Lanes.raises`, or the spare 0 for a round that had a ledger."""
+    return unsigned(as_int(lanes.narrow[at.SLOT, lane]) + cells - 1) >> unsigned(bits)
+
+
+@jit
+def _add_finish(program: Program, tally: Tally, row: Array, net: np.int64, spots: int, bets: float) -> None:
+    """Book some spots under how they finished, which a ledger or an event's row says."""
+    finish = _SPLIT if row[at.LEDGER_HANDS] > 1 else min(row[at.LEDGER_KINDS] >> at.FINISH_SHIFT, _INSURED)
+    sums = tally.by_finish[unsigned(finish), unsigned(program.most_net + net)]
+    sums[at.FINISH_SPOTS] += spots
+    sums[at.FINISH_BETS] += bets
 
 
 @jit
@@ -125,7 +148,7 @@ def _add_rounds(sums: Array, rounds: np.int64, net: np.int64, row: Array, facts:
     # All the loads first: a store might otherwise be taken to change them.
     hands = row[at.LEDGER_HANDS]
     busts = row[at.LEDGER_BUSTS]
-    naturals = row[at.LEDGER_NATURALS]
+    naturals = row[at.LEDGER_KINDS] & (1 << at.FINISH_SHIFT) - 1
     played = facts[at.PLAYED_OUT]
     busted = facts[at.BUSTED]
     sums[at.ROUNDS] += rounds
@@ -166,10 +189,12 @@ def _settle(program: Program, counting: Counting, lanes: Lanes, tally: Tally, la
     facts = program.facts[event_of(lanes, lane)]
     row = lanes.ledgers[place]
     net = np.int64(row[unsigned(at.PAYOFFS + facts[at.OUTCOME])])
-    _add_rounds(
-        tally.by_cell[unsigned(row[at.LEDGER_CELL] if row[at.LEDGER_CELL] else cell)], np.int64(1), net, row, facts
-    )
-    if counting.sits_out and not bet_of(counting, lanes, lane):
+    opened_in = unsigned(row[at.LEDGER_CELL] if row[at.LEDGER_CELL] else cell)
+    _add_rounds(tally.by_cell[opened_in], np.int64(1), net, row, facts)
+    bet = bet_of(counting, lanes, lane)
+    if bet > 0:
+        _add_finish(program, tally, row, net, 1, bet)
+    else:
         _add_rounds(tally.unplayed[0], np.int64(1), net, row, facts)
     _clear_row(lanes.ledgers, place)
     return int(net)
@@ -230,7 +255,9 @@ def book_unplayed(program: Program, counting: Counting, lanes: Lanes, tally: Tal
             event = unsigned(program.quick_from + (np.uint16(slot) >> cell_bits(program)))
             row = program.events[event]
             rounds = unplayed if slot else np.int64(0)
-            _add_rounds(tally.unplayed[0], rounds, np.int64(row[at.PAYOFFS]), row, program.facts[event])
+            net = np.int64(row[at.PAYOFFS])
+            _add_rounds(tally.unplayed[0], rounds, net, row, program.facts[event])
+            _add_finish(program, tally, row, net, -as_int(rounds), 0.0)
 
 
 @jit

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from bjsim.rulebook.events import Finish
+
 Array: TypeAlias = NDArray[Any]
 
 LANES = 256  # shoes in lock step; a lane's number fits a byte
@@ -46,7 +48,8 @@ SHOWS_A_HAND = 16
 # A ledger holds what a spot's finished hands are owed until the dealer's outcome is known. It is one vector of
 # 16-bit numbers, and so is each row of `Program.events`: these four, then a payoff for each outcome. A game with
 # more outcomes than fit has two such vectors.
-LEDGER_CELL, LEDGER_HANDS, LEDGER_BUSTS, LEDGER_NATURALS, PAYOFFS = range(5)
+LEDGER_CELL, LEDGER_HANDS, LEDGER_BUSTS, LEDGER_KINDS, PAYOFFS = range(5)
+FINISH_SHIFT = 8  # LEDGER_KINDS has `Record.finish` above so many bits, and the naturals below
 LEDGER_WIDTH = 16
 MOST_OUTCOMES = 2 * LEDGER_WIDTH - PAYOFFS
 # Columns of `Program.facts`. ENDED_AS is for side bets; the last three are for hands whose suits matter.
@@ -56,6 +59,9 @@ NET_SHIFT = 16
 SLOT_SHIFT = 9
 # Columns of `Tally.by_cell`; the first three are those of `Tally.by_depth` too.
 ROUNDS, NET, SQUARES, HANDS, BUSTS, NATURALS, DEALER_PLAYED, DEALER_BUSTS = range(8)
+
+# Columns of `Tally.by_finish`: the spots that had a bet, and the sum of their bets.
+FINISH_SPOTS, FINISH_BETS = range(2)
 
 # Rows of `Lanes.wide`. Rows four apart are 4 KB apart, which can stall a load behind a store, so no stage reads one
 # after writing the other.
@@ -214,6 +220,7 @@ class Tally(NamedTuple):
     by_cell: Array  # [cell, column], for each spot
     unplayed: Array  # [1, column]: the part of that which was watched or sat out
     outcomes: Array  # [most_net + net]
+    by_finish: Array  # [Finish, most_net + net, column]; of use only where the player has one spot
     by_bet_state: Array  # [bet state, most_net + net]
     by_depth: Array  # [cards dealt before the round, bet state, column]
     scores: Array  # [cards dealt before the round, bet state, (sum, sum of squares)] of the net less the luck
@@ -232,6 +239,7 @@ class Tally(NamedTuple):
             by_cell=np.zeros((program.cells, 8), np.int64),
             unplayed=np.zeros((1, 8), np.int64),
             outcomes=np.zeros(nets, np.int64),
+            by_finish=np.zeros((len(Finish), nets, FINISH_BETS + 1)),
             by_bet_state=np.zeros((bet_states if counting.on else 0, nets), np.int64),
             by_depth=np.zeros((depths, bet_states, 3), np.int64),
             scores=np.zeros((depths if scoring.on else 0, bet_states, 2)),
@@ -305,6 +313,7 @@ class Lanes(NamedTuple):
     notes: Array  # [place in `marked`]: what one loop has looked up for the next
     backlog: Array  # slots
     quick: Array  # [slot]: how many rounds; a slot is a quick event and a cell
+    raises: Array  # [1 + quick event]: the sum of its rounds' bets, less a unit for each
     by_net: Array  # [(cards dealt * bet states + bet state) * USUAL_NETS + slot]: rounds
     net_backlog: Array  # places in `by_net`; never more than the slots in `backlog`, and counted with them
     identified: Array  # the cards of one round, as places in the full shoe
@@ -333,6 +342,7 @@ class Lanes(NamedTuple):
             notes=np.zeros(LANES, np.int64),
             backlog=np.zeros(BACKLOG + MOST_SPOTS * LANES + 8, np.uint16),
             quick=np.zeros(program.quick_events * program.cells + 1, np.uint32),
+            raises=np.zeros(program.quick_events + 1),
             by_net=aligned((depths * len(counting.bets) * USUAL_NETS,), np.uint32),
             net_backlog=np.zeros(BACKLOG + LANES + 4 if counting.on else 0, np.int32),
             identified=np.zeros(program.longest + 1, np.uint64),

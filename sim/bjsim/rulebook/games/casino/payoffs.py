@@ -41,7 +41,7 @@ class PayoffRules(MoveRules[State]):
         return self.rules.suited_natural or self.rules.bonus_21
 
     def finished(self, position: Position) -> Finished:
-        return self._settled(position)._replace(staked=position.wager.own)
+        return self._settled(position)._replace(staked=position.wager.own, doubled=position.wager.doubles > 0)
 
     def _settled(self, position: Position) -> Finished:
         hand = position.hand
@@ -70,10 +70,12 @@ class PayoffRules(MoveRules[State]):
     def surrendered(self, position: Position) -> Finished:
         wager = position.wager
         if wager.doubles:
-            return Finished(0, self._at_once(-wager.own / 2, wager), "Rescued", staked=wager.own)
+            payoffs = self._at_once(-wager.own / 2, wager)
+            return Finished(0, payoffs, "Rescued", staked=wager.own, doubled=True, given_up=True)
         late = self._against_natural(-wager.own, wager)
         against_natural = -0.5 if self.is_offered_surrender(position) else late
-        return Finished(0, self._by_natural(against_natural, -wager.own / 2), "Surrendered", staked=wager.own)
+        payoffs = self._by_natural(against_natural, -wager.own / 2)
+        return Finished(0, payoffs, "Surrendered", staked=wager.own, given_up=True)
 
     def insurance(self, upcard: int) -> Payoffs | None:
         return self._by_natural(1, -0.5) if upcard == ACE and self.rules.insurance else None
@@ -96,6 +98,9 @@ class PayoffRules(MoveRules[State]):
         if payoff > 0:
             return f"Player wins{bonus}"
         return ("Dealer wins" if payoff < 0 else "Push") + ("" if dealer.isdigit() else f": the dealer has a {dealer}")
+
+    def why_lost(self, total: int, dealers: int) -> str:
+        return ""
 
     def _outright_win(self, hand: Hand) -> str:
         if self.is_charlie(hand):
