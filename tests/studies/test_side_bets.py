@@ -1,3 +1,6 @@
+import json
+import re
+
 import numpy as np
 import pytest
 
@@ -175,3 +178,31 @@ def test_the_sentence_in_money_has_the_side_bets_stake_and_error():
     figures = result.to_dict()
     loss, error = (f"${1000 * abs(figures[key]):.2f}" for key in ("total_ev", "total_ev_se"))
     assert f"$10 more on the side, and 100 rounds an hour, you can expect to lose {loss} ± {error}" in repr(result)
+
+
+def test_the_table_has_its_losing_row_and_comes_before_the_count(cli):
+    odds = bjsim.side_bet("21+3")
+    assert odds.returns["probability"].sum() == pytest.approx(1)
+    assert odds.returns["return"].sum() == pytest.approx(odds.ev)
+    assert odds.returns.loc["any other", "pays"] == -1
+    page = cli("side-bet 21+3").stdout
+    assert page.index("any other") < page.index("count")
+
+
+def test_the_odds_are_saved_as_a_report_or_as_one_table(cli, tmp_path):
+    cli("side-bet 21+3 --decks 2 --out odds")
+    cli("side-bet 21+3 --decks 2 --out odds.csv")
+    assert (tmp_path / "odds.csv").read_bytes() == (tmp_path / "odds" / "returns.csv").read_bytes()
+    assert bjsim.load("odds").to_dict() == bjsim.side_bet("21+3", "2d").to_dict()
+    assert "any other" in (tmp_path / "odds" / "report.html").read_text(encoding="utf-8")
+    assert "odds.csv" in cli("side-bet over-13 --out odds.csv", status=2).stderr
+
+
+def test_a_bet_in_a_file_is_priced_and_dealt_and_its_mistake_is_placed(cli, tmp_path):
+    (tmp_path / "pair.py").write_text(
+        "def pair(first, second):\n    return 11 if first.face == second.face else None\n"
+    )
+    assert json.loads(cli("side-bet pair.py --format json").stdout)["ev"] == pytest.approx(12 * 23 / 311 - 1)
+    assert "pair" in cli("run --side-bet pair.py --hands 1e4 --no-save").stdout
+    (tmp_path / "broken.py").write_text("def pair(first, second):\n    return first.rank\n")
+    assert re.search(r"line 2.*It was asked about", cli("side-bet broken.py", status=2).stderr, re.S)

@@ -11,6 +11,7 @@ from bjsim.answers.result import Result
 from bjsim.answers.risk import Risk
 from bjsim.answers.saved import SavedResult, files_of
 from bjsim.answers.scouting import Scouting
+from bjsim.answers.side_bet import SideBetOdds
 from bjsim.answers.sweep import Sweep
 from bjsim.display.page import output_of
 from bjsim.errors import InputError
@@ -19,10 +20,10 @@ from bjsim.storage.folder import CHECKPOINT, RESULT, write_files
 from bjsim.storage.formats import FORMAT_VERSION, Stamp, parse
 from bjsim.storage.json_records import DamagedError, Document, from_json
 
-AnyResult: TypeAlias = Result | Comparison | Sweep | Risk | Scouting | DrillReport
+AnyResult: TypeAlias = Result | Comparison | Sweep | Risk | Scouting | DrillReport | SideBetOdds
 
 _KINDS: dict[str, type[AnyResult]] = {
-    kind._kind: kind for kind in (Result, Comparison, Sweep, Risk, Scouting, DrillReport)
+    kind._kind: kind for kind in (Result, Comparison, Sweep, Risk, Scouting, DrillReport, SideBetOdds)
 }
 
 

@@ -11,6 +11,7 @@ from bjsim.display.page import Grid, percent, with_error
 from bjsim.player.player import Player
 
 _FEWEST_ROUNDS = 100  # of a count, for its error
+NO_LINE = "any other"  # the row of a side bet's table for a deal that makes none of its lines
 N0_AND_SCORE = (
     "N0 is how long it takes for the expected win to reach one deviation. "
     "SCORE is the dollars won in 100 rounds by these bets, sized by Kelly to $10,000."
@@ -68,10 +69,15 @@ def money_facts(money: Earnings) -> list[tuple[str, str]]:
         facts.append(("Expenses", f"the figures an hour are after {expenses_in_words(money.expenses)}"))
     if money.rounds_per_hour != 100:
         facts.insert(0, ("Per 100 rounds", words(money.win_per_100, money.sd_per_100)))
-    if walking := money.walking:
-        minutes = f"{walking.walk_minutes:g} minutes" if walking.walk_minutes else "no time"
-        facts.append(("Walks to a new shoe", f"{walking.walks_per_hour:.1f} an hour, each taking {minutes}"))
-    return facts
+    return facts + walking_facts(money)
+
+
+def walking_facts(money: Earnings) -> list[tuple[str, str]]:
+    """Return the fact that gives the walks to a new shoe, if the player takes any."""
+    if money.walking is None:
+        return []
+    minutes = f"{money.walking.walk_minutes:g} minutes" if money.walking.walk_minutes else "no time"
+    return [("Walks to a new shoe", f"{money.walking.walks_per_hour:.1f} an hour, each taking {minutes}")]
 
 
 def walks_in_words(walking: Walking) -> str:

@@ -9,9 +9,11 @@ from bjsim.cli import options
 from bjsim.cli.help import command
 from bjsim.cli.output import note, show
 from bjsim.display.page import output_of
-from bjsim.errors import warn
+from bjsim.errors import InputError, warn
+from bjsim.inputs.files import check_new_file
 from bjsim.options.keywords import GameKeywords, SolveKeywords
 from bjsim.options.options import rules_of, without_none
+from bjsim.storage.folder import check_unused
 
 
 @command()
@@ -78,12 +80,14 @@ def hand(cards: tuple[str, ...], up: str | None, seen: str | list[str] | None, s
 
 
 @command("side-bet")
-@click.argument("bet", metavar="[NAME[=PAYS]]", required=False)
+@click.argument("bet", metavar="[NAME[=PAYS]|FILE.py]", required=False)
 @options.together(options.game, options.shoe, options.output_format)
-def side_bet(bet: str | None, shoe: str | None, style: str, **flags: Any) -> None:
+@options.text("--out", metavar="DIR|FILE.csv", help="Save a report with its table, or the table alone.")
+def side_bet(bet: str | None, shoe: str | None, out: str | None, style: str, **flags: Any) -> None:
     """Give a side bet's exact odds, its effects of removal, and a count for it. With no name, list them.
 
-    PAYS are to 1, best line first; a line may also be push or lose.
+    PAYS are to 1, best line first; a line may also be push or lose. FILE.py has one function of the cards, which
+    returns their pay.
 
     \b
     Examples:
@@ -93,6 +97,17 @@ def side_bet(bet: str | None, shoe: str | None, style: str, **flags: Any) -> Non
     from bjsim.answers.side_bet import side_bet_list
 
     rules = rules_of(flags["rules"], flags)
-    if bet is None and (shoe is not None or rules != bjsim.Rules()):
-        warn("The list is the same for every game. Name a bet to price it under those rules.")
-    show(style, side_bet_list() if bet is None else output_of(bjsim.side_bet(bet, rules, shoe=shoe)))
+    if bet is None:
+        if out is not None:
+            raise InputError("--out saves one bet's table. Name the bet.")
+        if shoe is not None or rules != bjsim.Rules():
+            warn("The list is the same for every game. Name a bet to price it under those rules.")
+        show(style, side_bet_list())
+        return
+    is_one_file = out is not None and out.lower().endswith(".csv")
+    if out is not None:
+        (check_new_file if is_one_file else check_unused)(out)
+    odds = bjsim.side_bet(bet, rules, shoe=shoe)
+    show(style, output_of(odds))
+    if out is not None:
+        note(f"Saved {odds.save_table(out)}" if is_one_file else f"Saved in {odds.save(out)}")

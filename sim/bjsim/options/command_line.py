@@ -87,7 +87,8 @@ def as_text(keyword: str, value: Any) -> str | list[str]:
         name = "table" if hasattr(value, "itertuples") else _name_of(value)
         return name if name in shipped(CHARTS) | shipped(INDICES) else f"{name}.csv"
     if callable(value):
-        return _name_of(value).strip("<>")
+        name = _name_of(value).strip("<>")
+        return f"{name}.py" if keyword == "side_bet" else name
     return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 

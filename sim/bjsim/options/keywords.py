@@ -168,8 +168,8 @@ class PlayerKeywords(CounterKeywords, HumanKeywords, total=False):
     others: _Others
     seat: _Seat
     side_bet: Annotated[
-        "str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None",
-        Option("NAME[=PAYS]", "Up to three; see `side_bet()`.", repeats=True),
+        "PathLike | Callable[..., Any] | Sequence[PathLike | Callable[..., Any]] | None",
+        Option("NAME[=PAYS]", "Or FILE.py. Up to three; see `side_bet()`.", repeats=True),
     ]
     side_ramp: Annotated[
         "str | Mapping[int, Number] | None", Option("STEPS", "Units on each side bet by count, as 0:0,3:1.", "one unit")

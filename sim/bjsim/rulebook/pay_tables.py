@@ -9,7 +9,9 @@ from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
 from bjsim.errors import InputError, one_of
+from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import exact
+from bjsim.inputs.user_code import is_python_file, mistake_in, the_function_in
 from bjsim.rulebook.cards import PACK, Card
 from bjsim.rulebook.events import DealerFinished
 from bjsim.rulebook.game import Game
@@ -20,7 +22,7 @@ MOST_PAY = 100_000
 MOST_LINES = 32
 ENDINGS = 9  # of the dealer's hand: 0 for most, 1 for a natural, and 3 to 8 for a bust with so many cards
 
-SideBetLike: TypeAlias = str | Callable[..., Any]
+SideBetLike: TypeAlias = PathLike | Callable[..., Any]
 
 
 class PayLine(NamedTuple):
@@ -52,7 +54,7 @@ def ending_of(dealer: DealerFinished) -> int:
 
 def read_side_bets(source: Any, game: Game[Any]) -> list[SideBet]:
     """Read no side bet, one, or a list of them."""
-    if isinstance(source, str):
+    if isinstance(source, str) and not is_python_file(source):
         source = [] if source.strip().lower() == "none" else source.split(",") if "=" not in source else [source]
     listed = [] if source is None else list(source) if isinstance(source, list | tuple) else [source]
     if len(listed) > MOST_SIDE_BETS:
@@ -64,7 +66,9 @@ def read_side_bets(source: Any, game: Game[Any]) -> list[SideBet]:
 
 
 def read_side_bet(source: SideBetLike, game: Game[Any]) -> SideBet:
-    """Read a side bet: `NAME`, `NAME=100/40/25/10/5`, or a function from cards to a pay."""
+    """Read a side bet: `NAME`, `NAME=100/40/25/10/5`, or a function from cards to a pay, or its file."""
+    if is_python_file(source):
+        source = the_function_in(source, "one function, of (first, second) or (first, second, upcard)")  # type: ignore[arg-type]
     bet = _from_function(source) if callable(source) else _from_text(source)
     lines = f" Its lines are: {', '.join(bet.pays)}." if bet.pays else ""
     if game.by_hand() is None:
@@ -188,7 +192,7 @@ class _OwnJudge:
         self._cards = cards
 
     def __call__(self, *cards: Card) -> PayLine:
-        answer = self._function(*cards)
+        answer = self._answer(cards)
         name, pays = _named(answer)
         if pays is None or pays is False:
             return LOSS
@@ -204,10 +208,17 @@ class _OwnJudge:
         usual_name = f"pays {float(pays):g}" if pays else "push"
         return LOSS if pays == LOSS.pays else PayLine(str(name or usual_name), float(pays))
 
+    def _answer(self, cards: Sequence[Card]) -> Any:
+        try:
+            return self._function(*cards)
+        except Exception as error:
+            place = mistake_in(error, self._name)
+            raise InputError(f"{place} It was asked about {' '.join(map(str, cards))}.") from error
+
     @cached_property
     def _zero_pays(self) -> float:
         """What a 0 pays: it is a push if the function says None for a loss, and else it is refused."""
-        answers = [_named(self._function(*cards))[1] for cards in product(PACK, repeat=self._cards)]
+        answers = [_named(self._answer(cards))[1] for cards in product(PACK, repeat=self._cards)]
         if any(pays is None for pays in answers):
             return PAY_WORDS["push"]
         raise InputError(

@@ -1,16 +1,18 @@
 """`side_bet`: the exact figures of one."""
 
 import math
+import time
 from collections.abc import Iterable
 from typing import Unpack
 
 import numpy as np
 
-from bjsim.answers.asked import GameRecord
+from bjsim.answers.asked import AskedOfGame, GameRecord
 from bjsim.answers.side_bet import LineOdds, SideBetOdds, SideBetPriced
 from bjsim.errors import InputError, warnings_so_far
+from bjsim.options.command_line import as_text, command_line
 from bjsim.options.keywords import GameKeywords
-from bjsim.options.options import rules_of
+from bjsim.options.options import Options, rules_of
 from bjsim.options.public import public
 from bjsim.rulebook.cards import VALUES, name_of
 from bjsim.rulebook.pay_tables import SideBetLike, read_side_bet
@@ -30,11 +32,13 @@ def side_bet(
     """Return a side bet's exact odds, its effects of removal, and a count for it.
 
     Args:
-        bet: A name, `"NAME=PAYS"`, or a function of `(first, second)` or `(first, second, upcard)` that returns the
-            pay to 1, "push", or None for a loss. A card has `face`, `suit`, `value` and `colour`. An ace's value is 1
-            here, though it is 11 to a strategy's function; a suit is S, H, D or C, in capitals.
+        bet: A name, `"NAME=PAYS"`, or a function, which may be in a Python file. It takes `(first, second)` or
+            `(first, second, upcard)`, and returns the pay to 1, "push", or None for a loss. A card has `face`, `suit`,
+            `value` and `colour`. An ace's value is 1 here, though it is 11 to a strategy's function; a suit is S, H,
+            D or C, in capitals.
         shoe: Ten counts of cards, ace first, that are left of the rules' decks. The default is the full shoe.
     """
+    started = time.perf_counter()
     rules = rules_of(rules, keywords)
     table = checked_table(read_side_bet(bet, game_of(rules)), rules)
     game = game_of(rules)
@@ -67,8 +71,11 @@ def side_bet(
         count_in_play(table, rules, tags) if any(tags) and shoe is None and usual_cut(rules) > 10 else (None, None)
     )
     lines = zip(table.lines[:-1], chances.tolist(), strict=False)
+    cards_left = None if shoe is None else ",".join(f"{cards:g}" for cards in pool.cards)
+    typed = command_line(Options(rules, {"shoe": cards_left}), [str(as_text("side_bet", bet))])
     priced = SideBetPriced(
-        game=GameRecord.of(rules),
+        asked=AskedOfGame(seed=0, partial=False, warnings=warnings_so_far(), typed=typed, game=GameRecord.of(rules)),
+        seconds=time.perf_counter() - started,
         name=table.name,
         shoe=None if pool.endless else list(pool.cards),
         ev=ev,
@@ -81,6 +88,5 @@ def side_bet(
         correlation=correlation if any(tags) else None,
         correlation_in_play=in_play[0],
         favourable_rate=in_play[1],
-        warnings=warnings_so_far(),
     )
     return SideBetOdds(priced)
