@@ -184,7 +184,7 @@ def test_the_default_is_sharp_and_has_the_rounds_own_average_beside_it(options):
 def test_a_plus_or_minus_is_one_error_in_the_text_and_in_the_chart():
     result = bjsim.simulate("nosplit", hands=1e5, seed=1)
     for label in result.plot_ev().get_legend_handles_labels()[1]:
-        assert label.partition(": ")[2] in repr(result)
+        assert label.partition(": ")[2].lstrip("-") in repr(result)  # the text has the edge as the house's
 
 
 def test_rates_are_over_the_rounds_played():

@@ -1,21 +1,33 @@
 """The record of one simulation, and how it reads."""
 
 from bjsim.answers.asked import AskedOfPlayer
-from bjsim.answers.figures import CutRow, Earnings, Figures, PlainAverage, RunTables, SideBetDealt, WithSideBets
+from bjsim.answers.figures import (
+    CutRow,
+    Earnings,
+    Figures,
+    PlainAverage,
+    ReturnRow,
+    RunTables,
+    SideBetDealt,
+    WithSideBets,
+)
 from bjsim.answers.phrases import (
     N0_AND_SCORE,
+    NO_LINE,
     count_grid,
     in_a_sentence,
-    money_facts,
     not_worth_playing,
     pay_words,
     quality_fact,
     score_words,
+    units_as_money,
+    walking_facts,
 )
 from bjsim.confidence import critical_value, decimals
-from bjsim.display.money import dollars
+from bjsim.display.money import dollars, whole_dollars
 from bjsim.display.page import Grid, Page, counted, percent, with_error
 from bjsim.options.plan import Money
+from bjsim.rulebook.descriptions import shorthand_explained
 from bjsim.storage.json_records import JsonRecord, nested, optional
 
 _CUTS_LISTED = 8
@@ -35,21 +47,16 @@ class RunRecord(JsonRecord):
 
 
 def run_page(run: RunRecord) -> Page:
-    """Return the page of a run, which starts with the edge."""
+    """Return the page of a run, which starts with the edge. Its report has more."""
     figures = run.figures
     player = run.asked.player
     facts = [] if figures.house_edge is None else [_headline(figures.house_edge, run)]
-    on_the_side = sum(bet.mean_bet for bet in figures.aside.side_bets) if figures.aside else 0
-    facts.append(in_a_sentence(run.money, figures.mean_bet, figures.total[1], on_the_side))
-    facts.append(("EV per round", f"{with_error(figures.ev, figures.ev_se)}  {_error_note(figures)}"))
+    facts.append(_in_money(run))
     if figures.estimator == "expected":
-        average = with_error(run.plain.plain_ev, run.plain.plain_ev_se)
-        facts.append(("The rounds' average", f"{average}  (with the luck of the draw left in)"))
-    facts += [
-        ("Deviation", "-" if figures.sd is None else f"{figures.sd:.3f} units per round"),
-        *_rate_facts(figures),
-        *_counting_facts(run),
-    ]
+        average = _a_round(run, run.plain.plain_ev, run.plain.plain_ev_se)
+        facts.append(("The rounds' average", f"{average}  (what these very rounds gave you, luck and all)"))
+    facts += _rate_facts(figures)
+    facts += _counting_facts(run)
     grids = []
     notes = []
     if aside := figures.aside:
@@ -57,15 +64,16 @@ def run_page(run: RunRecord) -> Page:
         facts.append(("With the side bets", f"EV {total}, deviation {aside.total_sd or 0:.3f} units per round"))
         grids.append(_side_grid(aside))
         notes += [_pays_note(bet) for bet in aside.side_bets if "=" not in bet.name]
+        own_figures = "edge, N0 and SCORE are" if figures.counted else "edge is"
+        notes.append(f"The money has the side bets in. The {own_figures} the main bet's.")
     if figures.counted:
         grids.append(count_grid(figures.counted.by_count, player.count_name, run.money.unit))
-    facts += money_facts(run.money)
     if verdict := not_worth_playing(run.money):
         notes.append(verdict)
-    if aside:
-        notes.append("The money has the side bets in. The edge, N0 and SCORE are the main bet's.")
     if figures.counted and figures.quality.n0:
         notes.append(N0_AND_SCORE)
+    if not figures.counted:
+        notes.append(f"{shorthand_explained(run.asked.game.title)} ± is one standard error.".strip())
     return Page(run.asked.game.title, f"{player.words()}, {counted(figures.rounds, 'round')}", facts, grids, notes)
 
 
@@ -83,7 +91,11 @@ def more_grids(run: RunRecord) -> dict[str, Grid]:
         for row in run.tables.by_upcard
         if row.spread.ev is not None
     ]
-    grids = {f"By {columns.lower()}": Grid([columns, "Rounds", "Flat-bet EV", "Dealer busts", "Player busts"], upcards)}
+    grids = {
+        "The return table": _return_grid(run.tables.returns or [], run.plain.plain_ev),
+        "In detail": Grid(["Figure", "Value"], [list(fact) for fact in _details(run)], 2),
+        f"By {columns.lower()}": Grid([columns, "Rounds", "Flat-bet EV", "Dealer busts", "Player busts"], upcards),
+    }
     if cuts := run.by_penetration:
         rows = [
             [
@@ -96,8 +108,7 @@ def more_grids(run: RunRecord) -> dict[str, Grid]:
         ]
         grids["By penetration"] = Grid(["Cut, in cards", "EV per round", "Deviation", "SCORE"], rows, 0)
     for bet in run.figures.aside.side_bets if run.figures.aside else ():
-        lines = [[one.line, pay_words(one.pays), f"{one.hits:,}", percent(one.frequency, 4)] for one in bet.lines]
-        grids[f"The lines of {bet.name}"] = Grid(["Line", "Pays", "Hits", "Frequency"], lines)
+        grids[f"The lines of {bet.name}"] = _lines_grid(bet)
         if bet.counted:
             grids[f"{bet.name} by count"] = count_grid(
                 bet.counted.by_count, run.asked.player.count_name, run.money.unit
@@ -105,30 +116,93 @@ def more_grids(run: RunRecord) -> dict[str, Grid]:
     return grids
 
 
+def _return_grid(returns: list[ReturnRow], plain_ev: float) -> Grid:
+    rows = [
+        [
+            row.outcome,
+            f"{round(row.net, 2):+g}" if row.net else "0",
+            percent(row.frequency, 4),
+            percent(row.net * row.frequency, 4, signed=True),
+        ]
+        for row in returns
+    ]
+    if rows:
+        rows.append(["All these rounds", "", percent(1, 4), percent(plain_ev, 4, signed=True)])
+    return Grid(["Outcome", "Net, in units", "Chance", "Return"], rows)
+
+
+def _lines_grid(bet: SideBetDealt) -> Grid:
+    lines = [(one.line, one.pays, one.frequency or 0) for one in bet.lines]
+    if bet.played_rate:
+        lines.append((NO_LINE, -1, 1 - sum(frequency for _, _, frequency in lines)))
+    rows = [
+        [line, pay_words(pays), percent(frequency, 4), percent(pays * frequency, 3, signed=True)]
+        for line, pays, frequency in lines
+    ]
+    return Grid(["Line", "Pays", "Frequency", "Return"], rows)
+
+
+def _details(run: RunRecord) -> list[tuple[str, str]]:
+    figures = run.figures
+    facts = [
+        ("EV per round", f"{with_error(figures.ev, figures.ev_se)} of a unit {_error_note(figures)}"),
+        ("Deviation", "-" if figures.sd is None else f"{figures.sd:.3f} units per round"),
+        ("Naturals", f"{percent(figures.rates.blackjack_rate)} per round"),
+    ]
+    if count := figures.counted:
+        correlations = f"betting {count.betting_correlation:.2f}, insurance {count.insurance_correlation:.2f}"
+        facts.append(("The count's correlations", correlations))
+    return facts
+
+
+def _bets_vary(run: RunRecord) -> bool:
+    return run.figures.counted is not None or run.asked.player.bets_by_policy
+
+
+def _a_round(run: RunRecord, units: float, error: float | None) -> str:
+    """Return a round's mean result: as a share of the bet, or in money where there is no one bet."""
+    if _bets_vary(run):
+        return f"{units_as_money(units, error, run.money.unit)} a round"
+    return with_error(units, error)
+
+
 def _headline(house_edge: float, run: RunRecord) -> tuple[str, str]:
     """Return the first fact. A counter's edge is on the money bet, and is not the game's."""
-    if run.figures.counted or run.asked.player.bets_by_policy:
-        return "Player's edge", _edge(-house_edge, run.figures, signed=True).replace("  (", " of the money bet  (")
-    return "House edge", _edge(house_edge, run.figures, signed=False)
+    if _bets_vary(run):
+        return "Player's edge", _edge(-house_edge, run.figures, "the money bet", signed=True)
+    of_what = "each bet" if house_edge >= 0 else "each bet, so the edge is yours"
+    return "House edge", _edge(house_edge, run.figures, of_what, signed=False)
 
 
-def _edge(edge: float, figures: Figures, *, signed: bool) -> str:
+def _edge(edge: float, figures: Figures, of_what: str, *, signed: bool) -> str:
     if figures.ev_se is None:
-        return f"{percent(edge, signed=signed)}  (too few rounds to trust)"
+        return f"{percent(edge, signed=signed)} of {of_what}  (too few rounds to trust)"
     if not figures.ev_se:
-        return percent(edge, 4, signed=signed)
+        return f"{percent(edge, 4, signed=signed)} of {of_what}" + ("  (exact)" if _is_exact(figures) else "")
     error = figures.ev_se / figures.mean_bet
     reach = critical_value(0.95, figures.shoes) * error
-    low, middle, high = (percent(edge + side * reach, decimals(error), signed=signed) for side in (-1, 0, 1))
-    return f"{middle}  (95% interval {low} to {high})"
+    low, high = (percent(end, decimals(error), signed=signed) for end in (edge - reach, edge + reach))
+    return f"{with_error(edge, error, signed=signed)} of {of_what}  (95% interval {low} to {high})"
+
+
+def _in_money(run: RunRecord) -> tuple[str, str]:
+    figures = run.figures
+    on_the_side = sum(bet.mean_bet for bet in figures.aside.side_bets) if figures.aside else 0
+    label, sentence = in_a_sentence(run.money, figures.mean_bet, figures.total[1], on_the_side)
+    if deviation := run.money.sd_per_hour:
+        sentence += f" Luck moves an hour's result by about {whole_dollars(float(f'{deviation:.3g}'))} either way."
+    return label, sentence
+
+
+def _is_exact(figures: Figures) -> bool:
+    return figures.ev_se == 0 and figures.estimator == "expected" and figures.mean_bet > 0
 
 
 def _error_note(figures: Figures) -> str:
     """Return what follows the ±, and which estimator gave it."""
     if figures.ev_se is None:
         return f"({figures.estimator} estimator; too few rounds with a bet to state an error)"
-    exact = figures.ev_se == 0 and figures.estimator == "expected" and figures.mean_bet > 0
-    return f"({'exact' if exact else 'standard error'}; {figures.estimator} estimator)"
+    return f"({'exact' if _is_exact(figures) else 'standard error'}; {figures.estimator} estimator)"
 
 
 def _rate_facts(figures: Figures) -> list[tuple[str, str]]:
@@ -139,7 +213,6 @@ def _rate_facts(figures: Figures) -> list[tuple[str, str]]:
         facts.append(("Rounds played", f"{percent(rates.played_rate)}; the rates below are over those"))
     facts += [
         ("Win / push / loss", " / ".join(map(percent, (rates.win_rate, rates.push_rate, rates.loss_rate)))),
-        ("Naturals", f"{percent(rates.blackjack_rate)} per round"),
         ("Player busts", f"{percent(rates.busts.player_bust_rate)} of hands"),
         ("Dealer busts", f"{percent(rates.busts.dealer_bust_rate)} of hands played out"),
     ]
@@ -155,12 +228,12 @@ def _counting_facts(run: RunRecord) -> list[tuple[str, str]]:
         return []
     spots = count.mean_spots or run.asked.player.spots
     flat = with_error(count.flat_ev / spots, count.flat_ev_se and count.flat_ev_se / spots)
-    correlations = f"betting {count.betting_correlation:.2f}, insurance {count.insurance_correlation:.2f}"
+    deviation = "-" if figures.sd is None else dollars(figures.sd * run.money.unit)
     return [
-        ("Count's correlations", correlations),
+        ("EV per round", f"{units_as_money(figures.ev, figures.ev_se, run.money.unit)}, deviation {deviation}"),
         ("With flat bets", f"the player's edge would be {flat}"),
-        ("Mean bet", f"{figures.mean_bet:.3f} units of {dollars(run.money.unit)}"),
         quality_fact(figures.quality, run.money.rounds_per_hour),
+        *walking_facts(run.money),
     ]
 
 

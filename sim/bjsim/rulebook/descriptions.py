@@ -49,6 +49,24 @@ SPECIAL = {
     "6-7-8 and 7-7-7 pay 3:2, 2:1 in one suit and 3:1 in spades.",
     **{f"charlie{cards}": f"{cards} cards without a bust win at once." for cards in (5, 6, 7)},
 }
+_AIM = "Get nearer to 21 than the dealer, without going over. An ace is 1 or 11, and a face card 10."
+OWN_RULES = "rules of its own"
+# What each rule that is open to a game of one's own decides.
+_DECIDED_BY = {
+    "pack": "which cards are in a deck",
+    "dealer_draws": "when the dealer draws",
+    "dealer_outcome": "what the dealer's hand counts as",
+    "objection": "which moves are allowed",
+    "is_over": "when a hand stops",
+    "is_natural": "what a natural is",
+    "is_charlie": "which hands win at once",
+    "doubled": "what a double stakes",
+    "natural_pays": "what a natural pays",
+    "win_pays": "what a win pays",
+    "result": "who wins",
+    "outright": "which hands end the round",
+    "compare": "who wins",
+}
 
 
 def summary_of_rules(game: Game[Any]) -> list[str]:
@@ -67,8 +85,27 @@ def summary_of_rules(game: Game[Any]) -> list[str]:
         ):
             word = choice.word_for(value)
             parts.append(re.sub("^no|(?<=charlie)", r"\g<0> ", word) if len(word) > 4 else word.upper())
-    own_rules = [name for name in code_of(type(game)).own_rules if name != "natural_pays"]
-    return parts + [game.variants[word] for word in rules.variants] + [f"own {name}" for name in own_rules]
+    parts += [game.variants[word] for word in rules.variants]
+    if set(code_of(type(game)).own_rules) - {"natural_pays"}:  # which is shown with the pays
+        parts.append(OWN_RULES)
+    return parts
+
+
+def shorthand_explained(heading: str) -> str:
+    """Return what the shorthand in a game's heading means, a sentence for each term."""
+    sentences = []
+    for term in heading.split(", "):
+        if cut := re.fullmatch(r"cut at (\d+) of \d+", term):
+            sentences.append(f"Cut = the shoe is shuffled once {cut[1]} cards are dealt.")
+        elif re.fullmatch(r"\d+:\d+", term):
+            sentences.append(f"{term} = what a blackjack pays.")
+        elif term.startswith("no "):
+            continue  # it says what it means
+        elif meaning := (SENTENCES | SPECIAL).get(_as_word(term)):
+            sentences.append(f"{term[0].upper()}{term[1:]} = {meaning[0].lower()}{meaning[1:]}")
+        elif hands := re.fullmatch(r"SP(\d)", term):
+            sentences.append(f"{term} = pairs may be split to {hands[1]} hands.")
+    return " ".join(sentences)
 
 
 def title_of(game: Game[Any]) -> str:
@@ -99,8 +136,9 @@ def _own_account(game: Game[Any]) -> list[str]:
     if "double" in game.choices and not own_rules:
         return []
     said = re.split(r"(?<=\.) ", " ".join((type(game).__doc__ or "").split()))
+    said += [f"Here, {game.variants[word]}." for word in game.rules.variants]
     if own_rules:
-        said.append(f"Its own code has the last word on: {', '.join(own_rules)}.")
+        said.append(f"Its own code decides {'; '.join(_DECIDED_BY[name] for name in own_rules)}.")
     return [sentence for sentence in said if sentence]
 
 
@@ -110,7 +148,16 @@ def special_rules(game: Game[Any]) -> list[str]:
     sentences = [SPECIAL[word] for word in words if word in SPECIAL]
     if game.rules.natural_wins:
         sentences = [sentence.replace(", but two blackjacks push", "") for sentence in sentences]
-    return sentences + (_own_account(game) if game.seats_several or code_of(type(game)).is_own else [])
+    return sentences + _own_account(game)
+
+
+def rules_to_tell(game: Game[Any], heading: str) -> list[str]:
+    """Return what a player is told under the game's heading, before the first round."""
+    special = special_rules(game)
+    if "double" not in game.choices:
+        return special
+    terms = [term for term in heading.split(", ") if _as_word(term) not in SPECIAL]
+    return [_AIM, *filter(None, [shorthand_explained(", ".join(terms))]), *special]
 
 
 def plain_rules(game: Game[Any]) -> list[str]:
@@ -126,6 +173,10 @@ def plain_rules(game: Game[Any]) -> list[str]:
     if rules.max_hands > 1:
         sentences.append(f"Pairs may be split to {rules.max_hands} hands.")
     return sentences + special_rules(game)
+
+
+def _as_word(term: str) -> str:
+    return term.lower().replace(" ", "")
 
 
 def _decks(decks: float) -> str:

@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 from bjsim.errors import InputError, unknown, warn
 from bjsim.inputs.files import plain
 from bjsim.inputs.terms import Term
-from bjsim.rulebook.descriptions import SENTENCES, SPECIAL
+from bjsim.rulebook.descriptions import OWN_RULES, SENTENCES, SPECIAL
 from bjsim.rulebook.game import Game
 from bjsim.rulebook.games import USUAL_GAME, all_games
-from bjsim.rulebook.own_games import code_of
 from bjsim.rulebook.vocabulary import PAUSE, in_digits, spelt_one_way
-from bjsim.rulebook.words import FIELD_OF, PRESETS, split_words
+from bjsim.rulebook.words import FIELD_OF, PRESETS, SURVEY_CODES, split_words
 
 MOST_LETTERS = 5000
 _SHARE = r"([\d.]+%|[\d.]+/\d+|0?\.\d+)"
@@ -104,7 +103,7 @@ _FACTS = {
     r"(?:shoe )?(?:(?:re)?shuffle (?:after|every) )?(\d+) rounds?(?: dealt| (?:per |each )?shuffle)?": (
         "cut={} rounds",
     ),
-    "pv|shoe(?: dealt)?|hand (?:dealt|shuffle)|asm": ("aside=",),
+    "|".join(("shoe dealt|hand (?:dealt|shuffle)", *SURVEY_CODES)): ("aside=",),
     "natural|52 card(?: deck)?|granted": ("",),
 }
 _SETTINGS = {"cut": "penetration", "share": "penetration", "game": "game"}
@@ -286,11 +285,10 @@ def _literals(kind: type[Game[Any]]) -> dict[str, str]:
     """Return what headings and reports say of this game, spelt as terms are, with the word for each."""
     literals = {sentence: word for word, sentence in (SENTENCES | SPECIAL).items()}
     literals |= {text: word for word, meaning in kind.variants.items() for text in (word, meaning)}
-    literals |= {f"own {rule}": "" for rule in code_of(kind).own_rules}
     literals |= {f"no {word[2:]}": word for word in FIELD_OF if word.startswith("no")}
     literals |= {title: f"game={game.name}" for title, game in _titles().items()}
     if kind not in all_games().values():
-        literals |= {kind.title or kind.name: "", kind.__name__: ""}
+        literals |= {kind.title or kind.name: "", kind.__name__: "", OWN_RULES: ""}
     spelt = {text: spelt_one_way(in_digits(text.lower().rstrip("."))) for text in literals}
     return {"".join(f"{term.text} " for term in terms): literals[text] for text, terms in spelt.items() if terms}
 

@@ -88,6 +88,7 @@ CHOICES = {
     "fresh": Choice("the shuffle", {"cut": False, "fresh": True, "csm": True}),
 }
 FIELD_OF = {word: field for field, choice in CHOICES.items() for word in choice.words}
+SURVEY_CODES = ("pv", "shoe", "asm")  # what surveys of tables list among the rules, though it changes no play
 PRESETS = {
     "vegas-strip": "6d,s17,das,ls,rsa",
     "downtown": "2d,h17,das",
