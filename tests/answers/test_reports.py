@@ -12,6 +12,7 @@ from matplotlib import pyplot
 
 import bjsim
 from bjsim.player.library import CHARTS
+from tests.examples import Generous
 
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 # A frame has exactly the width that it is given, which a window need not.
@@ -38,6 +39,7 @@ def test_no_report_is_wider_than_a_phone_or_a_laptop_and_each_has_its_own_title(
         bjsim.risk("nosplit", trips=100, bankroll=100_000, goal=500, seed=1),
         bjsim.scout(tables, 20_000, indices="none", **work),
         bjsim.drill_report(rules="nosplit", record=tmp_path / "r.csv"),
+        bjsim.side_bet("lucky-lucky"),
     ]
     titles = set()
     for number, result in enumerate(results):
@@ -84,3 +86,20 @@ def test_a_saved_chart_is_the_same_under_any_style(tmp_path):
         dark = H17.save(tmp_path / "dark.png")
     assert (matplotlib.image.imread(usual) == matplotlib.image.imread(dark)).all()
     assert H17.plot()._repr_png_().startswith(b"\x89PNG")
+
+
+def test_no_report_shows_a_methods_name(tmp_path):
+    result = bjsim.simulate("nosplit", game=Generous, hands=1e3, seed=1)
+    shown = repr(result) + (result.save(tmp_path) / "report.html").read_text(encoding="utf-8")
+    assert "rules of its own" in shown and "which hands win at once" in shown
+    assert not [name for name in vars(Generous) if "_" in name.strip("_") and name in shown]
+
+
+@pytest.mark.filterwarnings("ignore::bjsim.InputWarning")
+def test_no_chart_is_saved_with_nothing_to_draw(tmp_path):
+    def pictures(result, name):
+        return {path.name for path in result.save(tmp_path / name).glob("*.png")}
+
+    assert pictures(bjsim.simulate(game="showdown", hands=1e4, seed=1), "no busts") == {"ev.png"}
+    losing = bjsim.simulate("6:5", count="hi-lo", ramp="0:1,5:2", hands=1e5, seed=1)
+    assert pictures(losing, "no score") == {"ev.png", "bust_rate.png", "by_count.png"}

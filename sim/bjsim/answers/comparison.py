@@ -151,9 +151,12 @@ class Comparison(SavedResult[ComparisonRecord]):
         heights = [1.9 + 0.24 * len(hands[place]) for place in differing]
         figures = {
             "ev.png": lambda: compare.ev_figure(self._totals(), self._caption()),
-            "bust_rate.png": lambda: alone(self.plot_bust_rate, height=2.6 + 0.6 * rows),
         }
-        return figures | {"differences.png": lambda: one_under_another(maps, heights, title)} if maps else figures
+        if any(row.figures.rates.busts.anyone_busts for row in self._record.strategies):
+            figures["bust_rate.png"] = lambda: alone(self.plot_bust_rate, height=2.6 + 0.6 * rows)
+        if maps:
+            figures["differences.png"] = lambda: one_under_another(maps, heights, title)
+        return figures
 
     def _rules_in_words(self) -> dict[str, list[str]]:
         return {"The rules": self._record.asked.game.description.sentences}

@@ -120,7 +120,7 @@ class DrillReport(SavedResult[DrillReportRecord]):
         return {name: rows for name, rows in tables.items() if rows}  # type: ignore[misc]
 
     def _figures(self) -> dict[str, Callable[[], Figure]]:
-        return {"errors.png": self.plot_chart}
+        return {"errors.png": self.plot_chart} if self._record.cells else {}
 
     def _rules_in_words(self) -> dict[str, list[str]]:
         return {"The rules": self._record.asked.game.description.sentences}

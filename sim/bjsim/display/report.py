@@ -20,6 +20,7 @@ _KINDS = {
     "sweep": "Games compared",
     "risk": "Trips with a bankroll",
     "scout": "Which table to sit at",
+    "side-bet": "Side bet",
     "drill": "Your drills",
 }
 _LETTERS_ON_A_PHONE = 44
