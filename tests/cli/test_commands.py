@@ -191,3 +191,22 @@ def test_a_reader_that_leaves_does_not_stop_the_saving(line, tmp_path):
         process.stdout.close()
     assert process.returncode == 0
     assert (tmp_path / "saved.csv").exists() or (tmp_path / "saved" / "report.html").exists()
+
+
+def test_help_is_short_and_says_where_the_rest_is(cli):
+    for name in ("", *main.list_commands(None), "strategy show"):
+        assert len(cli(f"{name} --help").stdout.splitlines()) <= 48, name
+    short = " ".join(cli("run --help").stdout.split())
+    assert "--true-count" not in short and "--executor" not in short
+    assert "--help-all` shows every option, the counter's and the cluster's among them" in short
+    whole = cli("run --help-all").stdout
+    assert all(
+        option.opts[0] in whole for option in main.get_command(None, "run").params if isinstance(option, click.Option)
+    )
+
+
+def test_the_main_answer_is_short_and_says_the_money_once(cli):
+    answer = cli("run --rules h17 --decks 6 --hands 1e5 --seed 1 --no-save").stdout
+    assert len(answer.splitlines()) <= 12
+    assert sum("$" in line for line in answer.splitlines()) == 1
+    assert "DAS = a split hand may be doubled" in answer and "shuffled once 234 cards are dealt" in answer

@@ -164,7 +164,7 @@ def test_rules_as_arguments_and_help_in_groups(cli):
     for name in ("", *main.list_commands(None), "strategy show"):
         text = cli(f"help {name}").stdout
         assert not re.search(r"\w\.\.\.$", text, re.M) and max(map(len, text.splitlines())) <= 100
-    assert re.search(r"Options:\n  --rules.*Counting:", cli("help run").stdout, re.S)
+    assert re.search(r"Options:\n  --rules.*Counting:", cli("run --help-all").stdout, re.S)
 
 
 @pytest.mark.parametrize(

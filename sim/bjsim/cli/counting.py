@@ -18,7 +18,7 @@ from bjsim.options.options import Options, without_none
 _ONLY_FOR_FITTING = ("spread", "chip", "steps", "sit_out_below", "most_spots")
 
 
-@command()
+@command(everyday="bankroll spread ruin ramp unit rules penetration others count steps expenses like style")
 @click.argument("folder", required=False)
 @options.leading("spread")
 @options.text("--ramp", metavar="STEPS", help="Price this ramp, as 0:1,2:4, instead of finding the best.")
@@ -59,7 +59,7 @@ def ramp(folder: str | None, style: str, **flags: Any) -> None:
         raise SystemExit(130)
 
 
-@command()
+@command(everyday="bankroll spread ruin kelly count indices table_min table_max steps expenses seed style out no_save")
 @click.argument("file")
 @options.leading("bankroll")
 @options.flags(ScoutKeywords)
@@ -78,7 +78,7 @@ def scout(file: str, **flags: Any) -> None:
     work_and_save("scout", flags, lambda **rest: bjsim.scout(file, **rest))
 
 
-@command()
+@command(everyday="rules decks bankroll unit rounds hours ruin goal stop_loss progression like resize seed style out")
 @options.leading("rules", "strategy")
 @options.flags(RiskKeywords)
 @options.output_format

@@ -12,7 +12,7 @@ from bjsim.rulebook.games import all_games
 from bjsim.rulebook.words import CHOICES, PRESETS
 
 _FIRST = ("rules", "decks", "hands")
-# By parameter. Any that is in none of these is an everyday one.
+# By parameter. Any that is in none of these is listed first.
 _GROUPS = {
     "The table": (
         "game penetration hole_card shoe others seat spots table table_min table_max side_bet side_ramp side_stake"
@@ -22,26 +22,56 @@ _GROUPS = {
     "Money": "unit rounds_per_hour walk_minutes expenses chip steps resize kelly sit_out_below most_spots",
     "Dealing and saving": "seed precision estimator jobs executor java_seed style no_save resume",
 }
+# Whom the options that a short help leaves out are for, by one of their parameters.
+_FOR_WHOM = {"true_count": "the counter's", "executor": "the cluster's"}
+_SHOWS_ALL = "bjsim.shows_all_options"  # a key of the context's `meta`
 _COMMANDS = {
-    "What a game costs, and how to play it": "solve hand run strategy side-bet",
-    "Counting and money": "scout ramp risk indices",
-    "Practice": "play drill replay",
-    "Research": "compare sweep deal report",
+    "Start here": "run compare play",
+    "What a game costs, and how to play it": "solve hand strategy side-bet sweep",
+    "Counting and money": "scout ramp risk indices drill",
+    "Rounds and saved results": "deal replay report",
 }
 
 
 class Grouped(click.Command):
-    """A command whose options are listed by subject."""
+    """A command whose help lists its `everyday` options, by parameter. With --help-all it lists all, by subject."""
+
+    def __init__(self, *arguments: Any, everyday: str = "", **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self.everyday = everyday.split()
+        if everyday:
+            shown = "Show every option, by subject."
+            flag = click.Option(["--help-all"], is_flag=True, is_eager=True, expose_value=False, help=shown)
+            flag.callback = _show_all_options
+            self.params.append(flag)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        options = {one.name or "": one for one in self.get_params(ctx) if isinstance(one, click.Option)}
+        if self.everyday and not ctx.meta.get(_SHOWS_ALL):
+            _write_options(ctx, formatter, "Options", [options[name] for name in self.everyday])
+            whose = [words for name, words in _FOR_WHOM.items() if name in options]
+            among = f", {' and '.join(whose)} among them" if whose else ""
+            formatter.write_paragraph()
+            formatter.write_text(f"`{ctx.command_path} --help-all` shows every option{among}.")
+            return
         group_of = {name: title for title, names in _GROUPS.items() for name in names.split()}
-        options = [one for one in self.get_params(ctx) if isinstance(one, click.Option)]
-        options.sort(key=lambda one: (one.name == "help", one.name not in _FIRST))
+        names = sorted(options, key=lambda name: (name.startswith("help"), name not in _FIRST))
         for title in ("Options", *_GROUPS):
-            own = [one.get_help_record(ctx) for one in options if group_of.get(one.name or "", "Options") == title]
-            if own:
-                with formatter.section(title):
-                    formatter.write_dl([record for record in own if record], col_max=24)
+            own = [options[name] for name in names if group_of.get(name, "Options") == title]
+            _write_options(ctx, formatter, title, own)
+
+
+def _write_options(ctx: click.Context, formatter: click.HelpFormatter, title: str, options: list[click.Option]) -> None:
+    if records := [record for option in options if (record := option.get_help_record(ctx))]:
+        with formatter.section(title):
+            formatter.write_dl(records, col_max=24)
+
+
+def _show_all_options(ctx: click.Context, _: click.Parameter, is_asked: bool) -> None:
+    if is_asked:
+        ctx.meta[_SHOWS_ALL] = True
+        click.echo(ctx.get_help())
+        ctx.exit()
 
 
 class Listed(click.Group):
@@ -59,9 +89,9 @@ class Listed(click.Group):
                     formatter.write_dl([(name, _summary(commands[name])) for name in names])
 
 
-def command(name: str | None = None) -> Callable[[Callable[..., Any]], Grouped]:
-    """Make a command as `click.command` does, with its options listed by subject."""
-    return click.command(name, cls=Grouped)
+def command(name: str | None = None, everyday: str = "") -> Callable[[Callable[..., Any]], Grouped]:
+    """Make a command as `click.command` does. Its help has only the `everyday` options, if any are named."""
+    return click.command(name, cls=Grouped, everyday=everyday)
 
 
 @click.command("help")

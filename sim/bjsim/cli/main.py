@@ -86,7 +86,7 @@ def main() -> None:
 
     \b
     Examples:
-      bjsim solve 6d h17
-      bjsim hand 16 v 10
       bjsim run --rules h17 --decks 6 --hands 1e7
+      bjsim compare basic never-bust mimic-dealer
+      bjsim play
     """

@@ -19,7 +19,9 @@ from bjsim.storage.folder import check_unused
 _FOR_EACH = [name for name in PlayerKeywords.__annotations__ if name != "side_bet"]
 
 
-@command()
+@command(
+    everyday="rules decks hands strategy game penetration others side_bet unit precision seed like style out no_save"
+)
 @options.rule_arguments
 @options.leading("rules", "strategy", "hands", "seed")
 @options.flags(SimulateKeywords)
@@ -31,13 +33,12 @@ def run(**flags: Any) -> None:
     Examples:
       bjsim run --rules h17 --decks 6 --hands 1e7
       bjsim run 8 decks, dealer hits soft 17, 80%
-      bjsim run --rules vegas-strip --precision 0.001%
       bjsim run --count hi-lo --indices illustrious-18 --ramp 0:1,1:2,2:4,3:8,4:12
     """
     work_and_save("run", flags, bjsim.simulate)
 
 
-@command()
+@command(everyday="rules decks hands game penetration others unit precision seed style out no_save")
 @click.argument("strategies", metavar="STRATEGIES", nargs=-1)
 @options.leading("rules", "hands", "seed")
 @options.flags(CompareKeywords, but=["strategy"], lists=_FOR_EACH)
@@ -70,7 +71,7 @@ def compare(strategies: tuple[str, ...], **flags: Any) -> None:
     work_and_save("compare", flags, lambda **rest: bjsim.compare(strategies=entries, **rest))
 
 
-@command()
+@command(everyday="vary rules decks hands strategy game penetration precision seed style out no_save")
 @click.option("--vary", metavar="NAME=A,B", multiple=True, help="An axis of the grid. + joins words or a ramp's steps.")
 @options.leading("rules", "hands", "seed")
 @options.flags(SweepKeywords)
@@ -88,7 +89,7 @@ def sweep(vary: tuple[str, ...], **flags: Any) -> None:
     work_and_save("sweep", flags, lambda **rest: bjsim.sweep(rules, vary, **rest))
 
 
-@command()
+@command(everyday="rules decks hands strategy game penetration others side_bet count seed style out")
 @options.leading("rules", "strategy", "seed")
 @options.text("--hands", metavar="N", help="Rounds, up to 1e8.  [default: 1e4]")
 @options.flags(DealKeywords)

@@ -34,7 +34,7 @@ def list_strategies(style: str) -> None:
     show(style, strategy_list())
 
 
-@strategy.command("show", cls=Grouped)
+@strategy.command("show", cls=Grouped, everyday="rules decks game count indices ramp unit like out style")
 @click.argument("strategy", metavar="[NAME|FILE]", required=False)
 @options.flags(GameKeywords, PlanKeywords, CardKeywords)
 @options.chart_out
