@@ -7,6 +7,7 @@ import sys
 import pytest
 
 import bjsim
+from bjsim.rulebook.games import all_games
 from tests.examples import COMMAND
 
 
@@ -212,3 +213,71 @@ def test_the_coach_goes_by_the_indices_of_the_game_in_play(cli):
     coach.deal()
     coach.act("decline")
     assert coach.lesson().right == "hit"
+
+
+@pytest.mark.parametrize(
+    ("cards", "answers", "bankroll"),
+    [
+        ("6 6 5 T T 9", ["Double down!"], "120.00"),
+        ("T 9 3 9 7", ["hit me", "I'll stand, please"], "110.00"),
+        ("T A 9 K", ["yes"], "100.00"),
+        ("T A 9 K", ["no thanks"], "90.00"),
+        ("8 6 8 T T T 2", ["split them", "stick", "stand pat"], "100.00"),
+    ],
+)
+def test_moves_as_people_say_them(play, cards, answers, bankroll):
+    transcript = play(f'--bet 10 --rounds 1 --cards "{cards}"', *answers)
+    assert "Please choose" not in transcript
+    assert ends_with(transcript) == bankroll
+
+
+def test_all_in_bets_the_bankroll_for_one_round(play):
+    transcript = play('--cards "T 9 T 9 T 9 T 9"', "All in", "s", "yes", "s", "q")
+    assert ends_with(transcript) == "210.00"
+
+
+def test_help_tells_the_rules_and_the_moves_that_are_open(play):
+    transcript = play('--bet 10 --rounds 1 --cards "T 9 6 9"', "help", "s")
+    assert transcript.count("Get nearer to 21") == 2
+    assert "double: double your bet" in transcript and "split:" not in transcript
+
+
+@pytest.mark.parametrize(
+    ("arguments", "heading"),
+    [
+        ("pontoon", "Pontoon"),
+        ("chase dealer17", "Chase"),
+        ("2 decks, h17, surrender", "2 decks, H17, 3:2, DAS, LS"),
+        ("shoe 2d h17", "2 decks, H17"),  # among rules, the word is a survey's code
+    ],
+)
+def test_a_game_or_rules_as_arguments(play, arguments, heading):
+    assert play(arguments, "q").startswith(heading)
+
+
+def test_two_games_are_refused(cli):
+    assert "given as chase and as pontoon" in cli("play chase --game pontoon", status=2).stderr
+
+
+@pytest.mark.parametrize("game", all_games())
+def test_every_game_tells_its_rules_before_it_asks(play, game):
+    heading, first_rule, *_ = play(game, "q").splitlines()
+    assert heading and first_rule.startswith("- ")
+
+
+@pytest.mark.parametrize(
+    ("options", "answers", "why"),
+    [
+        ('chase --cards "T 9 6 9 K"', "h", "Your 26 is over 21."),
+        ('chase --cards "T 9 8 9"', "s", "You both have 18, and the dealer wins ties."),
+        ('showdown --name Ada --cards "5 9 6 9"', "", "18 beats your 11."),
+        ('twentyone --cards "5 9 6 9"', ["0", "0", "s"], "18 beats your 11."),
+    ],
+)
+def test_a_lost_round_says_why(play, options, answers, why):
+    assert why in play(f"{options} --bet 10 --rounds 1", *answers)
+
+
+def test_a_total_does_not_read_as_one_more_card(play):
+    transcript = play('twentyone --bet 10 --rounds 1 --cards "5 8 6 9"', "0", "0", "s")
+    assert re.search(r"Dealer +\[?8\]? +total 8", transcript)

@@ -7,8 +7,11 @@ from typing import Any, TypeVar, cast
 import click
 
 from bjsim.errors import InputError
+from bjsim.inputs.user_code import is_python_file
 from bjsim.options.flags import flag_for, in_flags
 from bjsim.options.keywords import GameKeywords, LeadingKeywords, RiskKeywords, options_in
+from bjsim.rulebook.games import all_games
+from bjsim.rulebook.words import SURVEY_CODES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 _DEALING = ("run", "compare")
@@ -66,14 +69,28 @@ def leading(*names: str) -> Callable[[Command], Command]:
 
 
 def rule_arguments(command: Command) -> Command:
-    """Take the words after a command's name as rules, as if they came after any --rules."""
+    """Take the words after a command's name as its game, or as rules that come after any --rules."""
 
     @wraps(command)
     def with_rules(words: tuple[str, ...], **flags: Any) -> Any:
-        given = [flags["rules"]] if isinstance(flags["rules"], str) else flags["rules"] or []
-        return command(**flags | ({"rules": [*given, " ".join(words)] if given else " ".join(words)} if words else {}))
+        if words and _names_a_game(words):
+            game, *rest = words
+            if flags["game"] not in (None, game):
+                raise InputError(f"The game is given as {game} and as {flags['game']}. Keep one.")
+            flags["game"] = game
+            words = tuple(rest)
+        if words:
+            given = [flags["rules"]] if isinstance(flags["rules"], str) else flags["rules"] or []
+            flags["rules"] = [*given, " ".join(words)] if given else " ".join(words)
+        return command(**flags)
 
-    return cast(Command, click.argument("words", metavar="[RULES]", nargs=-1)(with_rules))
+    return cast(Command, click.argument("words", metavar="[GAME] [RULES]", nargs=-1)(with_rules))
+
+
+def _names_a_game(words: tuple[str, ...]) -> bool:
+    if words[0] in SURVEY_CODES and len(words) > 1:
+        return False
+    return words[0] in all_games() or is_python_file(words[0])
 
 
 game = together(leading("rules"), flags(GameKeywords, only=["game", "decks"]))

@@ -21,7 +21,8 @@ _OF_THE_SITTING = ("cards", "java_seed", "bankroll", "bet", "name", "rounds", "s
 _BY_THE_COUNT = ("start", "indices", "true_count", "deck_estimate", "ramp", "cover")
 
 
-@command()
+@command(everyday="rules game decks bankroll bet coach count name rounds seed cards setup")
+@options.rule_arguments
 @options.leading("rules", "seed")
 @options.flags(GameKeywords, PlanKeywords)
 @options.text("--cards", metavar="CARDS", help='Stack the shoe, as "A 6 K 5".')
@@ -39,15 +40,14 @@ _BY_THE_COUNT = ("start", "indices", "true_count", "deck_estimate", "ramp", "cov
 def play(**flags: Any) -> None:
     """Play at a table in the terminal.
 
-    At any prompt: b for the bankroll, ? for a hint, q to leave. With --count the coach and the hints go by
-    half decks and solved-18, unless --deck-estimate or --indices say otherwise. With --ramp
-    the coach checks the bets too.
+    At any prompt: help, b for the bankroll, ? for a hint, q to leave. With --count the coach and the hints go by
+    half decks and solved-18. With --ramp the coach checks the bets too.
 
     \b
     Examples:
       bjsim play
-      bjsim play --coach --count hi-lo --rules h17,ls
-      bjsim play --game showdown --name Ada
+      bjsim play 2 decks, h17, surrender --coach
+      bjsim play pontoon
     """
     from bjsim.cli.prompts import sit_down
     from bjsim.work.plans import read_options
@@ -69,7 +69,7 @@ def play(**flags: Any) -> None:
     raise SystemExit(sit_down(player, flags))
 
 
-@command()
+@command(everyday="rules decks questions count indices ramp unit like record report pace cards seed out")
 @click.argument("kind", metavar="[plays|indices|count|bets]", required=False)
 @options.text("--questions", metavar="N", help="How many.  [default: 25]")
 @click.option("--report", is_flag=True, help="Ask nothing: say how you do, and what your mistakes cost.")

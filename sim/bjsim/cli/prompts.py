@@ -5,14 +5,14 @@ from decimal import Decimal
 from typing import Any
 
 from bjsim.cli.keys import MOVE_KEYS
+from bjsim.cli.replies import ALL_IN, NO, YES, move_in, plain
 from bjsim.cli.screen import Screen
 from bjsim.display.money import dollars
 from bjsim.display.page import percent
 from bjsim.errors import IllegalActionError, InputError, OutOfCardsError
 from bjsim.inputs.numbers import exact, money
 from bjsim.options.options import Options
-from bjsim.rulebook.descriptions import special_rules
-from bjsim.rulebook.events import ACTION_WORDS
+from bjsim.rulebook.descriptions import rules_to_tell
 from bjsim.rulebook.rules import Rules, describe, game_of
 from bjsim.table.table import Table, is_free, side_bets_at, side_stake_at
 from bjsim.table.view import Happening
@@ -27,7 +27,18 @@ from bjsim.training.coach import (
 )
 
 _UNITS_FOR_A_RAMP = 200
-_HELP = "At any prompt: b for the bankroll, ? for a hint, q to leave."
+_HELP = "At any prompt: help, b for the bankroll, ? for a hint, q to leave."
+_MEANINGS = {
+    "hit": "take another card",
+    "stand": "keep this hand",
+    "double": "double your bet, and take a card",
+    "split": "play the pair as two hands, with a second bet",
+    "surrender": "give up the hand, and lose half of your money on it",
+    "rescue": "give up the doubled hand, and lose half of your money on it",
+    "insure": "bet that the dealer has a blackjack, which pays 2:1",
+    "bet": "type an amount to add to your bet",
+    "decline": "say no, and play on",
+}
 _SETUP: tuple[tuple[str, str, dict[str, str]], ...] = (
     ("surrender", "Surrender: (n)one, (e)arly or (l)ate?", {"n": "none", "e": "early", "l": "late"}),
     (
@@ -101,16 +112,14 @@ class _Sitting:
 
     def play(self) -> None:
         screen = self.screen
-        name = self._flags["name"]
-        if name is None and (self._flags["setup"] or self.table.house_bankroll is not None):
-            name = self._ask("What is your name?")
-        screen.player = "".join(filter(str.isprintable, name or "")).strip() or "Player"
         if self._flags["setup"]:
+            self._take_name(asks=True)
             self._set_up()
+            self._say_rules()
+        else:
+            self._say_rules()
+            self._take_name(asks=self.table.house_bankroll is not None)
         stacked = self._flags["cards"] is not None or self._flags["java_seed"] is not None
-        screen.say(describe(self.table.rules), "bold")
-        for sentence in special_rules(game_of(self.table.rules)):
-            screen.say(f"- {sentence}")
         for bet in side_bets_at(self.table):
             screen.say(
                 f"- {bet.name.partition('=')[0]} pays: "
@@ -163,14 +172,23 @@ class _Sitting:
         """Ask until the answer is none of those that every prompt takes, and return it."""
         while True:
             answer = self.screen.ask(prompt)
-            if answer.lower() in ("q", "quit", "exit"):
+            reply = plain(answer)
+            if reply in ("q", "quit", "exit", "leave"):
                 raise _Leave
-            if answer.lower() in ("b", "bankroll"):
+            if reply in ("b", "bankroll"):
                 self._say_bankroll()
-            elif answer.lower() in ("?", "hint"):
+            elif reply in ("?", "hint"):
                 self._hint()
+            elif reply in ("help", "rules"):
+                self._help()
             else:
                 return answer
+
+    def _take_name(self, *, asks: bool) -> None:
+        name = self._flags["name"]
+        if name is None and asks:
+            name = self._ask("What is your name?")
+        self.screen.player = "".join(filter(str.isprintable, name or "")).strip() or "Player"
 
     def _set_up(self) -> None:
         for field, prompt, spellings in _SETUP:
@@ -210,13 +228,16 @@ class _Sitting:
         fixed = self._game.money.fixed_bet
         while True:
             bet = dollars(self.table.check_bet(self._next_bet()))
-            answer = self._ask(f"Bet {bet}: (d)eal{' or' if fixed else ', type a new bet, or'} (q)uit?").lower()
+            answer = plain(self._ask(f"Bet {bet}: (d)eal{' or' if fixed else ', type a new bet, or'} (q)uit?"))
             if answer in ("c", "change", "bet") and not fixed:
-                answer = self._ask("New bet?")
-            if answer in ("", "d", "deal", "y", "yes"):
+                answer = plain(self._ask("New bet?"))
+            if answer in ("", "d", "deal", "deal me in", "again", *YES):
                 return self._deal(self._next_bet())
+            amount = answer.removeprefix("bet").strip()
             try:
-                self._bet = self.table.check_bet(answer.removeprefix("bet"))
+                if amount in ALL_IN:  # for this round alone
+                    return self._deal(self.table.check_bet(self.table.most_bet))
+                self._bet = self.table.check_bet(amount)
                 return self._deal(self._bet)
             except IllegalActionError as error:
                 self.screen.say(str(error))
@@ -233,7 +254,10 @@ class _Sitting:
         ending = next(place for place, one in enumerate(told) if one.kind == "verdict")
         screen.narrate(told[:ending])
         screen.show(table)
-        screen.narrate(told[ending:])
+        screen.narrate([one for one in told[ending:] if one.kind != "shuffle"])
+        if (table.net or 0) < 0 and (why := self._game.why_lost(table.hands[-1].total, table.dealer.total)):
+            screen.say(why)
+        screen.narrate([one for one in told[ending:] if one.kind == "shuffle"])
         self._say_bankroll()
         screen.say()
 
@@ -242,16 +266,13 @@ class _Sitting:
         if "bet" in legal:
             return self._raise_bet()
         while True:
-            answer = self._ask(self._prompt(legal)).lower()
-            if "decline" in legal:
-                offers = {"y": legal[0], "yes": legal[0], "e": "insure", "even money": "insure", "no": "decline"}
-                answer = offers.get(answer, answer)
-            if answer not in ACTION_WORDS:
+            move = move_in(plain(self._ask(self._prompt(legal))), legal)
+            if move is None:
                 self.screen.say(f"Please choose one of those. {_HELP}")
                 continue
             corrected = len(self._coach.corrections)
             try:
-                happenings = self._player.act(answer)
+                happenings = self._player.act(move)
             except IllegalActionError as error:
                 self.screen.say(str(error))
                 continue
@@ -278,10 +299,13 @@ class _Sitting:
 
     def _raise_bet(self) -> list[Happening]:
         while True:
-            answer = self._ask("Bet more: type an amount, or 0?")
+            answer = plain(self._ask("Bet more: type an amount, or 0?"))
+            if answer in YES:
+                answer = plain(self._ask("How much?"))
             try:
-                amount = money("0" if answer.lower() in ("", "n", "no") else answer, "A bet")
-                return self._player.act("bet", amount)
+                if answer in ALL_IN:
+                    return self._player.act("bet", (self.table.bankroll or 0) - self.table.stake)
+                return self._player.act("bet", money("0" if answer in ("", *NO) else answer, "A bet"))
             except IllegalActionError as error:
                 self.screen.say(f"{error} The bet is refused, and the round goes on.")
                 return self._player.act("decline")
@@ -289,6 +313,21 @@ class _Sitting:
                 raise
             except InputError as error:
                 self.screen.say(str(error))
+
+    def _say_rules(self) -> None:
+        heading = describe(self.table.rules)
+        self.screen.say(heading, "bold")
+        for sentence in rules_to_tell(game_of(self.table.rules), heading):
+            self.screen.say(f"- {sentence}")
+
+    def _help(self) -> None:
+        self._say_rules()
+        for move in self.table.legal_actions:
+            self.screen.say(f"  {move}: {_MEANINGS[move]}.", "cyan")
+        if not self.table.in_round:
+            others = "" if self._game.money.fixed_bet else ' A number is a new bet, and "all in" bets all that you can.'
+            self.screen.say(f"Enter deals.{others}", "cyan")
+        self.screen.say(_HELP, "dim")
 
     def _hint(self) -> None:
         if not self.table.in_round:

@@ -88,7 +88,9 @@ class Screen:
     def _total(self, holding: Holding) -> str:
         if None in holding.cards:
             return f"shows {holding.total or 'no card'}"
-        return f"hard {holding.total}" if self._has_aces and not holding.soft and holding.total < 21 else holding.label
+        if self._has_aces and holding.total < 21:
+            return f"{'soft' if holding.soft else 'hard'} {holding.total}"
+        return f"total {holding.total}"  # a bare number would read as one more card
 
     def _card(self, card: Card | None) -> Text:
         if card is None:

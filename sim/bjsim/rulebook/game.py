@@ -106,6 +106,15 @@ class Game(ABC, Generic[State]):
         """Return what a hand counts."""
         return hand.total
 
+    def why_lost(self, total: int, dealers: int) -> str:
+        """Return a sentence on why a hand lost with these totals, or nothing where the verdicts say it."""
+        dealer = self.dealer_name.lower()
+        if total > 21:
+            return f"Your {total} is over 21."
+        if total == dealers:
+            return f"You both have {total}, and the {dealer} wins ties."
+        return f"The {dealer}'s {dealers} beats your {total}."
+
     # The dealer
 
     @property

@@ -9,7 +9,10 @@ from bjsim.rulebook.game import Money
 
 
 class Chase(Duel):
-    """One deck, hit or stand, even money."""
+    """You may only hit or stand, and a win pays even money. A 21 in two cards wins at once, and over 21 you lose.
+
+    The dealer then draws while below your total, and wins ties.
+    """
 
     name = "chase"
     title = "Chase"

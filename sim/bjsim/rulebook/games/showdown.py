@@ -10,7 +10,10 @@ from bjsim.rulebook.settings import Settings
 
 
 class Showdown(Duel):
-    """No decisions, unless the rules say `hit`."""
+    """You and the house get two cards each. The higher sum wins even money, and equal sums push.
+
+    An ace is 11 where it fits. Your 21 wins at once, and a sum over 21 loses. The game ends when either side is broke.
+    """
 
     name = "showdown"
     title = "Showdown"

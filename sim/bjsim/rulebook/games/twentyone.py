@@ -33,7 +33,11 @@ class NumbersState(NamedTuple):
 
 
 class TwentyOne(Game[NumbersState]):
-    """A chart's columns are the dealer's totals."""
+    """You and the dealer get two numbers each, from 1 to 11, and you may add to your bet after each.
+
+    You may then take one more number. You win all your bets with a total of 21 or less that is above the dealer's.
+    Otherwise you lose them: the dealer wins ties, and cannot bust.
+    """
 
     name = "twentyone"
     title = "Twenty-one"
