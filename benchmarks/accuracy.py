@@ -1,7 +1,8 @@
-"""Every reference figure beside ours, as the Markdown of docs/accuracy.md. Exits 1 if one is missed."""
+"""Every reference figure beside ours, and then the summary in docs/accuracy.md. Exits 1 if one is missed."""
 
 import math
 import statistics
+import warnings
 from collections.abc import Iterator
 
 import bjsim
@@ -10,14 +11,12 @@ from tests import reference
 from tests.reference import published
 
 Pairs = Iterator[tuple[float, float]]
-missed: list[str] = []
+checked: list[tuple[str, float]] = []  # each check's name, and the share of its tolerance that it used
 
 
 def verdict(name: str, difference: float, tolerance: float) -> str:
-    if abs(difference) <= tolerance:
-        return "yes"
-    missed.append(name)
-    return "**no**"
+    checked.append((name, abs(difference) / tolerance))
+    return "yes" if abs(difference) <= tolerance else "**no**"
 
 
 def _solved(name: str) -> Pairs:
@@ -239,9 +238,75 @@ def insurance() -> None:
     table("What insurance gains at two decks", ["Options", "Reference", "bjsim", "Met"], rows)
 
 
+def seats() -> None:
+    rows = []
+    for row in reference.rows("seats"):
+        options = reference.counter_options(row)
+        ours = bjsim.simulate(
+            strategy="basic-s17", count="hi-lo", indices="illustrious-18", hands=4e7, seed=1, **options
+        )
+        theirs = float(row["ev"])
+        their_error = float(row["ev_se"])
+        met = verdict(row["options"], ours.ev - theirs, 4 * math.hypot(ours.ev_se, their_error))
+        rows.append(
+            [f"`{row['options']}`", f"{theirs:.5f} ± {their_error:.5f}", f"{ours.ev:.5f} ± {ours.ev_se:.5f}", met]
+        )
+    table("A counter by seat, face up and down", ["Options", "Reference EV", "bjsim", "Met"], rows)
+
+
+def return_tables() -> None:
+    rounds = 2e8
+    chances = {
+        rules: bjsim.simulate(rules, "composition", rounds, seed=1).returns.groupby("net")["frequency"].sum()
+        for rules in {row["rules"] for row in reference.rows("round_nets")}
+    }
+    rows = []
+    for row in reference.rows("round_nets"):
+        net = float(row["net"])
+        theirs = float(row["chance"])
+        ours = chances[row["rules"]][net]
+        met = verdict(f"{row['rules']} {net}", ours - theirs, reference.net_tolerance(net, theirs, rounds))
+        rows.append([f"`{row['rules']}`", f"{net:+g}", f"{theirs:.4%}", f"{ours:.4%}", met])
+    table("The chance of each net of a round", ["Rules", "Net", "Reference", "bjsim", "Met"], rows)
+
+
+def perfect_play() -> None:
+    found = bjsim.compare(published.PERFECT_GAME, ["basic", "perfect"], 2e6, seed=1).summary.loc["perfect"]
+    gain = found["difference"]
+    error = found["difference_se"]
+    met = verdict("perfect", gain - published.PERFECT_GAIN, 4 * error + 0.0002)
+    row = [f"{published.PERFECT_GAIN:.3%}", f"{gain:.3%} ± {error:.3%}", met]
+    table("What perfect play gains over basic", ["Published", "bjsim", "Met"], [row])
+
+
+PARTS = {
+    "The solver": exact_figures,
+    "House edges": house_edges,
+    "Return tables": return_tables,
+    "Rarer rules and variants": variants,
+    "Known cards, errors and Pontoon": known_cards_and_errors,
+    "The other games": other_games,
+    "Side bets": side_bets,
+    "Perfect play": perfect_play,
+    "Hi-Lo, variances and correlations": counting,
+    "Spots, back-counting, cover and indices": moving_counters,
+    "Insurance": insurance,
+    "Seats": seats,
+}
+
+
+def main() -> None:
+    warnings.simplefilter("ignore", bjsim.InputWarning)  # the references deal the Illustrious 18 in any game
+    summary = []
+    for name, part in PARTS.items():
+        first = len(checked)
+        part()
+        shares = [share for _, share in checked[first:]]
+        summary.append([name, len(shares), f"{max(shares):.0%}"])
+    table("In all", ["Group", "Checks", "Most of a tolerance used"], summary)
+    if missed := [name for name, share in checked if share > 1]:
+        raise SystemExit(f"Missed: {', '.join(missed)}")
+
+
 if __name__ == "__main__":
-    for part in (exact_figures, house_edges, variants, known_cards_and_errors, side_bets, other_games):
-        part()
-    for part in (counting, moving_counters, insurance):
-        part()
-    raise SystemExit(f"Missed: {', '.join(missed)}" if missed else 0)
+    main()

@@ -14,6 +14,7 @@ import bjsim
 from bjsim import InputError, Policy, Rules
 from bjsim.rulebook.cards import name_of
 from tests.examples import SOME_INDICES, casino_rules, charts, figures, random_chart
+from tests.reference import published
 
 SMALL = "2d,h17,sp2"
 HI_LO = np.array([-1, 1, 1, 1, 1, 1, 0, 0, 0, -1])
@@ -203,11 +204,10 @@ def test_perfect_agrees_with_hand(rules):
 
 
 def test_perfect_play_gains_what_prince_published():
-    """Joshua Prince's runs (joshuaprince/blackjack_composition, d2bcde5): 0.449% by the moves, 0.086% by insurance."""
     counter = {"count": "hi-lo", "indices": "solved-18", "name": "counter"}
-    found = bjsim.compare("1d,h17,d10,ndas", ["basic", counter, "perfect"], 2e5, 1, penetration="50%")
+    found = bjsim.compare(published.PERFECT_GAME, ["basic", counter, "perfect"], 2e5, 1)
     perfect = found.summary.loc["perfect"]
-    assert perfect["difference"] == pytest.approx(0.00534, abs=4 * perfect["difference_se"] + 0.0002)
+    assert perfect["difference"] == pytest.approx(published.PERFECT_GAIN, abs=4 * perfect["difference_se"] + 0.0002)
     assert 0.2 < found.summary.loc["counter", "share_of_gain"] < 0.8
     assert "of what perfect play gains over basic" in " ".join(str(found).split())
 

@@ -1,6 +1,8 @@
 """Outside figures, and how to read them."""
 
 import csv
+import math
+import shlex
 from pathlib import Path
 
 import bjsim
@@ -22,13 +24,18 @@ def edge_tolerance(rules, error):
 
 def counter_options(row):
     """A row's `options` as keywords."""
-    words = row["options"].split()
+    words = shlex.split(row["options"])
     return {flag[2:].replace("-", "_"): value for flag, value in zip(words[::2], words[1::2], strict=True)}
 
 
 def variant_tolerance(row):
     """With a finite shoe, the reference's resplits are approximate."""
     return 1e-9 if "inf" in row["rules"] else 0.00015
+
+
+def net_tolerance(net, chance, rounds):
+    """`composition` plays long hands by their number of cards, which moves a few among a loss, a push and a win."""
+    return 4 * math.sqrt(chance * (1 - chance) / rounds) + (0.0004 if abs(net) <= 1 else 0)
 
 
 def h17_indices():

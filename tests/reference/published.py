@@ -40,3 +40,7 @@ COUNTED_SIDE_BETS = {
 
 # Pontoon with eight decks, by a separate recursion with card removal and approximate splits.
 PONTOON = -0.00428
+
+# Joshua Prince's runs (joshuaprince/blackjack_composition, d2bcde5): 0.449% by the moves, and 0.086% by insurance.
+PERFECT_GAME = "1d,h17,d10,ndas,50%"
+PERFECT_GAIN = 0.00534

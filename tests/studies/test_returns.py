@@ -1,6 +1,5 @@
 """The return table."""
 
-import math
 from pathlib import Path
 
 import numpy as np
@@ -39,8 +38,7 @@ def test_the_chance_of_each_net_is_the_published_one(rules):
     }
     assert set(chances.index) == set(published)
     for net, chance in published.items():
-        allowed = 4 * math.sqrt(chance * (1 - chance) / rounds) + (0.0004 if abs(net) <= 1 else 0)
-        assert chances[net] == pytest.approx(chance, abs=allowed)
+        assert chances[net] == pytest.approx(chance, abs=reference.net_tolerance(net, chance, rounds))
 
 
 @pytest.mark.filterwarnings("ignore::bjsim.InputWarning")

@@ -1,7 +1,6 @@
 """Seats, face-down games, and a number of rounds to a shuffle."""
 
 import json
-import shlex
 from collections import Counter
 
 import numpy as np
@@ -23,8 +22,7 @@ CARDS = "7 T  9 8  T 2 7  T 6 K  9 7 2"
 
 @pytest.mark.parametrize("row", reference.rows("seats"), ids=lambda row: row["options"])
 def test_a_counter_wins_what_a_simulator_in_a_casinos_order_found(row):
-    words = shlex.split(row["options"])
-    options = {flag[2:]: value for flag, value in zip(words[::2], words[1::2], strict=True)}
+    options = reference.counter_options(row)
     ours = bjsim.simulate(strategy="basic-s17", count="hi-lo", indices="illustrious-18", hands=1e7, seed=1, **options)
     assert abs(ours.ev - float(row["ev"])) < 4 * np.hypot(ours.ev_se, float(row["ev_se"]))
     assert ours.sd == pytest.approx(float(row["sd"]), rel=0.003)
