@@ -1,3 +1,3 @@
 """The release number, which every saved result records."""
 
-VERSION = "1.2.0"
+VERSION = "2.0.0"
