@@ -1,7 +1,8 @@
 """The passes over a layout's nodes. A vector has a lane for each showing.
 
 A node's draws run from `first_draw[node]` to the next node's first. Each has its play and ten children, where
-the row past the last node stands for a bust.
+the row past the last node stands for a bust. The other operands are named as in `Layout` and `Tree`: `fixed` is the
+part of each play's worth that no policy affects, and `live` a node's chance without a dealer's natural.
 """
 
 from __future__ import annotations
@@ -71,7 +72,8 @@ def follow(
 ) -> None:
     """Find each play's worth, and each node's, when a case makes each play with some chance."""
     for place in each(order.length):
-        node = _valued(order[place], first_draw, play, children, fixed, plays, worth)
+        node = order[place]
+        _value_plays(node, first_draw, play, children, fixed, plays, worth)
         worth[node] = sum(chances[case[node], one] * plays[node, one] for one in _PLAYS)
 
 
@@ -91,12 +93,15 @@ def best(
 ) -> None:
     """Find each play's worth, and each node's, when a node makes its model's best legal play short of a split."""
     for place in each(order.length):
-        node = _valued(order[place], first_draw, play, children, fixed, plays, worth)
+        node = order[place]
+        _value_plays(node, first_draw, play, children, fixed, plays, worth)
         most = plays[model[node], STAND] + barred[case[node], STAND] - live[model[node]] * _TIE
         own = plays[node, STAND]
         for one in (HIT, DOUBLE, SURRENDER):
             merit = plays[model[node], one] + barred[case[node], one]
-            most, own = (merit > most).choose(merit, most), (merit > most).choose(plays[node, one], own)
+            is_better = merit > most
+            most = is_better.choose(merit, most)
+            own = is_better.choose(plays[node, one], own)
         worth[node] = own
 
 
@@ -127,14 +132,14 @@ def reach(
             worth[own, one] += plays[node, one] * times
 
 
-def _valued(
+def _value_plays(
     node: Value, first_draw: Operand, play: Operand, children: Operand, fixed: Operand, plays: Operand, worth: Operand
-) -> Value:
+) -> None:
+    """Find the worth of a node's plays from that of its children."""
     for one in _PLAYS:
         plays[node, one] = fixed[node, one]
     for draw in each(first_draw[node], first_draw[node + 1]):
         plays[node, play[draw]] += _summed(worth, children, draw)
-    return node
 
 
 def _summed(values: Operand, children: Operand, draw: Value) -> Value:

@@ -4,6 +4,7 @@ It is the solver's own passes, for one hand against one upcard, written into one
 """
 
 from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +24,8 @@ from bjsim.solver.layout import GIVING_UP, PLAYS, SPLIT, SURRENDER, Layout, layo
 from bjsim.solver.tree import payoffs_by_suit
 from bjsim.storage.cache import cached_for
 
-_LANES = 32  # sets of cards that the dealer plays against at once
+_LANE_BITS = 5
+_LANES = 2**_LANE_BITS  # sets of cards that the dealer plays against at once
 _DEEPEST = 32  # more cards than a hand, or a dealer's, can take
 _RAREST = 1e-6  # the chance, by any play, below which a set of cards is left out
 _DEALERS_ERROR = 1e-6  # with the full shoe
@@ -111,15 +113,95 @@ class _Advisor:
 _advisor = lru_cache(maxsize=4)(_Advisor)
 
 
+class _HandArrays(NamedTuple):
+    """One hand's `Layout`, as `_solve_each` reads it. What goes by the showing is laid end to end."""
+
+    sets: Any
+    most_uses: Any
+    aim_of_set: Any
+    facts: Any  # the root node, its set, and the numbers of aims, situations and cases
+    order: Any
+    first_term: Any
+    term_sets: Any
+    weights: Any
+    paid_as: Any
+    payoffs: Any
+    first_draw: Any
+    play: Any
+    children: Any
+    bust_pays: Any
+    case: Any
+    barred: Any
+    model: Any
+    split_hands: Any
+
+
+class _DealersTrees(NamedTuple):
+    """The parts of `DealerSums.tree` for every [showing, aim], end to end."""
+
+    places: Any  # for each tree: where its four parts start, their lengths, and its depth
+    rows: Any
+    columns: Any
+    weights: Any
+    taken: Any
+
+
+class _Scratch(NamedTuple):
+    """The memory that `_solve_each` works in. The passes and `sum_dealers_hands` say what each part holds."""
+
+    ways: Any
+    chance: Any
+    found: Any
+    blocks: Any
+    kept: Any  # `blocks`, as one row
+    own_places: Any
+    left: Any
+    share: Any
+    reach: Any
+    sums: Any
+    joint: Any
+    summed: Any
+    outcomes: Any  # `summed`, as a column
+    live: Any
+    fixed: Any
+    plays: Any
+    worth: Any
+
+    @classmethod
+    def of(cls, sets: int, nodes: int, outcomes: int) -> "_Scratch":
+        blocks = np.zeros((sets // _LANES + 3, _LANES), np.int64)
+        summed = np.zeros((1, outcomes))
+        return cls(
+            ways=np.ones((11, _DEEPEST)),
+            chance=np.empty(sets),
+            found=np.zeros(1, np.int64),
+            blocks=blocks,
+            kept=blocks.ravel(),
+            own_places=np.arange(sets),
+            left=aligned((11, _LANES), np.float32),
+            share=aligned((_DEEPEST, _LANES), np.float32),
+            reach=aligned((_DEEPEST, _LANES), np.float32),
+            sums=aligned((outcomes, _LANES), np.float32),
+            joint=np.empty((sets, outcomes)),
+            summed=summed,
+            outcomes=summed.reshape(-1, 1),
+            live=np.zeros((nodes + 1, 1)),
+            fixed=np.empty((nodes, len(PLAYS), 1)),
+            plays=np.empty((nodes, len(PLAYS), 1)),
+            worth=np.zeros((nodes + 1, 1)),
+        )
+
+
 class _Tables(NamedTuple):
-    """One hand's layout, with the tables of each showing end to end, as `_solve_each` takes them."""
+    """All that it takes to solve one hand, in any shoe."""
 
     held: Floats
     legal: Any  # [showing, play]
     natural: int  # the dealer's outcome
     spared: Floats  # [showing]: what an early surrender saves against a natural
     outcomes: int
-    arrays: tuple[Any, ...]
+    hand: _HandArrays
+    trees: _DealersTrees
 
     def solve(self, pools: Floats, showings: Integers, only_outcomes: Any, *, endless: bool) -> tuple[Floats, Floats]:
         """Return, for each shoe, the worth of each play and the chance of each of the dealer's outcomes."""
@@ -127,30 +209,11 @@ class _Tables(NamedTuple):
         shoes[:, 0, :10] = pools if endless else pools + self.held
         shoes[:, 0, 10] = shoes[:, 0].sum(1)
         shoes[:, 1] = not endless
-        sets, nodes = len(self.arrays[0]), len(self.arrays[4])
         plays = np.zeros((len(pools), len(PLAYS)))
         outcomes = np.zeros((len(pools), self.outcomes))
-        kept = np.zeros((sets // _LANES + 3, _LANES), np.int64)
-        summed = np.zeros((1, self.outcomes))
-        scratch = (
-            np.ones((11, _DEEPEST)),
-            np.empty(sets),
-            np.zeros(1, np.int64),
-            kept,
-            kept.ravel(),
-            np.arange(sets),
-            *(aligned((rows, _LANES), np.float32) for rows in (11, _DEEPEST, _DEEPEST, self.outcomes)),
-            np.empty((sets, self.outcomes)),
-            summed,
-            summed.reshape(-1, 1),
-            np.zeros((nodes + 1, 1)),
-            np.empty((nodes, len(PLAYS), 1)),
-            np.empty((nodes, len(PLAYS), 1)),
-            np.zeros((nodes + 1, 1)),
-        )
-        _solve_each(
-            shoes.reshape(-1, 11), showings, only_outcomes.astype(np.int8), plays, outcomes, *self.arrays, *scratch
-        )
+        scratch = _Scratch.of(len(self.hand.sets), len(self.hand.order), self.outcomes)
+        asked = shoes.reshape(-1, 11), showings, only_outcomes.astype(np.int8)
+        _solve_each(*asked, plays, outcomes, *self.hand, *self.trees, *scratch)
         return plays, outcomes
 
 
@@ -171,34 +234,33 @@ def _tables_of(rules: Rules, layout: Layout) -> _Tables:
     for place, (_, sets) in enumerate(layout.dealers):
         aim_of_set[sets] = place
     root_set = layout.term_sets[layout.first_term[root]]
-    arrays = (
-        layout.sets,
-        layout.most_uses,
-        aim_of_set,
-        np.array([root, root_set, len(layout.dealers), len(used), len(layout.legal)]),
-        layout.order,
-        layout.first_term,
-        np.pad(layout.term_sets, (0, passes.TERMS_AHEAD)),
-        layout.term_weights,
-        paid_as,
-        np.ascontiguousarray(payoffs.transpose(3, 0, 1, 2).reshape(-1, *payoffs.shape[1:3], 1)),
-        layout.first_draw,
-        layout.draw_play,
-        layout.children,
-        layout.draw_bust,
-        layout.case,
-        np.where(layout.legal.transpose(1, 0, 2), 0, -np.inf).reshape(-1, len(PLAYS), 1).copy(),
-        layout.model,
-        np.concatenate([np.zeros(0, np.int32), *(first_hands for _, first_hands in layout.splits)]),
-        *_dealers_trees(rules, tuple(layout.aims)),
+    hand = _HandArrays(
+        sets=layout.sets,
+        most_uses=layout.most_uses,
+        aim_of_set=aim_of_set,
+        facts=np.array([root, root_set, len(layout.dealers), len(used), len(layout.legal)]),
+        order=layout.order,
+        first_term=layout.first_term,
+        term_sets=np.pad(layout.term_sets, (0, passes.TERMS_AHEAD)),
+        weights=layout.term_weights,
+        paid_as=paid_as,
+        payoffs=np.ascontiguousarray(payoffs.transpose(3, 0, 1, 2).reshape(-1, *payoffs.shape[1:3], 1)),
+        first_draw=layout.first_draw,
+        play=layout.draw_play,
+        children=layout.children,
+        bust_pays=layout.draw_bust,
+        case=layout.case,
+        barred=np.where(layout.legal.transpose(1, 0, 2), 0, -np.inf).reshape(-1, len(PLAYS), 1).copy(),
+        model=layout.model,
+        split_hands=np.concatenate([np.zeros(0, np.int32), *(first_hands for _, first_hands in layout.splits)]),
     )
     held = layout.hands.counts[layout.hand[root]].astype(float)
-    return _Tables(held, layout.legal[layout.case[root]], natural, spared, len(layout.game.outcomes), arrays)
+    trees = _dealers_trees(rules, tuple(layout.aims))
+    return _Tables(held, layout.legal[layout.case[root]], natural, spared, len(layout.game.outcomes), hand, trees)
 
 
 @lru_cache(maxsize=32)
-def _dealers_trees(rules: Rules, aims: tuple[int, ...]) -> tuple[Any, ...]:
-    """Return where each [showing, aim] has its tree of the dealer's hands, and all those trees end to end."""
+def _dealers_trees(rules: Rules, aims: tuple[int, ...]) -> _DealersTrees:
     game = game_of(rules).by_hand()
     assert game is not None
     trees = [
@@ -211,7 +273,7 @@ def _dealers_trees(rules: Rules, aims: tuple[int, ...]) -> tuple[Any, ...]:
     lengths = np.array([[len(part) for part in tree] for tree in trees])
     depths = [tree[0][:, 0].max() + 1 for tree in trees]
     places = np.column_stack([lengths.cumsum(0) - lengths, lengths, depths])
-    return places, *map(np.concatenate, zip(*trees, strict=True))
+    return _DealersTrees(places, *map(np.concatenate, zip(*trees, strict=True)))
 
 
 def _counts(values: tuple[int, ...]) -> list[int]:
@@ -219,39 +281,57 @@ def _counts(values: tuple[int, ...]) -> list[int]:
 
 
 @Loop
-def _solve_each(shoes: Operand, showings: Operand, only_outcomes: Operand, *operands: Operand) -> None:
-    """Solve one hand for each shoe. The operands are the results, `_Tables.arrays`, and then the scratch."""
-    best_plays, best_outcomes, sets, most_uses, aim_of_set, facts, order, first_term, term_sets, *others = operands
-    weights, paid_as, payoffs, first_draw, play, children, bust_pays, case, barred, model, split_hands, *others = others
-    places, *trees = others[:5]
-    ways, chance, found, blocks, kept, own_places, left, share, reach, sums, joint, *others = others[5:]
-    summed, outcomes, live, fixed, plays, worth = others
-    root, root_set, aims, situations, cases = (facts[place] for place in range(5))
-    draws = first_draw, play, children
+def _solve_each(
+    shoes: Operand,
+    showings: Operand,
+    only_outcomes: Operand,
+    best_plays: Operand,
+    best_outcomes: Operand,
+    *operands: Operand,
+) -> None:
+    """Solve one hand for each shoe. The operands are the fields of `_HandArrays`, `_DealersTrees` and `_Scratch`."""
+    given = iter(operands)
+    hand = _HandArrays._make(islice(given, len(_HandArrays._fields)))
+    trees = _DealersTrees._make(islice(given, len(_DealersTrees._fields)))
+    work = _Scratch._make(given)
+    root, root_set, aims, situations, cases = (hand.facts[place] for place in range(5))
+    terms = hand.first_term, hand.term_sets, hand.weights, work.joint
+    draws = hand.first_draw, hand.play, hand.children
     for table in each(showings.length):
         shoe = shoes.part(2 * table, 2)
         showing = showings[table]
         plays_on = only_outcomes[table] == 0
-        _find_chances(shoe, sets, ways, chance)
-        for one in each(sets.length):
-            joint[one] = 0
-        least = plays_on.choose(chance[root_set] * _RAREST, np.inf)
+
+        # The dealer's outcomes, against each set of cards that is likely enough.
+        _find_chances(shoe, hand.sets, work.ways, work.chance)
+        for one in each(hand.sets.length):
+            work.joint[one] = 0
+        least = plays_on.choose(work.chance[root_set] * _RAREST, np.inf)
         for aim in each(aims):
-            _keep_likely_sets(chance, most_uses, aim_of_set, aim, root_set, least, kept, found)
-            tree = showing * aims + aim
-            own = [part.part(places[tree, at], places[tree, len(trees) + at]) for at, part in enumerate(trees)]
-            scratch = left, share.part(0, places[tree, 2 * len(trees)]), reach, sums
-            some = blocks.part(0, found[0] + (_LANES - 1) >> _LANES.bit_length() - 1)
-            sum_dealers_hands.body(shoe, sets, chance, some, *own, *scratch, own_places, joint)
-        best_outcomes[table] = joint[root_set]
-        nodes = order.part(0, plays_on.choose(order.length, 0))
-        paying = summed, outcomes, paid_as, payoffs.part(showing * situations, situations)
-        passes.settle.body(nodes, first_term, term_sets, weights, joint, *paying, *draws, bust_pays, live, fixed)
-        passes.best.body(nodes, *draws, fixed, case, barred.part(showing * cases, cases), model, live, plays, worth)
+            _keep_likely_sets(hand, work, aim, root_set, least)
+            _sum_one_tree(shoe, hand.sets, trees, showing * aims + aim, work)
+        best_outcomes[table] = work.joint[root_set]
+
+        # The player's best play.
+        nodes = hand.order.part(0, plays_on.choose(hand.order.length, 0))
+        paying = work.summed, work.outcomes, hand.paid_as, hand.payoffs.part(showing * situations, situations)
+        passes.settle.body(nodes, *terms, *paying, *draws, hand.bust_pays, work.live, work.fixed)
+        barred = hand.barred.part(showing * cases, cases)
+        passes.best.body(nodes, *draws, work.fixed, hand.case, barred, hand.model, work.live, work.plays, work.worth)
         for move in range(len(PLAYS)):
-            best_plays[table, move] = plays[root, move, 0]
-        for hand in each(split_hands.length):
-            best_plays[table, SPLIT] += worth[split_hands[hand], 0]
+            best_plays[table, move] = work.plays[root, move, 0]
+        for half in each(hand.split_hands.length):
+            best_plays[table, SPLIT] += work.worth[hand.split_hands[half], 0]
+
+
+def _sum_one_tree(shoe: Operand, sets: Operand, trees: _DealersTrees, tree: Any, work: _Scratch) -> None:
+    """Sum one tree of the dealer's hands for the sets that were kept."""
+    places, *parts = trees
+    own = [part.part(places[tree, at], places[tree, len(parts) + at]) for at, part in enumerate(parts)]
+    share = work.share.part(0, places[tree, 2 * len(parts)])
+    blocks = work.blocks.part(0, (work.found[0] + (_LANES - 1)) >> _LANE_BITS)
+    scratch = work.left, share, work.reach, work.sums
+    sum_dealers_hands.body(shoe, sets, work.chance, blocks, *own, *scratch, work.own_places, work.joint)
 
 
 def _find_chances(shoe: Operand, sets: Operand, ways: Operand, chance: Operand) -> None:
@@ -264,21 +344,14 @@ def _find_chances(shoe: Operand, sets: Operand, ways: Operand, chance: Operand) 
     multiply_ways.body(ways, sets, chance)
 
 
-def _keep_likely_sets(
-    chance: Operand,
-    most_uses: Operand,
-    aim_of_set: Operand,
-    aim: Any,
-    root: Any,
-    least: Any,
-    kept: Operand,
-    found: Operand,
-) -> None:
-    """List one aim's sets that are not too rare, in `kept`. The last is repeated to fill a block."""
+def _keep_likely_sets(hand: _HandArrays, work: _Scratch, aim: Any, root: Any, least: Any) -> None:
+    """List one aim's sets that are not too rare, in `work.kept`. The last is repeated to fill a block."""
+    found = work.found
     found[0] = 0
-    for one in each(chance.length):
-        kept[found[0]] = one
-        is_wanted = (aim_of_set[one] == aim) & ((chance[one] * most_uses[one] > least) | (one == root))
+    for one in each(work.chance.length):
+        work.kept[found[0]] = one
+        is_likely = work.chance[one] * hand.most_uses[one] > least
+        is_wanted = (hand.aim_of_set[one] == aim) & (is_likely | (one == root))
         found[0] = is_wanted.choose(found[0] + 1, found[0])
     for place in each(found[0], (found[0] > 0).choose(found[0] + _LANES, 0)):
-        kept[place] = kept[place - 1]
+        work.kept[place] = work.kept[place - 1]
