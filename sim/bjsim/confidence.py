@@ -19,7 +19,9 @@ def decimals(error: float | None) -> int:
     """Return how many decimals a percentage needs for two digits of its standard error."""
     if error is None:
         return 2
-    return min(max(1 - math.floor(math.log10(100 * error)), 2), 7) if error else 4
+    if error == 0:
+        return 4
+    return min(max(1 - math.floor(math.log10(100 * error)), 2), 7)
 
 
 def range_of_cost(cost: float, error: float) -> tuple[float, float]:

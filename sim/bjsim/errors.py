@@ -36,8 +36,9 @@ def warn(message: str, *, passing: bool = False) -> None:
     """Give a Python warning, which the command line prints. A result keeps it, unless it is of `passing` interest."""
     if _SUBJECT.get() and not passing:
         message = f"{_SUBJECT.get()}: {message}"
-    for gathered in () if passing else _GATHERED.get():
-        gathered[message] = None
+    if not passing:
+        for gathered in _GATHERED.get():
+            gathered[message] = None
     ours = takewhile(lambda one: one[0].f_globals.get("__name__", "").startswith("bjsim."), walk_stack(sys._getframe()))
     warnings.warn(message, InputWarning, stacklevel=len(list(ours)) + 1)  # at the caller's own line
 

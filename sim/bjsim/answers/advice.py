@@ -10,7 +10,9 @@ from bjsim.solver.advice import Advice
 def show_advice(advice: Advice, rules: Rules, asked: str, hole: str | None, seen: str) -> Output:
     """Return the page, JSON and rows of the advice on a hand, with the best move first."""
     held = next(iter(advice.hands or [""]))
-    columns = {"EV, % of the bet": advice.ev} | ({"Before the peek": advice.before_peek} if advice.before_peek else {})
+    columns = {"EV, % of the bet": advice.ev}
+    if advice.before_peek:
+        columns["Before the peek"] = advice.before_peek
     ranked = sorted(advice.ev, key=lambda action: -(advice.before_peek or advice.ev)[action])
     grid = Grid(
         ["Action", *columns], [[action, *(exactly(ev[action]) for ev in columns.values())] for action in ranked]
@@ -40,12 +42,9 @@ def _insurance(rules: Rules, held: str, advice: Advice) -> list[tuple[str, str]]
     is_natural = hand_of(card.value for card in parse_cards(held)).twenty_one_in_two
     even_money = is_natural and rules.natural_pays == 1.5 and not (rules.natural_wins or rules.suited_natural)
     verdict = "take it" if advice.take_insurance else "decline"
-    price = (
-        f"a sure +100% against {exactly(1 - advice.insurance)}"
-        if even_money
-        else f"{exactly(advice.insurance)} of the bet"
-    )
-    return [("Even money" if even_money else "Insurance", f"{verdict}: it is {price}")]
+    if even_money:
+        return [("Even money", f"{verdict}: it is a sure +100% against {exactly(1 - advice.insurance)}")]
+    return [("Insurance", f"{verdict}: it is {exactly(advice.insurance)} of the bet")]
 
 
 def _suit_notes(rules: Rules, held: str) -> list[str]:

@@ -100,7 +100,9 @@ def score_words(score: float | None) -> str:
 
 def pay_words(pays: float) -> str:
     """Return the pay of a side bet's line in words."""
-    return f"{pays:g}" if pays > 0 else "lose" if pays else "push"
+    if pays > 0:
+        return f"{pays:g}"
+    return "lose" if pays else "push"
 
 
 def player_notes(players: Iterable[tuple[str, Player]]) -> list[str]:

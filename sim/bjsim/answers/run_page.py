@@ -107,12 +107,13 @@ def more_grids(run: RunRecord) -> dict[str, Grid]:
             for cut in cuts[:: -max(len(cuts) // 20, 1)][:_CUTS_LISTED]
         ]
         grids["By penetration"] = Grid(["Cut, in cards", "EV per round", "Deviation", "SCORE"], rows, 0)
-    for bet in run.figures.aside.side_bets if run.figures.aside else ():
-        grids[f"The lines of {bet.name}"] = _lines_grid(bet)
-        if bet.counted:
-            grids[f"{bet.name} by count"] = count_grid(
-                bet.counted.by_count, run.asked.player.count_name, run.money.unit
-            )
+    if run.figures.aside:
+        for bet in run.figures.aside.side_bets:
+            grids[f"The lines of {bet.name}"] = _lines_grid(bet)
+            if bet.counted:
+                grids[f"{bet.name} by count"] = count_grid(
+                    bet.counted.by_count, run.asked.player.count_name, run.money.unit
+                )
     return grids
 
 

@@ -5,7 +5,9 @@ import math
 
 def lifetime_ruin(bankroll: float, ev: float, sd: float) -> float:
     """Return the chance of ever losing all of a bankroll."""
-    return 1.0 if ev <= 0 else math.exp(-2 * ev * bankroll / sd**2) if sd else 0.0
+    if ev <= 0:
+        return 1.0
+    return math.exp(-2 * ev * bankroll / sd**2) if sd else 0.0
 
 
 def lifetime_ruin_error(bankroll: float, ev: float, sd: float, ev_error: float) -> float:

@@ -28,7 +28,9 @@ def text(
         if len(set(values)) > 1 and not joins:
             several = " To try each in turn, use `bjsim sweep --vary`." if context.info_name in _DEALING else ""
             raise InputError(f"{names[0]} is given as {' and as '.join(dict.fromkeys(values))}. Keep one.{several}")
-        return list(values) if joins and len(values) > 1 else values[-1] if values else None
+        if joins and len(values) > 1:
+            return list(values)
+        return values[-1] if values else None
 
     return click.option(*names, metavar=metavar, help=help, multiple=True, callback=gathered, required=required)
 

@@ -128,12 +128,13 @@ class Practice:
             return
         marks = self._drill.marks
         pauses = (None,) * (1 if marks and marks[-1].is_right else _PAUSES_TO_READ)
-        for card in (*pauses, *cards) if cards else ():
-            write(f"\r{_INDENT}{self._cards((card,)) if card else '':8}", self._stream)
-            if wait_for_q(self._pace * 0.85):
-                raise EOFError
-            write(f"\r{_INDENT}{'':8}\r", self._stream)  # a gap, or two like cards would look like one
-            time.sleep(self._pace * 0.15)
+        if cards:
+            for card in (*pauses, *cards):
+                write(f"\r{_INDENT}{self._cards((card,)) if card else '':8}", self._stream)
+                if wait_for_q(self._pace * 0.85):
+                    raise EOFError
+                write(f"\r{_INDENT}{'':8}\r", self._stream)  # a gap, or two like cards would look like one
+                time.sleep(self._pace * 0.15)
 
     def _cards(self, cards: tuple[Card, ...]) -> str:
         suits = SUIT_SYMBOLS if self._symbols else {suit: suit.lower() for suit in SUIT_SYMBOLS}

@@ -1,7 +1,6 @@
 """Draws the table and reads the player's answers. It holds no rule."""
 
 import sys
-from decimal import Decimal
 from functools import partial
 
 from rich.text import Text
@@ -50,14 +49,8 @@ class Screen:
             who = self.player if happening.who == "Player" else happening.who
             words = happening._replace(who=who).tell(lambda _: _PLACE, partial(dollars, signed=True))
             before, _, after = words.partition(_PLACE)
-            won = happening.amount or Decimal(0)
-            style = {
-                "verdict": "bold green" if won > 0 else "bold red" if won < 0 else "bold",
-                "shuffle": "dim",
-                "free": "cyan",
-            }
             card = self._card(happening.card) if happening.card else ""
-            self.say(Text.assemble(before, card, after, style=style.get(happening.kind, "")))
+            self.say(Text.assemble(before, card, after, style=_style_of(happening)))
 
     def show(self, table: Table) -> None:
         """Show the dealer's hand and each of the player's, with the active one marked."""
@@ -98,3 +91,11 @@ class Screen:
         suit = SUIT_SYMBOLS.get(card.suit, "") if self._symbols else card.suit.lower()
         face = ("10" if card.face == "T" else card.face) + suit
         return Text(f" {face} ", _RED if card.colour == "red" else _BLACK) if self._coloured else Text(f"[{face}]")
+
+
+def _style_of(happening: Happening) -> str:
+    if happening.kind != "verdict":
+        return {"shuffle": "dim", "free": "cyan"}.get(happening.kind, "")
+    if not happening.amount:
+        return "bold"
+    return "bold green" if happening.amount > 0 else "bold red"

@@ -6,7 +6,9 @@ from decimal import Decimal
 def dollars(amount: Decimal | float, *, signed: bool = False) -> str:
     """Return money as `$7.50`, with more digits only where an exact amount has them."""
     exponent = amount.normalize().as_tuple().exponent if isinstance(amount, Decimal) else 0
-    sign = "-" if amount < -1e-9 else "+" if signed and amount > 0 else ""
+    sign = "+" if signed and amount > 0 else ""
+    if amount < -1e-9:
+        sign = "-"
     return f"{sign}$" + f"{amount:,.{max(2, -int(exponent))}f}".removeprefix("-")
 
 

@@ -119,7 +119,7 @@ class PlanKeywords(TypedDict, total=False):
 
 
 class CountingKeywords(TypedDict, total=False):
-    """How a count is kept."""
+    """The keywords that say how a count is kept."""
 
     start: Annotated[
         "Number | None", Option("COUNT", "The first running count of an unbalanced count.", "the count's own")
@@ -177,7 +177,7 @@ class PlayerKeywords(CounterKeywords, HumanKeywords, total=False):
 
 
 class PaceKeywords(TypedDict, total=False):
-    """How a player's time goes."""
+    """The keywords that say how a player's time goes."""
 
     rounds_per_hour: _Pace
     walk_minutes: Annotated[
@@ -192,7 +192,7 @@ class StakesKeywords(PaceKeywords, total=False):
 
 
 class ExpenseKeywords(TypedDict, total=False):
-    """What it costs to be there."""
+    """The keyword for what it costs to be at the table."""
 
     expenses: Annotated["Number | None", Option("MONEY", "What an hour costs you; below zero, your comps.", 0)]
 
@@ -212,7 +212,7 @@ class RiskLimitKeywords(LimitKeywords, total=False):
 
 
 class FittingKeywords(RiskLimitKeywords, total=False):
-    """What a fitted ramp may do."""
+    """The keywords that say what a fitted ramp may do."""
 
     chip: _Chip
     steps: Annotated["Number | None", Option("N", "The most different bets.", defaults.USUAL_STEPS)]
@@ -231,7 +231,7 @@ class AccuracyKeywords(TypedDict, total=False):
 
 
 class WorkerKeywords(TypedDict, total=False):
-    """Who deals."""
+    """The keywords that say which threads or workers deal."""
 
     jobs: Annotated["Number | None", Option("N", "Threads. The figures do not depend on it.", "all cores")]
     executor: Annotated[Any, Option("ADDRESS", "Deal on a dask.distributed cluster; in Python, on any executor too.")]
@@ -239,7 +239,7 @@ class WorkerKeywords(TypedDict, total=False):
 
 
 class CheckpointKeywords(WorkerKeywords, total=False):
-    """Who deals, and where unfinished work is kept."""
+    """The keywords for the workers, and for where unfinished work is kept."""
 
     checkpoint: Annotated["PathLike | None", Option("DIR", "Keep progress here, until the result is saved here.")]
     resume: Annotated[bool, Option("", "Finish the work in `checkpoint=`. Give the same options again.", False)]

@@ -131,9 +131,12 @@ def _check_policy(player: Player, policy: Policy) -> None:
     for name in ("indices", "errors"):
         if getattr(player, name) is not None:
             raise InputError(f"`{name}=` changes a chart's plays, and {policy.name} is a policy. Leave it out.")
-    for name in ("ramp", "enter", "cover", "side_bet") if policy.bet else ():
-        if getattr(player, name) != getattr(Player, name):
-            raise InputError(f"The policy {policy.name} makes its own bets. Leave out `{name}=`, or the policy's bet.")
+    if policy.bet:
+        for name in ("ramp", "enter", "cover", "side_bet"):
+            if getattr(player, name) != getattr(Player, name):
+                raise InputError(
+                    f"The policy {policy.name} makes its own bets. Leave out `{name}=`, or the policy's bet."
+                )
 
 
 def _read_side_bets(rules: Rules, source: Any) -> tuple[PayTable, ...]:

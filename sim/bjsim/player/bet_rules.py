@@ -37,8 +37,9 @@ class BetRules:
 
     @property
     def bet_states(self) -> list[BetState]:
-        """A state for each count; one more for each, for a player who may be watching; and those that cover
-        bends.
+        """The states that a player can be in before a round.
+
+        There is one for each count; one more for each, if the player may be watching; and those that cover bends.
         """
         return self._machine[0]
 

@@ -81,5 +81,7 @@ def with_fallback(code: str, total: int, soft: bool, pair: int) -> str:
     if code == "D":
         return "Ds" if soft and total >= 18 else "Dh"
     if code == "R":
-        return "Rp" if pair == 8 else "Rs" if total == 17 and not soft else "Rh"
+        if pair == 8:
+            return "Rp"
+        return "Rs" if total == 17 and not soft else "Rh"
     return code

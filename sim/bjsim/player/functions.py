@@ -131,7 +131,8 @@ class _Interview:
         holding.free = "free" in label.wager
         holding.doubled = "doubled" in label.wager
         if hand.cards == 2:  # a total stands for its most uneven two cards
-            lowest = hand.values[0] if hand.values else (ACE if hand.soft else max(hand.hard - 10, 2))
+            most_uneven = ACE if hand.soft else max(hand.hard - 10, 2)
+            lowest = hand.values[0] if hand.values else most_uneven
             holding.values = tuple(sorted((ace_high(lowest), ace_high(hand.hard - lowest)), reverse=True))
         extra = (count,) if self._counts else ()
         upcards = [0 if column == NOTHING_SHOWN else ace_high(column) for column in self._columns.numbers]

@@ -103,8 +103,14 @@ def column_name(column: int) -> str:
     """Return a column's name, such as `T`, `H16`, `any`, or `6+2-5` for a six with a hole card from 2 to 5."""
     shown = shown_in(column)
     read = group_name(group_in(column))
-    exposed = "BJ" if shown == EXPOSED_NATURAL else f"{'S' if shown > 200 else 'H'}{shown % 100}"
-    name = name_of(shown) if shown <= TEN else "any" if shown == NOTHING_SHOWN else exposed
+    if shown <= TEN:
+        name = name_of(shown)
+    elif shown == NOTHING_SHOWN:
+        name = "any"
+    elif shown == EXPOSED_NATURAL:
+        name = "BJ"
+    else:
+        name = f"{'S' if shown > 200 else 'H'}{shown % 100}"
     return f"{name}+{read}" if read else name
 
 
@@ -141,8 +147,12 @@ def read_groups(read: object) -> tuple[Group, ...]:
 
 def like_upcard(column: int) -> int:
     """Return the upcard that is most like a column, for a chart that has only upcards."""
+    if upcard := upcard_in(column):
+        return upcard
     total = column % 100
-    return upcard_in(column) or (total - 10 if total >= 17 else min(total, 10) if total <= 11 else 6)
+    if total >= 17:
+        return total - 10
+    return min(total, 10) if total <= 11 else 6
 
 
 BY_NOTHING = Columns.of("hidden cards", [NOTHING_SHOWN])

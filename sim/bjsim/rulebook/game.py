@@ -169,9 +169,7 @@ class Game(ABC, Generic[State]):
     # The money
 
     def wagers_after(self, state: State, action: Action) -> tuple[Wager, ...]:
-        """Return what a move makes of the active hand's money: one wager, two after a split, or none if it is as it
-        was.
-        """
+        """Return the active hand's wager after a move: two after a split, and none if the move changes nothing."""
         return ()
 
     def cost(self, state: State, action: Action) -> float:
@@ -196,9 +194,7 @@ class Game(ABC, Generic[State]):
         return False
 
     def mean_payoffs(self, finished: Finished, known: Known = NO_CARDS) -> Payoffs:
-        """Return a hand's payoffs averaged over the suits that it may have, drawn from the full shoe less the known
-        cards.
-        """
+        """Return a hand's mean payoffs over its possible suits, which come from the shoe less the known cards."""
         if not finished.suited:
             return finished.payoffs
         mean = list(finished.payoffs)

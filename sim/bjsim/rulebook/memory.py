@@ -77,7 +77,8 @@ class Memory(NamedTuple):
     def key(self, hand: Hand, *, drawing: bool = False) -> tuple[Any, ...]:
         """Return what is kept of a hand. One that is `drawing` keeps only what will still be kept after its card."""
         hard, soft, cards, values = hand
-        return hard, soft, min(cards, self.cards - drawing), values if cards <= self.values - drawing else None
+        to_come = 1 if drawing else 0
+        return hard, soft, min(cards, self.cards - to_come), values if cards + to_come <= self.values else None
 
     def masked(self, hand: Hand) -> Hand:
         """Return a hand as the rules are asked about it, with a marker for each fact that is not kept."""

@@ -54,15 +54,23 @@ def ending_of(dealer: DealerFinished) -> int:
 
 def read_side_bets(source: Any, game: Game[Any]) -> list[SideBet]:
     """Read no side bet, one, or a list of them."""
-    if isinstance(source, str) and not is_python_file(source):
-        source = [] if source.strip().lower() == "none" else source.split(",") if "=" not in source else [source]
-    listed = [] if source is None else list(source) if isinstance(source, list | tuple) else [source]
+    listed = _listed(source)
     if len(listed) > MOST_SIDE_BETS:
         raise InputError(f"That makes {len(listed)} side bets, and the limit is {MOST_SIDE_BETS}.")
     bets = [read_side_bet(one, game) for one in listed]
     if len({bet.name for bet in bets}) < len(bets):
         raise InputError("The same side bet is named twice. Name it once; `side_ramp=` sets its size.")
     return bets
+
+
+def _listed(source: Any) -> list[Any]:
+    if isinstance(source, list | tuple):
+        return list(source)
+    if source is None or str(source).strip().lower() == "none":
+        return []
+    if isinstance(source, str) and "=" not in source and not is_python_file(source):
+        return source.split(",")
+    return [source]
 
 
 def read_side_bet(source: SideBetLike, game: Game[Any]) -> SideBet:

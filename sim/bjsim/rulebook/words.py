@@ -126,16 +126,7 @@ def read_words(words: Iterable[str], variants: Iterable[str] = ()) -> dict[str, 
         if word in own:
             chosen_variants.append(word)
             continue
-        field = (
-            "preset" if word in PRESETS else "natural_pays" if ":" in word and read_odds(word) else FIELD_OF.get(word)
-        )
-        if field is None and re.fullmatch(r"\d+d", word):
-            raise InputError(f"{word} is past the limit: use 1d to {MOST_DECKS}d, or inf.")
-        if field is None and re.fullmatch(r"d\d+-\d+", word):
-            raise InputError(f"{word} is no range of totals. Write the lower first, within 2 to 21, like d8-11.")
-        if field is None:
-            advice = "`help(Rules)` lists the words."
-            raise unknown("rule", word, [*own, *FIELD_OF, *PRESETS], advice)
+        field = _field_of(word, own)
         earlier = chosen.setdefault(field, word)
         if _meaning(field, earlier) != _meaning(field, word):
             title = CHOICES[field].title if field in CHOICES else "the preset"
@@ -143,6 +134,21 @@ def read_words(words: Iterable[str], variants: Iterable[str] = ()) -> dict[str, 
     fields = read_words(split_words(PRESETS[chosen.pop("preset")])) if "preset" in chosen else {}
     fields |= {field: _meaning(field, word) for field, word in chosen.items()}
     return fields | {"variants": tuple(chosen_variants)} if chosen_variants else fields
+
+
+def _field_of(word: str, variants: list[str]) -> str:
+    """Return the field that a word sets, or "preset"."""
+    if word in PRESETS:
+        return "preset"
+    if ":" in word and read_odds(word):
+        return "natural_pays"
+    if word in FIELD_OF:
+        return FIELD_OF[word]
+    if re.fullmatch(r"\d+d", word):
+        raise InputError(f"{word} is past the limit: use 1d to {MOST_DECKS}d, or inf.")
+    if re.fullmatch(r"d\d+-\d+", word):
+        raise InputError(f"{word} is no range of totals. Write the lower first, within 2 to 21, like d8-11.")
+    raise unknown("rule", word, [*variants, *FIELD_OF, *PRESETS], "`help(Rules)` lists the words.")
 
 
 def _meaning(field: str, word: str) -> Any:

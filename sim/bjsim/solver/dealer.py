@@ -41,6 +41,11 @@ class DealerSums:
         outcomes: int,
         showings: tuple[Showing, ...],
     ) -> None:
+        """Weigh each set of the dealer's cards by the orders in which it ends with each outcome.
+
+        The dealer's hands are numbered. `starts` has each of TWO_CARDS, `endings` each hand's outcome, and `draws`
+        the hand that each card makes of it.
+        """
         reached = {(hand.hard, start) for hand, start in zip(TWO_CARDS, starts, strict=True)}
         for total in range(2, 22):
             drawing = [draws[one] for hard, one in reached if hard == total]
@@ -170,7 +175,8 @@ def sum_dealers_hands(
     """Sum the dealer's hands for some sets of removed cards, with a lane of a vector for each set.
 
     `shoe` and `sets` have each value's cards and then all of them. A row has the cards before its last, that card's
-    rank, how many of those are alike, and the range of its weights.
+    rank, how many of those are alike, and the range of its weights. `left`, `share`, `reach` and `sums` are scratch:
+    the cards in the shoe, the chance of one card and of the hand so far by its length, and the outcomes' chances.
     """
     (lanes,) = blocks.inner
     reach[0] = 1
@@ -189,7 +195,7 @@ def sum_dealers_hands(
             reach[held + 1] = here = reach[held] * ((left[rows[row, 1]] - rows[row, 2]) * share[held])
             for use in each(rows[row, 3], rows[row, 4]):
                 sums[columns[use]] += here * weights[use]
-        for pair in each(taken.length):
+        for pair in each(taken.length):  # the worst bust is what the other outcomes leave
             sums[taken[pair, 1]] -= sums[taken[pair, 0]]
         for lane in each(lanes):
             place = places[blocks[block, lane]]

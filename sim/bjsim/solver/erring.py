@@ -12,7 +12,7 @@ from bjsim.solver.decision_values import cards_told_apart, move_values, values_o
 from bjsim.solver.strategies import chart_for
 from bjsim.solver.unasked import Met, estimate_unasked
 
-_NAMED = 3
+_NAMED = 3  # of the rows that are left out, in a warning
 
 
 def errors_at(rules: Rules, errors: Errors, chart: Chart, indices: Indices | None = None) -> Errors:

@@ -97,8 +97,9 @@ def find_indices(rules: Rules, counter: CardCounter, chart: Chart, ramp: Ramp) -
 
 
 def _candidates(rules: Rules, layout: Layout, chart: Chart) -> dict[_Candidate, dict[int, list[int]]]:
-    """Return the cases that each candidate changes, with the move by the chart, on the side of `play`, and on the
-    other.
+    """Return the cases that each candidate changes.
+
+    Each has three moves: the chart's, the one on the side of `play`, and the one on the other side.
     """
     found: dict[_Candidate, dict[int, list[int]]] = {}
     by_chart = cache(ChartPlayer(rules, chart).choose)

@@ -109,6 +109,8 @@ class Layout:
         turn = self.turn
         families = self.families
         first = [[turn.number(root) for root in family.roots] for family in families]
+
+        # The turn as arrays: by situation, its wager and its rows for a hit and a double; and by row, its ten draws.
         wagers: dict[Wager, int] = {}
         wager = np.array([wagers.setdefault(one.example.wager, len(wagers)) for one in turn.situations])
         rows = np.array([[-1 if row is None else row for row in (one.hit, one.double)] for one in turn.situations])
@@ -118,6 +120,8 @@ class Layout:
         busts = np.array([one.stood[0].bust for one in turn.situations])[draws]
         hands = self.hands = all_hands(21 if is_plain[busts].all() else _WORST_BUST)
         shape = len(wagers), len(families), len(hands.keys)
+
+        # From each total's nodes, the draws mark the nodes of higher totals.
         root_keys = [
             np.ravel_multi_index((wager[own], number, [hand_number(root.hand.values) for root in family.roots]), shape)
             for number, (family, own) in enumerate(zip(families, first, strict=True))
@@ -138,6 +142,8 @@ class Layout:
             children[is_plain[row] & (total + np.array(VALUES) > 21)] = -1
             situation_at.flat[children[children >= 0]] = draws[row][children >= 0]
             drawn.append((levels[-1][place], HIT + play, children, np.nan_to_num(flat[draws[row, -1]])))
+
+        # Keys become numbers of nodes.
         keys = np.concatenate(levels)
         node_at = np.full(situation_at.size + 1, len(keys), np.int32)  # a key of -1 finds the last: no node
         node_at[keys] = np.arange(len(keys))
@@ -169,9 +175,7 @@ class Layout:
                 yield node, np.concatenate(own)
 
     def _find_sets(self) -> None:
-        """Find each node's terms, which are sets of cards out of the shoe: its own, and so many more of its family's
-        pair.
-        """
+        """Find each node's terms: the sets of cards out of the shoe, which are its own and some more of its pair."""
         most = max(len(family.terms) for family in self.families)
         extra, weight = np.zeros((2, len(self.families), most), np.int64)
         for number, family in enumerate(self.families):

@@ -158,9 +158,7 @@ class Tree:
             worth[roots] *= [*map(family.weight, again[family.pair].tolist())]
 
     def _opened(self, plays: Floats, worth: Floats, insured: NDArray[Any] | bool) -> Floats:
-        """Add to the plays' values what only a first decision has: splits, insurance, and what is spared from a
-        natural.
-        """
+        """Add what only a first decision has to the plays' values: splits, insurance, and what a natural spares."""
         for pair, first_hands in self.layout.splits:
             plays[pair, SPLIT] = worth[first_hands].sum(0)
         plays[self.opening] += self.spared
@@ -180,8 +178,9 @@ class Tree:
         return meets
 
     def _joint(self, rough: bool) -> tuple[Floats, Integers]:
-        """Return the dealer's chances times that of each set in one order, by [row, outcome, showing]; and each term's
-        row.
+        """Return the dealer's chances by [row, outcome, showing], and each term's row.
+
+        Each is multiplied by the chance of drawing the row's set of cards in one order.
         """
         layout = self.layout
         pool = self._pool

@@ -211,8 +211,8 @@ def _own_options(strategies: Any) -> list[dict[str, Any]]:
     entries = []
     for entry in [strategies] if alone or not isinstance(strategies, Iterable) else strategies:
         is_options = isinstance(entry, Mapping) and not any(isinstance(key, tuple) or " " in str(key) for key in entry)
-        for key in entry.keys() - known if is_options else ():
-            raise unknown("option", key, known)
+        if is_options and (strange := entry.keys() - known):
+            raise unknown("option", strange.pop(), known)
         entries.append(dict(entry) if is_options else {"strategy": entry})
     return entries
 

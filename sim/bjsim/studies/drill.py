@@ -113,7 +113,7 @@ def drill_report(
     miscount = reckoning.implied_miscount(answers, game_of(rules).deck)
     bets = reckoning.cost_of_bets(course, answers) if setup.counter and len(setup.player.ramp.steps) > 1 else None
     cost, error = _cost(course, errors, miscount, seed)
-    cost = cost + (bets or 0)
+    cost += bets or 0
     plays = sum(one.flashcard in errors.habits for one in answers)
 
     unpriced = sum(one.flashcard not in errors.habits for one in answers if one.flashcard or not setup.counter)

@@ -101,11 +101,16 @@ def _axes(vary: Any) -> dict[str, list[Any]]:
 
     `rules` may come again, as `rules_2` and so on, to cross one rule with another.
     """
-    listed = vary.items() if isinstance(vary, Mapping) else vary
+    if isinstance(vary, Mapping):
+        vary = vary.items()
+    elif isinstance(vary, str) or not isinstance(vary, Iterable):
+        vary = [vary]
     axes: dict[str, list[Any]] = {}
-    for axis in listed if isinstance(listed, Iterable) and not isinstance(listed, str) else [listed]:
-        is_pair = isinstance(axis, tuple | list) and len(axis) == 2
-        given, values = axis if is_pair else str(axis).partition("=")[::2]
+    for axis in vary:
+        if isinstance(axis, tuple | list) and len(axis) == 2:
+            given, values = axis
+        else:
+            given, _, values = str(axis).partition("=")
         name = one_of("thing to vary", str(given).replace("-", "_"), _AXES)
         if name in axes and name != "rules":
             raise InputError(f"{name} is varied twice. List its values once.")
@@ -122,9 +127,7 @@ def _axes(vary: Any) -> dict[str, list[Any]]:
 def _values(name: str, given: Any) -> list[Any]:
     if isinstance(given, str):
         values: list[Any] = [value.strip() for value in given.split(",")]
-        steps = [value.partition(":")[0] for value in values if value.count(":") == 1]
-        is_one_ramp = (len(set(steps)) > 1 or len(steps) < len(values)) and any(step != "0" for step in steps)
-        if name.endswith("ramp") and is_one_ramp:
+        if name.endswith("ramp") and _are_steps_of_a_ramp(values):
             raise InputError(
                 f"Commas part the values of {name}, so each step of {given} would be a flat bet. "
                 "Join a ramp's steps with +, like ramp=0:1+2:4,0:1+2:8."
@@ -137,37 +140,51 @@ def _values(name: str, given: Any) -> list[Any]:
     return values
 
 
+def _are_steps_of_a_ramp(values: list[str]) -> bool:
+    """Return whether values such as `0:1` and `2:4` are one ramp. Flat bets to compare all start at one count."""
+    counts = [value.partition(":")[0] for value in values if value.count(":") == 1]
+    are_flat_bets = len(counts) == len(values) and len(set(counts)) == 1
+    return not are_flat_bets and any(count != "0" for count in counts)
+
+
 def _rules_with(base: Rules, fixed: dict[str, Any], values: dict[str, Any]) -> Rules:
     """Return one game of the grid.
 
     A varied word overrides the base's, and `decks` and `penetration` override any word.
     """
     settings = settings_of(base)
-    usual = Rules(game=base.game)
     for value in (value for axis, value in values.items() if axis.startswith("rules")):
         changes = settings_of(value) if isinstance(value, Rules) else read_rules(value, {}, base.game)
         if isinstance(value, str) and set(split_words(value)) & set(PRESETS):
-            set_by_preset = CHOICES.keys() & changes.keys() - fixed.keys()
-            for name in sorted(set_by_preset - {FIELD_OF.get(word) for word in split_words(value)}):
-                if getattr(usual, name) != getattr(base, name) != changes[name]:
-                    word = CHOICES[name].word_for(getattr(base, name))
-                    own = CHOICES[name].word_for(changes[name])
-                    raise InputError(
-                        f"the rules have {word}, and the preset has {own}. To keep {word}, vary {value}+{word}; "
-                        f"to play the preset as it is, leave {word} out of the rules."
-                    )
+            _check_preset_agrees(value, {name: changes[name] for name in changes.keys() - fixed.keys()}, base)
         settings |= changes
     settings |= fixed | {axis: values[axis] for axis in ("decks", "penetration") if axis in values}
     uncut = Rules(**{key: value for key, value in settings.items() if key != "penetration"})
     return Rules(**settings) if uncut.cut else uncut  # a fresh or infinite shoe in the grid has no cut card
 
 
+def _check_preset_agrees(words: str, changes: dict[str, Any], base: Rules) -> None:
+    """Refuse a preset that would silently undo a word of the base's rules."""
+    usual = Rules(game=base.game)
+    typed = {FIELD_OF.get(word) for word in split_words(words)}
+    for name in sorted(CHOICES.keys() & changes.keys() - typed):
+        if getattr(base, name) not in (getattr(usual, name), changes[name]):
+            word = CHOICES[name].word_for(getattr(base, name))
+            own = CHOICES[name].word_for(changes[name])
+            raise InputError(
+                f"the rules have {word}, and the preset has {own}. To keep {word}, vary {words}+{word}; "
+                f"to play the preset as it is, leave {word} out of the rules."
+            )
+
+
 def _labels(values: list[Any]) -> list[str]:
     """Return a label for each value, and never the same one for two."""
 
     def label(value: Any) -> str:
-        if isinstance(value, os.PathLike) or hasattr(value, "itertuples"):
-            return "table" if hasattr(value, "itertuples") else os.fspath(value)
+        if isinstance(value, os.PathLike):
+            return str(value)
+        if hasattr(value, "itertuples"):
+            return "table"
         return str(getattr(value, "name", None) or getattr(value, "__name__", value))
 
     return distinct([label(value) for value in values])

@@ -22,8 +22,9 @@ def hint_for(rules: Rules, playing: Round, legal: tuple[Action, ...], unseen: tu
         left = Pool(unseen)
     own = Counter(filter(None, playing.hands[playing.active].cards))
     cards = [max(count, 0) for count in left.cards]  # stacked cards may be more than the decks hold
-    for card in () if left.endless else (*own.elements(), *filter(None, playing.dealer.cards)):
-        cards[card.value - 1] += 1
+    if not left.endless:
+        for card in (*own.elements(), *filter(None, playing.dealer.cards)):
+            cards[card.value - 1] += 1
     pool = Pool(tuple(cards), left.endless)
     dealer = [card.value for card in playing.dealers_cards]
     known = Known(tuple(own.elements()), tuple((Counter(playing.seen) - own).elements()))

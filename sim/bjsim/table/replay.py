@@ -86,7 +86,7 @@ def replay(
             move = Action.DECLINE
         elif coming:
             move = coming
-            used = used + 1
+            used += 1
         else:
             holding = table.hands[table.active or 0].label
             raise IllegalActionError(

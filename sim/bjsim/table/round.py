@@ -165,9 +165,10 @@ class Round:
         self.dealers_cards.append(card)
         self.dealer = Holding((*cards, None), total, is_soft)
         self.story.append(Happening("hole", self.game.dealer_name))
-        for group in self.game.rules.hole_card if self.moment.need is Need.HOLE_CARD else ():
-            if card.value in group:
-                self.story.append(Happening("read", detail=group_name(group)))
+        if self.moment.need is Need.HOLE_CARD:
+            for group in self.game.rules.hole_card:
+                if card.value in group:
+                    self.story.append(Happening("read", detail=group_name(group)))
 
     def _show_dealers(self, kind: str, card: Card, cards: tuple[Card | None, ...]) -> None:
         """Show one more of the dealer's cards, which are then `cards`."""
@@ -227,15 +228,19 @@ class Round:
 
     def _settle_side_bets(self, dealer: DealerFinished) -> None:
         self.side_net = _NOTHING
-        for seat in range(self._others, self.game.seats) if self._side_bets else ():
-            first_two = [card for owner, card in self._dealt if owner == seat][:2]
-            for bet in self._side_bets:
-                line = settle(bet, [*first_two, *self.dealers_cards], dealer)
-                name = bet.name.partition("=")[0] + (f", seat {self.sight.place_of(seat) + 1}" if self.sight else "")
-                words = f"{line.name} pays {line.pays:g} to 1" if line.pays > 0 else "loses" if line.pays else "pushes"
-                net = self.side_stake * _exactly(line.pays)
-                self.story.append(Happening("verdict", name, None, words, net))
-                self.side_net += net
+        if self._side_bets:
+            for seat in range(self._others, self.game.seats):
+                first_two = [card for owner, card in self._dealt if owner == seat][:2]
+                for bet in self._side_bets:
+                    line = settle(bet, [*first_two, *self.dealers_cards], dealer)
+                    name = bet.name.partition("=")[0]
+                    if self.sight:
+                        name += f", seat {self.sight.place_of(seat) + 1}"
+                    unpaid = "loses" if line.pays else "pushes"
+                    words = f"{line.name} pays {line.pays:g} to 1" if line.pays > 0 else unpaid
+                    net = self.side_stake * _exactly(line.pays)
+                    self.story.append(Happening("verdict", name, None, words, net))
+                    self.side_net += net
 
     def _staking(self, holding: Holding, wager: Wager) -> Holding:
         return holding._replace(stake=self.money(wager.stake), free=self.money(wager.stake - wager.own))

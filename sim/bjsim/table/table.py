@@ -180,7 +180,12 @@ class Table:
         if most == 0:
             raise IllegalActionError(f"The {'house' if self.bankroll else 'player'} has no money left.")
         default = _ONE if most is None else min(Decimal(usual.bet), most)
-        amount = default if bet is None else most if bet == most else self._amount(bet)
+        if bet is None:
+            amount = default
+        elif bet == most:  # which may have a fraction of a cent
+            amount = most
+        else:
+            amount = self._amount(bet)
         if not amount:
             raise IllegalActionError("A bet must be more than zero.")
         if most is not None and usual.fixed_bet and amount != default:

@@ -9,12 +9,11 @@ Subject = TypeVar("Subject", bound=Hashable)
 
 _FADING = 0.7  # what an answer weighs beside the next one
 _WEAK = 0.15  # of the answers, wrong: one miss is then worked off by three right answers
-# Questions.
-_FEWEST_BETWEEN = 2
-_MORE_FOR_EACH_RIGHT = 3
-_OVERDUE = 2
-_SHARE_OF_THE_WEAK = 0.7
-_DOUBT_LEFT = 0.35
+_FEWEST_BETWEEN = 2  # other questions, before a subject is due again
+_MORE_FOR_EACH_RIGHT = 3  # so many more for each of its last three right answers in a row
+_OVERDUE = 2  # questions past being due, at which a miss goes first
+_SHARE_OF_THE_WEAK = 0.7  # of the questions, while any subject is weak
+_DOUBT_LEFT = 0.35  # of the chance of a wrong answer, after each right one
 _MOST_RETRIES = 2  # a hand that is missed still more often takes its turn among the weak, or nothing new would be asked
 
 
@@ -48,32 +47,42 @@ class Chooser(Generic[Subject]):
     def note(self, subject: Subject, *, is_right: bool, is_new: bool = True) -> None:
         """Take in an answer, which is a new one or one from the record."""
         if before := self._standing.get(subject):
-            self._asked += is_new
+            if is_new:
+                self._asked += 1
             self._standing[subject] = Standing(
-                _FADING * before.asked + 1,
-                _FADING * before.wrong + (not is_right),
-                max(before.streak, 0) + 1 if is_right else min(before.streak, 0) - 1,
-                self._asked if is_new else before.last,
+                asked=_FADING * before.asked + 1,
+                wrong=_FADING * before.wrong + (0 if is_right else 1),
+                streak=max(before.streak, 0) + 1 if is_right else min(before.streak, 0) - 1,
+                last=self._asked if is_new else before.last,
             )
 
     def choose(self) -> Subject:
-        def waited(one: Standing) -> float:
-            return self._asked - one.last - _FEWEST_BETWEEN - _MORE_FOR_EACH_RIGHT * min(one.rights, 3)
-
-        due = {subject: one for subject, one in self._standing.items() if waited(one) >= 0}
-        due = (
-            due or {subject: one for subject, one in self._standing.items() if one.last < self._asked} or self._standing
-        )
+        """Return the next subject: a miss that is overdue, or else a draw among the weak or among the others."""
+        due = self._due()
         retried = {subject: one for subject, one in due.items() if -_MOST_RETRIES <= one.streak < 0}
-        if missed := [subject for subject, one in retried.items() if _OVERDUE <= waited(one) < math.inf]:
+        if missed := [subject for subject, one in retried.items() if _OVERDUE <= self._past_due(one) < math.inf]:
             return min(missed, key=lambda subject: due[subject].last)
-        weak = {subject: one for subject, one in due.items() if one.share_wrong > _WEAK}
-        others = {subject: one for subject, one in due.items() if subject not in weak}
-        among = weak if weak and (not others or self._dice.random() < _SHARE_OF_THE_WEAK) else others
-        # The root keeps a drill varied: the tens would otherwise have most of it.
-        weights = [
-            math.sqrt(self._stakes[subject])
-            * max(one.share_wrong, self._doubts[subject] * _DOUBT_LEFT ** min(one.rights, 9))
-            for subject, one in among.items()
-        ]
-        return self._dice.choices([*among], [weight + 1e-30 for weight in weights])[0]
+        weak = [subject for subject, one in due.items() if one.share_wrong > _WEAK]
+        others = [subject for subject, one in due.items() if one.share_wrong <= _WEAK]
+        among = others
+        if weak and (not others or self._dice.random() < _SHARE_OF_THE_WEAK):
+            among = weak
+        return self._dice.choices(among, [self._weight(subject) for subject in among])[0]
+
+    def _due(self) -> dict[Subject, Standing]:
+        """Return the subjects that are due. If none is, return all but the last one asked, if there are others."""
+        if due := {subject: one for subject, one in self._standing.items() if self._past_due(one) >= 0}:
+            return due
+        earlier = {subject: one for subject, one in self._standing.items() if one.last < self._asked}
+        return earlier or self._standing
+
+    def _past_due(self, standing: Standing) -> float:
+        """Return how many questions ago a subject came due. It is infinite if this sitting has not asked it."""
+        gap = _FEWEST_BETWEEN + _MORE_FOR_EACH_RIGHT * min(standing.rights, 3)
+        return self._asked - standing.last - gap
+
+    def _weight(self, subject: Subject) -> float:
+        standing = self._standing[subject]
+        doubt = self._doubts[subject] * _DOUBT_LEFT ** min(standing.rights, 9)
+        stake = math.sqrt(self._stakes[subject])  # the root keeps a drill varied: the tens would have most of it
+        return stake * max(standing.share_wrong, doubt) + 1e-30  # so that the weights are never all 0

@@ -94,8 +94,9 @@ class Course:
         return Flashcard(label, column, right)
 
     def cost(self, topic: Topic, right: Action, wrongs: Wrongs) -> float:
-        """Return what some habits cost in units a round: at flat bets off the top, or over an index's counts at the
-        ramp's.
+        """Return what some habits cost, in units a round.
+
+        A chart's play is priced at flat bets off the top, and an index at the ramp's bets over its counts.
         """
         weights = {None: 1.0} if topic.counts is None else {c: self.staked(c) for c in topic.counts if c in self.counts}
         cost = 0.0

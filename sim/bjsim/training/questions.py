@@ -124,8 +124,9 @@ class Plays(Questions):
         moved = 0 if count is None else sum(course.counter.tags[card.value - 1] for card in seen)
         evs = {question.word(move): ev for move, ev in course.evs(question, count, moved).items()}
         lesson = lesson_on(question, course.by_chart if count is None else course.by_count, count or 0, evs)
-        for index in course.by_count.indices_for(question).values() if count is None else ():
-            lesson = lesson._replace(reason=f"with a count, {index.at_or_above} at {index.threshold:+d} or more")
+        if count is None:
+            for index in course.by_count.indices_for(question).values():
+                lesson = lesson._replace(reason=f"with a count, {index.at_or_above} at {index.threshold:+d} or more")
         return lesson
 
     def _circumstances(self, question: Question) -> str:

@@ -31,21 +31,21 @@ def weaknesses(course: Course, answers: list[Answer]) -> list[Weakness]:
     asked = Counter(one.flashcard for one in answers)
     found = []
     for flashcard, wrongs in habits_in(answers).items():
-        for move, rate in wrongs if (topic := topics.get(flashcard)) else ():
-            assert topic is not None
-            cost = course.cost(topic, flashcard.right, ((move, rate),)) * (1 if topic.counts else course.mean_stake)
-            word = topic.questions[0].word
-            found.append(
-                Weakness(
-                    hand=str(flashcard.hand or "insurance"),
-                    upcard=flashcard.upcard,
-                    right=word(flashcard.right),
-                    answer=word(move),
-                    rate=rate,
-                    asked=min(asked[flashcard], REMEMBERED),
-                    cost_per_100=100 * cost,
+        if topic := topics.get(flashcard):
+            for move, rate in wrongs:
+                cost = course.cost(topic, flashcard.right, ((move, rate),)) * (1 if topic.counts else course.mean_stake)
+                word = topic.questions[0].word
+                found.append(
+                    Weakness(
+                        hand=str(flashcard.hand or "insurance"),
+                        upcard=flashcard.upcard,
+                        right=word(flashcard.right),
+                        answer=word(move),
+                        rate=rate,
+                        asked=min(asked[flashcard], REMEMBERED),
+                        cost_per_100=100 * cost,
+                    )
                 )
-            )
     return sorted(found, key=lambda one: -one.cost_per_100)
 
 

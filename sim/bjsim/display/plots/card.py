@@ -111,8 +111,10 @@ def error_card(panels: Sequence[Grid], game: str) -> Figure:
     """Draw a chart in which each cell that has been asked has its share of wrong answers below its play."""
 
     def colour(cell: str) -> Any:
-        share = float(cell.split()[-1].removesuffix("%")) / 100 if cell.endswith("%") else None
-        return PLAY_COLOURS["H"] if share is None else colormaps["Oranges"](0.2 + 0.45 * share) if share else "#BFE3F7"
+        if not cell.endswith("%"):
+            return PLAY_COLOURS["H"]
+        share = float(cell.split()[-1].removesuffix("%")) / 100
+        return colormaps["Oranges"](0.2 + 0.45 * share) if share else "#BFE3F7"
 
     legend = {"0%": "always right", "25%": "sometimes wrong", "100%": "always wrong", "H": "never asked"}
     return strategy_card(
@@ -194,12 +196,13 @@ def _draw(ax: Axes, block: _Block, left: float, top: float, colour: Colouring) -
 def _cell(ax: Axes, x: float, y: float, cell: str, colour: Colouring) -> Rectangle:
     """Write a cell's text, and return its box. An index takes the lower half, and two of them take all of it."""
     code, *marks = cell.split()
+    if not marks:
+        ax.text(x + 0.5, y + 0.55, code, ha="center", va="center", fontsize=8)
+        return Rectangle((x, y), 1, 1, facecolor=colour(cell), edgecolor="white", linewidth=0.8)
     for place, text in enumerate([code, *marks][-2:]):
-        size, weight = (8, "normal") if not marks else (6, "normal") if text is code else (6.5, "bold")
-        middle = y + (0.29 + 0.46 * place if marks else 0.55)
-        ax.text(x + 0.5, middle, text, ha="center", va="center", fontsize=size, fontweight=weight)
-    edge, thickness = (INK, 0.9) if marks else ("white", 0.8)
-    return Rectangle((x, y), 1, 1, facecolor=colour(cell), edgecolor=edge, linewidth=thickness)
+        size, weight = (6, "normal") if text is code else (6.5, "bold")
+        ax.text(x + 0.5, y + 0.29 + 0.46 * place, text, ha="center", va="center", fontsize=size, fontweight=weight)
+    return Rectangle((x, y), 1, 1, facecolor=colour(cell), edgecolor=INK, linewidth=0.9)
 
 
 def _block(panel: Grid) -> _Block:

@@ -64,7 +64,7 @@ def by_penetration(ax: Axes | None, cuts: Records, size: int, caption: str) -> A
     ax.set(xlabel=f"Cards dealt before the cut card, of {size}", ylabel="SCORE", ylim=(0, None if score.any() else 1))
     if not score.any():
         ax.text(0.5, 0.5, "These bets do not beat the game at any cut.", ha="center", transform=ax.transAxes)
-    to_share_and_back = lambda dealt: 100 * np.asarray(dealt) / size, lambda share: np.asarray(share) * size / 100
+    to_share_and_back = (lambda dealt: 100 * np.asarray(dealt) / size, lambda share: np.asarray(share) * size / 100)
     ax.secondary_xaxis(-0.2, functions=to_share_and_back).set_xlabel("Penetration (%)")
     ax.grid()
     ax.legend(loc="upper left")

@@ -49,10 +49,11 @@ def heat_map(ax: Axes | None, cells: Records, columns: str, caption: str) -> Axe
     figures = [
         (x, y, f"{value:z.0f}", "white" if abs(value) > 55 else INK)
         for (y, x), value in np.ndenumerate(ev)
-        if value == value
+        if not np.isnan(value)
     ]
     is_crowded = len(upcards) >= 22
-    stamp(ax, figures, 7.5 if len(upcards) <= 10 else 4.8 if is_crowded else 6)
+    size = 4.8 if is_crowded else 6
+    stamp(ax, figures, 7.5 if len(upcards) <= 10 else size)
     # Styled before they are made, or each tick would be styled again.
     ax.tick_params("x", length=0, labelsize=7 if is_crowded else 9, labelrotation=90 if is_crowded else 0)
     ax.tick_params("y", length=0, labelsize=8.5)
@@ -99,7 +100,7 @@ def bust_rates(ax: Axes | None, upcards: Records, columns: str, caption: str) ->
             label=label,
         )
         for place, rate in enumerate(rates):
-            if rate == rate and (has_room or rate):
+            if not np.isnan(rate) and (has_room or rate):
                 text = f"{rate:.1f}" if has_room else f"{rate:.0f}"
                 ax.annotate(
                     text,

@@ -22,11 +22,12 @@ from bjsim.rulebook.rules import game_of
 _OVERSHOOT = 2  # cards that the last round takes past the cut card, about
 # A shoe's richness is Hi-Lo's true count, or its like in another count. Most of the money is bet above these.
 _BAND_EDGES = (0, 1, 2, 3, 4, 5, 7)
-_FEWER_EDGES = (1, 3, 5)
+_FEWER_EDGES = (1, 3, 5)  # for a game of many nodes, where each band takes longer to value
 _MANY_NODES = 8000
 _GRID_STEP = 0.25
-_GRID = np.arange(-64, 65) * 0.25
-_FEWEST_UNSEEN = 20
+_GRID = np.arange(-64, 65) * _GRID_STEP  # the richnesses at which the rest of a shoe is valued
+_FEWEST_UNSEEN = 20  # with fewer cards left, one card would move the richness across most of the grid
+_HI_LO_VARIANCE = 10 / 13  # of one card's tag
 
 NO_SCORING = Scoring(
     on=False,
@@ -77,16 +78,19 @@ def scoring_for(
     if setup.counter is None:
         usual = worth(game_of(setup.rules).deck, 0)
         scoring = _scoring([usual], usual, scale)
-        return (
-            scoring._replace(foresight=_foresight(usual, program, setup.usual_cut, scale)) if program.cut else scoring
-        )
+        if not program.cut:
+            return scoring
+        return scoring._replace(foresight=_foresight(usual, program, setup.usual_cut, scale))
     shoe = _CountedShoe(setup.counter, program, setup.usual_cut)
     edges = _band_edges(setup, shoe, flat.size)
     bands: list[Worth] = []
     evs = []
     for low, high in pairwise([edges[0] - 2 * shoe.point, *edges, edges[-1] + 2 * shoe.point]):
         richness = shoe.richness_at((low + high - 1) / 2, shoe.middle)
-        bands.append(worth(shoe.tilted(richness), (low + high - 1) // 2 if bands else max(low, min(high - 1, 0))))
+        count = (low + high - 1) // 2  # whose plays the band has
+        if not bands:  # most rounds of the lowest band are near a count of 0
+            count = max(low, min(high - 1, 0))
+        bands.append(worth(shoe.tilted(richness), count))
         evs.append((richness, bands[-1].round / setup.betting.spots_dealt[0]))
     slopes = _slopes(setup, shoe, evs, bands[1].cards)
     return _scoring(bands, bands[1], scale)._replace(limits=_limits(edges, shoe, counting), slopes=slopes)
@@ -99,6 +103,7 @@ def _scoring(bands: list[Worth], usual: Worth, scale: int) -> Scoring:
 
 
 def _foresight(worth: Worth, program: Program, cut: int, scale: int) -> Array:
+    """Return what a card's removal does to the rounds before the cut card, by [cards dealt, rank]."""
     size = int(program.full[-1])
     position = np.arange(cut)[:, None]
     per_card = worth.slope / worth.cards
@@ -122,15 +127,18 @@ class _CountedShoe:
         return 52 / (self._points * unseen)
 
     def running_at(self, richness: float | Array, unseen: int) -> Array:
+        """Return the running count of a shoe of some richness."""
         usual = self.counter.usual_running(self.size - unseen)
         return np.rint(usual + richness / self.per_running(unseen)).astype(np.int64)
 
     def reading_at(self, richness: float, unseen: int) -> int:
+        """Return the count that the player acts on in a shoe of some richness."""
         if self.counter.balanced:
             return math.floor(richness * self._points / self.counter.scale + 0.5)
         return int(self.counter.reading(self.running_at(richness, unseen), unseen))
 
     def richness_at(self, reading: float, unseen: int) -> float:
+        """Return the mean richness of the shoes in which the player reads some count."""
         if self.counter.balanced:
             return (reading + (0.5 if self.counter.rounding != "round" else 0)) * self.counter.scale / self._points
         usual = self.counter.usual_running(self.size - unseen)
@@ -179,13 +187,12 @@ def _slopes(setup: TableSetup, shoe: _CountedShoe, evs: list[tuple[float, float]
     gradients = np.zeros((shoe.cut + 1, len(_GRID)))
     for dealt in range(shoe.cut - 1, -1, -1):
         unseen = max(shoe.size - dealt, _FEWEST_UNSEEN)
-        spread = 10 / 13 * (52 / unseen / _GRID_STEP) ** 2  # the variance of one card's step, in grid steps
+        spread = _HI_LO_VARIANCE * (52 / unseen / _GRID_STEP) ** 2  # the variance of one card's step, in grid steps
         steps = math.ceil(2 * spread)
-        for _ in range(steps):
+        for _ in range(steps):  # of the heat equation, each small enough to be stable
             worth[1:-1] += spread / steps / 2 * (worth[2:] - 2 * worth[1:-1] + worth[:-2])
-        count = (shoe.counter.reading(shoe.running_at(_GRID, unseen), unseen) - first_count).clip(
-            0, len(bet_states) - 1
-        )
+        reading = shoe.counter.reading(shoe.running_at(_GRID, unseen), unseen)
+        count = (reading - first_count).clip(0, len(bet_states) - 1)
         worth += staked[count] * ev / cards_a_round
         worth[~stays[count]] *= 1 - 1 / cards_a_round
         gradients[dealt, 1:-1] = (worth[2:] - worth[:-2]) / (2 * _GRID_STEP) * shoe.per_running(unseen)

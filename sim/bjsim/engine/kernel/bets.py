@@ -33,11 +33,12 @@ def book_rounds(
         bet = counting.bets[bet_state]
         money[lane] += net * bet
         lanes.raises[place_in_raises(lanes, lane, cells, bits)] += bet - 1
-    for place in range(ended if slots_met >= at.USUAL_NETS else 0):
-        row, slot = divmod(rows[place], at.USUAL_NETS)
-        if slot == at.USUAL_NETS - 1:
-            depth, bet_state = divmod(row, bet_states)
-            _add_nets(program, tally, depth, bet_state, net_of(lanes, lanes.marked[place]), 1)
+    if slots_met >= at.USUAL_NETS:
+        for place in range(ended):
+            row, slot = divmod(rows[place], at.USUAL_NETS)
+            if slot == at.USUAL_NETS - 1:
+                depth, bet_state = divmod(row, bet_states)
+                _add_nets(program, tally, depth, bet_state, net_of(lanes, lanes.marked[place]), 1)
 
 
 @jit
@@ -55,18 +56,19 @@ def read_counts(
         following = lanes.marked[unsigned(place + 1)]
         slots[unsigned(place)] = narrow[at.SLOT, lane]
         narrow[at.BET_STATE, lane] = counts[narrow[at.RUNNING, lane]]
-    for place in range(ended if counting.moves else 0):
-        lane = lanes.marked[unsigned(place)]
-        slots[unsigned(place)] = narrow[at.SLOT, lane]
-        net = net_of(lanes, lane)
-        count = unsigned(counts[narrow[at.RUNNING, lane]])
-        if len(counting.divisions):
-            count = _count_with_aces(counting, lanes, lane)
-        result = unsigned((net >= 0) + (net > 0))
-        bet_state = narrow[at.BET_STATE, lane] = counting.following[narrow[at.BET_STATE, lane], result, count]
-        if wide[at.STATE, lane] != program.idle and narrow[at.PLAYED, lane] < counting.most_rounds:
-            wide[at.STATE, lane] = counting.states[bet_state]
-            tally.walks[narrow[at.BEGAN, lane]] += counting.states[bet_state] == program.idle
+    if counting.moves:
+        for place in range(ended):
+            lane = lanes.marked[unsigned(place)]
+            slots[unsigned(place)] = narrow[at.SLOT, lane]
+            net = net_of(lanes, lane)
+            count = unsigned(counts[narrow[at.RUNNING, lane]])
+            if len(counting.divisions):
+                count = _count_with_aces(counting, lanes, lane)
+            result = unsigned((net >= 0) + (net > 0))
+            bet_state = narrow[at.BET_STATE, lane] = counting.following[narrow[at.BET_STATE, lane], result, count]
+            if wide[at.STATE, lane] != program.idle and narrow[at.PLAYED, lane] < counting.most_rounds:
+                wide[at.STATE, lane] = counting.states[bet_state]
+                tally.walks[narrow[at.BEGAN, lane]] += counting.states[bet_state] == program.idle
 
 
 @jit

@@ -83,7 +83,9 @@ def _draw(rounds: Rounds, seats: Seats, table: int) -> int:
     own = seats.numbers[table]
     shoe = seats.shoes[table]
     if own[at.NEXT] == own[at.LAST]:
-        own[at.NEXT], own[at.LAST], own[at.RAN_DRY] = 0, own[at.BEGAN] if own[at.BEGAN] else len(shoe), 1
+        own[at.NEXT] = 0
+        own[at.LAST] = own[at.BEGAN] if own[at.BEGAN] else len(shoe)
+        own[at.RAN_DRY] = 1
         for place in range(own[at.LAST]):
             own[at.RUNNING] -= rounds.tags[rounds.values[shoe[place]]]
     seats.random[table] += GOLDEN
@@ -92,7 +94,8 @@ def _draw(rounds: Rounds, seats: Seats, table: int) -> int:
     face = shoe[place]
     shoe[place] = shoe[own[at.NEXT]]
     shoe[own[at.NEXT]] = face
-    own[at.NEXT] += not rounds.endless
+    if not rounds.endless:
+        own[at.NEXT] += 1
     own[at.RUNNING] += rounds.tags[rounds.values[face]]
     return as_int(face)
 
@@ -132,9 +135,11 @@ def _book(rounds: Rounds, seats: Seats, table: int, record: int) -> None:
     facts = rounds.facts[record]
     for outcome in range(len(ledger)):
         ledger[outcome] += rounds.payoffs[record, outcome]
-    for suit in range(4 if facts[at.BONUS] else 0):
-        for outcome in range(len(ledger) if own[at.SUITS] == 1 << suit else 0):
-            ledger[outcome] += rounds.bonuses[facts[at.BONUS], suit, outcome]
+    if facts[at.BONUS]:
+        for suit in range(4):
+            if own[at.SUITS] == 1 << suit:
+                for outcome in range(len(ledger)):
+                    ledger[outcome] += rounds.bonuses[facts[at.BONUS], suit, outcome]
     if facts[at.FINISHES] and own[at.WAITING]:
         _start_hand(rounds, own, own[at.WAITING + own[at.WAITING]])
         own[at.WAITING] -= 1

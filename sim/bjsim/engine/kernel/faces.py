@@ -170,16 +170,18 @@ def book_rounds(
     is_simple = bets == 1 and not (counting.on or len(log.rounds)) and program.places[counting.spots[0], 2] == 2
     if is_simple:
         _book_one_flat_bet(program, sides, lanes, tally, totals, first, ended)
-    for place in range(ended if len(log.extras) or (bets and not is_simple) else 0):
-        lane = lanes.marked[unsigned(place)]
-        won = _book_side_bets(program, counting, sides, lanes, tally, totals, first, lane, step) if bets else 0.0
-        if len(log.extras):
-            extras = log.extras[first + lane, narrow[at.PLAYED, lane] - 1]
-            extras[at.LOG_SIDES] = won
-            extras[at.LOG_OWN_BET] = lanes.own_bets[lane]
-    for bet in range(bets if program.cut else 0):
-        if sides.foreseen[bet]:
-            _foresee(program, lanes, sides.means[bet], bet, ended)
+    if len(log.extras) or (bets and not is_simple):
+        for place in range(ended):
+            lane = lanes.marked[unsigned(place)]
+            won = _book_side_bets(program, counting, sides, lanes, tally, totals, first, lane, step) if bets else 0.0
+            if len(log.extras):
+                extras = log.extras[first + lane, narrow[at.PLAYED, lane] - 1]
+                extras[at.LOG_SIDES] = won
+                extras[at.LOG_OWN_BET] = lanes.own_bets[lane]
+    if program.cut:
+        for bet in range(bets):
+            if sides.foreseen[bet]:
+                _foresee(program, lanes, sides.means[bet], bet, ended)
     if len(log.rounds):
         _log_rounds(program, lanes, log, first, ended, step)
 
@@ -196,12 +198,13 @@ def _log_rounds(program: Program, lanes: Lanes, log: Log, first: int, ended: int
         if len(program.stakes):
             entry[at.LOG_STAKED] = lanes.stakes[lane] + program.stakes[event_of(lanes, lane)]
             lanes.stakes[lane] = 0
-    for place in range(ended if len(log.faces) else 0):
-        lane = lanes.marked[unsigned(place)]
-        began = as_int(narrow[at.ENDED_FROM, lane])
-        _identify(program, lanes, lane, began, step - began)
-        for card in range(step - began):
-            log.faces[first + lane, began + card] = _face(program, lanes, card)
+    if len(log.faces):
+        for place in range(ended):
+            lane = lanes.marked[unsigned(place)]
+            began = as_int(narrow[at.ENDED_FROM, lane])
+            _identify(program, lanes, lane, began, step - began)
+            for card in range(step - began):
+                log.faces[first + lane, began + card] = _face(program, lanes, card)
 
 
 @jit
@@ -288,7 +291,7 @@ def _as_booked(program: Program, sides: Sides, lanes: Lanes, lane: int, bet: int
         return net
     is_off_the_top = not (program.cut and lanes.narrow[at.ENDED_FROM, lane])
     mean: float = sides.means[bet, -1] if is_off_the_top else lanes.side_means[lane, bet]
-    return mean * spots if mean == mean else net
+    return mean * spots if mean == mean else net  # it is NaN where there is none
 
 
 @jit

@@ -24,10 +24,7 @@ _NEWEST_NUMBA = (0, 68)  # whose private options are known to work, so that they
 
 
 def _options() -> dict[str, Any]:
-    """Return numba's options.
-
-    Nothing jitted allocates or raises, so it needs no runtime, and passing an array is free.
-    """
+    """Return the options that every function is compiled with."""
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     if numba.version_info.short > _NEWEST_NUMBA:
         try:

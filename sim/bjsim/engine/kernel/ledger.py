@@ -173,7 +173,8 @@ def book_few(program: Program, counting: Counting, lanes: Lanes, tally: Tally) -
         cell = narrow[at.CELL, lane] & at.CELLS - 1
         if event >= at.ENDING:
             narrow[at.ROUND_NET, lane] = net = _settle(program, counting, lanes, tally, lane, lane, cell)
-            tally.outcomes[unsigned(program.most_net + net)] += not program.several_spots
+            if not program.several_spots:
+                tally.outcomes[unsigned(program.most_net + net)] += 1
         elif event >= program.closing_from:
             narrow[at.CLOSED_LEDGERS, lane] += 1
             aside = unsigned(narrow[at.CLOSED_LEDGERS, lane] * at.LANES + lane)

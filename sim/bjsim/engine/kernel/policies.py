@@ -70,10 +70,11 @@ def ask_for_moves(program: Program, lanes: Lanes, asking: Asking, first: int, st
 @jit
 def ask_for_bets(program: Program, lanes: Lanes, asking: Asking, first: int, step: int) -> None:
     """Ask for the bet of each lane that is about to start a round."""
-    for lane in range(at.LANES if len(asking.bet_classes) else 0):
-        if lanes.narrow[at.BEGAN, lane] == step and lanes.wide[at.STATE, lane] != program.idle:
-            _add_question(program, lanes, asking, at.BET, first, lane, step, len(asking.offers))
-            lanes.progress[at.BETS_DUE] = 1
+    if len(asking.bet_classes):
+        for lane in range(at.LANES):
+            if lanes.narrow[at.BEGAN, lane] == step and lanes.wide[at.STATE, lane] != program.idle:
+                _add_question(program, lanes, asking, at.BET, first, lane, step, len(asking.offers))
+                lanes.progress[at.BETS_DUE] = 1
 
 
 @jit
@@ -133,21 +134,22 @@ def book_rounds(
     for place in range(ended):
         lane = lanes.marked[unsigned(place)]
         lanes.last_nets[lane] = net_of(lanes, lane) * bet_of(counting, lanes, lane) / program.unit
-    for place in range(ended if len(asking.bet_classes) else 0):
-        lane = lanes.marked[unsigned(place)]
-        shoe = unsigned(first + lane)
-        net = net_of(lanes, lane)
-        bet = lanes.own_bets[lane]
-        sums = tally.by_own_bet[asking.bet_classes[shoe], program.most_net + net]
-        sums[at.BET_ROUNDS] += 1
-        sums[at.BET_SUM] += bet
-        sums[at.BET_SQUARES] += bet * bet
-        lanes.raises[place_in_raises(lanes, lane, program.cells, cell_bits(program))] += bet - 1
-        luck = np.float64(lanes.luck[at.ROUND_LUCK, lane]) * scoring.scale
-        if counting.on:
-            bet -= 1  # `bets` books one unit
-        else:
-            lanes.luck[at.ROUND_LUCK, lane] = 0
-            totals[at.SHOE_FLAT, shoe] -= luck
-        totals[at.SHOE_BET, shoe] += net * bet
-        totals[at.SHOE_LUCK, shoe] += luck * bet
+    if len(asking.bet_classes):
+        for place in range(ended):
+            lane = lanes.marked[unsigned(place)]
+            shoe = unsigned(first + lane)
+            net = net_of(lanes, lane)
+            bet = lanes.own_bets[lane]
+            sums = tally.by_own_bet[asking.bet_classes[shoe], program.most_net + net]
+            sums[at.BET_ROUNDS] += 1
+            sums[at.BET_SUM] += bet
+            sums[at.BET_SQUARES] += bet * bet
+            lanes.raises[place_in_raises(lanes, lane, program.cells, cell_bits(program))] += bet - 1
+            luck = np.float64(lanes.luck[at.ROUND_LUCK, lane]) * scoring.scale
+            if counting.on:
+                bet -= 1  # `bets` books one unit
+            else:
+                lanes.luck[at.ROUND_LUCK, lane] = 0
+                totals[at.SHOE_FLAT, shoe] -= luck
+            totals[at.SHOE_BET, shoe] += net * bet
+            totals[at.SHOE_LUCK, shoe] += luck * bet

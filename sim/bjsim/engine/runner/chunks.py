@@ -22,9 +22,9 @@ from bjsim.engine.runner.batch import Batch
 from bjsim.engine.table_setup import FRESH_ROUNDS, TableSetup
 from bjsim.player.policy import PERFECT
 
-# Multiples of LANES.
+# The limits of a chunk. Its shoes are a multiple of LANES.
 _FEWEST_SHOES = 1024
-_WORTH_A_THREAD = 4096  # shoes of a chart
+_WORTH_A_THREAD = 4096  # fewer shoes of a chart are dealt sooner than handed to a thread
 _MOST_SHOES = 1 << 17
 _MOST_CARDS = 1 << 25  # about a tenth of a second, so that Ctrl-C is prompt
 _MOST_TABLES = 1 << 14  # that a policy is asked about at once
@@ -95,14 +95,14 @@ class Job:
 
     @cached_property
     def columns(self) -> list[TotalPlaces]:
+        """The places of each setup's totals in the moments."""
         columns = []
         first = 1
         for setup in self.setups:
             at_bets = first + (2 if setup.bets_vary else 1)
-            columns.append(
-                TotalPlaces(first, first + 1, at_bets, range(at_bets + 1, at_bets + 1 + len(setup.player.side_bet)))
-            )
-            first = columns[-1].sides.stop
+            sides = range(at_bets + 1, at_bets + 1 + len(setup.player.side_bet))
+            columns.append(TotalPlaces(first, first + 1, at_bets, sides))
+            first = sides.stop
         return columns
 
     @property
@@ -120,19 +120,14 @@ class Job:
 
     @cached_property
     def _alike(self) -> list[bool]:
-        def behaviour(compiled: Compiled) -> list[Any]:
-            program, counting, _, sides = compiled[:4]
-            by_count = len(program.by_count) or counting.moves or np.ptp(counting.bets) or np.ptp(counting.side_bets)
-            bet_state = counting if by_count else (counting.bets[0], counting.side_bets[0], counting.spots[0])
-            return [program.transitions, program.by_count, program.by_chance, program.events, *sides, *bet_state]
-
-        first = behaviour(self.compiled[0])
-        return [
-            setup.player.policy is self.setups[0].player.policy
-            and len(own := behaviour(compiled)) == len(first)
-            and all(map(np.array_equal, own, first))
-            for setup, compiled in zip(self.setups, self.compiled, strict=True)
-        ]
+        policy = self.setups[0].player.policy
+        first = _behaviour(self.compiled[0])
+        alike = []
+        for setup, compiled in zip(self.setups, self.compiled, strict=True):
+            own = _behaviour(compiled)
+            has_its_tables = len(own) == len(first) and all(map(np.array_equal, own, first))
+            alike.append(has_its_tables and setup.player.policy is policy)
+        return alike
 
 
 class Chunk(NamedTuple):
@@ -149,6 +144,16 @@ class Chunk(NamedTuple):
     @property
     def rounds(self) -> int:
         return int(self.moments[:, 0, 1].sum())
+
+
+def _behaviour(compiled: Compiled) -> list[Any]:
+    """Return the tables that decide a setup's plays and bets. A count that changes neither is left out."""
+    program = compiled.program
+    counting = compiled.counting
+    tables = [program.transitions, program.by_count, program.by_chance, program.events, *compiled.sides]
+    if len(program.by_count) or counting.moves or np.ptp(counting.bets) or np.ptp(counting.side_bets):
+        return [*tables, *counting]
+    return [*tables, counting.bets[0], counting.side_bets[0], counting.spots[0]]
 
 
 @cache

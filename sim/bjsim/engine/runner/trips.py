@@ -21,11 +21,12 @@ def deal_trips(setup: TableSetup, seed: int, terms: Terms, block: int, trips: in
     samples = np.full((trips, len(terms.marks)), terms.bankroll)
     policy = setup.player.policy
     rounds_at_once = _ROUNDS_OF_A_POLICY if policy and policy.vectorized else _ROUNDS_AT_ONCE
-    shoes = LANES * max(min(rounds_at_once, 2 * terms.rounds * trips) // (LANES * setup.most_rounds), 1)
+    rounds_at_once = min(rounds_at_once, 2 * terms.rounds * trips)
+    shoes = LANES * max(rounds_at_once // (LANES * setup.most_rounds), 1)
     batch = Batch(setup, seed, (block + 1) * _SHOES_A_BLOCK, shoes, logged=True, tallied=False)
     walk = walk_bankrolls.bound(terms, batch.log, batch.rounds, records, samples, np.zeros(1, np.int64))
     batch.deal()
-    while walk() < trips:
+    while walk() < trips:  # it walks the rounds in the log, and returns how many trips have ended
         stop_if_abandoned()
         batch.deal_the_next()
     return records, samples

@@ -34,8 +34,9 @@ def complete(lines: list[Line], columns: Columns, source: str) -> tuple[Rows, li
     for label, line in surrenders.items():
         if not label.higher:
             _add_surrender(rows, Label(HARD, label.value), line, columns)
-    for value in VALUES if columns.aces_and_pairs else ():
-        _fill_pair(rows, value, written, columns, assumed)
+    if columns.aces_and_pairs:
+        for value in VALUES:
+            _fill_pair(rows, value, written, columns, assumed)
     for label, line in surrenders.items():
         if label.higher:
             _add_surrender(rows, Label(PAIR, label.value), line, columns)

@@ -25,9 +25,7 @@ _TOTALS = {HARD: range(1, 23), SURRENDER: range(4, 22), SOFT: range(12, 22)}
 
 
 def read_upcard(cell: str) -> int | None:
-    """Return the column that a heading stands for, such as `10/J/Q/K`, `vs A`, `6+T` or, with both cards exposed,
-    `H16`.
-    """
+    """Return the column that a heading stands for, such as `10/J/Q/K`, `vs A`, `6+T` or an exposed `H16`."""
     word = re.sub(r"^(dealer|upcard|up|vs?\.?|d)[ _]*(?=.)|[ (]+\d*1\)$", "", cell.lower())
     shown, _, read = word.partition("+")
     if shown == "any" or group_named(read):

@@ -34,7 +34,9 @@ class PayoffRules(MoveRules[State]):
         if not dealer.isdigit():
             raise ValueError(f"no rule says who wins against {dealer!r}, so define result(position, dealer) too")
         lead = position.hand.total - int(dealer)
-        return 1 if lead > 0 else -1 if lead or self.rules.ties_lose else 0
+        if lead == 0:
+            return -1 if self.rules.ties_lose else 0
+        return 1 if lead > 0 else -1
 
     @property
     def suits_matter(self) -> bool:
@@ -147,4 +149,6 @@ class PayoffRules(MoveRules[State]):
 
 
 def _paid(result: int, odds: float, wager: Wager) -> float:
-    return odds * wager.stake if result > 0 else -wager.own if result < 0 else 0
+    if result == 0:
+        return 0
+    return odds * wager.stake if result > 0 else -wager.own

@@ -193,7 +193,9 @@ class Casino(PayoffRules[CasinoState]):
     @cached_property
     def _second_card(self) -> Need | None:
         """How the dealer's second card comes, if it does before the play."""
-        return Need.DEALER_CARD if self.sight.face_up == 2 else Need.HOLE_CARD if self.has_hole_card else None
+        if self.sight.face_up == 2:
+            return Need.DEALER_CARD
+        return Need.HOLE_CARD if self.has_hole_card else None
 
     @cached_property
     def _with_dealers_card(self) -> Callable[[Board, int], tuple[Board, bool]]:
