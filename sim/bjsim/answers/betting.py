@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import field
 from typing import TYPE_CHECKING, Any
 
 from bjsim.answers.asked import GameRecord
@@ -65,7 +64,7 @@ class PricedRamp(JsonRecord):
     by_count: list[CountRow]
     within_risk: bool | None = None
     spread_allowed: float | None = optional()  # if the ramp was fitted
-    frontier: list[FrontierRow] = field(default_factory=list)  # if it was fitted to a bankroll, and wins
+    frontier: list[FrontierRow]  # empty, unless it was fitted to a bankroll and wins
 
     @property
     def win_error(self) -> float | None:

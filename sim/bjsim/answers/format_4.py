@@ -41,6 +41,7 @@ def to_format_4(document: Document) -> Document:
     if kind == "scout":
         for table in players:
             table["plan_money"] = to_json(_money_at_a_table(table, document, options))
+            table["frontier"] = []
     _spell_out_the_defaults(document, players, options)
     _respell(options, "penetration", in_cards)
     _respell(options, "errors", _as_a_percentage)

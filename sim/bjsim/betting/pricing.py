@@ -111,6 +111,7 @@ class Pricer:
             exposure=exposure(ev - money.cost_a_round, error, sd, money, bankroll, kelly),
             note=not_worth_playing(money),
             by_count=self._by_count(rounds, risk / rounds, bets, spots),
+            frontier=[],
         )
 
     def _playing(self, sizing: Sizing) -> Array:

@@ -10,7 +10,6 @@ from bjsim.player.player import Player
 from bjsim.player.policy import needs_a_chart
 from bjsim.player.systems import NO_TEN_SPLITS
 from bjsim.rulebook.rules import Rules, game_of, is_endless, usual_cut, with_overrides
-from bjsim.solver.erring import errors_at
 from bjsim.solver.index_sets import indices_for, usual_ramp
 from bjsim.solver.strategies import SOLVED, chart_for
 
@@ -36,6 +35,8 @@ def solved(rules: Rules, player: Player, *, taught: bool = False) -> Player:
     if NO_TEN_SPLITS in player.cover:
         player = replace(player, indices=without_ten_splits(player.indices))
     if player.errors:
+        from bjsim.solver.erring import errors_at
+
         player = replace(player, errors=errors_at(rules, player.errors, player.chart, player.indices))
     return player
 

@@ -13,7 +13,6 @@ from bjsim.defaults import USUAL_ROUNDING
 from bjsim.inputs.files import PathLike
 from bjsim.inputs.numbers import Number
 from bjsim.player.correlations import USUAL_DECK, betting_correlation, insurance_correlation, per_deck
-from bjsim.player.reading.counts import read_count
 from bjsim.rulebook.cards import ACE, TEN
 
 ROUNDINGS = ("floor", "truncate", "round")
@@ -33,6 +32,8 @@ class Count:
     @classmethod
     def load(cls, source: CountLike) -> Count:
         """Read a count: a shipped one such as `"hi-lo"`, the user's file, or tags as text, numbers or a dict."""
+        from bjsim.player.reading.counts import read_count
+
         return source if isinstance(source, Count) else cls(*read_count(source))
 
     @property

@@ -14,12 +14,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from bjsim.errors import InputError, warn
 from bjsim.inputs.files import PathLike, is_file, write_new_file
-from bjsim.inputs.grid import csv_text, numbered, read_grid
+from bjsim.inputs.grid import Row, csv_text, numbered, read_grid
 from bjsim.player.counts import CardCounter, Count
 from bjsim.player.index import COLUMNS, Index, Purpose
 from bjsim.player.labels import PAIR, Label
 from bjsim.player.library import INDICES, locate, shipped
-from bjsim.player.reading.indices import IndexFile, read_indices
 from bjsim.rulebook.cards import TEN
 from bjsim.rulebook.columns import column_name
 from bjsim.rulebook.events import Action
@@ -28,6 +27,8 @@ from bjsim.rulebook.words import CHOICES
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from bjsim.player.reading.indices import IndexFile
 
 _FIX = 'Use `indices="solved-18"` for ones that fit.'
 # These move no index by enough to matter, or only decide whether it comes up.
@@ -61,7 +62,7 @@ class Indices:
         if hasattr(source, "itertuples"):
             frame: Any = source
             frame = frame if frame.index.dtype.kind == "i" else frame.reset_index()
-            return _from_files("table", [read_indices(numbered("table", [frame.columns, *frame.to_numpy()]), "table")])
+            return _from_files("table", [_in_rows(numbered("table", [frame.columns, *frame.to_numpy()]), "table")])
         if not isinstance(source, str | os.PathLike):
             raise InputError(f"Indices are a name, a file, a DataFrame or a list of those, not {source!r:.60}.")
         parts = parts_of(source)
@@ -232,7 +233,13 @@ def _differing_rules(purpose: Purpose, rules: Rules) -> list[str]:
 
 
 def _read(path: PathLike) -> IndexFile:
-    return read_indices(read_grid(path), Path(path).stem)
+    return _in_rows(read_grid(path), Path(path).stem)
+
+
+def _in_rows(rows: list[Row], name: str) -> IndexFile:
+    from bjsim.player.reading.indices import read_indices  # the readers are slow to import, and most runs need none
+
+    return read_indices(rows, name)
 
 
 _read_shipped = cache(_read)

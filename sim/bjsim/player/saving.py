@@ -19,7 +19,6 @@ from bjsim.player.indices import Indices, has_its_plays, index_lines
 from bjsim.player.player import BY_THE_COUNT, Player
 from bjsim.player.policy import Policy, saved_policy
 from bjsim.player.ramps import Ramp
-from bjsim.player.reading.indices import read_indices
 from bjsim.player.systems import read_cover
 from bjsim.rulebook.columns import BY_UPCARD
 from bjsim.rulebook.pay_tables import PayLine, PayTable
@@ -175,6 +174,8 @@ def _indices(name: str, inputs: _Inputs) -> Indices:
     header, *lines = inputs.index_plays
     if not lines:
         return Indices(name, ())
+    from bjsim.player.reading.indices import read_indices
+
     plays = [play for _, play in read_indices(numbered("", inputs.index_plays), "").plays]
     if header[-1] == "worth":
         plays = [play._replace(worth=line[-1]) for play, line in zip(plays, lines, strict=True)]

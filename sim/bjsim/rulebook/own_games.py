@@ -14,7 +14,6 @@ from bjsim.inputs.user_code import FILE_MODULE, PACKAGE, mistake_in, names_in, p
 from bjsim.rulebook.cards import PACK
 from bjsim.rulebook.events import Verdict, Wager
 from bjsim.rulebook.game import Game
-from bjsim.rulebook.unused import refuse_unused_members
 
 Kind = type[Game[Any]]
 
@@ -60,7 +59,10 @@ def code_of(kind: Kind) -> Code:
                 )
         if isabstract(kind):
             raise InputError(f"{kind.__name__} must define {', '.join(sorted(kind.__abstractmethods__))}.")
-        refuse_unused_members(kind, [member for member in members if not _is_ours(member[0])], used=foreign)
+        if not _is_ours(kind):
+            from bjsim.rulebook.unused import refuse_unused_members
+
+            refuse_unused_members(kind, [member for member in members if not _is_ours(member[0])], used=foreign)
         own_rules = tuple(dict.fromkeys(name for _, name, _ in foreign if name in kind.open_rules))
         _SEEN[key] = Code(*key, own_rules, any(owner in ours for owner, _, _ in foreign)), members
     return _SEEN[key][0]

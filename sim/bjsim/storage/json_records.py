@@ -43,11 +43,15 @@ def custom(write: Callable[[Any], Document], read: Callable[[Document], Any]) ->
 class JsonRecord:
     """A dataclass of numbers, text, lists, dicts and other such records. Its fields' names are the keys.
 
-    Only the type checker holds it frozen: at run time that would double the time to import each kind.
+    Only the type checker holds it frozen, and its arguments to its fields. The methods that `dataclass` would write
+    for that take most of the time to import each kind.
     """
 
     def __init_subclass__(cls) -> None:
-        dataclass(cls, kw_only=True, eq=False, repr=False)
+        dataclass(cls, init=False, kw_only=True, eq=False, repr=False)
+
+    def __init__(self, **values: Any) -> None:
+        vars(self).update(values)  # a field that is left out has its default from the class
 
 
 Kind = TypeVar("Kind")
@@ -98,7 +102,7 @@ def from_json(kind: type[Kind], document: Any, place: str = "") -> Kind:
             values[one.name] = read_value(hint, own, where)
         elif one.name in document:
             values[one.name] = read_value(hint, document[one.name], where)
-        elif one.default is MISSING and one.default_factory is MISSING:
+        elif one.default is MISSING:
             raise DamagedError(f"{where} is missing")
     return kind(**values)
 
