@@ -4,7 +4,7 @@ import numpy as np
 
 from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel.jit import jit
-from bjsim.engine.kernel.ledger import as_int, cell_bits, divided, net_of, place_in_raises, unsigned
+from bjsim.engine.kernel.ledger import as_int, divided, event_of, net_of, unsigned
 from bjsim.engine.kernel.memory import Array, Counting, Lanes, Program, Scoring, Tally
 
 
@@ -19,8 +19,6 @@ def book_rounds(
     money = totals[at.SHOE_BET, first:]
     following = lanes.marked[0]
     slots_met = 0
-    cells = program.cells
-    bits = cell_bits(program)
     for place in range(ended):
         # Early, so that no store waits for its address.
         lane = following
@@ -32,7 +30,7 @@ def book_rounds(
         slots_met |= slot + 1  # only the last slot, that of the unusual nets, brings it to USUAL_NETS
         bet = counting.bets[bet_state]
         money[lane] += net * bet
-        lanes.raises[place_in_raises(lanes, lane, cells, bits)] += bet - 1
+        lanes.raises[event_of(lanes, lane)] += bet - 1
     if slots_met >= at.USUAL_NETS:
         for place in range(ended):
             row, slot = divmod(rows[place], at.USUAL_NETS)

@@ -112,8 +112,9 @@ def count_each(counts: Array, slots: Array, length: int, spare: int) -> None:
 def empty_quick(program: Program, lanes: Lanes, tally: Tally) -> None:
     """Move the counts of the rounds that needed no ledger into the tally."""
     for number in range(program.quick_events):
-        row = program.events[program.quick_from + number]
-        facts = program.facts[program.quick_from + number]
+        event = program.quick_from + number
+        row = program.events[event]
+        facts = program.facts[event]
         net = np.int64(row[at.PAYOFFS])
         total = 0
         for cell in range(1, program.cells):
@@ -124,14 +125,8 @@ def empty_quick(program: Program, lanes: Lanes, tally: Tally) -> None:
                 _add_rounds(tally.by_cell[cell], rounds, net, row, facts)
         if not program.several_spots:
             tally.outcomes[program.most_net + net] += total
-        _add_finish(program, tally, row, net, total, total + lanes.raises[1 + number])
-        lanes.raises[1 + number] = 0
-
-
-@jit
-def place_in_raises(lanes: Lanes, lane: int, cells: int, bits: int) -> np.uint64:
-    """Return the place of a lane's quick round in `Lanes.raises`, or the spare 0 for a round that had a ledger."""
-    return unsigned(as_int(lanes.narrow[at.SLOT, lane]) + cells - 1) >> unsigned(bits)
+        _add_finish(program, tally, row, net, total, total + lanes.raises[event])
+        lanes.raises[event] = 0
 
 
 @jit
@@ -193,6 +188,7 @@ def _settle(program: Program, counting: Counting, lanes: Lanes, tally: Tally, la
     opened_in = unsigned(row[at.LEDGER_CELL] if row[at.LEDGER_CELL] else cell)
     _add_rounds(tally.by_cell[opened_in], np.int64(1), net, row, facts)
     bet = bet_of(counting, lanes, lane)
+    lanes.raises[event_of(lanes, lane)] -= bet - 1  # every round's is added there, but this one is no quick round
     if bet > 0:
         _add_finish(program, tally, row, net, 1, bet)
     else:

@@ -313,7 +313,7 @@ class Lanes(NamedTuple):
     notes: Array  # [place in `marked`]: what one loop has looked up for the next
     backlog: Array  # slots
     quick: Array  # [slot]: how many rounds; a slot is a quick event and a cell
-    raises: Array  # [1 + quick event]: the sum of its rounds' bets, less a unit for each
+    raises: Array  # [event]: the sum of its quick rounds' bets, less a unit for each
     by_net: Array  # [(cards dealt * bet states + bet state) * USUAL_NETS + slot]: rounds
     net_backlog: Array  # places in `by_net`; never more than the slots in `backlog`, and counted with them
     identified: Array  # the cards of one round, as places in the full shoe
@@ -342,7 +342,7 @@ class Lanes(NamedTuple):
             notes=np.zeros(LANES, np.int64),
             backlog=np.zeros(BACKLOG + MOST_SPOTS * LANES + 8, np.uint16),
             quick=np.zeros(program.quick_events * program.cells + 1, np.uint32),
-            raises=np.zeros(program.quick_events + 1),
+            raises=np.zeros(EVENTS),
             by_net=aligned((depths * len(counting.bets) * USUAL_NETS,), np.uint32),
             net_backlog=np.zeros(BACKLOG + LANES + 4 if counting.on else 0, np.int32),
             identified=np.zeros(program.longest + 1, np.uint64),

@@ -11,7 +11,14 @@ from bjsim.engine.kernel import stages
 from bjsim.engine.kernel.choices import look_back
 from bjsim.engine.kernel.faces import GOLDEN, mix
 from bjsim.engine.kernel.jit import jit
-from bjsim.engine.kernel.ledger import as_int, bet_of, cell_bits, list_marked, net_of, place_in_raises, unsigned
+from bjsim.engine.kernel.ledger import (
+    as_int,
+    bet_of,
+    event_of,
+    list_marked,
+    net_of,
+    unsigned,
+)
 from bjsim.engine.kernel.memory import Array, Asking, Counting, Lanes, Program, Scoring, Tally
 
 
@@ -144,7 +151,7 @@ def book_rounds(
             sums[at.BET_ROUNDS] += 1
             sums[at.BET_SUM] += bet
             sums[at.BET_SQUARES] += bet * bet
-            lanes.raises[place_in_raises(lanes, lane, program.cells, cell_bits(program))] += bet - 1
+            lanes.raises[event_of(lanes, lane)] += bet - 1
             luck = np.float64(lanes.luck[at.ROUND_LUCK, lane]) * scoring.scale
             if counting.on:
                 bet -= 1  # `bets` books one unit
