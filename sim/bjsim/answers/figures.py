@@ -34,9 +34,9 @@ class Quality(JsonRecord):
     @classmethod
     def of(cls, ev: float, sd: float | None, cost_a_round: float = 0) -> Self:
         net = ev - cost_a_round
-        return cls(
-            n0=(sd / net) ** 2 if net > 0 and sd else None, score=1e6 * (ev / sd) ** 2 if ev > 0 and sd else None
-        )
+        n0 = (sd / net) ** 2 if net > 0 and sd else None
+        score = 1e6 * (ev / sd) ** 2 if ev > 0 and sd else None
+        return cls(n0=n0, score=score)
 
 
 class BustRates(JsonRecord):

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -14,6 +15,7 @@ COUNTS = CHARTS / "counts"
 INDICES = CHARTS / "indices"
 
 
+@cache
 def shipped(folder: Path) -> dict[str, Path]:
     """Return a folder's files by name. Those that start with an underscore are for the package's own use."""
     return {path.stem: path for path in sorted(folder.glob("[!_]*.csv"))}

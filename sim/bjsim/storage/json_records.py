@@ -51,7 +51,7 @@ class JsonRecord:
         dataclass(cls, init=False, kw_only=True, eq=False, repr=False)
 
     def __init__(self, **values: Any) -> None:
-        vars(self).update(values)  # a field that is left out has its default from the class
+        self.__dict__ = values  # a field that is left out has its default from the class
 
 
 Kind = TypeVar("Kind")
