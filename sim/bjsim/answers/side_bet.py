@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from bjsim.answers.asked import AskedOfGame
 from bjsim.answers.phrases import NO_LINE, pay_words
-from bjsim.answers.saved import SavedResult, frame
+from bjsim.answers.saved import SavedResult, frame, series
 from bjsim.display.page import Grid, Output, Page, percent
 from bjsim.inputs.files import PathLike, write_new_file
 from bjsim.inputs.grid import records_as_csv, scalars
@@ -64,6 +64,11 @@ class SideBetOdds(SavedResult[SideBetPriced]):
     hit_rate: float
     count: str | None
     correlation: float | None
+
+    @property
+    def summary(self) -> pd.Series[Any]:
+        """Every headline figure."""
+        return series(self.to_dict())
 
     @property
     def lines(self) -> pd.DataFrame:
