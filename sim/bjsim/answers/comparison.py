@@ -200,14 +200,21 @@ class Comparison(SavedResult[ComparisonRecord]):
             notes.append("The EVs have the side bets in.")
         if any(row.player.words() != f"Strategy {row.player.strategy.name}" for row in rows):
             notes += player_notes((row.name, row.player) for row in rows)
-        verdicts = [row.verdict for row in others]
-        answer = ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in dict.fromkeys(verdicts)) or "nothing"
-        if len(others) == 1:
-            gap = others[0].difference_per_hour if verdicts[0] in ("better", "worse") else None
-            answer = f"{others[0].name} is {verdicts[0]}" + (f", by {dollars(abs(gap))} an hour" if gap else "")
-        fact = f"Against {first.name}", answer
+        fact = f"Against {first.name}", _verdicts_in_words(others)
         subtitle = f"{self.rounds:,} rounds on the same shoes, {self.estimator} estimator"
         return Page(self._record.asked.game.title, subtitle, [fact], grids, notes)
+
+
+def _verdicts_in_words(rows: list[ComparisonRow]) -> str:
+    """Say which strategies are better or worse. Where many share a verdict, say how many."""
+    clauses = []
+    for verdict in dict.fromkeys(row.verdict for row in rows):
+        names = [row.name for row in rows if row.verdict == verdict]
+        subject = " and ".join(names) if len(names) <= 2 else f"{len(names)} strategies"
+        clauses.append(f"{subject} {'is' if len(names) == 1 else 'are'} {verdict}")
+    if len(rows) == 1 and rows[0].verdict in ("better", "worse") and rows[0].difference_per_hour:
+        return f"{clauses[0]}, by {dollars(abs(rows[0].difference_per_hour))} an hour"
+    return "; ".join(clauses) or "nothing"
 
 
 def _in_percent(row: ComparisonRow) -> list[str]:

@@ -60,8 +60,7 @@ def run_page(run: RunRecord) -> Page:
     grids = []
     notes = []
     if aside := figures.aside:
-        total = with_error(aside.total_ev, aside.total_ev_se)
-        facts.append(("With the side bets", f"EV {total}, deviation {aside.total_sd or 0:.3f} units per round"))
+        facts.append(("With the side bets", _with_side_bets(run, aside)))
         grids.append(_side_grid(aside))
         notes += [_pays_note(bet) for bet in aside.side_bets if "=" not in bet.name]
         own_figures = "edge, N0 and SCORE are" if figures.counted else "edge is"
@@ -123,7 +122,7 @@ def _return_grid(returns: list[ReturnRow], plain_ev: float) -> Grid:
             row.outcome,
             f"{round(row.net, 2):+g}" if row.net else "0",
             percent(row.frequency, 4),
-            percent(row.net * row.frequency, 4, signed=True),
+            percent(row.net * row.frequency, 4, signed=True) if row.net else "0",
         ]
         for row in returns
     ]
@@ -165,6 +164,12 @@ def _a_round(run: RunRecord, units: float, error: float | None) -> str:
     if _bets_vary(run):
         return f"{units_as_money(units, error, run.money.unit)} a round"
     return with_error(units, error)
+
+
+def _with_side_bets(run: RunRecord, aside: WithSideBets) -> str:
+    sd = aside.total_sd or 0
+    deviation = dollars(sd * run.money.unit) if _bets_vary(run) else f"{sd:.3f} units per round"
+    return f"EV {_a_round(run, aside.total_ev, aside.total_ev_se)}, deviation {deviation}"
 
 
 def _headline(house_edge: float, run: RunRecord) -> tuple[str, str]:
