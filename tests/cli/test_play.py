@@ -232,7 +232,8 @@ def test_moves_as_people_say_them(play, cards, answers, bankroll):
 
 
 def test_all_in_bets_the_bankroll_for_one_round(play):
-    transcript = play('--cards "T 9 T 9 T 9 T 9"', "All in", "s", "yes", "s", "q")
+    transcript = play('--cards "T 9 T 9 T 9 T 9"', "All in", "s", "yes", "s", "no thanks", "q")
+    assert "Type q to leave" in transcript
     assert ends_with(transcript) == "210.00"
 
 

@@ -233,6 +233,9 @@ class _Sitting:
                 answer = plain(self._ask("New bet?"))
             if answer in ("", "d", "deal", "deal me in", "again", *YES):
                 return self._deal(self._next_bet())
+            if answer in NO:  # which may be meant for an offer that did not come
+                self.screen.say("Type q to leave the table, or press Enter to be dealt in.")
+                continue
             amount = answer.removeprefix("bet").strip()
             try:
                 if amount in ALL_IN:  # for this round alone
