@@ -61,8 +61,9 @@ def test_a_saved_result_opens_without_its_file_and_runs_none(cli, mine, tmp_path
     assert "--game " + str(mine) in (tmp_path / "saved" / "report.html").read_text().replace("mine.py", str(mine), 1)
     mine.write_text("raise SystemExit('it ran')")
     assert cli("report saved --out again").stdout == printed
-    assert "own is_charlie" in cli("report scouted").stdout
-    assert "cut at 52 of 104" in cli("ramp saved --penetration 50%").stdout
+    assert "rules of its own" in cli("report scouted").stdout
+    assert "cut at 52 of 104" in cli("ramp saved --ramp 0:1,2:4 --penetration 50%").stdout
+    assert "as --from, with --game" in cli("ramp saved", status=2).stderr  # so short a run has to be dealt again
     with pytest.raises(InputError, match="runs no code"):
         _ = bjsim.load("saved").rules
     stored = json.loads((tmp_path / "saved" / "result.json").read_text())

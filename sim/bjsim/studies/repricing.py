@@ -100,6 +100,11 @@ class Repricing:
         """Return a run dealt anew on its seed, without side bets, and with any other `player`, `cut` or `work`."""
         if self.was_stopped:
             raise KeyboardInterrupt
+        if self.rules is None and not run.asked.game.is_at_hand:
+            raise InputError(
+                "The game must be dealt again for these bets, and a saved result runs no code of your own. "
+                "Give the result as `like=`, with `game=`."
+            )
         rules = with_overrides(self.rules or run.asked.game.as_rules(), penetration=in_cards(cut))
         player = replace(player or run.asked.player, side_bet=(), side_ramp=FLAT)
         if player.policy and is_only_a_name(player.policy):
