@@ -91,6 +91,10 @@ def _vetted(rules: Rules, chart: Chart, counter: CardCounter, indices: Indices, 
     from bjsim.solver.losing_plays import losing_plays
 
     losing = losing_plays(rules, chart, counter, plays_of(indices))
+    if losing and purposes_of(indices) and not is_shipped(indices):
+        # One of the solver's own plays for this game gains over all its hands, even if one of them loses at the index.
+        solved = {play._replace(worth=None) for play in _worthwhile(rules, counter, FLAT)}
+        losing = {play: fault for play, fault in losing.items() if play._replace(worth=None) not in solved}
     fate = "It is left out" if leave_out else "It is dealt as written, but no card, drill or coach teaches it"
     for fault in losing.values():
         warn(f"In {indices.name}, with {counter.count.name} in this game, {fault}. {fate}.")
