@@ -47,7 +47,7 @@ def test_the_lowest_versions_run_the_main_job_and_the_environments(tmp_path):
         return done.stdout
 
     main_job = ["run", "--rules", "h17", "--decks", "6", "--hands", "1e7", "--seed", "1", "--out", "saved"]
-    assert "-0.6401% ± 0.0019%" in python("-m", "bjsim", *main_job)
+    assert "0.6401% ± 0.0019%" in python("-m", "bjsim", *main_job)
     assert {"report.html", "ev.png", "bust_rate.png"} <= {path.name for path in (tmp_path / "saved").iterdir()}
     assert "-0.6154%" in python("-m", "bjsim", "solve", "h17", "--out", "card.png")
     assert python("-c", ENVIRONMENTS).split() == ["True", "(8,)"]

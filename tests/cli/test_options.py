@@ -81,8 +81,8 @@ NEEDS = {
     "risk --chip": "--resize --unit 20", "risk --resize": "--unit 100",
     "--actual": "--bankroll 500", "scout --estimator": "--hands 2e7",
 }  # fmt: skip
-# These must change no figure, or are tested with what they need in test_cluster.py and test_saving.py.
-TESTED_ELSEWHERE = {"--jobs", "--scheduler", "--no-save", "--resume"}
+# These must change no figure, or are tested with what they need in test_cluster.py, test_saving.py and the like.
+TESTED_ELSEWHERE = {"--jobs", "--scheduler", "--no-save", "--resume", "--help-all"}
 FREE_TEXT = {"--record", "--name", "--out", "--scheduler"}
 # Each of these takes seconds, and goes the same way as in `run`.
 SLOW = {"risk": "--game --decks --others --spots", "indices": "--game --decks --rules --count", "scout": "--spots"}

@@ -91,7 +91,7 @@ def test_workers_that_join_later_are_waited_for_and_a_dead_scheduler_loses_nothi
     (fate := threading.Thread(target=join_and_then_die)).start()
     with (
         pytest.warns(bjsim.InputWarning, match="no workers"),
-        pytest.raises(bjsim.InputError, match=r"cluster at .* failed.*--resume"),
+        pytest.raises(bjsim.InputError, match=r"cluster at .* failed.*`resume=True`"),
     ):
         bjsim.simulate(executor=cluster.scheduler_address, **options)
     fate.join()

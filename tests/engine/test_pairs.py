@@ -39,7 +39,7 @@ COUNTING = {
     "cover": ["double-at-most,no-cut-after-win,no-raise-after-loss"],
 }
 OTHER_FEATURES = {
-    "side_bet": ["21+3", ("buster", "lucky-ladies")],
+    "side_bet": ["21+3=9/9/9/9/9", ("buster=250/50/12/4/2/2", "lucky-ladies=1000/125/19/9/4")],
     "errors": ["20%"],
     "others": [1],
     "spots": [2],
@@ -56,6 +56,8 @@ def rules_of(features):
     try:
         rules = Rules(**{"hit_split_aces": "double_split_aces" in features} | words)
     except InputError:
+        return None
+    if not rules.mid_shoe_entry and {"enter", "ramp"} & features.keys():  # which sit rounds out
         return None
     return None if rules.cut is None and COUNTING.keys() & features else rules
 
@@ -81,10 +83,12 @@ def deal(features):
     rules = rules_of(features)
     play = {name: value for name, value in features.items() if name not in RULE_FEATURES}
     play |= {"strategy": "basic-s17"} | ({"count": "hi-opt-2"} if COUNTING.keys() & features else {})
-    estimator, records = (
-        play.pop("estimator", None),
-        {name: play.pop(name, False) for name in ("logs_cards", "logs_stakes")},
-    )
+    if "count" in play and rules.deck_size == 48:  # where it is unbalanced
+        play["start"] = -8
+    if "indices" in play and (rules.hole_card or rules.peek == "exposed" or "start" in play):
+        play["indices"] = "solved-18"  # the shipped ones are refused
+    estimator = play.pop("estimator", None)
+    records = {name: play.pop(name, False) for name in ("logs_cards", "logs_stakes")}
     assert_agree(rules, shoes=6, **records, **play)
     assert bjsim.simulate(rules, hands=2e4, seed=1, estimator=estimator, **play).rounds == 2e4
 

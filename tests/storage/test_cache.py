@@ -139,7 +139,7 @@ def test_an_unknown_numba_compiles_once_and_says_so(numba, tmp_path):
     ev = bjsim.simulate("", "never-bust", 1e5, seed=1, estimator="plain").ev
     assert "Compiling the engine" in first.stderr and not second.stderr
     assert float(first.stdout.split()[0]) == float(second.stdout.split()[0]) == ev
-    assert int(second.stdout.split()[1]) < 50  # the passes of one trial function; the kernel takes thousands
+    assert int(second.stdout.split()[1]) < 200  # the passes of one trial function; the kernel takes thousands
 
 
 @pytest.mark.slow

@@ -29,7 +29,14 @@ def test_a_scout_holds_its_card_and_indices_and_keeps_a_person_within_the_risk(p
     assert (plan / "card.pdf").read_bytes().startswith(b"%PDF") and len(bjsim.Indices.load(plan / "indices.csv")) == 18
     assert best.name == "Good" and best.within_risk and 0.35 < best.kelly <= 0.5
     card = " ".join(" ".join(text.get_text() for text in bjsim.load(plan).plot_card().axes[0].texts).split())
-    for words in ("Good: 2 decks", "hi-lo as a true count", "rounded down", "+1 for 2 3 4 5 6", "Bet $", "Never raise"):
+    for words in (
+        "Good: 2 decks",
+        "hi-lo as a true count",
+        "rounded down",
+        "+1 for 2 3 4 5 6",
+        "or more $",
+        "Never raise",
+    ):
         assert words in card
 
 
