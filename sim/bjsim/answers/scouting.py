@@ -143,21 +143,18 @@ class Scouting(SavedResult[ScoutRecord]):
     def _own_page(self) -> Page:
         tables = self._record.tables
         header = ["Table", "Win/hour", "SD/hour", "Pace", "N0 hours", "SCORE", "Ruin"]
-        details = [
-            ["" if place else table.name, *line]
-            for order, table in enumerate(tables)
-            for place, line in enumerate(_details(table)[: None if order < _MOST_DETAILED else 1])
-        ]
+        details = []
+        frontiers = []
+        for table in tables[:_MOST_DETAILED]:
+            details += _under_its_name(table, _details(table))
+            if len(table.priced.frontier) > 1:
+                frontiers += _under_its_name(table, frontier_lines(table.priced))
+        for table in tables[_MOST_DETAILED:]:
+            details += _under_its_name(table, _details(table)[:1])
         notes = [f"{one.name} and {one.too_close_to} are too close to call." for one in tables if one.too_close_to]
         notes += [f"{table.name}: {table.priced.note}" for table in tables if table.priced.note]
         if not tables[-1].priced.within_risk:
             notes.append("Tables that are over the risk come last, in the order of their certainty equivalents.")
-        frontiers = [
-            ["" if place else table.name, *line]
-            for table in tables[:_MOST_DETAILED]
-            for place, line in enumerate(frontier_lines(table.priced))
-            if len(table.priced.frontier) > 1
-        ]
         grids = [
             Grid(header, [_line(table) for table in tables]),
             Grid(["Table", "", "As it was understood and played"], details, 3),
@@ -171,6 +168,11 @@ class Scouting(SavedResult[ScoutRecord]):
             grids,
             notes + _NOTES,
         )
+
+
+def _under_its_name(table: ScoutRow, lines: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Return a table's lines of a grid, with its name before the first."""
+    return [["" if place else table.name, *line] for place, line in enumerate(lines)]
 
 
 def _line(table: ScoutRow) -> list[str]:

@@ -81,9 +81,8 @@ class Practice:
         self._say("")
         if problem.moves:
             dealer = f" against {self._cards(problem.dealer)}" if problem.dealer else ""
-            self._say(
-                f"{number} {'; '.join(filter(None, [self._cards(problem.cards) + dealer, problem.text]))}", _INDENT
-            )
+            parts = filter(None, [self._cards(problem.cards) + dealer, problem.text])
+            self._say(f"{number} {'; '.join(parts)}", _INDENT)
             prompt = "Insure: (y)es or (n)o?" if "insure" in problem.moves else _choice_of(problem.moves)
         else:
             self._say(f"{number} {problem.text.capitalize()}.")
@@ -141,11 +140,8 @@ class Practice:
         return " ".join(f"[{card.face.replace('T', '10')}{suits.get(card.suit, '')}]" for card in cards)
 
     def _say(self, text: str, indent: str = "") -> None:
-        write(
-            textwrap.fill(text, _WIDTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
-            + "\n",
-            self._stream,
-        )
+        lines = textwrap.fill(text, _WIDTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+        write(f"{lines}\n", self._stream)
 
 
 def _choice_of(moves: tuple[str, ...]) -> str:
@@ -166,7 +162,8 @@ def _verdict(problem: Problem, mark: Mark) -> list[str]:
 
 def _right_answer(problem: Problem, mark: Mark) -> str:
     if not isinstance(mark.right, str):
-        return f"it is {whole_dollars(mark.right) if problem.hand == BET else f'{mark.right:+g}'}"
+        number = whole_dollars(mark.right) if problem.hand == BET else f"{mark.right:+g}"
+        return f"it is {number}"
     return mark.right if problem.hand == "insurance" else f"{_situation(problem)}, {mark.right}"
 
 
@@ -174,7 +171,8 @@ def _situation(problem: Problem) -> str:
     """Return a problem's hand in words, with a chart's T spelt as the cards are."""
     if problem.hand == "insurance":
         return f"against {problem.upcard}"
-    return re.sub(r"\bT\b", "10", f"with {problem.hand}{f' against {problem.upcard}' if problem.dealer else ''}")
+    against = f" against {problem.upcard}" if problem.dealer else ""
+    return re.sub(r"\bT\b", "10", f"with {problem.hand}{against}")
 
 
 def _price(mark: Mark) -> str:

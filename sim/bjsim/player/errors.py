@@ -80,7 +80,8 @@ class Errors:
         self._all_habits = {**(estimate.habits if estimate else {}), **self.habits}
         self._rows: dict[tuple[int, Action], dict[Label, tuple[str, ...]]] = {}
         for hand, column, right in self._all_habits:
-            self._rows.setdefault((column, right), {}).update({hand: ()} if hand else {})
+            if hand:
+                self._rows.setdefault((column, right), {})[hand] = ()  # as a chart's rows, for `label_for`
         self.cards_counted = max([cards_counted, *(one.hand.cards + 1 for one in self.habits if one.hand)])
         played = rate, self._evs, self._all_habits, self.cards_counted
         self._digest = hashlib.sha256(repr(played).encode()).hexdigest()
@@ -113,8 +114,10 @@ class Errors:
     def flashcard(self, right: Action, question: Question) -> Flashcard:
         """Return the most particular one in the record that covers a question."""
         hand, column, actions, may_split, wager = question
-        if Action.INSURE in actions or may_split:
-            return Flashcard(None if Action.INSURE in actions else exact_label(hand), column, right)
+        if Action.INSURE in actions:
+            return Flashcard(None, column, right)
+        if may_split:
+            return Flashcard(exact_label(hand), column, right)
         rows = self._rows.get((column, right), {}) | {total_label(hand, wager if "doubled" in wager else ""): ()}
         return Flashcard(label_for(rows, hand, False, wager), column, right)
 
@@ -126,9 +129,9 @@ class Errors:
         takes = intended is Action.SURRENDER
         rights = [play for play in EVERY_PLAY if (play is Action.SURRENDER) == takes]
         asked = next((card for play in rights if (card := self.flashcard(play, question)) in self._all_habits), None)
-        chance = sum(
-            rate for move, rate in (self._all_habits[asked] if asked else ()) if takes or move is Action.SURRENDER
-        )
+        if asked is None:
+            return ()
+        chance = sum(rate for move, rate in self._all_habits[asked] if takes or move is Action.SURRENDER)
         return ((Action.DECLINE if takes else Action.SURRENDER, chance),) if chance else ()
 
 

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from functools import cached_property
+from itertools import pairwise
 from statistics import NormalDist, fmean
 from typing import NamedTuple
 
@@ -19,8 +20,8 @@ from bjsim.solver.by_count import ValuesByCount
 from bjsim.solver.decision_values import QuestionValues, values_of
 from bjsim.storage.cache import cached_for
 
-_DEPTHS = 6
-_SIGMAS = 4
+_DEPTHS = 6  # places in the shoe at which the counts are spread
+_SIGMAS = 4  # how far they are spread, in deviations
 
 
 class Topic(NamedTuple):
@@ -80,7 +81,9 @@ class Course:
             edges = [edge for edge in edges if choose(question, edge) is not choose(question, edge - 1)]
             if not edges:
                 continue
-            for start, stop in zip([min([low, *edges]) - 3, *edges], [*edges, max([high, *edges]) + 3], strict=True):
+            first = min(low, *edges) - 3  # so that each side has a few counts, even of an index that seldom comes
+            last = max(high, *edges) + 3
+            for start, stop in pairwise([first, *edges, last]):
                 asked[self.flashcard(question, choose(question, start)), range(start, stop)].append(question)
         topics = ((card, self._topic(questions, counts)) for (card, counts), questions in asked.items())
         return dict(sorted(topics, key=lambda one: one[1].frequency))  # of two for one flashcard, the commoner
@@ -88,10 +91,9 @@ class Course:
     def flashcard(self, question: Question, right: Action) -> Flashcard:
         """Return a question's flashcard, by the chart's own row."""
         hand, column, actions, may_split, wager = question
-        label = (
-            None if Action.INSURE in actions else label_for(rows_of(self.setup.player.chart), hand, may_split, wager)
-        )
-        return Flashcard(label, column, right)
+        if Action.INSURE in actions:
+            return Flashcard(None, column, right)
+        return Flashcard(label_for(rows_of(self.setup.player.chart), hand, may_split, wager), column, right)
 
     def cost(self, topic: Topic, right: Action, wrongs: Wrongs) -> float:
         """Return what some habits cost, in units a round.

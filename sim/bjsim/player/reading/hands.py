@@ -15,6 +15,8 @@ _CARD = r"(?:10|[2-9atjqk])[shdc♠♥♦♣♤♡♢♧]?\ufe0f?"
 _NAMES = "|".join(CARD_WORDS)
 _PLURAL = rf"(?:{_NAMES})e?s|\w\w?'s"
 _PROSE = r"i have|i've got|i hold|holding|with|and|plus|my|the|dealer'?s?|showing|shows|up ?card|up|hand|of"
+# A `v` or its like, which touches no letter but a card's: `16 v 10`, `16vT`, `AAvs6`.
+_AGAINST = rf"(?i)(?<![a-z]){VERSUS}(?![b-ik-pr-su-z])|(?<=[atjqk])vs?(?=[\datjqk])"
 _VOCABULARY = Vocabulary(
     {
         "label": r"(?:hard|soft) ?\d\d?|\d\d? (?:hard|soft)|(?:1[2-9]|2[01])[sh]?$|[hs]\d\d?|p\w\b|blackjack|bj",
@@ -38,9 +40,7 @@ def parted(cards: Cards, upcard: Any) -> tuple[Cards, Any]:
     """Return the hand and the dealer's card, where the first has both, as in `16 v 10`."""
     if not isinstance(cards, str):
         return cards, upcard
-    sides = re.split(
-        rf"(?i)(?<![a-z]){VERSUS}(?![b-ik-pr-su-z])|(?<=[atjqk])vs?(?=[\datjqk])", plain(cards), maxsplit=1
-    )
+    sides = re.split(_AGAINST, plain(cards), maxsplit=1)
     if len(sides) == 1:
         return cards, upcard
     if upcard is not None:
@@ -79,9 +79,10 @@ def _cards_among(terms: list[Term], typed: str) -> list[str]:
     kinds = [term.kind for term in terms]
     is_a_sentence = "prose" in kinds or any(term.text == "an" for term in terms)
     articles = kinds.count("article")
-    is_clear = (
-        articles == kinds.count("card") if is_a_sentence else articles < 2 or kinds[0] != "article" or "A" in typed
-    )
+    if is_a_sentence:  # "a 5 and a 6": each card has its article
+        is_clear = articles == kinds.count("card")
+    else:  # "a 5 a 6" could be that too
+        is_clear = articles < 2 or kinds[0] != "article" or "A" in typed
     if articles and not is_clear:
         raise InputError(f"In {typed!r}, 'a' could be an ace or not. Give the cards like A,5 or 5,6.")
     wanted = ("card",) if is_a_sentence else ("card", "article")
