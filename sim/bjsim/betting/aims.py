@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from bjsim.betting.search import HOURS, RISK, ROUNDS, WIN, Aim
+from bjsim.betting.search import HOURS, LOSES, RISK, ROUNDS, WIN, WINS, WITHIN_THE_RISK, Aim
 from bjsim.engine.kernel.memory import Array
 
-LOSES, WINS, WITHIN_THE_RISK = range(3)  # the ranks of a ramp
 _NEAR_THE_BEST = 0.995  # of a SCORE, which whole chips move by about so much
 
 

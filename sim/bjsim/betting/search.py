@@ -19,6 +19,7 @@ _WINDOW = np.arange(-3, 4)  # chips, around a step's own best bet
 _BEAM = 500
 ROUNDS, HOURS, WIN, RISK = range(4)  # a ramp's sums
 
+LOSES, WINS, WITHIN_THE_RISK = range(3)  # the ranks of a ramp
 Merit: TypeAlias = tuple[int, float]  # a rank, and a figure within it
 Aim: TypeAlias = Callable[[Array], tuple[int, Array]]  # from some ramps' sums to their best rank, and their figures
 
@@ -95,7 +96,7 @@ class RampSearch:
             place = leasts.index(max(leasts, key=lambda least: found[least].merit))
             low = leasts[max(place - 1, 0)]
             high = leasts[min(place + 1, len(leasts) - 1)]
-        if all(one.merit[0] == 0 for one in found.values()):  # nothing wins, so more money only loses more
+        if all(one.merit[0] == LOSES for one in found.values()):  # more money would only lose more
             found = {self._limits.lowest: found[self._limits.lowest]}
         promising = sorted(found, key=lambda least: found[least].merit, reverse=True)[:tries]
         best = max((self._around(least, found[least], aim) for least in promising), key=_merit)
@@ -210,7 +211,9 @@ def _chosen(ramps: _Ramps, aim: Aim) -> RampChoice:
 
 def _hourly(choice: RampChoice) -> float:
     """Return the price of an hour, which decides between more spots and more rounds, for a ramp within the risk."""
-    return max(float(choice.sums[WIN] / choice.sums[HOURS]), 0) if choice.merit[0] == 2 else 0
+    if choice.merit[0] != WITHIN_THE_RISK:
+        return 0
+    return max(float(choice.sums[WIN] / choice.sums[HOURS]), 0)
 
 
 def _rising_pools(tops: Array, bottoms: Array) -> list[int]:
