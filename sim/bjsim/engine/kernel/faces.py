@@ -41,6 +41,14 @@ def _address(lanes: Lanes, lane: int, step: int) -> Any:
 
 
 @jit
+def rank_at(address: Any, ranks: int) -> Any:
+    """Return the rank of the card at an address in the trail."""
+    if ranks == 10:  # dividing by a constant compiles to a multiplication
+        return unsigned(address % np.uint32(10))
+    return unsigned(address % np.uint32(11))
+
+
+@jit
 def _one_of(program: Program, rank: Any, bits: Any) -> tuple[Any, Any]:
     """Choose one of the full shoe's cards of a rank by a random fraction, and return it with the fraction's rest."""
     spread = bits * program.of_rank[rank, 1]
@@ -56,7 +64,7 @@ def _identify(program: Program, lanes: Lanes, lane: int, began: int, cards: int)
         if card % _CARDS_A_WORD == 0:
             bits = mix(lanes.keys[lane] + unsigned(began + card + 1) * GOLDEN) & _FRACTION
         address = _address(lanes, lane, began + card)
-        rank = unsigned(address % np.uint32(10) if program.ranks == 10 else address % np.uint32(11))
+        rank = rank_at(address, program.ranks)
         identified[card], bits = _one_of(program, rank, bits)
         tries = 0
         while _is_repeat(identified, card) and not program.endless and tries < _MOST_TRIES:

@@ -9,7 +9,7 @@ import numpy as np
 from bjsim.engine.kernel import memory as at
 from bjsim.engine.kernel import stages
 from bjsim.engine.kernel.choices import look_back
-from bjsim.engine.kernel.faces import GOLDEN, mix
+from bjsim.engine.kernel.faces import GOLDEN, mix, rank_at
 from bjsim.engine.kernel.jit import jit
 from bjsim.engine.kernel.ledger import (
     as_int,
@@ -116,7 +116,7 @@ def _look_at_the_table(program: Program, lanes: Lanes, row: Array, lane: int, st
     is_this_hand = True
     for earlier in range(step, as_int(lanes.narrow[at.BEGAN, lane]) - 1, -1):
         address = lanes.trail[earlier & last, lane]
-        rank = unsigned(address % np.uint32(10) if program.ranks == 10 else address % np.uint32(11))
+        rank = rank_at(address, program.ranks)
         is_hidden, is_shown = look_back(program, address, at_an_offer, is_shown)
         row[at.SEEN_RUNNING] -= is_hidden * lanes.tags[earlier & last, lane]  # as a factor, to save a branch
         row[unsigned(at.UNSEEN) + rank] += 0 if program.endless else is_hidden
