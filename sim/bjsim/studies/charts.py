@@ -89,7 +89,8 @@ def _read_in_batches(rules: Rules, sources: Any) -> Iterator[list[Chart]]:
         if len(batch) == _AT_ONCE:
             yield batch
             batch = []
-    yield from filter(None, [batch])
+    if batch:
+        yield batch
 
 
 def _from_array(codes: Any, hands: tuple[str, ...], upcards: tuple[str, ...]) -> Chart:
