@@ -1,5 +1,6 @@
 """Random index sets and rules, written in every layout that is read: they come back, or a changed one does not."""
 
+import contextlib
 import random
 import warnings
 
@@ -141,6 +142,17 @@ def test_rules_come_back():
     for _ in range(300):
         rules, phrases = draw_rules(draw)
         assert Rules.parse(listed(phrases, draw)) == rules, phrases
+
+
+def test_rules_that_are_run_together_come_back_or_are_refused():
+    draw = random.Random(5)
+    read_back = 0
+    for _ in range(600):
+        rules, phrases = draw_rules(draw)
+        with contextlib.suppress(InputError):
+            assert Rules.parse(draw.choice([" ", " and ", " / "]).join(phrases)) == rules, phrases
+            read_back += 1
+    assert read_back > 200
 
 
 def test_a_word_put_into_a_rule_is_never_passed_over():

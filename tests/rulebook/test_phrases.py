@@ -50,6 +50,18 @@ from bjsim.rulebook.words import CHOICES, FIELD_OF, PRESETS
         ("late surrender (50%), insurance up to 1/2, a natural 21 pays 6:5", "ls,6:5", None),
         ("no peek, OBO, split up to 2x, ties push", "obo,sp3", None),
         ("dealer peeks on A/10; resplitting aces is not allowed; SPL1", "sp2", None),
+        ("Soft 17: dealer hits. Double: any two. Resplit: up to three hands", "h17,sp3", None),
+        ("No splitting, insurance or surrender", "nosplit,noins", None),
+        ("8 decks. Doubling, splitting and insurance are not offered", "8d,nodouble,nosplit,noins", None),
+        ("late surrender (not on split hands), for half the original bet", "ls", None),
+        ("double any two cards (not after a split)", "ndas", None),
+        ("split aces get one card and can be resplit", "rsa", None),
+        ("split once; 21 after a split is not a blackjack and pays 1:1", "sp2", None),
+        ("even money blackjack, insurance, two cards dealt face down", "1:1,facedown", None),
+        ("insurance, 6:5, late surrender 80%", "6:5,ls", 250),
+        ("reshuffle when 20% of the cards remain", "", 250),
+        ("8 decks, cut card two decks from the end", "8d", 312),
+        ("six decks no21wins nosuited2:1", "", None),
     ],
 )
 def test_phrases(typed, words, cut, tmp_path):
@@ -66,10 +78,15 @@ def test_phrases(typed, words, cut, tmp_path):
         *("no surrender vs ace", "dealer hits hard 17", "no 6:5", "double", "h17 unless asked", "no obo"),
         *("no: surrender", "player may hit soft 17", "insurance pays 3:2", "pays 2:1", "split 3"),
         *("charlie", "6 decks double", "surrender on splits", "dealer hits"),
+        *("dealer blackjack pays 2:1", "5 card charlie (2:1)", "insurance on an ace (3:1)", "surrender (75%)"),
+        *("no surrender on blackjack", "no resplit (except aces)", "split any pair except aces"),
+        *("up to 8 decks", "21 after a split pays 3:2", "even money on blackjack", "split by rank", "no (das)"),
     ],
 )
 def test_an_unknown_phrase_is_refused_whole_with_no_guess(typed):
-    with pytest.raises(InputError, match=f"Unknown rule '{typed}'. (It cannot be read from .*)?`help.Rules.`"):
+    with pytest.raises(
+        InputError, match=f"Unknown rule '{re.escape(typed)}'. (It cannot be read from .*)?`help.Rules.`"
+    ):
         Rules.parse(f"2d, {typed}, ls")
 
 
@@ -78,13 +95,37 @@ def test_an_unknown_phrase_is_refused_whole_with_no_guess(typed):
     [
         *("no DAS/RSA", "no DAS and surrender", "DAS and RSA not allowed", "no DAS RSA", "no hole card/surrender"),
         *("25% cut", "6d 1.5/6", "reshuffle at 25%", "cut 2 decks", "split aces get one card, no resplit"),
-        *("split aces get one card and cannot be resplit or doubled", "split aces (no hit or double)"),
+        *("one card on split aces, no resplitting", "3 hands split aces get one card", "insurance, 2:1"),
+        *("surrender: no dealer hits soft 17", "h17, DAS, splitting and insurance are not offered"),
         *("4/6/8 decks", "4-8 decks", "multi-deck"),
     ],
 )
 def test_rules_with_two_meanings_are_refused(typed):
     with pytest.raises(InputError, match="could be"):
         Rules.parse(typed)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "split aces get one card and cannot be resplit or doubled",
+        "split aces (no hit or double), no resplit aces",
+        "no doubling or hitting split aces; aces split once",
+    ],
+)
+def test_what_is_said_of_split_aces_holds_for_them_alone(typed):
+    assert Rules.parse(f"spanish21, {typed}") == Rules.parse("spanish21,nhsa,nrsa,nodsa")
+
+
+def test_a_52_card_deck_does_not_say_how_many():
+    assert Rules.parse("two 52-card decks") == Rules.parse("2d")
+    with pytest.raises(InputError, match="Unknown rule 'standard 52-card deck'"):
+        Rules.parse("standard 52-card deck, h17")
+
+
+def test_two_cuts_are_refused():
+    with pytest.raises(InputError, match="two cuts"):
+        Rules.parse("80%, 2 decks cut off")
 
 
 @settings(max_examples=60)

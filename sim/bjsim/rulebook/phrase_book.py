@@ -1,135 +1,183 @@
-"""The phrases in which people state each rule."""
+"""The phrases in which people state each rule, as sets of the vocabulary's terms in any order.
 
-import re
-from functools import cache
-from typing import NamedTuple
+A phrase needs each of its terms once, and may have those in its brackets. `a|b` is either term, and `#` any number.
+`^` keeps a phrase for the start of a clause, unless it is negated or allowed in so many words.
+
+Its meaning is some rule words, and after ` / ` those of its denial. `{}` is a number of its figure. `=` marks what is
+no word: the cut, what is behind it, a range of decks, something that is set aside, or something to refuse.
+"""
 
 from bjsim.rulebook.words import SURVEY_CODES
 
-_SHARE = r"([\d.]+%|[\d.]+/\d+|0?\.\d+)"
-_ODDS = r"(\d+)[-:/](\d+)"
-_USUAL_ODDS = "(?:([67])[-:/](5)|(3)[-:/](2))"
-_ACE_OR_TEN = "(?:vs )?(?:ace (?:or|and) 10|10 (?:or|and) ace)(?: card)?"
-_HALF = "(?: (?:50%|1/2|half)(?: bet| refund)?)?"  # of a bet, and no penetration
-_A_CARD = "(?:1|single) (?:more |extra |additional )?card"
-_ONE_CARD = f"(?:{_A_CARD} (?:dealt )?(?:each )?(?:after )?split ace|split ace (?:dealt )?{_A_CARD}(?: each)?)"
-_SPLIT = "(?:(?:any )?pair )?(?:re)?split(?: any)?(?: pair)?"
-_CUT_AT = "(?:cut (?:card )?(?:at )?|shuffle (?:at|after) )"
-_DECKS_WITH_CARDS = "|".join(f"({decks}) deck(?: shoe)? {52 * decks} card" for decks in (2, 4, 6, 8))
+ACES = "aces"
+REFUSE = "refuse="
+_SHARE = "#%|#.#%|#/#|#.#/#|#.#"
+_USUAL_ODDS = "3:2|3-2|3/2|6:5|6-5|6/5|7:5|7-5|7/5"
+_EVEN = "1:1|1-1|evenmoney"
+_HALF = "half|50%|1/2 (bet original main refund lose costs)"  # of a bet, and no penetration
+_PAIRS = "any pair 2cards|tenpair equal card"
 
-# Phrases are written in the spellings of `vocabulary`. Each has its rule words, and then those of its denial.
-# `=` marks what is no word: the cut, the decks behind it, a range of decks, or something that is set aside.
-# Of a pattern's alternatives the first that fits is taken, so the longer comes first.
-_PERMISSIONS = {
-    "double after (?:any )?(?:pair )?split(?: pair)?|das|ds|doas": ("das", "ndas"),
-    "double": ("", "nodouble"),
-    "double any number card|double (?:after|3 or more) (?:hit|card)|dany": ("dany", "nodany"),
-    "double split ace|dsa": ("dsa", "nodsa"),
-    "redouble": ("redouble", "noredouble"),
-    "(?:double )?rescue|ddr": ("rescue", "norescue"),
-    "split(?: any)?(?: pair| 2 card)?(?: (?:same|equal)(?: card| pair)?)?|pair split": ("", "nosplit"),
-    "resplit(?: any)?(?: pair)?|pair resplit": ("sp4", "sp2"),
-    "resplit (?:split )?ace|(?:split )?ace resplit|rsa": ("rsa", "nrsa"),
-    "hit split ace|split ace hit|hit after split ace|hsa": ("hsa", "nhsa"),
-    "(?:resplit (?:or|and) hit|hit (?:or|and) resplit) (?:split )?ace": ("rsa hsa", "nrsa nhsa"),
-    f"{_ONE_CARD} and resplit": ("nhsa rsa", "nhsa nrsa"),
-    f"surrender late|(?:late )?surrender(?: (?:vs )?any(?: 2 card)?| 2 card)?{_HALF}|ls": ("ls", "ns"),
-    f"insurance(?: (?:vs )?ace)?{_HALF}(?: (?:, )?pay 2[-:]1| (?:at )?2[-:]1)?|ins": ("ins", "noins"),
-    "charlie": ("", "nocharlie"),
-    "insurance and even money": ("ins", "noins"),
-    "mid shoe entry": ("midshoe", "nm"),
+# The phrases that stand by themselves, by their subject. Of two that are as long, the first is meant.
+RULES = {
+    "decks": {
+        ", ".join(f"{decks}d {52 * decks}cards (shoe)" for decks in (2, 4, 6, 8)): "{}d",
+        "#d (52cards|card shoe deck), # deck (52cards|card shoe number)": "{}d",
+        "#-#d|#/#d|#/#/#d (shoe)": "decks={figure}",
+        "multi|multiple deck": "decks=multiple",
+        "sd": "1d",
+        "double deck (shoe), dd": "2d",
+        "infinite (deck shoe)": "inf",
+    },
+    "soft 17": {
+        "hit soft17 (any), h17": "h17 / s17",
+        "stand soft17 (any), stand 17 (any more), s17": "s17 / h17",
+        "hit 16|to16|to17 (any less), hit until 17, stand hard 17 (more)": "",
+    },
+    "natural": {
+        "natural 1.5|1.5times|1.5:1|1.5-1 (pay)": "3:2",
+        "natural 1.2|1.2times|1.2:1|1.2-1 (pay)": "6:5",
+        "natural pay evenmoney, evennatural": "1:1",
+        f"natural #:#|#-#|{_USUAL_ODDS} (pay|win profit bet), natural #/# pay": "{}:{}",
+        f"#:#|{_USUAL_ODDS}, ^{_USUAL_ODDS} pay": "{}:{}",
+    },
+    "split 21": {
+        f"21 split|aftersplit|splitaces {_EVEN} (pay hand), natural aftersplit|splitaces {_EVEN} (pay)": "",
+        "21 split|aftersplit|splitaces not natural (hand), not natural aftersplit|splitaces (bonus)": "",
+    },
+    "double": {
+        "double aftersplit (pair), das|ds|doas": "das / ndas",
+        "double aftersplit except ace, das except ace": "das nodsa",
+        "double any aftersplit (2cards including)": "da2 das",
+        "^double": " / nodouble",
+        "double 2cards (only hand), double 1cards (only)": "",
+        "double any (2|2cards card hand only), da, d any": "da2",
+        "double #-# (hard 2cards hand only)": "d{figure}",
+        "double 11 only (hard), d11": "d11-11",
+        "double any number card, double 3 more card, double after hit, dany": "dany / nodany",
+        "redouble": "redouble / noredouble",
+        "rescue (double), ddr": "rescue / norescue",
+    },
+    "split": {
+        f"^split ({_PAIRS})": " / nosplit",
+        f"split 1times ({_PAIRS} only each hand), 2hands|to2 split|resplit ({_PAIRS} only), spl1|nrs|rsp2": "sp2",
+    },
+    "resplit": {
+        "resplit (any pair)": "sp4 / sp2",
+        f"3hands|4hands (split|resplit {_PAIRS} only), to3|to4 split|resplit ({_PAIRS}), rsp3|rsp4": "sp{}",
+        "resplit 4": "sp4",
+        f"split 2times ({_PAIRS} only each hand), spl2": "sp3",
+        f"split 3times ({_PAIRS} only each hand), resplit 3times 4hands, spl3": "sp4",
+    },
+    ACES: {
+        "resplit ace|splitaces": "rsa / nrsa",
+        "3hands|4hands splitaces (resplit), 3hands|4hands resplit ace": "rsa sp{}",
+        "splitaces 1times|2hands (only), ace split 1times (only)": "nrsa",
+        "hit splitaces, hit ace aftersplit": "hsa / nhsa",
+        "splitaces|ace 1cards (aftersplit dealt each only)": "nhsa",
+        "double splitaces": "dsa / nodsa",
+    },
+    "surrender": {
+        "surrender (late)": "ls / ns",
+        "surrender late only": "ls",
+        "surrender early (full), surrender before peek (natural)": "es",
+        "surrender early 10 (vs only), es 10": "es10",
+    },
+    "insurance": {
+        "insurance (bet)": "ins / noins",
+        "insurance 2:1|2-1 (pay)": "ins",
+    },
+    "hole card": {
+        "not peek|holecard obo (european pause), enhc obo (pause)": "obo",
+        "obo (only win vs|after natural|dealernatural)": "obo",
+        "peek ace only (natural vs)": "peekace",
+        "not peek|holecard european, nhc, lose any natural|dealernatural (vs bet)": "enhc",
+        "peek (holecard natural vs aceorten american|us), holecard (american|us)": "peek / enhc",
+    },
+    "charlie": {"#cards charlie, # charlie": "charlie{}"},
+    # These have no details. A code's neighbour is another rule, as the 50% of `LS 50%` is.
+    "codes": {
+        "ls": "ls / ns",
+        "ins": "ins / noins",
+        "rsa": "rsa / nrsa",
+        "hsa": "hsa / nhsa",
+        "dsa": "dsa / nodsa",
+        "^charlie": f"{REFUSE} / nocharlie",
+        "mid shoe entry, midshoe": "midshoe / nm",
+    },
+    "other": {
+        "rsa3|rsa4": "rsa sp{}",
+        "nds|nodas": "ndas",
+        "nols|nosurr|nosurrender": "ns",
+        "norsa": "nrsa",
+        "nohsa": "nhsa",
+        "nmse": "nm",
+        "hit, 1cards dealt": REFUSE,
+        "48cards (deck), spanish deck": "48cards / 52cards",
+        "22 push (any), push22": "push22 / nopush22",
+        "tieslose": "tieslose / notieslose",
+        "tie push, push|tie refund bet": "notieslose",
+        "twentyonewins": "21wins / no21wins",
+        "facedown (any card|2cards dealt), pitch (dealt), hand held": "facedown",
+        "faceup (any card|2cards dealt)": "faceup",
+        "spanish 21": "spanish21",
+        "free bet": "freebet",
+        "double exposure": "double-exposure",
+        "vegas|lv strip (classic las)": "vegas-strip",
+        "vegas downtown (las)": "downtown",
+        "atlantic city": "atlantic-city",
+        f"hand shuffle|dealt, shoe dealt, {'|'.join(SURVEY_CODES)}": "aside=",
+        # These hold in every game.
+        "natural, granted, truism, hit stand pause|and|or, 2cards dealt (each)": "",
+        f"win {_EVEN} (pay), 21 stand auto (hand), not evenmoney": "",
+    },
+    "shuffle": {
+        "continuous shuffle (machine), csm": "csm / cut",
+        "shuffle each hand (fresh after|before shoe|deck), fresh each hand (shoe|deck dealt)": "csm / cut",
+        "each hand dealt full shoe": "csm",
+        "cutcard (shuffle)": "cut",
+        "#rounds (shuffle after|each shoe dealt)": "cut={} rounds",
+        f"{_SHARE} dealt (deck|shoe card cutat|cutcard shuffle after|vs)": "cut={figure}",
+        "#/#cards dealt (shoe shuffle 1times), # dealt|cutat": "cut={figure}",
+        "#cards dealt|cutat": "cut={} cards",
+        f"{_SHARE} (cutat|cutcard shuffle after)": "share={figure}",
+        "#% left (deck|shoe card cutat|cutcard shuffle vs)": "left={figure}",
+        "#d|#.#d left (cutat|cutcard shuffle vs)": "behind={}",
+        f"{_SHARE} cut": "either={figure}",
+        "#d|#.#d cut": "either={} decks",
+    },
 }
-# These narrow a rule, so `only` may stand anywhere in them.
-_LIMITS = {
-    r"double (?:hard )?(?:hand )?(\d+-\d+)|hard (\d+-\d+) double": ("d{}",),
-    "double 2 card(?: hand)?|double any(?: 2)?(?: card)?(?: hand)?|da|d any": ("da2",),
-    "double any(?: 2)?(?: card)? (?:, )?(?:including |and )?after split": ("da2 das",),
-    "nrs|1 split(?: each (?:hand|round))?|(?:pair )?split (?:pair )?(?:once|1 times)": ("sp2",),
-    "split (?:2 times|twice)": ("sp3",),
-    "3 split|split 3 times|resplit 3 times 4 hand": ("sp4",),
-    rf"{_SPLIT} ([2-4]) hand|(?:re)?split (4)|([2-4]) hand|rsp([2-4])": ("sp{}",),
-    rf"{_SPLIT} ([2-4]) hand (?:, )?(?:except|excluding) ace": ("sp{} nrsa",),
-    rf"{_SPLIT} ([2-4]) hand (?:, )?including ace": ("sp{} rsa",),
-    "split ace once|ace split once": ("nrsa",),
-    "(?:split ace once|ace split once) (?:, |and )?1 card(?: each)?": ("nrsa nhsa",),
-    _ONE_CARD: ("nhsa",),
-    "early surrender (?:vs )?10|es 10": ("es10",),
-    "late surrender": ("ls",),
-    "(?:(?:nopeek|enhc) (?:, )?)?(?:natural wins |loses? )?(?:original bets?|obo)": ("obo",),
+PERMISSIONS = ("double", "split", "resplit", ACES, "surrender", "insurance", "codes")
+
+# What may follow a phrase of each subject, without naming it again.
+DETAILS = {
+    "decks": {f"{_USUAL_ODDS} pay": "{}:{}", "each hand (fresh dealt)": "csm", "52cards deck|each": ""},
+    "soft 17": {"including soft|soft17, any (17)": "s17", "hard 17": ""},
+    "split 21": {f"{_EVEN} (pay), not 3:2|natural": ""},
+    "double": {
+        "^aftersplit (including), including aftersplit": "das / ndas",
+        "except|not splitaces": "nodsa",
+        "any (2cards hand)": "da2",
+        "2cards (only), 1cards (only dealt)": "",
+    },
+    "split": {"1times (only each hand), 2hands": "sp2", f"pair|2cards|tenpair ({_PAIRS} only)": ""},
+    "hole card": {"american|us": "peek"},
+    "resplit": {"except|not ace": "nrsa", "including ace": "rsa"},
+    ACES: {
+        "resplit": "rsa / nrsa",
+        "hit": "hsa / nhsa",
+        "double": "dsa / nodsa",
+        "1cards (each only), stand (auto)": "nhsa",
+        "not further action": "nhsa nrsa",
+        "not natural": "",
+    },
+    "surrender": {
+        f"{_HALF}, 2cards (any only), any (vs card), not|denied aftersplit": "",
+        "after peek (natural)": "ls",
+        f"^{_SHARE}": REFUSE,
+    },
+    "insurance": {
+        f"{_HALF}, ace (vs only), 2:1|2-1 (pay), dealernatural (vs), evenmoney": "",
+        f"#:#|#-# (pay), ^{_SHARE}, 100%": REFUSE,
+    },
+    "charlie": {"#:#|#-# (pay)": REFUSE},
 }
-_FACTS = {
-    rf"{_DECKS_WITH_CARDS}|(\d+) (?:52 card )?(?:deck|d)(?: shoe)?|shoe (\d+) deck": ("{}d",),
-    r"(?:number )?deck (\d+)(?= (?!deck|card|hand))": ("{}d",),
-    r"(\d[-/][\d/]+|multi|multiple) deck": ("decks={}",),
-    "single deck|sd": ("1d",),
-    "double deck|dd": ("2d",),
-    "infinite(?: deck)?(?: shoe)?": ("inf",),
-    "hit (?:any )?(?:soft 17|s17)|soft 17 hit|h 17|hs?17": ("h17", "s17"),
-    "stand (?:any )?(?:hard (?:and|or) )?(?:soft 17|s17)|soft 17 stand|s 17|ss?17": ("s17", "h17"),
-    "stand (?:any )?17(?: or more)?(?: (?:, )?including soft(?: 17)?)?": ("s17", "h17"),
-    rf"natural pay {_ODDS}|pay natural {_ODDS}|(?:natural )?{_ODDS} (?:pay )?natural(?: pay)?": ("{}:{}",),
-    rf"natural {_ODDS}(?: pay)?|{_USUAL_ODDS}(?: pay)?": ("{}:{}",),
-    # Without the word `natural`, a pay must not follow something else that could be paid.
-    rf"(?:^|(?<=, )|(?<=deck ))pay {_USUAL_ODDS}": ("{}:{}",),
-    "natural pay even money|even money natural": ("1:1",),
-    "peek (?:natural )?(?:only (?:vs )?ace|(?:vs )?ace only)|only peek (?:natural )?(?:vs )?ace": ("peekace",),
-    "double only 11|double 11 only|d11": ("d11-11",),
-    "nds": ("ndas",),
-    "rsa([34])": ("rsa sp{}",),
-    f"(?:full )?early surrender{_HALF}|surrender early": ("es",),
-    "(?:european )?nopeek(?: peek)?|nhc": ("enhc",),
-    f"(?:american |us )?(?:peek(?: hole card)?(?: natural)?(?: {_ACE_OR_TEN})?|hole card(?: peek)?)": ("peek", "enhc"),
-    r"(\d) card charlie|charlie (\d)": ("charlie{}",),
-    "48 card(?: deck)?|spanish deck": ("48cards", "52cards"),
-    "22 push|push 22": ("push22", "nopush22"),
-    "tieslose": ("tieslose", "notieslose"),
-    "ties? push|push ties?": ("notieslose",),
-    "twentyonewins": ("21wins", "no21wins"),
-    "continuous shuffle(?: machine)?|csm": ("csm", "cut"),
-    "(?:fresh (?:shoe|shuffle)|dealt fresh|shuffle(?: after| before)?) each (?:hand|round)": ("csm", "cut"),
-    "each round dealt full shoe": ("csm",),
-    "spanish 21": ("spanish21",),
-    "free bet": ("freebet",),
-    "double exposure": ("double-exposure",),
-    "(?:classic )?(?:(?:las )?vegas|lv) strip": ("vegas-strip",),
-    "(?:las )?vegas downtown|downtown (?:las )?vegas": ("downtown",),
-    "atlantic city": ("atlantic-city",),
-    f"(?:deck |shoe )?dealt {_SHARE}|{_CUT_AT}?{_SHARE} (?:deck |shoe )?dealt": ("cut={}",),
-    f"(?:cut (?:card )?at |cut card |shuffle (?:at|after) )?{_SHARE}": ("share={}",),
-    rf"{_SHARE} cut|cut {_SHARE}(?= (?!deck))|cut ([\d.]+ deck)": ("either={}",),
-    r"shoe shuffle once (\d+) its (\d+) card dealt": ("cut={}/{}",),
-    r"(?:cut (?:card )?at|dealt) (\d+)": ("cut={}",),
-    r"(?:cut (?:card )?at|dealt) (\d+) card|(\d+) card dealt": ("cut={} cards",),
-    r"([\d.]+) deck cut(?: off)?|cuts? off ([\d.]+) deck": ("behind={}",),
-    "cut card": ("cut",),
-    "nmse": ("nm",),
-    "(?:any )?(?:card )?(?:dealt )?facedown|pitch(?: dealt)?|hand held": ("facedown",),
-    "(?:any )?(?:card )?(?:dealt )?faceup": ("faceup",),
-    r"(?:shoe )?(?:shuffle (?:after|each) )?(\d+) rounds?(?: dealt| (?:each )?shuffle)?": ("cut={} rounds",),
-    "|".join(("shoe dealt|hand (?:dealt|shuffle)", *SURVEY_CODES)): ("aside=",),
-    # These hold in every game.
-    "natural|52 card(?: deck)?|granted|nosidebets": ("",),
-    "hit (?:any )?16(?: or less)?|hit until 17|stand hard 17(?: or more)?|hit (?:,|and) stand": ("",),
-}
-
-
-class Entry(NamedTuple):
-    """The phrases for one rule."""
-
-    pattern: re.Pattern[str]
-    is_permission: bool
-    meaning: str
-    denial: str | None = None
-
-
-@cache
-def phrase_book() -> list[Entry]:
-    """Return the phrases as patterns, in which a negation, a word of permission or a bracket may stand anywhere."""
-    entries = []
-    for phrases, only in ((_PERMISSIONS, ""), (_LIMITS, "|only"), (_FACTS, "")):
-        for phrase, meanings in phrases.items():
-            if "(?<=" not in phrase:  # a look behind has a fixed width
-                phrase = phrase.replace(" ", f"(?: (?:not|denied|granted|bracket{only}))* ")
-            pattern = f"(?:(?:not|granted{only}) )*(?:{phrase})(?:(?: bracket)? (?:denied|granted|yes{only}))* "
-            entries.append(Entry(re.compile(pattern), phrases is _PERMISSIONS, *meanings))
-    return entries

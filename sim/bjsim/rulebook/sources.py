@@ -55,9 +55,11 @@ def settings_said(text: str, known: dict[str, Any], game: GameLike = USUAL_GAME)
         if named != CHOICES["decks"].default:
             warn(f"No decks are named, so {chosen['penetration']} is taken to be of {named} decks.")
         chosen["decks"] = named
-    if said.behind is not None:
+    if behind := chosen.pop("behind", None):
+        if "penetration" in chosen:
+            raise InputError(f"The rules give two cuts: {chosen['penetration']}, and {behind} decks off. Keep one.")
         whole_shoe = checked_value("decks", decks or kind.defaults.get("decks", CHOICES["decks"].default))
-        chosen["penetration"] = f"{whole_shoe - said.behind:g}/{whole_shoe}"
+        chosen["penetration"] = f"{whole_shoe - float(behind):g}/{whole_shoe}"
     return chosen
 
 

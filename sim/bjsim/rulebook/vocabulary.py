@@ -4,75 +4,121 @@ import re
 
 from bjsim.inputs.terms import UNKNOWN, Term, Vocabulary
 
-PAUSE = ","
-BRACKET = "bracket"  # an opening one, which may be a pause, or part of a phrase
-_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_ALLOWED = "(?:allowed|permitted|offered|available|possible|enabled|supported|ok)"
-_NUMBER = r"(?:\d*\.\d+|\d+)"
-_BETWEEN_NUMBERS = "(?: ?[:/] ?|-|[ -](?:to|through|out of|of)[ -])"
-_AT_A_PAUSE = r"(?= ?(?:[,;.)|·•]|$))"
-_FILLERS = """
-    the a an on of to for up in is are be been has have may can must will you your player players player's dealer
-    dealers dealer's with game games rule rules table it uses used using played from take takes get gets receive
-    receives given first initial make making form total totals max maximum also always option standard style who
-    assumed baseline default typical house casino ruleset set value valued upcard upcards showing about
-"""
-_IDIOMS = {
-    r"\bno(?=(?:das|ls|rsa|hsa|surr\w*)\b)": "no ",
-    r"\bspl ?(\d)\b": r"split \1 times",
-    r"split\w* (?:up )?to [2-4]\b(?![ -]?(?:hand|time|x\b|total))": r"\g<0> hands",
-    r"\b1\.5 ?(?:[x×]|(?::|to )1)(?!\w)": "3:2",
-    r"\b1\.2 ?(?:[x×]|(?::|to )1)(?!\w)": "6:5",
-    r"\b17\+": "17 or more",
+# What may stand between two phrases. A bracket is an opening one, and a colon counts only before `no`.
+JOINS = ("stop", "pause", "bracket", "colon", "and", "or")
+STOP, PAUSE, BRACKET, COLON, AND, OR = JOINS
+
+_COUNTING = "one two three four five six seven eight nine ten eleven twelve"
+_DIGITS = {word: str(number) for number, word in enumerate(_COUNTING.split(), 1)}
+_DIGITS |= {"single": "1", "once": "1", "twice": "2"}
+_NUMBER = rf"(?:\d*\.\d+|\d+|(?:{'|'.join(_DIGITS)})(?=s?\b))"
+_BETWEEN = "(?: ?[:/] ?|-|[ -](?:to|through|out of|of its|of)[ -])"
+_FIGURE = rf"{_NUMBER}(?:{_BETWEEN}{_NUMBER}(?![\d%]|d\b|:\d))*(?: ?%)?"
+# A figure is spelt together with its unit: `two cards` is `2cards`, and `six-deck` is `6d`.
+_UNITS = {
+    "d": r"(?:standard )?(?:deck(?:s|\(s\))?|dks?|packs?)",
+    "cards": "(?:more |extra |additional |final )?cards?",
+    "hands": "(?:total )?hands?",
+    "rounds": "rounds?",
+    "times": "(?:times?|x|×)",
 }
-# Each term is known by its key from here on, but for those in _AS_TYPED.
+_UNIT = f"[ -]?(?:{'|'.join(_UNITS.values())})"
+_ALLOWED = "(?:allowed|permitted|offered|available|possible|enabled|supported|ok)"
+_BANNED = "(?:prohibited|forbidden|disallowed|disabled|unavailable|omitted)"
+_NATURAL = "(?:blackjacks?|bjs?|naturals?(?: blackjacks?| 21)?)"
+_SPLIT = "split(?:s|ting)?"
+_TEN = "(?:10|ten|t)s?(?:[ -]valued?)?(?: cards?)?"
+_WITH = " ?(?:or|and|/|&) ?(?:an? )?"
+_AT_A_PAUSE = r"(?= ?(?:[,;.)|·•\n]|$))"
+_FILLERS = """
+    the a an on of to at for up in by is are been has have must will you your player players player's dealer dealers
+    dealer's with game games rule rules table it this there use uses used using played from take takes get gets receive
+    receives given first initial make makes making creating form total totals max maximum also always option options
+    standard style who assumed baseline default typical house casino ruleset set value valued upcard upcards showing
+    about approximately exactly configurable actions count counts as worth we our that allows variation variant fixed
+    additional ordinary regular normal reach reaches reached most
+"""
+# Each term is known by its key from here on, but for figures and for those in _AS_TYPED.
 _VOCABULARY = Vocabulary(
     {
+        # In these the order of the words, or whose cards or moves they are, decides the rule.
         "tieslose": "ties lose|dealer wins (?:all )?(?:ties|pushes)",
         "twentyonewins": "(?<!dealer )(?<!dealer's )21 (?:always )?wins",
-        # Whose cards or moves these are decides the rule, and the fillers would lose that.
-        "whose": r"(?:dealer'?s?|hole)(?: (?:cards?|are|is|dealt|both|second|1|2|has|gets))* face[ -]?(?:up|down)"
-        r"|(?:players?|you)(?: may| can| must)? (?:hit|stand)s?(?= on| soft| all| \d)",
-        "nopeek": "(?:no|without)[ -](?:dealer |a )?(?:hole[ -]card|peek(?:ing)?)",
-        "nosidebets": rf"no side[ -]?bets?{_AT_A_PAUSE}",
+        "bjwins": f"(?<!dealer )(?<!dealer's ){_NATURAL} always wins",
+        "dealernatural": rf"dealer(?:'?s| has)? {_NATURAL}",
+        "exposed": "both (?:of )?(?:the )?dealer'?s? cards (?:are )?(?:dealt )?(?:face[ -]?up|exposed)",
+        "obo": "(?:loses? (?:only )?|only (?:wins |loses? )?)(?:the |your )?original bets?(?: only)?"
+        "|original bets? only",
+        "unread": r"(?:dealer'?s?|hole)(?: (?:cards?|are|is|dealt|both|second|1|2|has|gets))* face[ -]?(?:up|down)"
+        r"|(?:players?|you)(?: may| can| must)? (?:hit|stand)s?(?= on| soft| all| \d)"
+        rf"|(?:up to|at most|max(?:imum)?(?: of)?) {_NUMBER} decks",
+        "truism": rf"{_NATURAL} beats (?:an? |any )?21|aces?(?: counts?| are| is)?(?: as| worth| =)? 1 or 11"
+        rf"|(?:face cards?|j/q/k)(?: counts?| are| is)?(?: as| worth| =)? 10|no side[ -]?bets?{_AT_A_PAUSE}",
+        "h17": "h ?17|hs17|hits? (?:on )?s17",
+        "s17": "s ?17|ss17|stands? (?:on )?s17",
+        "soft17": "soft[ -]?17(?:'?s)?",
+        "splitaces": f"(?:after )?{_SPLIT} (?:of )?aces?",
+        "aftersplit": f"(?:after|on|following) (?:an? |any )?(?:pair )?{_SPLIT}(?: hands?)?(?! (?:of )?aces?)",
+        "tenpair": "(?:any )?(?:two|2) (?:10|ten)[ -]valued? cards",
+        "aceorten": f"(?:aces?|a){_WITH}{_TEN}|{_TEN}{_WITH}(?:aces?|a)",
+        "cutat": "cut (?:card )?at",
+        "cutcard": "cut card",
+        "left": "cuts?[ -]?off|(?<=deck )cut|(?<=decks )cut|remain(?:s|ing)?|left|from the (?:end|back)",
+        "holecard": "hole[ -]?card",
+        "evennatural": f"even[ -]money {_NATURAL}",
+        "evenmoney": "even[ -]money",
         "facedown": "face[ -]?down",
         "faceup": "face[ -]?up",
-        "denied": rf"(?:(?:is |are )?not|(?:is|are)n't) {_ALLOWED}|prohibited|forbidden|disallowed|disabled|unavailable"
-        rf"|(?:no|none|false|(?<!cut )off){_AT_A_PAUSE}",
-        "not": r"(?:do|does|is|are) not|(?:ca|do|does|wo)n't|cannot|no[tn]?(?!:)|never|neither|without|w/o",
-        "granted": _ALLOWED,
+        "alldenied": rf"(?:are not|aren't) {_ALLOWED}|are {_BANNED}",
+        "denied": rf"(?:(?:is )?not|isn't) {_ALLOWED}|{_BANNED}|(?:no|none|false|off){_AT_A_PAUSE}",
+        "not": r"(?:do|does|is|are|may|can) not|(?:ca|do|does|wo|is)n't|cannot|not?(?![:\d])|never|neither|without|w/o",
+        "granted": f"{_ALLOWED}|may|can",
         "yes": "yes|true",
-        "word": r"d\d+-\d+|suited2:1|\d+(?:d|cards|wins)\b|(?!re-?split|soft)[a-z]+\d+(?![\d%]|[:./-]\d)\w*",
+        "word": r"d\d+-\d+|(?:no)?suited2:1|(?:no)?\d+(?:d|cards|wins)\b|(?!re-?split)[a-z]+\d+(?![\d%]|[:./-]\d)\w*",
         "doubles": r"(?:8[ ,/]+)?(?:9[ ,/]+)?10[ ,/]+(?:and |or |& )?11",
-        "figure": rf"{_NUMBER}(?:{_BETWEEN_NUMBERS}{_NUMBER}(?![\d%]|d\b|:\d))*(?: ?%)?(?:'?s\b)?",
+        "upto": rf"to {_NUMBER}(?![\d%]|[:./-]\d|{_UNIT}\b)",
+        "splits": r"once|twice|(?:[1-3]|one|two|three|single)(?= splits?\b(?! ace))",
+        "figure": rf"{_FIGURE}(?:{_UNIT}|(?:(?<=17)|(?<=10)|(?<=ten))'?s)?",
         "deck": "decks?|dks?|packs?",
-        "hit": "hit(?:s|ting)?|draw(?:s|ing)?",
+        "hit": "(?:re-)?hit(?:s|ting)?|draw(?:s|ing)?",
         "stand": "stand(?:s|ing)?|stays?",
-        "resplit": "re[ -]?split(?:s|ting)?",
-        "split": "split(?:s|ting)?",
+        "resplit": f"re[ -]?{_SPLIT}|split again",
+        "split": _SPLIT,
         "redouble": "re[ -]?doubl(?:es?|ing)",
         "double": "doubl(?:e[sd]?|ing)(?:[ -]downs?)?|dbl|dd(?= (?:allowed|after|on|any))",
         "surrender": "surrender(?:s|ing)?|surr?|lsr",
-        "natural": "blackjacks?|bjs?|naturals?(?: 21)?",
+        "natural": _NATURAL,
         "pay": "pay(?:s|ing| ?outs?|offs?)?|paid",
         "peek": "pee?ks?|peaks?|peeking|checks?",
         "dealt": "pen(?:etration)?|dealt",
         "shuffle": "(?:re-?)?shuffl(?:e[drs]?|ing)",
         "push": "push(?:es)?",
-        "ace": "aces?|a(?=/10| or 10)|(?<=10/)a",
+        "tie": "ties?|equal totals",
+        "win": "wins?",
+        "lose": "loses?",
+        "refund": "refund(?:s|ed)?|return(?:s|ed)?|back",
+        "bet": "bets?|wagers?|stakes?",
+        "ace": "aces?",
         "pair": "pairs?",
         "card": "cards?",
-        "hand": "hands?",
-        "any": "any(?:thing)?|all",
+        "hand": "hands?|rounds?",
+        "fresh": "fresh(?:ly)?",
+        "auto": "auto(?:matic(?:ally)?)?",
+        "equal": "same|equal|matching",
+        "any": f"any(?:thing)?|all|hard{_WITH}soft|soft{_WITH}hard",
         "each": "each|every|per",
-        "times": "times?|x",
-        "more": "more|higher|above",
-        "less": "less|lower|below",
-        "vs": r"versus|against|vs?\.?|under|behind|(?:when|if) (?:the )?(?:dealer )?(?:shows|has|showing)",
-        "and": "and|&|/",
-        "or": "n?or",
+        "including": r"includ(?:ing|ed)|incl\.?|even",
+        "except": "except|excluding|non",
+        "more": r"(?:or|and) (?:more|higher|above)|(?<= 17)\+",
+        "less": "(?:or|and) (?:less|lower|below|under)",
+        "until": "until|(?:below|under|less than)(?= 17)",
+        "vs": r"versus|against|vs?\.?|under|behind|(?:when|if)(?: the)?(?: dealer)?(?: shows| has(?! bl))?",
+        AND: "and|&|/",
+        OR: "n?or",
         BRACKET: r"[(\[]",
-        "pause": r"[,;+|)\]•·*]|\.(?!\d)|(?<= )-(?= )|but",
+        COLON: r":(?= ?no \w)",
+        STOP: r"[;\n•]|\.(?!\d)",
+        PAUSE: r"[,+|)\]·*]|(?<= )-(?= )|but",
         "filler": "|".join(sorted([*_FILLERS.split(), "[-_:=~]"], key=len, reverse=True)),
         "letters": "[a-z]+",
     }
@@ -85,20 +131,24 @@ def spelt_one_way(text: str) -> list[Term]:
     return [term._replace(text=_spelling(term)) for term in _VOCABULARY.split(text) if term.kind != "filler"]
 
 
-def in_digits(text: str) -> str:
-    """Return some rules with their numbers in digits, and what was run together or shortened written out."""
-    text = re.sub(rf"\b({'|'.join(_NUMBERS)})(?:s\b|\b)", lambda found: str(_NUMBERS.index(found[1]) + 1), text)
-    for idiom, written_out in _IDIOMS.items():
-        text = re.sub(idiom, written_out, text)
-    return text
-
-
 def _spelling(term: Term) -> str:
+    if term.kind in _AS_TYPED:
+        return term.text
     if term.kind == "doubles":
         return re.split(r"\D", term.text)[0] + "-11"
+    if term.kind == "upto":
+        return "to" + _in_digits(term.text)
+    if term.kind == "splits":
+        return _in_digits(term.text) + "times"
     if term.kind == "figure":
-        figure = re.sub("[ -](?:to|through)[ -]", "-", term.text)
-        return re.sub("[ 's]", "", re.sub("[ -](?:out )?of[ -]", "/", figure))
-    if term.kind == "pause":
-        return PAUSE
-    return term.text if term.kind in _AS_TYPED else term.kind
+        units = [unit for unit, pattern in _UNITS.items() if re.search(f"(?<![a-z]){pattern}$", term.text)]
+        return _in_digits(term.text) + "".join(units)
+    return term.kind
+
+
+def _in_digits(text: str) -> str:
+    """Return the figure in some words: `6 to 5` is `6-5`, and `three of four` is `3/4`."""
+    figure = re.findall(_FIGURE, text)[0]
+    figure = re.sub("[ -](?:to|through)[ -]", "-", figure)
+    figure = re.sub("[ -](?:out of|of its|of)[ -]", "/", figure)
+    return re.sub("[a-z]+", lambda word: _DIGITS[word[0]], figure).replace(" ", "")

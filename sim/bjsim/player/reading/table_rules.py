@@ -90,7 +90,7 @@ def _words_in(cell: str) -> tuple[str, ...]:
     """Return the words of a cell that holds rules and nothing else: no cut, and no name of a game."""
     with suppress(InputError):
         said = read_phrases(cell, game_named(USUAL_GAME))
-        return () if said.settings or said.behind else tuple(said.words)
+        return () if said.settings else tuple(said.words)
     return ()
 
 

@@ -1,0 +1,61 @@
+"""Spreads a denial over a list of rules, as in `no DAS or surrender`, and refuses where it may or may not spread."""
+
+from bjsim.errors import InputError
+from bjsim.rulebook.matching import DENIED, Phrase
+from bjsim.rulebook.vocabulary import AND, COLON, OR, STOP
+
+
+def with_phrase(earlier: list[Phrase], last: Phrase) -> list[Phrase]:
+    """Return some phrases and one more. `no A, B or C` and `A, B and C are not allowed` deny all three."""
+    phrases = [*earlier, last]
+    start = len(earlier)
+    while start and phrases[start].join != STOP and _is_a_name(phrases[start - 1]):
+        start -= 1
+    names = earlier[start:]
+    head = earlier[start - 1] if start and phrases[start].join != STOP else None
+    ends_the_list = _is_a_name(last) if names else _is_open(last)
+    if last.join == OR and ends_the_list and head and _starts_denied(head):
+        return earlier[:start] + _denied([*names, last])
+    is_whole = len(names) == 1 or (names and not head)  # else the list may start at any comma
+    if last.join in (AND, OR) and last.words[-1] == "alldenied" and is_whole:
+        return [*earlier[:start], *_denied(names), last]
+    if last.join == OR and not (earlier and earlier[-1].is_denied and last.is_denied):
+        raise InputError(f"In the rules, 'or' leaves {last.text!r} in doubt. Put commas between them.")
+    if earlier and (doubted := _doubted(earlier[-1], last)):
+        raise InputError(
+            f"In the rules, {doubted.text!r} could be allowed or not. Put a comma between it and its "
+            f"neighbour, and write {doubted.meaning or 'nothing'} or {doubted.denial}."
+        )
+    return phrases
+
+
+def _doubted(first: Phrase, second: Phrase) -> Phrase | None:
+    """Return the neighbour that the other's denial may be meant for: `no A and B`, `A and B not allowed`, `A: no B`."""
+    is_answered = first.is_denied or first.words[-1] in ("granted", "yes")
+    if second.join == COLON and first.denial is not None and not is_answered:
+        return first
+    if second.join not in ("", AND):
+        return None
+    if _starts_denied(first) and _is_open(second):
+        return second
+    if _is_open(first) and not is_answered and second.words[-1] in DENIED:
+        return first
+    return None
+
+
+def _is_open(phrase: Phrase) -> bool:
+    """Return whether a phrase is of something that may be allowed, and does not deny it."""
+    return phrase.is_permission and not phrase.is_denied
+
+
+def _is_a_name(phrase: Phrase) -> bool:
+    """Return whether a phrase only names something that may be allowed, such as `insurance`."""
+    return _is_open(phrase) and len(phrase.words) == 1
+
+
+def _starts_denied(phrase: Phrase) -> bool:
+    return phrase.is_denied and phrase.words[-1] not in DENIED
+
+
+def _denied(phrases: list[Phrase]) -> list[Phrase]:
+    return [phrase._replace(meaning=str(phrase.denial)) for phrase in phrases]

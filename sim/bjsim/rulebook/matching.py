@@ -1,0 +1,145 @@
+"""Finds the phrase of the phrase book that some terms begin with."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from bjsim.errors import InputError
+from bjsim.rulebook.phrase_book import ACES, DETAILS, PERMISSIONS, REFUSE, RULES
+from bjsim.rulebook.vocabulary import BRACKET, JOINS, OR, STOP
+
+DENIED = ("denied", "alldenied")
+_NEGATIONS = {"not", *DENIED}
+_MARKS = ("not|denied|alldenied|yes", "granted", "be", BRACKET)  # any phrase may have one of each
+_NEVER_FIRST = (*DENIED, "yes", BRACKET)
+_NEVER_LAST = (*JOINS, "not", "be")
+
+
+class Phrase(NamedTuple):
+    """Some words of the vocabulary that state one rule."""
+
+    words: list[str]
+    meaning: str
+    denial: str | None = None  # what it would mean if it were denied
+    subject: str = ""
+    is_detail: bool = False
+    join: str = STOP  # what stands before it: one of JOINS, or nothing
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.words)
+
+    @property
+    def is_denied(self) -> bool:
+        return self.meaning == self.denial
+
+    @property
+    def is_permission(self) -> bool:
+        return self.subject in PERMISSIONS and self.denial is not None
+
+
+class _Entry(NamedTuple):
+    """One phrase of the book. Each of its slots takes one word, and the first few are needed."""
+
+    slot_of: dict[str, int]
+    needed: int
+    starts_a_clause: bool
+    phrase: Phrase
+
+
+def first_phrase(words: list[str], join: str, last: Phrase | None) -> Phrase | None:
+    """Return the longest phrase that some words begin with. It may be a detail of the last phrase."""
+    subject = last.subject if last else ""
+    is_after_a_denial = last is not None and last.is_denied
+    if is_after_a_denial and subject != ACES:  # what is not there has no details
+        subject = ""
+    found: list[Phrase] = []
+    for entry in _entries():
+        if not entry.phrase.is_detail or entry.phrase.subject == subject:
+            found += _fits(entry, words, join)
+    if is_after_a_denial and not join:  # `no surrender on a blackjack` does not deny all surrender
+        found = [phrase for phrase in found if phrase.meaning]
+    most = max((len(phrase.words) for phrase in found), default=0)
+    longest = [phrase for phrase in found if len(phrase.words) == most]
+    details = [phrase for phrase in longest if phrase.is_detail]
+    if last and details:
+        return _detail_or_rule(details[0], longest[0], last)
+    return longest[0] if longest else None
+
+
+def _detail_or_rule(detail: Phrase, rule: Phrase, last: Phrase) -> Phrase:
+    """Return what is meant by some words that may be a detail of the last phrase. `rule` may be the detail again."""
+    if not detail.join:
+        if last.subject != ACES:  # else the last phrase may have taken its aces from this one
+            return detail
+    elif detail.join in (BRACKET, OR) or "be" in detail.words or rule.meaning == detail.meaning:
+        return detail
+    elif detail.meaning == REFUSE:
+        return rule  # `insurance, 6:5`
+    elif {"resplit", "ace"} <= set(last.words) or (detail.join == STOP and not rule.meaning):
+        return rule  # `resplit aces, no doubling`, and `split aces get one card; doubling allowed`
+    raise InputError(
+        f"In the rules, {detail.text!r} could be a rule of its own, or say more of the {last.subject} before it. "
+        "Name what it is for."
+    )
+
+
+def _fits(entry: _Entry, words: list[str], join: str) -> Iterator[Phrase]:
+    """Yield the entry's phrase for each run of the first words that fills its needed slots."""
+    filled: dict[int, str] = {}
+    for length, word in enumerate(words, 1):
+        slot = entry.slot_of.get(word, entry.slot_of.get(_shape(word)))
+        if slot is None or slot in filled:
+            return
+        filled[slot] = word
+        needed = [filled[slot] for slot in range(entry.needed) if slot in filled]
+        if word in _NEVER_FIRST and not needed:
+            return
+        if word in _NEVER_LAST or len(needed) < entry.needed:
+            continue
+        others = set(filled.values()) - set(needed)
+        ends_a_clause = length == len(words) or words[length] in JOINS
+        if BRACKET in others and not ends_a_clause:  # the rest of a bracket may change what its start means
+            continue
+        if entry.starts_a_clause and not join and others.isdisjoint({*_NEGATIONS, "granted", "yes"}):
+            continue
+        meaning = entry.phrase.denial if others & _NEGATIONS else entry.phrase.meaning
+        if meaning is not None:
+            yield entry.phrase._replace(words=words[:length], meaning=_with_figure(meaning, needed), join=join)
+
+
+@cache
+def _shape(word: str) -> str:
+    """Return a word with `#` for each of its numbers."""
+    return re.sub(r"\d+|(?<!\d)(?=\.\d)", "#", word)
+
+
+def _with_figure(meaning: str, words: list[str]) -> str:
+    """Return a meaning with the first figure of some words filled in."""
+    if "{" not in meaning:
+        return meaning
+    figure = re.findall(r"[\d.][\d.:/%-]*", " ".join(words))[0]
+    return meaning.format(*re.findall(r"[\d.]+", figure), figure=figure)
+
+
+@cache
+def _entries() -> list[_Entry]:
+    """Return each phrase of the book, with the details last."""
+    entries = []
+    for book in (RULES, DETAILS):
+        for subject, meanings in book.items():
+            for phrases, meaning in meanings.items():
+                stated, slash, denial = meaning.partition(" / ")
+                phrase = Phrase([], stated, denial if slash else None, subject, is_detail=book is DETAILS)
+                entries += [_entry(written, phrase) for written in phrases.split(", ")]
+    return entries
+
+
+def _entry(written: str, phrase: Phrase) -> _Entry:
+    needed, _, optional = written.strip("^)").partition("(")
+    slot_of: dict[str, int] = {}
+    for slot, words in enumerate([*needed.split(), *optional.split(), *_MARKS]):
+        for word in words.split("|"):
+            slot_of.setdefault(word, slot)
+    return _Entry(slot_of, len(needed.split()), written.startswith("^"), phrase)
