@@ -80,7 +80,7 @@ TABLES = "name,rules,pen,min / A,h17,75%,10"
         (read_tables, "name,rules,pen,min,players at table / A,h17,75%,10,3", "could count you or not"),
         (read_tables, "name,rules,pen,min,Notes / A,h17,75%,10,no surrender on weekends", "under 'Notes'"),
         (read_tables, "name,rules,pen,min,Not allowed / A,h17,75%,10,DAS", "under 'Not allowed'"),
-        (read_tables, "name,rules,pen,min,Insurance pays / A,h17,75%,10,2:1", "under 'Insurance pays'"),
+        (read_tables, "name,rules,pen,min,Insurance pays / A,h17,75%,10,3:1", "under 'Insurance pays'"),
         (read_tables, "name,rules,pen,min,DAS and RSA / A,h17,75%,10,no", "under 'DAS and RSA'"),
         (read_tables, "name,rules,pen,min,Oddities / A,h17,75%,10,d10", "under 'Oddities'"),
         (read_tables, "name,rules,pen,min,others (with me) / A,h17,75%,10,3", "under 'others .with me.'"),
@@ -211,6 +211,8 @@ def test_rules_in_columns_of_their_own_and_names_with_a_hash(saved):
         *(("Location", "Downtown", ""), ("Notes", "Downtown", ""), ("Seen at", "10:30", "")),
         *(("Side bet pays", "25:1", ""), ("Notes", "6:5", "6:5"), ("Variant", "Spanish 21", "spanish21")),
         *(("Surrender (early)", "yes", "es"), ("Surrender", "-", ""), ("RSA (y/n)", "1", "rsa")),
+        *(("Split aces", "hit", "hsa"), ("BJ pays", "even money", "1:1"), ("Double on", "9-11", "d9")),
+        *(("Resplit", "no", "sp2"), ("Insurance pays", "2:1", ""), ("Style", "Downtown", "")),
     ],
 )
 def test_a_columns_heading_decides_whether_its_cell_is_a_rule(saved, heading, cell, words):

@@ -55,7 +55,7 @@ def rule_in(heading: str, cell: str, words: str) -> str | None:
     if own and all(FIELD_OF.get(word) in headed for word in own):
         return cell
     if field not in CHOICES:
-        return None
+        return _rule_of_both(said, cell)
     value = re.sub(r"^(\d) ?(?:to|/|-) ?(\d)$", r"\1:\2", cell.lower())
     value = _CELL_WORDS.get(value, value)
     if value == "no" and key in ("ls", "es", "es10"):
@@ -65,7 +65,17 @@ def rule_in(heading: str, cell: str, words: str) -> str | None:
     try:
         return ",".join(words_for(key, value))
     except InputError as error:
+        if rule := _rule_of_both(said, cell):
+            return rule
         raise InputError(f"under {heading!r}: {error}") from None
+
+
+def _rule_of_both(heading: str, cell: str) -> str | None:
+    """Return the one rule that a heading and its cell state together, as `Split aces` and `one card` do."""
+    words = _words_in(f"{heading}: {cell}")
+    if len(words) != 1 or words in (_words_in(cell), _words_in(heading)):
+        return None
+    return words[0]
 
 
 def bears_on_figures(heading: str, cell: str) -> bool:
