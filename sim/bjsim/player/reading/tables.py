@@ -76,28 +76,31 @@ def read_tables(source: Any, game: GameLike = USUAL_GAME) -> list[ListedTable]:
     cuts_are_decks = any(cut and 1 <= cut <= MOST_DECKS for cut in cuts)  # which can be no share
     tables: list[ListedTable] = []
     unused: list[str] = []
+    rules_typed: list[str] = []
     for entry in entries:
         try:
             with quietly():  # each warning waits for the table's name
-                table = _table(entry, [table.name for table in tables], unused, game, cuts_are_decks)
+                rules_typed.append(_all_words(entry, unused))
+                rules = _rules(entry, rules_typed[-1], game, cuts_are_decks)
+                table = _table(entry, rules, taken=[table.name for table in tables])
                 tables.append(table._replace(notes=tuple(warnings_so_far())))
         except InputError as error:
             raise InputError(f"{entry.place}: {error}") from None
     with quietly():
-        tables = _as_surveys_mean(entries, tables)
+        tables = _as_surveys_mean(tables, rules_typed)
     warn_of_unused(entries[0].place.rpartition(", row")[0], "column", unused)
     return tables
 
 
-def _as_surveys_mean(entries: list[_Entry], tables: list[ListedTable]) -> list[ListedTable]:
+def _as_surveys_mean(tables: list[ListedTable], rules_typed: list[str]) -> list[ListedTable]:
     """Return the tables without DAS where they say nothing of it, if others do: a survey marks those that have it."""
-    said = [_said_of_das(entry, table) for entry, table in zip(entries, tables, strict=True)]
+    said = [_said_of_das(typed, table) for typed, table in zip(rules_typed, tables, strict=True)]
     silent = [place for place, words in enumerate(said) if not words and tables[place].rules.double_after_split]
     if not silent or {"das"} not in said:  # `said` has a set for each table
         return tables
     if {"ndas"} in said:
         raise InputError(
-            f"{entries[silent[0]].place}: some tables have DAS, some do not, and this does not say. Add das or ndas."
+            f"{tables[silent[0]].place}: some tables have DAS, some do not, and this does not say. Add das or ndas."
         )
     for place in silent:
         table = tables[place]
@@ -108,9 +111,9 @@ def _as_surveys_mean(entries: list[_Entry], tables: list[ListedTable]) -> list[L
     return tables
 
 
-def _said_of_das(entry: _Entry, table: ListedTable) -> set[str]:
+def _said_of_das(typed: str, table: ListedTable) -> set[str]:
     """Return a table's words for DAS or no DAS; or else its preset, which settles that too."""
-    words = read_phrases(_all_words(entry, []), code_behind(table.rules).kind).words
+    words = read_phrases(typed, code_behind(table.rules).kind).words
     return {"das", "ndas"}.intersection(words) or set(PRESETS).intersection(words)
 
 
@@ -197,9 +200,8 @@ def _entry(row: Row, header: list[tuple[str, str]]) -> _Entry:
     return _Entry(row.place, given, others, has_column_for_decks="decks" in dict(header))
 
 
-def _table(entry: _Entry, taken: list[str], unused: list[str], game: GameLike, cuts_are_decks: bool) -> ListedTable:
+def _table(entry: _Entry, rules: Rules, taken: list[str]) -> ListedTable:
     given = entry.given
-    rules = _rules(entry, unused, game, cuts_are_decks)
     minimum, maximum = (money_in(given[column], column) if column in given else None for column in ("min", "max"))
     name = given["name"] or str(rules)
     return ListedTable(
@@ -232,9 +234,8 @@ def _all_words(entry: _Entry, unused: list[str]) -> str:
     return words
 
 
-def _rules(entry: _Entry, unused: list[str], game: GameLike, cuts_are_decks: bool) -> Rules:
+def _rules(entry: _Entry, words: str, game: GameLike, cuts_are_decks: bool) -> Rules:
     given = entry.given
-    words = _all_words(entry, unused)
     cut = with_point(given.get("penetration") or given.get("cut") or given.get("cut_off", "")).lower()
     if cut == "csm":
         words += ",csm"
