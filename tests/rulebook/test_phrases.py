@@ -61,6 +61,7 @@ from bjsim.rulebook.words import CHOICES, FIELD_OF, PRESETS
         ("insurance, 6:5, late surrender 80%", "6:5,ls", 250),
         ("reshuffle when 20% of the cards remain", "", 250),
         ("8 decks, cut card two decks from the end", "8d", 312),
+        ("double after split (DAS) allowed, allowed: d10", "d10", None),
         ("six decks no21wins nosuited2:1", "", None),
     ],
 )

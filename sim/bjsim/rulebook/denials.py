@@ -7,18 +7,14 @@ from bjsim.rulebook.vocabulary import AND, COLON, OR, STOP
 
 def with_phrase(earlier: list[Phrase], last: Phrase) -> list[Phrase]:
     """Return some phrases and one more. `no A, B or C` and `A, B and C are not allowed` deny all three."""
-    phrases = [*earlier, last]
-    start = len(earlier)
-    while start and phrases[start].join != STOP and _is_a_name(phrases[start - 1]):
-        start -= 1
-    names = earlier[start:]
-    head = earlier[start - 1] if start and phrases[start].join != STOP else None
-    ends_the_list = _is_a_name(last) if names else _is_open(last)
-    if last.join == OR and ends_the_list and head and _starts_denied(head):
-        return earlier[:start] + _denied([*names, last])
-    is_whole = len(names) == 1 or (names and not head)  # else the list may start at any comma
-    if last.join in (AND, OR) and last.words[-1] == "alldenied" and is_whole:
-        return [*earlier[:start], *_denied(names), last]
+    if last.join == OR and _is_open(last):
+        head, names = _list_before(earlier, last)
+        if head and _starts_denied(head) and (not names or _is_a_name(last)):
+            return earlier[: len(earlier) - len(names)] + _denied([*names, last])
+    if last.join in (AND, OR) and last.words[-1] == "alldenied":
+        head, names = _list_before(earlier, last)
+        if len(names) == 1 or (names and not head):  # else the list may start at any of its commas
+            return [*earlier[: -len(names)], *_denied(names), last]
     if last.join == OR and not (earlier and earlier[-1].is_denied and last.is_denied):
         raise InputError(f"In the rules, 'or' leaves {last.text!r} in doubt. Put commas between them.")
     if earlier and (doubted := _doubted(earlier[-1], last)):
@@ -26,7 +22,21 @@ def with_phrase(earlier: list[Phrase], last: Phrase) -> list[Phrase]:
             f"In the rules, {doubted.text!r} could be allowed or not. Put a comma between it and its "
             f"neighbour, and write {doubted.meaning or 'nothing'} or {doubted.denial}."
         )
-    return phrases
+    return [*earlier, last]
+
+
+def _list_before(earlier: list[Phrase], last: Phrase) -> tuple[Phrase | None, list[Phrase]]:
+    """Return the bare names that lead up to a phrase, after whatever else stands before them in their sentence."""
+    names: list[Phrase] = []
+    following = last
+    for phrase in reversed(earlier):
+        if following.join == STOP:
+            break
+        if not _is_a_name(phrase):
+            return phrase, names
+        names.insert(0, phrase)
+        following = phrase
+    return None, names
 
 
 def _doubted(first: Phrase, second: Phrase) -> Phrase | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from bjsim.errors import InputError
@@ -12,6 +12,7 @@ from bjsim.rulebook.vocabulary import BRACKET, JOINS, OR, STOP
 DENIED = ("denied", "alldenied")
 _NEGATIONS = {"not", *DENIED}
 _MARKS = ("not|denied|alldenied|yes", "granted", "be", BRACKET)  # any phrase may have one of each
+_MARK_WORDS = frozenset("|".join(_MARKS).split("|"))
 _NEVER_FIRST = (*DENIED, "yes", BRACKET)
 _NEVER_LAST = (*JOINS, "not", "be")
 
@@ -42,6 +43,7 @@ class Phrase(NamedTuple):
 class _Entry(NamedTuple):
     """One phrase of the book. Each of its slots takes one word, and the first few are needed."""
 
+    names: frozenset[str]  # its words, without the marks
     slot_of: dict[str, int]
     needed: int
     starts_a_clause: bool
@@ -55,7 +57,8 @@ def first_phrase(words: list[str], join: str, last: Phrase | None) -> Phrase | N
     if is_after_a_denial and subject != ACES:  # what is not there has no details
         subject = ""
     found: list[Phrase] = []
-    for entry in _entries():
+    first_unmarked = next((word for word in words if word not in _MARK_WORDS), "")
+    for entry in _entries_naming(words[0], first_unmarked):
         if not entry.phrase.is_detail or entry.phrase.subject == subject:
             found += _fits(entry, words, join)
     if is_after_a_denial and not join:  # `no surrender on a blackjack` does not deny all surrender
@@ -109,7 +112,7 @@ def _fits(entry: _Entry, words: list[str], join: str) -> Iterator[Phrase]:
             yield entry.phrase._replace(words=words[:length], meaning=_with_figure(meaning, needed), join=join)
 
 
-@cache
+@lru_cache(maxsize=4096)
 def _shape(word: str) -> str:
     """Return a word with `#` for each of its numbers."""
     return re.sub(r"\d+|(?<!\d)(?=\.\d)", "#", word)
@@ -121,6 +124,12 @@ def _with_figure(meaning: str, words: list[str]) -> str:
         return meaning
     figure = re.findall(r"[\d.][\d.:/%-]*", " ".join(words))[0]
     return meaning.format(*re.findall(r"[\d.]+", figure), figure=figure)
+
+
+@lru_cache(maxsize=4096)
+def _entries_naming(*words: str) -> list[_Entry]:
+    """Return the entries that name any of some words. No others need be tried."""
+    return [entry for entry in _entries() if not entry.names.isdisjoint([*words, *map(_shape, words)])]
 
 
 @cache
@@ -142,4 +151,5 @@ def _entry(written: str, phrase: Phrase) -> _Entry:
     for slot, words in enumerate([*needed.split(), *optional.split(), *_MARKS]):
         for word in words.split("|"):
             slot_of.setdefault(word, slot)
-    return _Entry(slot_of, len(needed.split()), written.startswith("^"), phrase)
+    names = frozenset(re.findall(r"[^ |]+", needed + optional))
+    return _Entry(names, slot_of, len(needed.split()), written.startswith("^"), phrase)

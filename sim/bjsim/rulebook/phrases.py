@@ -1,7 +1,7 @@
 """Rules as people say them, and as bjsim prints them. Every term must be part of a known phrase."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from bjsim.errors import InputError, unknown, warn
@@ -92,6 +92,7 @@ def speaks_of_rules(text: str) -> bool:
     return re.search(rf"(?<!\S)(?:{moves}|{codes}|{others})(?!\S)", spelt) is not None
 
 
+@lru_cache(maxsize=1024)
 def _phrases(text: str, kind: type[Game[Any]]) -> list[Phrase]:
     """Return the phrases of some text, in order."""
     text = _SHARES_ACES.sub(r"\g<0> split aces", text)
