@@ -78,6 +78,8 @@ TABLES = "name,rules,pen,min / A,h17,75%,10"
         (read_tables, TABLES + " / B h17 75% 10", "row 3: 'B h17"),
         (read_tables, TABLES + " / All of these pay 6:5", "row 3: 'All of these"),
         (read_tables, "name,rules,pen,min,players at table / A,h17,75%,10,3", "could count you or not"),
+        (read_tables, "name,rules,pen,min,Notes / A,h17,75%,10,even money blackjack at night", "under 'Notes'"),
+        (read_tables, "name,rules,pen,min,Notes / A,h17,75%,10,OBO on some tables", "under 'Notes'"),
         (read_tables, "name,rules,pen,min,Notes / A,h17,75%,10,no surrender on weekends", "under 'Notes'"),
         (read_tables, "name,rules,pen,min,Not allowed / A,h17,75%,10,DAS", "under 'Not allowed'"),
         (read_tables, "name,rules,pen,min,Insurance pays / A,h17,75%,10,3:1", "under 'Insurance pays'"),

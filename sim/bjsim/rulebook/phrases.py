@@ -87,9 +87,10 @@ def speaks_of_rules(text: str) -> bool:
     """Return whether free text, such as a note, holds a word of the rules, so that it cannot be left out."""
     spelt = " ".join(term.text for term in spelt_one_way(text.lower()))
     moves = r"hit|stand|\w*split\w*|(?:re)?double|surrender|insurance|charlie|peek|holecard|mid shoe|continuous"
-    codes = r"[hs]17|soft17|(?:no?)?(?:das|rsa|ls)|enhc|csm|facedown|pitch|\d+d|[67][-:/]5|3:2|tieslose"
-    others = r"natural pay|evenmoney|shuffle (?:machine|after|each)|\S+% dealt|dealt \S+%|spanish 21|free bet"
-    return re.search(rf"(?<!\S)(?:{moves}|{codes}|{others})(?!\S)", spelt) is not None
+    codes = r"[hs]17|soft17|(?:no?)?(?:das|rsa|ls)|enhc|csm|facedown|pitch|\d+d|[67][-:/]5|3:2|tieslose|bjwins|obo"
+    others = r"natural pay|evenmoney|evennatural|shuffle (?:machine|after|each)|\S+% dealt|dealt \S+%"
+    games = "spanish 21|free bet|exposed"
+    return re.search(rf"(?<!\S)(?:{moves}|{codes}|{others}|{games})(?!\S)", spelt) is not None
 
 
 @lru_cache(maxsize=1024)
