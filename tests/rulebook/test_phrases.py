@@ -62,6 +62,8 @@ from bjsim.rulebook.words import CHOICES, FIELD_OF, PRESETS
         ("reshuffle when 20% of the cards remain", "", 250),
         ("8 decks, cut card two decks from the end", "8d", 312),
         ("double after split (DAS) allowed, allowed: d10", "d10", None),
+        ("Late surrender. No surrender after split. Dealer hits soft 17 (A6)", "ls,h17", None),
+        ("unlike tens may be split; a split ace and a 10 counts as 21 and not blackjack; NLS", "", None),
         ("six decks no21wins nosuited2:1", "", None),
     ],
 )
@@ -82,6 +84,7 @@ def test_phrases(typed, words, cut, tmp_path):
         *("dealer blackjack pays 2:1", "5 card charlie (2:1)", "insurance on an ace (3:1)", "surrender (75%)"),
         *("no surrender on blackjack", "no resplit (except aces)", "split any pair except aces"),
         *("up to 8 decks", "21 after a split pays 3:2", "even money on blackjack", "split by rank", "no (das)"),
+        *("no surrender after split", "no splitting unlike tens"),
     ],
 )
 def test_an_unknown_phrase_is_refused_whole_with_no_guess(typed):
@@ -122,6 +125,11 @@ def test_a_52_card_deck_does_not_say_how_many():
     assert Rules.parse("two 52-card decks") == Rules.parse("2d")
     with pytest.raises(InputError, match="Unknown rule 'standard 52-card deck'"):
         Rules.parse("standard 52-card deck, h17")
+
+
+def test_a_tables_limits_are_refused_as_money():
+    with pytest.raises(InputError, match=r"\$1,500 is money"):
+        Rules.parse("2D H17 max $1,500")
 
 
 def test_two_cuts_are_refused():

@@ -15,7 +15,7 @@ _SHARE = "#%|#.#%|#/#|#.#/#|#.#"
 _USUAL_ODDS = "3:2|3-2|3/2|6:5|6-5|6/5|7:5|7-5|7/5"
 _EVEN = "1:1|1-1|evenmoney"
 _HALF = "half|50%|1/2 (bet original main refund lose costs)"  # of a bet, and no penetration
-_PAIRS = "any pair 2cards|tenpair equal card"
+_PAIRS = "any pair 2cards equal card"
 
 # The phrases that stand by themselves, by their subject. Of two that are as long, the first is meant.
 RULES = {
@@ -42,7 +42,7 @@ RULES = {
     },
     "split 21": {
         f"21 split|aftersplit|splitaces {_EVEN} (pay hand), natural aftersplit|splitaces {_EVEN} (pay)": "",
-        "21 split|aftersplit|splitaces not natural (hand), not natural aftersplit|splitaces (bonus)": "",
+        "21 split|aftersplit|splitaces not natural (hand and), not natural aftersplit|splitaces (bonus)": "",
     },
     "double": {
         "double aftersplit (pair), das|ds|doas": "das / ndas",
@@ -59,6 +59,7 @@ RULES = {
     },
     "split": {
         f"^split ({_PAIRS})": " / nosplit",
+        "split tenpair": "",
         f"split 1times ({_PAIRS} only each hand), 2hands|to2 split|resplit ({_PAIRS} only), spl1|nrs|rsp2": "sp2",
     },
     "resplit": {
@@ -107,7 +108,7 @@ RULES = {
     "other": {
         "rsa3|rsa4": "rsa sp{}",
         "nds|nodas": "ndas",
-        "nols|nosurr|nosurrender": "ns",
+        "nls|nols|nosurr|nosurrender": "ns",
         "norsa": "nrsa",
         "nohsa": "nhsa",
         "nmse": "nm",
@@ -151,7 +152,7 @@ PERMISSIONS = ("double", "split", "resplit", ACES, "surrender", "insurance", "co
 # What may follow a phrase of each subject, without naming it again.
 DETAILS = {
     "decks": {f"{_USUAL_ODDS} pay": "{}:{}", "each hand (fresh dealt)": "csm", "52cards deck|each": ""},
-    "soft 17": {"including soft|soft17, any (17)": "s17", "hard 17": ""},
+    "soft 17": {"including soft|soft17, any (17)": "s17", "hard 17, a6": ""},
     "split 21": {f"{_EVEN} (pay), not 3:2|natural": ""},
     "double": {
         "^aftersplit (including), including aftersplit": "das / ndas",
@@ -159,7 +160,7 @@ DETAILS = {
         "any (2cards hand)": "da2",
         "2cards (only), 1cards (only dealt)": "",
     },
-    "split": {"1times (only each hand), 2hands": "sp2", f"pair|2cards|tenpair ({_PAIRS} only)": ""},
+    "split": {"1times (only each hand), 2hands": "sp2", f"pair|2cards ({_PAIRS} only), tenpair": ""},
     "hole card": {"american|us": "peek"},
     "resplit": {"except|not ace": "nrsa", "including ace": "rsa"},
     ACES: {
@@ -171,7 +172,7 @@ DETAILS = {
         "not natural": "",
     },
     "surrender": {
-        f"{_HALF}, 2cards (any only), any (vs card), not|denied aftersplit": "",
+        f"{_HALF}, 2cards (any only), any (vs card), not|denied aftersplit (surrender)": "",
         "after peek (natural)": "ls",
         f"^{_SHARE}": REFUSE,
     },

@@ -149,6 +149,8 @@ def _literals(kind: type[Game[Any]]) -> dict[str, str]:
 
 
 def _not_a_rule(text: str, term: Term, kind: type[Game[Any]]) -> InputError:
+    if term.kind == "money":
+        return InputError(f"In the rules, {term.text} is money, and no rule of play. Leave out the limits and bets.")
     pauses = r"[,;+]|\. |\.$"
     clause = (re.split(pauses, text[: term.start])[-1] + re.split(pauses, text[term.start :])[0]).strip()
     word = re.split(r"[ ,;+()]", text[term.start :])[0].strip(".")

@@ -42,7 +42,7 @@ _FILLERS = """
 _VOCABULARY = Vocabulary(
     {
         # In these the order of the words, or whose cards or moves they are, decides the rule.
-        "tieslose": "ties lose|dealer wins (?:all )?(?:ties|pushes)",
+        "tieslose": "ties lose|dealer wins (?:on )?(?:all )?(?:ties|pushes)",
         "twentyonewins": "(?<!dealer )(?<!dealer's )21 (?:always )?wins",
         "bjwins": f"(?<!dealer )(?<!dealer's ){_NATURAL} always wins",
         "dealernatural": rf"dealer(?:'?s| has)? {_NATURAL}",
@@ -57,9 +57,9 @@ _VOCABULARY = Vocabulary(
         "h17": "h ?17|hs17|hits? (?:on )?s17",
         "s17": "s ?17|ss17|stands? (?:on )?s17",
         "soft17": "soft[ -]?17(?:'?s)?",
-        "splitaces": f"(?:after )?{_SPLIT} (?:of )?aces?",
+        "splitaces": f"(?:after )?{_SPLIT} (?:of )?aces?(?: (?:and|with) an? {_TEN})?",
         "aftersplit": f"(?:after|on|following) (?:an? |any )?(?:pair )?{_SPLIT}(?: hands?)?(?! (?:of )?aces?)",
-        "tenpair": "(?:any )?(?:two|2) (?:10|ten)[ -]valued? cards",
+        "tenpair": f"(?:any )?(?:two|2) (?:10|ten)[ -]valued? cards|unlike {_TEN}",
         "aceorten": f"(?:aces?|a){_WITH}{_TEN}|{_TEN}{_WITH}(?:aces?|a)",
         "cutat": "cut (?:card )?at",
         "cutcard": "cut card",
@@ -75,6 +75,7 @@ _VOCABULARY = Vocabulary(
         "granted": f"{_ALLOWED}|may|can",
         "yes": "yes|true",
         "word": r"d\d+-\d+|(?:no)?suited2:1|(?:no)?\d+(?:d|cards|wins)\b|(?!re-?split)[a-z]+\d+(?![\d%]|[:./-]\d)\w*",
+        "money": r"[$€£] ?\d(?:[\d,.]*\d)?",
         "doubles": r"(?:8[ ,/]+)?(?:9[ ,/]+)?10[ ,/]+(?:and |or |& )?11",
         "upto": rf"to {_NUMBER}(?![\d%]|[:./-]\d|{_UNIT}\b)",
         "splits": r"once|twice|(?:[1-3]|one|two|three|single)(?= splits?\b(?! ace))",
@@ -89,13 +90,13 @@ _VOCABULARY = Vocabulary(
         "surrender": "surrender(?:s|ing)?|surr?|lsr",
         "natural": _NATURAL,
         "pay": "pay(?:s|ing| ?outs?|offs?)?|paid",
-        "peek": "pee?ks?|peaks?|peeking|checks?",
+        "peek": "pee?ks?|peaks?|peek(?:ing|ed)|checks?",
         "dealt": "pen(?:etration)?|dealt",
         "shuffle": "(?:re-?)?shuffl(?:e[drs]?|ing)",
         "push": "push(?:es)?",
         "tie": "ties?|equal totals",
         "win": "wins?",
-        "lose": "loses?",
+        "lose": "loses?|forfeit(?:s|ed)?",
         "refund": "refund(?:s|ed)?|return(?:s|ed)?|back",
         "bet": "bets?|wagers?|stakes?",
         "ace": "aces?",
@@ -119,11 +120,11 @@ _VOCABULARY = Vocabulary(
         COLON: r":(?= ?no \w)",
         STOP: r"[;\n•]|\.(?!\d)",
         PAUSE: r"[,+|)\]·*]|(?<= )-(?= )|but",
-        "filler": "|".join(sorted([*_FILLERS.split(), "[-_:=~]"], key=len, reverse=True)),
+        "filler": "|".join(sorted([*_FILLERS.split(), '[-_:=~"]'], key=len, reverse=True)),
         "letters": "[a-z]+",
     }
 )
-_AS_TYPED = ("word", "letters", UNKNOWN)
+_AS_TYPED = ("word", "money", "letters", UNKNOWN)
 
 
 def spelt_one_way(text: str) -> list[Term]:
