@@ -100,6 +100,7 @@ def test_an_unknown_phrase_is_refused_whole_with_no_guess(typed):
         *("no DAS/RSA", "no DAS and surrender", "DAS and RSA not allowed", "no DAS RSA", "no hole card/surrender"),
         *("25% cut", "6d 1.5/6", "reshuffle at 25%", "cut 2 decks", "split aces get one card, no resplit"),
         *("one card on split aces, no resplitting", "3 hands split aces get one card", "insurance, 2:1"),
+        *("hit, stand, double; H17", "hit or stand, no split"),
         *("surrender: no dealer hits soft 17", "h17, DAS, splitting and insurance are not offered"),
         *("4/6/8 decks", "4-8 decks", "multi-deck"),
     ],
@@ -125,6 +126,11 @@ def test_a_52_card_deck_does_not_say_how_many():
     assert Rules.parse("two 52-card decks") == Rules.parse("2d")
     with pytest.raises(InputError, match="Unknown rule 'standard 52-card deck'"):
         Rules.parse("standard 52-card deck, h17")
+
+
+def test_a_ban_on_splitting_aces_is_no_detail_of_doubling():
+    with pytest.raises(InputError, match="Unknown rule 'no splitting aces'"):
+        Rules.parse("double any two cards, no splitting aces")
 
 
 def test_a_tables_limits_are_refused_as_money():

@@ -73,15 +73,17 @@ def first_phrase(words: list[str], join: str, last: Phrase | None) -> Phrase | N
 
 def _detail_or_rule(detail: Phrase, rule: Phrase, last: Phrase) -> Phrase:
     """Return what is meant by some words that may be a detail of the last phrase. `rule` may be the detail again."""
-    if not detail.join:
-        if last.subject != ACES:  # else the last phrase may have taken its aces from this one
-            return detail
-    elif detail.join in (BRACKET, OR) or "be" in detail.words or rule.meaning == detail.meaning:
+    if detail.join:
+        is_attached = detail.join in (BRACKET, OR) or "be" in detail.words or rule.meaning == detail.meaning
+    else:
+        is_attached = last.subject != ACES  # in `3 hands split aces get one card`, the aces are not of the 3 hands
+    if is_attached:
         return detail
-    elif detail.meaning == REFUSE:
-        return rule  # `insurance, 6:5`
-    elif {"resplit", "ace"} <= set(last.words) or (detail.join == STOP and not rule.meaning):
-        return rule  # `resplit aces, no doubling`, and `split aces get one card; doubling allowed`
+    is_no_detail = detail.meaning == REFUSE  # `insurance, 6:5`
+    is_settled = {"resplit", "ace"} <= set(last.words)  # `resplit aces, no doubling`
+    is_a_remark = detail.join == STOP and not rule.meaning  # `split aces get one card; doubling allowed`
+    if detail.join and (is_no_detail or is_settled or is_a_remark):
+        return rule
     raise InputError(
         f"In the rules, {detail.text!r} could be a rule of its own, or say more of the {last.subject} before it. "
         "Name what it is for."

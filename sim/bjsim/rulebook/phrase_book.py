@@ -156,7 +156,7 @@ DETAILS = {
     "split 21": {f"{_EVEN} (pay), not 3:2|natural": ""},
     "double": {
         "^aftersplit (including), including aftersplit": "das / ndas",
-        "except|not splitaces": "nodsa",
+        "except splitaces": "nodsa",
         "any (2cards hand)": "da2",
         "2cards (only), 1cards (only dealt)": "",
     },

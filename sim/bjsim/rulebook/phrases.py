@@ -113,10 +113,19 @@ def _phrases(text: str, kind: type[Game[Any]]) -> list[Phrase]:
         may_be_decks = phrase and phrase.text == "double" and not re.search("deck|split|stand", text)
         if phrase is None or phrase.meaning == REFUSE or may_be_decks:
             raise _not_a_rule(text, terms[place], kind)
+        if {"hit", "stand"} <= set(phrase.words):
+            _check_moves_listed(text)
         phrases = with_phrase(phrases, phrase)
         join = ""
         place += len(phrase.words)
     return phrases
+
+
+def _check_moves_listed(text: str) -> None:
+    """Refuse a list of moves, such as `hit, stand, double`, if what it leaves out is spoken of nowhere else."""
+    for move, stem in (("double", "doubl"), ("split", "split")):
+        if not re.search(rf"{stem}|\bdas\b", text):
+            raise InputError(f"The rules list some moves, and {move} could be allowed or not. Add {move} or no{move}.")
 
 
 def _share(figure: str) -> float:
