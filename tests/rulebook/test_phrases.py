@@ -133,6 +133,13 @@ def test_a_ban_on_splitting_aces_is_no_detail_of_doubling():
         Rules.parse("double any two cards, no splitting aces")
 
 
+def test_a_doubt_quotes_what_was_typed():
+    with pytest.raises(InputError, match="'no re-splitting' could be a rule of its own, or say more of the aces"):
+        Rules.parse("split aces get one card, no re-splitting, h17")
+    with pytest.raises(InputError, match="'doubling after splits' could be allowed or not"):
+        Rules.parse("no surrender and doubling after splits")
+
+
 def test_a_tables_limits_are_refused_as_money():
     with pytest.raises(InputError, match=r"\$1,500 is money"):
         Rules.parse("2D H17 max $1,500")

@@ -16,10 +16,10 @@ def with_phrase(earlier: list[Phrase], last: Phrase) -> list[Phrase]:
         if len(names) == 1 or (names and not head):  # else the list may start at any of its commas
             return [*earlier[: -len(names)], *_denied(names), last]
     if last.join == OR and not (earlier and earlier[-1].is_denied and last.is_denied):
-        raise InputError(f"In the rules, 'or' leaves {last.text!r} in doubt. Put commas between them.")
+        raise InputError(f"In the rules, 'or' leaves {last.typed!r} in doubt. Put commas between them.")
     if earlier and (doubted := _doubted(earlier[-1], last)):
         raise InputError(
-            f"In the rules, {doubted.text!r} could be allowed or not. Put a comma between it and its "
+            f"In the rules, {doubted.typed!r} could be allowed or not. Put a comma between it and its "
             f"neighbour, and write {doubted.meaning or 'nothing'} or {doubted.denial}."
         )
     return [*earlier, last]

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from bjsim.errors import InputError
 from bjsim.rulebook.phrase_book import ACES, DETAILS, PERMISSIONS, REFUSE, RULES
 from bjsim.rulebook.vocabulary import BRACKET, JOINS, OR, STOP
 
@@ -26,10 +25,7 @@ class Phrase(NamedTuple):
     subject: str = ""
     is_detail: bool = False
     join: str = STOP  # what stands before it: one of JOINS, or nothing
-
-    @property
-    def text(self) -> str:
-        return " ".join(self.words)
+    typed: str = ""
 
     @property
     def is_denied(self) -> bool:
@@ -84,10 +80,7 @@ def _detail_or_rule(detail: Phrase, rule: Phrase, last: Phrase) -> Phrase:
     is_a_remark = detail.join == STOP and not rule.meaning  # `split aces get one card; doubling allowed`
     if detail.join and (is_no_detail or is_settled or is_a_remark):
         return rule
-    raise InputError(
-        f"In the rules, {detail.text!r} could be a rule of its own, or say more of the {last.subject} before it. "
-        "Name what it is for."
-    )
+    return Phrase(detail.words, f"doubt={last.subject}")
 
 
 def _fits(entry: _Entry, words: list[str], join: str) -> Iterator[Phrase]:

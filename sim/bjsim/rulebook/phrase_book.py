@@ -4,7 +4,7 @@ A phrase needs each of its terms once, and may have those in its brackets. `a|b`
 `^` keeps a phrase for the start of a clause, unless it is negated or allowed in so many words.
 
 Its meaning is some rule words, and after ` / ` those of its denial. `{}` is a number of its figure. `=` marks what is
-no word: the cut, what is behind it, a range of decks, something that is set aside, or something to refuse.
+no word: the cut, what is behind it, a range of decks, or something to set aside, doubt or refuse.
 """
 
 from bjsim.rulebook.words import SURVEY_CODES

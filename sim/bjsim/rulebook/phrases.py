@@ -64,8 +64,13 @@ def _add(said: Said, phrase: Phrase) -> None:
         said.words.extend(phrase.meaning.split())
         return
     if what == "aside":
-        said.aside.append(phrase.text)
+        said.aside.append(phrase.typed)
         return
+    if what == "doubt":
+        raise InputError(
+            f"In the rules, {phrase.typed!r} could be a rule of its own, or say more of the {value} before it. "
+            "Name what it is for."
+        )
     if what == "decks":
         raise InputError(f"In the rules, {value} decks could be several games. Give one number, like 6d.")
     if what == "either" or (what == "share" and _share(value) < 1 / 2):
@@ -110,14 +115,16 @@ def _phrases(text: str, kind: type[Game[Any]]) -> list[Phrase]:
         phrase = first_phrase(words[place:], join, phrases[-1] if phrases else None)
         if words[place] in kind.variants or (phrase is None and _is_word(words[place], kind)):
             phrase = Phrase([words[place]], words[place], join=join)
-        may_be_decks = phrase and phrase.text == "double" and not re.search("deck|split|stand", text)
+        may_be_decks = phrase and phrase.words == ["double"] and not re.search("deck|split|stand", text)
         if phrase is None or phrase.meaning == REFUSE or may_be_decks:
             raise _not_a_rule(text, terms[place], kind)
         if {"hit", "stand"} <= set(phrase.words):
             _check_moves_listed(text)
-        phrases = with_phrase(phrases, phrase)
+        after = place + len(phrase.words)
+        end = terms[after].start if after < len(terms) else len(text)
+        phrases = with_phrase(phrases, phrase._replace(typed=text[terms[place].start : end].strip()))
         join = ""
-        place += len(phrase.words)
+        place = after
     return phrases
 
 
