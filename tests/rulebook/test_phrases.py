@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import ClassVar
 
 import pytest
 from hypothesis import given, settings
@@ -168,6 +169,14 @@ def test_what_bjsim_prints_reads_back(words, read):
 def test_every_games_heading_reads_back(game):
     for rules in (Rules(game=game), Rules(game=game, variants=[*all_games()[game].variants][:1])):
         assert Rules.parse(describe(rules)) == rules
+
+
+def test_a_games_own_words_are_read_among_phrases():
+    class Mine(Casino):
+        variants: ClassVar = {"big-win": "wins pay more", "late": "the last hand counts twice"}
+
+    assert read_phrases("two decks big-win late surrender", Mine).words == ["2d", "big-win", "ls"]
+    assert read_phrases("two decks late", Mine).words == ["2d", "late"]
 
 
 def test_what_is_assumed_or_set_aside_is_said():

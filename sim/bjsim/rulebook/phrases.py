@@ -112,9 +112,7 @@ def _phrases(text: str, kind: type[Game[Any]]) -> list[Phrase]:
             join = words[place]
             place += 1
             continue
-        phrase = first_phrase(words[place:], join, phrases[-1] if phrases else None)
-        if words[place] in kind.variants or (phrase is None and _is_word(words[place], kind)):
-            phrase = Phrase([words[place]], words[place], join=join)
+        phrase = _word_or_phrase(words[place:], join, phrases[-1] if phrases else None, kind)
         may_be_decks = phrase and phrase.words == ["double"] and not re.search("deck|split|stand", text)
         if phrase is None or phrase.meaning == REFUSE or may_be_decks:
             raise _not_a_rule(text, terms[place], kind)
@@ -126,6 +124,20 @@ def _phrases(text: str, kind: type[Game[Any]]) -> list[Phrase]:
         join = ""
         place = after
     return phrases
+
+
+def _word_or_phrase(words: list[str], join: str, last: Phrase | None, kind: type[Game[Any]]) -> Phrase | None:
+    """Return the longest reading of the first words: a variant of this game, a phrase of the book, or a rule's word."""
+    found = []
+    for variant in kind.variants:
+        spelt = [term.text for term in spelt_one_way(variant)]
+        if spelt and words[: len(spelt)] == spelt:
+            found.append(Phrase(spelt, variant, join=join))
+    if phrase := first_phrase(words, join, last):
+        found.append(phrase)
+    if _is_word(words[0], kind):
+        found.append(Phrase(words[:1], words[0], join=join))
+    return max(found, key=lambda one: len(one.words), default=None)
 
 
 def _check_moves_listed(text: str) -> None:
