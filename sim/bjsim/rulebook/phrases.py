@@ -49,8 +49,7 @@ def read_phrases(text: str, kind: type[Game[Any]]) -> Said:
         said.settings["hole_card"] = read[1]
         text = _READ.sub(",", text, count=1)
     literals = _literals(kind)
-    longest_first = "|".join(map(re.escape, sorted(literals, key=len, reverse=True)))
-    for part in re.split(rf"(?<![^,;.]) ?({longest_first})(?:(?<=\.)|(?![^,;.]))", text):  # each a whole clause
+    for part in _any_literal(kind).split(text):
         phrases = [Phrase([], literals[part])] if part in literals else _phrases(part, kind)
         for phrase in phrases:
             _add(said, phrase)
@@ -129,8 +128,7 @@ def _phrases(text: str, kind: type[Game[Any]]) -> list[Phrase]:
 def _word_or_phrase(words: list[str], join: str, last: Phrase | None, kind: type[Game[Any]]) -> Phrase | None:
     """Return the longest reading of the first words: a variant of this game, a phrase of the book, or a rule's word."""
     found = []
-    for variant in kind.variants:
-        spelt = [term.text for term in spelt_one_way(variant)]
+    for variant, spelt in _spelt_variants(kind).items():
         if spelt and words[: len(spelt)] == spelt:
             found.append(Phrase(spelt, variant, join=join))
     if phrase := first_phrase(words, join, last):
@@ -174,6 +172,18 @@ def _literals(kind: type[Game[Any]]) -> dict[str, str]:
     if kind not in all_games().values():
         literals |= {kind.title or kind.name: "", kind.__name__: "", OWN_RULES: ""}
     return {text.lower(): word for text, word in literals.items() if text}
+
+
+@cache
+def _any_literal(kind: type[Game[Any]]) -> re.Pattern[str]:
+    """Return a pattern for each of this game's literals, where it is a whole clause."""
+    longest_first = "|".join(map(re.escape, sorted(_literals(kind), key=len, reverse=True)))
+    return re.compile(rf"(?<![^,;.]) ?({longest_first})(?:(?<=\.)|(?![^,;.]))")
+
+
+@cache
+def _spelt_variants(kind: type[Game[Any]]) -> dict[str, list[str]]:
+    return {variant: [term.text for term in spelt_one_way(variant)] for variant in kind.variants}
 
 
 def _not_a_rule(text: str, term: Term, kind: type[Game[Any]]) -> InputError:
