@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from bjsim.rulebook.phrase_book import ACES, DETAILS, PERMISSIONS, REFUSE, RULES
@@ -10,8 +11,8 @@ from bjsim.rulebook.vocabulary import BRACKET, JOINS, OR, STOP
 
 DENIED = ("denied", "alldenied")
 _NEGATIONS = {"not", *DENIED}
-_MARKS = ("not|denied|alldenied|yes", "granted", "be", BRACKET)  # any phrase may have one of each
-_MARK_WORDS = frozenset("|".join(_MARKS).split("|"))
+_MARKS = ([*_NEGATIONS, "yes"], ["granted"], ["be"], [BRACKET])  # any phrase may have one of each
+_MARK_WORDS = frozenset(chain(*_MARKS))
 _NEVER_FIRST = (*DENIED, "yes", BRACKET)
 _NEVER_LAST = (*JOINS, "not", "be")
 
@@ -142,9 +143,9 @@ def _entries() -> list[_Entry]:
 
 def _entry(written: str, phrase: Phrase) -> _Entry:
     needed, _, optional = written.strip("^)").partition("(")
+    slots = [words.split("|") for words in [*needed.split(), *optional.split()]]
     slot_of: dict[str, int] = {}
-    for slot, words in enumerate([*needed.split(), *optional.split(), *_MARKS]):
-        for word in words.split("|"):
+    for slot, words in enumerate([*slots, *_MARKS]):
+        for word in words:
             slot_of.setdefault(word, slot)
-    names = frozenset(re.findall(r"[^ |]+", needed + optional))
-    return _Entry(names, slot_of, len(needed.split()), written.startswith("^"), phrase)
+    return _Entry(frozenset(chain(*slots)), slot_of, len(needed.split()), written.startswith("^"), phrase)

@@ -29,7 +29,7 @@ _NATURAL = "(?:blackjacks?|bjs?|naturals?(?: blackjacks?| 21)?)"
 _SPLIT = "split(?:s|ting)?"
 _TEN = "(?:10|ten|t)s?(?:[ -]valued?)?(?: cards?)?"
 _WITH = " ?(?:or|and|/|&) ?(?:an? )?"
-_AT_A_PAUSE = r"(?= ?(?:[,;.)|·•\n]|$))"
+_AT_A_PAUSE = r"(?= ?(?:[,;.)|·•]|$))"
 _FILLERS = """
     the a an on of to at for up in by is are been has have must will you your player players player's dealer dealers
     dealer's with game games rule rules table it this there use uses used using played from take takes get gets receive
@@ -118,7 +118,7 @@ _VOCABULARY = Vocabulary(
         OR: "n?or",
         BRACKET: r"[(\[]",
         COLON: r":(?= ?no \w)",
-        STOP: r"[;\n•]|\.(?!\d)",
+        STOP: r"[;•]|\.(?!\d)",
         PAUSE: r"[,+|)\]·*]|(?<= )-(?= )|but",
         "filler": "|".join(sorted([*_FILLERS.split(), '[-_:=~"]'], key=len, reverse=True)),
         "letters": "[a-z]+",
